@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "reports/result.h"
+
+namespace CLI {
+class App;
+}
+
+namespace tensorcheck {
+
+/// Carries out a command once its arguments are parsed.
+using Action = std::function<ExitStatus()>;
+
+// Each of these declares one command's options on `command`.
+
+}  // namespace tensorcheck

@@ -1,0 +1,60 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <map>
+#include <new>
+#include <vector>
+
+#include "cli/commands.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* summary;
+  Action (*declare)(CLI::App&);
+};
+
+const std::vector<Command> commands{};
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Checks that fast tensor kernels and ML compilers compute the right thing.",
+               "tensorcheck");
+  app.set_version_flag("--version", "tensorcheck " TENSORCHECK_VERSION);
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, Action> actions;
+  for (const Command& command : commands) {
+    CLI::App* const subcommand = app.add_subcommand(command.name, command.summary);
+    actions[subcommand] = command.declare(*subcommand);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::clean : ExitStatus::bad_input;
+  }
+  if (app.get_subcommands().empty()) throw InputError("a command is needed\n\n" + app.help());
+  return actions.at(app.get_subcommands().front())();
+}
+
+int fail(const char* message, ExitStatus status) {
+  std::fprintf(stderr, "error: %s\n", printable(message).c_str());
+  return static_cast<int>(status);
+}
+
+}  // namespace
+}  // namespace tensorcheck
+
+int main(int argc, char** argv) {
+  using tensorcheck::ExitStatus;
+  try {
+    return static_cast<int>(tensorcheck::dispatch(argc, argv));
+  } catch (const tensorcheck::Unsupported& error) {
+    return tensorcheck::fail(error.what(), ExitStatus::nothing_judged);
+  } catch (const std::bad_alloc&) {
+    return tensorcheck::fail("out of memory", ExitStatus::bad_input);
+  } catch (const std::exception& error) {
+    return tensorcheck::fail(error.what(), ExitStatus::bad_input);
+  }
+}

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reference/vocabulary/names.h"
+#include "reference/vocabulary/shape.h"
+
+namespace tensorcheck {
+
+enum class ExitStatus { clean = 0, finding = 1, bad_input = 2, nothing_judged = 3 };
+
+enum class Verdict {
+  wrong,
+  crash,
+  hang,
+  memory,   ///< A guard was touched or an input changed.
+  error,    ///< The case was accepted, then failed.
+  invalid,  ///< An optimizer refused valid IR or wrote invalid IR.
+};
+constexpr const char* spellings(Verdict) { return "wrong crash hang memory error invalid"; }
+
+enum class Status { passed, failed, unsupported, undetermined };
+constexpr const char* spellings(Status) { return "passed failed unsupported undetermined"; }
+
+struct Counts {
+  Int passed = 0;
+  Int failed = 0;
+  Int unsupported = 0;
+  Int undetermined = 0;
+
+  void add(Status status);
+  Int total() const { return passed + failed + unsupported + undetermined; }
+};
+
+/// The first wrong element of a result. Values are text, so that NaN and 64-bit integers survive.
+struct Mismatch {
+  std::string tensor;
+  Index index;
+  std::string expected;
+  std::string actual;
+  std::string bound;  ///< What was allowed, such as "exact" or "[0.99, 1.01]".
+  Int wrong = 0;      ///< Wrong elements in the tensor.
+  Int elements = 0;
+};
+
+/// All failures with one cause, shown by one shrunk case. Fields that do not apply stay empty.
+struct Finding {
+  Verdict verdict = Verdict::wrong;
+  std::vector<std::string> ops;
+  /// The kernel that a backend chose, or the first pass that breaks a program.
+  std::string implementation;
+  std::string known_fault;  ///< The id of the known fault that covers it.
+  Int count = 1;
+  std::string description;  ///< The shrunk case; it may take several lines.
+  std::string detail;       ///< What went wrong, beyond `mismatch`.
+  std::optional<Mismatch> mismatch;
+  /// What the shrunk case still has; known faults are written in these terms.
+  std::vector<std::string> features;
+  std::string case_file;
+  std::string replay;  ///< A shell command.
+  Int output_elements = 0;
+  Int reruns = 0;
+  Int reproduced = 0;  ///< Reruns that failed again.
+
+  std::string benchdnn;
+  std::string standalone_file;
+  std::optional<Int> threads;
+  std::string isa;
+  /// Implementations that pass the shrunk case.
+  std::vector<std::string> passing_implementations;
+
+  std::string function;               ///< The function of a given program.
+  bool beyond_specification = false;  ///< It needs something that only MLIR, not TOSA, allows.
+
+  bool known() const { return !known_fault.empty(); }
+  bool flaky() const { return reproduced < reruns; }
+};
+
+/// What was tried for one operator.
+struct Coverage {
+  Counts counts;
+  std::map<std::string, Int> implementations;  ///< How often each was judged.
+  std::optional<Int> changed;                  ///< Programs that the optimizer changed.
+};
+
+/// The outcome of `fuzz`, `check` or `verify`. Every report is rendered from this.
+struct Result {
+  std::string command;
+  std::string subject;  ///< The backend or optimizer under test.
+  std::string version;
+  std::string cpu_isa;
+  std::uint64_t seed = 0;
+  double seconds = 0;
+  bool strict = false;
+  Counts counts;
+  std::vector<Finding> findings;
+  std::map<std::string, Coverage> coverage;
+  /// Why cases were unsupported or undetermined, and how many for each reason.
+  std::map<std::string, Int> not_judged;
+  /// Known faults whose saved case no longer fails.
+  std::vector<std::string> stale_faults;
+  /// Malformed cases, each as "file:line:column: cause".
+  std::vector<std::string> input_errors;
+  std::vector<std::string> notes;
+
+  ExitStatus exit_status() const;
+};
+
+}  // namespace tensorcheck

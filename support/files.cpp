@@ -1,0 +1,110 @@
+#include "support/files.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "reference/vocabulary/error.h"
+
+namespace tensorcheck {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] void fail(const fs::path& path, std::string_view action) {
+  throw InputError(fmt::format("{}: cannot {}: {}", path.string(), action, std::strerror(errno)));
+}
+
+[[noreturn]] void too_large(const fs::path& path) {
+  throw LimitError(
+      fmt::format("{}: the file is past the limit of {} MiB", path.string(), max_file_bytes >> 20));
+}
+
+std::string from_utf16(std::string bytes, const fs::path& path) {
+  std::string text(bytes.size() * 2, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) throw InputError(path.string() + ": the file is not valid UTF-16");
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+void write_in_place(const fs::path& path, std::string_view content, const fs::path& shown) {
+  const File file(std::fopen(path.c_str(), "wb"));
+  if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
+      std::fflush(file.get()) != 0) {
+    fail(shown, "write");
+  }
+}
+
+}  // namespace
+
+std::string read_bytes(const fs::path& path) {
+  const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
+  std::FILE* const file = path == "-" ? stdin : opened.get();
+  if (file == nullptr) fail(path, "open");
+  std::error_code no_size;
+  if (fs::file_size(path, no_size) > max_file_bytes && !no_size) too_large(path);
+  std::string bytes;
+  std::array<char, 1 << 16> chunk{};
+  while (std::feof(file) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
+    if (std::ferror(file) != 0) fail(path, "read");
+    if (bytes.size() > max_file_bytes) too_large(path);
+  }
+  return bytes;
+}
+
+std::string read_text(const fs::path& path) {
+  std::string text = read_bytes(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    text = from_utf16(std::move(text), path);
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+  return text;
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  std::error_code ignored;  // Opening the file reports the cause.
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), ignored);
+  // Renaming over a link, a pipe or a device such as /dev/stdout would replace it.
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    write_in_place(path, content, path);
+    return;
+  }
+  const fs::path draft = fmt::format("{}.{}.tmp", path.string(), gettid());
+  try {
+    write_in_place(draft, content, path);
+    if (std::rename(draft.c_str(), path.c_str()) != 0) fail(path, "write");
+  } catch (const InputError&) {
+    fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+}  // namespace tensorcheck

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tensorcheck {
+
+inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
+
+/// The bytes of a file, or of standard input for "-". Throws InputError with the cause.
+std::string read_bytes(const std::filesystem::path& path);
+
+/// A text file as UTF-8 with plain newlines, whether it was saved with a byte order mark, as
+/// UTF-16 or with carriage returns.
+std::string read_text(const std::filesystem::path& path);
+
+/// Replaces the file in one step, making its folder if needed. Throws InputError with the cause.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// The folder of the running program.
+std::filesystem::path program_folder();
+
+}  // namespace tensorcheck
