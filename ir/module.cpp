@@ -1,0 +1,140 @@
+#include "ir/module.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/AsmParser/AsmParserState.h>
+#include <mlir/IR/AsmState.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/Diagnostics.h>
+#include <mlir/IR/Verifier.h>
+
+#include "ir/dialects.h"
+#include "ir/operation.h"
+#include "ir/tosa/syntax.h"
+
+namespace tensorcheck {
+namespace {
+
+/// A context grows with the text that it has read, so it is replaced after this much.
+constexpr std::size_t context_lifetime_bytes = std::size_t{2} << 20;
+
+std::shared_ptr<mlir::MLIRContext> new_context() {
+  auto context = std::make_shared<mlir::MLIRContext>(mlir::MLIRContext::Threading::DISABLED);
+  context->printOpOnDiagnostic(false);
+  load_dialects(*context);
+  return context;
+}
+
+std::shared_ptr<mlir::MLIRContext> context_for(const Source& source) {
+  // Resources live in the context under their names, which two programs may both use.
+  if (source.text.find("dense_resource") != std::string::npos) return new_context();
+  thread_local std::shared_ptr<mlir::MLIRContext> context;
+  thread_local std::size_t bytes_read = 0;
+  if (!context || bytes_read > context_lifetime_bytes) {
+    context = new_context();
+    bytes_read = 0;
+  }
+  bytes_read += source.text.size();
+  return context;
+}
+
+/// A `loc(...)` in the text points into some other file; messages are about this one.
+void restore_locations(const mlir::AsmParserState& state, llvm::SourceMgr& buffers,
+                       const std::string& file) {
+  for (const auto& definition : state.getOpDefs()) {
+    const auto [line, column] = buffers.getLineAndColumn(definition.loc.Start);
+    definition.op->setLoc(
+        mlir::FileLineColLoc::get(definition.op->getContext(), file, line, column));
+  }
+}
+
+bool parse_into(mlir::Block& block, const Source& source, mlir::MLIRContext& context) {
+  // Empty lines in front give every location its line in the whole file.
+  const std::string text = std::string(source.first_line - 1, '\n') + source.text;
+  llvm::SourceMgr buffers;
+  buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, source.file), {});
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
+  if (text.find("loc(") == std::string::npos) {
+    return mlir::succeeded(mlir::parseAsmSourceFile(buffers, &block, config));
+  }
+  mlir::AsmParserState state;
+  if (mlir::failed(mlir::parseAsmSourceFile(buffers, &block, config, &state))) return false;
+  restore_locations(state, buffers, source.file);
+  return true;
+}
+
+mlir::Operation* as_module(mlir::Block& block, mlir::Location start) {
+  if (llvm::hasSingleElement(block) && mlir::isa<mlir::ModuleOp>(block.front())) {
+    mlir::Operation* const module = &block.front();
+    module->remove();
+    return module;
+  }
+  auto module = mlir::ModuleOp::create(start);
+  module.getBody()->getOperations().splice(module.getBody()->end(), block.getOperations());
+  return module;
+}
+
+/// MLIR lets a value be used before its definition in a module and in the regions of an operation
+/// that it does not know. Nothing that we read may do so.
+void check_definition_order(mlir::Operation* op) {
+  for (const mlir::Value operand : op->getOperands()) {
+    mlir::Operation* const producer = operand.getDefiningOp();
+    if (producer == nullptr) continue;
+    mlir::Operation* const user = producer->getBlock()->findAncestorOpInBlock(*op);
+    if (user != nullptr && !producer->isBeforeInBlock(user)) {
+      fail_at(op, "an operand is used before its definition");
+    }
+  }
+}
+
+}  // namespace
+
+void Module::Erase::operator()(mlir::Operation* op) const { op->erase(); }
+
+Module::Module(const Source& source) : context_(context_for(source)) {
+  check_nesting(source);
+  const mlir::Location start =
+      mlir::FileLineColLoc::get(context_.get(), source.file, source.first_line, 1);
+  std::string error;
+  const mlir::ScopedDiagnosticHandler handler(context_.get(), [&](mlir::Diagnostic& diagnostic) {
+    if (error.empty() && diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error) {
+      const auto place = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>();
+      error = location_text(place ? mlir::Location(place) : start) + ": " + diagnostic.str();
+    }
+  });
+  mlir::Block block;
+  if (parse_into(block, source, *context_)) root_.reset(as_module(block, start));
+  if (!root_ || mlir::failed(mlir::verify(root()))) {
+    throw InputError(error.empty() ? location_text(start) + ": this is not valid MLIR" : error);
+  }
+  root()->walk([](mlir::Operation* op) {
+    check_definition_order(op);
+    if (dialect_of(op) == "tosa") normalize_tosa(op);
+  });
+}
+
+bool Module::uses_dialect(std::string_view dialect) const {
+  const auto stop_at_dialect = [&](mlir::Operation* op) {
+    return dialect_of(op) == dialect ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return root()->walk(stop_at_dialect).wasInterrupted();
+}
+
+std::string Module::print(bool generic) const {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  mlir::OpPrintingFlags flags;
+  flags.assumeVerified();
+  if (generic) {
+    const std::unique_ptr<mlir::Operation, Erase> copy(root()->clone());
+    prepare_generic_tosa(copy.get());
+    copy->print(stream, flags.printGenericOpForm());
+  } else {
+    root()->print(stream, flags);
+  }
+  if (!text.ends_with('\n')) text += '\n';
+  return text;
+}
+
+}  // namespace tensorcheck

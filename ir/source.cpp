@@ -1,0 +1,96 @@
+#include "ir/source.h"
+
+#include <algorithm>
+
+#include "reference/vocabulary/error.h"
+#include "support/files.h"
+
+namespace tensorcheck {
+namespace {
+
+std::string_view trimmed(std::string_view line) {
+  const auto first = line.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return {};
+  return line.substr(first, line.find_last_not_of(" \t\r\n") + 1 - first);
+}
+
+std::string place(const Source& source, std::size_t offset) {
+  const std::string_view before = std::string_view(source.text).substr(0, offset);
+  const auto newline = before.rfind('\n');
+  const auto column = newline == std::string_view::npos ? offset + 1 : offset - newline;
+  return source.file + ":" + std::to_string(source.first_line + std::ranges::count(before, '\n')) +
+         ":" + std::to_string(column);
+}
+
+/// The offset of the quote that closes the string opened at `start`.
+std::size_t string_end(std::string_view text, std::size_t start) {
+  std::size_t i = start + 1;
+  while (i < text.size() && text[i] != '"' && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
+  return i;
+}
+
+}  // namespace
+
+Source read_source(const std::filesystem::path& path) {
+  Source source{read_text(path), path == "-" ? "<stdin>" : path.string()};
+  if (source.text.starts_with("ML\xEFR")) {
+    throw InputError(source.file + ":1:1: this is MLIR bytecode; print it as text with mlir-opt");
+  }
+  return source;
+}
+
+std::vector<Source> split_source(const Source& source, std::string_view marker) {
+  std::vector<Source> pieces{{"", source.file, source.first_line}};
+  std::string_view rest = source.text;
+  for (int number = source.first_line; !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    rest.remove_prefix(line.size());
+    if (trimmed(line) == marker) {
+      pieces.push_back({"", source.file, number + 1});
+    } else {
+      pieces.back().text += line;
+    }
+  }
+  return pieces;
+}
+
+void check_nesting(const Source& source) {
+  const std::string_view text = source.text;
+  std::string open;
+  int signs = 0;  // The parser of affine maps also recurses on each sign in a row.
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '-') {
+      ++signs;
+    } else if (c > ' ') {
+      signs = 0;
+    }
+    switch (c) {
+      case '"': i = string_end(text, i); break;
+      case '/':
+        if (text.substr(i, 2) == "//") i = std::min(text.find('\n', i), text.size());
+        break;
+      case '(':
+      case '[':
+      case '{':
+      case '<': open.push_back(c); break;
+      case '>':
+        if (open.ends_with('<') && text[i - 1] != '-') open.pop_back();
+        break;
+      case ')':
+      case ']':
+      case '}':
+        // A '<' that is still open here was a comparison.
+        while (open.ends_with('<')) open.pop_back();
+        if (!open.empty()) open.pop_back();
+        break;
+      default: break;
+    }
+    if (static_cast<int>(open.size()) + signs > max_nesting) {
+      throw LimitError(place(source, i) + ": nested deeper than the limit of " +
+                       std::to_string(max_nesting) + " levels");
+    }
+  }
+}
+
+}  // namespace tensorcheck
