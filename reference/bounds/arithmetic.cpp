@@ -1,0 +1,178 @@
+#include "reference/bounds/arithmetic.h"
+
+#include <algorithm>
+
+namespace tensorcheck {
+namespace {
+
+bool reaches_subnormals(const Bound& bound, const FloatFormat& format) {
+  return bound.low < format.min_normal && bound.high > -format.min_normal;
+}
+
+/// The nearest value of the float `type` that is not below `number`.
+double round_up(double number, DType type) {
+  if (!std::isfinite(number)) return number;
+  const double spacing = ulp(number, type);
+  const double up = std::ceil(number / spacing) * spacing;
+  const double largest = float_format(type).max_finite;
+  return up > largest ? infinity : std::max(up, -largest);
+}
+
+bool holds_every_value(DType wide, DType narrow) {
+  if (!is_float(narrow)) return bit_width(narrow) <= float_format(wide).precision;
+  return float_format(wide).precision >= float_format(narrow).precision &&
+         float_format(wide).min_exponent <= float_format(narrow).min_exponent;
+}
+
+Bound to_float(Bound bound, DType from, DType to, const Numerics& numerics) {
+  if (holds_every_value(to, from) || !bound.has_numbers()) return bound;
+  const Arithmetic arithmetic(to, numerics);
+  // Past 2^53 the ends of a 64-bit integer's bound were rounded on their way into doubles.
+  const bool exact = is_float(from) || bound.magnitude() < 0x1p53;
+  if (!exact && to != DType::f64) bound = widened(bound, ulp(bound.magnitude(), DType::f64));
+  bound.value = round_to(bound.value, to);
+  switch (numerics.to_float) {
+    case Rounding::nearest: return arithmetic.rounded(bound, exact);
+    case Rounding::nearest_even:
+      bound.low = round_to(bound.low, to);
+      bound.high = round_to(bound.high, to);
+      break;
+    case Rounding::faithful:
+      bound.low = -round_up(-bound.low, to);
+      bound.high = round_up(bound.high, to);
+      break;
+  }
+  return arithmetic.in_range(bound);
+}
+
+Bound float_to_integer(const Bound& bound, DType to, const Numerics& numerics) {
+  const auto saturated = [&](double number) {
+    return std::min(static_cast<WideInt>(round_to(number, to)), max_integer(to));
+  };
+  Bound result = Bound::exactly_integer(saturated(bound.value));
+  if (bound.nan) {
+    result = hull(result, Bound::anything());
+    return result;
+  }
+  double low = bound.low;
+  double high = bound.high;
+  if (numerics.to_integer == Rounding::faithful) {
+    low = std::floor(low);
+    high = std::ceil(high);
+  } else if (numerics.to_integer == Rounding::nearest) {
+    low = std::ceil(low - 0.5);
+    high = std::floor(high + 0.5);
+  }
+  result.include(static_cast<double>(saturated(low)));
+  result.include(static_cast<double>(saturated(high)));
+  return result;
+}
+
+Bound integer_to_integer(const Bound& bound, DType from, DType to) {
+  Bound result = Bound::exactly_integer(wrap(bound.integer_in(from), to));
+  if (bound.definite()) return result;
+  if (bound.unpredictable) return hull(result, bound);
+  const auto least = static_cast<double>(min_integer(to));
+  const auto most = static_cast<double>(max_integer(to));
+  const bool fits = bound.low >= least && bound.high <= most;
+  result.include(fits ? bound.low : least);
+  result.include(fits ? bound.high : most);
+  return result;
+}
+
+Bound to_bool(const Bound& bound) {
+  Bound result = Bound::exactly_integer(bound.value != 0 ? 1 : 0);
+  if (bound.contains(0)) result.include(0);
+  if (bound.nan || bound.low != 0 || bound.high != 0) result.include(1);
+  return bound.unpredictable ? hull(result, bound) : result;
+}
+
+}  // namespace
+
+Arithmetic::Arithmetic(DType type, const Numerics& numerics)
+    : type_(type),
+      numerics_(numerics),
+      format_(float_format(is_float(type) ? type : DType::f64)),
+      unit_roundoff_(format_.unit_roundoff * (type == DType::f64 ? 2 : 1)) {}
+
+double Arithmetic::gamma(Int roundings) const {
+  const double first_order = static_cast<double>(roundings) * unit_roundoff_;
+  // (1 + u)^n - 1 <= e^(nu) - 1 <= nu + (nu)^2 while nu <= 1.
+  return first_order < 0x1p-4 ? first_order * (1 + first_order) : std::expm1(first_order);
+}
+
+Bound Arithmetic::rounded(Bound real, bool exact) const {
+  if (!real.has_numbers()) return real;
+  if (!(exact && real.low == real.high && round_to(real.low, type_) == real.low)) {
+    const double share = type_ == DType::f64 ? 1 : 0.5;
+    // Rounding never changes a sign.
+    const double least = real.low >= 0 ? 0 : -infinity;
+    const double most = real.high <= 0 ? 0 : infinity;
+    if (std::isfinite(real.low))
+      real.low = std::max(real.low - share * ulp(real.low, type_), least);
+    if (std::isfinite(real.high))
+      real.high = std::min(real.high + share * ulp(real.high, type_), most);
+  }
+  return in_range(real);
+}
+
+Bound Arithmetic::reordered(Bound bound, Int roundings) const {
+  if (bound.definite() || !bound.has_numbers()) return bound;
+  const double relative = gamma(roundings);
+  if (std::isfinite(bound.low)) bound.low -= relative * std::abs(bound.low);
+  if (std::isfinite(bound.high)) bound.high += relative * std::abs(bound.high);
+  return in_range(bound);
+}
+
+Bound Arithmetic::in_range(Bound bound) const {
+  if (!bound.has_numbers()) return bound;
+  if (bound.high > format_.max_finite) bound.high = infinity;
+  if (bound.low > format_.max_finite) bound.low = infinity;
+  if (bound.low < -format_.max_finite) bound.low = -infinity;
+  if (bound.high < -format_.max_finite) bound.high = -infinity;
+  const bool flushes = numerics_.subnormals != Subnormals::kept;
+  if (bound.contains(0) || (flushes && reaches_subnormals(bound, format_))) {
+    bound.include(-0.0);
+    bound.include(0.0);
+  }
+  return bound;
+}
+
+Bound Arithmetic::integer(WideInt value) const {
+  const WideInt kept = wrap(value, type_);
+  const Bound result = Bound::exactly_integer(kept);
+  return kept == value || numerics_.integers_wrap ? result : hull(result, Bound::anything());
+}
+
+Bound admitted(Bound operand, DType type, const Numerics& numerics) {
+  if (!is_float(type)) return operand;
+  if (!numerics.non_finite && !operand.finite()) return Bound::anything(operand.value);
+  if (numerics.subnormals == Subnormals::kept || operand.magnitude() == 0 ||
+      !reaches_subnormals(operand, float_format(type))) {
+    return operand;
+  }
+  if (numerics.subnormals == Subnormals::unspecified &&
+      operand.magnitude() < float_format(type).min_normal) {
+    return Bound::anything(operand.value);
+  }
+  operand.include(-0.0);
+  operand.include(0.0);
+  return operand;
+}
+
+Bound converted(const Bound& bound, DType from, DType to, const Numerics& numerics) {
+  if (from == to) return bound;
+  if (is_float(to)) return to_float(bound, from, to, numerics);
+  if (to == DType::boolean) return to_bool(bound);
+  return is_float(from) ? float_to_integer(bound, to, numerics)
+                        : integer_to_integer(bound, from, to);
+}
+
+BoundTensor converted(BoundTensor tensor, DType to, const Numerics& numerics) {
+  if (tensor.type.dtype == to) return tensor;
+  for (Bound& bound : tensor.elements) bound = converted(bound, tensor.type.dtype, to, numerics);
+  tensor.type.dtype = to;
+  return tensor;
+}
+
+}  // namespace tensorcheck

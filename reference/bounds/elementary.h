@@ -1,0 +1,23 @@
+#pragma once
+
+#include "reference/bounds/real.h"
+
+namespace tensorcheck {
+
+// Elementary functions. Each allows the error that `Numerics::accuracy` grants it.
+
+Real exp(const Real& x);
+Real log(const Real& x);
+Real sqrt(const Real& x);
+Real rsqrt(const Real& x);
+Real reciprocal(const Real& x);
+Real pow(const Real& x, const Real& y);
+Real tanh(const Real& x);
+Real sigmoid(const Real& x);
+/// log(1 + e^x), without its overflow.
+Real softplus(const Real& x);
+Real erf(const Real& x);
+Real sin(const Real& x);
+Real cos(const Real& x);
+
+}  // namespace tensorcheck

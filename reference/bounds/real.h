@@ -1,0 +1,63 @@
+#pragma once
+
+#include "reference/bounds/arithmetic.h"
+#include "reference/vocabulary/elementwise.h"
+
+namespace tensorcheck {
+
+/// A floating-point value inside a formula. Each operation widens the bound by its own rounding,
+/// so writing a formula down derives its error bound.
+class Real {
+ public:
+  Real(const Bound& bound, const Arithmetic& arithmetic)
+      : bound_(bound), arithmetic_(&arithmetic) {}
+
+  const Bound& bound() const { return bound_; }
+  const Arithmetic& arithmetic() const { return *arithmetic_; }
+  /// `bound` in the same arithmetic.
+  Real with(const Bound& bound) const { return {bound, *arithmetic_}; }
+  /// `number` as the arithmetic holds it.
+  Real constant(double number) const;
+
+ private:
+  Bound bound_;
+  const Arithmetic* arithmetic_;
+};
+
+/// These two do not round.
+Bound unrounded_sum(const Bound& a, const Bound& b);
+Bound unrounded_product(const Bound& a, const Bound& b);
+
+Real operator-(const Real& x);
+Real operator+(const Real& a, const Real& b);
+Real operator-(const Real& a, const Real& b);
+Real operator*(const Real& a, const Real& b);
+Real operator/(const Real& a, const Real& b);
+/// a / b, or a times the reciprocal of b.
+Real quotient(const Real& a, const Real& b);
+
+inline Real operator+(double a, const Real& b) { return b.constant(a) + b; }
+inline Real operator-(double a, const Real& b) { return b.constant(a) - b; }
+inline Real operator*(double a, const Real& b) { return b.constant(a) * b; }
+inline Real operator/(double a, const Real& b) { return b.constant(a) / b; }
+
+/// Comparisons give 0, 1, or [0, 1] when the operands' bounds allow both.
+Real operator>(const Real& a, const Real& b);
+Real operator>=(const Real& a, const Real& b);
+Real equal(const Real& a, const Real& b);
+inline Real operator>(const Real& a, double b) { return a > a.constant(b); }
+inline Real operator>(double a, const Real& b) { return b.constant(a) > b; }
+
+/// Either choice, or both when the condition may be zero and may not.
+Bound where(const Bound& condition, const Bound& if_true, const Bound& if_false);
+Real where(const Real& condition, const Real& if_true, const Real& if_false);
+
+Real abs(const Real& x);
+Real square(const Real& x);
+Real max(const Real& a, const Real& b, NanMode nan_mode = NanMode::propagate);
+Real min(const Real& a, const Real& b, NanMode nan_mode = NanMode::propagate);
+
+/// The image of `x` under a function that never decreases and is defined everywhere.
+Bound image(const Bound& x, double (*increasing)(double));
+
+}  // namespace tensorcheck

@@ -1,0 +1,126 @@
+#include "reference/bounds/sum.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "reference/bounds/real.h"
+
+namespace tensorcheck {
+namespace {
+
+/// The largest power of two that divides a finite `number`.
+double grid_of(double number) {
+  if (number == 0) return infinity;
+  const auto fraction = std::bit_cast<std::uint64_t>(number) | std::uint64_t{1} << 52;
+  return ulp(number, DType::f64) * static_cast<double>(fraction & -fraction);
+}
+
+bool is_ordinary(const Bound& bound) { return bound.finite() && std::isfinite(bound.value); }
+
+}  // namespace
+
+Factor::Factor(const BoundTensor& tensor) : tensor_(&tensor), values_(tensor.size()) {
+  for (Int i = 0; i < tensor.size(); ++i) {
+    const Bound& element = tensor[i];
+    values_[i] = element.value;
+    if (!is_ordinary(element)) {
+      finite_ = false;
+      continue;
+    }
+    grid_ = std::min(grid_, grid_of(element.value));
+    if (element.low != element.value || element.high != element.value) {
+      radii_.resize(values_.size());
+      radii_[i] = element.radius();
+    }
+  }
+}
+
+void Sum::add(const Bound& term, DType type) {
+  if (arithmetic_->is_integer()) {
+    add_integer(term, term.integer_in(type));
+  } else {
+    add_real(term);
+  }
+}
+
+void Sum::add_with_care(const Factor& a, Int i, const Factor& b, Int j) {
+  const Bound& x = (*a.tensor_)[i];
+  const Bound& y = (*b.tensor_)[j];
+  if (!arithmetic_->is_integer()) {
+    add_real(unrounded_product(x, y));
+    // f64 may have rounded the product onto a coarser grid than its true one.
+    grid_ = std::min(grid_, a.grid_ * b.grid_);
+    return;
+  }
+  const std::uint64_t low_bits =
+      static_cast<std::uint64_t>(x.integer) * static_cast<std::uint64_t>(y.integer);
+  const bool definite = x.definite() && y.definite();
+  add_integer(definite ? Bound::exactly(x.value * y.value) : unrounded_product(x, y), low_bits);
+}
+
+void Sum::add_real(const Bound& term) {
+  if (is_ordinary(term)) {
+    add_number(term.value, grid_of(term.value));
+    radius_ += term.radius();
+  } else {
+    special_ = unrounded_sum(special_, term);
+    // It may be finite after all, and then it is rounded with the others.
+    if (term.low < term.high) special_ = hull(special_, {.low = -infinity, .high = infinity});
+  }
+}
+
+void Sum::add_integer(const Bound& term, WideInt low_bits) {
+  low_bits_ += static_cast<std::uint64_t>(low_bits);
+  if (term.unpredictable) {
+    special_ = term;
+    return;
+  }
+  add_number(term.value, 1);
+  radius_ += term.radius();
+}
+
+Bound Sum::integer_total() const {
+  const DType type = arithmetic_->type();
+  const Bound result = Bound::exactly_integer(wrap(low_bits_, type));
+  // The largest partial sums that some order reaches.
+  const double most = (scale_.magnitude + value_) / 2 + radius_;
+  const double least = (value_ - scale_.magnitude) / 2 - radius_;
+  const bool overflows = most > static_cast<double>(max_integer(type)) ||
+                         least < static_cast<double>(min_integer(type));
+  const bool wraps = arithmetic_->numerics().integers_wrap && radius_ == 0;
+  if (special_.unpredictable || (overflows && !wraps)) return hull(result, Bound::anything());
+  return widened(result, radius_);
+}
+
+Bound Sum::total() const {
+  if (arithmetic_->is_integer()) return integer_total();
+  const FloatFormat& format = arithmetic_->format();
+  const double magnitude = scale_.magnitude + radius_;
+  const bool exact =
+      radius_ == 0 && grid_ >= format.min_normal && magnitude * format.unit_roundoff <= grid_;
+  double error = 0;
+  if (!exact) {
+    // Each term may underflow: to the subnormal grid, or to zero where subnormals are flushed.
+    const bool flushes = arithmetic_->numerics().subnormals != Subnormals::kept;
+    const double underflow = format.min_normal * (flushes ? 2 : 2 * format.unit_roundoff);
+    error = radius_ + arithmetic_->gamma(scale_.terms) * magnitude + scale_.terms * underflow;
+  }
+  Bound result = widened(Bound::exactly(value_), error);
+  // Some order adds all terms of one sign first, and may overflow on the way.
+  if (!(magnitude + error <= format.max_finite)) {
+    const bool up = !(magnitude / 2 + value_ / 2 + error <= format.max_finite);
+    const bool down = !(magnitude / 2 - value_ / 2 + error <= format.max_finite);
+    if (up) result.include(infinity);
+    if (down) result.include(-infinity);
+    result.nan = result.nan || (up && down);
+  }
+  return arithmetic_->in_range(unrounded_sum(result, special_));
+}
+
+void store(BoundTensor& result, Int i, const Sum& sum) {
+  result.sums.resize(result.elements.size());
+  result[i] = sum.total();
+  result.sums[i] = sum.scale();
+}
+
+}  // namespace tensorcheck

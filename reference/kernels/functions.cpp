@@ -1,0 +1,179 @@
+// The floating-point functions, each written as its documented formula. Evaluating the formula on
+// `Real` yields the error bound.
+
+#include "reference/kernels/functions.h"
+
+#include <numbers>
+
+#include "reference/bounds/elementary.h"
+
+namespace tensorcheck {
+namespace {
+
+constexpr double sqrt_half = std::numbers::sqrt2 / 2;
+constexpr double sqrt_2_over_pi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+
+Real clip(const Real& x, double low, double high, NanMode nan_mode = NanMode::propagate) {
+  return min(max(x, x.constant(low), nan_mode), x.constant(high), nan_mode);
+}
+
+Real leaky(const Real& x, const Real& slope) { return where(x > 0, x, slope * x); }
+
+Real gelu_tanh_gate(const Real& x) { return tanh(sqrt_2_over_pi * x * (1 + 0.044715 * square(x))); }
+
+Real stepped(const Real& x, double (*step)(double)) { return x.with(image(x.bound(), step)); }
+
+/// x^n may also be computed by repeated products and a square root, with up to three roundings.
+Real power(const Real& x, double n) {
+  return x.with(x.arithmetic().reordered(pow(x, x.constant(n)).bound(), 3));
+}
+
+[[noreturn]] void lacks(const std::string& function, const char* what) {
+  throw Unsupported(function + " has no " + what);
+}
+
+Real formula(const Unary& op, const Real& x) {
+  using F = UnaryFunction;
+  const double a = op.alpha;
+  const double b = op.beta;
+  switch (op.function) {
+    case F::relu: return a == 0 ? max(x, x.constant(0), op.nan_mode) : leaky(x, x.constant(a));
+    case F::tanh: return tanh(x);
+    case F::elu: return where(x > 0, x, a * (-1 + exp(x)));
+    case F::square: return square(x);
+    case F::abs: return abs(x);
+    case F::sqrt: return sqrt(x);
+    case F::linear: return b + a * x;
+    case F::soft_relu: return quotient(softplus(a * x), x.constant(a));
+    case F::sigmoid: return sigmoid(x);
+    case F::exp: return exp(x);
+    case F::gelu_tanh: return 0.5 * x * (1 + gelu_tanh_gate(x));
+    case F::gelu_erf: return 0.5 * x * (1 + erf(sqrt_half * x));
+    case F::swish: return x * sigmoid(a * x);
+    case F::log: return log(x);
+    case F::clip:
+    case F::clip_v2: return clip(x, a, b, op.nan_mode);
+    case F::pow: return a * power(x, b);
+    case F::round: return stepped(x, [](double v) { return std::nearbyint(v); });
+    case F::hard_swish: return x * clip(b + a * x, 0, 1);
+    case F::hard_sigmoid: return clip(b + a * x, 0, 1);
+    case F::mish: return x * tanh(softplus(x));
+    case F::negate: return -x;
+    case F::reciprocal: return reciprocal(x);
+    case F::rsqrt: return rsqrt(x);
+    case F::erf: return erf(x);
+    case F::sin: return sin(x);
+    case F::cos: return cos(x);
+    case F::floor: return stepped(x, [](double v) { return std::floor(v); });
+    case F::ceil: return stepped(x, [](double v) { return std::ceil(v); });
+    case F::sign: return stepped(x, [](double v) { return v > 0 ? 1 : v < 0 ? -1 : v; });
+    default: lacks(name(op.function), "floating-point form");
+  }
+}
+
+Real formula(const Binary& op, const Real& a, const Real& b) {
+  using F = BinaryFunction;
+  switch (op.function) {
+    case F::add: return a + b;
+    case F::sub: return a - b;
+    case F::mul: return a * b;
+    case F::div: return a / b;
+    case F::max: return max(a, b, op.nan_mode);
+    case F::min: return min(a, b, op.nan_mode);
+    case F::ge: return a >= b;
+    case F::gt: return a > b;
+    case F::le: return b >= a;
+    case F::lt: return b > a;
+    case F::eq: return equal(a, b);
+    case F::ne: return 1 - equal(a, b);
+    case F::prelu: return leaky(a, b);
+    case F::pow: return pow(a, b);
+    default: lacks(name(op.function), "floating-point form");
+  }
+}
+
+Real between(double low, const Real& x, double high) { return (x > low) * (high > x); }
+
+/// The slope as a function of the result y.
+Real slope_from_result(const Unary& op, const Real& y) {
+  using F = UnaryFunction;
+  switch (op.function) {
+    case F::relu: return where(y > 0, y.constant(1), y.constant(op.alpha));
+    case F::tanh: return 1 - square(y);
+    case F::elu: return where(y > 0, y.constant(1), op.alpha + y);
+    case F::sqrt: return 0.5 / y;
+    case F::sigmoid: return y * (1 - y);
+    case F::exp: return y;
+    case F::clip_v2: return between(op.alpha, y, op.beta);
+    default: lacks(name(op.function), "gradient from its result");
+  }
+}
+
+Real slope(const Unary& op, const Real& x) {
+  using F = UnaryFunction;
+  const double a = op.alpha;
+  const double b = op.beta;
+  switch (op.function) {
+    case F::relu:
+    case F::clip_v2: return slope_from_result(op, x);
+    case F::tanh:
+    case F::sqrt:
+    case F::sigmoid:
+    case F::exp: return slope_from_result(op, formula(op, x));
+    case F::elu: return where(x > 0, x.constant(1), a * exp(x));
+    case F::square: return 2 * x;
+    case F::abs: return (x > 0) - (0 > x);
+    case F::linear: return x.constant(a);
+    case F::soft_relu: return sigmoid(a * x);
+    case F::gelu_tanh: {
+      const Real gate = gelu_tanh_gate(x);
+      return 0.5 * (1 + gate) * (1 + sqrt_2_over_pi * x * (1 + 0.134145 * square(x)) * (1 - gate));
+    }
+    case F::gelu_erf:
+      return 0.5 + 0.5 * erf(sqrt_half * x) + sqrt_2_over_pi / 2 * x * exp(-square(sqrt_half * x));
+    case F::swish: {
+      const Real gate = sigmoid(a * x);
+      return gate * (1 + a * x * (1 - gate));
+    }
+    case F::log: return 1 / x;
+    case F::clip: return (x > a) * (x.constant(b) >= x);
+    case F::pow: return b == 0 ? x.constant(0) : a * (b * power(x, b - 1));
+    case F::hard_swish: {
+      const Real ramp = b + a * x;
+      return where(ramp >= x.constant(1), x.constant(1),
+                   where(ramp > 0, b + 2 * (a * x), x.constant(0)));
+    }
+    case F::hard_sigmoid: return a * between(0, b + a * x, 1);
+    case F::mish: {
+      const Real gate = tanh(softplus(x));
+      return gate + x * sigmoid(x) * (1 - square(gate));
+    }
+    default: lacks(name(op.function), "gradient");
+  }
+}
+
+}  // namespace
+
+Bound apply(const Unary& op, const Bound& x, const Arithmetic& arithmetic) {
+  if (arithmetic.is_integer()) return apply_to_integer(op, x, arithmetic);
+  return formula(op, Real(x, arithmetic)).bound();
+}
+
+Bound apply(const Binary& op, const Bound& a, const Bound& b, const Arithmetic& arithmetic) {
+  if (arithmetic.is_integer()) return apply_to_integers(op, a, b, arithmetic);
+  return formula(op, Real(a, arithmetic), Real(b, arithmetic)).bound();
+}
+
+Bound gradient(const Unary& op, const Bound& dy, const Bound& point, bool from_result,
+               const Arithmetic& arithmetic) {
+  const Real at(point, arithmetic);
+  const Real factor = from_result ? slope_from_result(op, at) : slope(op, at);
+  // A kernel may take dy into the slope's own product at any place.
+  Bound dx = arithmetic.reordered((at.with(dy) * factor).bound(), 2);
+  // Where the slope is zero, it may select zero rather than multiply. The slope at NaN is
+  // undefined.
+  if (factor.bound().contains(0)) dx.include(0);
+  return point.nan ? hull(dx, Bound::anything()) : dx;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,237 @@
+#include "reference/kernels/fused.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "reference/bounds/real.h"
+#include "reference/kernels/functions.h"
+#include "reference/kernels/kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Evaluates one problem: the operator, then each fused step on its result.
+class Evaluation {
+ public:
+  Evaluation(const Problem& problem, const std::vector<Tensor>& inputs, const Numerics& numerics)
+      : problem_(problem),
+        arguments_(problem.arguments()),
+        inputs_(inputs),
+        arithmetic_(problem.compute_type(), numerics) {}
+
+  std::vector<BoundTensor> outputs() const {
+    std::vector<BoundTensor> written = problem_.is_backward() ? backward() : forward();
+    std::vector<BoundTensor> all(arguments_.size());
+    auto next = written.begin();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (arguments_[i].written) all[i] = stored(std::move(*next++), arguments_[i].type.dtype);
+    }
+    return all;
+  }
+
+ private:
+  const Numerics& numerics() const { return arithmetic_.numerics(); }
+  Real real(const Bound& bound) const { return {bound, arithmetic_}; }
+  const Shape& result_shape() const { return problem_.results[0].shape; }
+
+  const Tensor& input(Role role, Int index) const {
+    const auto found = std::ranges::find_if(arguments_, [&](const Argument& argument) {
+      return argument.role == role && argument.index == index;
+    });
+    return inputs_[found - arguments_.begin()];
+  }
+
+  /// `tensor` in the compute type. A wide integer may be used as it is, or rounded.
+  BoundTensor loaded(const Tensor& tensor) const {
+    BoundTensor result(tensor);
+    const bool rounds = !is_float(tensor.dtype()) && bit_width(tensor.dtype()) > 16;
+    for (Bound& x : result.elements) {
+      x = rounds ? arithmetic_.rounded(x, true) : admitted(x, tensor.dtype(), numerics());
+    }
+    result.type.dtype = arithmetic_.type();
+    return result;
+  }
+
+  /// Replaces each element y by `combine(y, the element of other that is broadcast to it)`.
+  template <class Combine>
+  void update(BoundTensor& y, const BoundTensor& other, Combine combine) const {
+    const auto source = broadcast_offsets(other.shape(), y.shape());
+    for (Int i = 0; i < y.size(); ++i) y[i] = combine(real(y[i]), real(other[source[i]])).bound();
+  }
+
+  BoundTensor coefficients(const Coefficients& values, const Shape& shape) const {
+    return BoundTensor(values.tensor(shape, DType::f32));
+  }
+
+  /// Kernels multiply their scales together, or into each partial sum, in any order.
+  void scale(BoundTensor& y, const Coefficients& scales) const {
+    if (scales.empty()) return;
+    const BoundTensor factors = coefficients(scales, y.shape());
+    update(y, factors, [&](const Real& x, const Real& s) {
+      return real(arithmetic_.reordered((x * s).bound(), 2));
+    });
+    double largest = 0;
+    for (const double value : scales.values) largest = std::max(largest, std::abs(value));
+    for (SumScale& sum : y.sums) sum.magnitude *= largest;
+  }
+
+  BoundTensor operand(Int i, bool as_integer) const {
+    const TensorSpec& spec = problem_.operands[i];
+    const Tensor& tensor = input(Role::operand, i);
+    BoundTensor x = as_integer ? BoundTensor(tensor) : loaded(tensor);
+    if (as_integer && !spec.zero_point.empty()) {
+      x.type.dtype = DType::s64;
+      const auto zero = static_cast<Int>(spec.zero_point.values[0]);
+      for (Bound& element : x.elements) element = Bound::exactly_integer(element.integer - zero);
+    } else if (!spec.zero_point.empty()) {
+      update(x, coefficients(spec.zero_point, x.shape()), std::minus());
+    }
+    if (!problem_.scales_result()) scale(x, spec.scale);
+    return x;
+  }
+
+  /// Adds `addend`. A kernel may start its accumulator from it, and then every rounding of the sum
+  /// happens at its size too.
+  void accumulate(BoundTensor& y, const BoundTensor& addend) const {
+    const auto source = broadcast_offsets(addend.shape(), y.shape());
+    for (Int i = 0; i < y.size(); ++i) {
+      const Bound& term = addend[source[i]];
+      y[i] = (real(y[i]) + real(term)).bound();
+      if (y.sums.empty() || y[i].definite() || !term.finite()) continue;
+      SumScale& sum = y.sums[i];
+      sum.magnitude += term.magnitude();
+      y[i] = arithmetic_.in_range(widened(y[i], arithmetic_.gamma(sum.terms) * sum.magnitude));
+    }
+  }
+
+  void apply_step(BoundTensor& y, const SumPostOp& sum, Int) const {
+    BoundTensor previous = loaded(input(Role::result, 0));
+    for (Bound& x : previous.elements) {
+      // The zero point may be scaled on its own, and rounded at its own size.
+      const Real zero = real(x).constant(static_cast<double>(sum.zero_point));
+      x = hull((sum.scale * (real(x) - zero)).bound(),
+               (sum.scale * real(x) - sum.scale * zero).bound());
+    }
+    accumulate(y, previous);
+  }
+
+  void apply_step(BoundTensor& y, const Unary& function, Int) const {
+    for (Bound& x : y.elements) x = apply(function, x, arithmetic_);
+    y.sums.clear();
+  }
+
+  void apply_step(BoundTensor& y, const BinaryPostOp& binary, Int index) const {
+    update(y, loaded(input(Role::post_op, index)), [&](const Real& a, const Real& b) {
+      return real(apply(Binary{binary.function}, a.bound(), b.bound(), arithmetic_));
+    });
+    y.sums.clear();
+  }
+
+  std::vector<BoundTensor> forward() const {
+    const auto& specs = problem_.operands;
+    const bool integer = problem_.is_integer_product();
+    const bool scaled =
+        std::ranges::any_of(specs, [](const TensorSpec& spec) { return !spec.scale.empty(); });
+    const bool late_bias = problem_.has_bias() && (integer || scaled);
+    std::vector<BoundTensor> values;
+    for (Int i = 0; i < std::ssize(specs) - (late_bias ? 1 : 0); ++i)
+      values.push_back(operand(i, integer));
+    Operands operands;
+    for (const BoundTensor& value : values) operands.push_back(&value);
+
+    std::vector<BoundTensor> results =
+        evaluate(problem_.op, operands, integer ? Arithmetic(DType::s32, numerics()) : arithmetic_);
+    BoundTensor& y = results[0];
+    if (integer) {
+      for (Bound& x : y.elements) x = arithmetic_.rounded(x, true);
+      y.type.dtype = arithmetic_.type();
+      y.sums.clear();
+    }
+    if (problem_.scales_result()) {
+      for (const TensorSpec& spec : specs) scale(y, spec.scale);
+    }
+    if (late_bias) {
+      BoundTensor bias = operand(2, false);
+      if (problem_.family() != Family::matmul) bias.type.shape = masked(y.shape(), 0b10);
+      accumulate(y, bias);
+    }
+    finish(y);
+    if (scaled) y.sums.clear();
+    return results;
+  }
+
+  /// The post-ops, then the result's own scale and zero point.
+  void finish(BoundTensor& y) const {
+    for (Int k = 0; k < std::ssize(problem_.post_ops); ++k) {
+      for (Bound& x : y.elements) x = admitted(x, arithmetic_.type(), numerics());
+      std::visit([&](const auto& step) { apply_step(y, step, k); }, problem_.post_ops[k]);
+    }
+    const TensorSpec& result = problem_.results[0];
+    if (!result.scale.empty()) update(y, coefficients(result.scale, y.shape()), quotient);
+    if (!result.zero_point.empty())
+      update(y, coefficients(result.zero_point, y.shape()), std::plus());
+    if (!problem_.post_ops.empty() || !result.scale.empty() || !result.zero_point.empty())
+      y.sums.clear();
+  }
+
+  std::vector<BoundTensor> backward() const {
+    const BoundTensor dy = loaded(input(Role::result, 0));
+    if (const auto* conv = std::get_if<Conv>(&problem_.op)) return backward_product(*conv, dy);
+    if (const auto* ip = std::get_if<InnerProduct>(&problem_.op)) return backward_product(*ip, dy);
+    BoundTensor dx = loaded(input(Role::operand, 0));
+    for (Int i = 0; i < dx.size(); ++i) {
+      dx[i] =
+          gradient(std::get<Unary>(problem_.op), dy[i], dx[i], problem_.from_result, arithmetic_);
+    }
+    return {dx};
+  }
+
+  template <class Op>
+  std::vector<BoundTensor> backward_product(const Op& op, const BoundTensor& dy) const {
+    const bool data = problem_.pass == Pass::backward_data;
+    std::vector<BoundTensor> gradients;
+    gradients.emplace_back(TensorType{arithmetic_.type(), problem_.operands[data ? 0 : 1].shape});
+    if (data) {
+      backward_data(op, dy, operand(1, false), arithmetic_, gradients[0]);
+      return gradients;
+    }
+    backward_weights(op, dy, operand(0, false), arithmetic_, gradients[0]);
+    if (problem_.has_bias()) {
+      Reduce per_channel{.axes = {0}};
+      for (Int d = 2; d < rank(result_shape()); ++d) per_channel.axes.push_back(d);
+      gradients.push_back(evaluate(per_channel, {&dy}, arithmetic_)[0]);
+      gradients[1].type.shape = problem_.operands[2].shape;
+    }
+    return gradients;
+  }
+
+  BoundTensor stored(BoundTensor y, DType dtype) const {
+    if (!numerics().non_finite) {
+      for (Bound& x : y.elements) x = x.nan ? Bound::anything(x.value) : x;
+    }
+    if (dtype == y.type.dtype) return y;
+    y.sums.clear();
+    y = converted(std::move(y), dtype, numerics());
+    if (!is_float(dtype) && numerics().to_integer == Rounding::faithful) {
+      // Saturating in the compute type needs the limit as a float, itself faithfully rounded.
+      const auto limit = static_cast<double>(max_integer(dtype));
+      const double spacing = ulp(limit, arithmetic_.type());
+      for (Bound& x : y.elements) x.low = std::min(x.low, std::floor(limit / spacing) * spacing);
+    }
+    return y;
+  }
+
+  const Problem& problem_;
+  std::vector<Argument> arguments_;
+  const std::vector<Tensor>& inputs_;
+  Arithmetic arithmetic_;
+};
+
+}  // namespace
+
+std::vector<BoundTensor> evaluate(const Problem& problem, const std::vector<Tensor>& inputs,
+                                  const Numerics& numerics) {
+  return Evaluation(problem, inputs, numerics).outputs();
+}
+
+}  // namespace tensorcheck

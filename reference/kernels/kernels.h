@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "reference/bounds/arithmetic.h"
+#include "reference/vocabulary/kernel_operator.h"
+
+namespace tensorcheck {
+
+using Operands = std::vector<const BoundTensor*>;
+
+/// Runs the naive kernel of `op`. The results have the type of `arithmetic`, ready to be
+/// `converted`. The operands may have any types that it can hold, and should be `admitted` first.
+/// Throws ShapeError when they do not fit, and Unsupported for a function that the type lacks.
+std::vector<BoundTensor> evaluate(const KernelOperator& op, const Operands& operands,
+                                  const Arithmetic& arithmetic);
+
+// Each kernel fills `y`, which has its result's shape and type already.
+
+void compute(const Conv& conv, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Pool& pool, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const MatMul& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const InnerProduct& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const Unary& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Binary& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Select& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Cast& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const WeightedSum& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const Softmax& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Reduce& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Concat& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Resample& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Normalization& norm, const Operands& in, const Arithmetic& arithmetic,
+             std::vector<BoundTensor>& results);
+
+// Backward passes, from the gradient `dy` of the result.
+
+void backward_data(const Conv& conv, const BoundTensor& dy, const BoundTensor& w,
+                   const Arithmetic& arithmetic, BoundTensor& dx);
+void backward_weights(const Conv& conv, const BoundTensor& dy, const BoundTensor& x,
+                      const Arithmetic& arithmetic, BoundTensor& dw);
+void backward_data(const InnerProduct& op, const BoundTensor& dy, const BoundTensor& w,
+                   const Arithmetic& arithmetic, BoundTensor& dx);
+void backward_weights(const InnerProduct& op, const BoundTensor& dy, const BoundTensor& x,
+                      const Arithmetic& arithmetic, BoundTensor& dw);
+
+/// Reduces `elements` of a tensor of `type` to one.
+Bound reduced(const Reduce& op, const std::vector<Bound>& elements, DType type,
+              const Arithmetic& arithmetic);
+
+/// The flat indices of `shape`, in one list for each element of `kept`, which is `shape` with the
+/// axes to run along set to 1.
+std::vector<std::vector<Int>> slices(const Shape& shape, const Shape& kept);
+
+}  // namespace tensorcheck

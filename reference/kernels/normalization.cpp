@@ -1,0 +1,110 @@
+#include "reference/bounds/elementary.h"
+#include "reference/bounds/sum.h"
+#include "reference/kernels/kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+struct Moments {
+  Real mean;
+  Real variance;
+};
+
+Moments moments_of(const std::vector<Bound>& elements, const Arithmetic& arithmetic) {
+  const Reduce average{.kind = ReduceKind::mean};
+  const Real mean(reduced(average, elements, arithmetic.type(), arithmetic), arithmetic);
+  const Real centre =
+      mean.with(mean.bound().finite() ? Bound::exactly(mean.bound().value) : mean.bound());
+  std::vector<Bound> squares;
+  squares.reserve(elements.size());
+  for (const Bound& x : elements) squares.push_back(square(mean.with(x) - centre).bound());
+  Bound variance = reduced(average, squares, arithmetic.type(), arithmetic);
+  if (mean.bound().finite() && !mean.bound().definite()) {
+    // Around a mean that is off by d, the mean square is the variance plus d^2, and its deviations
+    // and partial sums round even where those around the true mean would not.
+    const double shift = mean.bound().radius() * mean.bound().radius();
+    const double rounding = arithmetic.gamma(std::ssize(elements) + 4);
+    variance = widened(variance, shift + rounding * (variance.magnitude() + shift));
+    variance.low = std::fmax(variance.low, 0);
+  }
+  return {mean, mean.with(arithmetic.in_range(variance))};
+}
+
+/// The elements that share each mean and variance.
+std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x) {
+  if (norm.kind == NormKind::batch) return slices(x, masked(x, 0b10));
+  const Int count = element_count(norm.statistics_shape(x));
+  return slices({count, count == 0 ? 0 : element_count(x) / count}, {count, 1});
+}
+
+Bound normalized(const Real& x, const Real& mean, const Real& gain, const Real& shift) {
+  const Bound y = ((x - mean) * gain + shift).bound();
+  if (!y.has_numbers()) return y;
+  // Many kernels fold this into x * gain + (shift - mean * gain). Its two products and its
+  // difference round at their own size, which cancellation can leave far above that of y.
+  const double size =
+      (x.bound().magnitude() + mean.bound().magnitude()) * gain.bound().magnitude() +
+      shift.bound().magnitude();
+  const Arithmetic& arithmetic = x.arithmetic();
+  if (!(size <= arithmetic.format().max_finite)) return hull(y, Bound::anything());
+  // (x - mean) may be scaled before it is divided, and underflow there.
+  const double underflow = arithmetic.format().min_normal * (1 + gain.bound().magnitude());
+  return arithmetic.in_range(widened(y, arithmetic.gamma(2) * size + underflow));
+}
+
+}  // namespace
+
+void compute(const Normalization& norm, const Operands& in, const Arithmetic& arithmetic,
+             std::vector<BoundTensor>& results) {
+  if (arithmetic.is_integer()) throw Unsupported("normalization needs floating-point arithmetic");
+  const BoundTensor& x = *in[0];
+  const auto real = [&](const Bound& bound) { return Real(bound, arithmetic); };
+  const auto channel =
+      broadcast_offsets(masked(x.shape(), Int{1} << norm.channel_axis(x.shape())), x.shape());
+  const auto lists = populations(norm, x.shape());
+  for (Int s = 0; s < std::ssize(lists); ++s) {
+    const Moments moments = [&]() -> Moments {
+      if (norm.statistics == Statistics::given) {
+        return {real((*in[norm.mean_operand()])[s]), real((*in[norm.mean_operand() + 1])[s])};
+      }
+      if (lists[s].empty()) return {real(Bound::anything()), real(Bound::anything())};
+      std::vector<Bound> elements;
+      for (const Int i : lists[s]) elements.push_back(x[i]);
+      return moments_of(elements, arithmetic);
+    }();
+    if (norm.statistics == Statistics::returned) {
+      results[1][s] = moments.mean.bound();
+      results[2][s] = moments.variance.bound();
+    }
+    const Real inverse_deviation = 1 / sqrt(norm.epsilon + moments.variance);
+    for (const Int i : lists[s]) {
+      const Real scale = real(norm.scale ? (*in[1])[channel[i]] : Bound::exactly(1));
+      const Real shift = real(norm.shift ? (*in[norm.shift_operand()])[channel[i]] : Bound());
+      results[0][i] = normalized(real(x[i]), moments.mean, inverse_deviation * scale, shift);
+    }
+  }
+}
+
+void compute(const Softmax& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
+  if (arithmetic.is_integer()) throw Unsupported("softmax needs floating-point arithmetic");
+  const BoundTensor& x = *in[0];
+  for (const auto& row : slices(x.shape(), masked(x.shape(), ~(Int{1} << op.axis)))) {
+    if (row.empty()) continue;
+    Real largest(x[row[0]], arithmetic);
+    for (const Int i : row) largest = max(largest, largest.with(x[i]));
+    Sum sum(arithmetic);
+    for (const Int i : row) {
+      y[i] = exp(largest.with(x[i]) - largest).bound();
+      sum.add(y[i], arithmetic.type());
+    }
+    const Real total = largest.with(sum.total());
+    const Real log_total = log(total);
+    for (const Int i : row) {
+      y[i] = (op.logarithm ? total.with(x[i]) - largest - log_total
+                           : quotient(total.with(y[i]), total))
+                 .bound();
+    }
+  }
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,76 @@
+#include "reference/bounds/real.h"
+#include "reference/bounds/sum.h"
+#include "reference/kernels/kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+struct Cells {
+  std::vector<Int> real;  ///< Positions inside the input.
+  Int padded = 0;         ///< How many lie inside the input or its padding.
+};
+
+Cells cells_along(const Pool& pool, Int axis, Int size, Int window) {
+  Cells cells;
+  if (!pool.adaptive.empty()) {
+    const Int windows = pool.adaptive[axis];
+    const Int end = ((window + 1) * size + windows - 1) / windows;
+    for (Int i = window * size / windows; i < end; ++i) cells.real.push_back(i);
+    cells.padded = std::ssize(cells.real);
+    return cells;
+  }
+  for (Int tap = 0; tap < pool.kernel[axis]; ++tap) {
+    const Int i = pool.window[axis].position(window, tap);
+    if (i >= 0 && i < size) cells.real.push_back(i);
+    if (i < size + pool.window[axis].pad_after) ++cells.padded;
+  }
+  return cells;
+}
+
+Cells cells_of(const Pool& pool, const Shape& plane, const Index& window) {
+  Cells cells{.real = {0}, .padded = 1};
+  for (Int d = 0; d < rank(plane); ++d) {
+    const Cells along = cells_along(pool, d, plane[d], window[d]);
+    std::vector<Int> real;
+    for (const Int outer : cells.real) {
+      for (const Int i : along.real) real.push_back(outer * plane[d] + i);
+    }
+    cells = {std::move(real), cells.padded * along.padded};
+  }
+  return cells;
+}
+
+Bound pooled(const Pool& pool, const std::vector<Bound>& window, Int padded, DType type,
+             const Arithmetic& arithmetic) {
+  if (pool.kind == PoolKind::max) {
+    // A window wholly in the padding has no maximum that anyone documents.
+    if (window.empty()) return Bound::anything(-arithmetic.format().max_finite);
+    return reduced({.kind = ReduceKind::max, .nan_mode = pool.nan_mode}, window, type, arithmetic);
+  }
+  if (arithmetic.is_integer()) throw Unsupported("an average needs floating-point arithmetic");
+  const Int count = pool.kind == PoolKind::average ? std::ssize(window) : padded;
+  if (count == 0) return Bound::anything();
+  const Real sum(reduced({.kind = ReduceKind::sum}, window, type, arithmetic), arithmetic);
+  return quotient(sum, sum.constant(static_cast<double>(count))).bound();
+}
+
+}  // namespace
+
+void compute(const Pool& pool, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
+  const BoundTensor& x = *in[0];
+  const Shape x_plane = dims(x.shape(), 2, rank(x.shape()));
+  const Shape y_plane = dims(y.shape(), 2, rank(y.shape()));
+  const Int x_size = element_count(x_plane);
+  const Int y_size = element_count(y_plane);
+  std::vector<Bound> window;
+  for (Int p = 0; p < y_size; ++p) {
+    const Cells cells = cells_of(pool, x_plane, unflatten(y_plane, p));
+    for (Int plane = 0; plane < x.shape()[0] * x.shape()[1]; ++plane) {
+      window.clear();
+      for (const Int cell : cells.real) window.push_back(x[plane * x_size + cell]);
+      y[plane * y_size + p] = pooled(pool, window, cells.padded, x.type.dtype, arithmetic);
+    }
+  }
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,104 @@
+#include "reference/bounds/elementary.h"
+#include "reference/bounds/sum.h"
+#include "reference/kernels/functions.h"
+#include "reference/kernels/kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+Bound sum_of(const std::vector<Bound>& elements, DType type, const Arithmetic& arithmetic) {
+  Sum sum(arithmetic);
+  for (const Bound& element : elements) sum.add(element, type);
+  return sum.total();
+}
+
+Bound folded(const Binary& op, const std::vector<Bound>& elements, DType type,
+             const Arithmetic& arithmetic) {
+  if (elements.empty()) return Bound::anything();
+  Bound result = converted(elements[0], type, arithmetic.type(), arithmetic.numerics());
+  for (std::size_t i = 1; i < elements.size(); ++i) {
+    result =
+        apply(op, result, converted(elements[i], type, arithmetic.type(), arithmetic.numerics()),
+              arithmetic);
+  }
+  return result;
+}
+
+Bound product_of(const std::vector<Bound>& elements, DType type, const Arithmetic& arithmetic) {
+  if (elements.empty()) return Bound::exactly_integer(1);
+  const Bound in_order = folded({BinaryFunction::mul}, elements, type, arithmetic);
+  if (arithmetic.is_integer()) return in_order;
+  // Some order multiplies all large factors first, or all small ones.
+  double largest = 1;
+  double smallest = 1;
+  for (const Bound& element : elements) {
+    if (!element.finite() || element.magnitude() == 0) continue;
+    (element.magnitude() > 1 ? largest : smallest) *= element.magnitude();
+  }
+  const FloatFormat& format = arithmetic.format();
+  const double margin = 1 + arithmetic.gamma(std::ssize(elements));
+  if (largest * margin > format.max_finite || smallest < format.min_normal * margin) {
+    return hull(in_order, Bound::anything());
+  }
+  return arithmetic.reordered(in_order, std::ssize(elements));
+}
+
+Bound norm_of(const Reduce& op, const std::vector<Bound>& elements, const Arithmetic& arithmetic) {
+  const Real epsilon = Real({}, arithmetic).constant(op.epsilon);
+  const Real p = epsilon.constant(op.p);
+  Sum powers(arithmetic);
+  for (const Bound& element : elements) {
+    powers.add(pow(abs(p.with(element)), p).bound(), arithmetic.type());
+  }
+  const Real total = p.with(powers.total());
+  const bool at_least = op.kind == ReduceKind::norm_max || op.kind == ReduceKind::power_max;
+  const Real guarded = at_least ? max(total, epsilon) : total + epsilon;
+  const bool root = op.kind == ReduceKind::norm_max || op.kind == ReduceKind::norm_sum;
+  return (root ? pow(abs(guarded), 1 / p) : guarded).bound();
+}
+
+}  // namespace
+
+Bound reduced(const Reduce& op, const std::vector<Bound>& elements, DType type,
+              const Arithmetic& arithmetic) {
+  switch (op.kind) {
+    case ReduceKind::sum: return sum_of(elements, type, arithmetic);
+    case ReduceKind::product: return product_of(elements, type, arithmetic);
+    case ReduceKind::max:
+      return folded({BinaryFunction::max, op.nan_mode}, elements, type, arithmetic);
+    case ReduceKind::min:
+      return folded({BinaryFunction::min, op.nan_mode}, elements, type, arithmetic);
+    default: break;
+  }
+  if (arithmetic.is_integer())
+    throw Unsupported(name(op.kind) + " needs floating-point arithmetic");
+  if (is_norm(op.kind)) return norm_of(op, elements, arithmetic);
+  const Real sum(sum_of(elements, type, arithmetic), arithmetic);
+  return quotient(sum, sum.constant(static_cast<double>(elements.size()))).bound();
+}
+
+std::vector<std::vector<Int>> slices(const Shape& shape, const Shape& kept) {
+  std::vector<std::vector<Int>> lists(allocatable_count(kept));
+  const std::vector<Int> owner = broadcast_offsets(kept, shape);
+  for (Int i = 0; i < std::ssize(owner); ++i) lists[owner[i]].push_back(i);
+  return lists;
+}
+
+void compute(const Reduce& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
+  const BoundTensor& x = *in[0];
+  const auto lists = slices(x.shape(), y.shape());
+  std::vector<Bound> elements;
+  for (Int i = 0; i < y.size(); ++i) {
+    if (op.kind == ReduceKind::sum) {
+      Sum sum(arithmetic);
+      for (const Int j : lists[i]) sum.add(x[j], x.type.dtype);
+      store(y, i, sum);
+      continue;
+    }
+    elements.clear();
+    for (const Int j : lists[i]) elements.push_back(x[j]);
+    y[i] = reduced(op, elements, x.type.dtype, arithmetic);
+  }
+}
+
+}  // namespace tensorcheck

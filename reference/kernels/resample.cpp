@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <utility>
+
+#include "reference/bounds/real.h"
+#include "reference/bounds/sum.h"
+#include "reference/kernels/kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+struct Sample {
+  Int cell;
+  Real weight;
+};
+
+/// The cells along one axis that output `o` of `outputs` may draw on, the nearest one first.
+std::vector<Sample> samples_along(Interpolation interpolation, Int o, Int outputs, Int size,
+                                  const Arithmetic& arithmetic) {
+  const Real one(Bound::exactly(1), arithmetic);
+  const Real centre = one.constant(static_cast<double>(o) + 0.5);
+  const Real position = -0.5 + quotient(static_cast<double>(size) * centre,
+                                        one.constant(static_cast<double>(outputs)));
+  const Bound& at = position.bound();
+  const auto clamped = [&](double cell) {
+    return std::clamp<Int>(std::llround(cell), 0, size - 1);
+  };
+  if (interpolation == Interpolation::nearest) {
+    // A position halfway between two cells may go to either.
+    return {{clamped(at.value), one},
+            {clamped(std::ceil(at.low - 0.5)), one},
+            {clamped(std::floor(at.high + 0.5)), one}};
+  }
+  std::vector<Sample> samples;
+  for (Int cell = std::llround(std::floor(at.low)); cell <= std::llround(std::ceil(at.high));
+       ++cell) {
+    const Real distance = abs(-static_cast<double>(cell) + position);
+    samples.push_back({clamped(static_cast<double>(cell)), max(1 - distance, one.constant(0))});
+  }
+  return samples;
+}
+
+std::vector<Sample> samples_of(const Resample& op, const Shape& plane, const Index& output,
+                               const Arithmetic& arithmetic) {
+  std::vector<Sample> samples{{0, Real(Bound::exactly(1), arithmetic)}};
+  for (Int d = 0; d < rank(plane); ++d) {
+    const auto along =
+        samples_along(op.interpolation, output[d], op.sizes[d], plane[d], arithmetic);
+    std::vector<Sample> combined;
+    for (const Sample& outer : samples) {
+      for (const Sample& inner : along) {
+        combined.push_back({outer.cell * plane[d] + inner.cell, outer.weight * inner.weight});
+      }
+    }
+    samples = std::move(combined);
+  }
+  return samples;
+}
+
+}  // namespace
+
+void compute(const Resample& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
+  if (arithmetic.is_integer()) throw Unsupported("resampling needs floating-point arithmetic");
+  const BoundTensor& x = *in[0];
+  const Shape x_plane = dims(x.shape(), 2, rank(x.shape()));
+  const Int x_size = element_count(x_plane);
+  const Int y_size = element_count(op.sizes);
+  const bool finite = Factor(x).finite();
+  for (Int p = 0; p < y_size; ++p) {
+    const auto samples = samples_of(op, x_plane, unflatten(op.sizes, p), arithmetic);
+    for (Int plane = 0; plane < x.shape()[0] * x.shape()[1]; ++plane) {
+      const auto cell = [&](const Sample& sample) { return x[plane * x_size + sample.cell]; };
+      Bound& result = y[plane * y_size + p];
+      if (op.interpolation == Interpolation::nearest) {
+        result = cell(samples[0]);
+        for (const Sample& sample : samples) result = hull(result, cell(sample));
+        continue;
+      }
+      Sum sum(arithmetic);
+      for (const Sample& sample : samples) {
+        // Interpolating one axis after another rounds each term once for each axis.
+        const Bound term = (sample.weight * sample.weight.with(cell(sample))).bound();
+        sum.add(arithmetic.reordered(term, rank(x_plane)), arithmetic.type());
+      }
+      // A neighbour with weight zero may still be multiplied.
+      if (!finite) sum.allow_nan();
+      result = sum.total();
+    }
+  }
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,35 @@
+#pragma once
+
+namespace tensorcheck {
+
+/// How a conversion to a narrower type may round.
+enum class Rounding {
+  nearest_even,
+  nearest,   ///< Within half a unit in the last place; a tie may go either way.
+  faithful,  ///< To either neighbour.
+};
+
+enum class Subnormals {
+  kept,
+  may_flush,    ///< A subnormal operand or result may be taken as zero.
+  unspecified,  ///< A subnormal result may be zero, and a subnormal operand makes any result right.
+};
+
+/// Whose accuracy the elementary functions are held to; see reference/bounds/elementary.cpp.
+enum class Accuracy { tosa, library };
+
+/// What a backend or a dialect promises about its arithmetic. The defaults are IEEE 754's.
+struct Numerics {
+  Rounding to_float = Rounding::nearest_even;
+  Rounding to_integer = Rounding::nearest_even;
+  Subnormals subnormals = Subnormals::kept;
+  Accuracy accuracy = Accuracy::library;
+  /// When false, a result is unpredictable if it is NaN or rests on NaN or an infinite operand.
+  bool non_finite = true;
+  /// When false, a result that overflows its integer type is unpredictable.
+  bool integers_wrap = true;
+
+  bool operator==(const Numerics&) const = default;
+};
+
+}  // namespace tensorcheck
