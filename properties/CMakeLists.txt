@@ -1,0 +1,3 @@
+find_package(rapidcheck REQUIRED)
+
+add_subdirectory(campaign)

@@ -1,11 +1,9 @@
-#include <nlohmann/json.hpp>
+#include "support/json.h"
 
 #include "reports/render.h"
 
 namespace tensorcheck {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json to_json(const Counts& counts) {
   return {{"passed", counts.passed},
@@ -79,8 +77,7 @@ std::string render_json(const Result& result) {
                   {"stale_faults", result.stale_faults},
                   {"input_errors", result.input_errors},
                   {"notes", result.notes}};
-  // Messages quote users' files, which need not be valid UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return pretty(json);
 }
 
 }  // namespace tensorcheck

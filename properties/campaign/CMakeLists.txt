@@ -1,0 +1,9 @@
+# What campaigns over kernels and over programs have in common.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../values/*.cpp)
+add_library(tensorcheck_campaign STATIC ${sources})
+target_link_libraries(tensorcheck_campaign PUBLIC tensorcheck_reports rapidcheck)
+
+# The program finds its known faults beside its own folder.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tensorcheck)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus/known-faults
+     ${PROJECT_BINARY_DIR}/share/tensorcheck/known-faults SYMBOLIC)

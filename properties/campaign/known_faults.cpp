@@ -1,0 +1,117 @@
+#include "properties/campaign/known_faults.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/files.h"
+#include "support/json.h"
+
+namespace tensorcheck {
+
+namespace fs = std::filesystem;
+
+template <class Io>
+void fields(Io& io, KnownFault& fault) {
+  io("id", fault.id);
+  io("subject", fault.subject);
+  io("versions", fault.versions);
+  io("verdict", fault.verdict);
+  io("implementation", fault.implementation);
+  io("ops", fault.ops);
+  io("features", fault.features);
+  io("case", fault.case_file);
+  io("reason", fault.reason);
+}
+
+namespace {
+
+struct FaultFile {
+  std::vector<KnownFault> faults;
+};
+
+template <class Io>
+void fields(Io& io, FaultFile& file) {
+  io("faults", file.faults);
+}
+
+bool all_hold(const std::vector<std::string>& patterns, const std::vector<std::string>& facts) {
+  return std::ranges::all_of(patterns, [&](std::string_view pattern) {
+    const bool negated = pattern.starts_with('!');
+    pattern.remove_prefix(negated ? 1 : 0);
+    return negated != std::ranges::any_of(
+                          facts, [&](const std::string& fact) { return matches(pattern, fact); });
+  });
+}
+
+/// A fault that left one of these open would excuse failures that nobody has looked at.
+void require_narrow(const KnownFault& fault) {
+  for (const auto& [member, missing] : {std::pair{"id", fault.id.empty()},
+                                        {"subject", fault.subject.empty()},
+                                        {"versions", fault.versions.empty()},
+                                        {"verdict", fault.verdict.empty()},
+                                        {"ops", fault.ops.empty()},
+                                        {"case", fault.case_file.empty()},
+                                        {"reason", fault.reason.empty()}}) {
+    if (missing) throw InputError(fmt::format("fault '{}' has no \"{}\"", fault.id, member));
+  }
+  for (const std::string& word : split(fault.verdict, '|')) {
+    if (word != "*") parse_named<Verdict>(word);
+  }
+}
+
+std::set<fs::path> files_in(const fs::path& source) {
+  if (!fs::is_directory(source)) return {source};
+  std::set<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(source)) {
+    if (entry.path().extension() == ".json") files.insert(entry.path());
+  }
+  return files;
+}
+
+}  // namespace
+
+bool KnownFault::covers(const Finding& failure) const {
+  return all_hold(ops, failure.ops) && matches(verdict, name(failure.verdict)) &&
+         (implementation.empty() || matches(implementation, failure.implementation)) &&
+         all_hold(features, failure.features);
+}
+
+std::vector<KnownFault> read_known_faults(const fs::path& file) {
+  Json json = parse_json(read_text(file), file.string());
+  FaultFile content;
+  try {
+    take_format(json, known_faults_format);
+    decode(json, content);
+    std::ranges::for_each(content.faults, require_narrow);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+  for (KnownFault& fault : content.faults) fault.case_file = file.parent_path() / fault.case_file;
+  return content.faults;
+}
+
+KnownFaults::KnownFaults(const std::vector<fs::path>& sources, const std::string& subject,
+                         const std::string& version) {
+  for (const fs::path& source : sources) {
+    for (const fs::path& file : files_in(source)) {
+      for (const KnownFault& fault : read_known_faults(file)) {
+        if (matches(fault.subject, subject) && matches(fault.versions, version))
+          faults_.push_back(fault);
+      }
+    }
+  }
+}
+
+std::string KnownFaults::id_covering(const Finding& failure) const {
+  const auto found =
+      std::ranges::find_if(faults_, [&](const KnownFault& fault) { return fault.covers(failure); });
+  return found == faults_.end() ? "" : found->id;
+}
+
+fs::path shipped_known_faults() {
+  return (program_folder() / "../share/tensorcheck/known-faults").lexically_normal();
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "reference/vocabulary/numerics.h"
+#include "reference/vocabulary/tensor.h"
+
+namespace tensorcheck {
+
+enum class ValueFamily {
+  exact,    ///< Small integers and powers of two, whose sums are exact in every order.
+  real,     ///< Full mantissas, wide exponents, cancellation.
+  special,  ///< Zeros, subnormals, extremes, ties, and NaN and infinities where they are promised.
+};
+constexpr const char* spellings(ValueFamily) { return "exact real special"; }
+
+/// Stored cases name these, so what each one yields never changes. A new way of drawing gets a new
+/// name.
+enum class Distribution {
+  literal,   ///< `values`, repeated as often as needed.
+  integers,  ///< `step` times a uniform integer from `low` to `high`.
+  reals,     ///< Uniform from `low` to `high`, divided by 2^k for a uniform k up to `spread`.
+};
+constexpr const char* spellings(Distribution) { return "literal integers reals"; }
+
+/// A recipe for the elements of a tensor of any shape. Element i depends on the recipe and i alone.
+struct Fill {
+  Distribution distribution = Distribution::literal;
+  std::uint64_t seed = 0;
+  double low = 0;
+  double high = 0;
+  double step = 0;
+  Int spread = 0;
+  /// When not 0, only one drawn element in this many is kept, and the others are zero.
+  Int sparsity = 0;
+  /// When not 0, one drawn element in this many is replaced by one of `values`.
+  Int rarity = 0;
+  std::vector<double> values;
+
+  static Fill literal(std::vector<double> values);
+  static Fill integers(std::uint64_t seed, double low, double high, double step = 1);
+  static Fill reals(std::uint64_t seed, double low, double high, Int spread = 0);
+  /// This fill with one element in `one_in` replaced by one of `choices`.
+  Fill mixed_with(std::vector<double> choices, Int one_in) const;
+
+  /// Independent draws, each as likely as its negative.
+  bool sign_symmetric() const;
+  bool operator==(const Fill&) const = default;
+};
+
+/// The elements, rounded to the type. Throws InputError for a malformed recipe.
+Tensor materialize(const Fill& fill, const TensorType& type);
+
+/// A well-mixed number that depends on its arguments alone.
+std::uint64_t mix(std::uint64_t seed, std::uint64_t counter);
+
+/// The edge values of `type` that `numerics` makes promises about.
+std::vector<double> special_values(DType type, const Numerics& numerics);
+
+}  // namespace tensorcheck
