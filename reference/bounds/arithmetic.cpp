@@ -18,6 +18,10 @@ double round_up(double number, DType type) {
   return up > largest ? infinity : std::max(up, -largest);
 }
 
+double round_toward_zero(double number, DType type) {
+  return number < 0 ? round_up(number, type) : -round_up(-number, type);
+}
+
 bool holds_every_value(DType wide, DType narrow) {
   if (!is_float(narrow)) return bit_width(narrow) <= float_format(wide).precision;
   return float_format(wide).precision >= float_format(narrow).precision &&
@@ -31,11 +35,16 @@ Bound to_float(Bound bound, DType from, DType to, const Numerics& numerics) {
   const bool exact = is_float(from) || bound.magnitude() < 0x1p53;
   if (!exact && to != DType::f64) bound = widened(bound, ulp(bound.magnitude(), DType::f64));
   bound.value = round_to(bound.value, to);
-  switch (numerics.to_float) {
+  const bool nearest_only = !is_float(from) && numerics.to_float == Rounding::toward_zero;
+  switch (nearest_only ? Rounding::nearest : numerics.to_float) {
     case Rounding::nearest: return arithmetic.rounded(bound, exact);
     case Rounding::nearest_even:
       bound.low = round_to(bound.low, to);
       bound.high = round_to(bound.high, to);
+      break;
+    case Rounding::toward_zero:
+      bound.low = round_toward_zero(bound.low, to);
+      bound.high = round_toward_zero(bound.high, to);
       break;
     case Rounding::faithful:
       bound.low = -round_up(-bound.low, to);
@@ -158,6 +167,17 @@ Bound admitted(Bound operand, DType type, const Numerics& numerics) {
   operand.include(-0.0);
   operand.include(0.0);
   return operand;
+}
+
+Bound representable(Bound bound, DType type) {
+  if (!(bound.low < bound.high)) return bound;
+  const double low = round_up(bound.low, type);
+  const double high = -round_up(-bound.high, type);
+  if (low > high) return bound;
+  bound.low = low;
+  bound.high = high;
+  if (!std::isnan(bound.value)) bound.value = std::clamp(round_to(bound.value, type), low, high);
+  return bound;
 }
 
 Bound converted(const Bound& bound, DType from, DType to, const Numerics& numerics) {

@@ -45,6 +45,9 @@ class Arithmetic {
 /// non-finite values.
 Bound admitted(Bound operand, DType type, const Numerics& numerics);
 
+/// `bound` narrowed to the least and the greatest value of the float `type` that it allows.
+Bound representable(Bound bound, DType type);
+
 /// A cast. Floats saturate in integer types, where NaN is unpredictable; integers keep their low
 /// bits; bool is "not zero".
 Bound converted(const Bound& bound, DType from, DType to, const Numerics& numerics);

@@ -77,6 +77,17 @@ double erf_error(double, double r, const Arithmetic& arithmetic) {
   return ulps(1, 5, arithmetic) + (arithmetic.type() == DType::f64 ? 0 : 1.5e-7);
 }
 
+/// r = e^(p log b): the error of the exponent becomes a relative one.
+double pow_error(double p, double r, const Arithmetic& arithmetic) {
+  if (!std::isfinite(r) || r == 0) return 0;
+  const double exponent = std::abs(std::log(std::abs(r)));
+  if (is_library(arithmetic)) return relative_error(r, 2 * (1 + exponent), 0, arithmetic);
+  if (p == 0) return 0;
+  const double exponent_error = relative_error(exponent, 5.5, std::abs(0.55 * p), arithmetic);
+  return std::abs(r) * std::expm1(exponent_error) +
+         relative_error(r, exp_units(exponent + exponent_error, arithmetic), 0, arithmetic);
+}
+
 /// The image of `x` under a monotonic function, each end moved out by the error there.
 Real approximate(const Real& x, double (*function)(double), Error error) {
   const Bound& argument = x.bound();
@@ -149,8 +160,10 @@ Real rsqrt(const Real& x) {
 }
 
 Real reciprocal(const Real& x) {
-  // TOSA allows 1 ulp: a rounding more than a division has.
-  return x.with(x.arithmetic().rounded((1 / x).bound()));
+  // TOSA allows 1 ulp: a rounding more than a division has, or two where the division was exact.
+  const Bound ratio = (1 / x).bound();
+  const Bound once = x.arithmetic().rounded(ratio);
+  return x.with(ratio.definite() && ratio.low != 0 ? x.arithmetic().rounded(once) : once);
 }
 
 Real pow(const Real& x, const Real& y) {
@@ -158,12 +171,12 @@ Real pow(const Real& x, const Real& y) {
   const Bound& power = y.bound();
   Bound result{.value = std::pow(base.value, power.value), .low = infinity, .high = -infinity};
   result.unpredictable = base.unpredictable || power.unpredictable;
+  const bool in_tosa_domain =
+      base.finite() && power.finite() && base.low >= 0 && (base.low > 0 || power.low > 0);
+  if (!is_library(x.arithmetic()) && !in_tosa_domain) return x.with(Bound::anything(result.value));
   const auto include = [&](double b, double p) {
     const double r = std::pow(b, p);
-    // e^(p log b): the error of the exponent becomes a relative one.
-    const double units = 2 * (1 + std::abs(std::log(std::abs(r))));
-    const double slack =
-        std::isfinite(r) && r != 0 ? relative_error(r, units, 0, x.arithmetic()) : 0;
+    const double slack = pow_error(p, r, x.arithmetic());
     result.include(r - slack);
     result.include(r + slack);
   };

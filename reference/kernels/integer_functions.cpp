@@ -2,6 +2,7 @@
 #include <bit>
 #include <optional>
 
+#include "reference/kernels/choices.h"
 #include "reference/kernels/functions.h"
 
 namespace tensorcheck {
@@ -13,7 +14,9 @@ using Result = std::optional<WideInt>;
 WideInt unsigned_bits(WideInt x, DType type) { return x & ((WideInt{1} << bit_width(type)) - 1); }
 
 WideInt clamped(WideInt x, double low, double high, DType type) {
-  const auto limit = [&](double number) { return static_cast<WideInt>(round_to(number, type)); };
+  const auto limit = [&](double number) {
+    return std::min(static_cast<WideInt>(round_to(number, type)), max_integer(type));
+  };
   return std::min(std::max(x, limit(low)), limit(high));
 }
 
@@ -83,41 +86,51 @@ Result formula(const Binary& op, WideInt a, WideInt b, DType type) {
   }
 }
 
-/// Tries every pair of values that `a` and `b` allow. When there are too many, nothing is claimed.
-template <class Function>
-Bound over_choices(const Bound& a, const Bound& b, const Arithmetic& arithmetic,
-                   Function function) {
-  constexpr double most_choices = 256;
-  const auto bound_of = [&](WideInt x, WideInt y) {
-    const Result result = function(x, y);
-    return result ? arithmetic.integer(*result) : Bound::anything();
-  };
-  Bound result = bound_of(a.integer_in(arithmetic.type()), b.integer_in(arithmetic.type()));
-  if (a.definite() && b.definite()) return result;
-  if (!((a.high - a.low + 1) * (b.high - b.low + 1) <= most_choices) ||
-      std::max(a.magnitude(), b.magnitude()) >= 0x1p53) {
-    return hull(result, Bound::anything());
+Bound bound_of(const Result& result, const Arithmetic& arithmetic) {
+  return result ? arithmetic.integer(*result) : Bound::anything();
+}
+
+Extremes extremes_of(const Unary& op, const Arithmetic& arithmetic) {
+  using F = UnaryFunction;
+  const bool monotonic = op.function == F::relu || op.function == F::sign ||
+                         op.function == F::clip || op.function == F::clip_v2 ||
+                         op.function == F::bitwise_not ||
+                         (op.function == F::negate && !arithmetic.numerics().integers_wrap);
+  return monotonic ? Extremes::at_ends : Extremes::anywhere;
+}
+
+Extremes extremes_of(const Binary& op, const Arithmetic& arithmetic) {
+  using F = BinaryFunction;
+  switch (op.function) {
+    case F::add:
+    case F::sub:
+    case F::mul:
+      return arithmetic.numerics().integers_wrap ? Extremes::anywhere : Extremes::at_ends;
+    case F::max:
+    case F::min:
+    case F::ge:
+    case F::gt:
+    case F::le:
+    case F::lt: return Extremes::at_ends;
+    default: return Extremes::anywhere;
   }
-  for (Int x = std::llround(a.low); x <= std::llround(a.high); ++x) {
-    for (Int y = std::llround(b.low); y <= std::llround(b.high); ++y) {
-      result = hull(result, bound_of(x, y));
-    }
-  }
-  return result;
 }
 
 }  // namespace
 
 Bound apply_to_integer(const Unary& op, const Bound& x, const Arithmetic& arithmetic) {
-  return over_choices(x, Bound(), arithmetic, [&](WideInt value, WideInt) {
-    return formula(op, value, arithmetic.type());
-  });
+  return over_choices(x, Bound(), arithmetic.type(), extremes_of(op, arithmetic),
+                      [&](WideInt value, WideInt) {
+                        return bound_of(formula(op, value, arithmetic.type()), arithmetic);
+                      });
 }
 
 Bound apply_to_integers(const Binary& op, const Bound& a, const Bound& b,
                         const Arithmetic& arithmetic) {
-  return over_choices(a, b, arithmetic,
-                      [&](WideInt x, WideInt y) { return formula(op, x, y, arithmetic.type()); });
+  return over_choices(a, b, arithmetic.type(), extremes_of(op, arithmetic),
+                      [&](WideInt x, WideInt y) {
+                        return bound_of(formula(op, x, y, arithmetic.type()), arithmetic);
+                      });
 }
 
 }  // namespace tensorcheck

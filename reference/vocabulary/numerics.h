@@ -5,8 +5,9 @@ namespace tensorcheck {
 /// How a conversion to a narrower type may round.
 enum class Rounding {
   nearest_even,
-  nearest,   ///< Within half a unit in the last place; a tie may go either way.
-  faithful,  ///< To either neighbour.
+  nearest,      ///< Within half a unit in the last place; a tie may go either way.
+  faithful,     ///< To either neighbour.
+  toward_zero,  ///< Between float types only; an integer converts as with `nearest`.
 };
 
 enum class Subnormals {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "reference/vocabulary/executor.h"
+
+namespace tensorcheck {
+
+/// Computes each operator with the naive kernels in f64, and rounds its results once.
+class ReferenceExecutor : public Executor {
+ public:
+  std::string name() const override { return "reference"; }
+  std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
+                              const std::vector<TensorType>& results) override;
+};
+
+/// Tries a backend, runs what it declines on the reference, and records which ran where.
+class FallbackExecutor : public Executor {
+ public:
+  explicit FallbackExecutor(std::unique_ptr<Executor> backend) : backend_(std::move(backend)) {}
+
+  std::string name() const override { return backend_->name(); }
+  std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
+                              const std::vector<TensorType>& results) override;
+
+  /// A line for the backend, and one for each reason that sent operators to the reference:
+  /// "ran on reference (REASON): pad x2, transpose x9".
+  std::string summary() const;
+
+ private:
+  using Tally = std::map<std::string, Int>;
+
+  std::unique_ptr<Executor> backend_;
+  ReferenceExecutor reference_;
+  Tally accepted_;
+  std::map<std::string, Tally> declined_;
+};
+
+}  // namespace tensorcheck
