@@ -14,5 +14,6 @@ namespace tensorcheck {
 using Action = std::function<ExitStatus()>;
 
 // Each of these declares one command's options on `command`.
+Action declare_opt(CLI::App& command);
 
 }  // namespace tensorcheck

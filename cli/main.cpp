@@ -17,7 +17,9 @@ struct Command {
   Action (*declare)(CLI::App&);
 };
 
-const std::vector<Command> commands{};
+const std::vector<Command> commands{
+    {"opt", "Fold and rewrite a TOSA program, with the flags of mlir-opt", declare_opt},
+};
 
 ExitStatus dispatch(int argc, char** argv) {
   CLI::App app("Checks that fast tensor kernels and ML compilers compute the right thing.",

@@ -7,7 +7,9 @@ foreach(component IN ITEMS
         MLIRAsmParser MLIRIR MLIRSupport MLIRDialect MLIRFuncDialect MLIRArithDialect MLIRUBDialect
         MLIRCallInterfaces MLIRCastInterfaces MLIRControlFlowInterfaces MLIRFunctionInterfaces
         MLIRInferIntRangeCommon MLIRInferIntRangeInterface MLIRInferTypeOpInterface
-        MLIRShapedOpInterfaces MLIRSideEffectInterfaces LLVMSupport LLVMDemangle)
+        MLIRShapedOpInterfaces MLIRSideEffectInterfaces MLIRTransformUtils MLIRRewrite MLIRRewritePDL
+        MLIRPDLDialect MLIRPDLInterpDialect MLIRPDLToPDLInterp MLIRPass MLIRAnalysis
+        LLVMSupport LLVMDemangle)
   find_library(${component}_ARCHIVE lib${component}.a HINTS ${MLIR_INCLUDE_DIR}/../lib
                NO_DEFAULT_PATH REQUIRED)
   mark_as_advanced(${component}_ARCHIVE)

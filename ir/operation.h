@@ -9,16 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/attributes.h"
 #include "reference/vocabulary/tensor.h"
 
 // Access to the operations of open dialects. This header includes MLIR: only sources in ir/ and
 // folding/ include it. Its functions throw errors without a place; `located` adds that.
 
 namespace tensorcheck {
-
-/// "tosa.add", and "tosa".
-std::string_view name_of(mlir::Operation* op);
-std::string_view dialect_of(mlir::Operation* op);
 
 /// "file:line:column".
 std::string location_text(mlir::Location location);
@@ -45,20 +42,6 @@ decltype(auto) located(mlir::Operation* op, Action&& action) {
 
 /// An attribute, whether it was written in `{...}` or as a property in `<{...}>`. Null if absent.
 mlir::Attribute attribute(mlir::Operation* op, std::string_view name);
-
-// These give nothing for an absent attribute, and throw InputError for one of another kind.
-
-std::optional<Int> integer_attribute(mlir::Operation* op, std::string_view name);
-/// Also takes an integer.
-std::optional<double> real_attribute(mlir::Operation* op, std::string_view name);
-std::optional<bool> bool_attribute(mlir::Operation* op, std::string_view name);
-/// `array<i64: 1, 2>`, `[1, 2]` or `dense<[1, 2]>`.
-std::optional<std::vector<Int>> integers_attribute(mlir::Operation* op, std::string_view name);
-/// A string, a symbol, or an enumerator: `"IGNORE"`, `@IGNORE`, `IGNORE`, `#tosa.nan_mode<IGNORE>`.
-std::optional<std::string> word_attribute(mlir::Operation* op, std::string_view name);
-/// One integer of a struct, as `input_zp` in `quantization_info = #tosa.conv_quant<input_zp = 1>`.
-std::optional<Int> field_attribute(mlir::Operation* op, std::string_view name,
-                                   std::string_view field);
 
 /// Signless integers count as signed, and `index` as s64. Nothing for any other type.
 std::optional<DType> find_dtype(mlir::Type element);

@@ -1,0 +1,169 @@
+#include "folding/driver.h"
+
+#include <mlir/IR/PatternMatch.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+#include <exception>
+
+#include "folding/rules/rule.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+constexpr RuleInfo dead_code{"dead-code", PassKind::canonicalize, Exactness::exact,
+                             "drops an operator without users, unless it touches a variable or is "
+                             "custom or unknown"};
+constexpr RuleInfo common_subexpression{
+    "common-subexpression", PassKind::cse, Exactness::exact,
+    "merges operators of one block that have the same operands and attributes, and no state"};
+
+/// In the order in which they are tried: an evaluation ends all other work on an operator.
+const std::vector<Rule>& rewrite_rules() {
+  static const std::vector<Rule> rules = [] {
+    std::vector<Rule> all;
+    for (const auto family : {constant_rules, identity_rules, chain_rules, window_rules}) {
+      std::ranges::copy(family(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return rules;
+}
+
+llvm::ArrayRef<const Rule*> rules_for(mlir::Operation* op) {
+  static const auto by_operator = [] {
+    llvm::StringMap<std::vector<const Rule*>> map;
+    for (const Rule& rule : rewrite_rules()) {
+      for (const auto& name : split(rule.operators, ' ')) map["tosa." + name].push_back(&rule);
+    }
+    return map;
+  }();
+  const auto found = by_operator.find(name_of(op));
+  if (found == by_operator.end()) return {};
+  return found->second;
+}
+
+/// Puts all our rules before MLIR's greedy driver as one pattern.
+class RulePattern : public mlir::RewritePattern {
+ public:
+  RulePattern(mlir::MLIRContext* context, const PassSettings& settings, RuleCounts& fired,
+              std::exception_ptr& error)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
+        settings_(settings),
+        fired_(fired),
+        error_(error) {}
+
+  mlir::LogicalResult matchAndRewrite(mlir::Operation* op,
+                                      mlir::PatternRewriter& rewriter) const override {
+    // MLIR is built without exceptions, so none may pass through its frames.
+    try {
+      return mlir::success(!error_ && located(op, [&] { return rewrite(op, rewriter); }));
+    } catch (...) {
+      error_ = std::current_exception();
+      return mlir::failure();
+    }
+  }
+
+ private:
+  bool rewrite(mlir::Operation* op, mlir::PatternRewriter& rewriter) const {
+    if (op->use_empty() && is_pure(op)) {
+      // The operands that another rule has just freed are part of that rule's work.
+      if (!is_constant(op)) ++fired_[dead_code.name];
+      rewriter.eraseOp(op);
+      return true;
+    }
+    Site site(op, rewriter, settings_);
+    for (const Rule* rule : rules_for(op)) {
+      if (rule->info.pass > settings_.pass.kind) continue;
+      if (rule->info.exactness == Exactness::finite && !settings_.assume_finite) continue;
+      if (rule->apply(site)) {
+        ++fired_[rule->info.name];
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const PassSettings& settings_;
+  RuleCounts& fired_;
+  std::exception_ptr& error_;
+};
+
+void apply_rules(mlir::Operation* root, const PassSettings& settings, RuleCounts& fired) {
+  std::exception_ptr error;
+  mlir::RewritePatternSet patterns(root->getContext());
+  patterns.add<RulePattern>(root->getContext(), settings, fired, error);
+  mlir::GreedyRewriteConfig config;
+  config.setUseTopDownTraversal()
+      .setRegionSimplificationLevel(mlir::GreedySimplifyRegionLevel::Disabled)
+      .enableFolding(false)
+      .enableConstantCSE(false);
+  // Each step is sound, so a program that has not settled within the driver's rounds is too.
+  std::ignore = mlir::applyPatternsGreedily(root, std::move(patterns), config);
+  if (error) std::rethrow_exception(error);
+}
+
+/// Equal for operations without regions that compute the same.
+std::vector<const void*> identity_of(mlir::Operation* op) {
+  std::vector<const void*> key{op->getName().getAsOpaquePointer(),
+                               op->getRawDictionaryAttrs().getAsOpaquePointer(),
+                               op->getPropertiesAsAttribute().getAsOpaquePointer()};
+  for (const mlir::Value operand : op->getOperands()) key.push_back(operand.getAsOpaquePointer());
+  for (const mlir::Type type : op->getResultTypes()) key.push_back(type.getAsOpaquePointer());
+  return key;
+}
+
+/// Merges the equal operations among those that `eligible` picks, and counts those that went.
+/// Blocks are kept apart, because TOSA wants regions that use nothing from outside.
+Int merge_equal(mlir::Block& block, bool (*eligible)(mlir::Operation*)) {
+  std::map<std::vector<const void*>, mlir::Operation*> seen;
+  Int merged = 0;
+  for (mlir::Operation& op : llvm::make_early_inc_range(block)) {
+    if (op.getNumRegions() > 0 || !eligible(&op)) continue;
+    const auto [first, is_new] = seen.emplace(identity_of(&op), &op);
+    if (is_new) continue;
+    op.replaceAllUsesWith(first->second);
+    op.erase();
+    ++merged;
+  }
+  return merged;
+}
+
+/// As in mlir-opt's output, each constant stands once, at the top of its block.
+Int gather_constants(mlir::Block& block) {
+  const Int merged = merge_equal(block, is_constant);
+  const auto first_other = llvm::find_if_not(block, [](auto& op) { return is_constant(&op); });
+  for (auto& op : llvm::make_early_inc_range(llvm::make_range(first_other, block.end()))) {
+    if (is_constant(&op)) op.moveBefore(&*first_other);
+  }
+  return merged;
+}
+
+}  // namespace
+
+std::vector<RuleInfo> all_rules() {
+  std::vector<RuleInfo> infos;
+  for (const Rule& rule : rewrite_rules()) infos.push_back(rule.info);
+  infos.push_back(dead_code);
+  infos.push_back(common_subexpression);
+  return infos;
+}
+
+void run_pass(mlir::Operation* root, const PassSettings& settings, RuleCounts& fired) {
+  if (settings.pass.kind == PassKind::cse) {
+    root->walk([&](mlir::Block* block) {
+      if (const Int merged = merge_equal(*block, is_pure)) {
+        fired[common_subexpression.name] += merged;
+      }
+    });
+    return;
+  }
+  // Merged constants can make two operands the same value, which some rules look for.
+  for (Int merged = 1; merged > 0;) {
+    apply_rules(root, settings, fired);
+    merged = 0;
+    root->walk([&](mlir::Block* block) { merged += gather_constants(*block); });
+  }
+}
+
+}  // namespace tensorcheck

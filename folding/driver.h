@@ -1,0 +1,17 @@
+#pragma once
+
+#include "folding/optimize.h"
+#include "folding/signatures.h"
+
+namespace tensorcheck {
+
+struct PassSettings {
+  Pass pass;
+  bool assume_finite = false;
+  ConstantKey constant_key = ConstantKey::values;
+};
+
+/// Applies one pass to everything under `root`, which has passed `check_signatures`.
+void run_pass(mlir::Operation* root, const PassSettings& settings, RuleCounts& fired);
+
+}  // namespace tensorcheck

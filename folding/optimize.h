@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/module.h"
+#include "reference/vocabulary/names.h"
+#include "reference/vocabulary/shape.h"
+
+namespace tensorcheck {
+
+/// The first three each apply the rules of the one before, and more.
+enum class PassKind { canonicalize, layerwise_fold, fold_constants, cse };
+constexpr const char* spellings(PassKind) {
+  return "canonicalize tosa-layerwise-constant-fold fold-constants cse";
+}
+
+struct Pass {
+  PassKind kind = PassKind::canonicalize;
+  /// layerwise_fold: also fold a reduction of a constant that has other users.
+  bool aggressive_reduce = false;
+  /// fold_constants: how many more elements than its operands one operator's results may store.
+  Int max_growth = Int{1} << 20;
+  bool operator==(const Pass&) const = default;
+};
+
+/// Every pass, in an order that gives each rule its turn. This is the optimizer `builtin`.
+std::vector<Pass> builtin_passes();
+
+enum class Exactness {
+  exact,    ///< The same values, up to the sign of a zero and the payload of a NaN.
+  bounded,  ///< Exact on integers; on floats, within the operator's precision in TOSA.
+  finite,   ///< Exact without NaN and infinity, so it fires only under `assume_finite`.
+};
+constexpr const char* spellings(Exactness) { return "exact bounded assume-finite"; }
+
+struct RuleInfo {
+  std::string_view name;
+  PassKind pass;  ///< The first that applies it.
+  Exactness exactness;
+  std::string_view statement;  ///< What it does, and when.
+};
+std::vector<RuleInfo> all_rules();
+
+/// How often each rule fired, by name.
+using RuleCounts = std::map<std::string_view, Int>;
+
+struct OptimizeOptions {
+  std::vector<Pass> passes;
+  bool assume_finite = false;
+  bool print_generic = false;
+  bool allow_unregistered = false;
+  /// Where to split the input into programs of their own.
+  std::optional<std::string> split_at;
+  /// The LLVM release whose constants to write into a file that shows no release of its own.
+  int default_release = 22;
+};
+
+/// Runs the passes on `module` in place, adding to `fired`. It checks the names and operand counts
+/// of operators but not their shapes. Throws InputError.
+void optimize(Module& module, const OptimizeOptions& options, RuleCounts& fired);
+
+struct Optimized {
+  std::string text;
+  RuleCounts fired;
+  /// "file:line:column: cause" for each piece that is not valid, and so is missing from `text`.
+  std::vector<std::string> errors;
+};
+
+/// Reads, checks, optimizes and prints `source`. Any thread may call it.
+Optimized optimize(const Source& source, const OptimizeOptions& options);
+
+}  // namespace tensorcheck
