@@ -45,11 +45,12 @@ struct OpenDialectEntry {
   const OpenSyntax* syntax;
 };
 
-constexpr std::array<OpenDialectEntry, 9> open_dialects{{
+constexpr std::array<OpenDialectEntry, 10> open_dialects{{
     {"tosa", &tosa_syntax},
     {"tensor", &tensor_syntax},
     {"pd", &paddle_syntax},
     {"phi", &paddle_syntax},
+    {"phi_cpu", &paddle_syntax},
     {"phi_dt", &paddle_syntax},
     {"dt", &paddle_syntax},
     {"ts", &paddle_syntax},

@@ -23,6 +23,11 @@ std::optional<Int> as_integer(mlir::Attribute value) {
   return is_unsigned ? static_cast<Int>(bits.getZExtValue()) : bits.getSExtValue();
 }
 
+std::optional<double> as_real(mlir::Attribute value) {
+  if (const auto real = mlir::dyn_cast<mlir::FloatAttr>(value)) return real.getValueAsDouble();
+  return as_integer(value);
+}
+
 /// What stands between the outer angle brackets of a dialect's attribute.
 llvm::StringRef body_of(mlir::OpaqueAttr opaque) {
   return opaque.getAttrData().split('<').second.rsplit('>').first.trim();
@@ -113,8 +118,7 @@ std::optional<Int> integer_attribute(mlir::Operation* op, std::string_view name)
 std::optional<double> real_attribute(mlir::Operation* op, std::string_view name) {
   const mlir::Attribute value = attribute(op, name);
   if (!value) return std::nullopt;
-  if (const auto real = mlir::dyn_cast<mlir::FloatAttr>(value)) return real.getValueAsDouble();
-  if (const auto integer = as_integer(value)) return static_cast<double>(*integer);
+  if (const auto real = as_real(value)) return real;
   wrong_kind(name, "a number");
 }
 
@@ -150,6 +154,21 @@ std::optional<std::vector<Int>> integers_attribute(mlir::Operation* op, std::str
     wrong_kind(name, "a list of integers");
   }
   return integers;
+}
+
+std::optional<std::vector<double>> reals_attribute(mlir::Operation* op, std::string_view name) {
+  const mlir::Attribute value = attribute(op, name);
+  if (!value) return std::nullopt;
+  if (mlir::isa<mlir::DenseIntOrFPElementsAttr>(value)) return to_tensor(value).values();
+  const auto list = mlir::dyn_cast<mlir::ArrayAttr>(value);
+  if (!list) wrong_kind(name, "a list of numbers");
+  std::vector<double> reals;
+  for (const mlir::Attribute element : list) {
+    const auto real = as_real(element);
+    if (!real) wrong_kind(name, "a list of numbers");
+    reals.push_back(*real);
+  }
+  return reals;
 }
 
 std::optional<std::string> word_attribute(mlir::Operation* op, std::string_view name) {

@@ -27,8 +27,8 @@ ParseResult type_in_name(OpAsmParser& parser, const OperationState& state, mlir:
   return mlir::success();
 }
 
-mlir::Type shape_type(OpAsmParser& parser) {
-  return mlir::OpaqueType::get(parser.getBuilder().getStringAttr("ts"), "shape");
+mlir::Type opaque_type(OpAsmParser& parser, llvm::StringRef dialect, llvm::StringRef name) {
+  return mlir::OpaqueType::get(parser.getBuilder().getStringAttr(dialect), name);
 }
 
 ParseResult resolve(OpAsmParser& parser, OperationState& state, const Operands& operands,
@@ -100,23 +100,33 @@ ParseResult parse_arithmetic(OpAsmParser& parser, OperationState& state) {
                        parse_scalars(parser, state));
 }
 
-/// `"text"`
-ParseResult parse_print_string(OpAsmParser& parser, OperationState& state) {
+/// `("text")`
+ParseResult parse_get_string(OpAsmParser& parser, OperationState& state) {
   mlir::StringAttr text;
-  return mlir::failure(parser.parseAttribute(text, "value", state.attributes) ||
-                       parser.parseOptionalAttrDict(state.attributes));
+  state.addTypes(opaque_type(parser, "infrt", "string"));
+  return mlir::failure(parser.parseLParen() ||
+                       parser.parseAttribute(text, "value", state.attributes) ||
+                       parser.parseRParen() || parser.parseOptionalAttrDict(state.attributes));
+}
+
+/// `(%text)`
+ParseResult parse_print_string(OpAsmParser& parser, OperationState& state) {
+  return mlir::failure(
+      parser.parseLParen() ||
+      parse_operands_of_type(parser, state, opaque_type(parser, "infrt", "string")) ||
+      parser.parseRParen() || parser.parseOptionalAttrDict(state.attributes));
 }
 
 /// `[1, 57, 92]`
 ParseResult parse_build_shape(OpAsmParser& parser, OperationState& state) {
   mlir::ArrayAttr sizes;
-  state.addTypes(shape_type(parser));
+  state.addTypes(opaque_type(parser, "ts", "shape"));
   return parser.parseAttribute(sizes, "value", state.attributes);
 }
 
 /// `%shape`
 ParseResult parse_print_shape(OpAsmParser& parser, OperationState& state) {
-  return parse_operands_of_type(parser, state, shape_type(parser));
+  return parse_operands_of_type(parser, state, opaque_type(parser, "ts", "shape"));
 }
 
 struct Form {
@@ -124,7 +134,7 @@ struct Form {
   ParseResult (*parse)(OpAsmParser&, OperationState&);
 };
 
-constexpr std::array<Form, 11> forms{{
+constexpr auto forms = std::to_array<Form>({
     {"dt.create_uninit_tensor.", parse_create},
     {"infrt.call", parse_call},
     {"infrt.constant.", parse_constant},
@@ -133,10 +143,11 @@ constexpr std::array<Form, 11> forms{{
     {"infrt.mul.", parse_arithmetic},
     {"infrt.div.", parse_arithmetic},
     {"infrt.print.", parse_scalars},
+    {"infrt.get_string", parse_get_string},
     {"infrt.print_string", parse_print_string},
     {"ts.build_shape", parse_build_shape},
     {"ts.print_shape", parse_print_shape},
-}};
+});
 
 bool parse_operation(OpAsmParser& parser, OperationState& state) {
   for (const Form& form : forms) {
