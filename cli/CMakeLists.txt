@@ -7,4 +7,4 @@ set_source_files_properties(main.cpp PROPERTIES
 # Only arguments are parsed here, and CLI11 is slow to optimize.
 target_compile_options(tensorcheck PRIVATE -O0)
 target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_reports)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_folding)
+target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_reference)

@@ -15,5 +15,6 @@ using Action = std::function<ExitStatus()>;
 
 // Each of these declares one command's options on `command`.
 Action declare_opt(CLI::App& command);
+Action declare_run(CLI::App& command);
 
 }  // namespace tensorcheck

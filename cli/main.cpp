@@ -18,6 +18,7 @@ struct Command {
 };
 
 const std::vector<Command> commands{
+    {"run", "Execute a program", declare_run},
     {"opt", "Fold and rewrite a TOSA program, with the flags of mlir-opt", declare_opt},
 };
 
