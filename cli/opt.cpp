@@ -11,15 +11,6 @@
 namespace tensorcheck {
 namespace {
 
-std::string rule_table() {
-  std::string table = "| rule | first pass | result | what it does |\n|---|---|---|---|\n";
-  for (const RuleInfo& rule : all_rules()) {
-    table += fmt::format("| `{}` | {} | {} | {} |\n", rule.name, name(rule.pass),
-                         name(rule.exactness), rule.statement);
-  }
-  return table;
-}
-
 void write_output(const std::string& path, const std::string& text) {
   if (path != "-") {
     write_file(path, text);

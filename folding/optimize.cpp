@@ -1,5 +1,7 @@
 #include "folding/optimize.h"
 
+#include <fmt/format.h>
+
 #include "folding/driver.h"
 #include "folding/signatures.h"
 
@@ -36,6 +38,15 @@ Piece read_piece(const Source& source, const OptimizeOptions& options) {
 }
 
 }  // namespace
+
+std::string rule_table() {
+  std::string table = "| rule | first pass | result | what it does |\n|---|---|---|---|\n";
+  for (const RuleInfo& rule : all_rules()) {
+    table += fmt::format("| `{}` | {} | {} | {} |\n", rule.name, name(rule.pass),
+                         name(rule.exactness), rule.statement);
+  }
+  return table;
+}
 
 std::vector<Pass> builtin_passes() {
   return {{PassKind::canonicalize},

@@ -44,6 +44,8 @@ struct RuleInfo {
   std::string_view statement;  ///< What it does, and when.
 };
 std::vector<RuleInfo> all_rules();
+/// The same, in Markdown.
+std::string rule_table();
 
 /// How often each rule fired, by name.
 using RuleCounts = std::map<std::string_view, Int>;
