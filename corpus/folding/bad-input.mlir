@@ -25,7 +25,7 @@
 
 //--- syntax.mlir
 func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
-  // CHECK: syntax.mlir:[[@LINE+1]]:20: expected ':'
+  // CHECK: syntax.mlir:[[@LINE+1]]:19: expected ':'
   %0 = tosa.abs %x (tensor<2xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }

@@ -8,7 +8,7 @@
 // RUN: tensorcheck opt %t | FileCheck %s
 
 // CHECK: tosa.variable_write @state
-// CHECK: tosa.maximum {{.*}} {nan_mode = IGNORE, user.note}
+// CHECK: tosa.maximum {{.*}} {nan_mode = IGNORE, user.note = "kept"}
 tosa.variable @state = dense<1.0> : tensor<2xf32>
 tosa.variable @w : tensor<2xf32>
 func.func @f(%c: tensor<i1>, %a: tensor<2xf32>, %i: tensor<i32>, %q: tensor<2xi8>) -> (tensor<2xf32>, tensor<i32>, tensor<2xi8>) {
@@ -16,7 +16,7 @@ func.func @f(%c: tensor<i1>, %a: tensor<2xf32>, %i: tensor<i32>, %q: tensor<2xi8
   tosa.variable_write @state, %a : tensor<2xf32>
   %s = tosa.const_shape {values = dense<[2]> : tensor<1xindex>} : () -> !tosa.shape<1>
   %rs = tosa.reshape %a, %s : (tensor<2xf32>, !tosa.shape<1>) -> tensor<2xf32>
-  %m = tosa.maximum %a, %rs {nan_mode = IGNORE, user.note} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  %m = tosa.maximum %a, %rs {nan_mode = IGNORE, user.note = "kept"} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   %m2 = tosa.maximum %a, %m : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   %0 = tosa.cond_if %c : tensor<i1> -> tensor<2xf32> {
     tosa.yield %a : tensor<2xf32>
