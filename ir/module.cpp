@@ -93,7 +93,7 @@ void check_definition_order(mlir::Operation* op) {
 void Module::Erase::operator()(mlir::Operation* op) const { op->erase(); }
 
 Module::Module(const Source& source) : context_(context_for(source)) {
-  check_nesting(source);
+  check_safe_to_parse(source);
   const mlir::Location start =
       mlir::FileLineColLoc::get(context_.get(), source.file, source.first_line, 1);
   std::string error;

@@ -147,7 +147,8 @@ std::optional<std::vector<Int>> integers_attribute(mlir::Operation* op, std::str
       if (!integer) wrong_kind(name, "a list of integers");
       integers.push_back(*integer);
     }
-  } else if (mlir::isa<mlir::DenseIntElementsAttr>(value)) {
+  } else if (const auto dense = mlir::dyn_cast<mlir::DenseIntElementsAttr>(value);
+             dense && find_dtype(dense.getElementType())) {
     const Tensor tensor = to_tensor(value);
     for (Int i = 0; i < tensor.size(); ++i) integers.push_back(tensor.integer_at(i));
   } else {

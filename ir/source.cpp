@@ -29,6 +29,11 @@ std::size_t string_end(std::string_view text, std::size_t start) {
   return i;
 }
 
+bool opens_index_array(std::string_view text, std::size_t bracket) {
+  return trimmed(text.substr(bracket + 1, 64)).starts_with("index") &&
+         trimmed(text.substr(0, bracket)).ends_with("array");
+}
+
 }  // namespace
 
 Source read_source(const std::filesystem::path& path) {
@@ -54,7 +59,7 @@ std::vector<Source> split_source(const Source& source, std::string_view marker) 
   return pieces;
 }
 
-void check_nesting(const Source& source) {
+void check_safe_to_parse(const Source& source) {
   const std::string_view text = source.text;
   std::string open;
   int signs = 0;  // The parser of affine maps also recurses on each sign in a row.
@@ -70,10 +75,14 @@ void check_nesting(const Source& source) {
       case '/':
         if (text.substr(i, 2) == "//") i = std::min(text.find('\n', i), text.size());
         break;
+      case '<':
+        if (opens_index_array(text, i)) {
+          throw InputError(place(source, i) + ": an array cannot hold index elements; use i64");
+        }
+        [[fallthrough]];
       case '(':
       case '[':
-      case '{':
-      case '<': open.push_back(c); break;
+      case '{': open.push_back(c); break;
       case '>':
         if (open.ends_with('<') && text[i - 1] != '-') open.pop_back();
         break;

@@ -25,7 +25,8 @@ Source read_source(const std::filesystem::path& path);
 /// The pieces between lines that hold only `marker`, as for --split-input-file.
 std::vector<Source> split_source(const Source& source, std::string_view marker = split_marker);
 
-/// Throws LimitError, with the place, when brackets nest deeper than `max_nesting`.
-void check_nesting(const Source& source);
+/// Throws InputError, with the place, for what would crash MLIR's parser: brackets nested deeper
+/// than `max_nesting`, and `array<index: ...>`.
+void check_safe_to_parse(const Source& source);
 
 }  // namespace tensorcheck

@@ -94,7 +94,7 @@ bool slice_of_concat(Site& site) {
     if (position >= end) break;
     const auto shape = shape_of(piece);
     if (!shape || rank(*shape) != rank(box->size) || (*shape)[axis] == dynamic) return false;
-    position += (*shape)[axis];
+    if (__builtin_add_overflow(position, (*shape)[axis], &position)) return false;
     if (position <= begin) {
       skipped = position;
     } else {

@@ -36,6 +36,12 @@ TEST(Module, RefusesDeepTypesAndSigns) {
   EXPECT_NE(error_of(with_attribute(signs)).find("nested deeper"), std::string::npos);
 }
 
+TEST(Module, RefusesAnArrayOfIndex) {
+  EXPECT_EQ(error_of(with_attribute("array<index: 1>")),
+            "f.mlir:1:31: an array cannot hold index elements; use i64");
+  EXPECT_EQ(error_of(with_attribute("dense<1> : tensor<index>")), "no error");
+}
+
 TEST(Module, DoesNotCountBracketsInStringsAndComments) {
   const std::string brackets(1000, '(');
   EXPECT_EQ(error_of("// " + brackets + "\n" + with_attribute("\"\\\"" + brackets + "\"")),
