@@ -127,6 +127,7 @@ class OldFunction : public mlir::Op<OldFunction> {
     return mlir::func::FuncOp::parse(parser, state);
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): MLIR dispatches statically.
   mlir::LogicalResult verify() { return emitOpError("has no generic form; write func.func"); }
 };
 

@@ -34,14 +34,16 @@ std::optional<DType> find_suffix_type(std::string_view name) {
 
 DType suffix_type(const RuntimeCall& call) { return *find_suffix_type(name_of(call.op)); }
 
-const Tensor& typed(const RuntimeCall& call, const Tensor& tensor) {
-  if (tensor.dtype() == suffix_type(call)) return tensor;
+void require_suffix_type(const RuntimeCall& call, const Tensor& tensor) {
+  if (tensor.dtype() == suffix_type(call)) return;
   throw ShapeError("the operand holds " + name(tensor.dtype()) + ", not " +
                    name(suffix_type(call)));
 }
 
 const Tensor& scalar(const RuntimeCall& call, std::size_t i) {
-  return typed(call, operand<Tensor>(call, i, "a scalar"));
+  const auto& value = operand<Tensor>(call, i, "a scalar");
+  require_suffix_type(call, value);
+  return value;
 }
 
 Buffer zeros(const RuntimeCall& call, DType dtype, std::string_view key) {
@@ -88,13 +90,13 @@ RuntimeValue create_from_list(const RuntimeCall& call) {
 }
 
 RuntimeValue fill_splat(const RuntimeCall& call) {
-  typed(call, *call.buffer(0));
+  require_suffix_type(call, *call.buffer(0));
   fill_with_value(call, *call.buffer(0));
   return {};
 }
 
 RuntimeValue fill_list(const RuntimeCall& call) {
-  typed(call, *call.buffer(0));
+  require_suffix_type(call, *call.buffer(0));
   fill_from_list(call, *call.buffer(0), "value", /*surplus=*/true);
   return {};
 }

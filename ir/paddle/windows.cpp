@@ -37,7 +37,7 @@ Window window_of(mlir::Operation* op, const Shape& plane, const Shape& kernel) {
   if (algorithm == "EXPLICIT") require_in_range(pads, "paddings", 0);
 
   Window window;
-  for (int d = 0; d < 2; ++d) {
+  for (Int d = 0; d < 2; ++d) {
     if (algorithm == "SAME") {
       // Unlike TensorFlow, Paddle drops the dilation here.
       const Int count = (plane[d] + strides[d] - 1) / strides[d];
