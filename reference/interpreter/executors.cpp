@@ -1,5 +1,6 @@
 #include "reference/interpreter/executors.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "reference/kernels/graph_kernels.h"
@@ -43,7 +44,9 @@ std::vector<Tensor> ReferenceExecutor::execute(const Operator& op,
   bounds.reserve(operands.size());
   Operands pointers;
   for (const Tensor* operand : operands) pointers.push_back(&bounds.emplace_back(*operand));
-  for (const BoundTensor& result : evaluate(op, pointers, type, Numerics())) {
+  for (const BoundTensor& result : evaluate(op, pointers, type, numerics_)) {
+    const Int count = std::ranges::count(result.elements, true, &Bound::unpredictable);
+    if (count > 0) unpredictable_[operator_name(op)] += count;
     tensors.push_back(result.values());
   }
   return tensors;

@@ -5,21 +5,32 @@
 #include <string>
 
 #include "reference/vocabulary/executor.h"
+#include "reference/vocabulary/numerics.h"
 
 namespace tensorcheck {
 
 /// Computes each operator with the naive kernels in f64, and rounds its results once.
 class ReferenceExecutor : public Executor {
  public:
+  explicit ReferenceExecutor(const Numerics& numerics = {}) : numerics_(numerics) {}
+
   std::string name() const override { return "reference"; }
   std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
                               const std::vector<TensorType>& results) override;
+
+  /// For each operator, how many of its elements so far the numerics make no promise about.
+  const std::map<std::string, Int>& unpredictable() const { return unpredictable_; }
+
+ private:
+  Numerics numerics_;
+  std::map<std::string, Int> unpredictable_;
 };
 
 /// Tries a backend, runs what it declines on the reference, and records which ran where.
 class FallbackExecutor : public Executor {
  public:
-  explicit FallbackExecutor(std::unique_ptr<Executor> backend) : backend_(std::move(backend)) {}
+  explicit FallbackExecutor(std::unique_ptr<Executor> backend, const Numerics& numerics = {})
+      : backend_(std::move(backend)), reference_(numerics) {}
 
   std::string name() const override { return backend_->name(); }
   std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
@@ -28,6 +39,7 @@ class FallbackExecutor : public Executor {
   /// A line for the backend, and one for each reason that sent operators to the reference:
   /// "ran on reference (REASON): pad x2, transpose x9".
   std::string summary() const;
+  const ReferenceExecutor& reference() const { return reference_; }
 
  private:
   using Tally = std::map<std::string, Int>;

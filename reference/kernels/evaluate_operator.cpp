@@ -61,9 +61,11 @@ void allow_dot_product_error(BoundTensor& sums, const Arithmetic& arithmetic, DT
   for (Int i = 0; i < sums.size(); ++i) {
     Bound& sum = sums[i];
     if (!sum.has_numbers() || std::isinf(sum.value)) continue;
-    if (!sums.sums.empty() && !sum.definite()) {
-      const SumScale& scale = sums.sums[i];
-      const double allowed = 2 * std::ceil(scale.terms / reduction) * result.unit_roundoff;
+    // An exact sum stays exact, unless it may be narrowed before its bias is added.
+    if (!sum.definite() || reduction > 1) {
+      const SumScale scale = sums.sums.empty() ? SumScale{1, std::abs(sum.value)} : sums.sums[i];
+      const double length = std::ceil(scale.terms / reduction) + (reduction > 1 ? 1 : 0);
+      const double allowed = 2 * length * result.unit_roundoff;
       sum = widened(sum, std::max(allowed - arithmetic.gamma(scale.terms), 0.0) * scale.magnitude);
     }
     if (sum.magnitude() > result.max_finite) sum = unpredictable(sum);

@@ -1,0 +1,454 @@
+// Walks a function, inlines its calls, and handles constants, control flow and variables. The other
+// operators are in ir/tosa/operators.cpp.
+
+#include "ir/import.h"
+
+#include <mlir/IR/SymbolTable.h>
+
+#include <algorithm>
+#include <array>
+
+#include "ir/tosa/lowering.h"
+
+namespace tensorcheck {
+namespace {
+
+constexpr std::string_view tosa_prefix = "tosa.";
+
+/// MLIR's own dialects, whose operators are valid though nothing here runs them.
+constexpr auto upstream_dialects = std::to_array<std::string_view>(
+    {"affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg",
+     "math", "memref", "ml_program", "quant", "scf", "shape", "tensor", "test", "ub", "vector"});
+
+bool has_4_bits(mlir::Type type) {
+  const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);
+  return shaped && shaped.getElementType().isSignlessInteger(4);
+}
+
+DType storage_type(mlir::Type element) {
+  if (element.isSignlessInteger(4)) return DType::s8;
+  // TOSA's operators see only the stored integers of `!quant.uniform<i8:f32, ...>`.
+  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element);
+  llvm::StringRef text =
+      opaque && opaque.getDialectNamespace() == "quant" ? opaque.getTypeData() : "";
+  if (text.consume_front("uniform<")) {
+    const llvm::StringRef stored = text.take_while([](char c) { return c != ':' && c != '<'; });
+    const std::string word = (stored.starts_with("u") ? "u" : "s") + stored.substr(1).str();
+    if (const auto dtype = find_named<DType>(word)) return *dtype;
+  }
+  return to_dtype(element);
+}
+
+Tensor constant_tensor(mlir::Attribute elements, DType dtype) {
+  if (const auto integer = mlir::dyn_cast<mlir::IntegerAttr>(elements)) {
+    Tensor scalar(TensorType{dtype, {}});
+    scalar.set_integer(0, integer.getValue().getSExtValue());
+    return scalar;
+  }
+  if (const auto real = mlir::dyn_cast<mlir::FloatAttr>(elements)) {
+    return Tensor({dtype, {}}, {real.getValueAsDouble()});
+  }
+  const auto dense = mlir::dyn_cast<mlir::DenseIntElementsAttr>(elements);
+  if (dense && has_4_bits(dense.getType())) {
+    Tensor tensor(TensorType{DType::s8, dense.getType().getShape().vec()});
+    Int i = 0;
+    for (const llvm::APInt& bits : dense) tensor.set_integer(i++, bits.getSExtValue());
+    return tensor;
+  }
+  Tensor tensor = to_tensor(elements);
+  if (tensor.dtype() == dtype || is_float(dtype) || is_float(tensor.dtype()) ||
+      bit_width(tensor.dtype()) != bit_width(dtype)) {
+    return tensor;
+  }
+  // An unsigned quantized constant is written as signless.
+  Tensor retyped(TensorType{dtype, tensor.shape()});
+  std::ranges::copy(tensor.bytes(), retyped.bytes().begin());
+  return retyped;
+}
+
+std::string variable_name(mlir::Operation* op) {
+  std::optional<std::string> name = word_attribute(op, "name");
+  if (!name) name = word_attribute(op, "sym_name");
+  if (!name) throw InputError("the attribute 'name' is missing");
+  return *name;
+}
+
+TensorType variable_type(mlir::Operation* op) {
+  const auto written = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute(op, "type"));
+  if (!written) throw InputError("the attribute 'type' is missing");
+  DeclaredType type = to_declared(written.getValue());
+  if (auto shape = integers_attribute(op, "var_shape")) type.shape = std::move(shape);
+  if (!type.is_static()) throw Unsupported("a variable of dynamic shape");
+  return {type.dtype, *type.shape};
+}
+
+bool is_terminator(mlir::Operation* op) {
+  return name_of(op) == "tosa.yield" || name_of(op) == "func.return";
+}
+
+bool is_read(std::string_view name) {
+  return name == "tosa.variable_read" || name == "tosa.variable.read";
+}
+
+bool is_write(std::string_view name) {
+  return name == "tosa.variable_write" || name == "tosa.variable.write";
+}
+
+/// Whether it is an operator that `find_tosa_operator` may know.
+bool is_plain(mlir::Operation* op) {
+  const std::string_view name = name_of(op);
+  return name.starts_with(tosa_prefix) && name != "tosa.cond_if" && name != "tosa.while_loop" &&
+         name != "tosa.variable" && name != "tosa.const" && name != "tosa.const_shape" &&
+         !is_read(name) && !is_write(name) && !is_terminator(op);
+}
+
+void require_counts(mlir::Operation* op, std::size_t operands, std::size_t results) {
+  if (op->getNumOperands() != operands || op->getNumResults() != results) {
+    throw InputError("it must have " + std::to_string(operands) + " operand(s) and " +
+                     std::to_string(results) + " result(s)");
+  }
+}
+
+std::vector<DeclaredType> result_types(mlir::Operation* op) {
+  std::vector<DeclaredType> types;
+  for (const mlir::Type type : op->getResultTypes()) types.push_back(to_declared(type));
+  return types;
+}
+
+const TosaOperator& checked_operator(mlir::Operation* op) {
+  const TosaOperator& entry = find_tosa_operator(name_of(op).substr(tosa_prefix.size()));
+  if (op->getNumRegions() != 0) throw InputError("it takes no region");
+  std::vector<DType> operands;
+  for (const mlir::Type type : op->getOperandTypes()) operands.push_back(to_declared(type).dtype);
+  check_types(entry, operands, result_types(op));
+  return entry;
+}
+
+class Importer {
+ public:
+  Graph import(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
+               const std::vector<Shape>& shapes) {
+    const auto place = function->getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+    graph().file = place ? place.getFilename().str() : "<unknown>";
+    note_origin(function);
+    Results arguments;
+    located(function, [&] {
+      const auto declared = function->getRegion(0).getArgumentTypes();
+      require(declared.size() == shapes.size(), "the number of arguments differs");
+      for (std::size_t i = 0; i < shapes.size(); ++i) {
+        arguments.push_back(argument(declared[i], shapes[i]));
+      }
+    });
+    for (mlir::Operation* variable : variables) import_located(variable);
+    for (mlir::Operation& op : function->getRegion(0).front()) {
+      if (name_of(&op) == "tosa.variable") located(&op, [&] { declare_variable(&op); });
+    }
+    graph().body.results = import_region(function, 0, arguments);
+    return std::move(graph());
+  }
+
+  /// Imports `op` alone. Small constant operands keep their values, and the rest are arguments.
+  void check(mlir::Operation* op) {
+    constexpr Int longest_list = 2 * max_rank;
+    for (const mlir::Value operand : op->getOperands()) {
+      const DeclaredType type = to_declared(operand.getType());
+      if (!type.is_static()) return;
+      mlir::Operation* const producer = operand.getDefiningOp();
+      if (producer && constant_elements(producer) && element_count(*type.shape) <= longest_list) {
+        import_located(producer);
+      } else {
+        values_[operand] = builder_.declare({type.dtype, *type.shape});
+      }
+    }
+    import_located(op);
+  }
+
+ private:
+  Graph& graph() { return builder_.graph(); }
+
+  void note_origin(mlir::Operation* op) {
+    const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
+    builder_.set_origin(
+        {std::string(name_of(op)), place ? place.getLine() : 0, place ? place.getColumn() : 0});
+  }
+
+  ValueId argument(mlir::Type declared, const Shape& shape) {
+    const ValueId value = builder_.declare({to_declared(declared).dtype, shape});
+    graph().body.arguments.push_back(value);
+    if (!has_4_bits(declared)) return value;
+    // Whatever byte is given, its low half is the argument.
+    const ValueId four = builder_.integer(DType::s8, 4);
+    const ValueId high = builder_.apply(Binary{BinaryFunction::shift_left}, {value, four});
+    return builder_.apply(Binary{BinaryFunction::shift_right_arithmetic}, {high, four});
+  }
+
+  Results operands_of(mlir::Operation* op) const {
+    Results operands;
+    operands.reserve(op->getNumOperands());
+    for (const mlir::Value operand : op->getOperands()) {
+      const auto found = values_.find(operand);
+      if (found == values_.end()) fail_at(op, "an operand is defined outside the function");
+      operands.push_back(found->second);
+    }
+    return operands;
+  }
+
+  void bind(mlir::ValueRange names, const Results& values, const char* what) {
+    if (names.size() != values.size()) {
+      throw ShapeError(std::to_string(values.size()) + " values are given for " +
+                       std::to_string(names.size()) + " " + what + "(s)");
+    }
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const DeclaredType declared = to_declared(names[i].getType());
+      const TensorType& type = graph().types[values[i]];
+      if (!declared.admits(type)) {
+        throw ShapeError("the " + std::string(what) + " is " + to_string(type) +
+                         ", but is declared as " + to_string(declared));
+      }
+      if (element_count(type.shape) == 0 && mlir::isa<mlir::ShapedType>(names[i].getType())) {
+        graph().extensions.insert("a tensor without elements");
+      }
+      values_[names[i]] = values[i];
+    }
+  }
+
+  Results import_region(mlir::Operation* owner, unsigned index, const Results& arguments) {
+    mlir::Region& region = owner->getRegion(index);
+    located(owner, [&] {
+      if (depth_ == max_call_depth) {
+        throw LimitError("calls and regions nest deeper than " + std::to_string(max_call_depth));
+      }
+      if (region.empty()) throw InputError("a region is empty");
+      if (!region.hasOneBlock()) throw Unsupported("a region has several blocks");
+      if (region.front().empty() || !is_terminator(&region.front().back())) {
+        throw InputError("a region must end in tosa.yield or func.return");
+      }
+      bind(region.getArguments(), arguments, "argument");
+    });
+    ++depth_;
+    for (mlir::Operation& op : llvm::drop_end(region.front())) {
+      const bool declared = depth_ == 1 && name_of(&op) == "tosa.variable";
+      if (!declared) import_located(&op);
+    }
+    --depth_;
+    return operands_of(&region.front().back());
+  }
+
+  void import_located(mlir::Operation* op) {
+    if (++operations_ > max_operations) {
+      throw LimitError(message_at(op, "with its calls inlined, the function is past the limit of " +
+                                          std::to_string(max_operations) + " operations"));
+    }
+    const std::string_view name = name_of(op);
+    const Results operands = operands_of(op);
+    // The operations inside these three give their errors a place themselves.
+    const Results results = name == "func.call"      ? call(op, operands)
+                            : name == "tosa.cond_if" ? branch(op, operands)
+                            : name == "tosa.while_loop"
+                                ? loop(op, operands)
+                                : located(op, [&] { return import_simple(op, operands); });
+    located(op, [&] { bind(op->getResults(), results, "result"); });
+  }
+
+  Results import_simple(mlir::Operation* op, const Results& operands) {
+    note_origin(op);
+    const std::string_view name = name_of(op);
+    if (is_plain(op)) return apply(op, operands);
+    if (const mlir::Attribute elements = constant_elements(op)) {
+      require_counts(op, 0, 1);
+      const DType dtype = to_declared(op->getResult(0).getType()).dtype;
+      return {builder_.constant(constant_tensor(elements, dtype))};
+    }
+    if (name == "tensor.cast") return operands;
+    if (name == "tosa.variable") return declare_variable(op);
+    if (is_read(name) || is_write(name)) return access_variable(op, operands);
+    if (name.starts_with("tosa.const")) throw InputError("the attribute 'values' is missing");
+    if (is_terminator(op)) throw InputError("it must be the last operation of its region");
+    if (std::ranges::count(upstream_dialects, dialect_of(op)) == 0) {
+      throw InputError("unknown operator");
+    }
+    throw Unsupported("only TOSA operators, constants, calls and tensor.cast can be run");
+  }
+
+  Results apply(mlir::Operation* op, const Results& operands) {
+    const TosaOperator& entry = checked_operator(op);
+    Site site{op, name_of(op), builder_, operands, result_types(op)};
+    if (const auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute(op, "acc_type"))) {
+      site.accumulator = find_dtype(type.getValue());
+    }
+    const std::size_t first = graph().body.nodes.size();
+    Results results = lower(entry, site);
+    const auto computes = [](const Node& node) { return node.op() && !is_movement(*node.op()); };
+    if (has_4_bits(op->getResult(0).getType()) &&
+        (entry.name == "cast" ||
+         std::any_of(graph().body.nodes.begin() + first, graph().body.nodes.end(), computes))) {
+      throw Unsupported("4-bit integers can only be moved, or used as weights");
+    }
+    return results;
+  }
+
+  Results call(mlir::Operation* op, const Results& operands) {
+    const auto symbol = mlir::cast<mlir::SymbolRefAttr>(attribute(op, "callee"));
+    mlir::Operation* const callee = mlir::SymbolTable::lookupNearestSymbolFrom(op, symbol);
+    if (callee == nullptr) fail_at(op, "the callee is not defined");
+    if (callee->getRegion(0).empty()) throw Unsupported(message_at(op, "the callee has no body"));
+    return import_region(callee, 0, operands);
+  }
+
+  /// New values of the same types.
+  Results like(const Results& values) {
+    Results copies;
+    for (const ValueId value : values) copies.push_back(builder_.declare(graph().types[value]));
+    return copies;
+  }
+
+  void require_condition(mlir::Operation* op, const Results& values) {
+    if (values.size() != 1 || builder_.dtype(values[0]) != DType::boolean ||
+        element_count(builder_.shape(values[0])) != 1) {
+      throw ShapeError(message_at(op, "the condition must be one element of i1"));
+    }
+  }
+
+  /// A graph's types are static, so both lists must have the same.
+  void require_alike(mlir::Operation* op, const Results& a, const Results& b, const char* what) {
+    const auto type_of = [&](ValueId value) { return graph().types[value]; };
+    if (std::ranges::equal(a, b, {}, type_of, type_of)) return;
+    throw ShapeError(message_at(op, std::string(what) + " must have the same types"));
+  }
+
+  Results branch(mlir::Operation* op, const Results& operands) {
+    if (op->getNumRegions() != 2 || operands.empty()) {
+      fail_at(op, "it takes a condition and two regions");
+    }
+    require_condition(op, {operands[0]});
+    const auto arm = [&](unsigned index) {
+      const bool captures = op->getRegion(index).getNumArguments() == 0;
+      const Results arguments(captures ? operands.end() : operands.begin() + 1, operands.end());
+      return builder_.region({}, [&] { return import_region(op, index, arguments); });
+    };
+    Branch node{arm(0), arm(1)};
+    require_alike(op, node.if_true.results, node.if_false.results, "both regions' results");
+    Results results = like(node.if_true.results);
+    note_origin(op);
+    builder_.append(std::move(node), {operands[0]}, results);
+    return results;
+  }
+
+  Results loop(mlir::Operation* op, const Results& operands) {
+    if (op->getNumRegions() != 2) fail_at(op, "it takes two regions");
+    const auto part = [&](unsigned index) {
+      const Results arguments = like(operands);
+      return builder_.region(arguments, [&] { return import_region(op, index, arguments); });
+    };
+    Loop node{part(0), part(1)};
+    require_condition(op, node.condition.results);
+    require_alike(op, node.body.results, operands, "the operands and the body's results");
+    Results results = like(operands);
+    note_origin(op);
+    builder_.append(std::move(node), operands, results);
+    return results;
+  }
+
+  Variable* find_variable(const std::string& name) {
+    const auto found = std::ranges::find(graph().variables, name, &Variable::name);
+    return found == graph().variables.end() ? nullptr : &*found;
+  }
+
+  Results declare_variable(mlir::Operation* op) {
+    if (depth_ > 0) throw Unsupported("a variable declared inside a region or a callee");
+    require_counts(op, 0, 0);
+    note_origin(op);
+    const std::string name = variable_name(op);
+    if (find_variable(name) != nullptr) throw InputError("@" + name + " is declared twice");
+    const TensorType type = variable_type(op);
+    const ValueId value = builder_.declare(type);
+    graph().variables.push_back({name, value});
+    if (const mlir::Attribute elements = attribute(op, "initial_value")) {
+      const ValueId initial = builder_.constant(constant_tensor(elements, type.dtype));
+      require(graph().types[initial] == type, "the initial value must have the variable's type");
+      builder_.append(Copy{}, {initial}, {value});
+    } else {
+      builder_.append(Unwritten{}, {}, {value});
+    }
+    return {};
+  }
+
+  Results access_variable(mlir::Operation* op, const Results& operands) {
+    const bool writes = is_write(name_of(op));
+    require_counts(op, writes ? 1 : 0, writes ? 0 : 1);
+    Variable* const variable = find_variable(variable_name(op));
+    if (variable == nullptr) throw InputError("@" + variable_name(op) + " is not declared");
+    if (!writes) {
+      Results copy = like({variable->value});
+      builder_.append(Copy{}, {variable->value}, copy);
+      return copy;
+    }
+    require(graph().types[operands[0]] == graph().types[variable->value],
+            "the value must have the variable's type");
+    variable->written = true;
+    builder_.append(Copy{}, operands, {variable->value});
+    return {};
+  }
+
+  GraphBuilder builder_;
+  llvm::DenseMap<mlir::Value, ValueId> values_;
+  int depth_ = 0;
+  Int operations_ = 0;
+};
+
+}  // namespace
+
+DeclaredType to_declared(mlir::Type type) {
+  if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) {
+    DeclaredType declared{storage_type(tensor.getElementType())};
+    if (!tensor.hasRank()) return declared;
+    declared.shape = tensor.getShape().vec();
+    std::ranges::replace(*declared.shape, mlir::ShapedType::kDynamic, dynamic_size);
+    return declared;
+  }
+  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type);
+  llvm::StringRef text =
+      opaque && opaque.getDialectNamespace() == "tosa" ? opaque.getTypeData() : "";
+  Int length = 0;
+  if (text.consume_front("shape<") && !text.consumeInteger(10, length) && length >= 0) {
+    return {DType::s64, Shape{length}};
+  }
+  if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
+  throw Unsupported("the type " + type_text(type) + " is not supported");
+}
+
+mlir::Attribute constant_elements(mlir::Operation* op) {
+  const std::string_view name = name_of(op);
+  if (name != "tosa.const" && name != "tosa.const_shape" && name != "arith.constant") return {};
+  const mlir::Attribute values = attribute(op, "values");
+  return values ? values : attribute(op, "value");
+}
+
+Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
+                      const std::vector<Shape>& arguments) {
+  return Importer().import(function, variables, arguments);
+}
+
+void check_operation(mlir::Operation* op) {
+  const std::string_view name = name_of(op);
+  if (is_plain(op)) {
+    located(op, [&] { checked_operator(op); });
+    Importer().check(op);
+  } else if (name == "tosa.const" || name == "tosa.const_shape") {
+    const auto elements = mlir::dyn_cast_if_present<mlir::ElementsAttr>(constant_elements(op));
+    if (!elements) fail_at(op, "the attribute 'values' is missing");
+    located(op, [&] {
+      require_counts(op, 0, 1);
+      const DeclaredType stored = to_declared(elements.getType());
+      DeclaredType declared = to_declared(op->getResult(0).getType());
+      require(bit_width(declared.dtype) == bit_width(stored.dtype) &&
+                  is_float(declared.dtype) == is_float(stored.dtype) &&
+                  declared.admits({declared.dtype, stored.shape.value_or(Shape())}),
+              "the values must have the result's type");
+    });
+  } else if (name == "tosa.cond_if" || name == "tosa.while_loop") {
+    if (op->getNumRegions() != 2) fail_at(op, "it takes two regions");
+  }
+}
+
+}  // namespace tensorcheck

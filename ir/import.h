@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ir/operation.h"
+#include "ir/program.h"
+
+// What ir/program.cpp needs of the importer. This header includes MLIR.
+
+namespace tensorcheck {
+
+/// Also takes a scalar, a shape (as s64), and a quantized or 4-bit tensor (as its storage).
+/// Throws Unsupported.
+DeclaredType to_declared(mlir::Type type);
+
+/// The elements of a constant operation. Null for any other operation.
+mlir::Attribute constant_elements(mlir::Operation* op);
+
+Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
+                      const std::vector<Shape>& arguments);
+
+/// Checks one TOSA operation by itself. Throws as `Function::import` does.
+void check_operation(mlir::Operation* op);
+
+}  // namespace tensorcheck

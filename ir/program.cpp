@@ -1,0 +1,153 @@
+#include "ir/program.h"
+
+#include <algorithm>
+
+#include "ir/import.h"
+
+namespace tensorcheck {
+namespace {
+
+void collect_functions(mlir::Operation* module, std::vector<Function>& functions) {
+  const auto variables = std::make_shared<std::vector<mlir::Operation*>>();
+  for (mlir::Operation& op : module->getRegion(0).getOps()) {
+    const std::string_view name = name_of(&op);
+    if (name == "tosa.variable") variables->push_back(&op);
+    if (name == "builtin.module") collect_functions(&op, functions);
+    if (name == "func.func" && !op.getRegion(0).empty()) functions.emplace_back(&op, variables);
+  }
+}
+
+/// The length of the dot products that `weights` enters, directly or once rearranged; else 0.
+Int fan_in(mlir::Value weights, int depth = 0) {
+  const auto type = mlir::dyn_cast<mlir::ShapedType>(weights.getType());
+  if (!type || !type.hasStaticShape() || type.getNumElements() == 0 || depth > 8) return 0;
+  for (mlir::OpOperand& use : weights.getUses()) {
+    mlir::Operation* const user = use.getOwner();
+    const std::string_view name = name_of(user);
+    const bool rearranges = name == "tosa.transpose" || name == "tosa.reshape";
+    if (rearranges && use.getOperandNumber() == 0 && user->getNumResults() == 1) {
+      if (const Int length = fan_in(user->getResult(0), depth + 1)) return length;
+    }
+    if (use.getOperandNumber() != 1 || type.getRank() < 2) continue;
+    if (name == "tosa.matmul") return type.getDimSize(1);
+    if (name == "tosa.depthwise_conv2d") return type.getDimSize(0) * type.getDimSize(1);
+    if (name.ends_with("conv2d") || name == "tosa.conv3d" || name == "tosa.fully_connected") {
+      return type.getNumElements() / type.getDimSize(0);
+    }
+  }
+  return 0;
+}
+
+void set_constant_elements(mlir::Operation* op, mlir::Attribute elements) {
+  const llvm::StringRef key = attribute(op, "values") ? "values" : "value";
+  if (op->isRegistered() || op->hasAttr(key)) {
+    op->setAttr(key, elements);
+    return;
+  }
+  mlir::NamedAttrList properties(mlir::cast<mlir::DictionaryAttr>(op->getPropertiesAsAttribute()));
+  properties.set(key, elements);
+  *op->getPropertiesStorage().as<mlir::Attribute*>() = properties.getDictionary(op->getContext());
+}
+
+}  // namespace
+
+bool DeclaredType::is_static() const {
+  return shape && std::ranges::all_of(*shape, [](Int size) { return size >= 0; });
+}
+
+bool DeclaredType::admits(const TensorType& type) const {
+  const auto fits = [](Int declared, Int size) {
+    return declared == dynamic_size || declared == size;
+  };
+  return dtype == type.dtype && (!shape || std::ranges::equal(*shape, type.shape, fits));
+}
+
+std::string to_string(const DeclaredType& type) {
+  std::string text = type.shape ? "" : "*x";
+  for (const Int size : type.shape.value_or(Shape())) {
+    text += (size == dynamic_size ? "?" : std::to_string(size)) + "x";
+  }
+  return text + name(type.dtype);
+}
+
+std::string Function::name() const { return *word_attribute(op_, "sym_name"); }
+
+std::string Function::place() const { return location_text(op_->getLoc()); }
+
+bool Function::is_private() const { return word_attribute(op_, "sym_visibility") == "private"; }
+
+std::string Function::text() const {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  op_->print(stream,
+             mlir::OpPrintingFlags().assumeVerified().useLocalScope().elideLargeElementsAttrs(64));
+  return text;
+}
+
+std::vector<std::string> Function::operators() const {
+  std::vector<std::string> names;
+  op_->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    const std::string_view name = name_of(op);
+    if (op != op_ && name != "func.return" && name != "tosa.yield" && !constant_elements(op)) {
+      names.emplace_back(name);
+    }
+  });
+  return names;
+}
+
+Numerics Function::numerics() const { return {.accuracy = Accuracy::tosa, .integers_wrap = false}; }
+
+Signature Function::signature() const {
+  const auto type = mlir::cast<mlir::FunctionType>(
+      mlir::cast<mlir::TypeAttr>(attribute(op_, "function_type")).getValue());
+  Signature signature;
+  located(op_, [&] {
+    for (const mlir::Type input : type.getInputs())
+      signature.arguments.push_back(to_declared(input));
+    for (const mlir::Type result : type.getResults())
+      signature.results.push_back(to_declared(result));
+  });
+  return signature;
+}
+
+Graph Function::import(const std::vector<Shape>& arguments) const {
+  return import_function(op_, *variables_, arguments);
+}
+
+std::vector<Function> functions_of(const Module& module) {
+  std::vector<Function> functions;
+  collect_functions(module.root(), functions);
+  return functions;
+}
+
+void check_program(const Module& module) {
+  module.root()->walk<mlir::WalkOrder::PreOrder>([](mlir::Operation* op) {
+    if (dialect_of(op) != "tosa") return;
+    try {
+      check_operation(op);
+    } catch (const Unsupported&) {
+      return;
+    } catch (const LimitError&) {
+      return;
+    }
+  });
+}
+
+void replace_placeholders(Module& module, const std::function<Tensor(const Placeholder&)>& draw) {
+  module.root()->walk([&](mlir::Operation* op) {
+    const auto elements =
+        mlir::dyn_cast_if_present<mlir::DenseFPElementsAttr>(constant_elements(op));
+    if (!elements || !elements.isSplat() || elements.size() < 2 || op->getNumResults() != 1) return;
+    const std::optional<DType> dtype = find_dtype(elements.getElementType());
+    const llvm::APFloat value = elements.getSplatValue<llvm::APFloat>();
+    if (!dtype || !value.isFiniteNonZero()) return;
+    const Placeholder placeholder{{*dtype, elements.getType().getShape().vec()},
+                                  value.convertToDouble(),
+                                  fan_in(op->getResult(0))};
+    located(op, [&] {
+      set_constant_elements(op, to_attribute(draw(placeholder), elements.getType()));
+    });
+  });
+}
+
+}  // namespace tensorcheck

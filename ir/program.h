@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/module.h"
+#include "reference/vocabulary/graph.h"
+#include "reference/vocabulary/numerics.h"
+
+namespace tensorcheck {
+
+inline constexpr Int dynamic_size = -1;
+/// Calls and regions together may nest this deep, and expand to this many operations.
+inline constexpr int max_call_depth = 64;
+inline constexpr Int max_operations = Int{1} << 19;
+
+/// A type as a program declares it.
+struct DeclaredType {
+  DType dtype = DType::f32;
+  std::optional<Shape> shape;  ///< Nothing when even the rank is open.
+
+  bool is_static() const;
+  bool admits(const TensorType& type) const;
+};
+
+/// "2x?xf32".
+std::string to_string(const DeclaredType& type);
+
+struct Signature {
+  std::vector<DeclaredType> arguments;
+  std::vector<DeclaredType> results;
+};
+
+/// A function with a body. Its module must outlive it.
+class Function {
+ public:
+  using Variables = std::shared_ptr<const std::vector<mlir::Operation*>>;
+  Function(mlir::Operation* op, Variables variables) : op_(op), variables_(std::move(variables)) {}
+
+  std::string name() const;
+  /// "file:line:column".
+  std::string place() const;
+  bool is_private() const;
+  std::string text() const;
+  /// Its operators in order, as the dialect spells them; constants and terminators left out.
+  std::vector<std::string> operators() const;
+  /// What its dialect promises about arithmetic, on an implementation that follows IEEE 754.
+  Numerics numerics() const;
+
+  /// Throws Unsupported for a type that tensorcheck cannot hold.
+  Signature signature() const;
+  /// The function for arguments of these shapes. Throws, with the place, ShapeError for shapes or
+  /// types that do not fit, LimitError, another InputError for any other flaw, and Unsupported.
+  Graph import(const std::vector<Shape>& arguments) const;
+
+ private:
+  mlir::Operation* op_;
+  Variables variables_;  ///< Those declared in its module, outside any function.
+};
+
+/// In order, those of nested modules included.
+std::vector<Function> functions_of(const Module& module);
+
+/// Checks each TOSA operation by itself, as far as its static types and constant operands allow.
+/// Throws InputError with the place. What is merely unsupported or too large passes.
+void check_program(const Module& module);
+
+/// A floating-point constant that repeats one number, not zero, as a model without its weights has.
+struct Placeholder {
+  TensorType type;
+  double value = 0;
+  Int fan_in = 0;  ///< The length of the dot products that it is the weights of, or 0.
+};
+
+/// Gives each placeholder of two or more elements the elements that `draw` returns.
+void replace_placeholders(Module& module, const std::function<Tensor(const Placeholder&)>& draw);
+
+}  // namespace tensorcheck

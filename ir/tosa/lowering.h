@@ -1,0 +1,112 @@
+#pragma once
+
+// How each TOSA operator becomes nodes of a graph. Nothing here needs MLIR's headers.
+
+#include <string_view>
+#include <vector>
+
+#include "ir/attribute.h"
+#include "ir/program.h"
+
+namespace tensorcheck {
+
+/// One operation while it is lowered. Errors thrown here have no place yet.
+struct Site {
+  mlir::Operation* op;
+  std::string_view name;
+  GraphBuilder& builder;
+  std::vector<ValueId> operands;
+  std::vector<DeclaredType> results;
+  std::optional<DType> accumulator;  ///< Its `acc_type`.
+
+  DType dtype(std::size_t operand = 0) const { return builder.dtype(operands[operand]); }
+  Shape shape(std::size_t operand = 0) const { return builder.shape(operands[operand]); }
+  DType result_type() const { return results[0].dtype; }
+
+  /// Notes that MLIR accepts this operation and TOSA 1.0 does not.
+  void extension(std::string_view what) const;
+
+  Int integer(std::string_view attribute) const;
+  bool flag(std::string_view attribute) const;
+  NanMode nan_mode() const;
+  /// The list that newer releases give as a constant operand, and older ones as an attribute.
+  /// Throws Unsupported for an operand that is not constant.
+  std::vector<Int> list(std::string_view attribute, std::optional<std::size_t> operand = {},
+                        std::optional<Int> length = {}) const;
+  /// A zero point of a tensor of `of`, as a scalar of `as`, from whichever of the operand, the
+  /// attribute and the field of `quantization_info` is there. Nothing for zero.
+  std::optional<ValueId> zero_point(std::string_view attribute, std::size_t operand, DType of,
+                                    DType as) const;
+
+  /// `value` plus or minus a zero point.
+  ValueId offset(ValueId value, BinaryFunction function, std::optional<ValueId> zero) const;
+  /// `value` clipped to the range of `to`, and cast.
+  ValueId saturated(ValueId value, DType to) const;
+  void require_rank(std::size_t operand, Int expected) const;
+};
+
+using Results = std::vector<ValueId>;
+
+/// Which element types an operator's operands and results must share.
+enum class Typing {
+  own,       ///< Its lowering checks them.
+  first,     ///< The first operand and the result.
+  all,       ///< All operands and the result.
+  compared,  ///< All operands; the result is bool.
+};
+
+struct TosaOperator {
+  std::string_view name;  ///< Without "tosa.".
+  std::size_t least_operands;
+  std::size_t most_operands;
+  Typing typing;
+  /// The types that TOSA 1.0 lists: the result's, or "operand>result".
+  std::string_view standard_types;
+  Results (*lower)(const Site&);
+  std::size_t results = 1;
+};
+
+/// Throws InputError for a name that no release has, and Unsupported for one that is declined.
+/// Constants, control flow and variables are not in this table.
+const TosaOperator& find_tosa_operator(std::string_view name);
+
+/// Checks the counts and the element types, which need no shapes.
+void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
+                 const std::vector<DeclaredType>& results);
+Results lower(const TosaOperator& entry, const Site& site);
+
+// In ir/tosa/elementwise.cpp.
+Results lower_binary(const Site& site, BinaryFunction function);
+Results lower_mul(const Site& site);
+Results lower_negate(const Site& site);
+Results lower_clamp(const Site& site);
+Results lower_select(const Site& site);
+Results lower_table(const Site& site);
+Results lower_rescale(const Site& site);
+
+// In ir/tosa/windows.cpp.
+Results lower_conv2d(const Site& site);
+Results lower_conv3d(const Site& site);
+Results lower_depthwise_conv2d(const Site& site);
+Results lower_transpose_conv2d(const Site& site);
+Results lower_matmul(const Site& site);
+Results lower_fully_connected(const Site& site);
+Results lower_avg_pool2d(const Site& site);
+Results lower_max_pool2d(const Site& site);
+Results lower_fft(const Site& site);
+Results lower_resize(const Site& site);
+
+// In ir/tosa/data_layout.cpp.
+Results lower_reduce(const Site& site, ReduceKind kind);
+Results lower_argmax(const Site& site);
+Results lower_concat(const Site& site);
+Results lower_pad(const Site& site);
+Results lower_reshape(const Site& site);
+Results lower_reverse(const Site& site);
+Results lower_slice(const Site& site);
+Results lower_tile(const Site& site);
+Results lower_transpose(const Site& site);
+Results lower_gather(const Site& site);
+Results lower_scatter(const Site& site);
+
+}  // namespace tensorcheck

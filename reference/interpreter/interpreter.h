@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "reference/bounds/bound.h"
+#include "reference/vocabulary/executor.h"
+#include "reference/vocabulary/graph.h"
+#include "reference/vocabulary/numerics.h"
+
+namespace tensorcheck {
+
+/// The limits of one run: the trips of all its loops together, the elements of one tensor, and the
+/// sum of `Graph::work`, which is a few minutes' worth.
+inline constexpr Int max_loop_trips = Int{1} << 17;
+inline constexpr Int max_graph_elements = Int{1} << 25;
+inline constexpr double max_graph_work = 0x1p35;
+
+class TripLimitError : public LimitError {
+ public:
+  using LimitError::LimitError;
+};
+
+/// Runs a graph on values of type `Value`, with the `Semantics` that suits them. Its methods throw
+/// LimitError and Unsupported, with the place. The graph must outlive it.
+template <class Value, class Semantics>
+class Interpreter {
+ public:
+  using Shared = std::shared_ptr<const Value>;
+
+  /// The arguments must have the types of the graph's.
+  Interpreter(const Graph& graph, Semantics semantics, const std::vector<Shared>& arguments);
+
+  /// Runs the next node of the graph's body, and returns it. Null after the last one.
+  const Node* step();
+  /// Runs all that are left.
+  void finish();
+
+  /// Results and variables stay to the end, other values until their last use.
+  const Shared& operator[](ValueId id) const { return values_[id]; }
+  void replace(ValueId id, Shared value) { values_[id] = std::move(value); }
+  Int trips() const { return trips_; }
+
+ private:
+  using Values = std::vector<Shared>;
+
+  Values read(const std::vector<ValueId>& ids) const;
+  void write(const std::vector<ValueId>& ids, Values values);
+  Values run(const Region& region, Values arguments);
+  void run(const Node& node);
+  void run(const Operator& op, const Node& node);
+  void run(const Branch& branch, const Node& node);
+  void run(const Loop& loop, const Node& node);
+
+  const Graph* graph_;
+  Semantics semantics_;
+  Values values_;
+  std::vector<const Node*> last_use_;
+  std::size_t next_ = 0;
+  Int trips_ = 0;
+  double work_ = 0;
+};
+
+/// Gives, for each element, everything that a correct implementation may.
+using BoundInterpreter = Interpreter<BoundTensor, Numerics>;
+/// Gives what the executor gives. A variable holds zeros until it is written.
+using TensorInterpreter = Interpreter<Tensor, Executor*>;
+
+/// The results of `graph` on `executor`.
+std::vector<Tensor> execute(const Graph& graph, Executor& executor, std::vector<Tensor> arguments);
+
+}  // namespace tensorcheck
