@@ -288,9 +288,7 @@ class Importer {
   }
 
   Results call(mlir::Operation* op, const Results& operands) {
-    const auto symbol = mlir::cast<mlir::SymbolRefAttr>(attribute(op, "callee"));
-    mlir::Operation* const callee = mlir::SymbolTable::lookupNearestSymbolFrom(op, symbol);
-    if (callee == nullptr) fail_at(op, "the callee is not defined");
+    mlir::Operation* const callee = callee_of(op);
     if (callee->getRegion(0).empty()) throw Unsupported(message_at(op, "the callee has no body"));
     return import_region(callee, 0, operands);
   }
@@ -422,6 +420,13 @@ mlir::Attribute constant_elements(mlir::Operation* op) {
   if (name != "tosa.const" && name != "tosa.const_shape" && name != "arith.constant") return {};
   const mlir::Attribute values = attribute(op, "values");
   return values ? values : attribute(op, "value");
+}
+
+mlir::Operation* callee_of(mlir::Operation* call) {
+  const auto symbol = mlir::cast<mlir::SymbolRefAttr>(attribute(call, "callee"));
+  mlir::Operation* const callee = mlir::SymbolTable::lookupNearestSymbolFrom(call, symbol);
+  if (callee == nullptr) fail_at(call, "the callee is not defined");
+  return callee;
 }
 
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,

@@ -14,6 +14,9 @@ DeclaredType to_declared(mlir::Type type);
 /// The elements of a constant operation. Null for any other operation.
 mlir::Attribute constant_elements(mlir::Operation* op);
 
+/// The function that a `func.call` names. Throws InputError when there is none.
+mlir::Operation* callee_of(mlir::Operation* call);
+
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
                       const std::vector<Shape>& arguments);
 

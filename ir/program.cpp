@@ -1,5 +1,7 @@
 #include "ir/program.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <algorithm>
 
 #include "ir/import.h"
@@ -118,6 +120,19 @@ std::vector<Function> functions_of(const Module& module) {
   std::vector<Function> functions;
   collect_functions(module.root(), functions);
   return functions;
+}
+
+void keep_only(Module& module, const Function& kept) {
+  llvm::SetVector<mlir::Operation*> needed;
+  needed.insert(kept.op_);
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    needed[i]->walk([&](mlir::Operation* op) {
+      if (name_of(op) == "func.call") needed.insert(callee_of(op));
+    });
+  }
+  for (const Function& function : functions_of(module)) {
+    if (!needed.contains(function.op_)) function.op_->erase();
+  }
 }
 
 void check_program(const Module& module) {

@@ -57,12 +57,17 @@ class Function {
   Graph import(const std::vector<Shape>& arguments) const;
 
  private:
+  friend void keep_only(Module& module, const Function& kept);
+
   mlir::Operation* op_;
   Variables variables_;  ///< Those declared in its module, outside any function.
 };
 
 /// In order, those of nested modules included.
 std::vector<Function> functions_of(const Module& module);
+
+/// Removes every function with a body but `kept` and those that it may call.
+void keep_only(Module& module, const Function& kept);
 
 /// Checks each TOSA operation by itself, as far as its static types and constant operands allow.
 /// Throws InputError with the place. What is merely unsupported or too large passes.

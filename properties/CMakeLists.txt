@@ -1,3 +1,4 @@
 find_package(rapidcheck REQUIRED)
 
 add_subdirectory(campaign)
+add_subdirectory(verify)

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/attribute.h"
+#include "ir/attributes.h"
 #include "ir/program.h"
 
 namespace tensorcheck {

@@ -44,17 +44,6 @@ SharedBounds either(const SharedBounds& a, const SharedBounds& b, const Bound& c
   return std::make_shared<const BoundTensor>(std::move(both));
 }
 
-void check_size(const Graph& graph, const Node& node) {
-  for (const ValueId result : node.results) {
-    const Shape& shape = graph.types[result].shape;
-    if (rank(shape) > max_rank || element_count(shape) > max_graph_elements) {
-      throw LimitError(graph.place(node) + ": " + to_string(shape) + " is past the limit of " +
-                       std::to_string(max_graph_elements) + " elements and rank " +
-                       std::to_string(max_rank));
-    }
-  }
-}
-
 /// Notes `user` as the latest to read whatever `node` and its regions read.
 void record_uses(const Node& node, const Node* user, std::vector<const Node*>& last_use) {
   for (const ValueId operand : node.operands) last_use[operand] = user;
@@ -70,6 +59,26 @@ void record_uses(const Node& node, const Node* user, std::vector<const Node*>& l
 
 }  // namespace
 
+void check_limits(const Graph& graph) {
+  const auto check_size = [&](ValueId value, const Node& node) {
+    const Shape& shape = graph.types[value].shape;
+    if (rank(shape) <= max_rank && element_count(shape) <= max_graph_elements) return;
+    throw LimitError(graph.place(node) + ": " + to_string(shape) + " is past the limit of " +
+                     std::to_string(max_graph_elements) + " elements and rank " +
+                     std::to_string(max_rank));
+  };
+  // The first origin is the function's own.
+  for (const ValueId argument : graph.body.arguments) check_size(argument, Node());
+  for_each_node(graph.body, [&](const Node& node) {
+    for (const ValueId result : node.results) check_size(result, node);
+  });
+  double work = 0;
+  for (const Node& node : graph.body.nodes) {
+    work += graph.work(node);
+    if (work > max_graph_work) refuse_work(graph.place(node));
+  }
+}
+
 template <class Value, class Semantics>
 Interpreter<Value, Semantics>::Interpreter(const Graph& graph, Semantics semantics,
                                            const Values& arguments)
@@ -78,13 +87,7 @@ Interpreter<Value, Semantics>::Interpreter(const Graph& graph, Semantics semanti
       values_(graph.types.size()),
       last_use_(graph.types.size()) {
   write(graph.body.arguments, arguments);
-  double least_work = 0;
-  for (const Node& node : graph.body.nodes) {
-    check_size(graph, node);
-    least_work += graph.work(node);
-    if (least_work > max_graph_work) refuse_work(graph.place(node));
-    record_uses(node, &node, last_use_);
-  }
+  for (const Node& node : graph.body.nodes) record_uses(node, &node, last_use_);
   for (const ValueId result : graph.body.results) last_use_[result] = nullptr;
   for (const Variable& variable : graph.variables) last_use_[variable.value] = nullptr;
 }
@@ -123,7 +126,6 @@ template <class Value, class Semantics>
 auto Interpreter<Value, Semantics>::run(const Region& region, Values arguments) -> Values {
   write(region.arguments, std::move(arguments));
   for (const Node& node : region.nodes) {
-    check_size(*graph_, node);
     work_ += graph_->work(node);
     if (work_ > max_graph_work) refuse_work(graph_->place(node));
     run(node);

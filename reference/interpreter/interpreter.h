@@ -21,6 +21,9 @@ class TripLimitError : public LimitError {
   using LimitError::LimitError;
 };
 
+/// Throws LimitError for a graph that is past the limits however its branches and loops go.
+void check_limits(const Graph& graph);
+
 /// Runs a graph on values of type `Value`, with the `Semantics` that suits them. Its methods throw
 /// LimitError and Unsupported, with the place. The graph must outlive it.
 template <class Value, class Semantics>
@@ -28,7 +31,7 @@ class Interpreter {
  public:
   using Shared = std::shared_ptr<const Value>;
 
-  /// The arguments must have the types of the graph's.
+  /// The graph must have passed `check_limits`, and the arguments must have the types of its own.
   Interpreter(const Graph& graph, Semantics semantics, const std::vector<Shared>& arguments);
 
   /// Runs the next node of the graph's body, and returns it. Null after the last one.

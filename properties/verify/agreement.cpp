@@ -1,0 +1,67 @@
+#include "properties/verify/agreement.h"
+
+#include <algorithm>
+
+namespace tensorcheck {
+namespace {
+
+bool comparable(const Bound& a, const Bound& b, bool finite) {
+  return !a.unpredictable && !b.unpredictable && (!finite || (a.finite() && b.finite()));
+}
+
+double width(const Bound& bound) { return bound.low < bound.high ? bound.high - bound.low : 0; }
+
+}  // namespace
+
+bool contradicts(const Bound& source, const Bound& rewritten, DType type, bool finite) {
+  if (!comparable(source, rewritten, finite) || (source.nan && rewritten.nan)) return false;
+  if (!is_float(type) && source.definite() && rewritten.definite()) {
+    return source.integer_in(type) != rewritten.integer_in(type);
+  }
+  return !source.has_numbers() || !rewritten.has_numbers() || source.high < rewritten.low ||
+         rewritten.high < source.low;
+}
+
+Agreement agreement(const BoundTensor& source, const BoundTensor& rewritten, bool finite) {
+  const DType type = source.type.dtype;
+  double scale = is_float(type) ? float_format(type).min_normal : 1;
+  for (const Bound& element : source.elements) {
+    if (!element.unpredictable && std::isfinite(element.value)) {
+      scale = std::max(scale, std::abs(element.value));
+    }
+  }
+  Agreement result;
+  for (Int i = 0; i < source.size(); ++i) {
+    const Bound& a = source[i];
+    const Bound& b = rewritten[i];
+    if (b.unpredictable && !a.unpredictable) ++result.newly_unpredictable;
+    if (!comparable(a, b, finite)) continue;
+    if (contradicts(a, b, type, finite) && result.wrong++ == 0) result.first_wrong = i;
+    const double blur = std::max(width(a), width(b)) / scale;
+    if (blur < 0.5) ++result.judged;
+    result.blur = std::max(result.blur, blur);
+    if (std::isfinite(a.value) && std::isfinite(b.value)) {
+      result.gap = std::max(result.gap, std::abs(a.value - b.value) / scale);
+    }
+  }
+  return result;
+}
+
+Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundTensor& rewritten,
+                     const Agreement& found) {
+  const Int i = found.first_wrong;
+  const DType type = source.type.dtype;
+  return {.tensor = std::move(tensor),
+          .index = unflatten(source.shape(), i),
+          .expected = value_text(source[i], type),
+          .actual = value_text(rewritten[i], type),
+          .bound = allowed_text(source[i], type),
+          .wrong = found.wrong,
+          .elements = source.size()};
+}
+
+double largest_rounding_gap(DType type) {
+  return is_float(type) ? std::pow(float_format(type).unit_roundoff, 2.0 / 3) : 0;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "reference/bounds/bound.h"
+#include "reports/result.h"
+
+namespace tensorcheck {
+
+/// How the bounds of a source's tensor and of its rewritten form relate. An element that is
+/// unpredictable on either side counts as neither wrong nor judged.
+struct Agreement {
+  Int wrong = 0;  ///< Elements for which no result is allowed on both sides.
+  Int first_wrong = 0;
+  Int judged = 0;  ///< Elements whose bounds are narrower than half the tensor's largest value.
+  Int newly_unpredictable = 0;
+  /// The widest bound, and the largest difference of values, relative to that largest value.
+  double blur = 0;
+  double gap = 0;
+};
+
+/// The tensors must have one type. With `finite`, an element that may be NaN or infinite on either
+/// side is left out.
+Agreement agreement(const BoundTensor& source, const BoundTensor& rewritten, bool finite);
+
+/// Whether `Agreement::wrong` counts this element.
+bool contradicts(const Bound& source, const Bound& rewritten, DType type, bool finite);
+
+/// The first wrong element, for a report.
+Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundTensor& rewritten,
+                     const Agreement& found);
+
+/// The gap that separates two different formulas from one formula with differently rounded
+/// constants. Values are computed in f64, so the second gives a few roundings u times the program's
+/// condition number; u^(2/3) leaves room for a condition number of 256 in f32.
+double largest_rounding_gap(DType type);
+
+}  // namespace tensorcheck

@@ -1,0 +1,59 @@
+#pragma once
+
+// Do two programs agree? Any thread may call these, on modules of its own.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+#include "properties/values/fill.h"
+#include "reports/result.h"
+
+namespace tensorcheck {
+
+struct CompareOptions {
+  std::uint64_t seed = 0;
+  /// Inputs for each function; the families take turns. By default 96, and fewer the larger the
+  /// function is, down to one for each family. A function without arguments runs once.
+  std::optional<Int> cases;
+  std::vector<ValueFamily> values;  ///< Empty for all.
+  bool assume_finite = false;
+  bool shrink_inputs = true;
+};
+
+/// What became of one function. An outcome depends on the two functions and the options alone.
+struct Outcome {
+  std::string function;
+  Status status = Status::passed;
+  /// Why it is unsupported or undetermined; for one that passed, a caveat or nothing.
+  std::string reason;
+  /// The source itself is not valid, or past a limit. `reason` is "file:line:column: cause".
+  bool malformed = false;
+  /// When it failed: the verdict (`wrong` or `invalid`), the function, its operators, the inputs
+  /// as text in `description`, the mismatch, the detail, and `beyond_specification`.
+  Finding finding;
+  std::vector<Tensor> inputs;  ///< The counterexample.
+};
+
+/// `after` is null when the rewritten module lacks the function.
+Outcome compare_functions(const Function& before, const Function* after,
+                          const CompareOptions& options);
+
+/// For each function of `before`, the one of the same name in `after`, or null.
+std::vector<const Function*> counterparts(const std::vector<Function>& before,
+                                          const std::vector<Function>& after);
+
+/// One outcome for each function of `before`, in order.
+std::vector<Outcome> compare_modules(const Module& before, const Module& after,
+                                     const CompareOptions& options);
+
+/// As `compare_modules`. Throws InputError when `before` does not parse. When `after` does not,
+/// every function fails as `invalid`.
+std::vector<Outcome> compare_programs(const Source& before, const Source& after,
+                                      const CompareOptions& options);
+
+/// `function` as failed, for a cause that needs no input.
+Outcome failure(const Function& function, Verdict verdict, std::string detail);
+
+}  // namespace tensorcheck

@@ -1,0 +1,251 @@
+#include "properties/verify/inputs.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <set>
+#include <utility>
+
+namespace tensorcheck {
+namespace {
+
+template <class List>
+auto pick(const List& list, std::uint64_t number) {
+  return list[number % list.size()];
+}
+
+/// The static sizes that a dynamic one may have to match.
+std::vector<Int> sizes_in(const Signature& signature) {
+  std::set<Int> sizes;
+  for (const auto* types : {&signature.arguments, &signature.results}) {
+    for (const DeclaredType& type : *types) {
+      for (const Int size : type.shape.value_or(Shape())) {
+        if (size > 0) sizes.insert(size);
+      }
+    }
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
+/// The first attempts give all dynamic dimensions one size. Later ones let each take that size, 1,
+/// the size of the same dimension in another tensor, or any.
+std::vector<Shape> draw_shapes(const Signature& signature, const std::vector<Int>& sizes,
+                               std::uint64_t seed, Int attempt) {
+  constexpr std::array<Int, 3> first_sizes{1, 2, 5};
+  const bool uniform = attempt < std::ssize(first_sizes);
+  std::uint64_t state = mix(seed, attempt);
+  const auto next = [&] { return state = mix(state, 0); };
+  const auto any_size = [&] {
+    if (!sizes.empty() && next() % 3 == 0) return pick(sizes, next());
+    return static_cast<Int>(1 + next() % std::min<Int>(3 + attempt / 4, 40));
+  };
+  const auto declared_size = [&](Int d) {
+    const bool result = !signature.results.empty() && next() % 2 == 0;
+    const DeclaredType other = pick(result ? signature.results : signature.arguments, next());
+    return other.shape && d < rank(*other.shape) ? (*other.shape)[d] : dynamic_size;
+  };
+  const Int common_size = uniform ? first_sizes[attempt] : any_size();
+  const std::size_t common_rank = next() % 6;
+  std::vector<Shape> shapes;
+  for (const DeclaredType& type : signature.arguments) {
+    Shape shape =
+        type.shape.value_or(Shape(next() % 4 == 0 ? next() % 6 : common_rank, dynamic_size));
+    for (Int d = 0; d < rank(shape); ++d) {
+      if (shape[d] != dynamic_size) continue;
+      const std::uint64_t way = uniform ? 0 : next() % 6;
+      if (way == 1) shape[d] = 1;
+      if (way == 2) shape[d] = any_size();
+      if (way >= 3) shape[d] = declared_size(d);
+      if (shape[d] == dynamic_size) shape[d] = common_size;
+    }
+    shapes.push_back(std::move(shape));
+  }
+  return shapes;
+}
+
+/// The rows that `argument` picks from, where it is the indices of a gather or a scatter; else 0.
+Int indexed_rows(const Graph& graph, ValueId argument) {
+  for (const Node& node : graph.body.nodes) {
+    const bool indexes = std::get_if<Gather>(node.op()) || std::get_if<Scatter>(node.op());
+    if (indexes && node.operands[1] == argument) return graph.types[node.operands[0]].shape[1];
+  }
+  return 0;
+}
+
+/// Indices below `rows`, none repeated before all have had their turn.
+Fill shuffled_indices(Int rows, std::uint64_t seed) {
+  std::vector<double> indices(std::min(rows, max_elements >> 4));
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const std::size_t j = mix(seed, i) % (i + 1);
+    indices[i] = static_cast<double>(i);
+    std::swap(indices[i], indices[j]);
+  }
+  return Fill::literal(std::move(indices));
+}
+
+void add_landmarks(const Graph& graph, std::vector<double>& landmarks) {
+  constexpr std::size_t most = 16;
+  const auto add = [&](double value) {
+    if (std::isfinite(value) && landmarks.size() < most && !std::ranges::count(landmarks, value)) {
+      landmarks.push_back(value);
+    }
+  };
+  for_each_node(graph.body, [&](const Node& node) {
+    if (const auto* constant = std::get_if<Constant>(&node.action)) {
+      if (constant->tensor->size() > 0) add(constant->tensor->at(0));
+    } else if (const auto* unary = node.op() ? kernel_if<Unary>(*node.op()) : nullptr) {
+      add(unary->alpha);
+      add(unary->beta);
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<Graph> draw_instances(const Function& function, const Signature& signature,
+                                  std::uint64_t seed, Int most) {
+  std::vector<Graph> graphs;
+  if (std::ranges::all_of(signature.arguments, &DeclaredType::is_static)) {
+    graphs.push_back(function.import(draw_shapes(signature, {}, seed, 0)));
+    return graphs;
+  }
+  constexpr Int attempts = 400;
+  const std::vector<Int> sizes = sizes_in(signature);
+  std::set<std::vector<Shape>> tried;
+  std::string first_error;
+  for (Int attempt = 0; attempt < attempts; ++attempt) {
+    const auto [shapes, fresh] = tried.insert(draw_shapes(signature, sizes, seed, attempt));
+    if (!fresh) continue;
+    try {
+      Graph graph = function.import(*shapes);
+      const std::size_t needs = graph.extensions.size();
+      if (!graphs.empty() && needs < graphs[0].extensions.size()) graphs.clear();
+      if (graphs.empty() || needs == graphs[0].extensions.size())
+        graphs.push_back(std::move(graph));
+    } catch (const ShapeError& error) {
+      if (first_error.empty()) first_error = error.what();
+    }
+    const Int found = std::ssize(graphs);
+    if (found >= most && (graphs[0].extensions.empty() || attempt >= 4 * most)) break;
+  }
+  if (graphs.empty()) throw Unsupported("no drawn sizes fit: " + first_error);
+  graphs.resize(std::min<Int>(std::ssize(graphs), most));
+  std::ranges::stable_sort(graphs, {}, [](const Graph& graph) { return graph.work(); });
+  return graphs;
+}
+
+InputDrawer::InputDrawer(const Graph& graph, const Graph& rewritten, std::uint64_t seed,
+                         bool finite)
+    : graph_(&graph), seed_(seed), finite_(finite) {
+  add_landmarks(graph, landmarks_);
+  add_landmarks(rewritten, landmarks_);
+}
+
+std::vector<double> InputDrawer::edges(DType type) const {
+  std::vector<double> values = special_values(type, {.non_finite = !finite_});
+  for (const double landmark : landmarks_) {
+    const double step = is_float(type) ? ulp(landmark, type) : 1;
+    values.insert(values.end(), {landmark, landmark, landmark - step, landmark + step});
+  }
+  return values;
+}
+
+Fill InputDrawer::float_fill(DType type, ValueFamily family, Int round, Int argument,
+                             std::uint64_t seed) const {
+  if (family == ValueFamily::exact) {
+    return pick(std::array{Fill::integers(seed, -4, 4), Fill::integers(seed, -32, 32, 0.25),
+                           Fill::integers(seed, 1, 3), Fill::integers(seed, -1, 1)},
+                round);
+  }
+  if (family == ValueFamily::real) {
+    const bool narrow = type == DType::f16;
+    const double wide = narrow ? 0x1p5 : 0x1p12;
+    const double widest = narrow ? 0x1p7 : 0x1p34;
+    return pick(std::array{Fill::reals(seed, -2, 2), Fill::reals(seed, -wide, wide, 16),
+                           Fill::reals(seed, 0, 4, 3), Fill::reals(seed, -16, 16, 3),
+                           Fill::reals(seed, -widest, widest, narrow ? 16 : 60)},
+                round);
+  }
+  // The largest numbers go to one argument at a time. In several, they would overflow one order of
+  // any sum and not another, and no reassociation could pass.
+  const double largest = float_format(type).max_finite;
+  const bool huge = round / 2 % std::ssize(graph_->body.arguments) == argument;
+  std::vector<double> extremes{0, -0.0};
+  if (huge) extremes.insert(extremes.end(), {largest, -largest});
+  if (!finite_) {
+    constexpr double inf = std::numeric_limits<double>::infinity();
+    extremes.insert(extremes.begin(), {std::nan(""), -inf, inf});
+  }
+  // Whole tensors of one extreme reach the cases that need it in every cell of a window.
+  if (round % 2 == 1 && (argument == 0 || round > 2 * std::ssize(extremes))) {
+    if (round / 2 < 3 * std::ssize(extremes)) return Fill::literal({pick(extremes, round / 2)});
+  }
+  std::vector<double> values = edges(type);
+  std::erase_if(values, [&](double value) {
+    return (std::isfinite(value) || finite_) && std::abs(round_to(value, type)) > largest / 2;
+  });
+  for (std::size_t copies = values.size() / 12 + 1; copies > 0; --copies) {
+    values.insert(values.end(), extremes.begin(), extremes.end());
+  }
+  return Fill::reals(seed, -4, 4)
+      .mixed_with(std::move(values), pick(std::array{2, 1, 8}, round / 2));
+}
+
+Fill InputDrawer::integer_fill(DType type, ValueFamily family, Int round,
+                               std::uint64_t seed) const {
+  const auto within = [&](double low, double high) {
+    return Fill::integers(seed, std::max(low, static_cast<double>(min_integer(type))),
+                          std::min(high, static_cast<double>(max_integer(type))));
+  };
+  if (type == DType::boolean) {
+    // A reduction is false or true only when every element is.
+    const bool uniform = family == ValueFamily::special && round % 4 > 1;
+    return uniform ? Fill::literal({static_cast<double>(mix(seed, 0) % 2)}) : within(0, 1);
+  }
+  switch (family) {
+    case ValueFamily::exact:
+      return pick(std::array{within(-8, 8), within(0, 7), within(2, 31), within(0, 1)}, round);
+    case ValueFamily::real: {
+      const double limit = pick(std::array{0x1p15, 0x1p61, 0x1p8, 0x1p29}, round);
+      return within(-limit, limit);
+    }
+    default: return within(-8, 8).mixed_with(edges(type), pick(std::array{2, 1, 8}, round));
+  }
+}
+
+std::vector<Tensor> InputDrawer::draw(ValueFamily family, Int round) const {
+  const std::uint64_t base = mix(mix(seed_, static_cast<std::uint64_t>(family)), round);
+  std::vector<Tensor> inputs;
+  for (const ValueId argument : graph_->body.arguments) {
+    const TensorType& type = graph_->types[argument];
+    const Int position = std::ssize(inputs);
+    const std::uint64_t seed = mix(base, position);
+    const Int rows = indexed_rows(*graph_, argument);
+    inputs.push_back(materialize(rows > 0 ? shuffled_indices(rows, seed)
+                                 : is_float(type.dtype)
+                                     ? float_fill(type.dtype, family, round, position, seed)
+                                     : integer_fill(type.dtype, family, round, seed),
+                                 type));
+  }
+  return inputs;
+}
+
+std::vector<TensorType> draw_weights(Module& module, std::uint64_t seed) {
+  std::vector<TensorType> types;
+  replace_placeholders(module, [&](const Placeholder& placeholder) {
+    const std::uint64_t own = mix(~seed, types.size());
+    types.push_back(placeholder.type);
+    if (placeholder.fan_in > 0) {
+      // A variance of 1 / fan_in keeps that of the input.
+      const double limit = std::sqrt(3.0 / placeholder.fan_in);
+      return materialize(Fill::reals(own, -limit, limit), placeholder.type);
+    }
+    // It may be a variance or a scale, so it keeps its sign and stays clear of zero.
+    const double centre = std::copysign(1.0, placeholder.value);
+    return materialize(Fill::reals(own, centre - 0.5, centre + 0.5), placeholder.type);
+  });
+  return types;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ir/program.h"
+#include "properties/values/fill.h"
+
+namespace tensorcheck {
+
+/// `function` for up to `most` choices of its dynamic sizes, smallest first. A choice that does not
+/// fit its operators is dropped, and so is one that needs more beyond the specification than
+/// another. Throws as `Function::import` does, and Unsupported when no choice fits.
+std::vector<Graph> draw_instances(const Function& function, const Signature& signature,
+                                  std::uint64_t seed, Int most);
+
+/// Draws the arguments of a graph. They depend on the graphs, the seed and the round alone.
+class InputDrawer {
+ public:
+  /// Special values include the constants of both graphs, where their behaviour may change.
+  InputDrawer(const Graph& graph, const Graph& rewritten, std::uint64_t seed, bool finite);
+
+  /// Each round of a family draws from another range.
+  std::vector<Tensor> draw(ValueFamily family, Int round) const;
+
+ private:
+  Fill float_fill(DType type, ValueFamily family, Int round, Int argument,
+                  std::uint64_t seed) const;
+  Fill integer_fill(DType type, ValueFamily family, Int round, std::uint64_t seed) const;
+  std::vector<double> edges(DType type) const;
+
+  const Graph* graph_;
+  std::vector<double> landmarks_;
+  std::uint64_t seed_;
+  bool finite_;
+};
+
+/// Gives a model's placeholder constants values that keep its activations near 1.
+/// Returns their types, in order.
+std::vector<TensorType> draw_weights(Module& module, std::uint64_t seed);
+
+}  // namespace tensorcheck

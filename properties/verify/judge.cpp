@@ -1,0 +1,278 @@
+// A specification leaves an implementation choices: how casts round, and whether subnormals flush.
+// Allowing them all in one bound would hide a cast that was dropped or added. So both graphs first
+// run as IEEE 754 would have them, and an element is wrong only if it stays wrong under each of the
+// other choices.
+
+#include "properties/verify/judge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "properties/verify/agreement.h"
+#include "reference/bounds/arithmetic.h"
+
+namespace tensorcheck {
+namespace {
+
+bool is_product_sum(const Node* node) {
+  const Operator& op = *node->op();
+  return kernel_if<Conv>(op) || kernel_if<MatMul>(op) || kernel_if<InnerProduct>(op);
+}
+
+/// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
+bool is_linear(const Node& node) {
+  if (node.op() == nullptr) return false;
+  const auto* binary = kernel_if<Binary>(*node.op());
+  return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
+}
+
+/// The constants of `rewritten` that may be two of the source's merged and rounded, as 0.3 in
+/// (x + 0.1) + 0.2 -> x + 0.3. Reassociation is legal, and that rounding is part of it.
+std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {
+  std::vector<bool> merged(rewritten.types.size());
+  if (std::ranges::count_if(source.body.nodes, is_linear) < 2) return merged;
+  for (auto node = rewritten.body.nodes.rbegin(); node != rewritten.body.nodes.rend(); ++node) {
+    if (is_linear(*node) || (node->op() && is_movement(*node->op()) && merged[node->results[0]])) {
+      for (const ValueId operand : node->operands) merged[operand] = true;
+    }
+  }
+  for (const Node& node : rewritten.body.nodes) {
+    const auto* constant = std::get_if<Constant>(&node.action);
+    const auto is_same = [&](const Node& other) {
+      const auto* old = std::get_if<Constant>(&other.action);
+      return old != nullptr && *old->tensor == *constant->tensor;
+    };
+    if (constant == nullptr || !is_float(constant->tensor->dtype()) ||
+        std::ranges::any_of(source.body.nodes, is_same)) {
+      for (const ValueId result : node.results) merged[result] = false;
+    }
+  }
+  return merged;
+}
+
+BoundInterpreter::Shared as_if_rounded(BoundTensor tensor, const Numerics& numerics) {
+  const Arithmetic arithmetic(tensor.type.dtype, numerics);
+  for (Bound& element : tensor.elements) {
+    if (element.value != 0) element = arithmetic.rounded(element);
+  }
+  return std::make_shared<const BoundTensor>(std::move(tensor));
+}
+
+std::string places(const Graph& graph, const std::vector<const Node*>& nodes) {
+  constexpr std::size_t most_shown = 4;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(nodes.size(), most_shown); ++i) {
+    if (i == 0 || nodes[i]->origin != nodes[i - 1]->origin) text += "\n  " + graph.place(*nodes[i]);
+  }
+  return nodes.size() > most_shown ? text + "\n  ..." : text;
+}
+
+}  // namespace
+
+struct Judge::Run {
+  BoundInterpreter source;
+  BoundInterpreter rewritten;
+};
+
+Judge::Judge(const Graph& source, const Graph& rewritten, const Numerics& numerics)
+    : source_(&source), rewritten_(&rewritten), numerics_(numerics) {
+  for (std::size_t i = 0; i < std::min(source.body.results.size(), rewritten.body.results.size());
+       ++i) {
+    outputs_.push_back(
+        {"result " + std::to_string(i), source.body.results[i], rewritten.body.results[i]});
+  }
+  for (const Variable& variable : source.variables) {
+    const auto other = std::ranges::find(rewritten.variables, variable.name, &Variable::name);
+    if (other != rewritten.variables.end() && (variable.written || other->written)) {
+      outputs_.push_back({"@" + variable.name, variable.value, other->value});
+    }
+  }
+  const std::vector<const Node*> computing = computing_nodes(source);
+  computing_ = std::ssize(computing);
+  if (computing_ >= 16 || std::ranges::count_if(computing, is_product_sum) >= 3) {
+    pairs_ = align(source, rewritten);
+  }
+}
+
+std::vector<std::string> Judge::output_names() const {
+  std::vector<std::string> names;
+  names.reserve(outputs_.size());
+  for (const Output& output : outputs_) names.push_back(output.name);
+  return names;
+}
+
+std::string Judge::type_difference() const {
+  for (const Output& output : outputs_) {
+    const TensorType& expected = source_->types[output.source];
+    const TensorType& actual = rewritten_->types[output.rewritten];
+    if (expected != actual) {
+      return fmt::format("{} is {}, expected {}", output.name, to_string(actual),
+                         to_string(expected));
+    }
+  }
+  return "";
+}
+
+Judge::Run Judge::start(const Arguments& arguments, const Numerics& numerics) const {
+  return {{*source_, numerics, arguments}, {*rewritten_, numerics, arguments}};
+}
+
+Judgement Judge::summarize(const Run& run, double& blur) const {
+  Judgement judgement;
+  for (const Output& output : outputs_) {
+    const BoundTensor& source = *run.source[output.source];
+    const BoundTensor& rewritten = *run.rewritten[output.rewritten];
+    const Agreement found = agreement(source, rewritten, !numerics_.non_finite);
+    judgement.judged.push_back(found.judged > 0 || source.size() == 0);
+    if (found.newly_unpredictable > 0 && numerics_.non_finite) judgement.newly_unpredictable = true;
+    if (found.wrong > 0 && !judgement.difference) {
+      judgement.difference = {mismatch_of(output.name, source, rewritten, found)};
+    }
+    // In units of the gap that tells formulas apart: past 1, a bound may hide a wrong one.
+    const double limit = std::max(largest_rounding_gap(source.type.dtype), 0x1p-53);
+    blur = std::max(blur, judgement.judged.back() ? found.blur / limit : infinity);
+  }
+  return judgement;
+}
+
+std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& arguments) const {
+  const std::vector<bool> merged = merged_constants(*source_, *rewritten_);
+  std::vector<Run> others;
+  for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero}) {
+    Numerics numerics = numerics_;
+    numerics.to_float = rounding;
+    numerics.subnormals = Subnormals::may_flush;
+    Run& run = others.emplace_back(start(arguments, numerics));
+    run.source.finish();
+    while (const Node* node = run.rewritten.step()) {
+      for (const ValueId id : node->results) {
+        if (merged[id]) run.rewritten.replace(id, as_if_rounded(*run.rewritten[id], numerics));
+      }
+    }
+  }
+  for (const Output& output : outputs_) {
+    const BoundTensor& source = *strict.source[output.source];
+    const BoundTensor& rewritten = *strict.rewritten[output.rewritten];
+    Agreement found;
+    for (Int i = 0; i < source.size(); ++i) {
+      const auto wrong_in = [&](const Run& run) {
+        return contradicts((*run.source[output.source])[i], (*run.rewritten[output.rewritten])[i],
+                           source.type.dtype, !numerics_.non_finite);
+      };
+      if (wrong_in(strict) && std::ranges::all_of(others, wrong_in) && found.wrong++ == 0) {
+        found.first_wrong = i;
+      }
+    }
+    if (found.wrong == 0) continue;
+    return Difference{.mismatch = mismatch_of(output.name, source, rewritten, found),
+                      .non_finite = !source[found.first_wrong].finite() ||
+                                    !rewritten[found.first_wrong].finite()};
+  }
+  return std::nullopt;
+}
+
+Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
+  Run run = start(arguments, numerics_);
+  run.source.finish();
+  try {
+    run.rewritten.finish();
+  } catch (const TripLimitError&) {
+    // No rewrite makes a loop a hundred times as long on purpose.
+    if (run.source.trips() > max_loop_trips / 100) throw;
+    const std::string detail =
+        fmt::format("it still loops after {} trips, where the source ends after {}", max_loop_trips,
+                    run.source.trips());
+    return {Difference{.detail = detail}};
+  }
+  Judgement judgement = summarize(run, blur);
+  if (judgement.difference) judgement.difference = confirmed(run, arguments);
+  return judgement;
+}
+
+/// Whether the outputs, computed in f64 from end to end, differ by more than rounded constants
+/// explain.
+std::optional<Difference> Judge::drift(const Arguments& arguments) const {
+  Run run = start(arguments, numerics_);
+  run.source.finish();
+  run.rewritten.finish();
+  for (const Output& output : outputs_) {
+    // Only the values count here: bounds this deep allow anything, even an overflow.
+    const auto values = [](BoundTensor tensor) {
+      for (Bound& element : tensor.elements) {
+        const Int integer = element.integer;
+        if (is_float(tensor.type.dtype) || !element.unpredictable)
+          element = Bound::exactly(element.value);
+        element.integer = integer;
+      }
+      return tensor;
+    };
+    const BoundTensor source = values(*run.source[output.source]);
+    const BoundTensor rewritten = values(*run.rewritten[output.rewritten]);
+    const Agreement found = agreement(source, rewritten, true);
+    if (found.gap <= largest_rounding_gap(source.type.dtype)) continue;
+    return Difference{.detail = fmt::format("{} then differs by {:.2g} of its largest value",
+                                            output.name, found.gap)};
+  }
+  return std::nullopt;
+}
+
+Difference Judge::located(Difference difference, const Divergence& divergence) const {
+  std::string where = fmt::format("the programs first part at {}\n  against {}",
+                                  rewritten_->place(*divergence.pair.rewritten),
+                                  source_->place(*divergence.pair.source));
+  if (!divergence.only_in_source.empty()) {
+    where += "\njust before it, only the source has" + places(*source_, divergence.only_in_source);
+  }
+  if (!divergence.only_in_rewritten.empty()) {
+    where += "\njust before it, only the rewritten program has" +
+             places(*rewritten_, divergence.only_in_rewritten);
+  }
+  difference.detail = where + "\n" + difference.detail;
+  difference.mismatch = divergence.mismatch;
+  const auto blame = [&](const Graph& graph, const Node* node) {
+    const std::string& op = graph.origins[node->origin].op;
+    if (std::ranges::count(difference.ops, op) == 0) difference.ops.push_back(op);
+  };
+  for (const Node* node : divergence.only_in_source) blame(*source_, node);
+  for (const Node* node : divergence.only_in_rewritten) blame(*rewritten_, node);
+  if (difference.ops.empty()) blame(*source_, divergence.pair.source);
+  return difference;
+}
+
+Judgement Judge::judge_piecewise(const Arguments& arguments) const {
+  Run run = start(arguments, numerics_);
+  const std::optional<Divergence> divergence = run_piecewise(
+      *source_, run.source, *rewritten_, run.rewritten, pairs_, !numerics_.non_finite);
+  double blur = 0;
+  Judgement judgement = summarize(run, blur);
+  if (!judgement.difference && !(divergence && blur > 1)) return judgement;
+  // A rewrite may rely on how a value came about, which a cut forgets, and a pair may be a wrong
+  // guess. So a difference counts only if it shows without any cut, too.
+  std::optional<Difference> evidence = drift(arguments);
+  if (!evidence && judgement.difference) evidence = judge_whole(arguments, blur).difference;
+  if (evidence && divergence) return {located(*evidence, *divergence)};
+  if (evidence) {
+    judgement.difference->non_finite = evidence->non_finite;
+    judgement.difference->detail = "from the last values on which the programs agree";
+    return judgement;
+  }
+  judgement.difference.reset();
+  judgement.doubt = "the programs part, but by too little to show in their results";
+  if (divergence) judgement.doubt += ", at " + rewritten_->place(*divergence->pair.rewritten);
+  return judgement;
+}
+
+Judgement Judge::judge(const std::vector<Tensor>& inputs) const {
+  Arguments arguments;
+  arguments.reserve(inputs.size());
+  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
+  constexpr Int hopelessly_deep = 64;
+  if (computing_ >= hopelessly_deep && !pairs_.empty()) return judge_piecewise(arguments);
+  double blur = 0;
+  Judgement whole = judge_whole(arguments, blur);
+  if (pairs_.empty() || whole.difference || blur <= 1) return whole;
+  return judge_piecewise(arguments);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,98 @@
+#include "properties/verify/optimizer.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "folding/command_line.h"
+#include "properties/verify/shell.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+std::vector<std::string> words_of(const std::string& command) {
+  std::vector<std::string> words = split(command, ' ');
+  std::erase(words, "");
+  return words;
+}
+
+/// The lines that say what happened; a stack dump follows them.
+std::string first_lines(const std::string& errors) {
+  constexpr std::size_t most_lines = 4;
+  constexpr std::size_t most_columns = 300;
+  std::string text;
+  std::size_t count = 0;
+  for (const std::string& line : split(errors, '\n')) {
+    if (line.starts_with("PLEASE submit a bug report") || count == most_lines) break;
+    if (line.empty()) continue;
+    text += "\n" + line.substr(0, most_columns);
+    ++count;
+  }
+  return text;
+}
+
+OptimizerRun run_command(const std::string& command, const Source& source, Seconds timeout) {
+  ShellRun shell = run_shell(command, source.text, timeout, max_optimizer_output);
+  const auto failed = [&](Verdict verdict, const std::string& how) {
+    return OptimizerRun{.failure = verdict, .detail = how + first_lines(shell.errors)};
+  };
+  if (shell.timed_out)
+    return failed(Verdict::hang, fmt::format("no answer in {:g} s", timeout.count()));
+  if (shell.overflowed) {
+    return failed(Verdict::invalid,
+                  fmt::format("it wrote more than {} MB", max_optimizer_output >> 20));
+  }
+  // A shell reports a command that it cannot run as 126 or 127, and a signal as 128 plus its
+  // number.
+  if (shell.status == 126 || shell.status == 127) {
+    throw InputError("cannot run the optimizer '" + command + "'" + first_lines(shell.errors));
+  }
+  if (shell.status > 128 && shell.status < 128 + 32) {
+    const int signal = shell.status - 128;
+    return failed(Verdict::crash,
+                  fmt::format("ended by signal {} ({})", signal, sigdescr_np(signal)));
+  }
+  // A later command of a pipeline hides the status, but not LLVM's report.
+  if (shell.errors.find("Stack dump:") != std::string::npos)
+    return failed(Verdict::crash, "it dumped its stack");
+  if (shell.status != 0) {
+    return failed(Verdict::invalid,
+                  fmt::format("it refused the program, with status {}", shell.status));
+  }
+  return {.text = std::move(shell.output)};
+}
+
+}  // namespace
+
+Optimizer::Optimizer(std::string command, Seconds timeout, bool assume_finite)
+    : command_(std::move(command)), timeout_(timeout) {
+  const std::vector<std::string> words = words_of(command_);
+  if (words.empty()) throw InputError("the optimizer's command is empty");
+  if (words[0] != "builtin") return;
+  builtin_ = parse_opt_command({words.begin() + 1, words.end()}).options;
+  if (builtin_->passes.empty()) builtin_->passes = builtin_passes();
+  builtin_->assume_finite = builtin_->assume_finite || assume_finite;
+}
+
+OptimizerRun Optimizer::run(const Source& source) const {
+  if (!builtin_) return run_command(command_, source, timeout_);
+  Optimized result = optimize(source, *builtin_);
+  if (!result.errors.empty()) {
+    return {.failure = Verdict::invalid, .detail = "it refused the program\n" + result.errors[0]};
+  }
+  return {.text = std::move(result.text), .fired = std::move(result.fired)};
+}
+
+std::optional<Optimizer> Optimizer::without_passes() const {
+  const std::string tool = words_of(command_)[0];
+  const bool plain = shell_quote(tool) == tool && tool.find('=') == std::string::npos;
+  if (!plain || !matches("*-opt|*-opt-*", std::filesystem::path(tool).filename()))
+    return std::nullopt;
+  const bool open = command_.find("-allow-unregistered-dialect") != std::string::npos;
+  return Optimizer(open ? tool + " --allow-unregistered-dialect" : tool, timeout_);
+}
+
+}  // namespace tensorcheck

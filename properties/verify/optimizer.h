@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "folding/optimize.h"
+#include "properties/campaign/options.h"
+
+namespace tensorcheck {
+
+/// The most that an optimizer may write.
+inline constexpr std::size_t max_optimizer_output = std::size_t{1} << 29;
+
+struct OptimizerRun {
+  /// `crash`, `hang`, or `invalid` for a refusal or output past the limit. Nothing when it wrote a
+  /// program, which may still be no valid one.
+  std::optional<Verdict> failure;
+  std::string text;    ///< What it wrote.
+  std::string detail;  ///< How it failed, with the start of its standard error.
+  RuleCounts fired;    ///< Of `builtin` only.
+};
+
+/// Our own folder, or a shell command that rewrites standard input to standard output. Any number
+/// of threads may run it at once.
+class Optimizer {
+ public:
+  /// `command` is "builtin", alone for all passes or followed by flags of `opt`, or a shell
+  /// command. `assume_finite` is passed on to `builtin`. Throws InputError for a flag that `opt`
+  /// lacks.
+  Optimizer(std::string command, Seconds timeout, bool assume_finite = false);
+
+  const std::string& command() const { return command_; }
+  /// Null for a shell command.
+  OptimizeOptions* builtin() { return builtin_ ? &*builtin_ : nullptr; }
+  const OptimizeOptions* builtin() const { return builtin_ ? &*builtin_ : nullptr; }
+
+  /// Throws InputError when the shell cannot find or start the command.
+  OptimizerRun run(const Source& source) const;
+
+  /// For a command that is an `opt` tool with flags, such as mlir-opt: the tool without them, which
+  /// only reads and prints.
+  std::optional<Optimizer> without_passes() const;
+
+ private:
+  std::string command_;
+  Seconds timeout_;
+  std::optional<OptimizeOptions> builtin_;
+};
+
+}  // namespace tensorcheck

@@ -1,0 +1,162 @@
+#include "properties/verify/piecewise.h"
+
+#include <algorithm>
+#include <set>
+
+#include "properties/verify/agreement.h"
+
+namespace tensorcheck {
+namespace {
+
+/// The indices of a longest common subsequence of two lists of the given sizes.
+template <class Same>
+std::vector<std::pair<Int, Int>> common_subsequence(Int rows, Int columns, Same same) {
+  constexpr Int most_cells = Int{1} << 26;
+  std::vector<std::pair<Int, Int>> pairs;
+  Int start = 0;
+  for (; start < std::min(rows, columns) && same(start, start); ++start)
+    pairs.emplace_back(start, start);
+  const Int stride = columns - start + 1;
+  if ((rows - start + 1) * stride > most_cells) return pairs;
+  std::vector<std::uint16_t> lengths((rows - start + 1) * stride);
+  const auto length = [&](Int i, Int j) -> auto& {
+    return lengths[(i - start) * stride + j - start];
+  };
+  for (Int i = rows - 1; i >= start; --i) {
+    for (Int j = columns - 1; j >= start; --j) {
+      length(i, j) =
+          same(i, j) ? length(i + 1, j + 1) + 1 : std::max(length(i + 1, j), length(i, j + 1));
+    }
+  }
+  for (Int i = start, j = start; i < rows && j < columns;) {
+    if (same(i, j)) {
+      pairs.emplace_back(i++, j++);
+    } else {
+      ++(length(i + 1, j) >= length(i, j + 1) ? i : j);
+    }
+  }
+  return pairs;
+}
+
+/// One result that `tensor` allows, as an exact tensor.
+BoundInterpreter::Shared settled(const BoundTensor& tensor) {
+  BoundTensor exact = tensor;
+  const DType type = tensor.type.dtype;
+  for (Bound& element : exact.elements) {
+    if (element.unpredictable) continue;
+    element = is_float(type) ? Bound::exactly(round_to(element.value, type))
+                             : Bound::exactly_integer(element.integer_in(type));
+  }
+  return std::make_shared<const BoundTensor>(std::move(exact));
+}
+
+/// The computing nodes that `last` rests on since the last values that agreed, and that no pair
+/// has.
+std::vector<const Node*> unpaired_before(const Graph& graph, const Node* last,
+                                         const std::vector<bool>& agreed,
+                                         const std::set<const Node*>& paired) {
+  const std::vector<const Node*> computing = computing_nodes(graph);
+  std::vector<bool> needed(graph.types.size());
+  needed[last->results[0]] = true;
+  std::vector<const Node*> nodes;
+  for (auto node = graph.body.nodes.rend() - (last - graph.body.nodes.data()) - 1;
+       node != graph.body.nodes.rend(); ++node) {
+    if (std::ranges::none_of(node->results, [&](ValueId id) { return needed[id]; })) continue;
+    if (!paired.contains(&*node) && std::ranges::count(computing, &*node) > 0) {
+      nodes.insert(nodes.begin(), &*node);
+    }
+    for (const ValueId operand : node->operands) needed[operand] = !agreed[operand];
+  }
+  return nodes;
+}
+
+/// A divergence that no later agreement has explained.
+struct Suspect {
+  Divergence divergence;
+  double gap = 0;
+};
+
+}  // namespace
+
+std::vector<const Node*> computing_nodes(const Graph& graph) {
+  std::vector<bool> varies(graph.types.size());
+  for (const ValueId argument : graph.body.arguments) varies[argument] = true;
+  std::vector<const Node*> nodes;
+  for (const Node& node : graph.body.nodes) {
+    if (std::ranges::none_of(node.operands, [&](ValueId id) { return varies[id]; })) continue;
+    for (const ValueId result : node.results) varies[result] = true;
+    if (node.op() != nullptr && !is_movement(*node.op())) nodes.push_back(&node);
+  }
+  return nodes;
+}
+
+std::vector<NodePair> align(const Graph& source, const Graph& rewritten) {
+  const std::vector<const Node*> a = computing_nodes(source);
+  const std::vector<const Node*> b = computing_nodes(rewritten);
+  const auto same = [&](Int i, Int j) {
+    return source.types[a[i]->results[0]] == rewritten.types[b[j]->results[0]] &&
+           *a[i]->op() == *b[j]->op();
+  };
+  std::vector<NodePair> pairs;
+  for (const auto& [i, j] : common_subsequence(std::ssize(a), std::ssize(b), same)) {
+    pairs.push_back({a[i], b[j]});
+  }
+  return pairs;
+}
+
+std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
+                                        const Graph& rewritten_graph, BoundInterpreter& rewritten,
+                                        const std::vector<NodePair>& pairs, bool finite) {
+  constexpr std::size_t none = -1;
+  std::vector<Suspect> suspects;
+  // For each value of the rewritten graph, the first suspect that it rests on.
+  std::vector<std::size_t> suspect_of(rewritten_graph.types.size(), none);
+  std::vector<bool> source_agreed(source_graph.types.size());
+  std::vector<bool> rewritten_agreed(rewritten_graph.types.size());
+  const auto advance_rewritten = [&](const Node* last) {
+    while (const Node* node = rewritten.step()) {
+      std::size_t first = none;
+      for (const ValueId operand : node->operands) first = std::min(first, suspect_of[operand]);
+      for (const ValueId result : node->results) suspect_of[result] = first;
+      if (node == last) break;
+    }
+  };
+  for (const NodePair& pair : pairs) {
+    while (source.step() != pair.source) {
+    }
+    advance_rewritten(pair.rewritten);
+    const ValueId a = pair.source->results[0];
+    const ValueId b = pair.rewritten->results[0];
+    const Agreement found = agreement(*source[a], *rewritten[b], finite);
+    // A rewrite may move a step across a pair. Then the difference is gone again further on.
+    const double remnant = suspect_of[b] == none ? infinity : suspects[suspect_of[b]].gap / 16;
+    if (found.wrong == 0 && found.newly_unpredictable == 0 &&
+        found.gap <= std::min(largest_rounding_gap(source[a]->type.dtype), remnant)) {
+      source.replace(a, settled(*source[a]));
+      rewritten.replace(b, source[a]);
+      source_agreed[a] = rewritten_agreed[b] = true;
+      suspect_of[b] = none;
+    } else if (found.wrong > 0 && suspect_of[b] == none) {
+      suspect_of[b] = suspects.size();
+      suspects.push_back({{pair, mismatch_of("its result", *source[a], *rewritten[b], found)},
+                          found.gap > 0 ? found.gap : infinity});
+    }
+  }
+  source.finish();
+  advance_rewritten(nullptr);
+
+  std::size_t first = none;
+  for (const ValueId result : rewritten_graph.body.results)
+    first = std::min(first, suspect_of[result]);
+  if (first == none) return std::nullopt;
+  std::set<const Node*> paired;
+  for (const NodePair& pair : pairs) paired.insert({pair.source, pair.rewritten});
+  Divergence divergence = suspects[first].divergence;
+  divergence.only_in_source =
+      unpaired_before(source_graph, divergence.pair.source, source_agreed, paired);
+  divergence.only_in_rewritten =
+      unpaired_before(rewritten_graph, divergence.pair.rewritten, rewritten_agreed, paired);
+  return divergence;
+}
+
+}  // namespace tensorcheck

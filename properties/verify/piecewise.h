@@ -1,0 +1,41 @@
+#pragma once
+
+// Worst-case bounds grow with every layer until they accept anything. So two deep graphs run side
+// by side, and wherever they agree on a value, both go on from that one exact value.
+
+#include <optional>
+#include <vector>
+
+#include "reference/interpreter/interpreter.h"
+#include "reports/result.h"
+
+namespace tensorcheck {
+
+/// A node of the source and one of the rewritten graph, which may well compute the same value.
+struct NodePair {
+  const Node* source;
+  const Node* rewritten;
+};
+
+/// The nodes of the graph's body that compute, rather than move, values that rest on an argument.
+std::vector<const Node*> computing_nodes(const Graph& graph);
+
+/// Pairs as many computing nodes as it can, in order, that have one operator and result type.
+std::vector<NodePair> align(const Graph& source, const Graph& rewritten);
+
+/// A pair whose bounds exclude each other, though they come from values that agreed.
+struct Divergence {
+  NodePair pair;
+  Mismatch mismatch;
+  /// The nodes since the last agreement that have no partner on the other side.
+  std::vector<const Node*> only_in_source;
+  std::vector<const Node*> only_in_rewritten;
+};
+
+/// Runs both interpreters to their ends. Returns the first divergence that reaches a result with no
+/// agreement in between.
+std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
+                                        const Graph& rewritten_graph, BoundInterpreter& rewritten,
+                                        const std::vector<NodePair>& pairs, bool finite);
+
+}  // namespace tensorcheck
