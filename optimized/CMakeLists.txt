@@ -1,0 +1,8 @@
+add_library(tensorcheck_backend STATIC backend.cpp contract.cpp)
+target_link_libraries(tensorcheck_backend PUBLIC tensorcheck_vocabulary)
+
+file(GLOB eigen_sources CONFIGURE_DEPENDS eigen/*.cpp)
+add_library(tensorcheck_eigen STATIC ${eigen_sources})
+target_link_libraries(tensorcheck_eigen PUBLIC tensorcheck_backend PRIVATE Eigen3::Eigen)
+
+add_subdirectory(onednn)

@@ -86,6 +86,21 @@ struct Reader {
   void refuse_unknown_members() const;
 };
 
+template <class T>
+Json encode_fields(const T& value) {
+  Writer writer;
+  fields(writer, const_cast<T&>(value));  // A writer only reads.
+  return std::move(writer.json);
+}
+
+template <class T>
+void decode_fields(const Json& json, T& value, const std::string& path) {
+  if (!json.is_object()) fail(path, "expected an object");
+  Reader reader{json, path};
+  fields(reader, value);
+  reader.refuse_unknown_members();
+}
+
 template <class... Alternatives>
 void decode_variant(const Json& json, std::variant<Alternatives...>& value,
                     const std::string& path) {
@@ -138,9 +153,7 @@ Json encode(const T& value) {
     std::visit([&](const auto& held) { json[json_tag(held)] = encode(held); }, value);
     return json;
   } else {
-    json_detail::Writer writer;
-    fields(writer, const_cast<T&>(value));  // A writer only reads.
-    return std::move(writer.json);
+    return json_detail::encode_fields(value);
   }
 }
 
@@ -164,16 +177,12 @@ void decode(const Json& json, T& value, const std::string& path) {
     }
   } else if constexpr (json_detail::IsVariant<T>) {
     json_detail::decode_variant(json, value, path);
-  } else {
+  } else if constexpr (json_detail::IsMap<T>) {
     if (!json.is_object()) json_detail::fail(path, "expected an object");
-    if constexpr (json_detail::IsMap<T>) {
-      for (const auto& member : json.items())
-        decode(member.value(), value[member.key()], path + "/" + member.key());
-    } else {
-      json_detail::Reader reader{json, path};
-      fields(reader, value);
-      reader.refuse_unknown_members();
-    }
+    for (const auto& member : json.items())
+      decode(member.value(), value[member.key()], path + "/" + member.key());
+  } else {
+    json_detail::decode_fields(json, value, path);
   }
 }
 

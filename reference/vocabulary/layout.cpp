@@ -74,8 +74,7 @@ Int Placement::extent(const Shape& shape) const {
   Int length = elements_in(blocks);
   const Shape whole = padded(shape);
   for (Int d = 0; d < rank(shape); ++d) {
-    const Int count = whole[d] / block_size(blocks, d);
-    if (count > 1) length = std::max(length, count * strides[d]);
+    length = std::max(length, whole[d] / block_size(blocks, d) * strides[d]);
   }
   return length;
 }

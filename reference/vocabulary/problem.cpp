@@ -120,6 +120,20 @@ DType Problem::compute_type() const {
                                                                            : DType::f32;
 }
 
+Int Problem::terms() const {
+  const Shape& x = operands[0].shape;
+  const Int outputs = std::max<Int>(element_count(results[0].shape), 1);
+  if (const auto* matmul = std::get_if<MatMul>(&op))
+    return x[rank(x) - (matmul->transpose_a ? 2 : 1)];
+  if (const auto* pool = std::get_if<Pool>(&op); pool != nullptr && pool->adaptive.empty()) {
+    return element_count(pool->kernel);
+  }
+  if (!is_product()) return std::max<Int>(element_count(x) / outputs, 1);
+  const Shape& w = operands[1].shape;
+  if (pass == Pass::backward_weights) return outputs / std::max<Int>(w[0], 1);
+  return element_count(w) / std::max<Int>(pass == Pass::backward_data ? x[1] : w[0], 1);
+}
+
 std::vector<Argument> Problem::arguments() const {
   std::vector<Argument> list;
   const bool backward_function = is_backward() && !is_product();

@@ -128,6 +128,9 @@ struct Problem {
   /// The type of all other arithmetic: f64 when a tensor has it, else f32.
   DType compute_type() const;
 
+  /// About how many terms go into one element that is written.
+  Int terms() const;
+
   /// The buffers: operands, results, then the rest.
   std::vector<Argument> arguments() const;
   /// With `in_place`, the positions in `arguments()` of the input and the output that share.

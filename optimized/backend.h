@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "optimized/contract.h"
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck {
+
+/// The memory of one argument of a problem.
+struct Buffer {
+  std::byte* data = nullptr;
+  TensorType type;
+  Placement placement;
+
+  /// Copies between the buffer and dense row-major order. Gaps and padding are left alone.
+  Tensor gather() const;
+  void scatter(const Tensor& tensor) const;
+};
+
+/// Hands a kernel the further memory that it needs, guarded like its arguments.
+class Workspace {
+ public:
+  virtual ~Workspace() = default;
+  /// Poisoned, aligned to 64 bytes, and valid until the kernel returns.
+  virtual std::byte* allocate(const std::string& name, std::size_t bytes) = 0;
+};
+
+/// One implementation, ready to run one problem.
+struct Kernel {
+  std::string implementation;
+  /// One for each of `Problem::arguments()`, with every `any` layout decided.
+  std::vector<Placement> placements;
+  std::function<void(std::span<const Buffer> arguments, Workspace& workspace)> run;
+};
+
+/// Code under test. It lives in a worker process, where it may crash or hang.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual BackendInfo info() const = 0;
+  /// Offers each implementation that accepts a valid `problem`, the preferred one first, until
+  /// `visit` returns false. Throws Unsupported, with the reason, when there is none.
+  virtual void for_each_kernel(const Problem& problem, Int threads,
+                               const std::function<bool(const Kernel&)>& visit) = 0;
+};
+
+/// Each argument's own layout, and row-major for `any`.
+std::vector<Placement> plain_placements(const Problem& problem);
+
+}  // namespace tensorcheck

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reference/vocabulary/numerics.h"
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck {
+
+/// What a backend's own documents promise. Behaviour that they describe is never a finding.
+struct Contract {
+  Numerics numerics;
+  /// Problems with a bf16 tensor may flush subnormals, whatever `numerics` says.
+  bool bf16_flushes = false;
+  /// When set, only the implementations that fit this pattern sum all 8-bit products exactly. The
+  /// others need each pair of products to fit 16 bits, and even weights for a signed source.
+  std::string exact_int8_implementations;
+
+  Numerics numerics_for(const Problem& problem) const;
+  /// Whether these values of the first two operands need such an exact implementation.
+  bool needs_exact_int8(const Problem& problem, const std::vector<Tensor>& inputs) const;
+};
+
+/// An instruction set that a backend can be capped to.
+struct Isa {
+  std::string name;
+  std::vector<DType> dtypes;  ///< What it can compute in, beyond converting.
+  bool exact_int8 = false;    ///< Some of its implementations sum all 8-bit products exactly.
+  bool validated = false;     ///< The contract has been checked on a CPU that has it.
+};
+
+/// What a worker says of itself. Generators draw only what it can hope to run.
+struct BackendInfo {
+  std::string name;
+  std::string version;
+  Contract contract;
+  /// Up to the one in force, which comes last. A backend without caps has one, with no name.
+  std::vector<Isa> isas;
+  bool threaded = false;
+  /// It has operators that kernel libraries lack, and takes every layout and fused step.
+  bool general = false;
+};
+
+}  // namespace tensorcheck

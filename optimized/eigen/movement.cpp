@@ -1,0 +1,48 @@
+#include <algorithm>
+
+#include "optimized/eigen/kernels.h"
+
+namespace tensorcheck::eigen {
+
+void run(const Concat& op, const Operands& in, Values& y) {
+  if (y.array.size() == 0) return;
+  const Int rows = element_count(dims(y.shape, 0, op.axis));
+  Int column = 0;
+  for (const Values& x : in) {
+    const Int columns = x.array.size() / rows;
+    y.matrix(0, rows, y.array.size() / rows).middleCols(column, columns) =
+        x.matrix(0, rows, columns);
+    column += columns;
+  }
+}
+
+void run(const Resample& op, const Operands& in, Values& y) {
+  Values x = in[0];
+  for (Int d = 2; d < rank(y.shape); ++d) {
+    Shape shape = x.shape;
+    shape[d] = y.shape[d];
+    Values resized(shape);
+    const Int inner = element_count(dims(shape, d + 1, rank(shape)));
+    const auto cell = [&](float at) { return std::clamp<Int>(std::lround(at), 0, x.shape[d] - 1); };
+    for (Int outer = 0; outer < element_count(dims(shape, 0, d)); ++outer) {
+      const MatrixView from = x.matrix(outer, x.shape[d], inner);
+      MatrixView to = resized.matrix(outer, shape[d], inner);
+      for (Int o = 0; o < shape[d]; ++o) {
+        const float at = (static_cast<float>(o) + 0.5F) * static_cast<float>(x.shape[d]) /
+                             static_cast<float>(shape[d]) -
+                         0.5F;
+        const float weight = at - std::floor(at);
+        if (op.interpolation == Interpolation::nearest) {
+          to.row(o) = from.row(cell(at));
+        } else {
+          to.row(o) = (1 - weight) * from.row(cell(std::floor(at))) +
+                      weight * from.row(cell(std::ceil(at)));
+        }
+      }
+    }
+    x = std::move(resized);
+  }
+  y = std::move(x);
+}
+
+}  // namespace tensorcheck::eigen

@@ -1,0 +1,39 @@
+#pragma once
+
+// The parts of the oneDNN adapter.
+
+#include <string>
+#include <vector>
+
+#include "optimized/onednn/compat.h"
+#include "optimized/onednn/names.h"
+
+namespace tensorcheck::onednn {
+
+/// These throw Unsupported for what this version of oneDNN lacks.
+MemoryDesc memory_desc(const Description& tensor);
+dnnl::algorithm algorithm(const std::string& name);
+dnnl::algorithm algorithm(const Unary& op, bool from_result);
+
+int slot_id(const Slot& slot);
+
+/// Scales or zero points that the primitive reads when it runs.
+struct RuntimeValues {
+  int slot;
+  std::string name;
+  Tensor values;
+};
+
+struct Attributes {
+  dnnl::primitive_attr primitive;
+  std::vector<RuntimeValues> runtime_values;
+};
+
+/// `tensors` follows `problem.arguments()`, here and below.
+Attributes attributes_of(const Problem& problem, const std::vector<MemoryDesc>& tensors);
+
+/// The preferred implementation. Throws dnnl::error when there is none.
+Descriptor descriptor_of(const Problem& problem, const std::vector<MemoryDesc>& tensors,
+                         const dnnl::primitive_attr& attributes);
+
+}  // namespace tensorcheck::onednn

@@ -1,0 +1,169 @@
+#include "optimized/onednn/backend.h"
+
+#include <dlfcn.h>
+#include <oneapi/dnnl/dnnl_debug.h>
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "optimized/onednn/adapter.h"
+#include "optimized/onednn/contract.h"
+
+namespace tensorcheck::onednn {
+namespace {
+
+using SetThreads = void (*)(int);
+
+/// Null unless the library was built on OpenMP. Looking it up finds whichever runtime that uses.
+SetThreads thread_setter() {
+  static const auto setter =
+      dnnl::version()->cpu_runtime == DNNL_RUNTIME_OMP
+          ? reinterpret_cast<SetThreads>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"))
+          : nullptr;
+  return setter;
+}
+
+std::string effective_isa() {
+  std::string name = dnnl_cpu_isa2str(dnnl_get_effective_cpu_isa());
+  name.erase(0, std::strlen("cpu_isa_"));
+  // Later releases renamed these.
+  if (name.starts_with("avx10_1_512")) {
+    return name == "avx10_1_512" ? "avx512_core_fp16"
+                                 : "avx512_core" + name.substr(std::strlen("avx10_1_512"));
+  }
+  return name;
+}
+
+/// One implementation of one problem.
+class Call {
+ public:
+  Call(const Problem& problem, const std::vector<MemoryDesc>& requested,
+       const Attributes& attributes, const dnnl::primitive_desc_base& descriptor)
+      : attributes_(attributes), descriptor_(descriptor) {
+    const std::vector<Argument> arguments = problem.arguments();
+    const std::vector<Description> tensors = describe(problem);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const int slot = slot_id(slot_of(problem, arguments[i]));
+      Binding binding{slot, requested[i], arguments[i].layout.place(arguments[i].type.shape)};
+      if (tensors[i].layout.any) choose_layout(binding, arguments[i], tensors[i]);
+      bindings_.push_back(std::move(binding));
+    }
+  }
+
+  Kernel kernel() const {
+    Kernel kernel{.implementation = descriptor_.impl_info_str()};
+    for (const Binding& binding : bindings_) kernel.placements.push_back(binding.placement);
+    kernel.run = [this](std::span<const Buffer> buffers, Workspace& workspace) {
+      run(buffers, workspace);
+    };
+    return kernel;
+  }
+
+ private:
+  struct Binding {
+    int slot;
+    MemoryDesc desc;
+    Placement placement;
+    /// Set when only the library can produce `desc`: the row-major form that the buffer holds.
+    std::optional<MemoryDesc> staged;
+    bool read = true;
+    bool written = false;
+  };
+
+  /// Elements go straight to the places that the library chose where we can compute those, so that
+  /// a fault of its reorders is not blamed on this primitive.
+  void choose_layout(Binding& binding, const Argument& argument, const Description& tensor) const {
+    binding.desc = descriptor_.query_md(dnnl::query::exec_arg_md, binding.slot);
+    const auto chosen = placement_of(binding.desc);
+    if (chosen && tensor.shape == argument.type.shape &&
+        chosen->extent(tensor.shape) * byte_size(tensor.dtype) == binding.desc.get_size()) {
+      binding.placement = *chosen;
+      return;
+    }
+    binding.staged = memory_desc({tensor.dtype, tensor.shape, {}});
+    binding.read = argument.read;
+    binding.written = argument.written;
+  }
+
+  static dnnl::memory allocate(const MemoryDesc& desc, const std::string& name,
+                               Workspace& workspace) {
+    return {desc, cpu(), workspace.allocate(name, desc.get_size())};
+  }
+
+  void run(std::span<const Buffer> buffers, Workspace& workspace) const {
+    static dnnl::stream stream(cpu());
+    std::unordered_map<int, dnnl::memory> memories;
+    const auto restage = [&](std::size_t i, bool inwards) {
+      dnnl::memory plain(*bindings_[i].staged, cpu(), buffers[i].data);
+      dnnl::memory& from = inwards ? plain : memories[bindings_[i].slot];
+      dnnl::memory& to = inwards ? memories[bindings_[i].slot] : plain;
+      dnnl::reorder(from, to).execute(stream, from, to);
+    };
+    for (std::size_t i = 0; i < bindings_.size(); ++i) {
+      const Binding& binding = bindings_[i];
+      memories[binding.slot] = binding.staged
+                                   ? allocate(binding.desc, "a reordered tensor", workspace)
+                                   : dnnl::memory(binding.desc, cpu(), buffers[i].data);
+      if (binding.staged && binding.read) restage(i, true);
+    }
+    for (const auto& [slot, name, values] : attributes_.runtime_values) {
+      memories[slot] =
+          allocate(memory_desc({values.dtype(), {values.size()}, {}}), name, workspace);
+      std::ranges::copy(values.bytes(), static_cast<std::byte*>(memories[slot].get_data_handle()));
+    }
+    memories[DNNL_ARG_SCRATCHPAD] =
+        allocate(descriptor_.scratchpad_desc(), "the scratchpad", workspace);
+    if (const MemoryDesc desc = descriptor_.workspace_desc(); desc.get_size() != 0) {
+      memories[DNNL_ARG_WORKSPACE] = allocate(desc, "the workspace", workspace);
+    }
+    dnnl::primitive(descriptor_.get()).execute(stream, memories);
+    for (std::size_t i = 0; i < bindings_.size(); ++i) {
+      if (bindings_[i].staged && bindings_[i].written) restage(i, false);
+    }
+    stream.wait();
+  }
+
+  const Attributes& attributes_;
+  const dnnl::primitive_desc_base& descriptor_;
+  std::vector<Binding> bindings_;
+};
+
+class OneDnn : public Backend {
+ public:
+  BackendInfo info() const override {
+    const dnnl::version_t& version = *dnnl::version();
+    return {.name = "onednn",
+            .version = std::to_string(version.major) + "." + std::to_string(version.minor) + "." +
+                       std::to_string(version.patch),
+            .contract = contract(),
+            .isas = isas_up_to(effective_isa()),
+            .threaded = thread_setter() != nullptr};
+  }
+
+  void for_each_kernel(const Problem& problem, Int threads,
+                       const std::function<bool(const Kernel&)>& visit) override {
+    require_documented_use(problem);
+    if (thread_setter() != nullptr) thread_setter()(static_cast<int>(threads));
+    std::vector<MemoryDesc> tensors;
+    Attributes attributes;
+    Descriptor descriptor;
+    try {
+      for (const Description& tensor : describe(problem)) tensors.push_back(memory_desc(tensor));
+      attributes = attributes_of(problem, tensors);
+      descriptor = descriptor_of(problem, tensors, attributes.primitive);
+    } catch (const dnnl::error& error) {
+      throw Unsupported(error.status == dnnl_unimplemented ? "oneDNN has no implementation"
+                                                           : "oneDNN refuses the arguments");
+    }
+    while (visit(Call(problem, tensors, attributes, *descriptor.current).kernel()) &&
+           descriptor.advance()) {
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return std::make_unique<OneDnn>(); }
+
+}  // namespace tensorcheck::onednn

@@ -1,0 +1,171 @@
+#pragma once
+
+// Everything in which oneDNN 2.6 differs from 3.x. The rest of the adapter is written for 3.x.
+
+#include <functional>
+#include <memory>
+#include <oneapi/dnnl/dnnl.hpp>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck::onednn {
+
+using MemoryDesc = dnnl::memory::desc;
+
+/// A primitive descriptor, positioned at one implementation.
+struct Descriptor {
+  std::shared_ptr<dnnl::primitive_desc_base> current;
+  /// Steps to the next implementation, if there is one.
+  std::function<bool()> advance = [] { return false; };
+};
+
+template <class Desc>
+Descriptor single(Desc desc) {
+  return {std::make_shared<Desc>(std::move(desc))};
+}
+
+/// `anchor` is whatever the library still points to while it steps.
+template <class Desc>
+Descriptor iterable(Desc desc, std::shared_ptr<void> anchor = {}) {
+  const auto held = std::make_shared<Desc>(std::move(desc));
+  return {held, [held, anchor = std::move(anchor)] { return held->next_impl(); }};
+}
+
+inline const dnnl::engine& cpu() {
+  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  return engine;
+}
+
+/// Stands for the source's and the result's descriptions, of which 2.6 takes only the first.
+using InOut = std::pair<MemoryDesc, MemoryDesc>;
+
+#if DNNL_VERSION_MAJOR >= 3
+
+inline constexpr bool is_version_2 = false;
+using PoolingForward = dnnl::pooling_forward;
+using SoftmaxForward = dnnl::softmax_forward;
+
+inline auto spread(const InOut& both) { return std::tie(both.first, both.second); }
+
+/// `hint` is a tuple with the forward descriptor of a backward primitive, or an empty one.
+template <class Primitive, class Hint, class... Arguments>
+Descriptor make(const dnnl::primitive_attr& attributes, const Hint& hint,
+                const Arguments&... arguments) {
+  return iterable(std::make_from_tuple<typename Primitive::primitive_desc>(
+      std::tuple_cat(std::tie(cpu(), arguments...), hint, std::tie(attributes))));
+}
+
+template <class Primitive, class... Arguments>
+Descriptor make_joining(const dnnl::primitive_attr& attributes, const Arguments&... arguments) {
+  return single(typename Primitive::primitive_desc(cpu(), arguments..., attributes));
+}
+
+inline Descriptor make_group_normalization(const dnnl::primitive_attr& attributes,
+                                           const auto&... arguments) {
+  return make<dnnl::group_normalization_forward>(attributes, std::tuple(), arguments...);
+}
+
+inline Descriptor make_select(const dnnl::primitive_attr& attributes, const auto&... tensors) {
+  return make<dnnl::binary>(attributes, std::tuple(), dnnl::algorithm::binary_select, tensors...);
+}
+
+inline void append_eltwise(dnnl::post_ops& steps, dnnl::algorithm algorithm, float alpha,
+                           float beta) {
+  steps.append_eltwise(algorithm, alpha, beta);
+}
+
+inline void set_scales(dnnl::primitive_attr& attributes, int slot, int mask,
+                       const std::vector<float>&) {
+  attributes.set_scales_mask(slot, mask);
+}
+
+inline void set_zero_points(dnnl::primitive_attr& attributes, int slot, int mask) {
+  attributes.set_zero_points_mask(slot, mask);
+}
+
+inline constexpr int scales_slot = DNNL_ARG_ATTR_SCALES;
+
+/// Nothing for a format that is not strides and blocks.
+inline std::optional<Placement> placement_of(const MemoryDesc& desc) {
+  if (desc.get_format_kind() != dnnl::memory::format_kind::blocked) return std::nullopt;
+  Placement placement{.strides = desc.get_strides()};
+  for (int i = 0; i < desc.get_inner_nblks(); ++i) {
+    placement.blocks.push_back({desc.get_inner_idxs()[i], desc.get_inner_blks()[i]});
+  }
+  return placement;
+}
+
+#else
+
+inline constexpr bool is_version_2 = true;
+using PoolingForward = dnnl::pooling_v2_forward;
+using SoftmaxForward = dnnl::softmax_v2_forward;
+
+inline auto spread(const InOut& both) {
+  if (both.second != both.first && both.second.data.format_kind != dnnl_format_kind_any) {
+    throw Unsupported("oneDNN 2 needs one layout for the source and the result");
+  }
+  if (both.second.data_type() != both.first.data_type()) {
+    throw Unsupported("oneDNN 2 needs one type for the source and the result");
+  }
+  return std::tie(both.first);
+}
+
+template <class Primitive, class Hint, class... Arguments>
+Descriptor make(const dnnl::primitive_attr& attributes, const Hint& hint,
+                const Arguments&... arguments) {
+  // Stepping reads the operation descriptor again, and ends silently if that has been destroyed.
+  const auto operation = std::make_shared<typename Primitive::desc>(arguments...);
+  return iterable(std::make_from_tuple<typename Primitive::primitive_desc>(
+                      std::tuple_cat(std::tie(*operation, attributes, cpu()), hint)),
+                  operation);
+}
+
+template <class Primitive, class... Arguments>
+Descriptor make_joining(const dnnl::primitive_attr& attributes, const Arguments&... arguments) {
+  return single(typename Primitive::primitive_desc(arguments..., cpu(), attributes));
+}
+
+inline Descriptor make_group_normalization(const auto&...) {
+  throw Unsupported("oneDNN 2 has no group normalization");
+}
+
+inline Descriptor make_select(const auto&...) { throw Unsupported("oneDNN 2 has no select"); }
+
+inline void append_eltwise(dnnl::post_ops& steps, dnnl::algorithm algorithm, float alpha,
+                           float beta) {
+  steps.append_eltwise(1, algorithm, alpha, beta);
+}
+
+/// 2.6 takes the values now. Slot 0 is its one scale for the operator's output.
+inline void set_scales(dnnl::primitive_attr& attributes, int slot, int mask,
+                       const std::vector<float>& values) {
+  if (slot == 0) {
+    attributes.set_output_scales(mask, values);
+  } else {
+    attributes.set_scales(slot, mask, values);
+  }
+}
+
+inline void set_zero_points(dnnl::primitive_attr& attributes, int slot, int mask) {
+  attributes.set_zero_points(slot, mask, {DNNL_RUNTIME_S32_VAL});
+}
+
+inline constexpr int scales_slot = 0;
+
+inline std::optional<Placement> placement_of(const MemoryDesc& desc) {
+  if (desc.data.format_kind != dnnl_blocked) return std::nullopt;
+  const dnnl_blocking_desc_t& blocking = desc.data.format_desc.blocking;
+  Placement placement{.strides = Shape(blocking.strides, blocking.strides + desc.data.ndims)};
+  for (int i = 0; i < blocking.inner_nblks; ++i) {
+    placement.blocks.push_back({blocking.inner_idxs[i], blocking.inner_blks[i]});
+  }
+  return placement;
+}
+
+#endif
+
+}  // namespace tensorcheck::onednn

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "optimized/contract.h"
+
+namespace tensorcheck::onednn {
+
+Contract contract();
+
+/// Every x86 cap, as ONEDNN_MAX_CPU_ISA spells it, in lower case.
+const std::vector<Isa>& known_isas();
+/// The caps that a CPU with `effective` has, itself last.
+std::vector<Isa> isas_up_to(const std::string& effective);
+
+/// Throws Unsupported for a use that oneDNN's documents rule out or that its interface cannot
+/// state.
+void require_documented_use(const Problem& problem);
+
+}  // namespace tensorcheck::onednn

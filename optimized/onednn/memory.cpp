@@ -1,0 +1,88 @@
+// From names to oneDNN's enumerators and memory descriptors.
+
+#include <oneapi/dnnl/dnnl_debug.h>
+
+#include <map>
+
+#include "optimized/onednn/adapter.h"
+
+namespace tensorcheck::onednn {
+namespace {
+
+/// The library's own names for the values of an enum up to `end`. The values of format tags differ
+/// between releases, so they are asked of the library that is loaded.
+template <class Enum>
+std::map<std::string, int> names_by(const char* (*to_text)(Enum), int end) {
+  std::map<std::string, int> values;
+  for (int value = 0; value < end; ++value)
+    values.emplace(to_text(static_cast<Enum>(value)), value);
+  return values;
+}
+
+dnnl::memory::data_type data_type(DType dtype) {
+  using Type = dnnl::memory::data_type;
+  static const std::map<DType, Type> types{{DType::f32, Type::f32},   {DType::f16, Type::f16},
+                                           {DType::bf16, Type::bf16}, {DType::s8, Type::s8},
+                                           {DType::u8, Type::u8},     {DType::s32, Type::s32}};
+  if (!types.contains(dtype)) throw Unsupported("oneDNN has no " + name(dtype) + " on CPUs");
+  return types.at(dtype);
+}
+
+}  // namespace
+
+MemoryDesc memory_desc(const Description& tensor) {
+  const Layout& layout = tensor.layout;
+  const auto type = data_type(tensor.dtype);
+  if (layout.any) return {tensor.shape, type, dnnl::memory::format_tag::any};
+  if (layout.blocks.empty()) return {tensor.shape, type, layout.place(tensor.shape).strides};
+  static const auto tags = names_by(dnnl_fmt_tag2str, dnnl_format_tag_last);
+  const auto tag = tags.find(layout.tag(rank(tensor.shape)));
+  if (tag == tags.end() || !layout.gaps.empty())
+    throw Unsupported("a blocked layout without a format tag");
+  return {tensor.shape, type, static_cast<dnnl::memory::format_tag>(tag->second)};
+}
+
+dnnl::algorithm algorithm(const std::string& name) {
+  // Every algorithm's value is below this, in both major versions.
+  constexpr int end = 0x30010;
+  static const auto algorithms = names_by(dnnl_alg_kind2str, end);
+  if (!algorithms.contains(name)) throw Unsupported("this version of oneDNN has no " + name);
+  return static_cast<dnnl::algorithm>(algorithms.at(name));
+}
+
+dnnl::algorithm algorithm(const Unary& op, bool from_result) {
+  if (is_version_2) {
+    // There these two functions have no parameters.
+    const bool fixed_soft_relu = op.function != UnaryFunction::soft_relu || op.alpha == 1;
+    const bool fixed_hard_swish = op.function != UnaryFunction::hard_swish ||
+                                  (static_cast<float>(op.alpha) == 1.0F / 6 && op.beta == 0.5);
+    if (!fixed_soft_relu || !fixed_hard_swish)
+      throw Unsupported("oneDNN 2 fixes the parameters of " + name(op.function));
+  }
+  return algorithm(algorithm_name(op, from_result));
+}
+
+int slot_id(const Slot& slot) {
+  static const std::map<std::string, int> ids{
+      {"SRC", DNNL_ARG_SRC},
+      {"SRC_0", DNNL_ARG_SRC_0},
+      {"SRC_1", DNNL_ARG_SRC_1},
+      {"SRC_2", DNNL_ARG_SRC_2},
+      {"MULTIPLE_SRC", DNNL_ARG_MULTIPLE_SRC},
+      {"DST", DNNL_ARG_DST},
+      {"WEIGHTS", DNNL_ARG_WEIGHTS},
+      {"BIAS", DNNL_ARG_BIAS},
+      {"MEAN", DNNL_ARG_MEAN},
+      {"VARIANCE", DNNL_ARG_VARIANCE},
+      {"SCALE", DNNL_ARG_SCALE},
+      {"SHIFT", DNNL_ARG_SHIFT},
+      {"DIFF_SRC", DNNL_ARG_DIFF_SRC},
+      {"DIFF_DST", DNNL_ARG_DIFF_DST},
+      {"DIFF_WEIGHTS", DNNL_ARG_DIFF_WEIGHTS},
+      {"DIFF_BIAS", DNNL_ARG_DIFF_BIAS},
+  };
+  if (slot.name == "POST_OP") return DNNL_ARG_ATTR_MULTIPLE_POST_OP(slot.index) | DNNL_ARG_SRC_1;
+  return ids.at(slot.name) + slot.index;
+}
+
+}  // namespace tensorcheck::onednn

@@ -1,0 +1,27 @@
+add_library(tensorcheck_protocol STATIC channel.cpp problem_json.cpp request.cpp)
+target_link_libraries(tensorcheck_protocol PUBLIC tensorcheck_backend tensorcheck_support)
+
+# The worker's side. It loads neither MLIR nor RapidCheck.
+add_library(tensorcheck_serve STATIC serve.cpp guarded_call.cpp guarded_memory.cpp)
+target_link_libraries(tensorcheck_serve PUBLIC tensorcheck_protocol)
+
+add_executable(tensorcheck-worker builtin_main.cpp reference_backend.cpp)
+target_link_libraries(tensorcheck-worker PRIVATE tensorcheck_serve tensorcheck_eigen tensorcheck_reference)
+set(workers tensorcheck-worker)
+
+foreach(major IN LISTS TENSORCHECK_ONEDNN_MAJORS)
+  set(worker tensorcheck-worker-onednn${major})
+  add_executable(${worker} onednn_main.cpp)
+  target_link_libraries(${worker} PRIVATE tensorcheck_serve tensorcheck_onednn${major})
+  # Its parent names the library. A path built in could silently stand in for that one.
+  set_target_properties(${worker} PROPERTIES SKIP_BUILD_RPATH ON)
+  list(APPEND workers ${worker})
+endforeach()
+
+# The parent's side.
+add_library(tensorcheck_workers STATIC launch.cpp worker.cpp executor.cpp)
+target_link_libraries(tensorcheck_workers PUBLIC tensorcheck_protocol tensorcheck_reports)
+list(JOIN TENSORCHECK_ONEDNN_INSTALLS ":" installs)
+set_source_files_properties(launch.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TENSORCHECK_ONEDNN_INSTALLS=\"${installs}\";TENSORCHECK_LIBRARY_ARCHITECTURE=\"${CMAKE_LIBRARY_ARCHITECTURE}\"")
+add_custom_target(tensorcheck_worker_programs DEPENDS ${workers})

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "properties/workers/guarded_memory.h"
+
+namespace tensorcheck {
+
+struct CallResult {
+  std::vector<Tensor> outputs;  ///< Of the arguments that are written, in order.
+  std::string damage;           ///< What was changed that should not have been, or "".
+};
+
+/// Runs `kernel` on guarded buffers with poisoned outputs. `inputs` follows `problem.arguments()`.
+CallResult call_guarded(const Kernel& kernel, const Problem& problem,
+                        const std::vector<Tensor>& inputs, GuardedMemory& memory);
+
+}  // namespace tensorcheck

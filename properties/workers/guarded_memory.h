@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "optimized/backend.h"
+
+namespace tensorcheck {
+
+/// Buffers that notice a stray access. Each ends less than 64 bytes before an inaccessible region
+/// and starts after another, and the bytes between hold a pattern that is checked.
+class GuardedMemory : public Workspace {
+ public:
+  /// Around an input: NaN, so that a stray read which matters spoils the result.
+  static constexpr std::byte poison{0xFF};
+  /// Around an output: a tiny number, since adding to NaN would leave no trace.
+  static constexpr std::byte canary{0x2B};
+
+  GuardedMemory() = default;
+  ~GuardedMemory() override = default;
+
+  std::byte* allocate(const std::string& name, std::size_t bytes) override;
+  /// The buffer and its surroundings start as `pattern`.
+  std::span<std::byte> allocate(const std::string& name, std::size_t bytes, std::byte pattern);
+
+  /// Which pattern has changed, or "".
+  std::string damage() const;
+  /// Which buffer's inaccessible region holds `address`, or null. Safe in a signal handler.
+  const std::string* describe_fault(const void* address) const;
+  /// Ends all buffers, keeping their pages for the next ones.
+  void release();
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(std::byte* start) const;
+  };
+  using Mapping = std::unique_ptr<std::byte, Unmap>;
+
+  struct Allocation {
+    Mapping mapping;
+    std::span<std::byte> usable;
+    std::span<std::byte> buffer;
+    std::byte pattern;
+    std::string name;
+    std::string fault_before;
+    std::string fault_after;
+  };
+
+  Mapping map(std::size_t usable_bytes);
+
+  std::vector<Allocation> live_;
+  std::multimap<std::size_t, Mapping> spare_;
+  std::size_t spare_bytes_ = 0;
+};
+
+}  // namespace tensorcheck

@@ -1,0 +1,85 @@
+#include "properties/workers/request.h"
+
+#include <algorithm>
+
+#include "properties/workers/problem_json.h"
+
+namespace tensorcheck {
+
+constexpr const char* spellings(Rounding) { return "nearest_even nearest faithful"; }
+constexpr const char* spellings(Subnormals) { return "kept may_flush unspecified"; }
+constexpr const char* spellings(Accuracy) { return "tosa library"; }
+
+template <class Io>
+void fields(Io& io, Request& value) {
+  io("problem", value.problem);
+  io("execution", value.execution);
+  io("skip", value.skip);
+}
+
+template <class Io>
+void fields(Io& io, Numerics& value) {
+  io("to_float", value.to_float);
+  io("to_integer", value.to_integer);
+  io("subnormals", value.subnormals);
+  io("accuracy", value.accuracy);
+  io("non_finite", value.non_finite);
+  io("integers_wrap", value.integers_wrap);
+}
+
+template <class Io>
+void fields(Io& io, Contract& value) {
+  io("numerics", value.numerics);
+  io("bf16_flushes", value.bf16_flushes);
+  io("exact_int8_implementations", value.exact_int8_implementations);
+}
+
+template <class Io>
+void fields(Io& io, Isa& value) {
+  io("name", value.name);
+  io("dtypes", value.dtypes);
+  io("exact_int8", value.exact_int8);
+  io("validated", value.validated);
+}
+
+template <class Io>
+void fields(Io& io, BackendInfo& value) {
+  io("name", value.name);
+  io("version", value.version);
+  io("contract", value.contract);
+  io("isas", value.isas);
+  io("threaded", value.threaded);
+  io("general", value.general);
+}
+
+bool Execution::selects(const std::string& name) const {
+  return implementation == "all" || implementation == "first" || implementation == name ||
+         implementation == implementation_stem(name);
+}
+
+std::string implementation_stem(const std::string& name) {
+  std::string stem = name;
+  for (const char* isa : {":sse", ":avx"}) {
+    for (auto at = stem.find(isa); at != std::string::npos; at = stem.find(isa)) {
+      stem.replace(at, std::min(stem.find('+', at), stem.size()) - at, ":*");
+    }
+  }
+  return stem;
+}
+
+std::string to_text(const Request& request) { return encode(request).dump(); }
+std::string to_text(const BackendInfo& info) { return encode(info).dump(); }
+
+Request parse_request(const std::string& text) {
+  Request request;
+  decode(Json::parse(text), request);
+  return request;
+}
+
+BackendInfo parse_backend_info(const std::string& text) {
+  BackendInfo info;
+  decode(parse_json(text, "the worker's greeting"), info);
+  return info;
+}
+
+}  // namespace tensorcheck

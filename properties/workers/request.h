@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "optimized/contract.h"
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck {
+
+inline constexpr Int max_threads = 1024;
+
+/// How a problem is run.
+struct Execution {
+  Int threads = 1;
+  std::string isa;  ///< The cap; empty for none.
+  /// "all", "first", or the name or the stem of those to run.
+  std::string implementation = "all";
+
+  bool selects(const std::string& name) const;
+  bool operator==(const Execution&) const = default;
+};
+
+/// An implementation's name with '*' for each instruction set: what its variants have in common.
+std::string implementation_stem(const std::string& name);
+
+struct Request {
+  Problem problem;
+  Execution execution;
+  Int skip = 0;  ///< Implementations that an earlier worker has dealt with.
+};
+
+std::string to_text(const Request& request);
+std::string to_text(const BackendInfo& info);
+Request parse_request(const std::string& text);
+BackendInfo parse_backend_info(const std::string& text);
+
+}  // namespace tensorcheck

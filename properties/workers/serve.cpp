@@ -1,0 +1,120 @@
+#include "properties/workers/serve.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "properties/workers/channel.h"
+#include "properties/workers/guarded_call.h"
+#include "properties/workers/request.h"
+
+namespace tensorcheck {
+namespace {
+
+GuardedMemory memory;
+
+/// Tells a touched guard from any other crash, which takes its usual course.
+void on_fault(int signal, siginfo_t* info, void*) {
+  static std::atomic_flag reporting;
+  const std::string* const description = memory.describe_fault(info->si_addr);
+  if (description == nullptr) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    return;
+  }
+  while (reporting.test_and_set()) pause();
+  Channel::send_at_once(worker_socket, Message::touched, *description);
+  _exit(1);
+}
+
+void prepare_process() {
+  struct sigaction action{};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &action, nullptr);
+  // Shrinking a crash crashes hundreds of times.
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // Even a kernel that hangs must not outlive the parent.
+  std::thread([] {
+    pollfd parent{.fd = worker_socket, .events = POLLRDHUP};
+    while (poll(&parent, 1, -1) < 1) {
+    }
+    _exit(0);
+  }).detach();
+}
+
+/// Returns false when the process can no longer be trusted.
+bool answer(Backend& backend, Channel& channel, const Request& request) {
+  std::vector<Tensor> inputs;
+  for (const Argument& argument : request.problem.arguments()) {
+    inputs.push_back(argument.read ? Tensor(argument.type) : Tensor());
+    channel.receive(inputs.back().bytes());
+  }
+  Int selected = 0;
+  bool sound = true;
+  backend.for_each_kernel(request.problem, request.execution.threads, [&](const Kernel& kernel) {
+    if (!request.execution.selects(kernel.implementation) || selected++ < request.skip) return true;
+    channel.send(Message::started, kernel.implementation);
+    channel.flush();
+    const CallResult result = call_guarded(kernel, request.problem, inputs, memory);
+    std::fflush(stdout);
+    sound = result.damage.empty();
+    channel.send(sound ? Message::finished : Message::touched, result.damage);
+    for (const Tensor& output : result.outputs) channel.send(output.bytes());
+    // Choosing the next implementation may crash, and this one has done its work.
+    channel.flush();
+    return sound && request.execution.implementation != "first";
+  });
+  if (selected == 0) throw Unsupported("no implementation of that name accepts the case");
+  channel.send(Message::done);
+  return sound;
+}
+
+void answer_all(Backend& backend) {
+  Channel channel(worker_socket);
+  channel.send(Message::ready, to_text(backend.info()));
+  for (bool sound = true; sound;) {
+    channel.flush();
+    const Request request = parse_request(channel.receive().text);
+    try {
+      sound = answer(backend, channel, request);
+    } catch (const Unsupported& reason) {
+      channel.send(Message::declined, reason.what());
+    } catch (const LimitError& reason) {
+      channel.send(Message::declined, reason.what());
+    } catch (const std::exception& error) {
+      channel.send(Message::failed, error.what());
+      sound = false;
+    }
+  }
+  channel.flush();
+}
+
+}  // namespace
+
+int serve(Backend& backend) noexcept {
+  struct stat socket{};
+  if (fstat(worker_socket, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
+    std::fputs("This is a worker of tensorcheck, which starts it when it is needed.\n", stderr);
+    return 2;
+  }
+  try {
+    prepare_process();
+    answer_all(backend);
+  } catch (const ChannelClosed&) {
+    _exit(0);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "tensorcheck worker: %s\n", error.what());
+  }
+  // Destructors could hang on memory that the kernel has damaged.
+  _exit(1);
+}
+
+}  // namespace tensorcheck

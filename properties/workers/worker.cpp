@@ -1,0 +1,183 @@
+#include "properties/workers/worker.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "properties/workers/channel.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Stands in for the name when the backend fails before it has named an implementation.
+const std::string dispatch = "dispatch";
+constexpr std::chrono::seconds start_timeout{60};
+
+std::vector<std::string> environment_for(const Launch& launch) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!launch.environment.contains(std::string(*entry, std::strcspn(*entry, "="))))
+      entries.emplace_back(*entry);
+  }
+  for (const auto& [variable, value] : launch.environment)
+    entries.push_back(fmt::format("{}={}", variable, value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::array<int, 2> socket_pair() {
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    throw InputError(fmt::format("cannot open a socket to a worker: {}", std::strerror(errno)));
+  }
+  return sockets;
+}
+
+pid_t spawn(const Launch& launch, int socket) {
+  std::vector<std::string> arguments = launch.arguments;
+  arguments.insert(arguments.begin(), launch.program);
+  std::vector<std::string> environment = environment_for(launch);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  // In a group of its own, Ctrl-C does not reach it and pass for a crash.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t pid = 0;
+  const int error = posix_spawn(&pid, launch.program.c_str(), &files, &attributes,
+                                pointers_to(arguments).data(), pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  close(socket);
+  if (error != 0)
+    throw InputError(
+        fmt::format("cannot start {}: {}", launch.program.string(), std::strerror(error)));
+  return pid;
+}
+
+}  // namespace
+
+class Worker::Process {
+ public:
+  explicit Process(const Launch& launch, std::array<int, 2> sockets = socket_pair())
+      : channel(sockets[0]), pid_(spawn(launch, sockets[1])) {}
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() { reap(); }
+
+  /// How it ended. Call this once its socket has closed.
+  std::string fate() {
+    const int status = reap();
+    if (WIFSIGNALED(status))
+      return fmt::format("died of signal {} ({})", WTERMSIG(status), sigdescr_np(WTERMSIG(status)));
+    return fmt::format("exited with status {}", WEXITSTATUS(status));
+  }
+
+  Channel channel;
+
+ private:
+  int reap() {
+    int status = 0;
+    if (pid_ == 0) return status;
+    kill(-pid_, SIGKILL);
+    waitpid(std::exchange(pid_, 0), &status, 0);
+    return status;
+  }
+
+  pid_t pid_;
+};
+
+Worker::Worker(Launch launch, const std::string& isa) : launch_(std::move(launch)) {
+  if (isa.empty() || launch_.isa_variable.empty()) return;
+  std::string& cap = launch_.environment[launch_.isa_variable];
+  for (const char letter : isa) cap += static_cast<char>(std::toupper(letter));
+}
+
+Worker::~Worker() = default;
+
+void Worker::stop() { process_.reset(); }
+
+const BackendInfo& Worker::info() {
+  if (process_) return info_;
+  auto process = std::make_unique<Process>(launch_);
+  process->channel.set_timeout(start_timeout);
+  try {
+    info_ = parse_backend_info(process->channel.receive().text);
+  } catch (const ChannelClosed&) {
+    throw InputError(
+        fmt::format("backend {} cannot start: its worker {}", launch_.backend, process->fate()));
+  }
+  process_ = std::move(process);
+  return info_;
+}
+
+std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>& inputs,
+                                    const std::function<void(const Run&)>& report) {
+  Channel& channel = process_->channel;
+  std::string implementation = dispatch;
+  try {
+    channel.send(Message::request, to_text(request));
+    for (const Tensor& input : inputs) channel.send(input.bytes());
+    channel.flush();
+    for (Frame frame = channel.receive(); frame.message != Message::done;
+         frame = channel.receive()) {
+      if (frame.message == Message::declined) throw Unsupported(frame.text);
+      if (frame.message == Message::touched)
+        return Run{implementation, Verdict::memory, frame.text};
+      if (frame.message == Message::failed) return Run{implementation, Verdict::error, frame.text};
+      if (frame.message == Message::started) {
+        implementation = frame.text;
+        ++request.skip;
+        continue;
+      }
+      Run run{std::exchange(implementation, dispatch)};
+      for (const Argument& argument : request.problem.arguments()) {
+        run.outputs.push_back(argument.written ? Tensor(argument.type) : Tensor());
+        channel.receive(run.outputs.back().bytes());
+      }
+      report(run);
+    }
+  } catch (const ChannelClosed&) {
+    return Run{implementation, Verdict::crash, "the worker " + process_->fate()};
+  } catch (const ChannelTimeout&) {
+    return Run{implementation, Verdict::hang, "it did not return in time"};
+  } catch (...) {
+    // Unless the worker declined, the rest of its answer would be taken for the next one.
+    if (request.skip > 0) stop();
+    throw;
+  }
+  return std::nullopt;
+}
+
+void Worker::run(const Problem& problem, const Execution& execution,
+                 const std::vector<Tensor>& inputs, std::chrono::duration<double> timeout,
+                 const std::function<void(const Run&)>& report) {
+  Request request{problem, execution};
+  while (true) {
+    info();
+    process_->channel.set_timeout(timeout);
+    const std::optional<Run> fatal = exchange(request, inputs, report);
+    if (!fatal) return;
+    stop();
+    report(*fatal);
+    if (fatal->implementation == dispatch || execution.implementation == "first") return;
+  }
+}
+
+}  // namespace tensorcheck

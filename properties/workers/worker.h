@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/workers/launch.h"
+#include "properties/workers/request.h"
+#include "reports/result.h"
+
+namespace tensorcheck {
+
+/// What one implementation did with a problem.
+struct Run {
+  std::string implementation;
+  std::optional<Verdict> verdict;  ///< Set when it did not simply return.
+  std::string detail;
+  std::vector<Tensor> outputs;  ///< Follows `Problem::arguments()`; empty where nothing is written.
+};
+
+/// A long-lived process that runs a backend, and is replaced whenever it dies.
+class Worker {
+ public:
+  /// `isa` is the cap, or empty. The process starts with the first call.
+  Worker(Launch launch, const std::string& isa);
+  ~Worker();
+
+  /// Throws InputError when the process cannot start.
+  const BackendInfo& info();
+
+  /// Reports each implementation that `execution` selects. `timeout` is for each of them. Throws
+  /// Unsupported when the backend declines.
+  void run(const Problem& problem, const Execution& execution, const std::vector<Tensor>& inputs,
+           std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report);
+
+  /// Ends the process, so that the next call gets a fresh one.
+  void stop();
+
+ private:
+  class Process;
+
+  /// Returns the run that ended the process, if one did.
+  std::optional<Run> exchange(Request& request, const std::vector<Tensor>& inputs,
+                              const std::function<void(const Run&)>& report);
+
+  Launch launch_;
+  std::unique_ptr<Process> process_;
+  BackendInfo info_;
+};
+
+}  // namespace tensorcheck
