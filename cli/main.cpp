@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "properties/workers/executor.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -55,6 +56,8 @@ int main(int argc, char** argv) {
     return static_cast<int>(tensorcheck::dispatch(argc, argv));
   } catch (const tensorcheck::Unsupported& error) {
     return tensorcheck::fail(error.what(), ExitStatus::nothing_judged);
+  } catch (const tensorcheck::BackendFailure& error) {
+    return tensorcheck::fail(error.what(), ExitStatus::finding);
   } catch (const std::bad_alloc&) {
     return tensorcheck::fail("out of memory", ExitStatus::bad_input);
   } catch (const std::exception& error) {

@@ -2,3 +2,4 @@ find_package(rapidcheck REQUIRED)
 
 add_subdirectory(campaign)
 add_subdirectory(verify)
+add_subdirectory(workers)

@@ -105,6 +105,12 @@ void write_file(const fs::path& path, std::string_view content) {
   }
 }
 
+std::string invoked_program() { return program_invocation_name; }
+
+std::string as_operand(const fs::path& path) {
+  return path.string().starts_with('-') ? "./" + path.string() : path.string();
+}
+
 fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 }  // namespace tensorcheck

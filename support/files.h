@@ -22,4 +22,9 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 /// The folder of the running program.
 std::filesystem::path program_folder();
 
+/// How a printed command should name this program: as the user did.
+std::string invoked_program();
+/// `path` in a form that no command takes for an option.
+std::string as_operand(const std::filesystem::path& path);
+
 }  // namespace tensorcheck

@@ -95,7 +95,7 @@ std::vector<Isa> isas_up_to(const std::string& effective) {
 }
 
 void require_documented_use(const Problem& problem) {
-  // "Memory": an empty tensor makes a primitive do nothing, even when its result is not empty.
+  // "Memory" in the API reference: a primitive typically computes nothing with an empty tensor.
   const std::vector<Argument> arguments = problem.arguments();
   const auto has = [&](bool Argument::* access, bool empty) {
     return std::ranges::any_of(arguments, [&](const Argument& argument) {

@@ -53,7 +53,8 @@ void fields(Io& io, BackendInfo& value) {
 }
 
 bool Execution::selects(const std::string& name) const {
-  return implementation == "all" || implementation == "first" || implementation == name ||
+  return implementation == "all" || implementation == "first" ||
+         name.find(implementation) != std::string::npos ||
          implementation == implementation_stem(name);
 }
 

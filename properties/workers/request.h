@@ -14,7 +14,7 @@ inline constexpr Int max_threads = 1024;
 struct Execution {
   Int threads = 1;
   std::string isa;  ///< The cap; empty for none.
-  /// "all", "first", or the name or the stem of those to run.
+  /// "all", "first", or the stem or a part of the name of those to run.
   std::string implementation = "all";
 
   bool selects(const std::string& name) const;

@@ -10,14 +10,13 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "properties/workers/channel.h"
 
 namespace tensorcheck {
 namespace {
 
-/// Stands in for the name when the backend fails before it has named an implementation.
-const std::string dispatch = "dispatch";
 constexpr std::chrono::seconds start_timeout{60};
 
 std::vector<std::string> environment_for(const Launch& launch) {
@@ -130,7 +129,7 @@ const BackendInfo& Worker::info() {
 std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>& inputs,
                                     const std::function<void(const Run&)>& report) {
   Channel& channel = process_->channel;
-  std::string implementation = dispatch;
+  std::string implementation = dispatch_stage;
   try {
     channel.send(Message::request, to_text(request));
     for (const Tensor& input : inputs) channel.send(input.bytes());
@@ -146,7 +145,7 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
         ++request.skip;
         continue;
       }
-      Run run{std::exchange(implementation, dispatch)};
+      Run run{std::exchange(implementation, dispatch_stage)};
       for (const Argument& argument : request.problem.arguments()) {
         run.outputs.push_back(argument.written ? Tensor(argument.type) : Tensor());
         channel.receive(run.outputs.back().bytes());
@@ -176,7 +175,7 @@ void Worker::run(const Problem& problem, const Execution& execution,
     if (!fatal) return;
     stop();
     report(*fatal);
-    if (fatal->implementation == dispatch || execution.implementation == "first") return;
+    if (fatal->implementation == dispatch_stage || execution.implementation == "first") return;
   }
 }
 

@@ -13,6 +13,9 @@
 
 namespace tensorcheck {
 
+/// Stands in for the name when a backend fails before it has named an implementation.
+inline constexpr const char* dispatch_stage = "dispatch";
+
 /// What one implementation did with a problem.
 struct Run {
   std::string implementation;

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "properties/campaign/options.h"
+
+namespace tensorcheck {
+
+/// The flags that `fuzz`, `check` and `verify` share, as they were typed.
+class CampaignFlags {
+ public:
+  /// --seed --jobs --values --assume-finite --strict --timeout --shrink-time --known-faults
+  /// --no-known-faults --out --json. The flags must outlive the command.
+  void declare(CLI::App& command);
+  /// --cases --time --shard --op --dtype
+  void declare_drawing(CLI::App& command);
+
+  /// Throws InputError, naming the flag.
+  CampaignOptions options() const;
+
+ private:
+  std::string seed_ = "0";
+  std::string jobs_;
+  std::string cases_;
+  std::string time_;
+  std::string shard_ = "0/1";
+  std::string timeout_;
+  std::string shrink_time_;
+  std::vector<std::string> ops_;
+  std::vector<std::string> dtypes_;
+  std::vector<std::string> values_;
+  std::vector<std::string> known_faults_;
+  std::string out_;
+  std::string json_;
+  bool assume_finite_ = false;
+  bool strict_ = false;
+  bool no_known_faults_ = false;
+};
+
+/// The value of `flag`, from `least` to `most`. Throws InputError.
+Int integer_flag(const std::string& flag, const std::string& text, Int least, Int most);
+
+}  // namespace tensorcheck
