@@ -8,5 +8,5 @@ set_source_files_properties(main.cpp PROPERTIES
 target_compile_options(tensorcheck PRIVATE -O0)
 target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_reports)
 target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_reference)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_campaign tensorcheck_workers)
+target_link_libraries(tensorcheck PRIVATE tensorcheck_kernels)
 add_dependencies(tensorcheck tensorcheck_worker_programs)

@@ -14,6 +14,8 @@ namespace tensorcheck {
 using Action = std::function<ExitStatus()>;
 
 // Each of these declares one command's options on `command`.
+Action declare_fuzz(CLI::App& command);
+Action declare_check(CLI::App& command);
 Action declare_opt(CLI::App& command);
 Action declare_run(CLI::App& command);
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "properties/kernels/generator.h"
+#include "properties/workers/launch.h"
+
+namespace tensorcheck {
+
+/// Draws cases, checks them on a backend and shrinks the failures. Throws InputError.
+Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins);
+
+/// Checks the cases in `files`: saved cases, or benchdnn lines and batch files. "-" is standard
+/// input. One that is malformed is named in the result, and the others go on.
+Result check_kernels(const std::vector<std::string>& files, const Launch& launch,
+                     const CampaignOptions& options, const Pins& pins);
+
+}  // namespace tensorcheck

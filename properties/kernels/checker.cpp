@@ -1,0 +1,83 @@
+#include "properties/kernels/checker.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "properties/kernels/oracle.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+/// A library's own scalar reference kernel manages at least this much within the time limit.
+constexpr double work_per_timeout = 2e7;
+
+}  // namespace
+
+Checker::Checker(Launch launch, Seconds timeout, bool assume_finite)
+    : launch_(std::move(launch)), timeout_(timeout), assume_finite_(assume_finite) {}
+
+Worker& Checker::worker(const std::string& isa) {
+  return workers_.try_emplace(isa, launch_, isa).first->second;
+}
+
+const BackendInfo& Checker::info() {
+  if (!info_) info_ = worker("").info();
+  return *info_;
+}
+
+Numerics Checker::numerics_for(const Problem& problem) {
+  Numerics numerics = info().contract.numerics_for(problem);
+  numerics.non_finite = numerics.non_finite && !assume_finite_;
+  return numerics;
+}
+
+void Checker::restart(const KernelCase& test) { worker(test.execution.isa).stop(); }
+
+Outcome Checker::check(const KernelCase& test) {
+  Outcome outcome = attempt(test);
+  const bool hangs = std::ranges::count(outcome.failures, Verdict::hang, &Failure::verdict) > 0;
+  return hangs ? attempt(test, 2) : outcome;
+}
+
+Outcome Checker::attempt(const KernelCase& test, double patience) {
+  const Contract& contract = info().contract;
+  const std::vector<Tensor> inputs = test.inputs();
+  const bool needs_exact_int8 = contract.needs_exact_int8(test.problem, inputs);
+  std::optional<Oracle> oracle;  // Not worth computing for a case that is declined.
+  Outcome outcome;
+  const auto judge = [&](const Run& run) {
+    if (outcome.preferred.empty()) outcome.preferred = run.implementation;
+    if (run.verdict) {
+      outcome.failures.push_back({*run.verdict, run.implementation, run.detail});
+      return;
+    }
+    if (needs_exact_int8 && !matches(contract.exact_int8_implementations, run.implementation)) {
+      outcome.reason = "8-bit products may saturate, as documented";
+      return;
+    }
+    if (!oracle) oracle.emplace(test, inputs, numerics_for(test.problem));
+    if (const auto objection = oracle->judge(run.outputs)) {
+      outcome.failures.push_back(
+          {Verdict::wrong, run.implementation, objection->detail, objection->mismatch});
+    } else if (oracle->informative()) {
+      outcome.passing.push_back(run.implementation);
+    } else {
+      outcome.reason = "the bounds would accept anything";
+    }
+  };
+  try {
+    const Seconds limit = timeout_ * patience * std::max(1.0, test.work() / work_per_timeout);
+    worker(test.execution.isa).run(test.problem, test.execution, inputs, limit, judge);
+  } catch (const Unsupported& reason) {
+    if (outcome.failures.empty()) return {Status::unsupported, reason.what()};
+  }
+  if (!outcome.failures.empty()) {
+    outcome.status = Status::failed;
+  } else if (outcome.passing.empty()) {
+    outcome.status = Status::undetermined;
+  }
+  return outcome;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "properties/campaign/options.h"
+#include "properties/kernels/kernel_case.h"
+#include "properties/workers/worker.h"
+
+namespace tensorcheck {
+
+/// One implementation's failure on one case.
+struct Failure {
+  Verdict verdict;
+  std::string implementation;
+  std::string detail;
+  std::optional<Mismatch> mismatch;
+};
+
+struct Outcome {
+  Status status = Status::passed;
+  std::string reason;     ///< Why it is unsupported or undetermined.
+  std::string preferred;  ///< The first implementation that ran.
+  std::vector<std::string> passing;
+  std::vector<Failure> failures;
+};
+
+/// Runs cases on one backend and judges them. It keeps one worker for each instruction set cap,
+/// since a process can be capped only once.
+class Checker {
+ public:
+  /// `timeout` is for a small case, and grows with the work of a large one.
+  Checker(Launch launch, Seconds timeout, bool assume_finite = false);
+
+  /// Of the backend without a cap.
+  const BackendInfo& info();
+  Numerics numerics_for(const Problem& problem);
+
+  /// A case counts as a hang only when it also fails to return given twice the time.
+  Outcome check(const KernelCase& test);
+  /// One attempt, with `patience` times the usual time limit.
+  Outcome attempt(const KernelCase& test, double patience = 1);
+  /// Makes the next run of `test` start from a fresh process.
+  void restart(const KernelCase& test);
+
+ private:
+  Worker& worker(const std::string& isa);
+
+  Launch launch_;
+  Seconds timeout_;
+  bool assume_finite_;
+  std::map<std::string, Worker> workers_;
+  std::optional<BackendInfo> info_;
+};
+
+}  // namespace tensorcheck

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/campaign/options.h"
+#include "properties/kernels/kernel_case.h"
+
+namespace tensorcheck {
+
+/// What the user has fixed of the things that a campaign otherwise varies.
+struct Pins {
+  std::optional<Int> threads;
+  std::optional<std::string> isa;
+  std::optional<std::string> implementation;
+
+  void apply(Execution& execution) const;
+};
+
+/// Draws valid cases for a backend.
+class KernelGenerator {
+ public:
+  /// Throws InputError for an operator or an instruction set that does not exist.
+  KernelGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins);
+
+  /// Case `index` of the campaign. Its operator, value family and size follow fixed strata.
+  KernelCase draw(std::uint64_t seed, Int index) const;
+  /// The same from the randomness in force; see properties/campaign/draw.h.
+  KernelCase draw_here(Int index) const;
+
+  /// Each family as often as it is drawn in one round.
+  const std::vector<Family>& rotation() const { return rotation_; }
+
+ private:
+  BackendInfo backend_;
+  Pins pins_;
+  std::vector<Family> rotation_;
+  std::vector<DType> dtypes_;
+  std::vector<ValueFamily> values_;
+};
+
+/// The families that `--op` names stand for: all for none. Throws InputError.
+std::vector<Family> families_named(const std::vector<std::string>& ops);
+
+/// Throws InputError unless `backend` can be capped to `isa` on this CPU.
+void require_isa(const BackendInfo& backend, const std::string& isa);
+
+}  // namespace tensorcheck

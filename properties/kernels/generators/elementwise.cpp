@@ -1,0 +1,162 @@
+#include "properties/kernels/generators/families.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+Int draw_rank() { return weighted<Int>({{8, 1}, {18, 2}, {22, 3}, {35, 4}, {17, 5}}); }
+
+bool has_gradient_from_result(const Unary& op) {
+  using F = UnaryFunction;
+  switch (op.function) {
+    case F::relu:
+    case F::elu: return op.alpha >= 0;
+    case F::tanh:
+    case F::sqrt:
+    case F::sigmoid:
+    case F::exp:
+    case F::clip_v2: return true;
+    default: return false;
+  }
+}
+
+TensorSpec second_operand(const Stratum& stratum, const TensorSpec& first, const Shape& shape) {
+  TensorSpec second{stratum.mostly(stratum.dtype), shape,
+                    percent(55) ? first.layout : stratum.layout(rank(shape), true)};
+  if (percent(15)) second.layout = {};
+  return second;
+}
+
+}  // namespace
+
+Problem draw_eltwise(const Stratum& stratum) {
+  const Unary op = is_float(stratum.dtype) || percent(50) ? stratum.function() : Unary();
+  Problem problem{.op = op, .operands = {stratum.source(stratum.shape(draw_rank()))}};
+  const bool differentiable =
+      op.function <= UnaryFunction::mish && op.function != UnaryFunction::round;
+  if (is_float(stratum.dtype) && differentiable) {
+    problem.pass =
+        weighted<Pass>({{40, Pass::inference}, {20, Pass::training}, {40, Pass::backward_data}});
+    problem.from_result =
+        problem.pass != Pass::inference && has_gradient_from_result(op) && percent(50);
+  }
+  stratum.add_results(problem, false);
+  if (problem.is_backward()) {
+    problem.results[0].layout = problem.operands[0].layout;
+  } else if (percent(25)) {
+    stratum.add_post_ops(problem, false);
+  }
+  Stratum::maybe_in_place(problem);
+  return problem;
+}
+
+Problem draw_binary(const Stratum& stratum) {
+  const Shape shape = stratum.shape(draw_rank());
+  const Int all = (Int{1} << rank(shape)) - 1;
+  const Int second_mask = percent(25) ? all : Stratum::mask(rank(shape));
+  const Int first_mask = percent(90) ? all : between(0, all) | (all & ~second_mask);
+  const TensorSpec first = stratum.source(masked(shape, first_mask));
+  Problem problem{.op = Binary{Stratum::binary_function()},
+                  .operands = {first, second_operand(stratum, first, masked(shape, second_mask))}};
+  if (percent(8)) {
+    problem.op = Select();
+    problem.operands.push_back({DType::s8, first.shape, first.layout});
+  }
+  stratum.add_results(problem, true);
+  stratum.add_scales(problem, 2, false);
+  stratum.add_post_ops(problem, true);
+  Stratum::maybe_in_place(problem);
+  return problem;
+}
+
+Problem draw_prelu(const Stratum& stratum) {
+  const TensorSpec first = stratum.source(stratum.shape(draw_rank()));
+  Problem problem{
+      .op = Binary{BinaryFunction::prelu},
+      .operands = {first, second_operand(stratum, first,
+                                         masked(first.shape, Stratum::mask(rank(first.shape))))}};
+  stratum.add_results(problem, false);
+  return problem;
+}
+
+Problem draw_reorder(const Stratum& stratum) {
+  Stratum varied = stratum;
+  varied.style = percent(70) ? LayoutStyle::mixed : stratum.style;
+  const Shape shape = stratum.shape(percent(5) ? 6 : draw_rank());
+  Problem problem{
+      .op = Cast(), .operands = {stratum.source(shape)}, .results = {varied.source(shape)}};
+  TensorSpec& source = problem.operands[0];
+  TensorSpec& result = problem.results[0];
+  if (percent(50)) std::swap(source.layout, result.layout);
+  if (percent(65)) result.dtype = one_of(stratum.dtypes);
+  if (rank(shape) >= 3 && rank(shape) <= 5 && percent(15)) {
+    // The layouts that convolutions want their weights in.
+    const char* const tag = one_of({"ABx8b8a", "ABx16b16a", "ABx8a8b", "ABx16a16b", "ABx4b16a4b",
+                                    "Axb16a", "Abx16a", "Axb8a"});
+    (percent(70) ? result : source).layout = Layout::from_tag(tag, rank(shape));
+  }
+  stratum.add_scales(problem, 1, true);
+  const Int mask = percent(50) ? 0 : Int{1} << between(0, std::min<Int>(rank(shape) - 1, 1));
+  for (TensorSpec* tensor : {&source, &result}) {
+    if (!tensor->scale.empty()) tensor->scale = stratum.scale(mask);
+    if (!is_float(tensor->dtype) && percent(25)) tensor->zero_point = Stratum::zero_point();
+  }
+  if (result.scale.empty() && result.zero_point.empty() && percent(15))
+    problem.post_ops = {SumPostOp{stratum.factor()}};
+  return problem;
+}
+
+Problem draw_sum(const Stratum& stratum) {
+  Problem problem{.operands = {stratum.source(stratum.shape(draw_rank()))}};
+  WeightedSum sum{{stratum.factor()}};
+  for (Int more = weighted<Int>({{60, 1}, {25, 2}, {15, between(3, 9)}}); more > 0; --more) {
+    TensorSpec next = percent(70) ? problem.operands[0] : stratum.source(problem.operands[0].shape);
+    next.dtype = percent(70) ? stratum.dtype : stratum.mostly(stratum.dtype);
+    problem.operands.push_back(next);
+    sum.weights.push_back(stratum.factor());
+  }
+  problem.op = sum;
+  stratum.add_results(problem, true);
+  Stratum::maybe_in_place(problem);
+  return problem;
+}
+
+void simplify(const Unary&, Variants& variants) {
+  variants.shrink_elementwise();
+  variants.add_for<Unary>([](Unary& op) { op = {}; });
+  variants.add([](Problem& problem) { problem.from_result = false; });
+}
+
+void simplify(const Binary& op, Variants& variants) {
+  variants.shrink_elementwise();
+  if (op.function != BinaryFunction::prelu)
+    variants.add_for<Binary>([](Binary& edited) { edited = {}; });
+  for (const Int operand : {0, 1}) variants.undo_broadcast(operand, rank(variants.shape(operand)));
+}
+
+void simplify(const Select&, Variants& variants) {
+  variants.add([](Problem& problem) {
+    problem.op = Binary();
+    problem.operands.pop_back();
+  });
+  variants.shrink_elementwise();
+  variants.undo_broadcast(1, rank(variants.shape(1)));
+}
+
+void simplify(const Cast&, Variants& variants) { variants.shrink_elementwise(); }
+
+void simplify(const WeightedSum& op, Variants& variants) {
+  for (Int i = std::ssize(op.weights) - 1; i >= 0 && op.weights.size() > 2; --i) {
+    variants.add([&](Problem& problem) {
+      std::vector<double>& weights = std::get<WeightedSum>(problem.op).weights;
+      weights.erase(weights.begin() + i);
+      problem.operands.erase(problem.operands.begin() + i);
+    });
+  }
+  variants.shrink_elementwise();
+  variants.add_for<WeightedSum>(
+      [](WeightedSum& sum) { sum.weights.assign(sum.weights.size(), 1); });
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,167 @@
+// Matrix products and inner products, and what they share with convolutions.
+
+#include <algorithm>
+
+#include "properties/kernels/generators/families.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+void quantize(const Stratum& stratum, Problem& problem) {
+  const bool matmul = stratum.family == Family::matmul;
+  stratum.add_scales(problem, 2, true);
+  Coefficients& weight_scale = problem.operands[1].scale;
+  const Int channels = matmul ? Int{1} << (rank(problem.results[0].shape) - 1) : 0b10;
+  if (!weight_scale.empty() && percent(60)) weight_scale = stratum.scale(channels);
+  if (is_float(stratum.dtype) || !percent(stratum.family == Family::ip ? 5 : 35)) return;
+  if (percent(70)) problem.operands[0].zero_point = Stratum::zero_point();
+  if (matmul && percent(40)) problem.operands[1].zero_point = Stratum::zero_point();
+  if (percent(50))
+    problem.results[0].zero_point = Stratum::zero_point(!matmul && percent(25) ? channels : 0);
+}
+
+Layout weights_layout(const Stratum& stratum, Int rank) {
+  // Most convolution kernels take only a layout of their own choice.
+  if (percent(stratum.family == Family::ip ? 45 : 75)) return {.any = true};
+  if (stratum.style == LayoutStyle::blocked) return {};
+  return stratum.family != Family::ip && stratum.style == LayoutStyle::channels_last
+             ? Layout::from_tag("xba", rank)
+             : stratum.layout(rank, true);
+}
+
+/// The batch dimensions go anywhere but innermost, and the rows stay contiguous unless
+/// `may_transpose`.
+Layout matrix_layout(const Stratum& stratum, Int rank, bool may_transpose) {
+  if (stratum.style == LayoutStyle::any && percent(70)) return {.any = true};
+  if (stratum.general && percent(20)) return stratum.layout(rank, true);
+  const bool wild = stratum.style == LayoutStyle::mixed || stratum.style == LayoutStyle::blocked;
+  Layout layout{.order = Layout().full_order(rank)};
+  if (may_transpose && percent(stratum.style == LayoutStyle::plain ? 10 : 35))
+    std::swap(layout.order[rank - 1], layout.order[rank - 2]);
+  if (wild && percent(50)) {
+    const std::vector<Int> outer = layout.order;
+    const std::vector<Int> shuffled = permutation(rank - 1);
+    for (Int d = 0; d < rank - 1; ++d) layout.order[d] = outer[shuffled[d]];
+  }
+  if (wild && percent(30)) {
+    layout.gaps.assign(rank, 0);
+    layout.gaps[layout.order[between(0, rank - 2)]] = one_of<Int>({1, 4, 8, 16});
+  }
+  return layout.normalized();
+}
+
+}  // namespace
+
+Problem draw_product(const Stratum& stratum, const KernelOperator& op, const Shape& x,
+                     const Shape& w, const Shape& bias) {
+  const bool matmul = stratum.family == Family::matmul;
+  const bool integer = !is_float(stratum.dtype);
+  Problem problem{.op = op};
+  if (!integer && !matmul) {
+    problem.pass = weighted<Pass>({{35, Pass::inference},
+                                   {15, Pass::training},
+                                   {25, Pass::backward_data},
+                                   {25, Pass::backward_weights}});
+  }
+  // s32 exists only as the result of 8-bit products.
+  const DType source_type = stratum.dtype == DType::s32 ? DType::u8 : stratum.dtype;
+  const auto layout = [&](const Shape& shape, bool operand) {
+    return matmul ? matrix_layout(stratum, rank(shape), operand)
+                  : stratum.layout(rank(shape), true);
+  };
+  const auto written_type = [&] {
+    return integer ? one_of(stratum.dtypes)
+                   : one_of({stratum.dtype, stratum.mostly(stratum.dtype), DType::f32});
+  };
+  const auto float_type = [&] { return one_of({stratum.dtype, DType::f32}); };
+  problem.operands = {{source_type, x, layout(x, true)},
+                      {integer ? DType::s8 : source_type, w,
+                       matmul ? layout(w, true) : weights_layout(stratum, rank(w))}};
+  if (problem.pass != Pass::backward_data && percent(45)) {
+    problem.operands.push_back({integer ? stratum.mostly(DType::f32) : float_type(), bias});
+  }
+  problem.derive_results();
+  TensorSpec& result = problem.results[0];
+  result.layout = layout(result.shape, false);
+  if (problem.is_backward()) {
+    result.dtype = stratum.dtype;
+    problem.operands[problem.pass == Pass::backward_data ? 0 : 1].dtype = float_type();
+    return problem;
+  }
+  result.dtype = stratum.dtype == DType::s32  ? DType::s32
+                 : stratum.general || integer ? written_type()
+                                              : float_type();
+  quantize(stratum, problem);
+  stratum.add_post_ops(problem, true);
+  return problem;
+}
+
+Problem draw_matmul(const Stratum& stratum) {
+  const Int batch_rank = weighted<Int>({{30, 0}, {35, 1}, {25, 2}, {10, 3}});
+  Shape batch(batch_rank);
+  for (Int& size : batch) size = weighted<Int>({{20, 1}, {45, 2}, {25, 3}, {10, between(4, 9)}});
+  Shape mnk;
+  do {
+    mnk = Stratum::sizes(3, stratum.budget / element_count(batch));
+  } while (mnk[0] * mnk[1] > 1 && element_count(batch) * mnk[0] * mnk[1] > stratum.budget / 8);
+  if (between(0, 99) == 0) mnk[between(0, 2)] = 0;
+  const Int all = (Int{1} << batch_rank) - 1;
+  const Int a_mask = percent(80) ? all : between(0, all);
+  const Int b_mask = (percent(55) ? all : between(0, all)) | (all & ~a_mask);
+  const MatMul op{stratum.general && percent(30), stratum.general && percent(30)};
+  const Shape result = joined(batch, {mnk[0], mnk[1]});
+  return draw_product(
+      stratum, op,
+      joined(masked(batch, a_mask), op.transpose_a ? Shape{mnk[2], mnk[0]} : Shape{mnk[0], mnk[2]}),
+      joined(masked(batch, b_mask), op.transpose_b ? Shape{mnk[1], mnk[2]} : Shape{mnk[2], mnk[1]}),
+      masked(result, percent(60) ? Int{2} << batch_rank : Stratum::mask(rank(result))));
+}
+
+Problem draw_inner_product(const Stratum& stratum) {
+  Shape plane(weighted<Int>({{55, 0}, {15, 1}, {20, 2}, {10, 3}}));
+  for (Int& size : plane) size = between(1, 4);
+  Shape sizes;
+  do {
+    sizes = Stratum::sizes(3, stratum.budget / element_count(plane));
+  } while (sizes[0] * sizes[1] > stratum.budget / 8);
+  return draw_product(stratum, InnerProduct(), joined({sizes[0], sizes[2]}, plane),
+                      joined({sizes[1], sizes[2]}, plane), {sizes[1]});
+}
+
+void simplify(const MatMul& op, Variants& variants) {
+  const Int last = rank(variants.shape(0)) - 1;
+  const Int operands = std::ssize(variants.original().operands);
+  for (Int i = 1; i < operands; ++i) {
+    if (rank(variants.shape(i)) != last + 1) return;
+  }
+  for (Int d = 0; d < last - 1; ++d) variants.drop_dimension(d);
+  for (Int d = 0; d < last - 1; ++d) variants.resize_all(d);
+  const Int a_rows = op.transpose_a ? last : last - 1;
+  const Int b_rows = op.transpose_b ? last : last - 1;
+  const auto other = [&](Int d) { return 2 * last - 1 - d; };
+  std::vector<Variants::Place> m{{0, a_rows}};
+  std::vector<Variants::Place> n{{1, other(b_rows)}};
+  if (operands == 3) {
+    m.push_back({2, last - 1});
+    n.push_back({2, last});
+  }
+  variants.resize({{0, other(a_rows)}, {1, b_rows}});
+  variants.resize(m);
+  variants.resize(n);
+  variants.undo_broadcast(0, last - 1);
+  variants.undo_broadcast(1, last - 1);
+}
+
+void simplify(const InnerProduct&, Variants& variants) {
+  const Int dimensions = rank(variants.shape(0));
+  for (Int d = 2; d < dimensions; ++d) variants.drop_dimension(d);
+  variants.resize({{0, 0}});
+  for (Int d = 1; d < dimensions; ++d) variants.resize({{0, d}, {1, d}});
+  variants.resize({{1, 0}}, [](Problem& problem) {
+    if (problem.has_bias()) problem.operands[2].shape = {problem.operands[1].shape[0]};
+  });
+}
+
+}  // namespace tensorcheck

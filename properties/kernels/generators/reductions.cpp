@@ -1,0 +1,142 @@
+// Softmax, the normalizations and reductions.
+
+#include "properties/kernels/generators/families.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+/// Gives the operands after the first the shapes that the operator asks for.
+void refit(Problem& problem) {
+  const std::vector<Shape> shapes =
+      std::get<Normalization>(problem.op).operand_shapes(problem.operands[0].shape);
+  problem.operands.resize(shapes.size());
+  for (std::size_t i = 1; i < shapes.size(); ++i)
+    problem.operands[i] = {problem.operands[i].dtype, shapes[i]};
+}
+
+}  // namespace
+
+Problem draw_softmax(const Stratum& stratum) {
+  const Shape shape = stratum.shape(between(1, 5));
+  const Int last = rank(shape) - 1;
+  const Softmax op{
+      weighted<Int>({{35, last}, {35, std::min<Int>(1, last)}, {30, between(0, last)}}),
+      percent(35)};
+  Problem problem{.op = op, .operands = {stratum.source(shape)}};
+  if (is_float(stratum.dtype) && percent(30)) problem.pass = Pass::training;
+  stratum.add_results(problem, percent(40));
+  stratum.add_scales(problem, 1, true);
+  // Without a scale, a probability has no integer to round to but 0 and 1.
+  if (!is_float(problem.results[0].dtype) && !op.logarithm && percent(80))
+    problem.results[0].scale = {{0x1p-7}};
+  if (percent(50)) stratum.add_post_ops(problem, false);
+  Stratum::maybe_in_place(problem);
+  return problem;
+}
+
+Problem draw_normalization(const Stratum& stratum) {
+  Normalization norm{.statistics = one_of(every<Statistics>()),
+                     .scale = percent(55),
+                     .shift = percent(55),
+                     .epsilon = one_of({1e-5F, 1e-3F, 0.0625F})};
+  Stratum smaller = stratum;
+  smaller.budget /= 2;
+  Shape shape = smaller.shape(between(2, 5));
+  if (stratum.family == Family::lnorm) {
+    norm.kind = NormKind::layer;
+    // Its kernels want the last dimension innermost.
+    if (stratum.style != LayoutStyle::mixed && percent(80)) smaller.style = LayoutStyle::plain;
+  } else if (stratum.family == Family::gnorm) {
+    norm.kind = NormKind::group;
+    norm.groups = percent(30) ? shape[1] : between(1, 4);
+    shape[1] = (shape[1] + norm.groups - 1) / norm.groups * norm.groups;
+  } else if (!is_float(stratum.dtype)) {
+    norm.statistics = Statistics::given;
+  }
+  Problem problem{.op = norm, .operands = {smaller.source(shape)}};
+  const bool trains =
+      norm.statistics == Statistics::returned ||
+      (norm.statistics == Statistics::given && is_float(stratum.dtype) && percent(25));
+  problem.pass = trains ? Pass::training : Pass::inference;
+  refit(problem);
+  smaller.add_results(problem, norm.kind != NormKind::batch && percent(50));
+  if (norm.kind != NormKind::batch) {
+    stratum.add_scales(problem, 1, true);
+    if (percent(50)) smaller.add_post_ops(problem, false);
+  } else if (!trains && percent(25)) {
+    problem.post_ops = {Unary{UnaryFunction::relu, percent(70) ? 0 : stratum.factor()}};
+  }
+  Stratum::maybe_in_place(problem);
+  return problem;
+}
+
+Problem draw_reduction(const Stratum& stratum) {
+  Shape shape = stratum.shape(between(1, 5));
+  Reduce op{.kind = percent(25) ? ReduceKind::sum : one_of(every<ReduceKind>())};
+  if (is_norm(op.kind) && !is_float(stratum.dtype)) op.kind = ReduceKind::mean;
+  if (is_norm(op.kind)) {
+    op.p = one_of({1.0, 2.0, 2.0, 3.0, 1.5});
+    op.epsilon = one_of({0.0, 0.5, 20.0});
+  }
+  // Vector kernels reduce the trailing dimensions.
+  const Int all = (Int{1} << rank(shape)) - 1;
+  const Int mask = percent(45) ? all & all << between(0, rank(shape) - 1) : between(1, all);
+  for (Int d = 0; d < rank(shape); ++d) {
+    if ((mask >> d & 1) != 0) op.axes.push_back(d);
+  }
+  if (shape[op.axes.back()] == 1) shape[op.axes.back()] = between(2, 9);
+  Problem problem{.op = op, .operands = {stratum.source(shape)}};
+  stratum.add_results(problem, true);
+  if (percent(60)) stratum.add_post_ops(problem, true);
+  return problem;
+}
+
+void simplify(const Softmax& op, Variants& variants) {
+  for (Int d = 0; d < rank(variants.shape(0)); ++d) {
+    if (d == op.axis) continue;
+    variants.drop_dimension(
+        d, [&](Problem& problem) { std::get<Softmax>(problem.op).axis -= d < op.axis ? 1 : 0; });
+  }
+  variants.shrink_elementwise(max_rank);
+  variants.add_for<Softmax>([](Softmax& edited) { edited.logarithm = false; });
+}
+
+void simplify(const Normalization& op, Variants& variants) {
+  const Shape& shape = variants.shape(0);
+  const auto edit = [&](auto change) {
+    variants.add([&](Problem& problem) {
+      change(std::get<Normalization>(problem.op), problem.operands[0].shape);
+      refit(problem);
+    });
+  };
+  for (Int d = op.kind == NormKind::layer ? 0 : 2; d < rank(shape) && rank(shape) > 2; ++d)
+    variants.drop_dimension(d, refit);
+  for (Int d = 0; d < rank(shape); ++d) variants.resize({{0, d}}, refit);
+  for (const Int groups : smaller_sizes(op.groups)) {
+    edit([&](Normalization& norm, Shape& x) {
+      x[1] = x[1] / norm.groups * groups;
+      norm.groups = groups;
+    });
+  }
+  edit([](Normalization& norm, Shape&) { norm.scale = false; });
+  edit([](Normalization& norm, Shape&) { norm.shift = false; });
+  if (op.statistics == Statistics::returned)
+    edit([](Normalization& norm, Shape&) { norm.statistics = Statistics::internal; });
+}
+
+void simplify(const Reduce&, Variants& variants) {
+  const Int dimensions = rank(variants.shape(0));
+  for (Int d = 0; d < dimensions && dimensions > 1; ++d) {
+    variants.drop_dimension(d, [&](Problem& problem) {
+      std::vector<Int>& axes = std::get<Reduce>(problem.op).axes;
+      std::erase(axes, d);
+      for (Int& axis : axes) axis -= axis > d ? 1 : 0;
+    });
+  }
+  variants.shrink_elementwise(max_rank);
+  variants.add_for<Reduce>([](Reduce& op) { op = {.axes = op.axes}; });
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "properties/campaign/draw.h"
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck {
+
+/// How the layouts of one case tend to look. Fast kernels want them to agree.
+enum class LayoutStyle { plain, channels_last, any, blocked, mixed };
+
+/// The choices that are made once for a case, and the draws that all families share.
+struct Stratum {
+  Family family = Family::conv;
+  Int budget = 1;             ///< About how many multiplications the case may take.
+  DType dtype = DType::f32;   ///< Of the first operand.
+  std::vector<DType> dtypes;  ///< What the other tensors may have.
+  LayoutStyle style = LayoutStyle::plain;
+  Int block = 8;
+  bool exact = false;    ///< Parameters should keep exact values exact.
+  bool general = false;  ///< See `BackendInfo::general`.
+
+  /// `count` sizes, mostly at the edges of vector widths, whose product is at most `limit`.
+  static Shape sizes(Int count, Int limit);
+  /// Sizes for an operator whose cost is in its elements; now and then the first is zero.
+  Shape shape(Int rank) const;
+
+  Layout layout(Int rank, bool may_be_any) const;
+  /// A tensor of the first operand's type.
+  TensorSpec source(const Shape& shape, bool may_be_any = false) const;
+  /// Mostly `usual`, and sometimes any other type on offer.
+  DType mostly(DType usual) const;
+  /// Derives the results. The first takes the source's layout, or `any`; with `independent` it
+  /// may also have a layout and a type of its own.
+  void add_results(Problem& problem, bool independent) const;
+
+  /// A parameter that is a power of two when the values are exact.
+  double factor() const;
+  Coefficients scale(Int mask = 0) const;
+  static Coefficients zero_point(Int mask = 0);
+  static Int mask(Int rank);
+  Unary function() const;
+  static BinaryFunction binary_function();
+
+  /// Sometimes adds a chain of post-ops.
+  void add_post_ops(Problem& problem, bool with_sum) const;
+  /// Sometimes scales the first `operands` operands and the result.
+  void add_scales(Problem& problem, Int operands, bool with_result) const;
+  /// Sometimes works in place, where the problem allows it.
+  static void maybe_in_place(Problem& problem);
+};
+
+}  // namespace tensorcheck

@@ -1,0 +1,93 @@
+#include "properties/kernels/generators/variants.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tensorcheck {
+namespace {
+
+Int without_bit(Int mask, Int bit) {
+  return (mask & ((Int{1} << bit) - 1)) | (mask >> (bit + 1) << bit);
+}
+
+}  // namespace
+
+std::vector<Int> smaller_sizes(Int size) {
+  const std::set<Int> sizes{1,         2,        size % 8, size % 16, size / 2, size - size / 4,
+                            size - 16, size - 8, size - 1};
+  return {sizes.lower_bound(1), sizes.lower_bound(std::max<Int>(size, 1))};
+}
+
+void Variants::add(const std::function<void(Problem&)>& edit) {
+  Problem problem = original_;
+  try {
+    edit(problem);
+    problem.derive_results();
+    problem.validate();
+  } catch (const InputError&) {
+    return;
+  }
+  if (problem != original_ && std::ranges::find(list_, problem) == list_.end())
+    list_.push_back(std::move(problem));
+}
+
+void Variants::resize(const std::vector<Place>& places, const std::function<void(Problem&)>& then) {
+  Int size = 0;
+  for (const Place& place : places) size = std::max(size, shape(place.operand)[place.dimension]);
+  for (const Int smaller : smaller_sizes(size)) {
+    add([&](Problem& problem) {
+      for (const Place& place : places) {
+        Int& extent = problem.operands[place.operand].shape[place.dimension];
+        extent = std::min(extent, smaller);
+      }
+      if (then) then(problem);
+    });
+  }
+}
+
+void Variants::resize_all(Int dimension, const std::function<void(Problem&)>& then) {
+  std::vector<Place> places;
+  for (Int i = 0; i < std::ssize(original_.operands); ++i) {
+    if (rank(shape(i)) == rank(shape(0))) places.push_back({i, dimension});
+  }
+  resize(places, then);
+}
+
+void Variants::drop_dimension(Int dimension, const std::function<void(Problem&)>& then) {
+  const bool from_result = rank(original_.results[0].shape) == rank(shape(0));
+  add([&](Problem& problem) {
+    for (std::vector<TensorSpec>* tensors : {&problem.operands, &problem.results}) {
+      for (TensorSpec& tensor : *tensors) {
+        if (from_result) {
+          tensor.scale.mask = without_bit(tensor.scale.mask, dimension);
+          tensor.zero_point.mask = without_bit(tensor.zero_point.mask, dimension);
+        }
+        if (rank(tensor.shape) != rank(shape(0))) continue;
+        tensor.shape.erase(tensor.shape.begin() + dimension);
+        tensor.layout = tensor.layout.without(dimension);
+      }
+    }
+    for (PostOp& step : problem.post_ops) {
+      auto* const binary = std::get_if<BinaryPostOp>(&step);
+      if (binary == nullptr || !from_result) continue;
+      binary->mask = without_bit(binary->mask, dimension);
+      binary->layout = binary->layout.without(dimension);
+    }
+    if (then) then(problem);
+  });
+}
+
+void Variants::shrink_elementwise(Int least_rank) {
+  for (Int d = 0; d < rank(shape(0)) && rank(shape(0)) > least_rank; ++d) drop_dimension(d);
+  for (Int d = 0; d < rank(shape(0)); ++d) resize_all(d);
+}
+
+void Variants::undo_broadcast(Int operand, Int dimensions) {
+  const Shape& result = original_.results[0].shape;
+  if (rank(shape(operand)) != rank(result)) return;
+  add([&](Problem& problem) {
+    std::copy_n(result.begin(), dimensions, problem.operands[operand].shape.begin());
+  });
+}
+
+}  // namespace tensorcheck

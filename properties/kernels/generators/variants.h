@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck {
+
+/// Collects simpler variants of a problem, the boldest first.
+class Variants {
+ public:
+  /// One dimension of one operand.
+  struct Place {
+    Int operand;
+    Int dimension;
+  };
+
+  explicit Variants(const Problem& original) : original_(original) {}
+
+  const Problem& original() const { return original_; }
+  const Shape& shape(Int operand) const { return original_.operands[operand].shape; }
+  const std::vector<Problem>& list() const { return list_; }
+
+  /// Keeps the edited copy, with its results derived again, if it is valid and differs.
+  void add(const std::function<void(Problem&)>& edit);
+  /// Edits the operator, which is an `Op`.
+  template <class Op, class Edit>
+  void add_for(Edit edit) {
+    add([&](Problem& problem) { edit(std::get<Op>(problem.op)); });
+  }
+
+  /// Makes dimensions that belong together smaller. Those that broadcast stay at 1.
+  void resize(const std::vector<Place>& places, const std::function<void(Problem&)>& then = {});
+  /// As `resize`, for one dimension of all operands that have the rank of the first.
+  void resize_all(Int dimension, const std::function<void(Problem&)>& then = {});
+  /// Takes a dimension out of all tensors that have the rank of the first operand.
+  void drop_dimension(Int dimension, const std::function<void(Problem&)>& then = {});
+  /// Both of those for every dimension, as far as `least_rank` allows.
+  void shrink_elementwise(Int least_rank = 1);
+  /// Gives an operand that broadcasts the result's first `dimensions` sizes.
+  void undo_broadcast(Int operand, Int dimensions);
+
+ private:
+  const Problem& original_;
+  std::vector<Problem> list_;
+};
+
+/// Sizes below `size` that are worth trying, the smallest first. Some keep its vector tail.
+std::vector<Int> smaller_sizes(Int size);
+
+}  // namespace tensorcheck

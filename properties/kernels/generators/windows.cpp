@@ -1,0 +1,195 @@
+// Convolution, deconvolution and pooling. The windows are drawn, and the cells follow from them.
+
+#include <algorithm>
+
+#include "properties/kernels/generators/families.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+Int draw_rank() { return weighted<Int>({{25, 1}, {55, 2}, {20, 3}}); }
+
+Shape draw_kernel(Int axes, Int limit) {
+  const auto size = [] {
+    return weighted<Int>({{28, 1}, {20, 2}, {34, 3}, {6, 4}, {7, 5}, {4, 7}, {1, 11}});
+  };
+  Shape kernel(axes, size());
+  if (percent(60)) std::ranges::generate(kernel, size);
+  while (element_count(kernel) > std::max<Int>(limit, 1)) --*std::ranges::max_element(kernel);
+  return kernel;
+}
+
+/// `wide` lets the padding reach the kernel's extent and beyond.
+WindowAxis draw_axis(Int kernel, bool wide) {
+  WindowAxis axis{
+      .stride = weighted<Int>({{55, 1}, {27, 2}, {10, 3}, {6, 4}, {2, 7}}),
+      .dilation = kernel > 1 || percent(20) ? weighted<Int>({{80, 1}, {14, 2}, {6, 3}}) : 1};
+  const Int extent = axis.extent(kernel);
+  const auto padding = [&] {
+    return weighted<Int>({{40, 0},
+                          {30, (extent - 1) / 2},
+                          {25, between(0, extent - 1)},
+                          {wide ? 25 : 0, extent + between(0, 1)}});
+  };
+  axis.pad_before = padding();
+  axis.pad_after = percent(55) ? axis.pad_before : padding();
+  return axis;
+}
+
+struct Geometry {
+  Window window;
+  Shape cells;
+};
+
+/// Cells left over after the last window are stated as negative padding if `exact_fit`.
+Geometry draw_geometry(const Shape& windows, const Shape& kernel, bool exact_fit) {
+  const bool wide = percent(20);
+  const bool simple = percent(25);
+  Geometry geometry;
+  for (Int d = 0; d < rank(windows); ++d) {
+    const bool repeats = d > 0 && kernel[d] == kernel[0] && percent(50);
+    WindowAxis axis = repeats ? geometry.window[0] : draw_axis(kernel[d], wide);
+    if (simple) axis = {.pad_before = (kernel[d] - 1) / 2, .pad_after = (kernel[d] - 1) / 2};
+    axis.pad_after = std::max<Int>(axis.pad_after, 0);
+    const Int span = (windows[d] - 1) * axis.stride + axis.extent(kernel[d]);
+    while (axis.pad_before + axis.pad_after >= span)
+      --(axis.pad_after > axis.pad_before ? axis.pad_after : axis.pad_before);
+    const Int left_over = percent(35) ? between(0, axis.stride - 1) : 0;
+    geometry.cells.push_back(axis.covered_size(windows[d], kernel[d]) + left_over);
+    if (exact_fit) axis.pad_after -= left_over;
+    geometry.window.push_back(axis);
+  }
+  return geometry;
+}
+
+template <class Op>
+void simplify_window(const Op& op, Variants& variants) {
+  const Int axes = std::ssize(op.window);
+  for (Int d = 0; d < axes; ++d) {
+    const auto edit = [&](auto change) {
+      variants.add_for<Op>([&](Op& edited) { change(edited.window[d]); });
+    };
+    edit([](WindowAxis& axis) { axis = {}; });
+    edit([](WindowAxis& axis) { axis.dilation = 1; });
+    edit([](WindowAxis& axis) { axis.stride = 1; });
+    edit([](WindowAxis& axis) { axis.pad_before = 0; });
+    edit([](WindowAxis& axis) { axis.pad_after = 0; });
+    for (Int WindowAxis::* parameter : {&WindowAxis::stride, &WindowAxis::dilation,
+                                        &WindowAxis::pad_before, &WindowAxis::pad_after}) {
+      if (op.window[d].*parameter > 1) edit([&](WindowAxis& axis) { --(axis.*parameter); });
+    }
+    variants.resize({{0, d + 2}});
+    // One window fewer, with the same cells left over.
+    variants.add([&](Problem& problem) {
+      Int& size = problem.operands[0].shape[d + 2];
+      if (size > op.window[d].stride) size -= op.window[d].stride;
+    });
+  }
+}
+
+void set_channels(Problem& problem, Int groups, Int inputs, Int outputs) {
+  std::get<Conv>(problem.op).groups = groups;
+  problem.operands[0].shape[1] = groups * inputs;
+  problem.operands[1].shape[0] = groups * outputs;
+  problem.operands[1].shape[1] = inputs;
+  if (problem.has_bias()) problem.operands[2].shape = {groups * outputs};
+}
+
+}  // namespace
+
+Problem draw_conv(const Stratum& stratum) {
+  const Int axes = draw_rank();
+  const Shape kernel = percent(15) ? Shape(axes, 1) : draw_kernel(axes, stratum.budget / 32);
+  const Int room = stratum.budget / element_count(kernel);
+  enum class Grouping { none, some, depthwise };
+  const auto grouping =
+      weighted<Grouping>({{65, Grouping::none}, {18, Grouping::some}, {17, Grouping::depthwise}});
+  // The batch, the groups, the channels of a group, and the windows.
+  Shape sizes;
+  do {
+    sizes = Stratum::sizes(axes + 3, grouping == Grouping::depthwise ? room / 16 : room);
+    sizes.insert(sizes.begin() + 1, grouping == Grouping::some ? between(2, 4) : 1);
+    if (percent(60)) sizes[0] = std::min(sizes[0], between(1, 2));
+    if (grouping == Grouping::depthwise)
+      sizes = joined({sizes[0], std::max(sizes[2], sizes[3]), 1, percent(90) ? 1 : 2},
+                     dims(sizes, 4, rank(sizes)));
+  } while (element_count(sizes) / sizes[2] > stratum.budget / 8);
+  if (between(0, 199) == 0) sizes[0] = 0;
+
+  const bool transposed = stratum.family == Family::deconv;
+  const Shape windows = dims(sizes, 4, rank(sizes));
+  const Geometry geometry = draw_geometry(windows, kernel, transposed || percent(70));
+  const Int groups = sizes[1];
+  return draw_product(stratum, Conv{geometry.window, groups, transposed},
+                      joined({sizes[0], groups * sizes[2]}, transposed ? windows : geometry.cells),
+                      joined({groups * sizes[3], sizes[2]}, kernel), {groups * sizes[3]});
+}
+
+Problem draw_pool(const Stratum& stratum) {
+  const Int axes = draw_rank();
+  Pool pool{.kind = one_of(every<PoolKind>()), .kernel = draw_kernel(axes, stratum.budget / 32)};
+  const Shape sizes =
+      Stratum::sizes(axes + 2, stratum.budget / (16 + 8 * element_count(pool.kernel)));
+  const Geometry geometry = draw_geometry(dims(sizes, 2, axes + 2), pool.kernel, percent(70));
+  pool.window = geometry.window;
+  if (stratum.general) pool.ceil_mode = percent(25);
+  if (stratum.general && percent(15)) {
+    pool = {.kind = pool.kind, .adaptive = percent(40) ? Shape(axes, 1) : Stratum::sizes(axes, 64)};
+  }
+  Problem problem{.op = pool,
+                  .operands = {stratum.source(joined(dims(sizes, 0, 2), geometry.cells))}};
+  if (is_float(stratum.dtype) && percent(30)) problem.pass = Pass::training;
+  stratum.add_results(problem, percent(15));
+  stratum.add_post_ops(problem, false);
+  return problem;
+}
+
+void simplify(const Conv& op, Variants& variants) {
+  const Shape& w = variants.shape(1);
+  const Int inputs = w[1];
+  const Int outputs = w[0] / op.groups;
+  for (Int d = 2; d < rank(w) && rank(w) > 3; ++d) {
+    variants.drop_dimension(d, [&](Problem& problem) {
+      Window& window = std::get<Conv>(problem.op).window;
+      window.erase(window.begin() + d - 2);
+    });
+  }
+  variants.resize({{0, 0}});
+  for (const Int size : smaller_sizes(op.groups))
+    variants.add([&](Problem& p) { set_channels(p, size, inputs, outputs); });
+  for (const Int size : smaller_sizes(inputs))
+    variants.add([&](Problem& p) { set_channels(p, op.groups, size, outputs); });
+  for (const Int size : smaller_sizes(outputs))
+    variants.add([&](Problem& p) { set_channels(p, op.groups, inputs, size); });
+  for (Int d = 2; d < rank(w); ++d) variants.resize({{1, d}});
+  simplify_window(op, variants);
+}
+
+void simplify(const Pool& op, Variants& variants) {
+  const Int axes = rank(variants.shape(0)) - 2;
+  for (Int d = 0; d < axes && axes > 1; ++d) {
+    variants.drop_dimension(d + 2, [&](Problem& problem) {
+      Pool& pool = std::get<Pool>(problem.op);
+      const auto drop = [&](auto& list) {
+        if (d < std::ssize(list)) list.erase(list.begin() + d);
+      };
+      drop(pool.kernel);
+      drop(pool.window);
+      drop(pool.adaptive);
+    });
+  }
+  variants.add_for<Pool>([](Pool& pool) { pool.kind = PoolKind::max; });
+  variants.add_for<Pool>([](Pool& pool) { pool.ceil_mode = false; });
+  for (Int d = 0; d < (op.adaptive.empty() ? 2 : axes + 2); ++d) variants.resize({{0, d}});
+  for (Shape Pool::* list : {&Pool::kernel, &Pool::adaptive}) {
+    for (Int d = 0; d < rank(op.*list); ++d) {
+      for (const Int size : smaller_sizes((op.*list)[d]))
+        variants.add_for<Pool>([&](Pool& pool) { (pool.*list)[d] = size; });
+    }
+  }
+  if (op.adaptive.empty()) simplify_window(op, variants);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "properties/values/fill.h"
+#include "properties/workers/request.h"
+
+namespace tensorcheck {
+
+/// Everything needed to run a kernel and judge it. A plain value: it shrinks and is stored whole.
+struct KernelCase {
+  Problem problem;
+  Execution execution;
+  ValueFamily values = ValueFamily::exact;
+  std::map<std::string, Fill> fills;  ///< By the name of each argument that is read.
+
+  /// Follows `problem.arguments()`; empty where nothing is read.
+  std::vector<Tensor> inputs() const;
+  Int output_elements() const;
+  /// About how many operations the naive kernel needs.
+  double work() const;
+
+  bool operator==(const KernelCase&) const = default;
+};
+
+inline constexpr int case_format = 1;
+/// With fewer outputs than this, their errors are not judged together.
+inline constexpr Int least_statistical_outputs = 64;
+
+/// The stored form. Small tensors are written out element by element.
+std::string case_to_json(const KernelCase& test);
+/// Throws InputError with the file, the place and the cause.
+KernelCase case_from_json(const std::string& text, const std::string& file);
+
+/// A few lines for a person.
+std::string describe(const KernelCase& test);
+
+}  // namespace tensorcheck

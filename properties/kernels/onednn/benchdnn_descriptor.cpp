@@ -1,0 +1,87 @@
+#include "properties/kernels/onednn/benchdnn_descriptor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reference/vocabulary/error.h"
+#include "support/text.h"
+
+namespace tensorcheck::benchdnn {
+
+Descriptor::Descriptor(const std::string& text, const std::string& keys) {
+  // A name starts with 'n' and runs to the end.
+  for (std::size_t at = text.find_first_not_of('_'); at < text.size() && text[at] != 'n';) {
+    const std::size_t number =
+        std::min(text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at), text.size());
+    const std::string key = text.substr(at, number - at);
+    const std::size_t end =
+        std::min(text.find_first_not_of(key == "eps" ? "0123456789.e+-" : "0123456789-", number),
+                 text.size());
+    if (!matches(keys, key) || end == number)
+      throw InputError(fmt::format("cannot read the descriptor at '{}'", text.substr(at, 40)));
+    values_[key] = text.substr(number, end - number);
+    at = text.find_first_not_of('_', end);
+  }
+  // One axis given for a plane or a volume stands for all of its axes.
+  const bool depth = has("id");
+  const bool height = has("ih");
+  const bool width = has("iw");
+  if (depth && height != width)
+    throw InputError("a descriptor with a depth needs both a height and a width, or neither");
+  if (depth) {
+    axes_ = height ? "dhw" : "ddd";
+  } else if (height) {
+    axes_ = width ? "hw" : "hh";
+  } else if (width) {
+    axes_ = 'w';
+  }
+  for (const auto& [key, value] : values_) {
+    if (matches("[oksdp][dhw]", key) && axes_.find(key[1]) == std::string::npos) {
+      throw InputError(fmt::format("the descriptor has {} but no i{}", key, key[1]));
+    }
+  }
+}
+
+Int Descriptor::get(const std::string& key) const {
+  if (!has(key)) throw InputError("the descriptor lacks " + key);
+  const Int value = parse_integer(values_.at(key));
+  if (value < 0 && key[0] != 'p') throw InputError(key + " must not be negative");
+  if (value > max_elements || value < -max_elements)
+    throw LimitError(fmt::format("{}{} is past the limit of {}", key, value, max_elements));
+  return value;
+}
+
+double Descriptor::epsilon() const {
+  return has("eps") ? static_cast<float>(parse_real(values_.at("eps"))) : 1.0 / 16;
+}
+
+Shape Descriptor::spatial(char kind) const {
+  Shape sizes;
+  for (const char axis : axes_) sizes.push_back(get({kind, axis}));
+  return sizes;
+}
+
+Window Descriptor::window(bool transposed) const {
+  if (axes_.empty()) throw InputError("the descriptor has no spatial size");
+  Window window;
+  for (const char letter : axes_) {
+    WindowAxis axis{.stride = get({'s', letter}, 1), .dilation = get({'d', letter}, 0) + 1};
+    const Int input = get({'i', letter});
+    const Int kernel = get({'k', letter});
+    const bool padding_given = get({'p', letter}, -1) != -1;
+    axis.pad_before = axis.pad_after = padding_given ? get({'p', letter}) : 0;
+    Int output = get({'o', letter}, 0);
+    const bool output_given = output != 0;
+    if (!output_given)
+      output = transposed ? axis.covered_size(input, kernel) : axis.window_count(input, kernel);
+    const Int total = ((transposed ? input : output) - 1) * axis.stride + axis.extent(kernel) -
+                      (transposed ? output : input);
+    if (output_given && !padding_given) axis.pad_before = total / 2;
+    axis.pad_after = total - axis.pad_before;
+    window.push_back(axis);
+  }
+  return window;
+}
+
+}  // namespace tensorcheck::benchdnn

@@ -1,0 +1,367 @@
+// One parser for each of benchdnn's drivers.
+
+#include <algorithm>
+
+#include "optimized/onednn/names.h"
+#include "properties/kernels/onednn/benchdnn_descriptor.h"
+#include "properties/kernels/onednn/benchdnn_options.h"
+#include "support/text.h"
+
+namespace tensorcheck::benchdnn {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// The enumerator whose oneDNN name ends in `word`, or is it.
+template <class Enum>
+Enum parse_algorithm(const std::string& word) {
+  for (const Enum value : every<Enum>()) {
+    const std::string full = onednn::algorithm_name(value);
+    if (word == full || word == full.substr(full.find('_') + 1)) return value;
+  }
+  throw InputError("unknown algorithm '" + word + "'");
+}
+
+/// Grouped weights have a dimension for the group, which must lie just outside that of the outputs.
+Layout merge_groups(const Layout& layout, Int groups, Int rank) {
+  const std::vector<Int> order = layout.full_order(rank + 1);
+  const auto on_groups_or_outputs = [](const Block& block) { return block.dimension < 2; };
+  const bool adjacent = std::ranges::find(order, 1) - std::ranges::find(order, 0) == 1 &&
+                        std::ranges::none_of(layout.blocks, on_groups_or_outputs) &&
+                        (layout.gaps.empty() || layout.gaps[0] == 0);
+  if (groups > 1 && !adjacent) throw Unsupported("this layout of grouped weights");
+  return layout.without(0);
+}
+
+class Parser {
+ public:
+  Parser(std::string descriptor, Options options)
+      : text_(std::move(descriptor)), options_(std::move(options)) {}
+
+  Problem parse() {
+    parse_driver();
+    take_attributes(options_, problem_);
+    if (!problem_.is_product() && matches("true|1", options_.take("inplace"))) {
+      TensorSpec& result = problem_.results[0];
+      if (result.layout.any) result.layout = problem_.operands[0].layout;
+      if (result.type() != problem_.operands[0].type() ||
+          result.layout != problem_.operands[0].layout || problem_.has_sum_post_op()) {
+        throw Unsupported("working in place with a result unlike the source");
+      }
+      problem_.in_place = true;
+    }
+    options_.finish();
+    if (problem_.is_backward() && !problem_.post_ops.empty())
+      throw Unsupported("post-ops of a backward pass");
+    problem_.validate();
+    return problem_;
+  }
+
+ private:
+  void parse_driver() {
+    switch (options_.driver()) {
+      case Family::conv:
+      case Family::deconv: return conv();
+      case Family::pool: return pool();
+      case Family::matmul: return matmul();
+      case Family::ip: return inner_product();
+      case Family::eltwise: return eltwise();
+      case Family::binary:
+      case Family::prelu: return binary();
+      case Family::softmax: return softmax();
+      case Family::bnorm:
+      case Family::lnorm:
+      case Family::gnorm: return normalization();
+      case Family::reduction: return reduction();
+      case Family::reorder: return reorder();
+      case Family::concat:
+      case Family::sum: return join();
+      case Family::resampling: return resampling();
+    }
+  }
+
+  /// Sets the pass, and returns whether the direction asks for a bias.
+  bool direction(const char* fallback, const char* backward = "") {
+    const std::string dir = options_.take("dir", fallback);
+    if (!matches("fwd_[bdi]|bwd_d|bwd_w|bwd_wb|bwd_dw", dir))
+      throw InputError("unknown direction '" + dir + "'");
+    if (dir.starts_with("bwd") && !matches(backward, dir))
+      throw Unsupported("this operator's backward pass");
+    problem_.pass = dir == "fwd_i"           ? Pass::inference
+                    : dir.starts_with("fwd") ? Pass::training
+                    : dir == "bwd_d"         ? Pass::backward_data
+                                             : Pass::backward_weights;
+    return dir.ends_with('b');
+  }
+
+  Int batch(Int stated) {
+    const Int forced = parse_integer(options_.take("mb", "0"));
+    return forced == 0 ? stated : forced;
+  }
+
+  /// The shapes of a descriptor such as "2x3:3x4_n"name"".
+  std::vector<Shape> shapes(std::size_t least, std::size_t most) const {
+    std::string sizes = text_.substr(0, text_.find('n'));
+    if (sizes.ends_with('_')) sizes.pop_back();
+    std::vector<Shape> list;
+    for (const std::string& dims : split(sizes, ':')) {
+      list.push_back(parse_dims(dims));
+      allocatable_count(list.back());
+    }
+    if (list.size() < least || list.size() > most)
+      throw InputError("the descriptor has a wrong number of shapes");
+    return list;
+  }
+
+  Shape batched_shape() {
+    Shape shape = shapes(1, 1)[0];
+    shape[0] = batch(shape[0]);
+    return shape;
+  }
+
+  /// Words of --dt, or of benchdnn 2's --cfg, which runs them together.
+  Words types(std::size_t count) {
+    std::string config = options_.take("cfg");
+    if (config.empty()) return options_.take_each("dt", "f32", count);
+    options_.take("dt");
+    for (std::size_t at = 1; at < config.size(); ++at) {
+      if (std::isdigit(config[at - 1]) != 0 && std::isalpha(config[at]) != 0)
+        config.insert(at, ":");
+    }
+    return Options(options_.driver(), {{"cfg", config}}).take_each("cfg", "", count);
+  }
+
+  void add_operand(const std::string& type, const Shape& shape, const std::string& tag) {
+    problem_.operands.push_back({parse_dtype(type), shape, parse_tag(tag, rank(shape))});
+  }
+
+  void add_result(const std::string& type, const std::string& tag) {
+    problem_.derive_results();
+    TensorSpec& result = problem_.results[0];
+    result.dtype = parse_dtype(type);
+    result.layout = parse_tag(tag, rank(result.shape));
+  }
+
+  /// Applies --strides to the first `operands` operands and the result.
+  void take_strides(std::size_t operands) {
+    const Words lists = options_.take_each("strides", "", operands + 1);
+    for (std::size_t i = 0; i <= operands; ++i) {
+      TensorSpec& tensor = i < operands ? problem_.operands[i] : problem_.results[0];
+      if (lists[i].empty()) continue;
+      const Shape strides = parse_dims(lists[i]);
+      if (i == 1 && rank(strides) == rank(tensor.shape) + 1 && problem_.is_product())
+        throw Unsupported("strides of grouped weights");
+      tensor.layout = Layout::from_strides(strides, tensor.shape);
+    }
+  }
+
+  /// `grouped` weights have one more dimension in their tag.
+  void product(const Shape& x, const Shape& w, const Shape& bias, bool biased,
+               std::optional<Int> grouped = {}) {
+    const Words type = types(3);
+    add_operand(type[0], x, options_.take("stag", "any"));
+    const std::string weights_tag = options_.take("wtag", "any");
+    add_operand(type[1], w, grouped ? "any" : weights_tag);
+    if (grouped)
+      problem_.operands[1].layout =
+          merge_groups(parse_tag(weights_tag, rank(w) + 1), *grouped, rank(w));
+    const std::string bias_type = options_.take("bia-dt", options_.take("bia_dt", "undef"));
+    if ((biased || bias_type != "undef") && problem_.pass != Pass::backward_data)
+      add_operand(bias_type == "undef" ? "f32" : bias_type, bias, "abx");
+    add_result(type[2], options_.take("dtag", "any"));
+    take_strides(2);
+  }
+
+  void conv() {
+    const Descriptor sizes(text_, "g|mb|ic|oc|[ioksdp][dhw]");
+    const bool transposed = options_.driver() == Family::deconv;
+    const Int groups = sizes.get("g", 1);
+    require(groups > 0 && sizes.get("ic") % groups == 0, "the groups must divide the channels");
+    problem_.op = Conv{sizes.window(transposed), groups, transposed};
+    if (!matches("*direct", options_.take("alg", "direct")))
+      throw Unsupported("an algorithm other than direct");
+    product(joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i')),
+            joined({sizes.get("oc"), sizes.get("ic") / groups}, sizes.spatial('k')),
+            {sizes.get("oc")}, direction("fwd_b", "bwd_d|bwd_w|bwd_wb"),
+            sizes.has("g") ? std::optional(groups) : std::nullopt);
+  }
+
+  void inner_product() {
+    const Descriptor sizes(text_, "mb|ic|oc|i[dhw]");
+    problem_.op = InnerProduct();
+    product(joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i')),
+            joined({sizes.get("oc"), sizes.get("ic")}, sizes.spatial('i')), {sizes.get("oc")},
+            direction("fwd_b", "bwd_d|bwd_w|bwd_wb"));
+  }
+
+  void matmul() {
+    const std::vector<Shape> list = shapes(2, 3);
+    problem_.op = MatMul();
+    const Shape result = result_shapes(MatMul(), std::span(list).first(2))[0];
+    require(list.size() == 2 || list[2] == result, "the third shape is not that of the product");
+    product(list[0], list[1], masked(result, parse_integer(options_.take("bia_mask", "2"))), false);
+  }
+
+  void pool() {
+    const Descriptor sizes(text_, "mb|ic|[ioksdp][dhw]");
+    const std::string kind = options_.take("alg", "max");
+    problem_.op = Pool{kind == "avg_np"  ? PoolKind::average
+                       : kind == "avg_p" ? PoolKind::average_padded
+                                         : parse_algorithm<PoolKind>(kind),
+                       sizes.spatial('k'), sizes.window(false)};
+    direction("fwd_d");
+    const Words type = types(2);
+    add_operand(type[0], joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i')),
+                options_.take("tag", "abx"));
+    add_result(type[1], "any");
+  }
+
+  void eltwise() {
+    problem_.op =
+        parse_eltwise(options_.take("alg", "relu"), parse_real(options_.take("alpha", "0")),
+                      parse_real(options_.take("beta", "0")), problem_.from_result);
+    direction("fwd_d", "bwd_d");
+    const std::string type = options_.take("dt", "f32");
+    const std::string tag = options_.take("tag", "abx");
+    add_operand(type, batched_shape(), tag);
+    add_result(type, tag);
+  }
+
+  void binary() {
+    const bool prelu = options_.driver() == Family::prelu;
+    const std::string function = prelu ? "prelu" : options_.take("alg", "add");
+    std::vector<Shape> list = shapes(2, 2);
+    // A shorter second shape lacks its trailing dimensions.
+    list[1].resize(std::max(list[0].size(), list[1].size()), 1);
+    const Words type = options_.take_each("sdt", "f32", 2);
+    const Words tag = options_.take_each("stag", "abx:any", 2);
+    for (const int i : {0, 1}) add_operand(type[i], list[i], tag[i]);
+    if (function == "select") {
+      problem_.op = Select();
+      add_operand("s8", list[0], tag[0]);
+    } else {
+      problem_.op = Binary{parse_named<BinaryFunction>(function)};
+    }
+    if (prelu) direction("fwd_d");
+    add_result(prelu ? type[0] : options_.take("ddt", "f32"), options_.take("dtag", "any"));
+    take_strides(2);
+    if (function == "select") problem_.operands[2].layout = problem_.operands[0].layout;
+  }
+
+  /// One source and one result, with --sdt, --ddt, --stag and --dtag.
+  void convert(const Shape& shape, const char* result_tag) {
+    const std::string both = options_.take("dt", "f32");
+    add_operand(options_.take("sdt", both), shape,
+                options_.take("stag", options_.take("tag", "abx")));
+    add_result(options_.take("ddt", both), options_.take("dtag", result_tag));
+  }
+
+  void softmax() {
+    const std::string kind = options_.take("alg", "softmax");
+    if (!matches("softmax|softmax_accurate|logsoftmax|softmax_log", kind))
+      throw Unsupported("the algorithm " + kind);
+    problem_.op = Softmax{parse_integer(options_.take("axis", "1")), matches("*log*", kind)};
+    direction("fwd_d");
+    convert(batched_shape(), "any");
+  }
+
+  void normalization() {
+    const Family driver = options_.driver();
+    direction("fwd_d");
+    const std::string flags = options_.take("flags");
+    if (flags.find_first_not_of("gchsram") != std::string::npos)
+      throw InputError("unknown flags '" + flags + "'");
+    if (flags.find_first_of("ram") != std::string::npos) throw Unsupported("the flags R, A and M");
+    Normalization norm{.statistics = matches("*g*", flags)             ? Statistics::given
+                                     : problem_.pass == Pass::training ? Statistics::returned
+                                                                       : Statistics::internal,
+                       .scale = matches("*[cs]*", flags),
+                       .shift = matches("*[hs]*", flags)};
+    Shape shape;
+    if (driver == Family::lnorm) {
+      norm.kind = NormKind::layer;
+      norm.epsilon = static_cast<float>(parse_real(options_.take("eps", "0.0625")));
+      shape = shapes(1, 1)[0];
+    } else {
+      const Descriptor sizes(text_,
+                             driver == Family::gnorm ? "g|mb|ic|i[dhw]|eps" : "mb|ic|i[dhw]|eps");
+      norm.kind = driver == Family::gnorm ? NormKind::group : NormKind::batch;
+      norm.epsilon = sizes.epsilon();
+      norm.groups = sizes.get("g", 1);
+      shape = joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i'));
+    }
+    problem_.op = norm;
+    const Words type = types(2);
+    const Words tag = split(options_.take("tag", "abx") + ":any", ':');
+    if (!matches("any|undef|abx", options_.take("stat_tag", "any")) ||
+        options_.take("ss_dt", "f32") != "f32") {
+      throw Unsupported("statistics with a layout, or a scale with a type");
+    }
+    for (const Shape& operand : norm.operand_shapes(shape)) {
+      const bool first = problem_.operands.empty();
+      add_operand(first ? type[0] : "f32", operand, first ? tag[0] : "abx");
+    }
+    add_result(type[1], tag[1]);
+    take_strides(1);
+  }
+
+  void reduction() {
+    const std::vector<Shape> list = shapes(2, 2);
+    require(rank(list[0]) == rank(list[1]), "the two shapes must have one rank");
+    Reduce op{.kind = parse_algorithm<ReduceKind>(options_.take("alg", "sum")),
+              .p = static_cast<float>(parse_real(options_.take("p", "1"))),
+              .epsilon = static_cast<float>(parse_real(options_.take("eps", "0")))};
+    for (Int d = 0; d < rank(list[0]); ++d) {
+      require(list[1][d] == 1 || list[1][d] == list[0][d],
+              "each size of the result must be 1 or that of the source");
+      if (list[1][d] != list[0][d]) op.axes.push_back(d);
+    }
+    problem_.op = op;
+    convert(list[0], "any");
+  }
+
+  void reorder() {
+    problem_.op = Cast();
+    convert(shapes(1, 1)[0], "abx");
+    take_strides(1);
+  }
+
+  void join() {
+    const bool sum = options_.driver() == Family::sum;
+    std::vector<Shape> list = sum ? shapes(1, 1) : shapes(1, text_.size());
+    const Words type = sum ? split(options_.take("sdt", "f32:f32"), ':')
+                           : options_.take_each("sdt", "f32", list.size());
+    list.resize(type.size(), list[0]);
+    const Words tag = options_.take_each("stag", "abx", type.size());
+    for (std::size_t i = 0; i < type.size(); ++i) add_operand(type[i], list[i], tag[i]);
+    if (sum) {
+      WeightedSum op;
+      for (const std::string& weight : options_.take_each("scales", "1", type.size()))
+        op.weights.push_back(static_cast<float>(parse_real(weight)));
+      problem_.op = op;
+    } else {
+      problem_.op = Concat{parse_integer(options_.take("axis", "1"))};
+    }
+    add_result(options_.take("ddt", "f32"), options_.take("dtag", "any"));
+  }
+
+  void resampling() {
+    const Descriptor sizes(text_, "mb|ic|[io][dhw]");
+    problem_.op = Resample{parse_algorithm<Interpolation>(options_.take("alg", "nearest")),
+                           sizes.spatial('o')};
+    direction("fwd_d");
+    convert(joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i')), "any");
+  }
+
+  std::string text_;
+  Options options_;
+  Problem problem_;
+};
+
+}  // namespace
+
+Problem parse_problem(const std::string& descriptor, Options options) {
+  return Parser(descriptor, std::move(options)).parse();
+}
+
+}  // namespace tensorcheck::benchdnn

@@ -1,0 +1,224 @@
+#include "properties/kernels/onednn/standalone.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "optimized/onednn/names.h"
+#include "properties/kernels/onednn/standalone_call.h"
+#include "standalone_prelude.h"
+#include "support/text.h"
+
+namespace tensorcheck::onednn {
+namespace {
+
+constexpr Int most_elements = 1 << 19;
+
+std::string slot_text(const Slot& slot) {
+  if (slot.name == "POST_OP")
+    return fmt::format("DNNL_ARG_ATTR_MULTIPLE_POST_OP({}) | DNNL_ARG_SRC_1", slot.index);
+  return slot.name == "MULTIPLE_SRC" ? fmt::format("(DNNL_ARG_MULTIPLE_SRC + {})", slot.index)
+                                     : "DNNL_ARG_" + slot.name;
+}
+
+/// A braced list of doubles: one of them when all are the same.
+std::string list_text(std::vector<double> values) {
+  if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end()) values.resize(1);
+  std::string text;
+  std::size_t line_start = 0;
+  for (const double value : values) {
+    if (!text.empty()) text += text.size() - line_start > 80 ? ",\n      " : ", ";
+    line_start = text.ends_with("      ") ? text.size() : line_start;
+    const std::string number = std::isnan(value) ? "NAN" : number_text(value);
+    // An integer literal would lose the sign of a zero, and may not fit.
+    const bool needs_point =
+        (number == "-0" || number.size() > 9) && number.find_first_of(".e") == std::string::npos;
+    text += needs_point ? number + ".0" : number;
+  }
+  return "{" + text + "}";
+}
+
+class Program {
+ public:
+  Program(const KernelCase& test, int major_version)
+      : test_(test),
+        problem_(test.problem),
+        arguments_(problem_.arguments()),
+        tensors_(describe(problem_)),
+        major_(major_version) {}
+
+  std::string text(const std::vector<BoundTensor>& expected, const std::string& implementation) {
+    std::string isa = test_.execution.isa;
+    for (char& letter : isa) letter = static_cast<char>(std::toupper(letter));
+    line("configure(\"{}\", {});", isa, test_.execution.threads);
+    line("engine cpu(engine::kind::cpu, 0);");
+    line("stream queue(cpu);");
+    for (std::size_t i = 0; i < arguments_.size(); ++i) describe_tensor(i);
+    attributes();
+    descriptor(implementation);
+    line("std::unordered_map<int, memory> args;");
+    const std::vector<Tensor> inputs = test_.inputs();
+    for (std::size_t i = 0; i < arguments_.size(); ++i) allocate(i, inputs[i]);
+    runtime_values();
+    line("args[DNNL_ARG_SCRATCHPAD] = guarded(pd.scratchpad_desc(), cpu);");
+    line(
+        "if (pd.workspace_desc().get_size() != 0) args[DNNL_ARG_WORKSPACE] = "
+        "guarded(pd.workspace_desc(), cpu);");
+    line("primitive(pd.get()).execute(queue, args);");
+    line("queue.wait();");
+    for (std::size_t i = 0; i < arguments_.size(); ++i) compare(i, expected[i]);
+    line("return finish();");
+    return fmt::format(
+        "// {}\n//\n// Build: c++ -std=c++17 THIS_FILE -ldnnl -ldl\n// The case is in main(), at "
+        "the end.\n\n{}\nint main() {{\n{}}}\n",
+        join(split(printable(tensorcheck::describe(test_)), '\n'), "\n// "), standalone_prelude,
+        body_);
+  }
+
+ private:
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    body_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+  }
+
+  std::string slot(std::size_t i) const { return slot_text(slot_of(problem_, arguments_[i])); }
+  bool is_shared_input(std::size_t i) const {
+    return problem_.in_place && std::cmp_equal(problem_.shared_arguments().first, i);
+  }
+  bool is_shared_output(std::size_t i) const {
+    return problem_.in_place && std::cmp_equal(problem_.shared_arguments().second, i);
+  }
+  /// The weights of an 8-bit product may carry a compensation that only a reorder can compute.
+  bool is_staged(std::size_t i) const {
+    return i == 1 && tensors_[i].layout.any && problem_.is_integer_product();
+  }
+
+  void describe_tensor(std::size_t i) {
+    const auto& [dtype, shape, layout] = tensors_[i];
+    const bool tagged = layout.any || !layout.blocks.empty();
+    line("const memory::desc {}_md({}, dt::{}, {});", arguments_[i].name, dims_text(shape),
+         name(dtype),
+         tagged ? "tag::" + layout.tag(rank(shape)) : dims_text(layout.place(shape).strides));
+  }
+
+  void attributes() {
+    line("post_ops steps;");
+    for (std::size_t k = 0; k < problem_.post_ops.size(); ++k) {
+      std::visit(Overloaded{[&](const SumPostOp& sum) {
+                              line("steps.append_sum({}, {});", float_text(sum.scale),
+                                   sum.zero_point);
+                            },
+                            [&](const Unary& op) {
+                              line("steps.append_eltwise({}algorithm::{}, {}, {});",
+                                   major_ == 2 ? "1, " : "", algorithm_name(op),
+                                   float_text(op.alpha), float_text(op.beta));
+                            },
+                            [&](const BinaryPostOp& op) {
+                              line("steps.append_binary(algorithm::{}, post{}_md);",
+                                   algorithm_name(op.function), k);
+                            }},
+                 problem_.post_ops[k]);
+    }
+    line("primitive_attr attr;");
+    line("attr.set_scratchpad_mode(scratchpad_mode::user);");
+    line("attr.set_post_ops(steps);");
+    for (const auto& [zero_points, where, mask, values] : quantization_of(problem_, major_)) {
+      if (major_ > 2) {
+        line("attr.set_{}_mask({}, {});", zero_points ? "zero_points" : "scales", slot_text(where),
+             mask);
+      } else if (zero_points) {
+        line("attr.set_zero_points({}, {}, {{DNNL_RUNTIME_S32_VAL}});", slot_text(where), mask);
+      } else {
+        line("attr.set_{}{}, {});",
+             where.name.empty() ? "output_scales(" : "scales(" + slot_text(where) + ", ", mask,
+             floats_text(values.values()));
+      }
+    }
+  }
+
+  void descriptor(const std::string& implementation) {
+    for (const std::string& statement : descriptor_statements(problem_, major_))
+      line("{}", statement);
+    const Family family = problem_.family();
+    if (family != Family::reorder && family != Family::concat && family != Family::sum) {
+      std::string quoted = implementation;
+      std::erase_if(quoted,
+                    [](unsigned char c) { return c == '"' || c == '\\' || std::isprint(c) == 0; });
+      line("while (strcmp(pd.impl_info_str(), \"{}\") != 0 && pd.next_impl()) continue;", quoted);
+    }
+    line("puts(pd.impl_info_str());");
+  }
+
+  void allocate(std::size_t i, const Tensor& input) {
+    const Argument& argument = arguments_[i];
+    const auto& [dtype, shape, layout] = tensors_[i];
+    if (is_shared_output(i)) {
+      line("Tensor &{} = {};", argument.name, arguments_[problem_.shared_arguments().first].name);
+    } else {
+      const std::string desc =
+          is_staged(i) ? fmt::format("memory::desc({}, dt::{}, {})", dims_text(shape), name(dtype),
+                                     dims_text(row_major_strides(shape)))
+          : layout.any ? fmt::format("pd.query_md(query::exec_arg_md, {})", slot(i))
+                       : argument.name + "_md";
+      line("Tensor {0} = tensor(\"{0}\", dt::{1}, {2}, {3}, cpu, {4});", argument.name, name(dtype),
+           dims_text(shape), desc, argument.written || is_shared_input(i));
+      if (argument.read) line("fill({}, {});", argument.name, list_text(input.values()));
+      line("remember({});", argument.name);
+    }
+    line("args[{}] = {};", slot(i),
+         is_staged(i) ? "reordered(weights, pd.weights_desc(), cpu, queue)"
+                      : argument.name + ".mem");
+  }
+
+  void runtime_values() {
+    Int number = 0;
+    for (const auto& [zero_points, where, mask, values] : quantization_of(problem_, major_)) {
+      if (major_ == 2 && !zero_points) continue;
+      const std::string variable =
+          fmt::format("{}{}", zero_points ? "zero_points" : "scales", number++);
+      line(
+          "Tensor {0} = tensor(\"{0}\", dt::{1}, dims{{{2}}}, memory::desc({{{2}}}, dt::{1}, "
+          "tag::a), cpu, false);",
+          variable, name(values.dtype()), values.size());
+      line("fill({}, {});", variable, list_text(values.values()));
+      line("args[DNNL_ARG_ATTR_{} | {}] = {}.mem;", zero_points ? "ZERO_POINTS" : "SCALES",
+           slot_text(where), variable);
+    }
+  }
+
+  void compare(std::size_t i, const BoundTensor& expected) {
+    if (!arguments_[i].written) {
+      if (!is_shared_input(i)) line("expect_unchanged({});", arguments_[i].name);
+      return;
+    }
+    std::vector<double> low;
+    std::vector<double> high;
+    for (const Bound& bound : expected.elements) {
+      low.push_back(bound.nan ? -infinity : bound.low + 0.0);
+      high.push_back(bound.nan ? infinity : bound.high + 0.0);
+    }
+    line("expect({},\n      {},\n      {});", arguments_[i].name, list_text(low), list_text(high));
+  }
+
+  const KernelCase& test_;
+  const Problem& problem_;
+  std::vector<Argument> arguments_;
+  std::vector<Description> tensors_;
+  int major_;
+  std::string body_;
+};
+
+}  // namespace
+
+std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
+                               const std::string& implementation, int major_version) {
+  for (const Argument& argument : test.problem.arguments()) {
+    if (element_count(argument.type.shape) > most_elements)
+      throw Unsupported("too large to spell out");
+  }
+  return Program(test, major_version).text(expected, implementation);
+}
+
+}  // namespace tensorcheck::onednn

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "properties/kernels/kernel_case.h"
+#include "reference/bounds/bound.h"
+
+namespace tensorcheck::onednn {
+
+/// A C++ program that needs only oneDNN of that major version. It runs `test` on `implementation`
+/// with guarded buffers, prints each element that lies outside `expected`, and then exits 1.
+/// Throws Unsupported for a case that oneDNN cannot state or that is too large to spell out.
+std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
+                               const std::string& implementation, int major_version);
+
+}  // namespace tensorcheck::onednn

@@ -1,0 +1,163 @@
+#include "properties/kernels/shrinker.h"
+
+#include <algorithm>
+
+#include "properties/kernels/generators/families.h"
+#include "properties/kernels/value_plan.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Calls `visit(type, layout, rank)` for every tensor.
+template <class Visit>
+void for_each_tensor(Problem& problem, Visit visit) {
+  for (TensorSpec& tensor : problem.operands)
+    visit(tensor.dtype, tensor.layout, rank(tensor.shape));
+  for (TensorSpec& tensor : problem.results) visit(tensor.dtype, tensor.layout, rank(tensor.shape));
+  for (PostOp& step : problem.post_ops) {
+    if (auto* binary = std::get_if<BinaryPostOp>(&step))
+      visit(binary->dtype, binary->layout, rank(problem.results[0].shape));
+  }
+}
+
+/// Tries `edit` on all tensors, then on those that share a layout or a type, then on each alone.
+template <class Edit>
+void edit_tensors(Variants& variants, Edit edit) {
+  const auto edit_where = [&](auto chosen) {
+    variants.add([&](Problem& problem) {
+      Int position = 0;
+      for_each_tensor(problem, [&](DType& dtype, Layout& layout, Int rank) {
+        if (chosen(position++, dtype, layout)) edit(dtype, layout, rank);
+      });
+    });
+  };
+  const TensorSpec& source = variants.original().operands[0];
+  edit_where([](Int, DType, const Layout&) { return true; });
+  edit_where([&](Int, DType, const Layout& layout) { return layout == source.layout; });
+  edit_where([&](Int, DType dtype, const Layout&) { return dtype == source.dtype; });
+  for (Int i = 0; i < std::ssize(variants.original().arguments()); ++i) {
+    edit_where([&](Int position, DType, const Layout&) { return position == i; });
+  }
+}
+
+void simplify_coefficients(Variants& variants, bool remove) {
+  const Problem& original = variants.original();
+  for (Int i = 0; i <= std::ssize(original.operands); ++i) {
+    const auto spec_in = [i](auto& problem) -> auto& {
+      return i < std::ssize(problem.operands) ? problem.operands[i] : problem.results[0];
+    };
+    for (Coefficients TensorSpec::* member : {&TensorSpec::scale, &TensorSpec::zero_point}) {
+      const Coefficients& now = spec_in(original).*member;
+      if (now.empty()) continue;
+      const auto set = [&](const Coefficients& next) {
+        variants.add([&](Problem& problem) { spec_in(problem).*member = next; });
+      };
+      set(remove ? Coefficients() : Coefficients{{member == &TensorSpec::scale ? 2.0 : 1.0}});
+    }
+  }
+}
+
+void remove_features(Variants& variants) {
+  simplify_coefficients(variants, true);
+  variants.add([](Problem& problem) { problem.in_place = false; });
+  if (variants.original().has_bias())
+    variants.add([](Problem& problem) { problem.operands.pop_back(); });
+  if (variants.original().pass == Pass::training)
+    variants.add([](Problem& problem) { problem.pass = Pass::inference; });
+}
+
+void simplify_post_ops(Variants& variants) {
+  const std::vector<PostOp>& steps = variants.original().post_ops;
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    const auto set = [&](const PostOp& step) {
+      variants.add([&](Problem& problem) { problem.post_ops[k] = step; });
+    };
+    if (const auto* sum = std::get_if<SumPostOp>(&steps[k])) {
+      set(SumPostOp{sum->scale, 0});
+      set(SumPostOp{1, sum->zero_point});
+    } else if (const auto* binary = std::get_if<BinaryPostOp>(&steps[k])) {
+      set(BinaryPostOp{BinaryFunction::add, binary->dtype, binary->mask, binary->layout});
+      set(BinaryPostOp{binary->function, binary->dtype, 0, binary->layout});
+      for (Int bit = 1; bit <= binary->mask; bit *= 2)
+        set(BinaryPostOp{binary->function, binary->dtype, binary->mask & ~bit, binary->layout});
+    } else {
+      set(Unary());
+      if (std::get<Unary>(steps[k]).function != UnaryFunction::relu)
+        set(Unary{UnaryFunction::linear, 2, 1});
+    }
+  }
+}
+
+void simplify_tensors(Variants& variants) {
+  edit_tensors(variants, [](DType&, Layout& layout, Int) { layout = {}; });
+  edit_tensors(variants, [](DType&, Layout& layout, Int) { layout.gaps.clear(); });
+  edit_tensors(variants, [](DType&, Layout& layout, Int rank) {
+    if (!layout.blocks.empty() || !layout.order.empty()) layout = Layout::channels_last(rank);
+  });
+  edit_tensors(variants, [](DType& dtype, Layout&, Int) { dtype = DType::f32; });
+}
+
+KernelCase without_post_op(KernelCase test, Int k) {
+  std::vector<PostOp>& steps = test.problem.post_ops;
+  steps.erase(steps.begin() + k);
+  // The later tensors keep their values under their new names.
+  for (Int i = k; i < std::ssize(steps); ++i) {
+    const auto moved = test.fills.find("post" + std::to_string(i + 1));
+    if (moved != test.fills.end()) test.fills["post" + std::to_string(i)] = moved->second;
+  }
+  return test;
+}
+
+bool is_constant(const Fill& fill) {
+  return fill.distribution == Distribution::literal && fill.values.size() == 1;
+}
+
+}  // namespace
+
+std::vector<KernelCase> simpler_cases(const KernelCase& test) {
+  std::vector<KernelCase> cases;
+  for (const Int threads : smaller_sizes(test.execution.threads))
+    cases.emplace_back(test).execution.threads = threads;
+  if (test.values != ValueFamily::exact)
+    plan_values(cases.emplace_back(test), ValueFamily::exact, 0);
+  for (Int k = std::ssize(test.problem.post_ops) - 1; k >= 0; --k)
+    cases.push_back(without_post_op(test, k));
+
+  Variants variants(test.problem);
+  remove_features(variants);
+  std::visit([&](const auto& op) { simplify(op, variants); }, test.problem.op);
+  simplify_tensors(variants);
+  simplify_post_ops(variants);
+  simplify_coefficients(variants, false);
+  for (const Problem& problem : variants.list()) cases.emplace_back(test).problem = problem;
+
+  // Constants hide misplaced elements, so they come only when nothing else helps.
+  for (const Argument& argument : test.problem.arguments()) {
+    if (!argument.read || is_constant(test.fills.at(argument.name))) continue;
+    // 2 is even, as the weights of a signed 8-bit product may have to be.
+    const double plain = test.problem.is_integer_product() && argument.name == "weights" ? 2 : 1;
+    cases.emplace_back(test).fills[argument.name] = Fill::literal({plain});
+  }
+  return cases;
+}
+
+KernelCase focused_on(const KernelCase& test, const Index& index) {
+  KernelCase focused = test;
+  const Shape& result = test.problem.results[0].shape;
+  const std::vector<Argument> arguments = test.problem.arguments();
+  const std::vector<Tensor> inputs = test.inputs();
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Shape& shape = arguments[i].type.shape;
+    Index at = index;
+    bool lines_up = arguments[i].read && rank(shape) == rank(result) && rank(shape) == rank(index);
+    for (Int d = 0; d < rank(shape) && lines_up; ++d) {
+      lines_up = shape[d] == 1 || (shape[d] == result[d] && at[d] < shape[d]);
+      if (shape[d] == 1) at[d] = 0;
+    }
+    if (lines_up)
+      focused.fills[arguments[i].name] = Fill::literal({inputs[i].at(flat_index(shape, at))});
+  }
+  return focused;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "properties/kernels/kernel_case.h"
+
+namespace tensorcheck {
+
+/// Valid cases that are simpler in one respect, the most promising first. Repeating this ends.
+std::vector<KernelCase> simpler_cases(const KernelCase& test);
+
+/// `test` with each input that lines up with the result replaced by its one value at `index`. A
+/// fault that needs a rare value then survives when the tensors shrink.
+KernelCase focused_on(const KernelCase& test, const Index& index);
+
+}  // namespace tensorcheck

@@ -1,0 +1,226 @@
+#include "properties/kernels/triage.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "properties/campaign/shrink.h"
+#include "properties/kernels/features.h"
+#include "properties/kernels/onednn/benchdnn.h"
+#include "properties/kernels/onednn/standalone.h"
+#include "properties/kernels/oracle.h"
+#include "properties/kernels/shrinker.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+constexpr Int reruns_before_shrinking = 2;
+constexpr Int final_reruns = 5;
+/// Once a campaign's time is up, a finding still gets this long to shrink.
+constexpr Seconds overtime{1};
+/// Each candidate that hangs costs its whole time limit, so that is cut to this share of the time
+/// for shrinking. The shrunk case must then hang for the full limit.
+constexpr double hang_share = 1.0 / 50;
+
+KernelCase only_on(KernelCase test, const std::string& implementation) {
+  if (test.execution.implementation != "first" && implementation != dispatch_stage)
+    test.execution.implementation = implementation_stem(implementation);
+  return test;
+}
+
+}  // namespace
+
+Triage::Triage(const CampaignOptions& options, const Launch& launch, const BackendInfo& backend,
+               Result& result)
+    : options_(options),
+      launch_(launch),
+      backend_(backend),
+      result_(result),
+      known_(options.known_faults, backend.name, backend.version) {
+  result.subject = backend.name;
+  result.version = backend.version;
+  result.cpu_isa = backend.isas.back().name;
+  result.seed = options.seed;
+  result.strict = options.strict;
+}
+
+Finding Triage::facts_of(const KernelCase& test, const Failure& failure) const {
+  Finding facts{.verdict = failure.verdict,
+                .ops = {name(test.problem.family())},
+                .implementation = failure.implementation,
+                .features = features_of(test)};
+  facts.known_fault = known_.id_covering(facts);
+  return facts;
+}
+
+Finding* Triage::group_of(const Finding& facts) {
+  const auto group = std::ranges::find_if(result_.findings, [&](const Finding& other) {
+    if (facts.known() || other.known()) return facts.known_fault == other.known_fault;
+    return facts.ops == other.ops && facts.verdict == other.verdict &&
+           implementation_stem(facts.implementation) == implementation_stem(other.implementation) &&
+           std::ranges::includes(facts.features, complications(other.features));
+  });
+  return group == result_.findings.end() ? nullptr : &*group;
+}
+
+const Failure* Triage::like(const Finding& facts, const KernelCase& test,
+                            const Outcome& outcome) const {
+  const auto found = std::ranges::find_if(outcome.failures, [&](const Failure& failure) {
+    // Shrinking must not slip from a new fault into a known one, which would hide it.
+    return failure.verdict == facts.verdict &&
+           implementation_stem(failure.implementation) ==
+               implementation_stem(facts.implementation) &&
+           facts_of(test, failure).known_fault == facts.known_fault;
+  });
+  return found == outcome.failures.end() ? nullptr : &*found;
+}
+
+Triage::Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const {
+  const Finding facts = facts_of(witness.test, witness.failure);
+  const KernelCase pinned = only_on(witness.test, facts.implementation);
+  Witness again{witness.test, witness.failure, facts.verdict == Verdict::hang ? 1 : times};
+  checker.restart(pinned);
+  for (Int run = 0; run < again.reruns; ++run) {
+    const Outcome outcome = checker.attempt(pinned);
+    if (like(facts, pinned, outcome) != nullptr) ++again.reproduced;
+  }
+  return again;
+}
+
+Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker) const {
+  const Finding facts = facts_of(witness.test, witness.failure);
+  const bool hangs = facts.verdict == Verdict::hang;
+  const bool steady = hangs || rerun(witness, reruns_before_shrinking, checker).reproduced ==
+                                   reruns_before_shrinking;
+  const double patience =
+      hangs ? std::min(1.0, hang_share * options_.shrink_time / options_.timeout) : 0.25;
+  Witness best = witness;
+  const auto fails_once = [&](const KernelCase& test) -> std::optional<Failure> {
+    const Outcome outcome = checker.attempt(only_on(test, facts.implementation), patience);
+    const Failure* const failure = like(facts, test, outcome);
+    return failure != nullptr ? std::optional(*failure) : std::nullopt;
+  };
+  // A steady failure must stay steady; a flaky one gets more chances.
+  const std::function<bool(const KernelCase&)> fails = [&](const KernelCase& test) {
+    std::optional<Failure> failure = fails_once(test);
+    if (failure && steady && facts.verdict == Verdict::wrong) failure = fails_once(test);
+    for (int retry = 0; retry < 3 && !failure && !steady; ++retry) failure = fails_once(test);
+    if (failure) best = {test, *failure};
+    return failure.has_value();
+  };
+  if (witness.failure.mismatch && witness.test.values != ValueFamily::exact &&
+      !witness.test.problem.is_product()) {
+    fails(focused_on(witness.test, witness.failure.mismatch->index));
+  }
+  const bool late = options_.schedule.time && Clock::now() - start_ > *options_.schedule.time;
+  shrink(best.test, simpler_cases, fails,
+         late ? std::min(overtime, options_.shrink_time) : options_.shrink_time);
+  best = rerun(best, final_reruns, checker);
+  return best.reproduced == 0 && best.test != witness.test ? rerun(witness, final_reruns, checker)
+                                                           : best;
+}
+
+Finding Triage::reported(const Witness& witness, Checker& checker) const {
+  const KernelCase& test = witness.test;
+  Finding finding = facts_of(test, witness.failure);
+  finding.description = describe(test);
+  finding.detail = witness.failure.detail;
+  finding.mismatch = witness.failure.mismatch;
+  finding.output_elements = test.output_elements();
+  finding.reruns = witness.reruns;
+  finding.reproduced = witness.reproduced;
+  finding.threads = test.execution.threads;
+  finding.isa = test.execution.isa;
+
+  const std::string json = case_to_json(test);
+  const std::filesystem::path stem =
+      options_.destination.folder /
+      fmt::format("{}-{}", finding.ops[0], short_hash(json + finding.implementation));
+  finding.case_file = stem.string() + ".json";
+  write_file(finding.case_file, json);
+  finding.replay = fmt::format("{} check {} --backend {}{}", shell_quote(invoked_program()),
+                               shell_quote(as_operand(finding.case_file)),
+                               shell_quote(launch_.backend), finding.known() ? " --strict" : "");
+
+  std::string preferred = finding.implementation;
+  if (finding.verdict != Verdict::hang) {
+    const Outcome outcome = checker.attempt(test);
+    finding.passing_implementations = outcome.passing;
+    preferred = outcome.preferred;
+  }
+  finding.benchdnn = benchdnn::line_for(
+      test.problem, preferred == finding.implementation || finding.implementation == dispatch_stage
+                        ? ""
+                        : finding.implementation);
+  if (backend_.name != "onednn") return finding;
+  try {
+    const Oracle oracle(test, test.inputs(), checker.numerics_for(test.problem));
+    write_file(stem.string() + ".cpp",
+               onednn::standalone_program(test, oracle.expected(), finding.implementation,
+                                          std::stoi(backend_.version)));
+    finding.standalone_file = stem.string() + ".cpp";
+  } catch (const Unsupported& reason) {
+    result_.notes.push_back(
+        fmt::format("{} has no standalone program: {}", finding.case_file, reason.what()));
+  }
+  return finding;
+}
+
+void Triage::replay_known_faults(const std::vector<Family>& families,
+                                 const std::optional<std::string>& isa, Checker& checker) {
+  for (const KnownFault& fault : known_.all()) {
+    const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
+    const std::string& needed = test.execution.isa;
+    const bool can_run =
+        needed.empty() ||
+        (isa ? *isa == needed : std::ranges::count(backend_.isas, needed, &Isa::name) > 0);
+    // Waiting for a hang would cost every campaign its time limit.
+    if (!can_run || fault.verdict == name(Verdict::hang) ||
+        std::ranges::count(families, test.problem.family()) == 0)
+      continue;
+    std::optional<Witness> witness;
+    for (Int run = 0; run < final_reruns && !witness; ++run) {
+      for (const Failure& failure : checker.attempt(test).failures) {
+        if (!witness && fault.covers(facts_of(test, failure)))
+          witness = {test, failure, run + 1, 1};
+      }
+    }
+    if (!witness) result_.stale_faults.push_back(fault.id);
+    if (witness && !options_.strict) saved_witnesses_.emplace(fault.id, *witness);
+  }
+  start_ = Clock::now();
+}
+
+void Triage::record(const KernelCase& test, const Outcome& outcome, Checker& checker) {
+  const std::string op = name(test.problem.family());
+  Coverage& coverage = result_.coverage[op];
+  result_.counts.add(outcome.status);
+  coverage.counts.add(outcome.status);
+  if (outcome.status == Status::unsupported || outcome.status == Status::undetermined)
+    ++result_.not_judged[op + ": " + outcome.reason];
+  for (const std::string& implementation : outcome.passing)
+    ++coverage.implementations[implementation];
+
+  std::set<Int> counted;
+  for (const Failure& failure : outcome.failures) {
+    ++coverage.implementations[failure.implementation];
+    const Finding facts = facts_of(test, failure);
+    Finding* group = group_of(facts);
+    if (group == nullptr) {
+      const auto saved = saved_witnesses_.find(facts.known_fault);
+      const Witness witness =
+          saved != saved_witnesses_.end() ? saved->second : shrunk({test, failure}, checker);
+      group = group_of(facts_of(witness.test, witness.failure));
+      if (group == nullptr) {
+        group = &result_.findings.emplace_back(reported(witness, checker));
+        group->count = 0;
+      }
+    }
+    if (counted.insert(group - result_.findings.data()).second) ++group->count;
+  }
+}
+
+}  // namespace tensorcheck

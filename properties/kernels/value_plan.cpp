@@ -1,0 +1,185 @@
+#include "properties/kernels/value_plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorcheck {
+namespace {
+
+/// The integers up to which `type` has them all.
+double exact_limit(DType type) {
+  return is_float(type) ? 1 / float_format(type).unit_roundoff
+                        : static_cast<double>(max_integer(type));
+}
+
+bool is_unsigned(DType type) { return !is_float(type) && !is_signed_integer(type); }
+
+bool needs_positive(const Unary& op) {
+  return op.function == UnaryFunction::log || op.function == UnaryFunction::sqrt ||
+         op.function == UnaryFunction::rsqrt ||
+         (op.function == UnaryFunction::pow && op.beta != std::trunc(op.beta));
+}
+
+class Planner {
+ public:
+  Planner(const Problem& problem, ValueFamily family, std::uint64_t seed, const Numerics& numerics,
+          bool full_int8)
+      : problem_(problem),
+        family_(family),
+        seed_(seed),
+        numerics_(numerics),
+        full_int8_(full_int8) {}
+
+  Fill fill(const Argument& argument, Int position) const {
+    const std::uint64_t seed = mix(seed_, 100 + position) >> 32;
+    const DType dtype = argument.type.dtype;
+    const bool factor = problem_.is_product() && argument.role != Role::post_op &&
+                        argument.name != "bias" &&
+                        (argument.role == Role::operand || problem_.is_backward());
+    if (factor && problem_.is_integer_product()) return integer_factor(argument, seed);
+    Fill fill = factor ? real_factor(argument, seed) : other(argument, seed);
+    if (!is_float(dtype) && fill.distribution == Distribution::integers) {
+      fill.step = 1;
+      fill.low = std::max(fill.low, static_cast<double>(min_integer(dtype)));
+    }
+    if (family_ != ValueFamily::special || argument.name == "variance") return fill;
+    // So few that most results of a long sum rest on none, and the rest mostly on one.
+    const bool pooled = std::holds_alternative<Softmax>(problem_.op) ||
+                        std::holds_alternative<Normalization>(problem_.op);
+    return fill.mixed_with(special_values(dtype, numerics_), pooled ? 32 : 1 + problem_.terms());
+  }
+
+ private:
+  bool exact() const { return family_ == ValueFamily::exact; }
+  /// A choice that all tensors of the case share.
+  bool coin(std::uint64_t which, std::uint64_t sides = 2) const {
+    return mix(seed_, which) % sides == 0;
+  }
+
+  /// The smallest `exact_limit` of the tensors written.
+  double output_limit() const {
+    double limit = exact_limit(problem_.compute_type());
+    for (const Argument& argument : problem_.arguments()) {
+      if (argument.written) limit = std::min(limit, exact_limit(argument.type.dtype));
+    }
+    return limit;
+  }
+
+  /// Factors from -a to a give K products whose sum has a deviation near a^2 sqrt(K) / 3. Three of
+  /// those should fit the output, and the K magnitudes together must fit the accumulator.
+  Fill small_factor(const Argument& argument, std::uint64_t seed, double largest) const {
+    const double terms = static_cast<double>(std::max<Int>(problem_.terms(), 1));
+    const double room =
+        std::min(output_limit() / std::sqrt(terms), exact_limit(DType::f32) / 4 / terms);
+    const double amplitude = std::clamp(std::floor(std::sqrt(room)), 1.0, largest);
+    Fill fill = Fill::integers(seed, is_unsigned(argument.type.dtype) ? 0 : -amplitude, amplitude);
+    // Each output channel has its own random mask, so that every term gets its turn.
+    const bool masked =
+        argument.name == (problem_.pass == Pass::backward_weights ? "dst" : "weights");
+    if (masked && room < 1) fill.sparsity = static_cast<Int>(std::ceil(1 / (room * room)));
+    return fill;
+  }
+
+  Fill real_factor(const Argument& argument, std::uint64_t seed) const {
+    if (exact() || !is_float(argument.type.dtype)) return small_factor(argument, seed, 7);
+    // Terms of one sign make rounding errors add up.
+    if (coin(1, 5)) return Fill::reals(seed, 0, 1);
+    return Fill::reals(seed, -2, 2, coin(2, 3) ? 12 : 0);
+  }
+
+  /// Either the source or the weights give up one bit, and a signed source needs even weights.
+  Fill integer_factor(const Argument& argument, std::uint64_t seed) const {
+    const DType dtype = argument.type.dtype;
+    const bool weights = argument.index == 1;
+    const bool signed_source = problem_.operands[0].dtype != DType::u8;
+    Fill fill = Fill::integers(seed, std::max(static_cast<double>(min_integer(dtype)), -128.0),
+                               std::min(static_cast<double>(max_integer(dtype)), 255.0));
+    const bool narrow_source = !signed_source && coin(3);
+    if (exact() || (output_limit() < 0x1p16 && coin(4))) {
+      fill = small_factor(argument, seed, 7);
+    } else if (!full_int8_ && weights && !narrow_source) {
+      fill = signed_source ? Fill::integers(seed, std::max(fill.low, -32.0), 31)
+                           : Fill::integers(seed, std::max(fill.low, -64.0), 63);
+    } else if (!full_int8_ && !weights && narrow_source) {
+      fill.high = 127;
+    }
+    if (weights && signed_source && !full_int8_) fill.step = 2;
+    if (family_ != ValueFamily::special) return fill;
+    return fill.mixed_with({fill.low * fill.step, fill.high * fill.step}, 2);
+  }
+
+  Fill other(const Argument& argument, std::uint64_t seed) const {
+    const DType dtype = argument.type.dtype;
+    if (std::holds_alternative<Select>(problem_.op) && argument.name == "src2")
+      return Fill::integers(seed, 0, 1);
+    if (argument.name == "variance")
+      return exact() ? Fill::integers(seed, 1, 16, 0.25) : Fill::reals(seed, 0x1p-6, 4, 6);
+    const auto* reduce = std::get_if<Reduce>(&problem_.op);
+    if (reduce != nullptr && reduce->kind == ReduceKind::product && argument.name == "src")
+      return near_one(dtype, seed);
+    if (is_divisor(argument) && (exact() || !is_float(dtype))) {
+      return Fill::integers(seed, 1, 1)
+          .mixed_with(is_unsigned(dtype) ? std::vector<double>{1, 2, 4}
+                                         : std::vector<double>{1, 2, 4, -1, -2},
+                      1);
+    }
+    const auto* function = std::get_if<Unary>(&problem_.op);
+    const bool positive =
+        function != nullptr && argument.name == "src" && needs_positive(*function);
+    if (exact()) {
+      const double amplitude = std::clamp(
+          std::floor(output_limit() / std::sqrt(static_cast<double>(problem_.terms() + 1))), 1.0,
+          function != nullptr ? 32.0 : 9.0);
+      return Fill::integers(seed, positive ? 1 : -amplitude, amplitude,
+                            function != nullptr ? 0.25 : 1);
+    }
+    if (!is_float(dtype)) {
+      const double most = std::min(static_cast<double>(max_integer(dtype)), coin(5) ? 0x1p20 : 100);
+      return Fill::integers(seed, positive ? 1 : -most - 1, most);
+    }
+    // Far from zero, a softmax without its maximum overflows and a one-pass variance cancels.
+    if (problem_.scales_result() && !problem_.is_product() && argument.name == "src" && coin(6, 3))
+      return Fill::reals(seed, 100, 102);
+    const double reach = coin(7, 4) ? 100 : coin(8) ? 8 : 1;
+    return Fill::reals(seed, positive ? 0 : -reach, reach, coin(9, 3) ? 12 : 0);
+  }
+
+  /// Factors whose product stays in range.
+  Fill near_one(DType dtype, std::uint64_t seed) const {
+    const Int rarity = 1 + problem_.terms() / 4;
+    if (!is_float(dtype))
+      return Fill::integers(seed, 1, 1)
+          .mixed_with({2, 3, is_signed_integer(dtype) ? -1.0 : 1.0}, rarity);
+    return (exact() ? Fill::integers(seed, 1, 1) : Fill::reals(seed, 0.9, 1.1))
+        .mixed_with({-1, 2, 0.5}, rarity);
+  }
+
+  bool is_divisor(const Argument& argument) const {
+    if (argument.role == Role::post_op)
+      return std::get<BinaryPostOp>(problem_.post_ops[argument.index]).function ==
+             BinaryFunction::div;
+    const auto* binary = std::get_if<Binary>(&problem_.op);
+    return binary != nullptr && binary->function == BinaryFunction::div && argument.name == "src1";
+  }
+
+  const Problem& problem_;
+  ValueFamily family_;
+  std::uint64_t seed_;
+  Numerics numerics_;
+  bool full_int8_;
+};
+
+}  // namespace
+
+void plan_values(KernelCase& test, ValueFamily family, std::uint64_t seed, const Numerics& numerics,
+                 bool full_int8) {
+  const Planner planner(test.problem, family, seed, numerics, full_int8);
+  test.values = family;
+  test.fills.clear();
+  Int position = 0;
+  for (const Argument& argument : test.problem.arguments()) {
+    if (argument.read) test.fills[argument.name] = planner.fill(argument, position++);
+  }
+}
+
+}  // namespace tensorcheck
