@@ -18,5 +18,6 @@ Action declare_fuzz(CLI::App& command);
 Action declare_check(CLI::App& command);
 Action declare_opt(CLI::App& command);
 Action declare_run(CLI::App& command);
+Action declare_verify(CLI::App& command);
 
 }  // namespace tensorcheck

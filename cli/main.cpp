@@ -23,6 +23,7 @@ const std::vector<Command> commands{
     {"check", "Check saved cases, benchdnn lines and batch files", declare_check},
     {"run", "Execute a program", declare_run},
     {"opt", "Fold and rewrite a TOSA program, with the flags of mlir-opt", declare_opt},
+    {"verify", "Check that two programs agree, function by function", declare_verify},
 };
 
 ExitStatus dispatch(int argc, char** argv) {

@@ -4,6 +4,7 @@
 
 #include "folding/driver.h"
 #include "folding/signatures.h"
+#include "ir/program.h"
 
 namespace tensorcheck {
 namespace {
@@ -30,6 +31,7 @@ Piece read_piece(const Source& source, const OptimizeOptions& options) {
   try {
     Module module(source);
     check_signatures(module.root(), options.allow_unregistered);
+    check_program(module);
     const auto key = find_constant_key(module.root());
     return {std::move(module), key};
   } catch (const InputError& error) {

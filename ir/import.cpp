@@ -6,7 +6,6 @@
 #include <mlir/IR/SymbolTable.h>
 
 #include <algorithm>
-#include <array>
 
 #include "ir/tosa/lowering.h"
 
@@ -14,11 +13,6 @@ namespace tensorcheck {
 namespace {
 
 constexpr std::string_view tosa_prefix = "tosa.";
-
-/// MLIR's own dialects, whose operators are valid though nothing here runs them.
-constexpr auto upstream_dialects = std::to_array<std::string_view>(
-    {"affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg",
-     "math", "memref", "ml_program", "quant", "scf", "shape", "tensor", "test", "ub", "vector"});
 
 bool has_4_bits(mlir::Type type) {
   const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);
@@ -264,9 +258,7 @@ class Importer {
     if (is_read(name) || is_write(name)) return access_variable(op, operands);
     if (name.starts_with("tosa.const")) throw InputError("the attribute 'values' is missing");
     if (is_terminator(op)) throw InputError("it must be the last operation of its region");
-    if (std::ranges::count(upstream_dialects, dialect_of(op)) == 0) {
-      throw InputError("unknown operator");
-    }
+    if (!is_upstream_operator(name)) throw InputError("unknown operator");
     throw Unsupported("only TOSA operators, constants, calls and tensor.cast can be run");
   }
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <algorithm>
+#include <array>
 
 #include "ir/import.h"
 
@@ -53,6 +54,13 @@ void set_constant_elements(mlir::Operation* op, mlir::Attribute elements) {
 
 }  // namespace
 
+bool is_upstream_operator(std::string_view name) {
+  static constexpr auto dialects = std::to_array<std::string_view>(
+      {"affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg",
+       "math", "memref", "ml_program", "quant", "scf", "shape", "tensor", "test", "ub", "vector"});
+  return std::ranges::count(dialects, name.substr(0, name.find('.'))) > 0;
+}
+
 bool DeclaredType::is_static() const {
   return shape && std::ranges::all_of(*shape, [](Int size) { return size >= 0; });
 }
@@ -96,8 +104,6 @@ std::vector<std::string> Function::operators() const {
   });
   return names;
 }
-
-Numerics Function::numerics() const { return {.accuracy = Accuracy::tosa, .integers_wrap = false}; }
 
 Signature Function::signature() const {
   const auto type = mlir::cast<mlir::FunctionType>(

@@ -17,6 +17,13 @@ inline constexpr Int dynamic_size = -1;
 inline constexpr int max_call_depth = 64;
 inline constexpr Int max_operations = Int{1} << 19;
 
+/// What TOSA promises, on an implementation that follows IEEE 754 wherever it has the choice.
+inline constexpr Numerics tosa_numerics{.accuracy = Accuracy::tosa, .integers_wrap = false};
+
+/// Whether `name`, such as "scf.for", is in one of MLIR's own dialects other than TOSA. Such an
+/// operator may be valid, though nothing here runs it.
+bool is_upstream_operator(std::string_view name);
+
 /// A type as a program declares it.
 struct DeclaredType {
   DType dtype = DType::f32;
@@ -47,8 +54,6 @@ class Function {
   std::string text() const;
   /// Its operators in order, as the dialect spells them; constants and terminators left out.
   std::vector<std::string> operators() const;
-  /// What its dialect promises about arithmetic, on an implementation that follows IEEE 754.
-  Numerics numerics() const;
 
   /// Throws Unsupported for a type that tensorcheck cannot hold.
   Signature signature() const;

@@ -69,9 +69,8 @@ std::string coverage_table(const std::map<std::string, Coverage>& coverage) {
   return text + "\n";
 }
 
-std::string not_judged_list(const std::map<std::string, Int>& reasons) {
+std::string not_judged_list(const std::map<std::string, Int>& reasons, std::size_t most_shown) {
   if (reasons.empty()) return "";
-  constexpr std::size_t most_shown = 25;
   auto rows = most_first(reasons);
   rows.resize(std::min(rows.size(), most_shown));
   std::string text = "not judged:\n";
@@ -96,7 +95,9 @@ std::string render_terminal(const Finding& finding) {
 }
 
 std::string render_terminal(const Result& result) {
-  std::string text = coverage_table(result.coverage) + not_judged_list(result.not_judged);
+  // Each reason of `verify` names a function, and none may go unnamed.
+  const std::size_t reasons = result.command == "verify" ? result.not_judged.size() : 25;
+  std::string text = coverage_table(result.coverage) + not_judged_list(result.not_judged, reasons);
   // What fails the run comes last, where a terminal leaves it in view.
   Int known = 0;
   for (const Finding& finding : result.findings) {

@@ -45,7 +45,7 @@ class Comparison {
         after_(&after),
         options_(&options),
         families_(options.values.empty() ? every<ValueFamily>() : options.values),
-        numerics_(before.numerics()) {
+        numerics_(tosa_numerics) {
     numerics_.non_finite = !options.assume_finite;
   }
 
@@ -66,12 +66,7 @@ class Comparison {
     dynamic_ = !std::ranges::all_of(signature.arguments, &DeclaredType::is_static);
     for (const Graph& source : instances) {
       if (auto failed = run_instance(source, cases_for(source, std::ssize(instances)))) {
-        failed->finding.beyond_specification = !source.extensions.empty();
-        if (!source.extensions.empty()) {
-          failed->finding.detail +=
-              fmt::format("{}beyond TOSA 1.0: {}", failed->finding.detail.empty() ? "" : "\n",
-                          fmt::join(source.extensions, "; "));
-        }
+        mark_extensions(*failed, source);
         return *failed;
       }
     }
@@ -219,6 +214,14 @@ Outcome failure(const Function& function, Verdict verdict, std::string detail) {
                       .ops = function.operators(),
                       .detail = std::move(detail),
                       .function = function.name()}};
+}
+
+void mark_extensions(Outcome& failed, const Graph& source) {
+  if (source.extensions.empty()) return;
+  Finding& finding = failed.finding;
+  finding.beyond_specification = true;
+  if (!finding.detail.empty()) finding.detail += '\n';
+  finding.detail += fmt::format("beyond TOSA 1.0: {}", fmt::join(source.extensions, "; "));
 }
 
 Outcome compare_functions(const Function& before, const Function* after,

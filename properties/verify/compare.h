@@ -56,4 +56,7 @@ std::vector<Outcome> compare_programs(const Source& before, const Source& after,
 /// `function` as failed, for a cause that needs no input.
 Outcome failure(const Function& function, Verdict verdict, std::string detail);
 
+/// Says in the finding what `source` uses beyond the specification, if anything.
+void mark_extensions(Outcome& failed, const Graph& source);
+
 }  // namespace tensorcheck

@@ -20,6 +20,15 @@ Tensor moved(const Operator& op, const std::vector<const Tensor*>& in, const Ten
   return y;
 }
 
+std::vector<BoundTensor> bounds_of(const Operator& op, const std::vector<const Tensor*>& operands,
+                                   DType result_type, const Numerics& numerics) {
+  std::vector<BoundTensor> bounds;
+  bounds.reserve(operands.size());
+  Operands pointers;
+  for (const Tensor* operand : operands) pointers.push_back(&bounds.emplace_back(*operand));
+  return evaluate(op, pointers, result_type, numerics);
+}
+
 std::string line(const std::string& place, const std::map<std::string, Int>& tally) {
   std::string text;
   for (const auto& [op, count] : tally) {
@@ -40,11 +49,7 @@ std::vector<Tensor> ReferenceExecutor::execute(const Operator& op,
     tensors.push_back(moved(op, operands, results[0]));
     return tensors;
   }
-  std::vector<BoundTensor> bounds;
-  bounds.reserve(operands.size());
-  Operands pointers;
-  for (const Tensor* operand : operands) pointers.push_back(&bounds.emplace_back(*operand));
-  for (const BoundTensor& result : evaluate(op, pointers, type, numerics_)) {
+  for (const BoundTensor& result : bounds_of(op, operands, type, numerics_)) {
     const Int count = std::ranges::count(result.elements, true, &Bound::unpredictable);
     if (count > 0) unpredictable_[operator_name(op)] += count;
     tensors.push_back(result.values());
@@ -56,14 +61,38 @@ std::vector<Tensor> FallbackExecutor::execute(const Operator& op,
                                               const std::vector<const Tensor*>& operands,
                                               const std::vector<TensorType>& results) {
   try {
-    std::vector<Tensor> tensors = backend_->execute(op, operands, results);
+    std::vector<Tensor> tensors =
+        (backend_ ? *backend_ : reference_).execute(op, operands, results);
     ++accepted_[operator_name(op)];
     return tensors;
   } catch (const Unsupported& reason) {
+    if (!backend_) throw;
     std::vector<Tensor> tensors = reference_.execute(op, operands, results);
     ++declined_[reason.what()][operator_name(op)];
     return tensors;
   }
+}
+
+std::vector<Tensor> CheckedExecutor::execute(const Operator& op,
+                                             const std::vector<const Tensor*>& operands,
+                                             const std::vector<TensorType>& results) {
+  // What every backend promises.
+  constexpr Numerics numerics{.subnormals = Subnormals::unspecified, .non_finite = false};
+  std::vector<Tensor> tensors = backend_->execute(op, operands, results);
+  ++calls_;
+  const DType type = results[0].dtype;
+  const std::vector<BoundTensor> bounds = bounds_of(op, operands, type, numerics);
+  for (std::size_t k = 0; k < bounds.size(); ++k) {
+    for (Int i = 0; i < bounds[k].size(); ++i) {
+      if (accepts(bounds[k][i], tensors.at(k), i)) continue;
+      failures_.push_back("call " + std::to_string(calls_) + ", " + operator_name(op) + " to " +
+                          to_string(results[k]) + ": element " + std::to_string(i) + " is " +
+                          tensors[k].text_at(i) + ", expected " + value_text(bounds[k][i], type) +
+                          ", bound " + allowed_text(bounds[k][i], type));
+      return tensors;
+    }
+  }
+  return tensors;
 }
 
 std::string FallbackExecutor::summary() const {

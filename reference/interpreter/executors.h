@@ -29,10 +29,11 @@ class ReferenceExecutor : public Executor {
 /// Tries a backend, runs what it declines on the reference, and records which ran where.
 class FallbackExecutor : public Executor {
  public:
+  /// Without a backend, everything runs on the reference.
   explicit FallbackExecutor(std::unique_ptr<Executor> backend, const Numerics& numerics = {})
       : backend_(std::move(backend)), reference_(numerics) {}
 
-  std::string name() const override { return backend_->name(); }
+  std::string name() const override { return backend_ ? backend_->name() : reference_.name(); }
   std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
                               const std::vector<TensorType>& results) override;
 
@@ -48,6 +49,25 @@ class FallbackExecutor : public Executor {
   ReferenceExecutor reference_;
   Tally accepted_;
   std::map<std::string, Tally> declined_;
+};
+
+/// Holds each result of a backend to the reference's bound for the same operands.
+class CheckedExecutor : public Executor {
+ public:
+  explicit CheckedExecutor(std::unique_ptr<Executor> backend) : backend_(std::move(backend)) {}
+
+  std::string name() const override { return backend_->name(); }
+  std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
+                              const std::vector<TensorType>& results) override;
+
+  Int calls() const { return calls_; }
+  /// The first wrong element of each call that had one.
+  const std::vector<std::string>& failures() const { return failures_; }
+
+ private:
+  std::unique_ptr<Executor> backend_;
+  Int calls_ = 0;
+  std::vector<std::string> failures_;
 };
 
 }  // namespace tensorcheck

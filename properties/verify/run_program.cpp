@@ -1,0 +1,190 @@
+#include "properties/verify/run_program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "ir/paddle/run.h"
+#include "properties/verify/inputs.h"
+#include "properties/verify/npy.h"
+#include "properties/verify/tensor_text.h"
+#include "reference/interpreter/executors.h"
+#include "reference/interpreter/interpreter.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+class Runner {
+ public:
+  Runner(const RunOptions& options, Executor& executor, std::ostream& out, std::ostream& log)
+      : options_(&options), executor_(&executor), out_(&out), log_(&log) {}
+
+  void run(const std::vector<Source>& pieces) {
+    std::vector<Module> modules;
+    for (const Source& piece : pieces) attempt([&] { modules.emplace_back(piece); });
+    std::vector<Function> functions;
+    for (Module& module : modules) {
+      if (is_paddle(module)) {
+        if (!options_->inputs.empty() || !options_->function.empty() || !options_->out.empty() ||
+            options_->draw_weights) {
+          throw InputError("--input, --function, --out and --draw-weights do not apply to Paddle");
+        }
+        attempt([&] {
+          run_paddle(module, *executor_, *out_);
+          ++ran_;
+        });
+        continue;
+      }
+      if (options_->draw_weights) draw_weights(module, options_->seed);
+      for (const Function& function : functions_of(module)) {
+        const bool chosen = options_->function.empty() ? !function.is_private()
+                                                       : function.name() == options_->function;
+        if (chosen) functions.push_back(function);
+      }
+    }
+    if (functions.empty() && ran_ == 0 && !reported_) {
+      throw InputError(pieces[0].file + (options_->function.empty()
+                                             ? ": it has no public function"
+                                             : ": it has no function @" + options_->function));
+    }
+    if (functions.size() > 1 && !options_->inputs.empty()) {
+      throw InputError("--input needs one function: choose it with --function");
+    }
+    for (const Function& function : functions) attempt([&] { run(function); });
+  }
+
+  ExitStatus status() const {
+    if (malformed_) return ExitStatus::bad_input;
+    return ran_ == 0 ? ExitStatus::nothing_judged : ExitStatus::clean;
+  }
+
+ private:
+  /// Reports what stops `action`, so that the rest can go on.
+  template <class Action>
+  void attempt(Action action) {
+    try {
+      action();
+    } catch (const Unsupported& error) {
+      *log_ << "unsupported: " << printable(error.what()) << '\n';
+      reported_ = true;
+    } catch (const InputError& error) {
+      *log_ << "error: " << printable(error.what()) << '\n';
+      reported_ = malformed_ = true;
+    }
+  }
+
+  std::vector<Tensor> read_inputs(const Function& function, const Signature& signature) const {
+    if (options_->inputs.size() != signature.arguments.size()) {
+      throw InputError(fmt::format("{}: @{} takes {} argument(s), but --input gives {}",
+                                   function.place(), function.name(), signature.arguments.size(),
+                                   options_->inputs.size()));
+    }
+    std::vector<Tensor> inputs;
+    for (const DeclaredType& declared : signature.arguments) {
+      const std::filesystem::path& file = options_->inputs[inputs.size()];
+      const TensorType& type = inputs.emplace_back(read_npy(file, declared.dtype)).type();
+      if (!declared.admits(type)) {
+        throw InputError(fmt::format("{}: it holds {}, but the argument is {}", file.string(),
+                                     to_string(type), to_string(declared)));
+      }
+    }
+    return inputs;
+  }
+
+  void run(const Function& function) {
+    const Signature signature = function.signature();
+    const bool drawn = options_->inputs.empty();
+    std::vector<Tensor> inputs = drawn ? std::vector<Tensor>() : read_inputs(function, signature);
+    std::vector<Shape> shapes;
+    shapes.reserve(inputs.size());
+    for (const Tensor& input : inputs) shapes.push_back(input.shape());
+    const Graph graph = drawn ? draw_instances(function, signature, options_->seed, 2).back()
+                              : function.import(shapes);
+    check_limits(graph);
+    if (drawn) inputs = InputDrawer(graph, graph, options_->seed, false).draw(options_->values, 0);
+
+    std::vector<TensorInterpreter::Shared> arguments;
+    arguments.reserve(inputs.size());
+    for (Tensor& input : inputs) arguments.push_back(std::make_shared<Tensor>(std::move(input)));
+    TensorInterpreter interpreter(graph, executor_, arguments);
+    interpreter.finish();
+
+    // Split files often give many functions one name.
+    std::string stem = file_stem(function.name());
+    for (Int n = 2; !stems_.insert(stem).second; ++n)
+      stem = fmt::format("{}-{}", file_stem(function.name()), n);
+    const auto show = [&](const std::string& label, const std::string& key, const Tensor& tensor) {
+      *out_ << printable(label) << " = " << tensor_text(tensor, options_->print_limit) << '\n';
+      if (options_->out.empty()) return;
+      write_file(options_->out / fmt::format("{}.{}.npy", stem, key), encode_npy(tensor));
+    };
+    *out_ << '@' << printable(function.name()) << '\n';
+    for (std::size_t i = 0; drawn && i < arguments.size(); ++i) {
+      show(fmt::format("%arg{}", i), fmt::format("arg{}", i), *arguments[i]);
+    }
+    for (std::size_t i = 0; i < graph.body.results.size(); ++i) {
+      show(fmt::format("result {}", i), fmt::format("result{}", i),
+           *interpreter[graph.body.results[i]]);
+    }
+    for (const Variable& variable : graph.variables) {
+      if (!variable.written) continue;
+      show("variable @" + variable.name, "variable-" + file_stem(variable.name),
+           *interpreter[variable.value]);
+    }
+    if (!graph.extensions.empty()) {
+      *log_ << printable(fmt::format("note: @{} is beyond TOSA 1.0: {}\n", function.name(),
+                                     fmt::join(graph.extensions, "; ")));
+    }
+    ++ran_;
+  }
+
+  const RunOptions* options_;
+  Executor* executor_;
+  std::ostream* out_;
+  std::ostream* log_;
+  std::set<std::string> stems_;
+  Int ran_ = 0;
+  bool reported_ = false;
+  bool malformed_ = false;
+};
+
+}  // namespace
+
+std::string file_stem(std::string name) {
+  constexpr std::size_t longest = 100;
+  name.resize(std::min(name.size(), longest));
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+ExitStatus run_program(const Source& source, const RunOptions& options,
+                       std::unique_ptr<Executor> backend, std::ostream& out, std::ostream& log) {
+  if (options.check && !backend) throw InputError("--check needs another --backend than reference");
+  const CheckedExecutor* checked = nullptr;
+  if (options.check) {
+    auto wrapper = std::make_unique<CheckedExecutor>(std::move(backend));
+    checked = wrapper.get();
+    backend = std::move(wrapper);
+  }
+  FallbackExecutor executor(std::move(backend), tosa_numerics);
+  Runner runner(options, executor, out, log);
+  runner.run(options.split ? split_source(source) : std::vector{source});
+  out.flush();
+  for (const auto& [op, count] : executor.reference().unpredictable()) {
+    log << fmt::format("warning: TOSA leaves {} element(s) of {} unpredictable\n", count, op);
+  }
+  if (runner.status() == ExitStatus::clean) log << executor.summary();
+  if (checked == nullptr) return runner.status();
+  for (const std::string& failure : checked->failures()) log << "wrong: " << failure << '\n';
+  log << fmt::format("checked {} operator(s) against the reference: {} wrong\n", checked->calls(),
+                     checked->failures().size());
+  if (!checked->failures().empty()) return ExitStatus::finding;
+  const bool nothing = checked->calls() == 0 && runner.status() == ExitStatus::clean;
+  return nothing ? ExitStatus::nothing_judged : runner.status();
+}
+
+}  // namespace tensorcheck
