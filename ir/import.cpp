@@ -264,7 +264,7 @@ class Importer {
 
   Results apply(mlir::Operation* op, const Results& operands) {
     const TosaOperator& entry = checked_operator(op);
-    Site site{op, name_of(op), builder_, operands, result_types(op)};
+    TosaSite site{op, name_of(op), builder_, operands, result_types(op)};
     if (const auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute(op, "acc_type"))) {
       site.accumulator = find_dtype(type.getValue());
     }

@@ -6,7 +6,7 @@
 namespace tensorcheck {
 namespace {
 
-void note_unequal_ranks(const Site& site, std::size_t operands) {
+void note_unequal_ranks(const TosaSite& site, std::size_t operands) {
   for (std::size_t i = 1; i < operands; ++i) {
     if (rank(site.shape(i)) != rank(site.shape())) site.extension("with operands of unequal rank");
   }
@@ -24,7 +24,7 @@ DType as_unsigned(DType type) {
 }
 
 /// One limit of a clamp: "min" or "max".
-WideInt integer_limit(const Site& site, const std::string& end) {
+WideInt integer_limit(const TosaSite& site, const std::string& end) {
   const DType type = site.dtype();
   if (const auto value = integer_attribute(site.op, end + "_val")) {
     // A signless attribute holds the bits of an unsigned limit.
@@ -36,14 +36,14 @@ WideInt integer_limit(const Site& site, const std::string& end) {
                              max_integer(type));
 }
 
-double real_limit(const Site& site, const std::string& end) {
+double real_limit(const TosaSite& site, const std::string& end) {
   std::optional<double> value = real_attribute(site.op, end + "_val");
   if (!value) value = real_attribute(site.op, end + "_fp");
   if (!value) throw InputError("the attribute '" + end + "_val' is missing");
   return round_to(*value, site.dtype());
 }
 
-ScaleRounding rounding_of(const Site& site) {
+ScaleRounding rounding_of(const TosaSite& site) {
   const std::string mode =
       word_attribute(site.op, "rounding_mode")
           .value_or(site.flag("double_round") ? "DOUBLE_ROUND" : "SINGLE_ROUND");
@@ -54,7 +54,7 @@ ScaleRounding rounding_of(const Site& site) {
 }
 
 /// The multipliers or the shifts of a rescale.
-ValueId scale_operand(const Site& site, std::string_view attribute, std::size_t operand,
+ValueId scale_operand(const TosaSite& site, std::string_view attribute, std::size_t operand,
                       DType type) {
   ValueId value = 0;
   if (operand < site.operands.size()) {
@@ -79,12 +79,12 @@ ValueId scale_operand(const Site& site, std::string_view attribute, std::size_t 
 
 }  // namespace
 
-Results lower_binary(const Site& site, BinaryFunction function) {
+Results lower_binary(const TosaSite& site, BinaryFunction function) {
   note_unequal_ranks(site, 2);
   return {site.builder.apply(Binary{function, site.nan_mode()}, site.operands, site.result_type())};
 }
 
-Results lower_mul(const Site& site) {
+Results lower_mul(const TosaSite& site) {
   GraphBuilder& builder = site.builder;
   const DType result = site.result_type();
   require(site.dtype(0) == site.dtype(1), "the factors must have one element type");
@@ -107,7 +107,7 @@ Results lower_mul(const Site& site) {
   return {builder.apply(ShiftedProduct{}, {site.operands[0], site.operands[1], shift}, result)};
 }
 
-Results lower_negate(const Site& site) {
+Results lower_negate(const TosaSite& site) {
   GraphBuilder& builder = site.builder;
   require(site.operands.size() != 2, "it takes both zero points or neither");
   const DType type = site.dtype();
@@ -119,7 +119,7 @@ Results lower_negate(const Site& site) {
   return {site.saturated(value, type)};
 }
 
-Results lower_clamp(const Site& site) {
+Results lower_clamp(const TosaSite& site) {
   GraphBuilder& builder = site.builder;
   const DType type = site.dtype();
   Unary clip{.function = UnaryFunction::clip, .nan_mode = site.nan_mode()};
@@ -144,14 +144,14 @@ Results lower_clamp(const Site& site) {
   return {builder.apply(clip, site.operands)};
 }
 
-Results lower_select(const Site& site) {
+Results lower_select(const TosaSite& site) {
   require(site.dtype(0) == DType::boolean, "the condition must be i1");
   require(site.dtype(1) == site.dtype(2), "the choices must have one element type");
   note_unequal_ranks(site, 3);
   return {site.builder.apply(Select{}, {site.operands[1], site.operands[2], site.operands[0]})};
 }
 
-Results lower_table(const Site& site) {
+Results lower_table(const TosaSite& site) {
   require(!is_float(site.dtype()), "the operand must hold integers");
   if (is_8bit(site.dtype())) {
     const ValueId entries = site.builder.apply(Table{}, site.operands, site.dtype(1));
@@ -164,7 +164,7 @@ Results lower_table(const Site& site) {
   return {site.builder.apply(Table{}, site.operands, DType::s32)};
 }
 
-Results lower_rescale(const Site& site) {
+Results lower_rescale(const TosaSite& site) {
   GraphBuilder& builder = site.builder;
   require(site.operands.size() % 2 == 1, "it takes one, three or five operands");
   require(!is_float(site.dtype()) && !is_float(site.result_type()), "it takes integers only");

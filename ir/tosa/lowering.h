@@ -11,7 +11,7 @@
 namespace tensorcheck {
 
 /// One operation while it is lowered. Errors thrown here have no place yet.
-struct Site {
+struct TosaSite {
   mlir::Operation* op;
   std::string_view name;
   GraphBuilder& builder;
@@ -62,7 +62,7 @@ struct TosaOperator {
   Typing typing;
   /// The types that TOSA 1.0 lists: the result's, or "operand>result".
   std::string_view standard_types;
-  Results (*lower)(const Site&);
+  Results (*lower)(const TosaSite&);
   std::size_t results = 1;
 };
 
@@ -73,40 +73,40 @@ const TosaOperator& find_tosa_operator(std::string_view name);
 /// Checks the counts and the element types, which need no shapes.
 void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
                  const std::vector<DeclaredType>& results);
-Results lower(const TosaOperator& entry, const Site& site);
+Results lower(const TosaOperator& entry, const TosaSite& site);
 
 // In ir/tosa/elementwise.cpp.
-Results lower_binary(const Site& site, BinaryFunction function);
-Results lower_mul(const Site& site);
-Results lower_negate(const Site& site);
-Results lower_clamp(const Site& site);
-Results lower_select(const Site& site);
-Results lower_table(const Site& site);
-Results lower_rescale(const Site& site);
+Results lower_binary(const TosaSite& site, BinaryFunction function);
+Results lower_mul(const TosaSite& site);
+Results lower_negate(const TosaSite& site);
+Results lower_clamp(const TosaSite& site);
+Results lower_select(const TosaSite& site);
+Results lower_table(const TosaSite& site);
+Results lower_rescale(const TosaSite& site);
 
 // In ir/tosa/windows.cpp.
-Results lower_conv2d(const Site& site);
-Results lower_conv3d(const Site& site);
-Results lower_depthwise_conv2d(const Site& site);
-Results lower_transpose_conv2d(const Site& site);
-Results lower_matmul(const Site& site);
-Results lower_fully_connected(const Site& site);
-Results lower_avg_pool2d(const Site& site);
-Results lower_max_pool2d(const Site& site);
-Results lower_fft(const Site& site);
-Results lower_resize(const Site& site);
+Results lower_conv2d(const TosaSite& site);
+Results lower_conv3d(const TosaSite& site);
+Results lower_depthwise_conv2d(const TosaSite& site);
+Results lower_transpose_conv2d(const TosaSite& site);
+Results lower_matmul(const TosaSite& site);
+Results lower_fully_connected(const TosaSite& site);
+Results lower_avg_pool2d(const TosaSite& site);
+Results lower_max_pool2d(const TosaSite& site);
+Results lower_fft(const TosaSite& site);
+Results lower_resize(const TosaSite& site);
 
 // In ir/tosa/data_layout.cpp.
-Results lower_reduce(const Site& site, ReduceKind kind);
-Results lower_argmax(const Site& site);
-Results lower_concat(const Site& site);
-Results lower_pad(const Site& site);
-Results lower_reshape(const Site& site);
-Results lower_reverse(const Site& site);
-Results lower_slice(const Site& site);
-Results lower_tile(const Site& site);
-Results lower_transpose(const Site& site);
-Results lower_gather(const Site& site);
-Results lower_scatter(const Site& site);
+Results lower_reduce(const TosaSite& site, ReduceKind kind);
+Results lower_argmax(const TosaSite& site);
+Results lower_concat(const TosaSite& site);
+Results lower_pad(const TosaSite& site);
+Results lower_reshape(const TosaSite& site);
+Results lower_reverse(const TosaSite& site);
+Results lower_slice(const TosaSite& site);
+Results lower_tile(const TosaSite& site);
+Results lower_transpose(const TosaSite& site);
+Results lower_gather(const TosaSite& site);
+Results lower_scatter(const TosaSite& site);
 
 }  // namespace tensorcheck

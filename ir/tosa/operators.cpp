@@ -12,33 +12,35 @@ using U = UnaryFunction;
 using enum Typing;
 
 template <UnaryFunction Function>
-Results unary(const Site& site) {
+Results unary(const TosaSite& site) {
   return {site.builder.apply(Unary{Function}, site.operands)};
 }
 
 template <BinaryFunction Function>
-Results binary(const Site& site) {
+Results binary(const TosaSite& site) {
   return lower_binary(site, Function);
 }
 
 template <ReduceKind Kind>
-Results reduce(const Site& site) {
+Results reduce(const TosaSite& site) {
   return lower_reduce(site, Kind);
 }
 
-Results arithmetic_right_shift(const Site& site) {
+Results arithmetic_right_shift(const TosaSite& site) {
   return lower_binary(site,
                       site.flag("round") ? B::shift_right_rounded : B::shift_right_arithmetic);
 }
 
-Results divide(const Site& site) {
+Results divide(const TosaSite& site) {
   require(!is_float(site.dtype()), "the operands must be integers");
   return lower_binary(site, B::div);
 }
 
-Results cast(const Site& site) { return {site.builder.cast(site.operands[0], site.result_type())}; }
+Results cast(const TosaSite& site) {
+  return {site.builder.cast(site.operands[0], site.result_type())};
+}
 
-Results identity(const Site& site) { return site.operands; }
+Results identity(const TosaSite& site) { return site.operands; }
 
 constexpr std::size_t any_number = std::size_t{1} << 20;
 constexpr std::string_view floats = "f16 bf16 f32";
@@ -182,7 +184,7 @@ void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
   for (const DType operand : operands) require_same(operands[0], operand);
 }
 
-Results lower(const TosaOperator& entry, const Site& site) {
+Results lower(const TosaOperator& entry, const TosaSite& site) {
   std::string types = name(site.dtype());
   if (site.result_type() != site.dtype()) types += ">" + name(site.result_type());
   if (!has_word(entry.standard_types, types)) {

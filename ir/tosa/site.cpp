@@ -11,20 +11,20 @@ namespace {
 
 }  // namespace
 
-void Site::extension(std::string_view what) const {
+void TosaSite::extension(std::string_view what) const {
   builder.graph().extensions.insert(std::string(name) + " " + std::string(what));
 }
 
-Int Site::integer(std::string_view attribute) const {
+Int TosaSite::integer(std::string_view attribute) const {
   if (const auto value = integer_attribute(op, attribute)) return *value;
   missing(attribute);
 }
 
-bool Site::flag(std::string_view attribute) const {
+bool TosaSite::flag(std::string_view attribute) const {
   return bool_attribute(op, attribute).value_or(false);
 }
 
-NanMode Site::nan_mode() const {
+NanMode TosaSite::nan_mode() const {
   const std::string word = word_attribute(op, "nan_mode").value_or("PROPAGATE");
   if (word != "PROPAGATE" && word != "IGNORE") {
     throw InputError("nan_mode is '" + word + "', not PROPAGATE or IGNORE");
@@ -32,8 +32,8 @@ NanMode Site::nan_mode() const {
   return word == "IGNORE" ? NanMode::ignore : NanMode::propagate;
 }
 
-std::vector<Int> Site::list(std::string_view attribute, std::optional<std::size_t> operand,
-                            std::optional<Int> length) const {
+std::vector<Int> TosaSite::list(std::string_view attribute, std::optional<std::size_t> operand,
+                                std::optional<Int> length) const {
   std::vector<Int> values;
   if (operand && *operand < operands.size()) {
     if (is_float(dtype(*operand))) throw ShapeError(std::string(attribute) + " must hold integers");
@@ -52,8 +52,8 @@ std::vector<Int> Site::list(std::string_view attribute, std::optional<std::size_
   return values;
 }
 
-std::optional<ValueId> Site::zero_point(std::string_view attribute, std::size_t operand, DType of,
-                                        DType as) const {
+std::optional<ValueId> TosaSite::zero_point(std::string_view attribute, std::size_t operand,
+                                            DType of, DType as) const {
   const bool may_have_one = is_8bit(of) || of == DType::u16;
   std::optional<ValueId> value;
   if (operand < operands.size()) {
@@ -78,18 +78,19 @@ std::optional<ValueId> Site::zero_point(std::string_view attribute, std::size_t 
   return value;
 }
 
-ValueId Site::offset(ValueId value, BinaryFunction function, std::optional<ValueId> zero) const {
+ValueId TosaSite::offset(ValueId value, BinaryFunction function,
+                         std::optional<ValueId> zero) const {
   return zero ? builder.apply(Binary{function}, {value, *zero}) : value;
 }
 
-ValueId Site::saturated(ValueId value, DType to) const {
+ValueId TosaSite::saturated(ValueId value, DType to) const {
   if (builder.dtype(value) == to) return value;
   const Unary clip{UnaryFunction::clip, static_cast<double>(min_integer(to)),
                    static_cast<double>(max_integer(to))};
   return builder.cast(builder.apply(clip, {value}), to);
 }
 
-void Site::require_rank(std::size_t operand, Int expected) const {
+void TosaSite::require_rank(std::size_t operand, Int expected) const {
   if (rank(shape(operand)) != expected) {
     throw ShapeError("operand " + std::to_string(operand) + " is " + to_string(shape(operand)) +
                      ", but must have rank " + std::to_string(expected));

@@ -24,7 +24,7 @@ ValueId channels_last(GraphBuilder& builder, ValueId value) {
   return builder.apply(Transpose{std::move(order)}, {value});
 }
 
-Window window_of(const Site& site, const Shape& kernel, bool dilated) {
+Window window_of(const TosaSite& site, const Shape& kernel, bool dilated) {
   const Int axes = rank(kernel);
   const std::vector<Int> pad = site.list("pad", {}, 2 * axes);
   const std::vector<Int> stride = site.list("stride", {}, axes);
@@ -45,7 +45,7 @@ Window window_of(const Site& site, const Shape& kernel, bool dilated) {
 }
 
 /// The accumulator, where it is wider than the result.
-std::optional<DType> wider_accumulator(const Site& site) {
+std::optional<DType> wider_accumulator(const TosaSite& site) {
   const DType result = site.result_type();
   const bool wider = site.accumulator && is_float(*site.accumulator) && is_float(result) &&
                      bit_width(*site.accumulator) > bit_width(result);
@@ -53,7 +53,7 @@ std::optional<DType> wider_accumulator(const Site& site) {
 }
 
 /// Operand `index` of a dot product in the result's type, less its zero point.
-ValueId factor(const Site& site, std::size_t index, std::string_view zero_point,
+ValueId factor(const TosaSite& site, std::size_t index, std::string_view zero_point,
                std::size_t zero_point_operand) {
   const DType type = site.dtype(index);
   const DType result = site.result_type();
@@ -64,7 +64,7 @@ ValueId factor(const Site& site, std::size_t index, std::string_view zero_point,
                      site.zero_point(zero_point, zero_point_operand, type, result));
 }
 
-ValueId bias(const Site& site, Int channels) {
+ValueId bias(const TosaSite& site, Int channels) {
   site.require_rank(2, 1);
   require(is_float(site.dtype(2)) == is_float(site.result_type()),
           "the bias must have the result's element type");
@@ -73,22 +73,22 @@ ValueId bias(const Site& site, Int channels) {
   return shared ? site.builder.apply(Tile{{channels}}, {value}) : value;
 }
 
-void require_convolution(const Site& site, Int axes) {
+void require_convolution(const TosaSite& site, Int axes) {
   require(site.operands.size() != 4, "it takes both zero points or neither");
   site.require_rank(0, axes + 2);
   site.require_rank(1, axes + 2);
 }
 
-ValueId weights(const Site& site) { return factor(site, 1, "weight_zp", 4); }
+ValueId weights(const TosaSite& site) { return factor(site, 1, "weight_zp", 4); }
 
-Results convolve(const Site& site, const Conv& conv, ValueId w) {
+Results convolve(const TosaSite& site, const Conv& conv, ValueId w) {
   GraphBuilder& builder = site.builder;
   const ValueId x = channels_first(builder, factor(site, 0, "input_zp", 3));
   const ValueId b = bias(site, builder.shape(w)[0]);
   return {channels_last(builder, builder.apply(conv, {x, w, b}, {}, wider_accumulator(site)))};
 }
 
-Results dense_convolution(const Site& site, Int axes) {
+Results dense_convolution(const TosaSite& site, Int axes) {
   require_convolution(site, axes);
   if (site.shape(0).back() != site.shape(1).back()) {
     throw ShapeError("input " + to_string(site.shape(0)) + " and weights " +
@@ -98,7 +98,7 @@ Results dense_convolution(const Site& site, Int axes) {
   return convolve(site, conv, channels_first(site.builder, weights(site)));
 }
 
-Pool pool_of(const Site& site, PoolKind kind) {
+Pool pool_of(const TosaSite& site, PoolKind kind) {
   site.require_rank(0, 4);
   Pool pool{.kind = kind, .kernel = site.list("kernel", {}, 2), .nan_mode = site.nan_mode()};
   pool.window = window_of(site, pool.kernel, false);
@@ -119,11 +119,11 @@ bool is_standard(const ResizeAxis& axis, Int size) {
 
 }  // namespace
 
-Results lower_conv2d(const Site& site) { return dense_convolution(site, 2); }
+Results lower_conv2d(const TosaSite& site) { return dense_convolution(site, 2); }
 
-Results lower_conv3d(const Site& site) { return dense_convolution(site, 3); }
+Results lower_conv3d(const TosaSite& site) { return dense_convolution(site, 3); }
 
-Results lower_depthwise_conv2d(const Site& site) {
+Results lower_depthwise_conv2d(const TosaSite& site) {
   require_convolution(site, 2);
   const Shape w = site.shape(1);  // [KH, KW, C, M]
   if (site.shape(0)[3] != w[2]) {
@@ -135,7 +135,7 @@ Results lower_depthwise_conv2d(const Site& site) {
   return convolve(site, conv, site.builder.reshape(by_channel, {w[2] * w[3], 1, w[0], w[1]}));
 }
 
-Results lower_transpose_conv2d(const Site& site) {
+Results lower_transpose_conv2d(const TosaSite& site) {
   require_convolution(site, 2);
   const std::vector<Int> pad = site.list("out_pad", {}, 4);
   const std::vector<Int> stride = site.list("stride", {}, 2);
@@ -148,7 +148,7 @@ Results lower_transpose_conv2d(const Site& site) {
   return convolve(site, conv, channels_first(site.builder, weights(site)));
 }
 
-Results lower_matmul(const Site& site) {
+Results lower_matmul(const TosaSite& site) {
   require(site.operands.size() != 3, "it takes both zero points or neither");
   site.require_rank(0, 3);
   site.require_rank(1, 3);
@@ -156,14 +156,14 @@ Results lower_matmul(const Site& site) {
   return {site.builder.apply(MatMul{}, {factor(site, 0, "a_zp", 2), factor(site, 1, "b_zp", 3)})};
 }
 
-Results lower_fully_connected(const Site& site) {
+Results lower_fully_connected(const TosaSite& site) {
   site.require_rank(0, 2);
   site.require_rank(1, 2);
   return {site.builder.apply(InnerProduct{}, {factor(site, 0, "input_zp", 3), weights(site),
                                               bias(site, site.shape(1)[0])})};
 }
 
-Results lower_avg_pool2d(const Site& site) {
+Results lower_avg_pool2d(const TosaSite& site) {
   GraphBuilder& builder = site.builder;
   require(site.operands.size() != 2, "it takes both zero points or neither");
   const Pool pool = pool_of(site, PoolKind::average);
@@ -180,13 +180,13 @@ Results lower_avg_pool2d(const Site& site) {
   return {site.saturated(value, type)};
 }
 
-Results lower_max_pool2d(const Site& site) {
+Results lower_max_pool2d(const TosaSite& site) {
   GraphBuilder& builder = site.builder;
   const Pool pool = pool_of(site, PoolKind::max);
   return {channels_last(builder, builder.apply(pool, {channels_first(builder, site.operands[0])}))};
 }
 
-Results lower_fft(const Site& site) {
+Results lower_fft(const TosaSite& site) {
   site.require_rank(0, 3);
   for (const Int size : dims(site.shape(), 1, 3)) {
     require(size > 0, "the height and the width must be positive");
@@ -197,7 +197,7 @@ Results lower_fft(const Site& site) {
   return site.builder.apply_all(Fourier{site.flag("inverse")}, site.operands, site.dtype());
 }
 
-Results lower_resize(const Site& site) {
+Results lower_resize(const TosaSite& site) {
   require(site.operands.size() == 1 || site.operands.size() == 4, "it takes one or four operands");
   require(is_float(site.dtype()) == is_float(site.result_type()),
           "it cannot convert between integers and floats");

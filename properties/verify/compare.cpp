@@ -19,7 +19,7 @@ constexpr Int most_instances = 8;
 /// In units of `Graph::work`, about a second: for the default cases, and for shrinking.
 constexpr double work_budget = 0x1p27;
 
-Outcome not_judged(const Function& function, Status status, std::string reason) {
+FunctionOutcome not_judged(const Function& function, Status status, std::string reason) {
   return {.function = function.name(), .status = status, .reason = std::move(reason)};
 }
 
@@ -49,7 +49,7 @@ class Comparison {
     numerics_.non_finite = !options.assume_finite;
   }
 
-  Outcome run() {
+  FunctionOutcome run() {
     const Signature signature = before_->signature();
     const std::vector<Graph> instances =
         draw_instances(*before_, signature, options_->seed,
@@ -83,8 +83,8 @@ class Comparison {
   }
 
   /// A failure that the shapes of the arguments decide.
-  Outcome shape_failure(const Graph& source, Verdict verdict, std::string detail) const {
-    Outcome outcome = failure(*before_, verdict, std::move(detail));
+  FunctionOutcome shape_failure(const Graph& source, Verdict verdict, std::string detail) const {
+    FunctionOutcome outcome = failure(*before_, verdict, std::move(detail));
     for (std::size_t i = 0; dynamic_ && i < source.body.arguments.size(); ++i) {
       outcome.finding.description +=
           fmt::format("%arg{} = any {}\n", i, to_string(source.types[source.body.arguments[i]]));
@@ -92,7 +92,7 @@ class Comparison {
     return outcome;
   }
 
-  std::optional<Outcome> run_instance(const Graph& source, Int cases) {
+  std::optional<FunctionOutcome> run_instance(const Graph& source, Int cases) {
     Graph rewritten;
     try {
       rewritten = after_->import(argument_shapes(source));
@@ -139,8 +139,8 @@ class Comparison {
     return std::nullopt;
   }
 
-  Outcome counterexample(const Graph& source, const Judge& judge, std::vector<Tensor> inputs,
-                         Difference difference) const {
+  FunctionOutcome counterexample(const Graph& source, const Judge& judge,
+                                 std::vector<Tensor> inputs, Difference difference) const {
     if (options_->shrink_inputs && difference.mismatch) {
       constexpr double most_tries = 2000;
       // A failing try runs both graphs three times.
@@ -159,7 +159,7 @@ class Comparison {
         }
       });
     }
-    Outcome outcome = failure(*before_, Verdict::wrong, std::move(difference.detail));
+    FunctionOutcome outcome = failure(*before_, Verdict::wrong, std::move(difference.detail));
     outcome.finding.mismatch = std::move(difference.mismatch);
     if (!difference.ops.empty()) outcome.finding.ops = std::move(difference.ops);
     if (difference.non_finite) outcome.finding.features.emplace_back("non-finite");
@@ -170,7 +170,7 @@ class Comparison {
     return outcome;
   }
 
-  Outcome conclusion() const {
+  FunctionOutcome conclusion() const {
     if (!ran_) return not_judged(*before_, Status::undetermined, endless_loop_);
     if (!doubt_.empty()) return not_judged(*before_, Status::undetermined, doubt_);
     if (outputs_.empty()) return not_judged(*before_, Status::undetermined, "it has no result");
@@ -179,7 +179,7 @@ class Comparison {
       return not_judged(*before_, Status::undetermined,
                         outputs_[i] + " is unpredictable, or its bounds accept anything");
     }
-    Outcome outcome{.function = before_->name()};
+    FunctionOutcome outcome{.function = before_->name()};
     if (newly_unpredictable_) {
       outcome.reason = "on some inputs, only the rewritten program is unpredictable";
     } else if (endless_runs_ > 0) {
@@ -207,7 +207,7 @@ class Comparison {
 
 }  // namespace
 
-Outcome failure(const Function& function, Verdict verdict, std::string detail) {
+FunctionOutcome failure(const Function& function, Verdict verdict, std::string detail) {
   return {.function = function.name(),
           .status = Status::failed,
           .finding = {.verdict = verdict,
@@ -216,7 +216,7 @@ Outcome failure(const Function& function, Verdict verdict, std::string detail) {
                       .function = function.name()}};
 }
 
-void mark_extensions(Outcome& failed, const Graph& source) {
+void mark_extensions(FunctionOutcome& failed, const Graph& source) {
   if (source.extensions.empty()) return;
   Finding& finding = failed.finding;
   finding.beyond_specification = true;
@@ -224,8 +224,8 @@ void mark_extensions(Outcome& failed, const Graph& source) {
   finding.detail += fmt::format("beyond TOSA 1.0: {}", fmt::join(source.extensions, "; "));
 }
 
-Outcome compare_functions(const Function& before, const Function* after,
-                          const CompareOptions& options) {
+FunctionOutcome compare_functions(const Function& before, const Function* after,
+                                  const CompareOptions& options) {
   if (after == nullptr) {
     if (before.is_private())
       return not_judged(before, Status::unsupported, "it is private, and was removed");
@@ -236,7 +236,7 @@ Outcome compare_functions(const Function& before, const Function* after,
   } catch (const Unsupported& error) {
     return not_judged(before, Status::unsupported, error.what());
   } catch (const InputError& error) {
-    Outcome outcome = not_judged(before, Status::unsupported, error.what());
+    FunctionOutcome outcome = not_judged(before, Status::unsupported, error.what());
     outcome.malformed = true;
     return outcome;
   }
@@ -257,12 +257,12 @@ std::vector<const Function*> counterparts(const std::vector<Function>& before,
   return found;
 }
 
-std::vector<Outcome> compare_modules(const Module& before, const Module& after,
-                                     const CompareOptions& options) {
+std::vector<FunctionOutcome> compare_modules(const Module& before, const Module& after,
+                                             const CompareOptions& options) {
   const std::vector<Function> sources = functions_of(before);
   const std::vector<Function> rewritten = functions_of(after);
   const std::vector<const Function*> others = counterparts(sources, rewritten);
-  std::vector<Outcome> outcomes;
+  std::vector<FunctionOutcome> outcomes;
   outcomes.reserve(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) {
     outcomes.push_back(compare_functions(sources[i], others[i], options));
@@ -270,14 +270,14 @@ std::vector<Outcome> compare_modules(const Module& before, const Module& after,
   return outcomes;
 }
 
-std::vector<Outcome> compare_programs(const Source& before, const Source& after,
-                                      const CompareOptions& options) {
+std::vector<FunctionOutcome> compare_programs(const Source& before, const Source& after,
+                                              const CompareOptions& options) {
   const Module source(before);
   std::optional<Module> rewritten;
   try {
     rewritten.emplace(after);
   } catch (const InputError& error) {
-    std::vector<Outcome> outcomes;
+    std::vector<FunctionOutcome> outcomes;
     for (const Function& function : functions_of(source)) {
       outcomes.push_back(failure(function, Verdict::invalid, error.what()));
     }

@@ -23,7 +23,7 @@ struct CompareOptions {
 };
 
 /// What became of one function. An outcome depends on the two functions and the options alone.
-struct Outcome {
+struct FunctionOutcome {
   std::string function;
   Status status = Status::passed;
   /// Why it is unsupported or undetermined; for one that passed, a caveat or nothing.
@@ -37,26 +37,26 @@ struct Outcome {
 };
 
 /// `after` is null when the rewritten module lacks the function.
-Outcome compare_functions(const Function& before, const Function* after,
-                          const CompareOptions& options);
+FunctionOutcome compare_functions(const Function& before, const Function* after,
+                                  const CompareOptions& options);
 
 /// For each function of `before`, the one of the same name in `after`, or null.
 std::vector<const Function*> counterparts(const std::vector<Function>& before,
                                           const std::vector<Function>& after);
 
 /// One outcome for each function of `before`, in order.
-std::vector<Outcome> compare_modules(const Module& before, const Module& after,
-                                     const CompareOptions& options);
+std::vector<FunctionOutcome> compare_modules(const Module& before, const Module& after,
+                                             const CompareOptions& options);
 
 /// As `compare_modules`. Throws InputError when `before` does not parse. When `after` does not,
 /// every function fails as `invalid`.
-std::vector<Outcome> compare_programs(const Source& before, const Source& after,
-                                      const CompareOptions& options);
+std::vector<FunctionOutcome> compare_programs(const Source& before, const Source& after,
+                                              const CompareOptions& options);
 
 /// `function` as failed, for a cause that needs no input.
-Outcome failure(const Function& function, Verdict verdict, std::string detail);
+FunctionOutcome failure(const Function& function, Verdict verdict, std::string detail);
 
 /// Says in the finding what `source` uses beyond the specification, if anything.
-void mark_extensions(Outcome& failed, const Graph& source);
+void mark_extensions(FunctionOutcome& failed, const Graph& source);
 
 }  // namespace tensorcheck

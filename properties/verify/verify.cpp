@@ -19,7 +19,7 @@ namespace {
 
 /// What became of one function, or of a piece of a file that could not be read.
 struct Case {
-  Outcome outcome;
+  FunctionOutcome outcome;
   std::string place;
   std::string function_text;
   /// For a finding: the programs to save.
@@ -93,7 +93,7 @@ class Verifier {
     return options_->draw_weights ? draw_weights(module, compare_.seed) : std::vector<TensorType>();
   }
 
-  static Case case_of(const Function& function, Outcome outcome, const std::string& before,
+  static Case case_of(const Function& function, FunctionOutcome outcome, const std::string& before,
                       const std::string& after) {
     if (outcome.status != Status::failed) return {std::move(outcome), function.place()};
     return {std::move(outcome), function.place(), function.text(), before, after};
@@ -157,7 +157,8 @@ class Verifier {
 
   /// The optimizer is to blame only for a program that is valid, and that it can read.
   Case failed_run(const Function& function, const Source& sent, const OptimizerRun& run) const {
-    Outcome own = compare_functions(function, &function, {.seed = compare_.seed, .cases = 1});
+    FunctionOutcome own =
+        compare_functions(function, &function, {.seed = compare_.seed, .cases = 1});
     if (own.malformed) {
       own.malformed = sent.text.find("expected-error") == std::string::npos;
       return {std::move(own), function.place()};
@@ -176,7 +177,7 @@ class Verifier {
         }
       }
     }
-    Outcome outcome = failure(function, *run.failure, run.detail);
+    FunctionOutcome outcome = failure(function, *run.failure, run.detail);
     if (own.status != Status::unsupported) {
       mark_extensions(outcome, draw_instances(function, function.signature(), compare_.seed, 1)[0]);
     }
@@ -238,7 +239,7 @@ Finding saved_finding(const VerifyOptions& options, const Case& failed) {
 
 void record(const VerifyOptions& options, const KnownFaults& known, const Case& one,
             Result& result) {
-  const Outcome& outcome = one.outcome;
+  const FunctionOutcome& outcome = one.outcome;
   const std::string who = outcome.function.empty() ? one.place : "@" + outcome.function;
   const bool has_place = outcome.reason.starts_with(one.place.substr(0, one.place.find(':') + 1));
   const std::string text =
