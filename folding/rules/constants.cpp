@@ -76,28 +76,33 @@ class Evaluation {
 
 Int stored_count(mlir::ElementsAttr elements) {
   const auto dense = mlir::dyn_cast<mlir::DenseElementsAttr>(elements);
-  return dense && dense.isSplat() ? 1 : elements.getNumElements();
+  return dense && dense.isSplat() ? 1 : std::clamp<Int>(elements.getNumElements(), 0, max_elements);
 }
 
 /// Replaces the operator with its results, if they store at most `max_growth` more elements than
 /// its operands do.
 bool fold(Site& site, Int max_growth) {
   mlir::Operation* const op = site.op();
-  if (!llvm::all_of(op->getOperands(), [](mlir::Value v) { return bool(elements_of(v)); }) ||
-      !is_pure(op)) {
+  const auto is_known = [](mlir::Value operand) { return bool(elements_of(operand)); };
+  if (!llvm::all_of(op->getOperands(), is_known) || !is_pure(op)) return false;
+  Int stored = 0;
+  const llvm::DenseSet<mlir::Value> distinct(op->operand_begin(), op->operand_end());
+  for (const mlir::Value operand : distinct) stored += stored_count(elements_of(operand));
+  // Varied data seldom gives a splat, so a result that is too large is not worth computing.
+  const auto first = tensor_type_of(op->getResult(0));
+  if (!first || (op->getNumOperands() > 0 && stored_count(elements_of(op->getOperand(0))) > 1 &&
+                 element_count(first->shape) - stored > max_growth)) {
     return false;
   }
   std::vector<mlir::DenseElementsAttr> results;
   try {
     const Tensors tensors = Evaluation().results_of(op);
     need(tensors.size() == op->getNumResults());
-    Int growth = 0;
+    Int growth = -stored;
     for (const auto [tensor, result] : llvm::zip(tensors, op->getResults())) {
       need(tensor.size() > 0 && tensor.type() == tensor_type_of(result));
       growth += is_splat(tensor) ? 1 : tensor.size();
     }
-    const llvm::DenseSet<mlir::Value> distinct(op->operand_begin(), op->operand_end());
-    for (const mlir::Value operand : distinct) growth -= stored_count(elements_of(operand));
     need(growth <= max_growth);
     for (const auto [tensor, result] : llvm::zip(tensors, op->getResults())) {
       results.push_back(to_attribute(tensor, static_type_of(result)));
