@@ -8,6 +8,7 @@
 // RUN: %exits 2 tensorcheck opt --canonicalize %t/operand-count.mlir 2>&1 | FileCheck %t/operand-count.mlir
 // RUN: %exits 2 tensorcheck opt --canonicalize %t/attribute-kind.mlir 2>&1 | FileCheck %t/attribute-kind.mlir
 // RUN: %exits 2 tensorcheck opt --canonicalize %t/foreign-location.mlir 2>&1 | FileCheck %t/foreign-location.mlir
+// RUN: %exits 2 tensorcheck opt --canonicalize %t/shapes.mlir 2>&1 | FileCheck %t/shapes.mlir
 // RUN: tensorcheck opt --allow-unregistered-dialect --canonicalize %t/unknown-dialect.mlir | grep other.abs
 // RUN: %exits 2 tensorcheck opt --split-input-file %t/pieces.mlir > %t/out 2> %t/err
 // RUN: FileCheck %t/pieces.mlir < %t/err && FileCheck %t/pieces.mlir --check-prefix=OUT < %t/out
@@ -69,6 +70,13 @@ func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
 func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
   // CHECK: foreign-location.mlir:[[@LINE+1]]:8: 'tosa.absolute': unknown operator
   %0 = tosa.absolute %x : (tensor<2xf32>) -> tensor<2xf32> loc("model.py":7:7)
+  return %0 : tensor<2xf32>
+}
+
+//--- shapes.mlir
+func.func @f(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<2xf32> {
+  // CHECK: shapes.mlir:[[@LINE+1]]:8: 'tosa.add': {{.*}}broadcast
+  %0 = tosa.add %x, %y : (tensor<2xf32>, tensor<3xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
 

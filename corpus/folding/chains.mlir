@@ -4,6 +4,7 @@
 
 // RUN: tensorcheck opt --split-input-file --canonicalize %s | FileCheck %s --implicit-check-not='= tosa.{{[a-z_0-9]+}} %%'
 // RUN: %if mlir-opt-22 %{ tensorcheck opt --split-input-file --canonicalize %s | mlir-opt-22 --split-input-file -o /dev/null %}
+// RUN: tensorcheck verify --split-input-file %s --out %t --optimizer builtin
 
 // These permutations do not commute.
 // CHECK-LABEL: @transpose_chain(

@@ -30,6 +30,19 @@ func.func @splat_result() -> tensor<1x64x64xf32> {
 
 // -----
 
+// An elementwise operator on splats never spells them out.
+// CHECK-LABEL: @huge_splat(
+// CHECK-NEXT: dense<-1.500000e+00> : tensor<100000x100000xf32>
+// CHECK-NEXT: return
+func.func @huge_splat() -> tensor<100000x100000xf32> {
+  %a = "tosa.const"() <{values = dense<1.5> : tensor<100000x1xf32>}> : () -> tensor<100000x1xf32>
+  %b = "tosa.const"() <{values = dense<3.0> : tensor<1x100000xf32>}> : () -> tensor<1x100000xf32>
+  %0 = tosa.sub %a, %b : (tensor<100000x1xf32>, tensor<1x100000xf32>) -> tensor<100000x100000xf32>
+  return %0 : tensor<100000x100000xf32>
+}
+
+// -----
+
 // Both are little-endian: 1 and 258, then 3 and -1. A resource starts with its alignment.
 // CHECK-LABEL: @hex_and_resource(
 // CHECK-NEXT: dense<[4, 257]> : tensor<2xi32>

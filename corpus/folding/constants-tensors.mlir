@@ -3,6 +3,7 @@
 
 // RUN: tensorcheck opt --split-input-file --fold-constants %s | FileCheck %s --implicit-check-not='= tosa.{{[a-z_0-9]+}} %%'
 // RUN: %if mlir-opt-22 %{ tensorcheck opt --split-input-file --fold-constants %s | mlir-opt-22 --split-input-file -o /dev/null %}
+// RUN: tensorcheck verify --split-input-file %s --out %t --optimizer builtin
 
 // CHECK-LABEL: @movement(
 // CHECK{LITERAL}: dense<[[3, 2, 1], [6, 5, 4]]>

@@ -5,6 +5,8 @@
 // RUN: tensorcheck opt --split-input-file --canonicalize %s | FileCheck %s --check-prefixes=CHECK,SOUND --implicit-check-not='= tosa.{{[a-z_0-9]+}} %%'
 // RUN: tensorcheck opt --split-input-file --canonicalize --assume-finite %s | FileCheck %s --check-prefixes=CHECK,FINITE --implicit-check-not='= tosa.{{[a-z_0-9]+}} %%'
 // RUN: %if mlir-opt-22 %{ tensorcheck opt --split-input-file --canonicalize %s | mlir-opt-22 --split-input-file -o /dev/null %}
+// RUN: tensorcheck verify --split-input-file %s --out %t --optimizer builtin
+// RUN: tensorcheck verify --split-input-file %s --out %t --optimizer builtin --assume-finite
 
 // CHECK-LABEL: @add_zero(
 // CHECK: return %arg0

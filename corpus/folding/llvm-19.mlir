@@ -2,6 +2,7 @@
 
 // RUN: tensorcheck opt --split-input-file --fold-constants %s | FileCheck %s --implicit-check-not='= tosa.{{[a-z_0-9]+}} %%'
 // RUN: %if mlir-opt-19 %{ tensorcheck opt --split-input-file --fold-constants %s | mlir-opt-19 --split-input-file -o /dev/null %}
+// RUN: tensorcheck verify --split-input-file %s --out %t --optimizer builtin
 
 // CHECK-LABEL: @transposes(
 // CHECK: <{value = dense<[1, 2, 0]> : tensor<3xi32>}>

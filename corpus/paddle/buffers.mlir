@@ -1,6 +1,8 @@
 // The external operators overwrite their last operand, so the order of operators matters.
 
 // RUN: tensorcheck run --backend reference %s | FileCheck %s --match-full-lines
+// RUN: tensorcheck run --backend onednn %s | FileCheck %s --match-full-lines
+// RUN: tensorcheck run --backend eigen %s | FileCheck %s --match-full-lines
 
 !t = !infrt.tensor<X86, NCHW, F32>
 

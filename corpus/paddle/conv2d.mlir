@@ -3,6 +3,10 @@
 
 // RUN: tensorcheck run --backend reference %s 2> %t | FileCheck %s --match-full-lines
 // RUN: FileCheck %s --check-prefix=WHERE -DBACKEND=reference < %t
+// RUN: tensorcheck run --backend onednn %s 2> %t | FileCheck %s --match-full-lines
+// RUN: FileCheck %s --check-prefix=WHERE -DBACKEND=onednn < %t
+// RUN: tensorcheck run --backend eigen %s 2> %t | FileCheck %s --match-full-lines
+// RUN: FileCheck %s --check-prefix=WHERE -DBACKEND=eigen < %t
 // WHERE: ran on [[BACKEND]]: {{.*}}conv
 
 !t = !infrt.dense_tensor<CPU, FP32, NCHW>

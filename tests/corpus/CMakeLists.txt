@@ -28,7 +28,7 @@ outside_test(tosa/constant-fold tosa/constant-fold.mlir CHECK
 outside_test(tosa/constant-fold-aggressive tosa/constant-fold.mlir AGGRESIVE
              opt --split-input-file --tosa-layerwise-constant-fold=aggressive-reduce-constant=true
              --assume-finite)
-foreach(backend IN ITEMS reference)
+foreach(backend IN ITEMS reference onednn eigen)
   foreach(sample IN ITEMS resnet-ops external-kernels)
     outside_test(paddle/${sample}/${backend} paddle/${sample}.mlir CHECK run --backend ${backend} -i)
   endforeach()
