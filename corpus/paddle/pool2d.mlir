@@ -14,7 +14,7 @@
 func @main() {
   %ctx = "phi_dt.create_context.cpu"() : () -> !phi.context<CPU>
   %x = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [1, 1, 4, 5], values = [99, 9, 72, 54, 36, 27, 90, 27, 99, 63, 18, 27, 63, 54, 27, 9, 63, 45, 27, 72]} : (!phi.context<CPU>) -> !t
-  %negative = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [1, 2, 3, 4], values = [-1, -11, -3, -25, -14, -16, -15, -8, -7, -20, -15, -22, -21, -15, -18, -2, -26, -27, -18, -4, -13, -25, -10, -1]} : (!phi.context<CPU>) -> !t
+  %negative = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [1, 2, 3, 4], values = [-3, -33, -9, -75, -42, -48, -45, -24, -21, -60, -45, -66, -63, -45, -54, -6, -78, -81, -54, -12, -39, -75, -30, -3]} : (!phi.context<CPU>) -> !t
   %channels_last = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [1, 2, 4, 3], values = [6, 1, -4, -7, 6, -1, 7, 8, 7, 2, -7, 2, 9, -8, 0, 2, 8, -1, 6, -1, 0, 1, -4, 9]} : (!phi.context<CPU>) -> !t
 
   // exclusive divides by the real cells,
@@ -64,20 +64,20 @@ func @main() {
 
   // Padding never wins a maximum.
   %9 = "pd.pool2d"(%negative) {pooling_type = "max", ksize = [2, 3], strides = [2, 2], paddings = [0, 1], ceil_mode = true} : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[1, 2, 2, 3], value=[-1,-3,-8,-7,-15,-22,-15,-2,-2,-13,-1,-1]
+  // CHECK: dense_tensor: shape=shape[1, 2, 2, 3], value=[-3,-9,-24,-21,-45,-66,-45,-6,-6,-39,-3,-3]
   phi_dt.print_tensor(%9 : !t)
 
   // Global pooling ignores the kernel and the paddings.
   %10 = "pd.pool2d"(%negative) {pooling_type = "avg", ksize = [2, 2], paddings = [1, 1], global_pooling = true} : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[1, 2, 1, 1], value=[-13.0833,-15]
+  // CHECK: dense_tensor: shape=shape[1, 2, 1, 1], value=[-39.25,-45]
   phi_dt.print_tensor(%10 : !t)
   %11 = "pd.pool2d"(%negative) {pooling_type = "max", ksize = [2, 2], global_pooling = true} : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[1, 2, 1, 1], value=[-1,-1]
+  // CHECK: dense_tensor: shape=shape[1, 2, 1, 1], value=[-3,-3]
   phi_dt.print_tensor(%11 : !t)
 
   // Adaptive windows that tile the plane,
   %12 = "pd.pool2d"(%negative) {pooling_type = "avg", ksize = [1, 2], adaptive = true} : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[1, 2, 1, 2], value=[-11.5,-14.6667,-21.1667,-8.83333]
+  // CHECK: dense_tensor: shape=shape[1, 2, 1, 2], value=[-34.5,-44,-63.5,-26.5]
   phi_dt.print_tensor(%12 : !t)
 
   // and ones that overlap.
