@@ -17,7 +17,7 @@ func @main() {
   %v = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [2], values = [10, 200]} : (!phi.context<CPU>) -> !t
   %m = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [2, 2], values = [1, 2, 4, 8]} : (!phi.context<CPU>) -> !t
   %column = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [2, 1, 1], values = [100, 200]} : (!phi.context<CPU>) -> !t
-  %r = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [4], values = [-3, -1, 0.5, 1]} : (!phi.context<CPU>) -> !t
+  %r = "phi_dt.create_host_inited_dense_tensor.f32"(%ctx) {dims = [4], values = [-3, -1, 0.5, 3]} : (!phi.context<CPU>) -> !t
 
   // The vector fits every axis, so only the right one gives these sums.
   %0 = "pd.elementwise_add"(%x, %v) {axis = 0} : (!t, !t) -> !t
@@ -56,19 +56,19 @@ func @main() {
 
   // Functions.
   %9 = "pd.relu"(%r) : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[4], value=[0,0,0.5,1]
+  // CHECK: dense_tensor: shape=shape[4], value=[0,0,0.5,3]
   phi_dt.print_tensor(%9 : !t)
   %10 = "pd.abs"(%r) : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[4], value=[3,1,0.5,1]
+  // CHECK: dense_tensor: shape=shape[4], value=[3,1,0.5,3]
   phi_dt.print_tensor(%10 : !t)
   %11 = "pd.sign"(%r) : (!t) -> !t
   // CHECK: dense_tensor: shape=shape[4], value=[-1,-1,1,1]
   phi_dt.print_tensor(%11 : !t)
   %12 = "pd.sigmoid"(%r) : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[4], value=[0.0474259,0.268941,0.622459,0.731059]
+  // CHECK: dense_tensor: shape=shape[4], value=[0.0474259,0.268941,0.622459,0.952574]
   phi_dt.print_tensor(%12 : !t)
   %13 = "pd.tanh"(%r) : (!t) -> !t
-  // CHECK: dense_tensor: shape=shape[4], value=[-0.995055,-0.761594,0.462117,0.761594]
+  // CHECK: dense_tensor: shape=shape[4], value=[-0.995055,-0.761594,0.462117,0.995055]
   phi_dt.print_tensor(%13 : !t)
 
   // stop_axis is inclusive, and negative axes count from the end.

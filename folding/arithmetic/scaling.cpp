@@ -39,7 +39,7 @@ void rescale(Call& call) {
   // The single rounding is one of the results that INEXACT_ROUND allows.
   const bool double_round =
       call.flag("double_round") || word_attribute(call.op, "rounding_mode") == "DOUBLE_ROUND";
-  const bool scale32 = call.flag("scale32");
+  const bool scale32 = known(bool_attribute(call.op, "scale32"));
   for (Int i = 0; i < input.size(); ++i) {
     const WideInt value = wrap(input.integer_at(i), from) - input_zp;
     const Int c = i % channels;
