@@ -39,6 +39,7 @@ Json to_json(const Finding& finding) {
   add_if_set("known_fault", finding.known_fault);
   add_if_set("detail", finding.detail);
   add_if_set("benchdnn", finding.benchdnn);
+  if (!finding.benchdnn.empty()) json["benchdnn_exact"] = finding.benchdnn_exact;
   add_if_set("standalone", finding.standalone_file);
   add_if_set("isa", finding.isa);
   add_if_set("passing_implementations", finding.passing_implementations);

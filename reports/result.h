@@ -67,6 +67,7 @@ struct Finding {
   Int reproduced = 0;  ///< Reruns that failed again.
 
   std::string benchdnn;
+  bool benchdnn_exact = true;  ///< Otherwise it is the nearest that benchdnn can state.
   std::string standalone_file;
   std::optional<Int> threads;
   std::string isa;

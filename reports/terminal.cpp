@@ -90,6 +90,8 @@ std::string render_terminal(const Finding& finding) {
   text += row("detail", finding.detail);
   text += row("right on", join(finding.passing_implementations, ", "));
   text += row("benchdnn", finding.benchdnn);
+  if (!finding.benchdnn.empty() && !finding.benchdnn_exact)
+    text += row("", "(the nearest that benchdnn can state)");
   text += row("standalone", finding.standalone_file);
   return printable(text + row("replay", finding.replay));
 }

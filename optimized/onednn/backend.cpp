@@ -46,7 +46,8 @@ class Call {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const int slot = slot_id(slot_of(problem, arguments[i]));
       Binding binding{slot, requested[i], arguments[i].layout.place(arguments[i].type.shape)};
-      if (tensors[i].layout.any) choose_layout(binding, arguments[i], tensors[i]);
+      if (tensors[i].layout.any)
+        choose_layout(binding, arguments[i], tensors[i], i == 1 && problem.is_integer_product());
       bindings_.push_back(std::move(binding));
     }
   }
@@ -73,10 +74,12 @@ class Call {
 
   /// Elements go straight to the places that the library chose where we can compute those, so that
   /// a fault of its reorders is not blamed on this primitive.
-  void choose_layout(Binding& binding, const Argument& argument, const Description& tensor) const {
+  void choose_layout(Binding& binding, const Argument& argument, const Description& tensor,
+                     bool integer_weights) const {
     binding.desc = descriptor_.query_md(dnnl::query::exec_arg_md, binding.slot);
     const auto chosen = placement_of(binding.desc);
-    if (chosen && tensor.shape == argument.type.shape &&
+    // The reorder may halve 8-bit weights, or append sums of them.
+    if (chosen && !integer_weights && tensor.shape == argument.type.shape &&
         chosen->extent(tensor.shape) * byte_size(tensor.dtype) == binding.desc.get_size()) {
       binding.placement = *chosen;
       return;

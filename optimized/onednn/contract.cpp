@@ -55,6 +55,9 @@ Contract contract() {
               .non_finite = false,
               // The same notes: large 8-bit inputs may overflow the accumulator.
               .integers_wrap = false,
+              // "Eltwise" promises no accuracy. The vector log works this way in every release
+              // (jit_uni_eltwise_injector.cpp), and benchdnn allows it a relative 4e-5.
+              .biased_log = true,
           },
       // "Data Types": low-precision instructions ignore the environment and flush.
       .bf16_flushes = true,

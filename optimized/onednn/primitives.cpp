@@ -143,9 +143,11 @@ class Builder {
 
   template <class Primitive, class Forward, class... Arguments>
   Descriptor backward(const Descriptor& hint, const Arguments&... arguments) const {
-    return build<Primitive>(
-        std::tie(static_cast<const typename Forward::primitive_desc&>(*hint.current)),
-        arguments...);
+    const auto& forward_desc = static_cast<const typename Forward::primitive_desc&>(*hint.current);
+    Descriptor descriptor = build<Primitive>(std::tie(forward_desc), arguments...);
+    // Stepping to the next implementation reads the hint again.
+    descriptor.advance = [advance = descriptor.advance, hint] { return advance(); };
+    return descriptor;
   }
 
   /// The three passes of a layer with weights. `first` is its algorithm, if it has one.

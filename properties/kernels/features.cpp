@@ -30,6 +30,12 @@ class Features {
     add("isa=" + test.execution.isa);
     add_value("threads", test.execution.threads);
     add_value("rank", rank(source()));
+    if (rank(result()) > 1) add_value("channels", result()[1]);
+    if (rank(result()) > 0) add_value("last", result().back());
+    if (rank(source()) > 2)
+      add_value("plane:src", element_count(dims(source(), 2, rank(source()))));
+    if (rank(result()) > 2)
+      add_value("plane:dst", element_count(dims(result(), 2, rank(result()))));
     add_tensors();
     std::visit([&](const auto& op) { add_operator(op); }, problem_.op);
     for (const PostOp& step : problem_.post_ops)
@@ -69,6 +75,8 @@ class Features {
              "half:" + who);
       add_if(layout == "blocked" || layout == "permuted", layout + ":" + who);
       add_if(!argument.layout.gaps.empty(), "gaps:" + who);
+      add_if(dimensions > 1 && argument.layout.full_order(dimensions)[0] != 0,
+             "first_not_outermost=" + who);
       const Shape padded = argument.layout.place(argument.type.shape).padded(argument.type.shape);
       add_if(padded != argument.type.shape, "padded_blocks=" + who);
       if (argument.role == Role::operand) add_coefficients(who, problem_.operands[argument.index]);

@@ -151,10 +151,12 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
     finding.passing_implementations = outcome.passing;
     preferred = outcome.preferred;
   }
-  finding.benchdnn = benchdnn::line_for(
+  const benchdnn::Line line = benchdnn::line_for(
       test.problem, preferred == finding.implementation || finding.implementation == dispatch_stage
                         ? ""
                         : finding.implementation);
+  finding.benchdnn = line.arguments;
+  finding.benchdnn_exact = line.exact;
   if (backend_.name != "onednn") return finding;
   try {
     const Oracle oracle(test, test.inputs(), checker.numerics_for(test.problem));

@@ -25,6 +25,7 @@ void fields(Io& io, Numerics& value) {
   io("accuracy", value.accuracy);
   io("non_finite", value.non_finite);
   io("integers_wrap", value.integers_wrap);
+  io("biased_log", value.biased_log);
 }
 
 template <class Io>

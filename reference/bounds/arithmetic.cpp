@@ -139,6 +139,9 @@ Bound Arithmetic::in_range(Bound bound) const {
   if (bound.low > format_.max_finite) bound.low = infinity;
   if (bound.low < -format_.max_finite) bound.low = -infinity;
   if (bound.high < -format_.max_finite) bound.high = -infinity;
+  // An overflow that cannot be avoided is part of the value.
+  if (bound.low == bound.high && std::isinf(bound.low) && !std::isnan(bound.value))
+    bound.value = bound.low;
   const bool flushes = numerics_.subnormals != Subnormals::kept;
   if (bound.contains(0) || (flushes && reaches_subnormals(bound, format_))) {
     bound.include(-0.0);

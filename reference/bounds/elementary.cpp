@@ -46,7 +46,10 @@ double exp_error(double x, double r, const Arithmetic& arithmetic) {
 }
 
 double log_error(double, double r, const Arithmetic& arithmetic) {
-  return relative_error(r, 5, 0.5, arithmetic);
+  // With the bias, a product and a table entry are each rounded near 127 ln 2 = 88, and the
+  // rounding of ln 2 itself (under 2^-28) counts 127 times.
+  const double bias = arithmetic.numerics().biased_log ? ulp(88, DType::f32) + 127 * 0x1p-28 : 0;
+  return relative_error(r, 5, 0.5, arithmetic) + bias;
 }
 
 double tanh_error(double x, double r, const Arithmetic& arithmetic) {
@@ -96,7 +99,9 @@ Real approximate(const Real& x, double (*function)(double), Error error) {
   if (!argument.has_numbers()) return x.with(result);
   result.low = infinity;
   result.high = -infinity;
-  for (const double end : {argument.low, argument.high}) {
+  // rsqrt jumps between the two zeros.
+  const bool spans_zeros = std::signbit(argument.low) && !std::signbit(argument.high);
+  for (const double end : {argument.low, argument.high, spans_zeros ? 0.0 : argument.high}) {
     const double r = function(end);
     // At an infinite argument the function takes its limit, with the error of a small one.
     const double slack = std::isfinite(r) ? error(std::isinf(end) ? 0 : end, r, x.arithmetic()) : 0;
@@ -122,15 +127,15 @@ Real sinusoid(const Real& x, double (*function)(double), double units) {
   const Bound& argument = x.bound();
   Bound result = Bound::exactly(function(argument.value));
   result.unpredictable = argument.unpredictable;
-  if (!argument.finite()) {
-    result.nan = true;
+  result.nan = result.nan || !argument.finite();
+  if (argument.magnitude() == infinity) {
     if (argument.low < argument.high) result = hull(result, {.low = -infinity, .high = infinity});
     return x.with(result);
   }
   const FloatFormat& format = x.arithmetic().format();
   const double error =
       std::max(units * std::sqrt(2 * format.unit_roundoff), std::numbers::pi * format.min_normal);
-  if (result.nan) result = hull(result, {.low = -1, .high = 1});
+  if (!result.has_numbers()) return x.with(hull(result, {.low = -infinity, .high = infinity}));
   return x.with(x.arithmetic().in_range(widened(result, argument.radius() + error)));
 }
 

@@ -90,7 +90,7 @@ Real operator/(const Real& a, const Real& b) {
   Bound ratio = over_corners(dividend, divisor, [](double x, double y) { return x / y; });
   if (dividend.has_numbers() && divisor.contains(0)) {
     if (dividend.contains(0)) ratio.nan = true;
-    if (divisor.low < 0 && divisor.high >= 0)
+    if (std::signbit(divisor.low) && !std::signbit(divisor.high))
       ratio = hull(ratio, {.low = -infinity, .high = infinity});
     if (divisor.high > 0 && dividend.contains(0)) ratio.include(0);
   }

@@ -17,6 +17,13 @@ Real clip(const Real& x, double low, double high, NanMode nan_mode = NanMode::pr
   return min(max(x, x.constant(low), nan_mode), x.constant(high), nan_mode);
 }
 
+/// Its zero may have either sign: it is 0 * x by one formula and max(x, 0) by another.
+Real rectified(const Real& x, NanMode nan_mode) {
+  Bound result = max(x, x.constant(0), nan_mode).bound();
+  if (result.contains(0)) result.include(-0.0);
+  return x.with(result);
+}
+
 Real leaky(const Real& x, const Real& slope) { return where(x > 0, x, slope * x); }
 
 Real gelu_tanh_gate(const Real& x) { return tanh(sqrt_2_over_pi * x * (1 + 0.044715 * square(x))); }
@@ -37,7 +44,7 @@ Real formula(const Unary& op, const Real& x) {
   const double a = op.alpha;
   const double b = op.beta;
   switch (op.function) {
-    case F::relu: return a == 0 ? max(x, x.constant(0), op.nan_mode) : leaky(x, x.constant(a));
+    case F::relu: return a == 0 ? rectified(x, op.nan_mode) : leaky(x, x.constant(a));
     case F::tanh: return tanh(x);
     case F::elu: return where(x > 0, x, a * (-1 + exp(x)));
     case F::square: return square(x);
@@ -140,8 +147,8 @@ Real slope(const Unary& op, const Real& x) {
     case F::pow: return b == 0 ? x.constant(0) : a * (b * power(x, b - 1));
     case F::hard_swish: {
       const Real ramp = b + a * x;
-      return where(ramp >= x.constant(1), x.constant(1),
-                   where(ramp > 0, b + 2 * (a * x), x.constant(0)));
+      const Real inside = x.with(hull((b + 2 * (a * x)).bound(), (ramp + a * x).bound()));
+      return where(ramp >= x.constant(1), x.constant(1), where(ramp > 0, inside, x.constant(0)));
     }
     case F::hard_sigmoid: return a * between(0, b + a * x, 1);
     case F::mish: {
@@ -170,10 +177,19 @@ Bound gradient(const Unary& op, const Bound& dy, const Bound& point, bool from_r
   const Real factor = from_result ? slope_from_result(op, at) : slope(op, at);
   // A kernel may take dy into the slope's own product at any place.
   Bound dx = arithmetic.reordered((at.with(dy) * factor).bound(), 2);
+  // The factors that it meets on the way are the point, at most twice, the parameters and small
+  // constants. They may take dy past either end of the range before others bring it back.
+  const double reach = 4 * (1 + point.magnitude()) * (1 + point.magnitude()) *
+                       (1 + std::abs(op.alpha)) * (1 + std::abs(op.beta));
+  if (!(reach * (1 + dy.magnitude()) <= arithmetic.format().max_finite))
+    return hull(dx, Bound::anything());
+  if (dy.magnitude() < reach * arithmetic.format().min_normal) {
+    dx = widened(dx, (reach + factor.bound().magnitude()) * ulp(0, arithmetic.type()));
+  }
   // Where the slope is zero, it may select zero rather than multiply. The slope at NaN is
   // undefined.
   if (factor.bound().contains(0)) dx.include(0);
-  return point.nan ? hull(dx, Bound::anything()) : dx;
+  return dx;
 }
 
 }  // namespace tensorcheck

@@ -41,10 +41,11 @@ class Evaluation {
     return inputs_[found - arguments_.begin()];
   }
 
-  /// `tensor` in the compute type. A wide integer may be used as it is, or rounded.
+  /// `tensor` in the compute type. A wider value may be used as it is, or rounded.
   BoundTensor loaded(const Tensor& tensor) const {
     BoundTensor result(tensor);
-    const bool rounds = !is_float(tensor.dtype()) && bit_width(tensor.dtype()) > 16;
+    const bool rounds = tensor.dtype() != arithmetic_.type() && tensor.dtype() != DType::f32 &&
+                        bit_width(tensor.dtype()) > 16;
     for (Bound& x : result.elements) {
       x = rounds ? arithmetic_.rounded(x, true) : admitted(x, tensor.dtype(), numerics());
     }
@@ -70,9 +71,19 @@ class Evaluation {
     update(y, factors, [&](const Real& x, const Real& s) {
       return real(arithmetic_.reordered((x * s).bound(), 2));
     });
-    double largest = 0;
-    for (const double value : scales.values) largest = std::max(largest, std::abs(value));
-    for (SumScale& sum : y.sums) sum.magnitude *= largest;
+    if (y.sums.empty()) return;
+    const auto source = broadcast_offsets(factors.shape(), y.shape());
+    for (Int i = 0; i < y.size(); ++i) {
+      const double factor = std::abs(factors[source[i]].value);
+      y.sums[i].magnitude *= factor;
+      // Only a power of two leaves the partial sums as exact as they were.
+      int exponent = 0;
+      if (std::frexp(factor, &exponent) != 0.5) y[i] = with_roundings_of(y.sums[i], y[i]);
+    }
+  }
+
+  Bound with_roundings_of(const SumScale& sum, const Bound& total) const {
+    return arithmetic_.in_range(widened(total, arithmetic_.gamma(sum.terms + 1) * sum.magnitude));
   }
 
   BoundTensor operand(Int i, bool as_integer) const {
@@ -97,10 +108,12 @@ class Evaluation {
     for (Int i = 0; i < y.size(); ++i) {
       const Bound& term = addend[source[i]];
       y[i] = (real(y[i]) + real(term)).bound();
-      if (y.sums.empty() || y[i].definite() || !term.finite()) continue;
+      if (y.sums.empty() || !term.finite()) continue;
       SumScale& sum = y.sums[i];
       sum.magnitude += term.magnitude();
-      y[i] = arithmetic_.in_range(widened(y[i], arithmetic_.gamma(sum.terms) * sum.magnitude));
+      const bool exact =
+          y[i].definite() && round_to(sum.magnitude, arithmetic_.type()) == sum.magnitude;
+      if (!exact) y[i] = with_roundings_of(sum, y[i]);
     }
   }
 

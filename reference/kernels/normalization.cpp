@@ -37,7 +37,9 @@ std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape
   return slices({count, count == 0 ? 0 : element_count(x) / count}, {count, 1});
 }
 
-Bound normalized(const Real& x, const Real& mean, const Real& gain, const Real& shift) {
+Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation, const Real& scale,
+                 const Real& shift) {
+  const Real gain = inverse_deviation * scale;
   const Bound y = ((x - mean) * gain + shift).bound();
   if (!y.has_numbers()) return y;
   // Many kernels fold this into x * gain + (shift - mean * gain). Its two products and its
@@ -46,9 +48,11 @@ Bound normalized(const Real& x, const Real& mean, const Real& gain, const Real& 
       (x.bound().magnitude() + mean.bound().magnitude()) * gain.bound().magnitude() +
       shift.bound().magnitude();
   const Arithmetic& arithmetic = x.arithmetic();
-  if (!(size <= arithmetic.format().max_finite)) return hull(y, Bound::anything());
-  // (x - mean) may be scaled before it is divided, and underflow there.
-  const double underflow = arithmetic.format().min_normal * (1 + gain.bound().magnitude());
+  // The deviation may also be divided first, or scaled first, and overflow or underflow there.
+  const double step = std::fmax(inverse_deviation.bound().magnitude(), scale.bound().magnitude());
+  const double partial = (x.bound().magnitude() + mean.bound().magnitude()) * step;
+  if (!(size + partial <= arithmetic.format().max_finite)) return hull(y, Bound::anything());
+  const double underflow = arithmetic.format().min_normal * (1 + step);
   return arithmetic.in_range(widened(y, arithmetic.gamma(2) * size + underflow));
 }
 
@@ -80,7 +84,7 @@ void compute(const Normalization& norm, const Operands& in, const Arithmetic& ar
     for (const Int i : lists[s]) {
       const Real scale = real(norm.scale ? (*in[1])[channel[i]] : Bound::exactly(1));
       const Real shift = real(norm.shift ? (*in[norm.shift_operand()])[channel[i]] : Bound());
-      results[0][i] = normalized(real(x[i]), moments.mean, inverse_deviation * scale, shift);
+      results[0][i] = normalized(real(x[i]), moments.mean, inverse_deviation, scale, shift);
     }
   }
 }

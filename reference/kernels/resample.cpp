@@ -78,10 +78,11 @@ void compute(const Resample& op, const Operands& in, const Arithmetic& arithmeti
       Sum sum(arithmetic);
       for (const Sample& sample : samples) {
         // Interpolating one axis after another rounds each term once for each axis.
-        const Bound term = (sample.weight * sample.weight.with(cell(sample))).bound();
+        Bound term = (sample.weight * sample.weight.with(cell(sample))).bound();
+        if (!finite && sample.weight.bound().contains(0)) term.include(0);
         sum.add(arithmetic.reordered(term, rank(x_plane)), arithmetic.type());
       }
-      // A neighbour with weight zero may still be multiplied.
+      // A neighbour with weight zero may be multiplied or left out.
       if (!finite) sum.allow_nan();
       result = sum.total();
     }

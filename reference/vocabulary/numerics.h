@@ -30,6 +30,10 @@ struct Numerics {
   /// When false, a result that overflows its integer type is unpredictable.
   bool integers_wrap = true;
 
+  /// The logarithm multiplies the exponent by ln 2 with its bias still on, and takes that off
+  /// later.
+  bool biased_log = false;
+
   bool operator==(const Numerics&) const = default;
 };
 

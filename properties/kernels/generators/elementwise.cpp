@@ -31,7 +31,12 @@ TensorSpec second_operand(const Stratum& stratum, const TensorSpec& first, const
 }  // namespace
 
 Problem draw_eltwise(const Stratum& stratum) {
-  const Unary op = is_float(stratum.dtype) || percent(50) ? stratum.function() : Unary();
+  Unary op = stratum.function();
+  // Libraries have only the piecewise linear functions for integers.
+  while (!is_float(stratum.dtype) && !stratum.general && op.function != UnaryFunction::relu &&
+         op.function != UnaryFunction::linear && op.function != UnaryFunction::clip) {
+    op = stratum.function();
+  }
   Problem problem{.op = op, .operands = {stratum.source(stratum.shape(draw_rank()))}};
   const bool differentiable =
       op.function <= UnaryFunction::mish && op.function != UnaryFunction::round;

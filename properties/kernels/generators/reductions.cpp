@@ -43,7 +43,7 @@ Problem draw_normalization(const Stratum& stratum) {
                      .epsilon = one_of({1e-5F, 1e-3F, 0.0625F})};
   Stratum smaller = stratum;
   smaller.budget /= 2;
-  Shape shape = smaller.shape(between(2, 5));
+  Shape shape = smaller.shape(between(stratum.family == Family::gnorm && percent(80) ? 3 : 2, 5));
   if (stratum.family == Family::lnorm) {
     norm.kind = NormKind::layer;
     // Its kernels want the last dimension innermost.

@@ -22,7 +22,7 @@ Int edge_size() {
 }
 
 Layout channel_blocked(Int rank, Int block) {
-  return rank < 2 || rank > 5 ? Layout() : Layout{.blocks = {{1, block}}};
+  return rank < 3 || rank > 5 ? Layout() : Layout{.blocks = {{1, block}}};
 }
 
 Layout arbitrary_layout(Int rank, bool may_be_any) {

@@ -54,6 +54,11 @@ void Variants::resize_all(Int dimension, const std::function<void(Problem&)>& th
 }
 
 void Variants::drop_dimension(Int dimension, const std::function<void(Problem&)>& then) {
+  // Blocks would move to another dimension, and make a layout that has faults of its own.
+  for (const Argument& argument : original_.arguments()) {
+    const auto moves = [&](const Block& block) { return block.dimension > dimension; };
+    if (std::ranges::any_of(argument.layout.blocks, moves)) return;
+  }
   const bool from_result = rank(original_.results[0].shape) == rank(shape(0));
   add([&](Problem& problem) {
     for (std::vector<TensorSpec>* tensors : {&problem.operands, &problem.results}) {

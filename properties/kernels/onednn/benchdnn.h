@@ -24,9 +24,14 @@ struct Entry {
 std::vector<Entry> read(const std::string& text, const std::string& file,
                         std::optional<Family> driver);
 
-/// The arguments for benchdnn 3.x, or "" when it cannot state the problem. It draws its own values,
-/// so per-channel scales are its own too, and it derives the trailing padding from the sizes.
+struct Line {
+  std::string arguments;  ///< For benchdnn 3.x; empty when it has nothing like the problem.
+  /// Some of its drivers take no strides or no layout for the result, and all derive the trailing
+  /// padding from the sizes. Values and per-channel scales are always its own.
+  bool exact = false;
+};
+
 /// `implementation` may be empty, for the first.
-std::string line_for(const Problem& problem, const std::string& implementation);
+Line line_for(const Problem& problem, const std::string& implementation);
 
 }  // namespace tensorcheck::benchdnn

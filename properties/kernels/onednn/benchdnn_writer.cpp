@@ -74,9 +74,11 @@ class Writer {
 
   /// A tensor with gaps has strides in place of a tag.
   void layouts(const std::vector<std::pair<const char*, const Description*>>& tensors) {
+    const bool takes_strides =
+        problem_.family() != Family::deconv && problem_.family() != Family::ip;
     std::vector<std::string> strides;
     for (const auto& [key, tensor] : tensors) {
-      const bool dense = tensor->layout.gaps.empty();
+      const bool dense = tensor->layout.gaps.empty() || !takes_strides;
       if (dense && key != nullptr) option(key, tag(*tensor));
       strides.push_back(dense ? "" : to_string(tensor->layout.place(tensor->shape).strides));
     }
@@ -292,13 +294,38 @@ class Writer {
   std::vector<std::string> words_;
 };
 
+Window window_of(const Problem& problem) {
+  if (const auto* conv = std::get_if<Conv>(&problem.op)) return conv->window;
+  const auto* pool = std::get_if<Pool>(&problem.op);
+  return pool != nullptr ? pool->window : Window();
+}
+
+bool states_exactly(const std::string& line, const Problem& problem) {
+  const std::vector<Entry> entries = read(line, "", std::nullopt);
+  if (entries.size() != 1 || !entries[0].problem ||
+      window_of(*entries[0].problem) != window_of(problem))
+    return false;
+  const std::vector<Description> wanted = onednn::describe(problem);
+  return std::ranges::equal(
+      onednn::describe(*entries[0].problem), wanted,
+      [&](const Description& stated, const Description& tensor) {
+        const auto placed = [](const Description& one) { return one.layout.place(one.shape); };
+        // Left to the library, a result takes the layout of the source.
+        if (stated.layout.any && !tensor.layout.any)
+          return tensor.layout == wanted[0].layout && tensor.layout.gaps.empty();
+        return stated.dtype == tensor.dtype &&
+               (tensor.layout.any || placed(stated) == placed(tensor));
+      });
+}
+
 }  // namespace
 
-std::string line_for(const Problem& problem, const std::string& implementation) {
+Line line_for(const Problem& problem, const std::string& implementation) {
   try {
-    return Writer(problem).line(implementation);
+    const std::string arguments = Writer(problem).line(implementation);
+    return {arguments, states_exactly(arguments, problem)};
   } catch (const Unsupported&) {
-    return "";
+    return {};
   }
 }
 
