@@ -59,6 +59,20 @@ BoundInterpreter::Shared as_if_rounded(BoundTensor tensor, const Numerics& numer
   return std::make_shared<const BoundTensor>(std::move(tensor));
 }
 
+/// Keeps only the f64 value of each result, since deep bounds allow anything, even an overflow.
+void finish_on_values(BoundInterpreter& interpreter) {
+  while (const Node* node = interpreter.step()) {
+    for (const ValueId id : node->results) {
+      if (!is_float(interpreter[id]->type.dtype)) continue;
+      BoundTensor values = *interpreter[id];
+      for (Bound& element : values.elements) {
+        if (!element.unpredictable) element = Bound::exactly(element.value);
+      }
+      interpreter.replace(id, std::make_shared<const BoundTensor>(std::move(values)));
+    }
+  }
+}
+
 std::string places(const Graph& graph, const std::vector<const Node*>& nodes) {
   constexpr std::size_t most_shown = 4;
   std::string text;
@@ -194,22 +208,11 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
 /// explain.
 std::optional<Difference> Judge::drift(const Arguments& arguments) const {
   Run run = start(arguments, numerics_);
-  run.source.finish();
-  run.rewritten.finish();
+  finish_on_values(run.source);
+  finish_on_values(run.rewritten);
   for (const Output& output : outputs_) {
-    // Only the values count here: bounds this deep allow anything, even an overflow.
-    const auto values = [](BoundTensor tensor) {
-      for (Bound& element : tensor.elements) {
-        const Int integer = element.integer;
-        if (is_float(tensor.type.dtype) || !element.unpredictable)
-          element = Bound::exactly(element.value);
-        element.integer = integer;
-      }
-      return tensor;
-    };
-    const BoundTensor source = values(*run.source[output.source]);
-    const BoundTensor rewritten = values(*run.rewritten[output.rewritten]);
-    const Agreement found = agreement(source, rewritten, true);
+    const BoundTensor& source = *run.source[output.source];
+    const Agreement found = agreement(source, *run.rewritten[output.rewritten], true);
     if (found.gap <= largest_rounding_gap(source.type.dtype)) continue;
     return Difference{.detail = fmt::format("{} then differs by {:.2g} of its largest value",
                                             output.name, found.gap)};

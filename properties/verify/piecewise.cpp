@@ -1,6 +1,7 @@
 #include "properties/verify/piecewise.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "properties/verify/agreement.h"
@@ -70,10 +71,115 @@ std::vector<const Node*> unpaired_before(const Graph& graph, const Node* last,
   return nodes;
 }
 
-/// A divergence that no later agreement has explained.
-struct Suspect {
-  Divergence divergence;
-  double gap = 0;
+bool identical(const BoundInterpreter::Shared& a, const BoundInterpreter::Shared& b) {
+  const auto same = [](const Bound& x, const Bound& y) {
+    const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
+    return bits(x.value) == bits(y.value) && bits(x.low) == bits(y.low) &&
+           bits(x.high) == bits(y.high) && x.integer == y.integer && x.nan == y.nan &&
+           x.unpredictable == y.unpredictable;
+  };
+  return a == b || (a->type == b->type && std::ranges::equal(a->elements, b->elements, same));
+}
+
+/// One of the two graphs, as it runs.
+struct Side {
+  Side(const Graph& of, BoundInterpreter& run)
+      : graph(&of), values(&run), agreed(of.types.size()) {}
+
+  const Graph* graph;
+  BoundInterpreter* values;
+  std::vector<bool> agreed;
+};
+
+class Lockstep {
+ public:
+  Lockstep(Side source, Side rewritten, bool finite)
+      : source_(std::move(source)),
+        rewritten_(std::move(rewritten)),
+        finite_(finite),
+        suspect_of_(rewritten_.graph->types.size(), none) {}
+
+  std::optional<Divergence> run(const std::vector<NodePair>& pairs) {
+    for (const NodePair& pair : pairs) {
+      run_through(pair);
+      compare(pair);
+    }
+    source_.values->finish();
+    while (rewritten_.values->next() != nullptr) step_rewritten();
+    const std::size_t first = first_suspect(rewritten_.graph->body.results);
+    if (first == none) return std::nullopt;
+    std::set<const Node*> paired;
+    for (const NodePair& pair : pairs) paired.insert({pair.source, pair.rewritten});
+    Divergence found = suspects_[first].divergence;
+    found.only_in_source =
+        unpaired_before(*source_.graph, found.pair.source, source_.agreed, paired);
+    found.only_in_rewritten =
+        unpaired_before(*rewritten_.graph, found.pair.rewritten, rewritten_.agreed, paired);
+    return found;
+  }
+
+ private:
+  /// A divergence that no later agreement has explained.
+  struct Suspect {
+    Divergence divergence;
+    double gap = 0;
+  };
+  static constexpr std::size_t none = -1;
+
+  std::size_t first_suspect(const std::vector<ValueId>& values) const {
+    std::size_t first = none;
+    for (const ValueId value : values) first = std::min(first, suspect_of_[value]);
+    return first;
+  }
+
+  void step_rewritten(BoundInterpreter::Shared known = nullptr) {
+    const Node* const node = rewritten_.values->step(std::move(known));
+    for (const ValueId result : node->results) suspect_of_[result] = first_suspect(node->operands);
+  }
+
+  void run_through(const NodePair& pair) {
+    BoundInterpreter& source = *source_.values;
+    while (source.next() != pair.source) source.step();
+    while (rewritten_.values->next() != pair.rewritten) step_rewritten();
+    // Most of a large program is left as it was, and need not be computed twice.
+    const bool repeated =
+        pair.source->results.size() == 1 &&
+        pair.source->accumulator == pair.rewritten->accumulator &&
+        std::ranges::equal(source.read(pair.source->operands),
+                           rewritten_.values->read(pair.rewritten->operands), identical);
+    source.step();
+    step_rewritten(repeated ? source[pair.source->results[0]] : nullptr);
+  }
+
+  void compare(const NodePair& pair) {
+    BoundInterpreter& source = *source_.values;
+    BoundInterpreter& rewritten = *rewritten_.values;
+    const ValueId a = pair.source->results[0];
+    const ValueId b = pair.rewritten->results[0];
+    const bool shared = source[a] == rewritten[b];
+    const Agreement found = shared ? Agreement() : agreement(*source[a], *rewritten[b], finite_);
+    // A rewrite may move a step across a pair. Then the difference is gone again further on.
+    const bool explained = suspect_of_[b] == none ||
+                           (found.judged > 0 && found.gap <= suspects_[suspect_of_[b]].gap / 16);
+    if (found.wrong == 0 && found.newly_unpredictable == 0 && (shared || explained) &&
+        found.gap <= largest_rounding_gap(source[a]->type.dtype)) {
+      source.replace(a, settled(*source[a]));
+      rewritten.replace(b, source[a]);
+      source_.agreed[a] = rewritten_.agreed[b] = true;
+      suspect_of_[b] = none;
+    } else if (found.wrong > 0 && suspect_of_[b] == none) {
+      suspect_of_[b] = suspects_.size();
+      suspects_.push_back({{pair, mismatch_of("its result", *source[a], *rewritten[b], found)},
+                           found.gap > 0 ? found.gap : infinity});
+    }
+  }
+
+  Side source_;
+  Side rewritten_;
+  bool finite_;
+  std::vector<Suspect> suspects_;
+  /// For each value of the rewritten graph, the first suspect that it rests on.
+  std::vector<std::size_t> suspect_of_;
 };
 
 }  // namespace
@@ -107,56 +213,7 @@ std::vector<NodePair> align(const Graph& source, const Graph& rewritten) {
 std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
                                         const Graph& rewritten_graph, BoundInterpreter& rewritten,
                                         const std::vector<NodePair>& pairs, bool finite) {
-  constexpr std::size_t none = -1;
-  std::vector<Suspect> suspects;
-  // For each value of the rewritten graph, the first suspect that it rests on.
-  std::vector<std::size_t> suspect_of(rewritten_graph.types.size(), none);
-  std::vector<bool> source_agreed(source_graph.types.size());
-  std::vector<bool> rewritten_agreed(rewritten_graph.types.size());
-  const auto advance_rewritten = [&](const Node* last) {
-    while (const Node* node = rewritten.step()) {
-      std::size_t first = none;
-      for (const ValueId operand : node->operands) first = std::min(first, suspect_of[operand]);
-      for (const ValueId result : node->results) suspect_of[result] = first;
-      if (node == last) break;
-    }
-  };
-  for (const NodePair& pair : pairs) {
-    while (source.step() != pair.source) {
-    }
-    advance_rewritten(pair.rewritten);
-    const ValueId a = pair.source->results[0];
-    const ValueId b = pair.rewritten->results[0];
-    const Agreement found = agreement(*source[a], *rewritten[b], finite);
-    // A rewrite may move a step across a pair. Then the difference is gone again further on.
-    const double remnant = suspect_of[b] == none ? infinity : suspects[suspect_of[b]].gap / 16;
-    if (found.wrong == 0 && found.newly_unpredictable == 0 &&
-        found.gap <= std::min(largest_rounding_gap(source[a]->type.dtype), remnant)) {
-      source.replace(a, settled(*source[a]));
-      rewritten.replace(b, source[a]);
-      source_agreed[a] = rewritten_agreed[b] = true;
-      suspect_of[b] = none;
-    } else if (found.wrong > 0 && suspect_of[b] == none) {
-      suspect_of[b] = suspects.size();
-      suspects.push_back({{pair, mismatch_of("its result", *source[a], *rewritten[b], found)},
-                          found.gap > 0 ? found.gap : infinity});
-    }
-  }
-  source.finish();
-  advance_rewritten(nullptr);
-
-  std::size_t first = none;
-  for (const ValueId result : rewritten_graph.body.results)
-    first = std::min(first, suspect_of[result]);
-  if (first == none) return std::nullopt;
-  std::set<const Node*> paired;
-  for (const NodePair& pair : pairs) paired.insert({pair.source, pair.rewritten});
-  Divergence divergence = suspects[first].divergence;
-  divergence.only_in_source =
-      unpaired_before(source_graph, divergence.pair.source, source_agreed, paired);
-  divergence.only_in_rewritten =
-      unpaired_before(rewritten_graph, divergence.pair.rewritten, rewritten_agreed, paired);
-  return divergence;
+  return Lockstep({source_graph, source}, {rewritten_graph, rewritten}, finite).run(pairs);
 }
 
 }  // namespace tensorcheck

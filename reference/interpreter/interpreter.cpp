@@ -93,10 +93,19 @@ Interpreter<Value, Semantics>::Interpreter(const Graph& graph, Semantics semanti
 }
 
 template <class Value, class Semantics>
-const Node* Interpreter<Value, Semantics>::step() {
-  if (next_ == graph_->body.nodes.size()) return nullptr;
+const Node* Interpreter<Value, Semantics>::next() const {
+  return next_ < graph_->body.nodes.size() ? &graph_->body.nodes[next_] : nullptr;
+}
+
+template <class Value, class Semantics>
+const Node* Interpreter<Value, Semantics>::step(Shared known) {
+  if (next() == nullptr) return nullptr;
   const Node& node = graph_->body.nodes[next_++];
-  run(node);
+  if (known) {
+    values_[node.results[0]] = std::move(known);
+  } else {
+    run(node);
+  }
   for (const ValueId operand : node.operands) {
     if (last_use_[operand] == &node) values_[operand].reset();
   }

@@ -34,20 +34,22 @@ class Interpreter {
   /// The graph must have passed `check_limits`, and the arguments must have the types of its own.
   Interpreter(const Graph& graph, Semantics semantics, const std::vector<Shared>& arguments);
 
-  /// Runs the next node of the graph's body, and returns it. Null after the last one.
-  const Node* step();
+  /// The node of the graph's body that runs next. Null after the last one.
+  const Node* next() const;
+  /// Runs that node, and returns it. A node of one result may be told its `known` result instead.
+  const Node* step(Shared known = nullptr);
   /// Runs all that are left.
   void finish();
 
   /// Results and variables stay to the end, other values until their last use.
   const Shared& operator[](ValueId id) const { return values_[id]; }
+  std::vector<Shared> read(const std::vector<ValueId>& ids) const;
   void replace(ValueId id, Shared value) { values_[id] = std::move(value); }
   Int trips() const { return trips_; }
 
  private:
   using Values = std::vector<Shared>;
 
-  Values read(const std::vector<ValueId>& ids) const;
   void write(const std::vector<ValueId>& ids, Values values);
   Values run(const Region& region, Values arguments);
   void run(const Node& node);
