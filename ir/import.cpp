@@ -176,6 +176,18 @@ class Importer {
     return builder_.apply(Binary{BinaryFunction::shift_right_arithmetic}, {high, four});
   }
 
+  /// A few characters can spell a huge constant, so its size is checked before it takes memory.
+  ValueId constant(mlir::Attribute elements, DType dtype) {
+    const auto shaped = mlir::dyn_cast<mlir::ElementsAttr>(elements);
+    const Int count = shaped ? element_count(shaped.getShapedType().getShape().vec()) : 1;
+    if (count > max_graph_elements || (constant_elements_ += count) > max_constant_elements) {
+      throw LimitError("past the limit of " + std::to_string(max_graph_elements) +
+                       " elements in a constant, or " + std::to_string(max_constant_elements) +
+                       " in all");
+    }
+    return builder_.constant(constant_tensor(elements, dtype));
+  }
+
   Results operands_of(mlir::Operation* op) const {
     Results operands;
     operands.reserve(op->getNumOperands());
@@ -251,7 +263,7 @@ class Importer {
     if (const mlir::Attribute elements = constant_elements(op)) {
       require_counts(op, 0, 1);
       const DType dtype = to_declared(op->getResult(0).getType()).dtype;
-      return {builder_.constant(constant_tensor(elements, dtype))};
+      return {constant(elements, dtype)};
     }
     if (name == "tensor.cast") return operands;
     if (name == "tosa.variable") return declare_variable(op);
@@ -303,6 +315,10 @@ class Importer {
   void require_alike(mlir::Operation* op, const Results& a, const Results& b, const char* what) {
     const auto type_of = [&](ValueId value) { return graph().types[value]; };
     if (std::ranges::equal(a, b, {}, type_of, type_of)) return;
+    const bool open = !std::ranges::all_of(result_types(op), &DeclaredType::is_static);
+    if (open && a.size() == b.size()) {
+      throw Unsupported(message_at(op, std::string(what) + " differ in shape"));
+    }
     throw ShapeError(message_at(op, std::string(what) + " must have the same types"));
   }
 
@@ -354,7 +370,7 @@ class Importer {
     const ValueId value = builder_.declare(type);
     graph().variables.push_back({name, value});
     if (const mlir::Attribute elements = attribute(op, "initial_value")) {
-      const ValueId initial = builder_.constant(constant_tensor(elements, type.dtype));
+      const ValueId initial = constant(elements, type.dtype);
       require(graph().types[initial] == type, "the initial value must have the variable's type");
       builder_.append(Copy{}, {initial}, {value});
     } else {
@@ -384,6 +400,7 @@ class Importer {
   llvm::DenseMap<mlir::Value, ValueId> values_;
   int depth_ = 0;
   Int operations_ = 0;
+  Int constant_elements_ = 0;
 };
 
 }  // namespace

@@ -46,3 +46,10 @@ func.func @slow(%x: tensor<1x5000x5000xf32>) -> tensor<1x5000x5000xf32> {
   %y = tosa.matmul %x, %x : (tensor<1x5000x5000xf32>, tensor<1x5000x5000xf32>) -> tensor<1x5000x5000xf32>
   return %y : tensor<1x5000x5000xf32>
 }
+
+// RUN: %exits 2 tensorcheck run %s --function huge_constant 2>&1 | FileCheck %s --check-prefix=SPLAT
+// SPLAT: 'tosa.const': past the limit of 33554432 elements in a constant
+func.func @huge_constant() -> tensor<16000x16000xf32> {
+  %y = "tosa.const"() <{values = dense<1.0> : tensor<16000x16000xf32>}> : () -> tensor<16000x16000xf32>
+  return %y : tensor<16000x16000xf32>
+}

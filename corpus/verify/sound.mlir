@@ -2,7 +2,8 @@
 
 // RUN: split-file %s %t
 // RUN: tensorcheck verify %t/before.mlir %t/after.mlir --out %t --cases 600 | FileCheck %s
-// CHECK: 12 passed, 0 failed, 0 unsupported, 0 undetermined
+// CHECK: note: @reassociates_integers {{.*}} only the rewritten program is unpredictable
+// CHECK: 14 passed, 0 failed, 0 unsupported, 0 undetermined
 
 //--- before.mlir
 
@@ -80,6 +81,18 @@ func.func @has_no_rank(%x: tensor<*xf32>) -> tensor<*xf32> {
   return %y : tensor<*xf32>
 }
 
+func.func @reassociates_integers(%a: tensor<8xi32>, %b: tensor<8xi32>, %c: tensor<8xi32>) -> tensor<8xi32> {
+  %0 = tosa.add %a, %b : (tensor<8xi32>, tensor<8xi32>) -> tensor<8xi32>
+  %y = tosa.add %0, %c : (tensor<8xi32>, tensor<8xi32>) -> tensor<8xi32>
+  return %y : tensor<8xi32>
+}
+
+// The zero point of a float can only be zero.
+func.func @uses_a_zero_point(%x: tensor<1xf32>, %zp: tensor<1xf32>) -> tensor<1xf32> {
+  %y = tosa.negate %x, %zp, %zp : (tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1xf32>
+  return %y : tensor<1xf32>
+}
+
 //--- after.mlir
 
 func.func @reassociates_a_sum(%a: tensor<64xf32>, %b: tensor<64xf32>, %c: tensor<64xf32>) -> tensor<64xf32> {
@@ -146,4 +159,15 @@ func.func @commutes_at_any_size(%a: tensor<?x3xf32>, %b: tensor<2x?xf32>) -> ten
 func.func @has_no_rank(%x: tensor<*xf32>) -> tensor<*xf32> {
   %y = tosa.abs %x : (tensor<*xf32>) -> tensor<*xf32>
   return %y : tensor<*xf32>
+}
+
+func.func @reassociates_integers(%a: tensor<8xi32>, %b: tensor<8xi32>, %c: tensor<8xi32>) -> tensor<8xi32> {
+  %0 = tosa.add %b, %c : (tensor<8xi32>, tensor<8xi32>) -> tensor<8xi32>
+  %y = tosa.add %a, %0 : (tensor<8xi32>, tensor<8xi32>) -> tensor<8xi32>
+  return %y : tensor<8xi32>
+}
+
+func.func @uses_a_zero_point(%x: tensor<1xf32>, %zp: tensor<1xf32>) -> tensor<1xf32> {
+  %y = tosa.sub %zp, %x : (tensor<1xf32>, tensor<1xf32>) -> tensor<1xf32>
+  return %y : tensor<1xf32>
 }

@@ -3,7 +3,7 @@
 // RUN: split-file %s %t
 // RUN: %exits 1 tensorcheck verify %t/before.mlir %t/after.mlir --out %t | FileCheck %s
 // RUN: %exits 1 tensorcheck verify %t/before.mlir %t/after.mlir --out %t --seed 99 | FileCheck %s --check-prefix=ALL
-// ALL: 0 passed, 14 failed
+// ALL: 0 passed, 15 failed
 
 //--- before.mlir
 
@@ -114,6 +114,14 @@ func.func @gathers_the_mirror(%v: tensor<1x5x2xi8>, %k: tensor<1x3xi32>) -> tens
   return %y : tensor<1x3x2xi8>
 }
 
+// CHECK-LABEL: wrong: {{.*}}in @adds_before_it_widens,
+// CHECK: the rewritten program overflows there
+func.func @adds_before_it_widens(%x: tensor<i16>) -> tensor<i32> {
+  %0 = tosa.cast %x : (tensor<i16>) -> tensor<i32>
+  %y = tosa.add %0, %0 : (tensor<i32>, tensor<i32>) -> tensor<i32>
+  return %y : tensor<i32>
+}
+
 //--- after.mlir
 
 func.func @constant_one_ulp_off(%x: tensor<2xf32>) -> tensor<2xf32> {
@@ -186,4 +194,10 @@ func.func @gathers_the_mirror(%v: tensor<1x5x2xi8>, %k: tensor<1x3xi32>) -> tens
   %0 = tosa.reverse %v {axis = 1 : i32} : (tensor<1x5x2xi8>) -> tensor<1x5x2xi8>
   %y = tosa.gather %0, %k : (tensor<1x5x2xi8>, tensor<1x3xi32>) -> tensor<1x3x2xi8>
   return %y : tensor<1x3x2xi8>
+}
+
+func.func @adds_before_it_widens(%x: tensor<i16>) -> tensor<i32> {
+  %0 = tosa.add %x, %x : (tensor<i16>, tensor<i16>) -> tensor<i16>
+  %y = tosa.cast %0 : (tensor<i16>) -> tensor<i32>
+  return %y : tensor<i32>
 }

@@ -101,6 +101,7 @@ Results lower_mul(const TosaSite& site) {
     const Tensor* const known = has_operand ? builder.known(site.operands[2]) : nullptr;
     require((known != nullptr ? known->at(0) : attribute) == 0,
             "a floating-point product cannot be shifted");
+    if (has_operand && known == nullptr) builder.graph().required_zeros.push_back(site.operands[2]);
     return {builder.apply(Binary{BinaryFunction::mul}, {site.operands[0], site.operands[1]})};
   }
   const ValueId shift = has_operand ? site.operands[2] : builder.integer(DType::s64, attribute);

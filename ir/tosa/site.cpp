@@ -59,8 +59,11 @@ std::optional<ValueId> TosaSite::zero_point(std::string_view attribute, std::siz
   if (operand < operands.size()) {
     require(element_count(shape(operand)) == 1, "a zero point must have one element");
     const Tensor* const tensor = builder.known(operands[operand]);
-    // Where only zero is valid, an operand that is not a constant can be nothing else.
-    if (tensor != nullptr ? tensor->at(0) == 0 : !is_8bit(of)) return std::nullopt;
+    if (tensor == nullptr && !is_8bit(of)) {
+      builder.graph().required_zeros.push_back(operands[operand]);
+      return std::nullopt;
+    }
+    if (tensor != nullptr && tensor->at(0) == 0) return std::nullopt;
     require(is_float(dtype(operand)) == is_float(of), "a zero point must have its tensor's type");
     value = builder.cast(builder.cast(builder.reshape(operands[operand], {}), of), as);
   } else {

@@ -114,6 +114,7 @@ std::vector<Graph> draw_instances(const Function& function, const Signature& sig
   const std::vector<Int> sizes = sizes_in(signature);
   std::set<std::vector<Shape>> tried;
   std::string first_error;
+  std::string unsupported;
   for (Int attempt = 0; attempt < attempts; ++attempt) {
     const auto [shapes, fresh] = tried.insert(draw_shapes(signature, sizes, seed, attempt));
     if (!fresh) continue;
@@ -125,11 +126,15 @@ std::vector<Graph> draw_instances(const Function& function, const Signature& sig
         graphs.push_back(std::move(graph));
     } catch (const ShapeError& error) {
       if (first_error.empty()) first_error = error.what();
+    } catch (const Unsupported& error) {
+      if (unsupported.empty()) unsupported = error.what();
     }
     const Int found = std::ssize(graphs);
     if (found >= most && (graphs[0].extensions.empty() || attempt >= 4 * most)) break;
   }
-  if (graphs.empty()) throw Unsupported("no drawn sizes fit: " + first_error);
+  if (graphs.empty()) {
+    throw Unsupported(unsupported.empty() ? "no drawn sizes fit: " + first_error : unsupported);
+  }
   graphs.resize(std::min<Int>(std::ssize(graphs), most));
   std::ranges::stable_sort(graphs, {}, [](const Graph& graph) { return graph.work(); });
   return graphs;
@@ -221,12 +226,14 @@ std::vector<Tensor> InputDrawer::draw(ValueFamily family, Int round) const {
     const TensorType& type = graph_->types[argument];
     const Int position = std::ssize(inputs);
     const std::uint64_t seed = mix(base, position);
-    const Int rows = indexed_rows(*graph_, argument);
-    inputs.push_back(materialize(rows > 0 ? shuffled_indices(rows, seed)
-                                 : is_float(type.dtype)
-                                     ? float_fill(type.dtype, family, round, position, seed)
-                                     : integer_fill(type.dtype, family, round, seed),
-                                 type));
+    Fill fill = Fill::literal({0});
+    if (const Int rows = indexed_rows(*graph_, argument)) {
+      fill = shuffled_indices(rows, seed);
+    } else if (std::ranges::count(graph_->required_zeros, argument) == 0) {
+      fill = is_float(type.dtype) ? float_fill(type.dtype, family, round, position, seed)
+                                  : integer_fill(type.dtype, family, round, seed);
+    }
+    inputs.push_back(materialize(fill, type));
   }
   return inputs;
 }

@@ -186,6 +186,28 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
   return std::nullopt;
 }
 
+/// An integer that the source defines, and that the rewritten program gets wrong even if each of
+/// its overflows wraps. That is one of the things that "unpredictable" allows.
+std::optional<Difference> Judge::new_overflow(const Run& run) const {
+  // Integers that come from floats may be unpredictable only because their bounds grew too wide.
+  bool from_floats = false;
+  for_each_node(rewritten_->body, [&](const Node& node) {
+    from_floats = from_floats ||
+                  (node.op() != nullptr && is_float(rewritten_->types[node.operands[0]].dtype) &&
+                   !is_float(rewritten_->types[node.results[0]].dtype));
+  });
+  for (const Output& output : outputs_) {
+    const BoundTensor& source = *run.source[output.source];
+    if (from_floats || is_float(source.type.dtype)) continue;
+    const BoundTensor wrapped(run.rewritten[output.rewritten]->values());
+    if (const Agreement found = agreement(source, wrapped, false); found.wrong > 0) {
+      return Difference{mismatch_of(output.name, source, wrapped, found),
+                        "the rewritten program overflows there, or is otherwise unpredictable"};
+    }
+  }
+  return std::nullopt;
+}
+
 Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
   Run run = start(arguments, numerics_);
   run.source.finish();
@@ -201,6 +223,8 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
   }
   Judgement judgement = summarize(run, blur);
   if (judgement.difference) judgement.difference = confirmed(run, arguments);
+  if (!judgement.difference && judgement.newly_unpredictable)
+    judgement.difference = new_overflow(run);
   return judgement;
 }
 

@@ -53,6 +53,7 @@ class Judge {
   Judgement judge_whole(const Arguments& arguments, double& blur) const;
   Judgement judge_piecewise(const Arguments& arguments) const;
   std::optional<Difference> confirmed(const Run& strict, const Arguments& arguments) const;
+  std::optional<Difference> new_overflow(const Run& run) const;
   std::optional<Difference> drift(const Arguments& arguments) const;
   Difference located(Difference difference, const Divergence& divergence) const;
 

@@ -15,6 +15,10 @@ namespace tensorcheck {
 /// A position in `Graph::types`. One node writes each value, but any may write a variable.
 using ValueId = Int;
 
+/// The most elements in one tensor of a graph, and in all its constants together.
+inline constexpr Int max_graph_elements = Int{1} << 25;
+inline constexpr Int max_constant_elements = Int{1} << 27;
+
 struct Node;
 
 /// Nodes that run in order. They may read the values of the regions around them.
@@ -77,6 +81,8 @@ struct Graph {
   std::vector<Origin> origins;
   /// What the program uses that its dialect's tools accept and its specification does not.
   std::set<std::string> extensions;
+  /// Values that are not constants, though the program is valid only where they are zero.
+  std::vector<ValueId> required_zeros;
 
   /// "file:line:column: 'op'".
   std::string place(const Node& node) const;
