@@ -19,20 +19,6 @@ bool has_4_bits(mlir::Type type) {
   return shaped && shaped.getElementType().isSignlessInteger(4);
 }
 
-DType storage_type(mlir::Type element) {
-  if (element.isSignlessInteger(4)) return DType::s8;
-  // TOSA's operators see only the stored integers of `!quant.uniform<i8:f32, ...>`.
-  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element);
-  llvm::StringRef text =
-      opaque && opaque.getDialectNamespace() == "quant" ? opaque.getTypeData() : "";
-  if (text.consume_front("uniform<")) {
-    const llvm::StringRef stored = text.take_while([](char c) { return c != ':' && c != '<'; });
-    const std::string word = (stored.starts_with("u") ? "u" : "s") + stored.substr(1).str();
-    if (const auto dtype = find_named<DType>(word)) return *dtype;
-  }
-  return to_dtype(element);
-}
-
 Tensor constant_tensor(mlir::Attribute elements, DType dtype) {
   if (const auto integer = mlir::dyn_cast<mlir::IntegerAttr>(elements)) {
     Tensor scalar(TensorType{dtype, {}});
@@ -404,32 +390,6 @@ class Importer {
 };
 
 }  // namespace
-
-DeclaredType to_declared(mlir::Type type) {
-  if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) {
-    DeclaredType declared{storage_type(tensor.getElementType())};
-    if (!tensor.hasRank()) return declared;
-    declared.shape = tensor.getShape().vec();
-    std::ranges::replace(*declared.shape, mlir::ShapedType::kDynamic, dynamic_size);
-    return declared;
-  }
-  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type);
-  llvm::StringRef text =
-      opaque && opaque.getDialectNamespace() == "tosa" ? opaque.getTypeData() : "";
-  Int length = 0;
-  if (text.consume_front("shape<") && !text.consumeInteger(10, length) && length >= 0) {
-    return {DType::s64, Shape{length}};
-  }
-  if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
-  throw Unsupported("the type " + type_text(type) + " is not supported");
-}
-
-mlir::Attribute constant_elements(mlir::Operation* op) {
-  const std::string_view name = name_of(op);
-  if (name != "tosa.const" && name != "tosa.const_shape" && name != "arith.constant") return {};
-  const mlir::Attribute values = attribute(op, "values");
-  return values ? values : attribute(op, "value");
-}
 
 mlir::Operation* callee_of(mlir::Operation* call) {
   const auto symbol = mlir::cast<mlir::SymbolRefAttr>(attribute(call, "callee"));

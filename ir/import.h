@@ -3,7 +3,7 @@
 #include "ir/operation.h"
 #include "ir/program.h"
 
-// What ir/program.cpp needs of the importer. This header includes MLIR.
+// What ir/program.cpp and ir/import.cpp share. This header includes MLIR.
 
 namespace tensorcheck {
 

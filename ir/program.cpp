@@ -10,6 +10,20 @@
 namespace tensorcheck {
 namespace {
 
+DType storage_type(mlir::Type element) {
+  if (element.isSignlessInteger(4)) return DType::s8;
+  // TOSA's operators see only the stored integers of `!quant.uniform<i8:f32, ...>`.
+  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element);
+  llvm::StringRef text =
+      opaque && opaque.getDialectNamespace() == "quant" ? opaque.getTypeData() : "";
+  if (text.consume_front("uniform<")) {
+    const llvm::StringRef stored = text.take_while([](char c) { return c != ':' && c != '<'; });
+    const std::string word = (stored.starts_with("u") ? "u" : "s") + stored.substr(1).str();
+    if (const auto dtype = find_named<DType>(word)) return *dtype;
+  }
+  return to_dtype(element);
+}
+
 void collect_functions(mlir::Operation* module, std::vector<Function>& functions) {
   const auto variables = std::make_shared<std::vector<mlir::Operation*>>();
   for (mlir::Operation& op : module->getRegion(0).getOps()) {
@@ -53,6 +67,32 @@ void set_constant_elements(mlir::Operation* op, mlir::Attribute elements) {
 }
 
 }  // namespace
+
+DeclaredType to_declared(mlir::Type type) {
+  if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) {
+    DeclaredType declared{storage_type(tensor.getElementType())};
+    if (!tensor.hasRank()) return declared;
+    declared.shape = tensor.getShape().vec();
+    std::ranges::replace(*declared.shape, mlir::ShapedType::kDynamic, dynamic_size);
+    return declared;
+  }
+  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type);
+  llvm::StringRef text =
+      opaque && opaque.getDialectNamespace() == "tosa" ? opaque.getTypeData() : "";
+  Int length = 0;
+  if (text.consume_front("shape<") && !text.consumeInteger(10, length) && length >= 0) {
+    return {DType::s64, Shape{length}};
+  }
+  if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
+  throw Unsupported("the type " + type_text(type) + " is not supported");
+}
+
+mlir::Attribute constant_elements(mlir::Operation* op) {
+  const std::string_view name = name_of(op);
+  if (name != "tosa.const" && name != "tosa.const_shape" && name != "arith.constant") return {};
+  const mlir::Attribute values = attribute(op, "values");
+  return values ? values : attribute(op, "value");
+}
 
 bool is_upstream_operator(std::string_view name) {
   static constexpr auto dialects = std::to_array<std::string_view>(
