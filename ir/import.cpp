@@ -166,11 +166,12 @@ class Importer {
   ValueId constant(mlir::Attribute elements, DType dtype) {
     const auto shaped = mlir::dyn_cast<mlir::ElementsAttr>(elements);
     const Int count = shaped ? element_count(shaped.getShapedType().getShape().vec()) : 1;
-    if (count > max_graph_elements || (constant_elements_ += count) > max_constant_elements) {
+    if (count > max_graph_elements || constant_elements_ + count > max_constant_elements) {
       throw LimitError("past the limit of " + std::to_string(max_graph_elements) +
                        " elements in a constant, or " + std::to_string(max_constant_elements) +
                        " in all");
     }
+    constant_elements_ += count;
     return builder_.constant(constant_tensor(elements, dtype));
   }
 

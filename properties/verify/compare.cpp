@@ -30,13 +30,6 @@ std::string type_list(const std::vector<DeclaredType>& types) {
   return fmt::format("({})", fmt::join(texts, ", "));
 }
 
-std::vector<Shape> argument_shapes(const Graph& graph) {
-  std::vector<Shape> shapes;
-  shapes.reserve(graph.body.arguments.size());
-  for (const ValueId argument : graph.body.arguments) shapes.push_back(graph.types[argument].shape);
-  return shapes;
-}
-
 /// The comparison of one function, over all its instances and inputs.
 class Comparison {
  public:
@@ -95,7 +88,7 @@ class Comparison {
   std::optional<FunctionOutcome> run_instance(const Graph& source, Int cases) {
     Graph rewritten;
     try {
-      rewritten = after_->import(argument_shapes(source));
+      rewritten = after_->import(source.argument_shapes());
     } catch (const LimitError&) {
       throw;
     } catch (const InputError& error) {

@@ -136,7 +136,10 @@ std::vector<Graph> draw_instances(const Function& function, const Signature& sig
     throw Unsupported(unsupported.empty() ? "no drawn sizes fit: " + first_error : unsupported);
   }
   graphs.resize(std::min<Int>(std::ssize(graphs), most));
-  std::ranges::stable_sort(graphs, {}, [](const Graph& graph) { return graph.work(); });
+  // The shapes break ties, so that the order is the same with every standard library.
+  std::ranges::sort(graphs, {}, [](const Graph& graph) {
+    return std::pair(graph.work(), graph.argument_shapes());
+  });
   return graphs;
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "properties/verify/agreement.h"
 #include "reference/bounds/arithmetic.h"
@@ -32,9 +33,9 @@ bool is_linear(const Node& node) {
 std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {
   std::vector<bool> merged(rewritten.types.size());
   if (std::ranges::count_if(source.body.nodes, is_linear) < 2) return merged;
-  for (auto node = rewritten.body.nodes.rbegin(); node != rewritten.body.nodes.rend(); ++node) {
-    if (is_linear(*node) || (node->op() && is_movement(*node->op()) && merged[node->results[0]])) {
-      for (const ValueId operand : node->operands) merged[operand] = true;
+  for (const Node& node : std::views::reverse(rewritten.body.nodes)) {
+    if (is_linear(node) || (node.op() && is_movement(*node.op()) && merged[node.results[0]])) {
+      for (const ValueId operand : node.operands) merged[operand] = true;
     }
   }
   for (const Node& node : rewritten.body.nodes) {

@@ -26,7 +26,7 @@ Bound scaled(WideInt value, const Scale& scale, ScaleRounding rounding) {
   const WideInt half = WideInt{1} << (scale.shift - 1);
   WideInt round = half;
   if (rounding == ScaleRounding::twice && scale.shift > 31)
-    round += (value >= 0 ? 1 : -1) * (1 << 30);
+    round += value >= 0 ? 1 << 30 : -(1 << 30);
   const bool required = scale.multiplier >= 0 && (!scale.wide || (value >= -half && value < half));
   Bound result = checked((value * scale.multiplier + round) >> scale.shift, DType::s32, required);
   if (rounding != ScaleRounding::inexact || result.unpredictable) return result;
@@ -94,7 +94,8 @@ void compute(const ShiftedProduct&, const Operands& in, const Arithmetic&, Bound
   const auto product = [&](WideInt a, WideInt b) {
     if (!(*in[2])[0].definite() || shift < 0 || shift > 63) return Bound::anything();
     if (shift > 0) return checked((a * b + (WideInt{1} << (shift - 1))) >> shift, type);
-    return checked(wrap(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b), type), type);
+    const std::uint64_t low_bits = static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b);
+    return Bound::exactly_integer(wrap(low_bits, type));
   };
   const auto a = broadcast_offsets(in[0]->shape(), y.shape());
   const auto b = broadcast_offsets(in[1]->shape(), y.shape());

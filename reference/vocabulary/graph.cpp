@@ -34,6 +34,13 @@ std::vector<const Region*> Node::regions() const {
   return {};
 }
 
+std::vector<Shape> Graph::argument_shapes() const {
+  std::vector<Shape> shapes;
+  shapes.reserve(body.arguments.size());
+  for (const ValueId argument : body.arguments) shapes.push_back(types[argument].shape);
+  return shapes;
+}
+
 std::string Graph::place(const Node& node) const {
   const Origin& origin = origins.at(node.origin);
   return file + ":" + std::to_string(origin.line) + ":" + std::to_string(origin.column) + ": '" +

@@ -84,6 +84,7 @@ struct Graph {
   /// Values that are not constants, though the program is valid only where they are zero.
   std::vector<ValueId> required_zeros;
 
+  std::vector<Shape> argument_shapes() const;
   /// "file:line:column: 'op'".
   std::string place(const Node& node) const;
   /// Roughly the elements that `node` touches, each as often as it does; regions not counted.
