@@ -3,7 +3,7 @@ tensorcheck_test(verify_test
                  LIBRARIES tensorcheck_verify)
 target_compile_definitions(verify_test PRIVATE TENSORCHECK_SHARED_DIR="${TENSORCHECK_SHARED_DIR}")
 
-# The one run of a real model: about 5 s. docs/verify.md has the longer ones.
+# The one run of a real model: about 8 s. docs/verify.md has the longer ones.
 set(model ${TENSORCHECK_SHARED_DIR}/conformance/models/mobilenet-v2-tosa.mlir)
 add_test(NAME conformance/models/mobilenet-v2-tosa/onednn
          COMMAND sh -c "test -e \"$1\" || exit 77; \"$0\" run \"$1\" --draw-weights --backend onednn --check --print-limit 4"
