@@ -6,6 +6,8 @@
 
 #include "cli/campaign_options.h"
 #include "properties/kernels/campaign.h"
+#include "properties/programs/campaign.h"
+#include "properties/programs/program.h"
 
 namespace tensorcheck {
 namespace {
@@ -39,14 +41,41 @@ struct KernelFlags {
   }
 };
 
+struct OptimizerFlags {
+  std::optional<std::string> command;
+  std::string syntax;
+
+  void declare(CLI::App& fuzz) {
+    CLI::Option* const option = fuzz.add_option_function<std::string>(
+        "--optimizer", [this](const std::string& text) { command = text; },
+        "Draw programs for a shell command that rewrites standard input, or for builtin");
+    for (const char* kernel_flag : {"--backend", "--threads", "--isa", "--impl"})
+      option->excludes(kernel_flag);
+    fuzz.add_option("--syntax", syntax,
+                    "The LLVM release, 19 to 22, whose TOSA the optimizer reads")
+        ->needs(option);
+  }
+
+  Result fuzz(const CampaignOptions& options) const {
+    std::optional<int> release;
+    if (!syntax.empty())
+      release =
+          integer_flag("--syntax", syntax, programs::oldest_release, programs::newest_release);
+    return programs::fuzz_optimizer(*command, release, options);
+  }
+};
+
 }  // namespace
 
 Action declare_fuzz(CLI::App& command) {
   const auto flags = std::make_shared<KernelFlags>();
   flags->declare(command);
-  return [flags] {
+  const auto optimizer = std::make_shared<OptimizerFlags>();
+  optimizer->declare(command);
+  return [flags, optimizer] {
     CampaignOptions options = flags->campaign.options();
     if (!options.schedule.cases && !options.schedule.time) options.schedule.cases = default_cases;
+    if (optimizer->command) return publish(optimizer->fuzz(options), options.destination);
     return publish(fuzz_kernels(find_backend(flags->backend), options, flags->pins()),
                    options.destination);
   };

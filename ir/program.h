@@ -62,6 +62,7 @@ class Function {
   Graph import(const std::vector<Shape>& arguments) const;
 
  private:
+  friend class DataflowHasher;
   friend void keep_only(Module& module, const Function& kept);
 
   mlir::Operation* op_;

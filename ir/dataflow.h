@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "ir/program.h"
+
+namespace tensorcheck {
+
+/// Tells whether an optimizer has changed what a function computes from what.
+class DataflowHasher {
+ public:
+  /// The same for two functions that differ only in names, in unused values, and in where and how
+  /// often their constants are written. Their modules must outlive this object.
+  std::uint64_t hash(const Function& function);
+
+ private:
+  /// By the address of an attribute or a type, which is its identity within one context only.
+  std::unordered_map<const void*, std::uint64_t> known_;
+};
+
+}  // namespace tensorcheck

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/campaign/known_faults.h"
+#include "properties/programs/program.h"
+
+namespace tensorcheck::programs {
+
+using Features = std::vector<std::string>;
+
+/// The causes of failure that a campaign knows: known faults, and the findings so far. Any thread
+/// may ask while one adds.
+class Causes {
+ public:
+  void add_known(const KnownFault& fault);
+  /// From now on, a failure that has all these features belongs to the `finding`-th finding.
+  void add_pattern(Verdict verdict, Features features, Int finding);
+
+  /// The first known fault that covers such a failure. With a `pass`, it must be that pass's.
+  std::optional<KnownFault> known(Verdict verdict, const Features& features,
+                                  const std::string& pass = "") const;
+  std::optional<Int> finding(Verdict verdict, const Features& features) const;
+  /// A finding of the same operators, whose features include these or are among them.
+  std::optional<Int> kindred_finding(Verdict verdict, const Features& features) const;
+
+  /// Whether a program has what made the optimizer crash, hang or refuse before.
+  bool may_stop_optimizer(const Program& program) const;
+
+ private:
+  struct Pattern {
+    Verdict verdict;
+    Features features;
+    Int finding;
+  };
+
+  mutable std::mutex mutex_;
+  std::vector<KnownFault> faults_;
+  std::vector<Pattern> patterns_;
+  bool some_stop_ = false;
+};
+
+}  // namespace tensorcheck::programs

@@ -1,0 +1,147 @@
+#include "properties/programs/features.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/program.h"
+#include "properties/programs/operators/operator.h"
+#include "properties/programs/printer.h"
+#include "reference/interpreter/executors.h"
+#include "reference/interpreter/interpreter.h"
+
+namespace tensorcheck::programs {
+namespace {
+
+const char* kind_of(DType type) {
+  return is_float(type) ? "float" : type == DType::boolean ? "bool" : "integer";
+}
+
+/// A word for the numbers that folders single out, or "".
+std::string_view landmark(double value, DType type) {
+  if (!std::isfinite(value)) return "non-finite";
+  if (type == DType::boolean) return "";
+  if (value == 0) return "zero";
+  if (value == 1) return "one";
+  return value == lowest_value(type) || value == highest_value(type) ? "extreme" : "";
+}
+
+/// The features of one operation.
+class Survey {
+ public:
+  Survey(const Program& program, const Step& step, std::vector<std::string>& features)
+      : program_(&program), step_(&step), features_(&features) {}
+
+  void run() {
+    features_->emplace_back(step_->op->name);
+    add_types();
+    for (const Int operand : step_->operands) add_operand(operand);
+    const auto computable = [&](Int operand) { return is_computable(*program_, operand); };
+    add_if(std::ranges::all_of(step_->operands, computable), "of-constants");
+    add_if(step_->dynamic != 0, "dynamic-result");
+    add_parameters();
+  }
+
+ private:
+  void add_if(bool holds, std::string_view word, std::string_view suffix = {}) {
+    if (holds) features_->emplace_back(step_->op->name).append(":").append(word).append(suffix);
+  }
+
+  void add_types() {
+    const DType from = program_->steps[step_->operands[0]].type.dtype;
+    const DType to = step_->type.dtype;
+    add_if(true, kind_of(from));
+    add_if(from != DType::boolean && bit_width(from) < 32, "narrow");
+    add_if(bit_width(from) > 32, "wide");
+    add_if(unsigned_integers.has(from) || unsigned_integers.has(to), "unsigned");
+    add_if(from != to, "to-", kind_of(to));
+  }
+
+  void add_operand(Int value) {
+    const Step& operand = program_->steps[value];
+    if (operand.op != nullptr) add_if(true, "of-", operand.op->name);
+    add_if(operand.dynamic != 0, "dynamic-operand");
+    const Int own_uses = std::ranges::count(step_->operands, value);
+    add_if(own_uses > 1, "of-same");
+    add_if(use_count(*program_, value) > own_uses, "of-shared");
+    if (step_->op->elementwise && step_->op->name != "table") {
+      add_if(operand.type.shape != step_->type.shape, "broadcast");
+      add_if(rank(operand.type.shape) != rank(step_->type.shape), "unequal-ranks");
+    }
+    if (!operand.is_constant()) return;
+    const auto is_first = [&](double element) {
+      return element == operand.values[0] || (std::isnan(element) && std::isnan(operand.values[0]));
+    };
+    const bool splat = std::ranges::all_of(operand.values, is_first);
+    const std::string_view word = landmark(operand.values[0], operand.type.dtype);
+    add_if(true, splat ? "of-splat" : "of-dense");
+    add_if(splat && !word.empty(), "of-", word);
+  }
+
+  void add_parameters() {
+    for (const auto& [key, list] : step_->parameters) {
+      const std::optional<Int> neutral = neutral_entry(key);
+      add_if(neutral && std::ranges::count(list, *neutral) < std::ssize(list), name(key));
+      add_if(!neutral && std::ranges::count(list, open_size) > 0, "open-size");
+    }
+    for (const double value : step_->values) {
+      const std::string_view word = landmark(value, step_->type.dtype);
+      add_if(!word.empty(), "with-", word);
+    }
+  }
+
+  const Program* program_;
+  const Step* step_;
+  std::vector<std::string>* features_;
+};
+
+/// With `fold`, each operation is surveyed again with its computable operands as constants.
+void collect(const Program& program, bool fold, std::vector<std::string>& features) {
+  std::optional<Program> folded;
+  for (Int value = 0; value < std::ssize(program.steps); ++value) {
+    const Step& step = program.steps[value];
+    if (step.op == nullptr) continue;
+    Survey(program, step, features).run();
+    for (const Program& region : step.regions) collect(region, fold, features);
+    if (folded) Survey(*folded, step, features).run();
+    if (std::optional<Step> constant = fold ? as_constant(program, value) : std::nullopt) {
+      if (!folded) folded = program;
+      folded->steps[value] = *std::move(constant);
+    }
+  }
+}
+
+std::vector<std::string> sorted_features(const Program& program, bool fold) {
+  std::vector<std::string> features;
+  collect(program, fold, features);
+  std::ranges::sort(features);
+  features.erase(std::ranges::unique(features).begin(), features.end());
+  return features;
+}
+
+}  // namespace
+
+std::vector<std::string> features_of(const Program& program) {
+  return sorted_features(program, false);
+}
+
+std::vector<std::string> folded_features_of(const Program& program) {
+  return sorted_features(program, true);
+}
+
+std::optional<Step> as_constant(const Program& program, Int value) {
+  if (program.steps[value].op == nullptr || !is_computable(program, value)) return std::nullopt;
+  Program part = program;
+  part.results = {value};
+  try {
+    const Module module(Source{program_text(pruned(part))});
+    ReferenceExecutor executor;
+    const Tensor tensor = execute(functions_of(module)[0].import({}), executor, {})[0];
+    return Step{.type = tensor.type(), .values = tensor.values()};
+  } catch (const InputError&) {
+    return std::nullopt;
+  } catch (const Unsupported&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace tensorcheck::programs

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/programs/program.h"
+
+namespace tensorcheck::programs {
+
+/// What a program has, such as "mul", "mul:float" and "mul:of-zero", sorted. Failures are grouped
+/// in these terms, and known faults are written in them.
+std::vector<std::string> features_of(const Program& program);
+
+/// The same, and those that it has once its constant operands have been computed.
+std::vector<std::string> folded_features_of(const Program& program);
+
+/// The constant that `value` equals, if it is an operation that depends on no argument.
+std::optional<Step> as_constant(const Program& program, Int value);
+
+}  // namespace tensorcheck::programs

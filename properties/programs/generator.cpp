@@ -1,0 +1,244 @@
+#include "properties/programs/generator.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "properties/campaign/draw.h"
+#include "support/text.h"
+
+namespace tensorcheck::programs {
+namespace {
+
+using draw::between;
+using draw::one_of;
+using draw::percent;
+
+struct Motif {
+  std::string_view operators;  ///< '*' is any elementwise operator.
+  Int weight;
+};
+
+/// Operators that rewrites look at together.
+constexpr auto motifs = std::to_array<Motif>({
+    {"abs abs", 1},
+    {"add add", 1},
+    {"add sub", 1},
+    {"bitwise_not bitwise_not", 1},
+    {"cast cast", 4},
+    {"ceil floor", 1},
+    {"clamp cast", 1},
+    {"clamp clamp", 5},
+    {"concat concat", 2},
+    {"concat slice", 5},
+    {"conv2d add", 1},
+    {"conv2d clamp", 1},
+    {"equal select", 1},
+    {"exp log", 1},
+    {"floor floor", 1},
+    {"greater select", 1},
+    {"greater_equal select", 1},
+    {"greater logical_not", 1},
+    {"log exp", 1},
+    {"logical_not logical_not", 1},
+    {"logical_not select", 2},
+    {"maximum minimum", 1},
+    {"mul add", 1},
+    {"mul mul", 1},
+    {"negate abs", 1},
+    {"negate negate", 2},
+    {"pad avg_pool2d", 2},
+    {"pad conv2d", 2},
+    {"pad conv3d", 1},
+    {"pad depthwise_conv2d", 2},
+    {"pad max_pool2d", 4},
+    {"pad pad", 2},
+    {"pad slice", 5},
+    {"reciprocal mul", 1},
+    {"reciprocal reciprocal", 1},
+    {"reduce_sum reduce_sum", 1},
+    {"rescale rescale", 1},
+    {"reshape reshape", 2},
+    {"reshape transpose", 1},
+    {"reverse reverse", 1},
+    {"rsqrt reciprocal", 1},
+    {"slice slice", 2},
+    {"tile *", 1},
+    {"tile slice", 1},
+    {"tile tile", 1},
+    {"transpose * transpose", 5},
+    {"transpose * * transpose", 3},
+    {"transpose matmul", 1},
+    {"transpose reshape", 1},
+    {"transpose transpose", 3},
+});
+
+/// The shares of programs, in percent, that may go beyond TOSA 1.0, that have dynamic dimensions,
+/// and that start from a large tensor.
+constexpr Int extended_percent = 14;
+constexpr Int dynamic_percent = 8;
+constexpr Int large_percent = 1;
+
+Int dtype_weight(DType type) {
+  if (type == DType::f32 || type == DType::s32) return 4;
+  return type == DType::s8 ? 3 : 1;
+}
+
+Shape draw_shape(Int least_rank, Int most_rank) {
+  const Int wanted =
+      draw::weighted<Int>({{4, 0}, {22, 1}, {34, 2}, {22, 3}, {15, 4}, {2, 5}, {1, 6}});
+  Shape shape(std::clamp(wanted, least_rank, std::max(least_rank, most_rank)));
+  const bool large = percent(large_percent);
+  for (Int& size : shape) size = large ? one_of<Int>({1, 3, 8, 17, 32, 130}) : draw_size();
+  while (element_count(shape) > (large ? 400 : 30)) {
+    Int& size = shape[between(0, rank(shape) - 1)];
+    size = (size + 1) / 2;
+  }
+  return shape;
+}
+
+std::optional<Int> apply_any(Builder& builder, Int value, bool elementwise = false) {
+  const OperatorInfo* const op = builder.operator_for(value, elementwise);
+  return op == nullptr ? std::nullopt : builder.apply(*op, value);
+}
+
+/// Goes on from `value`, gives earlier values a second user, and chooses the results.
+void finish(Builder& builder, Int value) {
+  for (Int more = draw::weighted<Int>({{68, 0}, {20, 1}, {8, 2}, {3, 4}, {1, 8}}); more > 0; --more)
+    value = apply_any(builder, value).value_or(value);
+  List results{value};
+  if (percent(15)) {
+    const Int earlier = between(0, value - 1);
+    const Int user = percent(60) ? apply_any(builder, earlier).value_or(earlier) : earlier;
+    const bool dead = user != earlier && percent(15);
+    if (!dead) results.push_back(user);
+  }
+  builder.program().results = results;
+}
+
+/// Makes one dimension of the arguments dynamic, or one of a result, whose size is known but not
+/// declared.
+void hide_dimension(Program& program) {
+  Program changed = program;
+  std::vector<Step>& steps = changed.steps;
+  const auto first = std::ranges::find_if(steps, &Step::is_argument);
+  const bool of_arguments = first != steps.end() && percent(70);
+  const Step& chosen = of_arguments ? *first : steps[one_of(changed.results)];
+  if (chosen.type.shape.empty()) return;
+  const Int d = between(0, rank(chosen.type.shape) - 1);
+  Int others = 1;
+  for (Step& step : steps) {
+    const bool alike = of_arguments && step.is_argument() &&
+                       rank(step.type.shape) == rank(chosen.type.shape) &&
+                       step.type.shape[d] == chosen.type.shape[d];
+    if (&step == &chosen || (alike && others-- > 0)) step.hidden |= 1 << d;
+  }
+  if (infer(changed)) program = std::move(changed);
+}
+
+}  // namespace
+
+ProgramGenerator::ProgramGenerator(const CampaignOptions& options, int release)
+    : palette_{.release = release,
+               .dtypes = options.dtypes.empty() ? every<DType>() : options.dtypes,
+               .families = options.values.empty() ? every<ValueFamily>() : options.values,
+               .finite = options.assume_finite} {
+  Operators wanted;
+  try {
+    for (const std::string& name : options.ops) wanted.push_back(&operator_named(name));
+  } catch (const InputError& error) {
+    throw InputError(std::string("--op: ") + error.what());
+  }
+  for (const OperatorInfo* op : all_operators()) {
+    if (release <= op->last_release && (wanted.empty() || std::ranges::count(wanted, op) > 0))
+      palette_.operators.push_back(op);
+  }
+  for (const OperatorInfo* op : palette_.operators) add_stratum({op}, op->weight);
+  for (const Motif& motif : motifs) {
+    Chain chain;
+    for (const std::string& name : split(motif.operators, ' '))
+      chain.push_back(name == "*" ? nullptr : &operator_named(name));
+    add_stratum(chain, motif.weight);
+  }
+  if (strata_.empty()) {
+    throw InputError("--op and --dtype leave nothing to draw in the TOSA of LLVM " +
+                     std::to_string(release));
+  }
+  // Mixed, so that a short run or a shard meets all kinds.
+  for (std::size_t i = 1; i < strata_.size(); ++i)
+    std::swap(strata_[i], strata_[mix(0, i) % (i + 1)]);
+}
+
+void ProgramGenerator::add_stratum(const Chain& chain, Int weight) {
+  const auto allowed = [&](const OperatorInfo* op) { return op == nullptr || palette_.has(*op); };
+  if (std::ranges::all_of(chain, allowed) && !dtypes_for(chain, true).empty())
+    strata_.insert(strata_.end(), weight, chain);
+}
+
+/// Each as often as its weight.
+std::vector<DType> ProgramGenerator::dtypes_for(const Chain& chain, bool extended) const {
+  std::vector<DType> types;
+  for (const DType type : palette_.dtypes) {
+    const auto takes = [&](const OperatorInfo* op) { return !op || op->takes(type, extended); };
+    if (!std::ranges::all_of(chain, takes)) continue;
+    types.insert(types.end(), chain[0]->standard.has(type) ? dtype_weight(type) : 2, type);
+  }
+  return types;
+}
+
+Style ProgramGenerator::draw_style(const Chain& chain) const {
+  // Rewrites of several operators need an operand that is not constant.
+  const Int folded = chain.size() == 1 ? 22 : 6;
+  Style style = draw::weighted<Style>(
+      {{folded, {100, 100}}, {folded, {100, 20}}, {44, {55, 50}}, {12, {0, 50}}});
+  style.extended = percent(extended_percent) || dtypes_for(chain, false).empty();
+  const auto overflows = [](const OperatorInfo* op) { return op == nullptr || op->overflows; };
+  style.modest = percent(std::ranges::any_of(chain, overflows) ? 92 : 25);
+  return style;
+}
+
+TensorType ProgramGenerator::draw_input(const Chain& chain, bool extended) const {
+  Int least_rank = 0;
+  Int most_rank = max_rank;
+  for (const OperatorInfo* op : chain) {
+    if (op == nullptr) continue;
+    least_rank = std::max(least_rank, op->least_rank);
+    most_rank = std::min(most_rank, op->most_rank);
+  }
+  if (chain[0]->name == "transpose" && percent(95)) least_rank = std::max<Int>(least_rank, 2);
+  return {one_of(dtypes_for(chain, extended)), draw_shape(least_rank, most_rank)};
+}
+
+std::optional<Program> ProgramGenerator::try_chain(const Chain& chain) const {
+  const Style style = draw_style(chain);
+  Builder builder(palette_, style);
+  const TensorType input = draw_input(chain, style.extended);
+  std::optional<Int> value =
+      style.constant_percent < 100 && percent(90) ? builder.argument(input) : builder.leaf(input);
+  if (percent(18)) value = apply_any(builder, *value);
+  for (std::size_t i = 0; i < chain.size() && value; ++i) {
+    const OperatorInfo* const next = i + 1 < chain.size() ? chain[i + 1] : nullptr;
+    value = chain[i] == nullptr ? apply_any(builder, *value, true)
+                                : builder.apply(*chain[i], *value, next ? next->name : "");
+  }
+  if (!value) return std::nullopt;
+  finish(builder, *value);
+  Program program = std::move(builder.program());
+  for (bool more = percent(dynamic_percent); more; more = percent(30)) hide_dimension(program);
+  return program;
+}
+
+Program ProgramGenerator::draw(std::uint64_t seed, Int index) const {
+  std::optional<Program> program;
+  draw::draw_case(seed, index, [&] {
+    // Under a filter some chains cannot be built. Their first operator alone always can.
+    constexpr Int patience = 20;
+    const Chain& chain = strata_[(index + mix(seed, 0) % strata_.size()) % strata_.size()];
+    for (Int tries = 0; !program; ++tries) {
+      program = try_chain(tries < patience ? chain : Chain{chain[0]});
+    }
+  });
+  return *std::move(program);
+}
+
+}  // namespace tensorcheck::programs

@@ -1,0 +1,383 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "properties/campaign/draw.h"
+#include "properties/programs/builder.h"
+#include "properties/programs/printer.h"
+
+namespace tensorcheck::programs {
+namespace {
+
+using draw::between;
+using draw::one_of;
+using draw::percent;
+
+DType input_type(const Builder& builder, const Step& step) {
+  return builder.type(step.operands[0]).dtype;
+}
+
+Shape common_shape(const Operands& operands) {
+  Shape shape = operands[0].shape;
+  for (const TensorType& type : operands.types) {
+    require(operands.release == 19 || rank(type.shape) == rank(shape), "the ranks differ");
+    shape = broadcast_shape(shape, type.shape);
+  }
+  return shape;
+}
+
+TensorType infer_binary(Step& /*step*/, const Operands& operands) {
+  require(operands[0].dtype == operands[1].dtype, "the element types differ");
+  return {operands[0].dtype, common_shape(operands)};
+}
+
+TensorType infer_comparison(Step& step, const Operands& operands) {
+  return {DType::boolean, infer_binary(step, operands).shape};
+}
+
+void add_partner(Builder& builder, Step& step, const std::vector<double>& favourites) {
+  step.operands.push_back(builder.partner(step.operands[0], favourites));
+  if (percent(35)) std::swap(step.operands[0], step.operands[1]);
+}
+
+void draw_sum(Builder& builder, Step& step) { add_partner(builder, step, {0, 0, -0.0, 1}); }
+
+void draw_bitwise(Builder& builder, Step& step) { add_partner(builder, step, {0, -1, 1}); }
+
+/// For the operators that order two values.
+void draw_ordering(Builder& builder, Step& step) {
+  const DType type = input_type(builder, step);
+  std::vector<double> favourites{0, lowest_value(type), highest_value(type)};
+  if (!builder.palette().finite) favourites.insert(favourites.end(), {-HUGE_VAL, HUGE_VAL});
+  // Two constants are seldom equal by chance.
+  const std::vector<double>& own = builder.program().steps[step.operands[0]].values;
+  if (!own.empty()) favourites.insert(favourites.end(), 4, own[0]);
+  add_partner(builder, step, favourites);
+}
+
+void draw_extremum(Builder& builder, Step& step) {
+  builder.draw_nan_mode(step);
+  draw_ordering(builder, step);
+}
+
+void spell_nan_mode(Statement& s) { s.nan_mode(); }
+
+void draw_shift(Builder& builder, Step& step) {
+  const TensorType type = builder.broadcasting(step.operands[0]);
+  step.operands.push_back(builder.bounded_leaf(type, 0, bit_width(type.dtype) - 1));
+  if (step.op->name == "arithmetic_right_shift") step.parameters[Key::round] = {between(0, 1)};
+}
+
+void spell_rounded_shift(Statement& s) { s.flag("round", s.step.number(Key::round) != 0); }
+
+void draw_division(Builder& builder, Step& step) {
+  const TensorType type = builder.broadcasting(step.operands[0]);
+  if (builder.program().steps[step.operands[0]].is_argument() && percent(30)) {
+    step.operands.insert(step.operands.begin(), builder.leaf(type, {0}));
+    return;
+  }
+  const Int sign = percent(35) ? -1 : 1;
+  const Int far = sign * one_of<Int>({1, 1, 4, 9, 1000});
+  step.operands.push_back(builder.bounded_leaf(type, std::min(sign, far), std::max(sign, far)));
+}
+
+void spell_division(Statement& s) { s.name = s.release() >= 21 ? "intdiv" : "int_div"; }
+
+/// TOSA defines it only for a base that is not negative.
+void draw_power(Builder& builder, Step& step) {
+  const TensorType type = builder.broadcasting(step.operands[0]);
+  if (builder.program().steps[step.operands[0]].is_argument() && percent(70)) {
+    step.operands.push_back(percent(70)
+                                ? builder.constant(type, {one_of({0.0, 0.5, 1.0, 2.0, -1.0})})
+                                : builder.leaf(type));
+  } else {
+    step.operands.insert(step.operands.begin(), builder.bounded_leaf(type, 1, 3));
+  }
+}
+
+void draw_product(Builder& builder, Step& step) {
+  const DType type = input_type(builder, step);
+  const Int shift = type == DType::s32 && percent(45) ? one_of<Int>({1, 2, 3, 8, 15, 30, 31}) : 0;
+  step.parameters[Key::shift] = {shift};
+  step.type.dtype = builder.style().extended && percent(40) ? type : DType::s32;
+  const double unit = std::ldexp(1, static_cast<int>(shift));
+  add_partner(builder, step, {0, 0, unit, unit, 1, -1, 2});
+}
+
+TensorType infer_product(Step& step, const Operands& operands) {
+  TensorType type = infer_binary(step, operands);
+  if (type.dtype != DType::s32) step.parameters.erase(Key::shift);
+  if (narrow_integers.has(type.dtype) && step.type.dtype != type.dtype) type.dtype = DType::s32;
+  return type;
+}
+
+void spell_product(Statement& s) {
+  const Int shift = s.step.number(Key::shift);
+  if (s.release() == 19) return s.attribute("shift", std::to_string(shift) + " : i8");
+  if (s.release() > 20 || shift != 0) s.scalar(DType::s8, static_cast<double>(shift));
+}
+
+void draw_negate(Builder& builder, Step& step) {
+  if (percent(50)) return;
+  for (const Key key : {Key::input_zp, Key::other_zp})
+    step.parameters[key] = {builder.zero_point(input_type(builder, step))};
+}
+
+TensorType infer_negate(Step& step, const Operands& operands) {
+  for (const Key key : {Key::input_zp, Key::other_zp}) fit_zero_point(step, key, operands[0].dtype);
+  return operands[0];
+}
+
+void spell_negate(Statement& s) {
+  s.zero_points(s.input.dtype, s.input.dtype, "unary", "input_zp", "output_zp");
+}
+
+void draw_clamp(Builder& builder, Step& step) {
+  const DType type = input_type(builder, step);
+  const bool whole = percent(15);
+  for (const double end : {lowest_value(type), highest_value(type)}) {
+    const double drawn = builder.element(type);
+    const double outermost = is_float(type) && percent(65) ? end * HUGE_VAL : end;
+    step.values.push_back(whole || percent(15) || std::isnan(drawn) ? outermost : drawn);
+  }
+  std::ranges::sort(step.values);
+  builder.draw_nan_mode(step);
+}
+
+TensorType infer_clamp(Step& step, const Operands& operands) {
+  const DType type = operands[0].dtype;
+  // Before LLVM 21, the limits of any float are f32.
+  for (double& limit : step.values) {
+    limit = round_to(limit, type == DType::f64 && operands.release < 21 ? DType::f32 : type);
+  }
+  require(step.values[0] <= step.values[1], "the limits are out of order");
+  return operands[0];
+}
+
+void spell_clamp(Statement& s) {
+  for (const std::string end : {"min", "max"}) {
+    const auto limit = [&](const char* suffix, DType type) {
+      const double value = s.step.values[end == "min" ? 0 : 1];
+      s.attribute(end + suffix, element_text(value, type) + " : " + element_name(type));
+    };
+    if (s.release() >= 21) {
+      limit("_val", s.input.dtype);
+    } else {
+      limit("_fp", DType::f32);
+      limit("_int", DType::s64);
+    }
+  }
+  s.nan_mode();
+}
+
+/// The operands are kept as the two choices and then the condition, so that the first has the
+/// result's element type.
+void draw_select(Builder& builder, Step& step) {
+  const Int value = step.operands[0];
+  const Step source = builder.program().steps[value];
+  if (source.type.dtype != DType::boolean || source.op == nullptr) {
+    step.operands.push_back(percent(12) ? value : builder.partner(value));
+    const TensorType condition{DType::boolean, builder.broadcasting(value).shape};
+    const bool fits = builder.type(step.operands[1]).shape == source.type.shape;
+    step.operands.push_back(
+        builder.leaf({DType::boolean, fits ? condition.shape : source.type.shape}, {0, 1}));
+  } else if (source.op->infer == infer_comparison && percent(70)) {
+    step.operands = {source.operands[0], source.operands[1], value};
+  } else {
+    const DType type = one_of(builder.palette().dtypes);
+    require(step.op->takes(type, builder.style().extended), "it cannot select this type");
+    const Int choice = builder.leaf({type, builder.broadcasting(value).shape});
+    step.operands = {choice, builder.partner(choice), value};
+  }
+  if (percent(50)) std::swap(step.operands[0], step.operands[1]);
+}
+
+TensorType infer_select(Step& step, const Operands& operands) {
+  require(operands[2].dtype == DType::boolean, "the condition must be i1");
+  return infer_binary(step, operands);
+}
+
+void spell_select(Statement& s) { std::ranges::rotate(s.operands, s.operands.end() - 1); }
+
+constexpr Types castable = booleans | integers | floats;
+constexpr Types other_types = unsigned_integers | wide_types;
+
+bool is_standard_cast(DType from, DType to) {
+  if (from == to || !castable.has(from) || !castable.has(to)) return false;
+  if (is_float(from) && is_float(to)) return from == DType::f32 || to == DType::f32;
+  return !(is_float(from) || is_float(to)) || (from != DType::boolean && to != DType::boolean);
+}
+
+void draw_cast(Builder& builder, Step& step) {
+  const DType from = input_type(builder, step);
+  std::vector<DType> targets;
+  for (const DType to : every<DType>()) {
+    if (builder.style().extended ? (castable | other_types).has(to) : is_standard_cast(from, to))
+      targets.push_back(to);
+  }
+  const std::optional<Step> inner = builder.producer(step.operands[0], "cast");
+  step.type.dtype = inner && percent(60) ? input_type(builder, *inner) : one_of(targets);
+}
+
+TensorType infer_cast(Step& step, const Operands& operands) {
+  return {step.type.dtype, operands[0].shape};
+}
+
+Int table_size(DType type) { return type == DType::s8 ? 256 : 513; }
+
+void draw_table(Builder& builder, Step& step) {
+  const DType type = input_type(builder, step);
+  // Neighbouring entries must differ by no more than an i16 holds.
+  const Int limit = type == DType::s8 ? 127 : 16383;
+  step.operands.push_back(builder.bounded_leaf({type, {table_size(type)}}, -limit - 1, limit));
+}
+
+TensorType infer_table(Step& /*step*/, const Operands& operands) {
+  const DType type = operands[0].dtype;
+  require(operands[1] == TensorType{type, {table_size(type)}}, "the table has the wrong type");
+  return {type == DType::s8 ? type : DType::s32, operands[0].shape};
+}
+
+void draw_rescale(Builder& builder, Step& step) {
+  const TensorType input = builder.type(step.operands[0]);
+  const DType result = step.type.dtype = one_of({DType::s8, DType::s16, DType::s32});
+  const bool scale16 = input.dtype == DType::s48 || percent(30);
+  const Int bits = scale16 ? 14 : 30;
+  const bool unit = percent(25);
+  const Int channels = !input.shape.empty() && percent(30) ? input.shape.back() : 1;
+  auto& parameters = step.parameters;
+  for (Int c = 0; c < channels; ++c) {
+    parameters[Key::multiplier].push_back((Int{1} << bits) +
+                                          (unit ? 0 : between(0, (1 << bits) - 1)));
+    parameters[Key::scale_shift].push_back(bits + (unit ? 0 : between(-2, 8)));
+  }
+  parameters[Key::scale16] = {scale16 ? 1 : 0};
+  parameters[Key::rounding] = {draw::weighted<Int>({{6, 0}, {3, 1}, {1, 2}})};
+  parameters[Key::input_zp] = {builder.zero_point(input.dtype)};
+  parameters[Key::other_zp] = {builder.zero_point(result)};
+  if (percent(20)) parameters[one_of({Key::unsigned_input, Key::unsigned_output})] = {1};
+}
+
+TensorType infer_rescale(Step& step, const Operands& operands) {
+  const TensorType& input = operands[0];
+  const DType result = step.type.dtype;
+  auto& parameters = step.parameters;
+  require(integers.has(result), "it gives integers");
+  fit_zero_point(step, Key::input_zp, input.dtype);
+  fit_zero_point(step, Key::other_zp, result);
+  if (operands.release < 21 || !narrow_integers.has(input.dtype) || !narrow_integers.has(result)) {
+    parameters.erase(Key::unsigned_input);
+    parameters.erase(Key::unsigned_output);
+  }
+  const bool scale16 = step.number(Key::scale16) != 0;
+  require(scale16 || input.dtype != DType::s48, "48 bits take a 16-bit multiplier");
+  const Int rounding = step.number(Key::rounding);
+  if ((rounding == 1 && scale16) || (rounding == 2 && operands.release < 21))
+    parameters.erase(Key::rounding);
+  for (const Key key : {Key::multiplier, Key::scale_shift}) {
+    List& list = parameters[key];
+    if (list.size() > 1) list.resize(input.shape.empty() ? 1 : input.shape.back(), Int{list[0]});
+  }
+  return {result, input.shape};
+}
+
+void spell_rescale(Statement& s) {
+  const Step& step = s.step;
+  const List& multipliers = step.parameters.at(Key::multiplier);
+  const List& shifts = step.parameters.at(Key::scale_shift);
+  const bool scale32 = step.number(Key::scale16) == 0;
+  s.flag("scale32", scale32);
+  s.flag("per_channel", multipliers.size() > 1);
+  if (s.release() < 21) {
+    s.array("multiplier", multipliers, "i32");
+    s.array("shift", shifts, "i8");
+    s.attribute("input_zp", std::to_string(step.number(Key::input_zp)) + " : i32");
+    s.attribute("output_zp", std::to_string(step.number(Key::other_zp)) + " : i32");
+    return s.flag("double_round", step.number(Key::rounding) == 1);
+  }
+  for (const auto& [list, type] :
+       {std::pair{multipliers, scale32 ? DType::s32 : DType::s16}, {shifts, DType::s8}}) {
+    s.operands.push_back(
+        s.printer.constant({type, {std::ssize(list)}}, {list.begin(), list.end()}));
+  }
+  s.zero_points(s.input.dtype, step.type.dtype, "", "", "");
+  constexpr std::array modes{"SINGLE_ROUND", "DOUBLE_ROUND", "INEXACT_ROUND"};
+  s.word("rounding_mode", modes.at(step.number(Key::rounding)));
+  s.flag("input_unsigned", step.number(Key::unsigned_input) != 0);
+  s.flag("output_unsigned", step.number(Key::unsigned_output) != 0);
+}
+
+constexpr OperatorInfo row(std::string_view name, Int weight, Types standard, Types extended,
+                           decltype(OperatorInfo::draw) draw = nullptr,
+                           decltype(OperatorInfo::infer) infer = same_type,
+                           decltype(OperatorInfo::spell) spell = nullptr) {
+  return {name, weight, standard, extended, 0, 6, draw, infer, spell, false, true};
+}
+
+constexpr OperatorInfo overflowing(OperatorInfo op) {
+  op.overflows = true;
+  return op;
+}
+
+constexpr Types numbers = int32 | floats;
+constexpr Types other_numbers = narrow_integers | wide_types;
+constexpr Types int64{DType::s64};
+constexpr Types float64{DType::f64};
+
+constexpr std::array table{
+    overflowing(row("abs", 2, numbers, other_numbers)),
+    overflowing(row("add", 6, numbers, other_numbers, draw_sum, infer_binary)),
+    row("arithmetic_right_shift", 1, integers, int64, draw_shift, infer_binary,
+        spell_rounded_shift),
+    row("bitwise_and", 1, integers, int64 | unsigned_integers, draw_bitwise, infer_binary),
+    row("bitwise_not", 1, integers, int64 | unsigned_integers),
+    row("bitwise_or", 1, integers, int64 | unsigned_integers, draw_bitwise, infer_binary),
+    row("bitwise_xor", 1, integers, int64 | unsigned_integers, draw_bitwise, infer_binary),
+    row("cast", 8, castable, other_types, draw_cast, infer_cast),
+    row("ceil", 1, floats, float64),
+    row("clamp", 4, narrow_integers | floats, int32 | other_types, draw_clamp, infer_clamp,
+        spell_clamp),
+    row("clz", 1, int32, {}),
+    overflowing(row("cos", 1, floats, float64)),
+    row("equal", 3, numbers, narrow_integers | other_types, draw_ordering, infer_comparison),
+    row("erf", 1, floats, float64),
+    row("exp", 1, floats, float64),
+    row("floor", 1, floats, float64),
+    row("greater", 3, numbers, narrow_integers | other_types, draw_ordering, infer_comparison),
+    row("greater_equal", 3, numbers, narrow_integers | other_types, draw_ordering,
+        infer_comparison),
+    row("identity", 1, castable | Types{DType::s48}, other_types),
+    overflowing(row("intdiv", 3, int32, {}, draw_division, infer_binary, spell_division)),
+    row("log", 1, floats, float64),
+    row("logical_and", 1, booleans, {}, draw_bitwise, infer_binary),
+    row("logical_left_shift", 1, integers, int64, draw_shift, infer_binary),
+    row("logical_not", 1, booleans, {}),
+    row("logical_or", 1, booleans, {}, draw_bitwise, infer_binary),
+    row("logical_right_shift", 1, integers, int64, draw_shift, infer_binary),
+    row("logical_xor", 1, booleans, {}, draw_bitwise, infer_binary),
+    row("maximum", 2, numbers, narrow_integers | other_types, draw_extremum, infer_binary,
+        spell_nan_mode),
+    row("minimum", 2, numbers, narrow_integers | other_types, draw_extremum, infer_binary,
+        spell_nan_mode),
+    overflowing(
+        row("mul", 8, integers | floats, wide_types, draw_product, infer_product, spell_product)),
+    overflowing(
+        row("negate", 2, integers | floats, wide_types, draw_negate, infer_negate, spell_negate)),
+    overflowing(row("pow", 1, floats, float64, draw_power, infer_binary)),
+    row("reciprocal", 2, floats, float64),
+    overflowing(row("rescale", 2, integers | Types{DType::s48}, {}, draw_rescale, infer_rescale,
+                    spell_rescale)),
+    row("rsqrt", 1, floats, float64),
+    row("select", 5, castable, other_types, draw_select, infer_select, spell_select),
+    row("sigmoid", 1, floats, float64),
+    overflowing(row("sin", 1, floats, float64)),
+    overflowing(row("sub", 4, numbers, other_numbers, draw_sum, infer_binary)),
+    row("table", 1, narrow_integers, {}, draw_table, infer_table),
+    row("tanh", 1, floats, float64),
+};
+
+}  // namespace
+
+std::span<const OperatorInfo> elementwise_operators() { return table; }
+
+}  // namespace tensorcheck::programs

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "properties/programs/causes.h"
+#include "properties/programs/trials.h"
+
+namespace tensorcheck::programs {
+
+/// The inputs on which a drawn program is compared: two of each family.
+inline constexpr Effort campaign_effort{.inputs = 6};
+
+/// Turns failed programs into findings: groups them by cause, and shrinks and saves one of each
+/// group. One thread at a time may use it, but any may ask its `causes`.
+class ProgramTriage {
+ public:
+  ProgramTriage(const TrialRunner& runner, const CampaignOptions& options, Result& result);
+
+  /// Runs the saved cases of the faults that are known in the optimizer's passes. One that no
+  /// longer fails is stale, and excuses nothing.
+  void replay_known_faults(const Identity& identity);
+
+  /// Counts a failure towards its finding. Returns what the program is to be counted as, which is
+  /// no failure if the optimizer was only slow, or cannot read it.
+  FunctionOutcome record(const ProgramCase& failed, const Trial& trial);
+  void record(const JointFailure& failure);
+
+  const Causes& causes() const { return causes_; }
+
+ private:
+  struct Witness {
+    ProgramCase test;
+    Trial trial;
+  };
+
+  std::optional<Finding> replayed(const KnownFault& fault) const;
+  std::optional<Int> group_of(Verdict verdict, const Features& features);
+  std::optional<std::string> reason_to_refuse(const Witness& witness) const;
+  Witness shrunk(Witness witness, std::vector<Program> (*simpler)(const Program&),
+                 Clock::time_point deadline) const;
+  std::string first_breaking_pass(const Witness& witness, const Effort& effort) const;
+  /// Shrinks a failure that belongs to no group yet, and gives the group. `witness` is left as the
+  /// last trial, which has passed if there is none.
+  std::optional<Int> investigate(Witness& witness);
+  Int report(const Witness& witness, const Effort& effort, bool reproduced);
+  /// What `verify` needs to find the same failure.
+  std::string replay_flags(Verdict verdict, std::uint64_t seed, const Effort& effort) const;
+
+  const TrialRunner* runner_;
+  const CampaignOptions* options_;
+  Result* result_;
+  std::vector<Stage> stages_;
+  Causes causes_;
+  /// By id: how the saved case failed. A run that is not strict shows that, and shrinks nothing.
+  std::map<std::string, Finding> saved_findings_;
+  std::optional<Int> joint_finding_;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace tensorcheck::programs

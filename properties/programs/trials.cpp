@@ -1,0 +1,207 @@
+#include "properties/programs/trials.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "ir/dataflow.h"
+#include "properties/campaign/ordered_run.h"
+#include "properties/programs/printer.h"
+#include "properties/verify/inputs.h"
+
+namespace tensorcheck::programs {
+namespace {
+
+/// Both sides of an unchanged program are the same, so its inputs only show that it is defined.
+constexpr Int inputs_when_unchanged = 1;
+
+/// The line that the first of MLIR's messages points at, or 0.
+Int blamed_line(const std::string& detail) {
+  constexpr std::string_view file = "<stdin>:";
+  const std::size_t at = detail.find(file);
+  Int line = 0;
+  if (at != std::string::npos)
+    std::from_chars(&detail[at + file.size()], detail.data() + detail.size(), line);
+  return line;
+}
+
+}  // namespace
+
+/// One call of `TrialRunner::run`.
+class TrialRunner::Batch {
+ public:
+  Batch(const TrialRunner& runner, std::span<const ProgramCase> cases, const Effort& effort,
+        const Report& report)
+      : runner_(&runner), cases_(cases), effort_(effort), report_(&report) {}
+
+  std::vector<JointFailure> run() {
+    for (Int begin = 0, end = 0; begin < std::ssize(cases_); begin = end) {
+      end = std::min(begin + runner_->capacity(), std::ssize(cases_));
+      settle(begin, end);
+    }
+    return std::move(joint_failures_);
+  }
+
+ private:
+  struct Call {
+    Source source{.file = "before.mlir"};
+    std::vector<Int> last_lines;
+    OptimizerRun run;
+    std::optional<Module> after;
+    std::vector<Function> rewritten;
+  };
+
+  static std::string function_name(Int position) {
+    return position == 0 ? "f" : "f" + std::to_string(position);
+  }
+
+  void call_optimizer(Call& call, Int count) const {
+    const auto start = Clock::now();
+    call.run = runner_->optimizer(runner_->time_limit(count, effort_)).run(call.source);
+    if (call.run.failure) return;
+    const Seconds spent = Clock::now() - start;
+    if (count >= 16) runner_->seconds_per_program_ = spent.count() / static_cast<double>(count);
+    try {
+      call.rewritten = functions_of(call.after.emplace(Source{call.run.text, "after.mlir"}));
+    } catch (const InputError& error) {
+      call.run.failure = Verdict::invalid;
+      call.run.detail = std::string("it wrote what does not parse\n") + error.what();
+    }
+    // A later command of a pipeline may hide the status of one that failed.
+    if (!call.run.failure && call.rewritten.empty()) {
+      call.run.failure = Verdict::invalid;
+      call.run.detail = "it wrote no function";
+    }
+    const std::scoped_lock lock(runner_->mutex_);
+    for (const auto& [rule, times] : call.run.fired) runner_->fired_[rule] += times;
+  }
+
+  /// Reports the programs from `begin` to `end`. Returns whether the optimizer failed on them.
+  bool settle(Int begin, Int end) {
+    if (begin == end || !going_on_ || interrupted()) return false;
+    Call call;
+    for (Int i = begin, lines = 0; i < end; ++i) {
+      const std::string text = program_text(cases_[i].program, function_name(i - begin));
+      call.source.text += text;
+      call.last_lines.push_back(lines += std::ranges::count(text, '\n'));
+    }
+    call_optimizer(call, end - begin);
+    if (!call.run.failure || end - begin == 1) {
+      judge(call, begin);
+      return call.run.failure.has_value();
+    }
+    const Int line = blamed_line(call.run.detail);
+    const Int blamed =
+        begin + (std::ranges::lower_bound(call.last_lines, line) - call.last_lines.begin());
+    const bool pointed = line > 0 && blamed < end;
+    const Int middle = pointed ? blamed : (begin + end) / 2;
+    const Int rest = pointed ? blamed + 1 : middle;
+    bool explained = settle(begin, middle);
+    explained = settle(middle, rest) || explained;
+    explained = settle(rest, end) || explained;
+    if (!explained && going_on_ && call.run.failure != Verdict::hang) {
+      call_optimizer(call, end - begin);
+      if (call.run.failure)
+        joint_failures_.push_back({*call.run.failure, call.run.detail, call.source.text});
+    }
+    return true;
+  }
+
+  void judge(const Call& call, Int begin) {
+    const Module before(call.source);
+    const std::vector<Function> sources = functions_of(before);
+    const std::vector<const Function*> others = counterparts(sources, call.rewritten);
+    DataflowHasher hasher;
+    for (Int i = 0; i < std::ssize(sources) && going_on_; ++i) {
+      const Function& source = sources[i];
+      CompareOptions options = runner_->compare_options(cases_[begin + i].seed, effort_);
+      Trial trial{.ops = source.operators(), .stopped = call.run.failure.has_value()};
+      trial.changed = others[i] == nullptr || hasher.hash(source) != hasher.hash(*others[i]);
+      if (trial.stopped) {
+        blame(trial, source, call.run, options);
+      } else {
+        trial.outcome = compare(source, others[i], trial.changed, options);
+      }
+      if (sources.size() == 1) trial.output = call.run.text;
+      going_on_ = (*report_)(begin + i, std::move(trial));
+    }
+  }
+
+  static FunctionOutcome compare(const Function& source, const Function* other, bool changed,
+                                 const CompareOptions& options) {
+    if (!changed) {
+      CompareOptions brief = options;
+      brief.cases = inputs_when_unchanged;
+      FunctionOutcome outcome = compare_functions(source, other, brief);
+      if (outcome.status != Status::undetermined) return outcome;
+    }
+    return compare_functions(source, other, options);
+  }
+
+  /// The optimizer is to blame only for a program that is valid.
+  static void blame(Trial& trial, const Function& source, const OptimizerRun& run,
+                    const CompareOptions& options) {
+    trial.outcome = compare(source, &source, false, options);
+    if (trial.outcome.status == Status::unsupported) return;
+    trial.defined = trial.outcome.status == Status::passed;
+    trial.outcome = failure(source, *run.failure, run.detail);
+    mark_extensions(trial.outcome, draw_instances(source, source.signature(), options.seed, 1)[0]);
+  }
+
+  const TrialRunner* runner_;
+  std::span<const ProgramCase> cases_;
+  Effort effort_;
+  const Report* report_;
+  bool going_on_ = true;
+  std::vector<JointFailure> joint_failures_;
+};
+
+TrialRunner::TrialRunner(std::string command, const CampaignOptions& options, const Probe& probe)
+    : command_(std::move(command)), options_(&options), probe_(probe) {}
+
+TrialRunner TrialRunner::with_command(std::string command) const {
+  return {std::move(command), *options_, probe_};
+}
+
+Optimizer TrialRunner::optimizer(Seconds limit) const {
+  Optimizer optimizer(command_, limit, options_->assume_finite);
+  if (OptimizeOptions* const builtin = optimizer.builtin())
+    builtin->default_release = probe_.release;
+  return optimizer;
+}
+
+CompareOptions TrialRunner::compare_options(std::uint64_t seed, const Effort& effort) const {
+  return {seed, effort.inputs, options_->values, options_->assume_finite, effort.thorough};
+}
+
+Seconds TrialRunner::time_limit(Int programs, const Effort& effort) const {
+  constexpr double slack = 8;
+  constexpr Seconds least{0.4};
+  const Seconds usual = probe_.startup + Seconds(seconds_per_program_) * programs;
+  return effort.thorough ? options_->timeout : std::min(options_->timeout, least + slack * usual);
+}
+
+Int TrialRunner::capacity() const {
+  const double fitting = options_->timeout.count() / 4 / seconds_per_program_;
+  return static_cast<Int>(std::clamp(fitting, 16.0, 1e6));
+}
+
+std::vector<JointFailure> TrialRunner::run(std::span<const ProgramCase> cases, const Effort& effort,
+                                           const Report& report) const {
+  return Batch(*this, cases, effort, report).run();
+}
+
+Trial TrialRunner::run_alone(const ProgramCase& one, const Effort& effort) const {
+  Trial result{.outcome = {.status = Status::undetermined, .reason = "the run was interrupted"}};
+  run({&one, 1}, effort, [&](Int, Trial trial) {
+    result = std::move(trial);
+    return true;
+  });
+  return result;
+}
+
+RuleCounts TrialRunner::fired() const {
+  const std::scoped_lock lock(mutex_);
+  return fired_;
+}
+
+}  // namespace tensorcheck::programs

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "properties/programs/command.h"
+#include "properties/programs/program.h"
+#include "properties/verify/compare.h"
+
+namespace tensorcheck::programs {
+
+/// A program, and the seed of the inputs on which it is compared.
+struct ProgramCase {
+  Program program;
+  std::uint64_t seed = 0;
+};
+
+/// What an optimizer made of one program.
+struct Trial {
+  FunctionOutcome outcome;
+  std::vector<std::string> ops;  ///< As the dialect spells them.
+  bool changed = false;
+  /// It kept the optimizer from giving any program back, so it spoils a batch.
+  bool stopped = false;
+  /// For one that stopped it: whether the specification defines its results.
+  bool defined = true;
+  std::string output;  ///< What the optimizer wrote, if it was given this program alone.
+
+  bool failed() const { return outcome.status == Status::failed; }
+  Verdict verdict() const { return outcome.finding.verdict; }
+};
+
+struct Effort {
+  Int inputs = 0;
+  /// Waits for the whole time limit, and shrinks a counterexample. Otherwise a call counts as a
+  /// hang once it takes far longer than the earlier ones did.
+  bool thorough = false;
+};
+
+/// A module that the optimizer fails on, twice, though it passes both halves.
+struct JointFailure {
+  Verdict verdict = Verdict::crash;
+  std::string detail;
+  std::string text;
+};
+
+/// Passes programs through an optimizer, many in one call, and compares. Any number of threads may
+/// use it at once.
+class TrialRunner {
+ public:
+  /// Told the position of a program and its trial, in order. Returns whether to go on.
+  using Report = std::function<bool(Int, Trial)>;
+
+  TrialRunner(std::string command, const CampaignOptions& options, const Probe& probe);
+
+  /// Splits a batch on which the optimizer fails until the programs to blame stand alone.
+  std::vector<JointFailure> run(std::span<const ProgramCase> cases, const Effort& effort,
+                                const Report& report) const;
+  Trial run_alone(const ProgramCase& one, const Effort& effort) const;
+
+  /// The same set-up for another command.
+  TrialRunner with_command(std::string command) const;
+  const std::string& command() const { return command_; }
+  Optimizer optimizer(Seconds limit) const;
+  CompareOptions compare_options(std::uint64_t seed, const Effort& effort) const;
+  /// How often each rule of `builtin` has fired.
+  RuleCounts fired() const;
+
+ private:
+  class Batch;
+
+  Seconds time_limit(Int programs, const Effort& effort) const;
+  /// How many programs one call can take, well within the time limit.
+  Int capacity() const;
+
+  std::string command_;
+  const CampaignOptions* options_;
+  Probe probe_;
+  mutable std::atomic<double> seconds_per_program_ = 0.01;
+  mutable std::mutex mutex_;
+  mutable RuleCounts fired_;
+};
+
+}  // namespace tensorcheck::programs
