@@ -17,13 +17,19 @@ Numerics Contract::numerics_for(const Problem& problem) const {
 
 bool Contract::needs_exact_int8(const Problem& problem, const std::vector<Tensor>& inputs) const {
   if (exact_int8_implementations.empty() || !problem.is_integer_product()) return false;
-  // The instruction multiplies unsigned by signed bytes, so a signed source is shifted by 128.
-  const double shift = inputs[0].dtype() == DType::s8 ? 128 : 0;
-  double source = shift;
-  for (const double x : inputs[0].values()) source = std::max(source, x + shift);
-  return std::ranges::any_of(inputs[1].values(), [&](double weight) {
-    return 2 * source * std::abs(weight) > 32767 || (shift != 0 && std::fmod(weight, 2) != 0);
-  });
+  const std::vector<double> source = inputs[0].values();
+  const std::vector<double> weights = inputs[1].values();
+  if (source.empty() || weights.empty()) return false;
+  const auto saturates = [](const std::vector<double>& unsigned_side, double shift,
+                            const std::vector<double>& signed_side) {
+    const auto [least, most] = std::ranges::minmax(signed_side);
+    return 2 * (std::max(std::ranges::max(unsigned_side), 0.0) + shift) * std::max(-least, most) >
+           32767;
+  };
+  if (inputs[0].dtype() != DType::s8) return saturates(source, 0, weights);
+  // The instruction multiplies unsigned by signed bytes, so one side or the other gets 128 added.
+  return saturates(source, 128, weights) || saturates(weights, 128, source) ||
+         std::ranges::any_of(weights, [](double weight) { return std::fmod(weight, 2) != 0; });
 }
 
 }  // namespace tensorcheck

@@ -20,3 +20,5 @@ foreach(part IN LISTS parts)
   cmake_path(GET part PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/properties/suites suites)

@@ -4,6 +4,7 @@
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <unordered_map>
 
@@ -134,6 +135,13 @@ class Call {
 
 class OneDnn : public Backend {
  public:
+  OneDnn() {
+    // The cache takes descriptors that differ in the stride of a unit dimension for equal, so with
+    // it a result would depend on the cases that came before.
+    if (std::getenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY") == nullptr)
+      dnnl::set_primitive_cache_capacity(0);
+  }
+
   BackendInfo info() const override {
     const dnnl::version_t& version = *dnnl::version();
     return {.name = "onednn",

@@ -75,6 +75,7 @@ class Features {
              "half:" + who);
       add_if(layout == "blocked" || layout == "permuted", layout + ":" + who);
       add_if(!argument.layout.gaps.empty(), "gaps:" + who);
+      add_if(std::ranges::count(argument.type.shape, 1) > 0, "unit_dimension=" + who);
       add_if(dimensions > 1 && argument.layout.full_order(dimensions)[0] != 0,
              "first_not_outermost=" + who);
       const Shape padded = argument.layout.place(argument.type.shape).padded(argument.type.shape);
@@ -206,14 +207,45 @@ class Features {
   std::set<std::string> found_;
 };
 
+/// Which kinds there are, on whichever tensor. A kernel that mistakes such a layout does so
+/// whatever else the case has.
+std::set<std::string> odd_layouts(const std::vector<std::string>& features) {
+  std::set<std::string> kinds;
+  for (const std::string& feature : features) {
+    const std::string kind = feature.substr(0, feature.find(':'));
+    if (kind == "gaps" || kind == "permuted") kinds.insert(kind);
+  }
+  return kinds;
+}
+
+std::string last_word(const std::string& text) { return text.substr(text.rfind(' ') + 1); }
+
 }  // namespace
 
 std::vector<std::string> features_of(const KernelCase& test) { return Features(test).list(); }
 
-std::vector<std::string> complications(std::vector<std::string> features) {
-  std::erase_if(features,
-                [](const std::string& feature) { return feature.find('=') != std::string::npos; });
-  return features;
+Finding facts_of(const KernelCase& test, const Failure& failure) {
+  return {.verdict = failure.verdict,
+          .ops = {name(test.problem.family())},
+          .implementation = failure.implementation,
+          .detail = failure.detail,
+          .mismatch = failure.mismatch,
+          .features = features_of(test)};
+}
+
+bool has_same_cause(const Finding& failure, const Finding& group) {
+  if (failure.ops != group.ops || failure.verdict != group.verdict ||
+      implementation_stem(failure.implementation) != implementation_stem(group.implementation)) {
+    return false;
+  }
+  if (failure.verdict != Verdict::wrong)
+    return last_word(failure.detail) == last_word(group.detail);
+  const std::set<std::string> odd = odd_layouts(group.features);
+  if (!odd.empty()) return std::ranges::includes(odd_layouts(failure.features), odd);
+  return std::ranges::all_of(group.features, [&](const std::string& feature) {
+    return feature.find('=') != std::string::npos ||
+           std::ranges::binary_search(failure.features, feature);
+  });
 }
 
 }  // namespace tensorcheck

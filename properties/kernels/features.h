@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/kernels/kernel_case.h"
+#include "properties/kernels/checker.h"
 
 namespace tensorcheck {
 
@@ -14,7 +14,13 @@ namespace tensorcheck {
 /// with '=' states a value that every case has in some form.
 std::vector<std::string> features_of(const KernelCase& test);
 
-/// Only the complications.
-std::vector<std::string> complications(std::vector<std::string> features);
+/// What known faults and grouping look at, with the mismatch and the detail.
+Finding facts_of(const KernelCase& test, const Failure& failure);
+
+/// Whether `failure` can be put down to what the shrunk case of `group` shows. It must have the
+/// operator, the verdict and the kind of implementation, and then
+/// - for a wrong result, the group's odd layouts, or if there are none, all of its complications;
+/// - for any other verdict, the same buffer, signal or message.
+bool has_same_cause(const Finding& failure, const Finding& group);
 
 }  // namespace tensorcheck

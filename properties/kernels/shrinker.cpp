@@ -118,6 +118,9 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
   std::vector<KernelCase> cases;
   for (const Int threads : smaller_sizes(test.execution.threads))
     cases.emplace_back(test).execution.threads = threads;
+  // A case that fails on AVX2 can be replayed on nearly every machine.
+  if (test.execution.isa.starts_with("avx512") || test.execution.isa.starts_with("avx2_"))
+    cases.emplace_back(test).execution.isa = "avx2";
   if (test.values != ValueFamily::exact)
     plan_values(cases.emplace_back(test), ValueFamily::exact, 0);
   for (Int k = std::ssize(test.problem.post_ops) - 1; k >= 0; --k)

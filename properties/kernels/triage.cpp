@@ -48,10 +48,7 @@ Triage::Triage(const CampaignOptions& options, const Launch& launch, const Backe
 }
 
 Finding Triage::facts_of(const KernelCase& test, const Failure& failure) const {
-  Finding facts{.verdict = failure.verdict,
-                .ops = {name(test.problem.family())},
-                .implementation = failure.implementation,
-                .features = features_of(test)};
+  Finding facts = tensorcheck::facts_of(test, failure);
   facts.known_fault = known_.id_covering(facts);
   return facts;
 }
@@ -59,9 +56,7 @@ Finding Triage::facts_of(const KernelCase& test, const Failure& failure) const {
 Finding* Triage::group_of(const Finding& facts) {
   const auto group = std::ranges::find_if(result_.findings, [&](const Finding& other) {
     if (facts.known() || other.known()) return facts.known_fault == other.known_fault;
-    return facts.ops == other.ops && facts.verdict == other.verdict &&
-           implementation_stem(facts.implementation) == implementation_stem(other.implementation) &&
-           std::ranges::includes(facts.features, complications(other.features));
+    return has_same_cause(facts, other);
   });
   return group == result_.findings.end() ? nullptr : &*group;
 }
@@ -127,8 +122,6 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
   const KernelCase& test = witness.test;
   Finding finding = facts_of(test, witness.failure);
   finding.description = describe(test);
-  finding.detail = witness.failure.detail;
-  finding.mismatch = witness.failure.mismatch;
   finding.output_elements = test.output_elements();
   finding.reruns = witness.reruns;
   finding.reproduced = witness.reproduced;

@@ -12,9 +12,8 @@ namespace tensorcheck {
 /// Turns outcomes into a result: it counts them, groups failures by cause, and shrinks, reruns and
 /// saves one case for each group.
 ///
-/// A failure joins the group of the known fault that covers it. Otherwise it joins a group with
-/// its operator, verdict and kind of implementation if it has every complication that the group's
-/// shrunk case needs.
+/// A failure joins the group of the known fault that covers it, or else the first one for which
+/// `has_same_cause` holds.
 class Triage {
  public:
   /// Fills in what `result` says about the backend. All arguments must outlive this.
@@ -37,6 +36,7 @@ class Triage {
     Int reproduced = 0;
   };
 
+  /// With the known fault that covers it, if one does.
   Finding facts_of(const KernelCase& test, const Failure& failure) const;
   Finding* group_of(const Finding& facts);
   /// The failure in `outcome` that has the same verdict, kind of implementation and known fault.

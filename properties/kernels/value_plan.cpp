@@ -87,7 +87,8 @@ class Planner {
     return Fill::reals(seed, -2, 2, coin(2, 3) ? 12 : 0);
   }
 
-  /// Either the source or the weights give up one bit, and a signed source needs even weights.
+  /// Either the source or the weights give up one bit. With a signed source both do, and the
+  /// weights are even.
   Fill integer_factor(const Argument& argument, std::uint64_t seed) const {
     const DType dtype = argument.type.dtype;
     const bool weights = argument.index == 1;
@@ -102,6 +103,8 @@ class Planner {
                            : Fill::integers(seed, std::max(fill.low, -64.0), 63);
     } else if (!full_int8_ && !weights && narrow_source) {
       fill.high = 127;
+    } else if (!full_int8_ && signed_source) {
+      fill = Fill::integers(seed, -64, 63);
     }
     if (weights && signed_source && !full_int8_) fill.step = 2;
     if (family_ != ValueFamily::special) return fill;

@@ -28,7 +28,18 @@ Real leaky(const Real& x, const Real& slope) { return where(x > 0, x, slope * x)
 
 Real gelu_tanh_gate(const Real& x) { return tanh(sqrt_2_over_pi * x * (1 + 0.044715 * square(x))); }
 
-Real stepped(const Real& x, double (*step)(double)) { return x.with(image(x.bound(), step)); }
+Real either(const Real& one_form, const Real& another) {
+  return one_form.with(hull(one_form.bound(), another.bound()));
+}
+
+/// The halving may come last, after the product has overflowed.
+Real half_product(const Real& a, const Real& b) { return either(0.5 * a * b, 0.5 * (a * b)); }
+
+Real stepped(const Real& x, double (*step)(double)) {
+  Bound result = image(x.bound(), step);
+  if (result.contains(0)) result = hull(result, {.low = -0.0, .high = 0.0});
+  return x.with(result);
+}
 
 /// x^n may also be computed by repeated products and a square root, with up to three roundings.
 Real power(const Real& x, double n) {
@@ -54,8 +65,8 @@ Real formula(const Unary& op, const Real& x) {
     case F::soft_relu: return quotient(softplus(a * x), x.constant(a));
     case F::sigmoid: return sigmoid(x);
     case F::exp: return exp(x);
-    case F::gelu_tanh: return 0.5 * x * (1 + gelu_tanh_gate(x));
-    case F::gelu_erf: return 0.5 * x * (1 + erf(sqrt_half * x));
+    case F::gelu_tanh: return half_product(x, 1 + gelu_tanh_gate(x));
+    case F::gelu_erf: return half_product(x, 1 + erf(sqrt_half * x));
     case F::swish: return x * sigmoid(a * x);
     case F::log: return log(x);
     case F::clip:
@@ -144,10 +155,15 @@ Real slope(const Unary& op, const Real& x) {
     }
     case F::log: return 1 / x;
     case F::clip: return (x > a) * (x.constant(b) >= x);
-    case F::pow: return b == 0 ? x.constant(0) : a * (b * power(x, b - 1));
+    case F::pow: {
+      if (b == 0) return x.constant(0);
+      // Kernels also divide the function's own value by x.
+      const Real direct = a * (b * power(x, b - 1));
+      return x.bound().contains(0) ? direct : either(direct, b * (formula(op, x) / x));
+    }
     case F::hard_swish: {
       const Real ramp = b + a * x;
-      const Real inside = x.with(hull((b + 2 * (a * x)).bound(), (ramp + a * x).bound()));
+      const Real inside = either(b + 2 * (a * x), ramp + a * x);
       return where(ramp >= x.constant(1), x.constant(1), where(ramp > 0, inside, x.constant(0)));
     }
     case F::hard_sigmoid: return a * between(0, b + a * x, 1);
@@ -183,11 +199,12 @@ Bound gradient(const Unary& op, const Bound& dy, const Bound& point, bool from_r
                        (1 + std::abs(op.alpha)) * (1 + std::abs(op.beta));
   if (!(reach * (1 + dy.magnitude()) <= arithmetic.format().max_finite))
     return hull(dx, Bound::anything());
+  // dy may be divided by a point whose reciprocal overflows.
+  if (!factor.bound().finite() && !point.contains(0)) return hull(dx, Bound::anything());
   if (dy.magnitude() < reach * arithmetic.format().min_normal) {
     dx = widened(dx, (reach + factor.bound().magnitude()) * ulp(0, arithmetic.type()));
   }
-  // Where the slope is zero, it may select zero rather than multiply. The slope at NaN is
-  // undefined.
+  // Where the slope is zero, it may select zero rather than multiply.
   if (factor.bound().contains(0)) dx.include(0);
   return dx;
 }

@@ -64,17 +64,24 @@ class Evaluation {
     return BoundTensor(values.tensor(shape, DType::f32));
   }
 
+  /// A product that overflows may be fused into the next step, and then need not.
+  static Bound fusible(const Bound& factor, const Bound& product) {
+    return factor.finite() && !product.finite() ? hull(product, Bound::anything()) : product;
+  }
+
   /// Kernels multiply their scales together, or into each partial sum, in any order.
   void scale(BoundTensor& y, const Coefficients& scales) const {
     if (scales.empty()) return;
     const BoundTensor factors = coefficients(scales, y.shape());
     update(y, factors, [&](const Real& x, const Real& s) {
-      return real(arithmetic_.reordered((x * s).bound(), 2));
+      return real(fusible(x.bound(), arithmetic_.reordered((x * s).bound(), 2)));
     });
     if (y.sums.empty()) return;
     const auto source = broadcast_offsets(factors.shape(), y.shape());
     for (Int i = 0; i < y.size(); ++i) {
       const double factor = std::abs(factors[source[i]].value);
+      if (y.sums[i].magnitude * std::max(factor, 1.0) > arithmetic_.format().max_finite)
+        y[i] = hull(y[i], Bound::anything());
       y.sums[i].magnitude *= factor;
       // Only a power of two leaves the partial sums as exact as they were.
       int exponent = 0;
@@ -98,7 +105,36 @@ class Evaluation {
       update(x, coefficients(spec.zero_point, x.shape()), std::minus());
     }
     if (!problem_.scales_result()) scale(x, spec.scale);
+    if (problem_.is_product() && !as_integer) allow_early_scaling(x, spec.scale);
+    if (!is_float(spec.dtype) && !numerics().integers_wrap) allow_integer_accumulator(x);
     return x;
+  }
+
+  /// A factor may be scaled before it is multiplied, and leave the range there.
+  void allow_early_scaling(BoundTensor& x, const Coefficients& scales) const {
+    for (const double scale : scales.values) {
+      for (Bound& element : x.elements) {
+        const double scaled = element.magnitude() * std::abs(scale);
+        if (scaled > arithmetic_.format().max_finite) element = hull(element, Bound::anything());
+        if (scaled > 0 && scaled < arithmetic_.format().min_normal)
+          element = widened(element, ulp(0, arithmetic_.type()) / std::abs(scale));
+      }
+    }
+  }
+
+  /// Integers that are pooled or reduced may be added in s32, which large ones overflow.
+  void allow_integer_accumulator(BoundTensor& x) const {
+    const auto* pool = std::get_if<Pool>(&problem_.op);
+    const auto* reduce = std::get_if<Reduce>(&problem_.op);
+    const bool adds = pool != nullptr ? pool->kind != PoolKind::max
+                                      : reduce != nullptr && reduce->kind != ReduceKind::max &&
+                                            reduce->kind != ReduceKind::min;
+    if (!adds || problem_.terms() == 1) return;
+    const double largest =
+        static_cast<double>(max_integer(DType::s32)) / static_cast<double>(problem_.terms());
+    for (Bound& element : x.elements) {
+      if (element.magnitude() > largest) element = hull(element, Bound::anything());
+    }
   }
 
   /// Adds `addend`. A kernel may start its accumulator from it, and then every rounding of the sum
@@ -111,6 +147,7 @@ class Evaluation {
       if (y.sums.empty() || !term.finite()) continue;
       SumScale& sum = y.sums[i];
       sum.magnitude += term.magnitude();
+      if (sum.magnitude > arithmetic_.format().max_finite) y[i] = hull(y[i], Bound::anything());
       const bool exact =
           y[i].definite() && round_to(sum.magnitude, arithmetic_.type()) == sum.magnitude;
       if (!exact) y[i] = with_roundings_of(sum, y[i]);
@@ -122,8 +159,8 @@ class Evaluation {
     for (Bound& x : previous.elements) {
       // The zero point may be scaled on its own, and rounded at its own size.
       const Real zero = real(x).constant(static_cast<double>(sum.zero_point));
-      x = hull((sum.scale * (real(x) - zero)).bound(),
-               (sum.scale * real(x) - sum.scale * zero).bound());
+      x = fusible(x, hull((sum.scale * (real(x) - zero)).bound(),
+                          (sum.scale * real(x) - sum.scale * zero).bound()));
     }
     accumulate(y, previous);
   }

@@ -1,0 +1,11 @@
+add_executable(planted-worker planted_worker.cpp)
+target_link_libraries(planted-worker PRIVATE tensorcheck_serve tensorcheck_eigen)
+
+tensorcheck_test(kernels_test
+  SOURCES planted_test.cpp generator_test.cpp formats_test.cpp benchdnn_test.cpp onednn_test.cpp commands_test.cpp
+  LIBRARIES tensorcheck_kernels GTest::gmock)
+list(JOIN TENSORCHECK_ONEDNN_INSTALLS ":" installs)
+target_compile_definitions(kernels_test PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" SHARED_DIR="${TENSORCHECK_SHARED_DIR}"
+  ONEDNN_INSTALLS="${installs}" COMPILER="${CMAKE_CXX_COMPILER}")
+add_dependencies(kernels_test planted-worker tensorcheck)

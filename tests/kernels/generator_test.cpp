@@ -1,0 +1,123 @@
+#include "properties/kernels/generator.h"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "optimized/onednn/contract.h"
+#include "properties/kernels/checker.h"
+#include "properties/kernels/features.h"
+#include "properties/kernels/shrinker.h"
+#include "reference/kernels/fused.h"
+
+namespace tensorcheck {
+namespace {
+
+const BackendInfo library{.contract = onednn::contract(),
+                          .isas = onednn::isas_up_to("avx512_core_amx"),
+                          .threaded = true};
+
+TEST(Generator, DrawsOnlyValidCasesAndReachesEveryFeature) {
+  const KernelGenerator generator(library, {}, {});
+  std::set<std::string> seen;
+  for (Int i = 0; i < 4000; ++i) {
+    const KernelCase test = generator.draw(1, i);
+    ASSERT_NO_THROW(test.problem.validate()) << describe(test);
+    const std::vector<std::string> features = features_of(test);
+    seen.insert(features.begin(), features.end());
+  }
+  EXPECT_THAT(seen, testing::IsSupersetOf({"backward_data",
+                                           "backward_weights",
+                                           "from_result",
+                                           "in_place",
+                                           "empty",
+                                           "spatial>2",
+                                           "groups>1",
+                                           "stride=beyond_kernel",
+                                           "padding=beyond_kernel",
+                                           "cropped",
+                                           "dilated",
+                                           "blocked:src",
+                                           "permuted:dst",
+                                           "gaps:src",
+                                           "layout:weights=any",
+                                           "half:src",
+                                           "type:dst=s32",
+                                           "varying_scale:weights",
+                                           "zero_point:src",
+                                           "post:sum:late",
+                                           "post:binary=broadcast",
+                                           "broadcast:weights",
+                                           "alg=select",
+                                           "alg=mish",
+                                           "isa=sse41",
+                                           "threads=64",
+                                           "values=special"}));
+}
+
+TEST(Generator, ACaseDependsOnTheSeedAndItsNumberAlone) {
+  const KernelGenerator generator(library, {}, {});
+  const KernelCase first = generator.draw(5, 17);
+  generator.draw(5, 3);
+  EXPECT_EQ(generator.draw(5, 17), first);
+  EXPECT_NE(generator.draw(6, 17), first);
+}
+
+TEST(Generator, ExactValuesLeaveLinearOperatorsNoTolerance) {
+  const KernelGenerator generator(library,
+                                  {.ops = {"conv", "deconv", "matmul", "ip"},
+                                   .dtypes = {DType::f32},
+                                   .values = {ValueFamily::exact}},
+                                  {});
+  for (Int i = 0; i < 150; ++i) {
+    KernelCase test = generator.draw(1, i);
+    test.problem.post_ops.clear();
+    for (const BoundTensor& tensor : evaluate(test.problem, test.inputs(), {})) {
+      ASSERT_TRUE(std::ranges::all_of(tensor.elements, &Bound::definite)) << describe(test);
+    }
+  }
+}
+
+TEST(Generator, KeepsToTheInt8ContractWithoutVnni) {
+  const KernelGenerator generator(
+      library, {.ops = {"conv", "matmul"}, .dtypes = {DType::s8, DType::u8}}, {.isa = "avx2"});
+  for (Int i = 0; i < 200; ++i) {
+    const KernelCase test = generator.draw(1, i);
+    ASSERT_FALSE(library.contract.needs_exact_int8(test.problem, test.inputs())) << describe(test);
+  }
+  const Problem problem{.op = MatMul(), .operands = {{DType::u8, {1, 1}}, {DType::s8, {1, 1}}}};
+  EXPECT_TRUE(library.contract.needs_exact_int8(
+      problem, {{{DType::u8, {1}}, {255}}, {{DType::s8, {1}}, {65}}}));
+}
+
+TEST(Shrinker, EndsAtATinyValidCase) {
+  const KernelGenerator generator(library, {}, {});
+  for (Int i = 0; i < 70; ++i) {
+    KernelCase test = generator.draw(2, i);
+    for (Int steps = 0;; ++steps) {
+      const std::vector<KernelCase> simpler = simpler_cases(test);
+      if (simpler.empty()) break;
+      ASSERT_LT(steps, 2000) << describe(test);
+      test = simpler[mix(i, steps) % simpler.size()];
+      ASSERT_NO_THROW(test.problem.validate());
+    }
+    EXPECT_NO_THROW(test.inputs());
+    EXPECT_LE(test.output_elements(), 4) << describe(test);
+    EXPECT_EQ(test.execution.threads, 1);
+  }
+}
+
+TEST(Oracle, DoesNotPassWhatItCannotJudge) {
+  KernelCase test{.problem = {.op = Unary{UnaryFunction::log},
+                              .operands = {{DType::f32, {3}}},
+                              .results = {{DType::f32, {3}}}},
+                  .fills = {{"src", Fill::literal({-1})}}};
+  EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::passed);
+  EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60), true).check(test).status,
+            Status::undetermined);
+  test.problem.operands[0].dtype = DType::f64;
+  EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::unsupported);
+}
+
+}  // namespace
+}  // namespace tensorcheck

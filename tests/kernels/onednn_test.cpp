@@ -1,0 +1,154 @@
+// Against each oneDNN that the build has found.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "properties/campaign/known_faults.h"
+#include "properties/kernels/campaign.h"
+#include "properties/kernels/features.h"
+#include "properties/kernels/onednn/benchdnn.h"
+#include "properties/kernels/onednn/standalone.h"
+#include "properties/kernels/oracle.h"
+#include "properties/kernels/value_plan.h"
+#include "tests/kernels/scratch.h"
+
+namespace tensorcheck {
+namespace {
+
+/// From oneDNN's example of batch normalization in training.
+KernelCase published_batch_norm() {
+  KernelCase test{
+      .problem = {.op = Normalization{NormKind::batch, Statistics::returned, false, false, 0.001},
+                  .pass = Pass::training,
+                  .operands = {{DType::f32, {4, 4, 27, 27}}}}};
+  test.problem.derive_results();
+  std::vector<double> values(element_count(test.problem.operands[0].shape));
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = 1 + 2 * std::sin(0.2F * static_cast<float>(i));
+  test.fills["src"] = Fill::literal(values);
+  return test;
+}
+
+TEST(PublishedBatchNorm, IsMetByTheReferenceAndEigen) {
+  const KernelCase test = published_batch_norm();
+  const Oracle oracle(test, test.inputs(), {});
+  const std::vector<double> means{0.994635, 1.000734, 1.005777, 1.002504};
+  const std::vector<double> variances{1.997512, 2.003489, 1.996543, 2.002276};
+  for (Int c = 0; c < 4; ++c) {
+    EXPECT_NEAR(oracle.expected()[2][c].value, means[c], 1e-6);
+    EXPECT_NEAR(oracle.expected()[3][c].value, variances[c], 1e-6);
+  }
+  EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::passed);
+}
+
+std::vector<std::string> installs() {
+  std::vector<std::string> prefixes = split(ONEDNN_INSTALLS, ':');
+  std::erase(prefixes, "");
+  return prefixes;
+}
+
+class OneDnn : public InScratch, public testing::WithParamInterface<std::string> {
+ protected:
+  bool has(const std::string& isa) {
+    return std::ranges::count(checker.info().isas, isa, &Isa::name) > 0;
+  }
+
+  Ran build_and_run(const std::string& source) const {
+    return run(
+        fmt::format("{0} -std=c++17 {1} {2} -L{3} -ldnnl -ldl -Wl,--allow-shlib-undefined -o "
+                    "program && LD_LIBRARY_PATH={3} ./program",
+                    shell_quote(COMPILER), shell_quote(source),
+                    GetParam() == "/usr" ? "" : "-I" + shell_quote(GetParam() + "/include"),
+                    shell_quote(GetParam() + "/lib")));
+  }
+
+  Launch launch = find_backend("onednn:" + GetParam());
+  Checker checker{launch, Seconds(60)};
+};
+
+TEST_P(OneDnn, MeetsThePublishedBatchNorm) {
+  EXPECT_EQ(checker.check(published_batch_norm()).status, Status::passed);
+}
+
+TEST_P(OneDnn, RunsMoreThanItsFirstImplementation) {
+  for (const char* line :
+       {"--conv ic16oc16ih5kh3", "--conv --dir=BWD_W ic16oc16ih5kh3", "--eltwise --dir=BWD_D 33"}) {
+    KernelCase test{.problem = *benchdnn::read(line, "", std::nullopt).at(0).problem};
+    plan_values(test, ValueFamily::exact, 0);
+    const Outcome outcome = checker.check(test);
+    EXPECT_EQ(outcome.status, Status::passed) << line;
+    EXPECT_GE(outcome.passing.size(), 2) << line;
+    test.execution.implementation = "first";
+    EXPECT_THAT(checker.check(test).passing, testing::ElementsAre(outcome.preferred));
+  }
+}
+
+TEST_P(OneDnn, StillHasItsKnownFaultsUpToAvx2) {
+  if (!has("avx2")) GTEST_SKIP() << "the CPU lacks AVX2";
+  const Result result =
+      fuzz_kernels(launch, {.schedule = {.cases = 0}, .known_faults = {shipped_known_faults()}},
+                   {.isa = "avx2"});
+  EXPECT_THAT(result.stale_faults, testing::IsEmpty());
+}
+
+TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
+  const char* const line =
+      "--conv --dir=FWD_I --dt=u8:s8:s8 --stag=axb --dtag=axb --attr-scales=wei:per_oc "
+      "--attr-post-ops=sum+relu+add:f32:2 g2mb1ic8oc8ih5kh3ph1";
+  KernelCase test{.problem = *benchdnn::read(line, "", std::nullopt).at(0).problem};
+  plan_values(test, ValueFamily::exact, 0);
+  const Outcome outcome = checker.check(test);
+  ASSERT_EQ(outcome.status, Status::passed);
+  std::vector<BoundTensor> expected =
+      Oracle(test, test.inputs(), checker.numerics_for(test.problem)).expected();
+  expected[2][7] = Bound::exactly(1000);
+  const Ran ran = build_and_run(
+      write("program.cpp", onednn::standalone_program(test, expected, outcome.preferred,
+                                                      std::stoi(checker.info().version))));
+  EXPECT_EQ(ran.status, 1) << ran.output;
+  EXPECT_THAT(ran.output,
+              testing::ContainsRegex(
+                  "\n[^\n]*\ndst element 7 is [-0-9]+, expected 1000 to 1000\nFAILED\n$"));
+  EXPECT_EQ(std::ranges::count(ran.output, '\n'), 4) << ran.output;
+}
+
+TEST_P(OneDnn, HasTheSampledFaultsOfItsVersion) {
+  const std::filesystem::path table = std::filesystem::path(SHARED_DIR) / "faults/onednn.tsv";
+  if (!std::filesystem::exists(table) || !has("avx2"))
+    GTEST_SKIP() << "this needs the outside files and AVX2";
+  Int judged = 0;
+  for (const std::string& row : split(read_text(table), '\n')) {
+    const std::vector<std::string> cells = split(row, '\t');
+    if (cells.size() != 4 ||
+        (cells[0] != checker.info().version && cells[1] != checker.info().version))
+      continue;
+    const Result result =
+        check_kernels({write("line", cells[3])}, launch,
+                      {.strict = true, .shrink_time = Seconds(0.01), .destination = {folder}},
+                      {.threads = parse_integer(cells[2]), .isa = "avx2"});
+    EXPECT_EQ(result.exit_status(),
+              cells[0] == checker.info().version ? ExitStatus::finding : ExitStatus::clean)
+        << row;
+    ++judged;
+  }
+  if (judged == 0) GTEST_SKIP() << "the table has no row for this version";
+}
+
+INSTANTIATE_TEST_SUITE_P(Installed, OneDnn, testing::ValuesIn(installs()));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OneDnn);
+
+TEST(ShippedKnownFaults, AreDocumentedAndCoverTheirOwnCases) {
+  const std::string manual = read_text(SOURCE_DIR "/docs/findings.md");
+  for (const KnownFault& fault : read_known_faults(shipped_known_faults() / "onednn.json")) {
+    EXPECT_THAT(manual, testing::HasSubstr("`" + fault.id + "`"));
+    const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
+    KnownFault any_outcome = fault;
+    any_outcome.verdict = any_outcome.implementation = "*";
+    EXPECT_TRUE(any_outcome.covers(facts_of(test, {}))) << fault.id;
+  }
+}
+
+}  // namespace
+}  // namespace tensorcheck

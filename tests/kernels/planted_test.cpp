@@ -1,0 +1,198 @@
+// Each planted fault must be found, given its verdict, grouped into one finding and shrunk.
+
+#include <gmock/gmock.h>
+
+#include "properties/kernels/campaign.h"
+#include "tests/kernels/scratch.h"
+
+namespace tensorcheck {
+namespace {
+
+using testing::HasSubstr;
+
+class PlantedFault : public InScratch {
+ protected:
+  static Launch backend(const std::string& fault) {
+    return {"planted", program_folder() / "planted-worker", {fault}};
+  }
+
+  Result fuzz(const std::string& fault, const std::string& op, Int cases) {
+    options.ops = {op};
+    options.schedule.cases = cases;
+    return fuzz_kernels(backend(fault), options, {});
+  }
+
+  /// The one finding of a campaign, which its saved case must show again.
+  Finding only_finding(const std::string& fault, const std::string& op, Int cases,
+                       Verdict verdict) {
+    const Result result = fuzz(fault, op, cases);
+    EXPECT_EQ(result.exit_status(), ExitStatus::finding);
+    EXPECT_EQ(result.findings.size(), 1) << render_terminal(result);
+    Finding finding = result.findings.at(0);
+    EXPECT_EQ(finding.verdict, verdict);
+    EXPECT_EQ(finding.count, result.counts.failed);
+    shrunk = case_from_json(read_text(finding.case_file), finding.case_file);
+    EXPECT_EQ(
+        check_kernels({finding.case_file}, backend(fault), options, {}).findings.at(0).verdict,
+        verdict);
+    EXPECT_EQ(
+        check_kernels({finding.case_file}, find_backend("eigen"), {.ops = {op}}, {}).counts.passed,
+        1);
+    return finding;
+  }
+
+  // With this much time, shrinking ends by itself on any machine.
+  CampaignOptions options{.seed = 1, .shrink_time = Seconds(300), .destination = {folder}};
+  KernelCase shrunk;
+};
+
+TEST_F(PlantedFault, OneWrongElementInAChannelTail) {
+  const Finding finding = only_finding("tail", "conv", 200, Verdict::wrong);
+  EXPECT_EQ(shrunk.problem.results[0].shape, (Shape{1, 7, 1}));
+  EXPECT_EQ(finding.mismatch->index, (Index{0, 6, 0}));
+  EXPECT_EQ(finding.mismatch->bound, "exact");
+  EXPECT_FALSE(finding.flaky());
+}
+
+TEST_F(PlantedFault, EightLowMantissaBitsLost) {
+  const Finding finding = fuzz("low_bits", "matmul", 40).findings.at(0);
+  EXPECT_EQ(finding.verdict, Verdict::wrong);
+  EXPECT_LE(finding.output_elements, 4);
+}
+
+TEST_F(PlantedFault, PrecisionLostWithinTheWorstCaseBound) {
+  options.values = {ValueFamily::real};
+  // Shrinking would go on to values on which one element is enough.
+  options.shrink_time = Seconds(1e-9);
+  const Result result = check_kernels({write("line", "--matmul 16x256:256x16")},
+                                      backend("low_bits_of_long_sums"), options, {});
+  EXPECT_THAT(result.findings.at(0).detail, HasSubstr("more than rounding explains"));
+  EXPECT_EQ(check_kernels({result.findings[0].case_file}, backend("low_bits_of_long_sums"),
+                          {.destination = {folder}}, {})
+                .counts.failed,
+            1);
+}
+
+TEST_F(PlantedFault, AWriteOneElementBeforeTheOutput) {
+  const Finding finding = only_finding("write_before", "pool", 5, Verdict::memory);
+  EXPECT_THAT(finding.detail, HasSubstr("before the start of dst"));
+  EXPECT_EQ(finding.output_elements, 1);
+}
+
+TEST_F(PlantedFault, AWriteOneElementAfterTheOutput) {
+  const Finding finding = only_finding("write_after", "matmul", 30, Verdict::memory);
+  EXPECT_THAT(finding.detail, HasSubstr("past the end of dst"));
+  EXPECT_EQ(finding.output_elements, 1);
+}
+
+TEST_F(PlantedFault, AWriteOntoTheGuardPage) {
+  options.shrink_time = Seconds(1e-9);
+  const Result result =
+      check_kernels({write("line", "--matmul 4x1:1x4")}, backend("write_after"), options, {});
+  EXPECT_EQ(result.findings.at(0).verdict, Verdict::memory);
+  EXPECT_EQ(result.findings.at(0).detail, "read or wrote past the end of dst");
+}
+
+TEST_F(PlantedFault, AWriteAfterTheScratchSpace) {
+  EXPECT_THAT(only_finding("write_after_scratch", "sum", 3, Verdict::memory).detail,
+              HasSubstr("scratch"));
+}
+
+TEST_F(PlantedFault, AChangedInput) {
+  EXPECT_EQ(only_finding("change_input", "ip", 10, Verdict::memory).detail,
+            "changed its input src");
+}
+
+TEST_F(PlantedFault, ACrash) {
+  EXPECT_THAT(only_finding("crash", "ip", 30, Verdict::crash).detail, HasSubstr("signal 11"));
+  EXPECT_EQ(shrunk.problem.results[0].shape, (Shape{1, 5}));
+}
+
+TEST_F(PlantedFault, AnExit) {
+  EXPECT_THAT(only_finding("exit", "ip", 30, Verdict::crash).detail, HasSubstr("status 0"));
+}
+
+TEST_F(PlantedFault, AnError) {
+  EXPECT_EQ(only_finding("throw", "ip", 30, Verdict::error).detail, "planted");
+}
+
+TEST_F(PlantedFault, AHang) {
+  options.timeout = Seconds(0.25);
+  const Result result =
+      check_kernels({write("line", "--ip --dir=FWD_I mb9ic3oc16")}, backend("hang"), options, {});
+  EXPECT_EQ(result.findings.at(0).verdict, Verdict::hang);
+  EXPECT_THAT(result.findings[0].description, HasSubstr("dst: 1x5xf32"));
+}
+
+TEST_F(PlantedFault, OnlyWithManyThreads) {
+  EXPECT_EQ(only_finding("threads", "prelu", 30, Verdict::wrong).threads, 3);
+}
+
+TEST_F(PlantedFault, AFlakyOneGetsItsRate) {
+  const Finding finding = fuzz("every_other_call", "prelu", 2).findings.at(0);
+  EXPECT_TRUE(finding.flaky());
+  EXPECT_EQ(finding.reproduced, finding.reruns / 2);
+  EXPECT_EQ(finding.output_elements, 1);
+}
+
+TEST_F(PlantedFault, TheResultDoesNotDependOnJobsOrShards) {
+  const Result alone = fuzz("tail", "conv", 150);
+  options.schedule.jobs = 3;
+  Result together = fuzz("tail", "conv", 150);
+  together.seconds = alone.seconds;
+  EXPECT_EQ(render_json(together), render_json(alone));
+
+  Counts merged;
+  for (const Int part : {0, 1}) {
+    options.schedule.shard = {part, 2};
+    const Counts counts = fuzz("tail", "conv", 150).counts;
+    merged.passed += counts.passed;
+    merged.failed += counts.failed;
+  }
+  EXPECT_EQ(merged.passed, alone.counts.passed);
+  EXPECT_EQ(merged.failed, alone.counts.failed);
+}
+
+class KnownPlantedFault : public PlantedFault {
+ protected:
+  void declare(const std::string& versions, const std::string& features) {
+    std::filesystem::copy_file(fuzz("tail", "conv", 200).findings.at(0).case_file,
+                               folder / "tail.json");
+    options.known_faults = {
+        write("faults.json",
+              R"({"format": 1, "faults": [{"id": "tail", "subject": "planted", "versions": ")" +
+                  versions + R"(", "verdict": "wrong", "ops": ["conv"], "features": [)" + features +
+                  R"(], "case": "tail.json", "reason": "planted"}]})")};
+  }
+};
+
+TEST_F(KnownPlantedFault, FailsOnlyAStrictRun) {
+  declare("3.*", "");
+  const Result result = fuzz("tail", "conv", 200);
+  EXPECT_EQ(result.exit_status(), ExitStatus::clean);
+  EXPECT_EQ(result.findings.at(0).known_fault, "tail");
+  options.strict = true;
+  EXPECT_EQ(fuzz("tail", "conv", 200).exit_status(), ExitStatus::finding);
+}
+
+TEST_F(KnownPlantedFault, ExcusesNoOtherVersion) {
+  declare("2.*", "");
+  EXPECT_EQ(fuzz("tail", "conv", 200).exit_status(), ExitStatus::finding);
+}
+
+TEST_F(KnownPlantedFault, IsNotWhereAnotherFailureShrinksTo) {
+  declare("*", R"("channels=7")");
+  const Result result =
+      check_kernels({write("line", "--conv ic4oc31ih5kh3")}, backend("tail"), options, {});
+  EXPECT_EQ(result.exit_status(), ExitStatus::finding);
+  EXPECT_THAT(render_terminal(result), HasSubstr("dst: 1x15x1xf32"));
+}
+
+TEST_F(KnownPlantedFault, IsFlaggedOnceItStopsReproducing) {
+  declare("*", "");
+  EXPECT_THAT(fuzz("tail", "conv", 1).stale_faults, testing::IsEmpty());
+  EXPECT_THAT(fuzz("low_bits_of_long_sums", "conv", 1).stale_faults, testing::ElementsAre("tail"));
+}
+
+}  // namespace
+}  // namespace tensorcheck

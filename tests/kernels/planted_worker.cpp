@@ -1,0 +1,141 @@
+// The Eigen backend with one fault planted in it, which the argument names.
+
+#include <unistd.h>
+
+#include <bit>
+#include <csignal>
+#include <cstring>
+#include <map>
+
+#include "optimized/eigen/backend.h"
+#include "properties/workers/serve.h"
+
+namespace tensorcheck {
+namespace {
+
+struct Call {
+  const Problem& problem;
+  Int threads;
+  const Buffer& source;
+  const Buffer& result;
+  Workspace& workspace;
+
+  Int channels() const { return rank(result.type.shape) > 1 ? result.type.shape[1] : 0; }
+  std::size_t element_bytes() const { return byte_size(result.type.dtype); }
+
+  template <class Edit>
+  void edit_result(Edit edit) const {
+    Tensor tensor = result.gather();
+    if (tensor.size() == 0) return;
+    edit(tensor);
+    result.scatter(tensor);
+  }
+};
+
+void spoil_last(Tensor& tensor) {
+  tensor.set(tensor.size() - 1, tensor.at(tensor.size() - 1) > 0 ? -100 : 100);
+}
+
+void drop_low_bits(Tensor& tensor) {
+  if (tensor.dtype() != DType::f32) return;
+  for (Int i = 0; i < tensor.size(); ++i) {
+    tensor.set(i, std::bit_cast<float>(
+                      std::bit_cast<std::uint32_t>(static_cast<float>(tensor.at(i))) & ~0xFFU));
+  }
+}
+
+using Fault = void (*)(const Call&);
+
+/// Each runs after the correct kernel.
+Fault fault_named(const std::string& name) {
+  const std::map<std::string, Fault> faults{
+      {"tail",
+       [](const Call& call) {
+         if (call.channels() % 8 == 7) call.edit_result(spoil_last);
+       }},
+      {"low_bits", [](const Call& call) { call.edit_result(drop_low_bits); }},
+      {"low_bits_of_long_sums",
+       [](const Call& call) {
+         if (call.problem.terms() >= 256) call.edit_result(drop_low_bits);
+       }},
+      {"write_before",
+       [](const Call& call) {
+         std::memset(call.result.data - call.element_bytes(), 0, call.element_bytes());
+       }},
+      {"write_after",
+       [](const Call& call) {
+         const Int end = call.result.placement.extent(call.result.type.shape);
+         std::memset(call.result.data + end * call.element_bytes(), 0, call.element_bytes());
+       }},
+      {"write_after_scratch",
+       [](const Call& call) { call.workspace.allocate("scratch", 100)[100] = std::byte{0}; }},
+      {"change_input",
+       [](const Call& call) {
+         if (!call.problem.in_place && call.channels() > 0) call.source.data[0] ^= std::byte{1};
+       }},
+      {"crash",
+       [](const Call& call) {
+         if (call.channels() >= 5) std::raise(SIGSEGV);
+       }},
+      {"exit",
+       [](const Call& call) {
+         if (call.channels() >= 5) _exit(0);
+       }},
+      {"throw",
+       [](const Call& call) {
+         if (call.channels() >= 5) throw std::runtime_error("planted");
+       }},
+      {"hang",
+       [](const Call& call) {
+         while (call.channels() >= 5) pause();
+       }},
+      {"threads",
+       [](const Call& call) {
+         if (call.threads >= 3) call.edit_result(spoil_last);
+       }},
+      {"every_other_call",
+       [](const Call& call) {
+         static int calls = 0;
+         if (++calls % 2 == 0) call.edit_result(spoil_last);
+       }},
+  };
+  return faults.at(name);
+}
+
+class Planted : public Backend {
+ public:
+  explicit Planted(Fault fault) : fault_(fault) {}
+
+  BackendInfo info() const override {
+    BackendInfo info = correct_->info();
+    info.name = "planted";
+    info.threaded = true;
+    return info;
+  }
+
+  void for_each_kernel(const Problem& problem, Int threads,
+                       const std::function<bool(const Kernel&)>& visit) override {
+    if (problem.is_backward()) throw Unsupported("no fault is planted in a backward pass");
+    correct_->for_each_kernel(problem, threads, [&](const Kernel& kernel) {
+      return visit(
+          {"planted", kernel.placements,
+           [&](std::span<const Buffer> buffers, Workspace& workspace) {
+             kernel.run(buffers, workspace);
+             fault_({problem, threads, buffers[0], buffers[problem.operands.size()], workspace});
+           }});
+    });
+  }
+
+ private:
+  Fault fault_;
+  std::unique_ptr<Backend> correct_ = eigen::make_backend();
+};
+
+}  // namespace
+}  // namespace tensorcheck
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  tensorcheck::Planted backend(tensorcheck::fault_named(argv[1]));
+  return tensorcheck::serve(backend);
+}

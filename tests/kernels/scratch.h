@@ -1,0 +1,45 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <string>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+
+/// A test with a folder of its own, in which it can run commands.
+class InScratch : public testing::Test {
+ protected:
+  struct Ran {
+    int status;
+    std::string output;  ///< Both streams.
+  };
+
+  void SetUp() override { std::filesystem::create_directories(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  std::string write(const std::string& name, const std::string& content) const {
+    write_file(folder / name, content);
+    return folder / name;
+  }
+
+  /// `tensorcheck` is on the path.
+  Ran run(const std::string& command) const {
+    const std::string script = "cd " + shell_quote(folder.string()) +
+                               " && PATH=" + shell_quote(program_folder().string()) +
+                               ":$PATH && (" + command + ") >output 2>&1 </dev/null";
+    const int status = std::system(
+        script.c_str());  // NOLINT(bugprone-command-processor): the commands are the test.
+    return {WEXITSTATUS(status), read_bytes(folder / "output")};
+  }
+
+  const std::filesystem::path folder =
+      std::filesystem::temp_directory_path() / ("tensorcheck test " + std::to_string(getpid()));
+};
+
+}  // namespace tensorcheck
