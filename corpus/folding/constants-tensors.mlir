@@ -221,3 +221,15 @@ func.func @resize() -> (tensor<1x1x3x1xi32>, tensor<1x1x4x1xi8>, tensor<1x1x2x1x
   %2 = tosa.resize %c4, %c5, %c6, %c2 {mode = BILINEAR} : (tensor<1x1x2x1xf32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x1x2x1xf32>
   return %0, %1, %2 : tensor<1x1x3x1xi32>, tensor<1x1x4x1xi8>, tensor<1x1x2x1xf32>
 }
+
+// -----
+
+// The sum overflows f32, and the mean does not.
+// CHECK-LABEL: @average_of_large_numbers(
+// CHECK: dense<2.000000e+38> : tensor<1x1x1x1xf32>
+func.func @average_of_large_numbers() -> tensor<1x1x1x1xf32> {
+  %x = "tosa.const"() <{values = dense<2.0e38> : tensor<1x1x2x1xf32>}> : () -> tensor<1x1x2x1xf32>
+  %zp = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %0 = tosa.avg_pool2d %x, %zp, %zp {kernel = array<i64: 1, 2>, stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, acc_type = f32} : (tensor<1x1x2x1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x1x1xf32>
+  return %0 : tensor<1x1x1x1xf32>
+}
