@@ -78,6 +78,7 @@ class Call {
   void choose_layout(Binding& binding, const Argument& argument, const Description& tensor,
                      bool integer_weights) const {
     binding.desc = descriptor_.query_md(dnnl::query::exec_arg_md, binding.slot);
+    if (binding.desc == memory_desc(tensor)) throw Unsupported("oneDNN leaves a layout undecided");
     const auto chosen = placement_of(binding.desc);
     // The reorder may halve 8-bit weights, or append sums of them.
     if (chosen && !integer_weights && tensor.shape == argument.type.shape &&

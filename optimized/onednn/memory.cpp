@@ -51,14 +51,11 @@ dnnl::algorithm algorithm(const std::string& name) {
 }
 
 dnnl::algorithm algorithm(const Unary& op, bool from_result) {
-  if (is_version_2) {
-    // There these two functions have no parameters.
-    const bool fixed_soft_relu = op.function != UnaryFunction::soft_relu || op.alpha == 1;
-    const bool fixed_hard_swish = op.function != UnaryFunction::hard_swish ||
-                                  (static_cast<float>(op.alpha) == 1.0F / 6 && op.beta == 0.5);
-    if (!fixed_soft_relu || !fixed_hard_swish)
-      throw Unsupported("oneDNN 2 fixes the parameters of " + name(op.function));
-  }
+  // There these two have no parameters, and no f32 alpha is the 1/6 of its hardswish.
+  const bool differs = op.function == UnaryFunction::hard_swish ||
+                       (op.function == UnaryFunction::soft_relu && op.alpha != 1);
+  if (is_version_2 && differs)
+    throw Unsupported("oneDNN 2 fixes the parameters of " + name(op.function));
   return algorithm(algorithm_name(op, from_result));
 }
 
