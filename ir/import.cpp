@@ -1,5 +1,5 @@
 // Walks a function, inlines its calls, and handles constants, control flow and variables. The other
-// operators are in ir/tosa/operators.cpp.
+// operators are in each dialect's table.
 
 #include "ir/import.h"
 
@@ -252,6 +252,9 @@ class Importer {
       const DType dtype = to_declared(op->getResult(0).getType()).dtype;
       return {constant(elements, dtype)};
     }
+    if (const DialectLowering* const dialect = find_lowering(dialect_of(op))) {
+      return dialect->lower({op, name, builder_, operands, result_types(op)});
+    }
     if (name == "tensor.cast") return operands;
     if (name == "tosa.variable") return declare_variable(op);
     if (is_read(name) || is_write(name)) return access_variable(op, operands);
@@ -263,7 +266,7 @@ class Importer {
 
   Results apply(mlir::Operation* op, const Results& operands) {
     const TosaOperator& entry = checked_operator(op);
-    TosaSite site{op, name_of(op), builder_, operands, result_types(op)};
+    TosaSite site{{op, name_of(op), builder_, operands, result_types(op)}, std::nullopt};
     if (const auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute(op, "acc_type"))) {
       site.accumulator = find_dtype(type.getValue());
     }
@@ -423,6 +426,8 @@ void check_operation(mlir::Operation* op) {
     });
   } else if (name == "tosa.cond_if" || name == "tosa.while_loop") {
     if (op->getNumRegions() != 2) fail_at(op, "it takes two regions");
+  } else if (find_lowering(dialect_of(op)) != nullptr && !constant_elements(op)) {
+    Importer().check(op);
   }
 }
 

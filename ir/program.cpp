@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ir/import.h"
+#include "ir/lowering.h"
 
 namespace tensorcheck {
 namespace {
@@ -88,8 +89,12 @@ DeclaredType to_declared(mlir::Type type) {
 }
 
 mlir::Attribute constant_elements(mlir::Operation* op) {
-  const std::string_view name = name_of(op);
-  if (name != "tosa.const" && name != "tosa.const_shape" && name != "arith.constant") return {};
+  static constexpr auto constants = std::to_array<std::string_view>({
+      "arith.constant",
+      "tosa.const",
+      "tosa.const_shape",
+  });
+  if (std::ranges::count(constants, name_of(op)) == 0) return {};
   const mlir::Attribute values = attribute(op, "values");
   return values ? values : attribute(op, "value");
 }
@@ -183,7 +188,7 @@ void keep_only(Module& module, const Function& kept) {
 
 void check_program(const Module& module) {
   module.root()->walk<mlir::WalkOrder::PreOrder>([](mlir::Operation* op) {
-    if (dialect_of(op) != "tosa") return;
+    if (dialect_of(op) != "tosa" && find_lowering(dialect_of(op)) == nullptr) return;
     try {
       check_operation(op);
     } catch (const Unsupported&) {

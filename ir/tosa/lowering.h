@@ -5,34 +5,17 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/attributes.h"
-#include "ir/program.h"
+#include "ir/lowering.h"
 
 namespace tensorcheck {
 
-/// One operation while it is lowered. Errors thrown here have no place yet.
-struct TosaSite {
-  mlir::Operation* op;
-  std::string_view name;
-  GraphBuilder& builder;
-  std::vector<ValueId> operands;
-  std::vector<DeclaredType> results;
+struct TosaSite : OperationSite {
   std::optional<DType> accumulator;  ///< Its `acc_type`.
-
-  DType dtype(std::size_t operand = 0) const { return builder.dtype(operands[operand]); }
-  Shape shape(std::size_t operand = 0) const { return builder.shape(operands[operand]); }
-  DType result_type() const { return results[0].dtype; }
 
   /// Notes that MLIR accepts this operation and TOSA 1.0 does not.
   void extension(std::string_view what) const;
 
-  Int integer(std::string_view attribute) const;
-  bool flag(std::string_view attribute) const;
   NanMode nan_mode() const;
-  /// The list that newer releases give as a constant operand, and older ones as an attribute.
-  /// Throws Unsupported for an operand that is not constant.
-  std::vector<Int> list(std::string_view attribute, std::optional<std::size_t> operand = {},
-                        std::optional<Int> length = {}) const;
   /// A zero point of a tensor of `of`, as a scalar of `as`, from whichever of the operand, the
   /// attribute and the field of `quantization_info` is there. Nothing for zero.
   std::optional<ValueId> zero_point(std::string_view attribute, std::size_t operand, DType of,
@@ -42,10 +25,7 @@ struct TosaSite {
   ValueId offset(ValueId value, BinaryFunction function, std::optional<ValueId> zero) const;
   /// `value` clipped to the range of `to`, and cast.
   ValueId saturated(ValueId value, DType to) const;
-  void require_rank(std::size_t operand, Int expected) const;
 };
-
-using Results = std::vector<ValueId>;
 
 /// Which element types an operator's operands and results must share.
 enum class Typing {
