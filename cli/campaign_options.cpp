@@ -74,7 +74,8 @@ void CampaignFlags::declare(CLI::App& command) {
   add_list(command, "--values", values_, "exact, real or special (default: all three)");
   command.add_flag("--assume-finite", assume_finite_, "No NaN, infinity or overflow");
   command.add_flag("--strict", strict_, "Known faults fail the run too");
-  command.add_option("--timeout", timeout_, "A longer call is a hang (default 20s)");
+  command.add_option("--timeout", timeout_,
+                     "A longer call is a hang (default 5s for a kernel, 20s for an optimizer)");
   command.add_option("--shrink-time", shrink_time_, "Limit for shrinking a finding (default 10s)");
   command.add_option("--known-faults", known_faults_, "A further file or folder of known faults")
       ->allow_extra_args(false)

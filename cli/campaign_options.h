@@ -20,6 +20,7 @@ class CampaignFlags {
 
   /// Throws InputError, naming the flag.
   CampaignOptions options() const;
+  bool has_timeout() const { return !timeout_.empty(); }
 
  private:
   std::string seed_ = "0";

@@ -13,6 +13,7 @@ namespace tensorcheck {
 namespace {
 
 constexpr Int default_cases = 5000;
+constexpr Seconds default_kernel_timeout{5};
 
 struct KernelFlags {
   CampaignFlags campaign;
@@ -30,6 +31,12 @@ struct KernelFlags {
     command.add_option("--isa", isa, "Instruction set cap, such as avx2");
     command.add_option("--impl", implementation,
                        "first, all, or a part of an implementation's name");
+  }
+
+  CampaignOptions options() const {
+    CampaignOptions options = campaign.options();
+    if (!campaign.has_timeout()) options.timeout = default_kernel_timeout;
+    return options;
   }
 
   Pins pins() const {
@@ -73,7 +80,7 @@ Action declare_fuzz(CLI::App& command) {
   const auto optimizer = std::make_shared<OptimizerFlags>();
   optimizer->declare(command);
   return [flags, optimizer] {
-    CampaignOptions options = flags->campaign.options();
+    CampaignOptions options = optimizer->command ? flags->campaign.options() : flags->options();
     if (!options.schedule.cases && !options.schedule.time) options.schedule.cases = default_cases;
     if (optimizer->command) return publish(optimizer->fuzz(options), options.destination);
     return publish(fuzz_kernels(find_backend(flags->backend), options, flags->pins()),
@@ -89,7 +96,7 @@ Action declare_check(CLI::App& command) {
       ->required();
   flags->declare(command);
   return [flags] {
-    const CampaignOptions options = flags->campaign.options();
+    const CampaignOptions options = flags->options();
     return publish(
         check_kernels(flags->files, find_backend(flags->backend), options, flags->pins()),
         options.destination);

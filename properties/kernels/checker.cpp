@@ -11,8 +11,14 @@ namespace {
 
 /// A library's own scalar reference kernel manages at least this much within the time limit.
 constexpr double work_per_timeout = 2e7;
+/// Threads that spin at a barrier take turns on the cores, so many of them need long.
+constexpr double threads_per_timeout = 4;
 
 }  // namespace
+
+bool Outcome::hangs() const {
+  return std::ranges::count(failures, Verdict::hang, &Failure::verdict) > 0;
+}
 
 Checker::Checker(Launch launch, Seconds timeout, bool assume_finite)
     : launch_(std::move(launch)), timeout_(timeout), assume_finite_(assume_finite) {}
@@ -36,8 +42,7 @@ void Checker::restart(const KernelCase& test) { worker(test.execution.isa).stop(
 
 Outcome Checker::check(const KernelCase& test) {
   Outcome outcome = attempt(test);
-  const bool hangs = std::ranges::count(outcome.failures, Verdict::hang, &Failure::verdict) > 0;
-  return hangs ? attempt(test, 2) : outcome;
+  return outcome.hangs() ? attempt(test, 2) : outcome;
 }
 
 Outcome Checker::attempt(const KernelCase& test, double patience) {
@@ -67,7 +72,10 @@ Outcome Checker::attempt(const KernelCase& test, double patience) {
     }
   };
   try {
-    const Seconds limit = timeout_ * patience * std::max(1.0, test.work() / work_per_timeout);
+    const Seconds limit =
+        timeout_ * patience *
+        std::max({1.0, test.work() / work_per_timeout,
+                  static_cast<double>(test.execution.threads) / threads_per_timeout});
     worker(test.execution.isa).run(test.problem, test.execution, inputs, limit, judge);
   } catch (const Unsupported& reason) {
     if (outcome.failures.empty()) return {Status::unsupported, reason.what()};

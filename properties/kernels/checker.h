@@ -24,13 +24,15 @@ struct Outcome {
   std::string preferred;  ///< The first implementation that ran.
   std::vector<std::string> passing;
   std::vector<Failure> failures;
+
+  bool hangs() const;
 };
 
 /// Runs cases on one backend and judges them. It keeps one worker for each instruction set cap,
 /// since a process can be capped only once.
 class Checker {
  public:
-  /// `timeout` is for a small case, and grows with the work of a large one.
+  /// `timeout` is for a small case, and grows with the work and the threads.
   Checker(Launch launch, Seconds timeout, bool assume_finite = false);
 
   /// Of the backend without a cap.

@@ -84,6 +84,13 @@ std::vector<KernelCase> variants_of(const GivenCase& given, const BackendInfo& b
   for (const ValueFamily family : options.values.empty() ? every<ValueFamily>() : options.values) {
     plan_values(variants.emplace_back(test), family, options.seed, numerics);
   }
+  // Some kernels are built for the best instruction set alone, and AVX2 is the most common one.
+  const bool also_avx2 = !given.complete && !pins.isa && test.execution.implementation == "all" &&
+                         test.execution.isa != "avx2" &&
+                         std::ranges::count(backend.isas, "avx2", &Isa::name) > 0;
+  for (std::size_t i = 0, count = variants.size(); also_avx2 && i < count; ++i) {
+    variants.emplace_back(KernelCase(variants[i])).execution.isa = "avx2";
+  }
   return variants;
 }
 

@@ -19,7 +19,7 @@ std::vector<GivenCase> read_given_cases(const std::vector<std::string>& files,
                                         const CampaignOptions& options, Result& result);
 
 /// The ways in which a given case is run: a saved one as it is, and a bare problem on each value
-/// family.
+/// family, at the CPU's own instruction set and, if it is small, at AVX2.
 std::vector<KernelCase> variants_of(const GivenCase& given, const BackendInfo& backend,
                                     const CampaignOptions& options, const Pins& pins);
 

@@ -178,7 +178,9 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
       continue;
     std::optional<Witness> witness;
     for (Int run = 0; run < final_reruns && !witness; ++run) {
-      for (const Failure& failure : checker.attempt(test).failures) {
+      const Outcome outcome = checker.attempt(test);
+      if (outcome.hangs()) break;
+      for (const Failure& failure : outcome.failures) {
         if (!witness && fault.covers(facts_of(test, failure)))
           witness = {test, failure, run + 1, 1};
       }

@@ -175,7 +175,10 @@ void Worker::run(const Problem& problem, const Execution& execution,
     if (!fatal) return;
     stop();
     report(*fatal);
-    if (fatal->implementation == dispatch_stage || execution.implementation == "first") return;
+    // Each further implementation might hang too, and cost the time limit again.
+    if (fatal->verdict == Verdict::hang || fatal->implementation == dispatch_stage ||
+        execution.implementation == "first")
+      return;
   }
 }
 

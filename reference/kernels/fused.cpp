@@ -217,7 +217,12 @@ class Evaluation {
       std::visit([&](const auto& step) { apply_step(y, step, k); }, problem_.post_ops[k]);
     }
     const TensorSpec& result = problem_.results[0];
-    if (!result.scale.empty()) update(y, coefficients(result.scale, y.shape()), quotient);
+    if (!result.scale.empty()) {
+      // Its reciprocal may be multiplied into the operands' scales first.
+      update(y, coefficients(result.scale, y.shape()), [&](const Real& x, const Real& s) {
+        return real(arithmetic_.reordered(quotient(x, s).bound(), 2));
+      });
+    }
     if (!result.zero_point.empty())
       update(y, coefficients(result.zero_point, y.shape()), std::plus());
     if (!problem_.post_ops.empty() || !result.scale.empty() || !result.zero_point.empty())

@@ -50,6 +50,10 @@ void backward_weights(const InnerProduct& op, const BoundTensor& dy, const Bound
 Bound reduced(const Reduce& op, const std::vector<Bound>& elements, DType type,
               const Arithmetic& arithmetic);
 
+/// Their sum over `count`.
+Bound mean_of(const std::vector<Bound>& elements, Int count, DType type,
+              const Arithmetic& arithmetic);
+
 /// The flat indices of `shape`, in one list for each element of `kept`, which is `shape` with the
 /// axes to run along set to 1.
 std::vector<std::vector<Int>> slices(const Shape& shape, const Shape& kept);

@@ -1,7 +1,5 @@
-#include <algorithm>
+#include <utility>
 
-#include "reference/bounds/real.h"
-#include "reference/bounds/sum.h"
 #include "reference/kernels/kernels.h"
 
 namespace tensorcheck {
@@ -49,22 +47,9 @@ Bound pooled(const Pool& pool, const std::vector<Bound>& window, Int padded, DTy
     if (window.empty()) return Bound::anything(-arithmetic.format().max_finite);
     return reduced({.kind = ReduceKind::max, .nan_mode = pool.nan_mode}, window, type, arithmetic);
   }
-  if (arithmetic.is_integer()) throw Unsupported("an average needs floating-point arithmetic");
   const Int count = pool.kind == PoolKind::average ? std::ssize(window) : padded;
   if (count == 0) return Bound::anything();
-  const auto sum_of = [&](const std::vector<Bound>& terms) {
-    return reduced({.kind = ReduceKind::sum}, terms, type, arithmetic);
-  };
-  const auto share_of = [&](const Bound& bound) {
-    const Real real(bound, arithmetic);
-    return quotient(real, real.constant(static_cast<double>(count))).bound();
-  };
-  const Bound mean = share_of(sum_of(window));
-  if (mean.finite()) return mean;
-  // The sum may overflow where the mean does not, and dividing each term first avoids that.
-  std::vector<Bound> shares(window.size());
-  std::ranges::transform(window, shares.begin(), share_of);
-  return hull(sum_of(shares), mean);
+  return mean_of(window, count, type, arithmetic);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "reference/bounds/elementary.h"
 #include "reference/bounds/sum.h"
 #include "reference/kernels/functions.h"
@@ -63,6 +65,7 @@ Bound reduced(const Reduce& op, const std::vector<Bound>& elements, DType type,
               const Arithmetic& arithmetic) {
   switch (op.kind) {
     case ReduceKind::sum: return sum_of(elements, type, arithmetic);
+    case ReduceKind::mean: return mean_of(elements, std::ssize(elements), type, arithmetic);
     case ReduceKind::product: return product_of(elements, type, arithmetic);
     case ReduceKind::max:
       return folded({BinaryFunction::max, op.nan_mode}, elements, type, arithmetic);
@@ -72,9 +75,22 @@ Bound reduced(const Reduce& op, const std::vector<Bound>& elements, DType type,
   }
   if (arithmetic.is_integer())
     throw Unsupported(name(op.kind) + " needs floating-point arithmetic");
-  if (is_norm(op.kind)) return norm_of(op, elements, arithmetic);
-  const Real sum(sum_of(elements, type, arithmetic), arithmetic);
-  return quotient(sum, sum.constant(static_cast<double>(elements.size()))).bound();
+  return norm_of(op, elements, arithmetic);
+}
+
+Bound mean_of(const std::vector<Bound>& elements, Int count, DType type,
+              const Arithmetic& arithmetic) {
+  if (arithmetic.is_integer()) throw Unsupported("an average needs floating-point arithmetic");
+  const auto share_of = [&](const Bound& bound) {
+    const Real real(bound, arithmetic);
+    return quotient(real, real.constant(static_cast<double>(count))).bound();
+  };
+  const Bound mean = share_of(sum_of(elements, type, arithmetic));
+  if (mean.finite()) return mean;
+  // The sum may overflow where the mean does not, and dividing each term first avoids that.
+  std::vector<Bound> shares(elements.size());
+  std::ranges::transform(elements, shares.begin(), share_of);
+  return hull(sum_of(shares, type, arithmetic), mean);
 }
 
 std::vector<std::vector<Int>> slices(const Shape& shape, const Shape& kept) {
