@@ -14,16 +14,16 @@ const std::vector<DType> dtypes{DType::f32, DType::f16, DType::bf16,
 /// Calls `visit` with a view of the buffer's memory in its own element type.
 template <class Visit>
 void with_elements(std::byte* data, DType dtype, Int count, Visit visit) {
-  const auto as = [&]<class T>(T) {
+  const auto as = [&]<class T>(std::type_identity<T>) {
     visit(Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>(reinterpret_cast<T*>(data), count));
   };
   switch (dtype) {
-    case DType::f16: return as(Eigen::half());
-    case DType::bf16: return as(Eigen::bfloat16());
-    case DType::s8: return as(std::int8_t());
-    case DType::u8: return as(std::uint8_t());
-    case DType::s32: return as(std::int32_t());
-    default: return as(0.0F);
+    case DType::f16: return as(std::type_identity<Eigen::half>());
+    case DType::bf16: return as(std::type_identity<Eigen::bfloat16>());
+    case DType::s8: return as(std::type_identity<std::int8_t>());
+    case DType::u8: return as(std::type_identity<std::uint8_t>());
+    case DType::s32: return as(std::type_identity<std::int32_t>());
+    default: return as(std::type_identity<float>());
   }
 }
 

@@ -73,7 +73,7 @@ class Features {
       add_if(!is_float(argument.type.dtype), "integer:" + who);
       add_if(argument.type.dtype == DType::bf16 || argument.type.dtype == DType::f16,
              "half:" + who);
-      add_if(layout == "blocked" || layout == "permuted", layout + ":" + who);
+      add_if(layout == "blocked" || layout == "permuted", fmt::format("{}:{}", layout, who));
       add_if(!argument.layout.gaps.empty(), "gaps:" + who);
       add_if(std::ranges::count(argument.type.shape, 1) > 0, "unit_dimension=" + who);
       add_if(dimensions > 1 && argument.layout.full_order(dimensions)[0] != 0,
