@@ -22,7 +22,9 @@ void write_output(const std::string& path, const std::string& text) {
 
 ExitStatus run_opt(const OptCommand& command) {
   if (command.list_rules) {
-    write_output(command.output, rule_table());
+    std::vector<std::string> tables;
+    for (const auto dialect : dialects_with_rules()) tables.push_back(rule_table(dialect));
+    write_output(command.output, join(tables, "\n"));
     return ExitStatus::clean;
   }
   const Optimized result = optimize(read_source(command.input), command.options);

@@ -34,6 +34,11 @@ void set_pass_option(Pass& pass, const std::string& key, const Value& value) {
   } else if (pass.kind == PassKind::fold_constants && key == "max-growth") {
     pass.max_growth = parse_integer(value.value_or(""));
     if (pass.max_growth < 0) throw InputError("max-growth cannot be negative");
+  } else if (const auto known = preconditions_of(pass.kind); key == "unchecked" && !known.empty()) {
+    pass.unchecked = value.value_or("");
+    if (std::ranges::count(known, pass.unchecked) == 0) {
+      throw InputError("the preconditions of this pass are: " + join(known, " "));
+    }
   } else if (pass.kind != PassKind::canonicalize || !matches(search_options, key)) {
     throw InputError("the pass has no option '" + key + "'");
   }
@@ -167,7 +172,12 @@ std::string opt_flags_help() {
       "                                  those, and transposes, reductions and reciprocals of "
       "constants\n"
       "  --fold-constants[=max-growth=N] those, and every operator on constants\n"
-      "  --cse                           merge equal operators\n\nFlags:\n";
+      "  --cse                           merge equal operators\n"
+      "\nA dialect's own passes; =unchecked=NAME skips a precondition, to test a test:\n";
+  for (const PassKind kind : every<PassKind>()) {
+    if (kind > PassKind::cse) text += "  --" + name(kind) + "\n";
+  }
+  text += "\nFlags:\n";
   for (const Flag& flag : flags) {
     std::vector<std::string> names = split(flag.names, '|');
     for (std::string& name : names) name.insert(0, name.size() == 1 ? "-" : "--");

@@ -18,29 +18,44 @@ constexpr RuleInfo common_subexpression{
     "common-subexpression", PassKind::cse, Exactness::exact,
     "merges operators of one block that have the same operands and attributes, and no state"};
 
-/// In the order in which they are tried: an evaluation ends all other work on an operator.
-const std::vector<Rule>& rewrite_rules() {
-  static const std::vector<Rule> rules = [] {
+struct DialectRules {
+  std::string_view dialect;
+  /// In the order in which they are tried: an evaluation ends all other work on an operator.
+  std::vector<Rule> rules;
+};
+
+const std::vector<DialectRules>& dialect_rules() {
+  const auto of = [](std::initializer_list<std::vector<Rule>> families) {
     std::vector<Rule> all;
-    for (const auto family : {constant_rules, identity_rules, chain_rules, window_rules}) {
-      std::ranges::copy(family(), std::back_inserter(all));
-    }
+    for (const auto& family : families) all.insert(all.end(), family.begin(), family.end());
     return all;
-  }();
-  return rules;
+  };
+  static const std::vector<DialectRules> dialects{
+      {"tosa", of({constant_rules(), identity_rules(), chain_rules(), window_rules()})},
+  };
+  return dialects;
 }
 
 llvm::ArrayRef<const Rule*> rules_for(mlir::Operation* op) {
   static const auto by_operator = [] {
     llvm::StringMap<std::vector<const Rule*>> map;
-    for (const Rule& rule : rewrite_rules()) {
-      for (const auto& name : split(rule.operators, ' ')) map["tosa." + name].push_back(&rule);
+    for (const auto& [dialect, rules] : dialect_rules()) {
+      for (const Rule& rule : rules) {
+        for (const auto& name : split(rule.operators, ' ')) {
+          const bool whole = name.find('.') != std::string::npos;
+          map[whole ? name : std::string(dialect) + "." + name].push_back(&rule);
+        }
+      }
     }
     return map;
   }();
   const auto found = by_operator.find(name_of(op));
   if (found == by_operator.end()) return {};
   return found->second;
+}
+
+bool applies(PassKind pass, const RuleInfo& rule) {
+  return pass <= PassKind::fold_constants ? rule.pass <= pass : rule.pass == pass;
 }
 
 /// Puts all our rules before MLIR's greedy driver as one pattern.
@@ -74,7 +89,7 @@ class RulePattern : public mlir::RewritePattern {
     }
     Site site(op, rewriter, settings_);
     for (const Rule* rule : rules_for(op)) {
-      if (rule->info.pass > settings_.pass.kind) continue;
+      if (!applies(settings_.pass.kind, rule->info)) continue;
       if (rule->info.exactness == Exactness::finite && !settings_.assume_finite) continue;
       if (rule->apply(site)) {
         ++fired_[rule->info.name];
@@ -141,11 +156,19 @@ Int gather_constants(mlir::Block& block) {
 
 }  // namespace
 
-std::vector<RuleInfo> all_rules() {
+std::vector<std::string_view> dialects_with_rules() {
+  std::vector<std::string_view> names;
+  for (const DialectRules& entry : dialect_rules()) names.push_back(entry.dialect);
+  return names;
+}
+
+std::vector<RuleInfo> all_rules(std::string_view dialect) {
   std::vector<RuleInfo> infos;
-  for (const Rule& rule : rewrite_rules()) infos.push_back(rule.info);
-  infos.push_back(dead_code);
-  infos.push_back(common_subexpression);
+  for (const DialectRules& entry : dialect_rules()) {
+    if (entry.dialect != dialect) continue;
+    for (const Rule& rule : entry.rules) infos.push_back(rule.info);
+  }
+  if (dialect == "tosa") infos.insert(infos.end(), {dead_code, common_subexpression});
   return infos;
 }
 

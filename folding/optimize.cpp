@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "folding/driver.h"
 #include "folding/signatures.h"
 #include "ir/program.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
@@ -41,13 +44,26 @@ Piece read_piece(const Source& source, const OptimizeOptions& options) {
 
 }  // namespace
 
-std::string rule_table() {
+std::string rule_table(std::string_view dialect) {
   std::string table = "| rule | first pass | result | what it does |\n|---|---|---|---|\n";
-  for (const RuleInfo& rule : all_rules()) {
+  for (const RuleInfo& rule : all_rules(dialect)) {
     table += fmt::format("| `{}` | {} | {} | {} |\n", rule.name, name(rule.pass),
                          name(rule.exactness), rule.statement);
   }
   return table;
+}
+
+std::vector<std::string> preconditions_of(PassKind pass) {
+  std::vector<std::string> names;
+  for (const std::string_view dialect : dialects_with_rules()) {
+    for (const RuleInfo& rule : all_rules(dialect)) {
+      if (rule.pass != pass) continue;
+      for (const std::string& name : split(rule.preconditions, ' ')) {
+        if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+      }
+    }
+  }
+  return names;
 }
 
 std::vector<Pass> builtin_passes() {

@@ -12,10 +12,23 @@
 
 namespace tensorcheck {
 
-/// The first three each apply the rules of the one before, and more.
-enum class PassKind { canonicalize, layerwise_fold, fold_constants, cse };
+/// The first three each apply the rules of the one before, and more. The others have only their
+/// own.
+enum class PassKind {
+  canonicalize,
+  layerwise_fold,
+  fold_constants,
+  cse,
+  tf_optimize,
+  tf_space_to_depth,
+  tfl_optimize,
+  tfl_quantize,
+  tfl_decompose_hybrid,
+};
 constexpr const char* spellings(PassKind) {
-  return "canonicalize tosa-layerwise-constant-fold fold-constants cse";
+  return "canonicalize tosa-layerwise-constant-fold fold-constants cse "
+         "tf-optimize tf-space-to-depth tfl-optimize tfl-quantize "
+         "tfl-decompose-hybrid-quantization";
 }
 
 struct Pass {
@@ -24,28 +37,41 @@ struct Pass {
   bool aggressive_reduce = false;
   /// fold_constants: how many more elements than its operands one operator's results may store.
   Int max_growth = Int{1} << 20;
+  /// A precondition that the pass skips, which makes it wrong on purpose: a test of the tests.
+  std::string unchecked;
   bool operator==(const Pass&) const = default;
 };
 
-/// Every pass, in an order that gives each rule its turn. This is the optimizer `builtin`.
+/// The general passes, in an order that gives each rule its turn. This is the optimizer `builtin`.
 std::vector<Pass> builtin_passes();
 
 enum class Exactness {
   exact,    ///< The same values, up to the sign of a zero and the payload of a NaN.
   bounded,  ///< Exact on integers; on floats, within the operator's precision in TOSA.
   finite,   ///< Exact without NaN and infinity, so it fires only under `assume_finite`.
+  /// As `bounded` while nothing is NaN, infinite or overflows. Asking for its pass accepts that.
+  reassociated,
+  lossy,  ///< Within what the scales of its quantized types allow.
 };
-constexpr const char* spellings(Exactness) { return "exact bounded assume-finite"; }
+constexpr const char* spellings(Exactness) {
+  return "exact bounded assume-finite reassociated lossy";
+}
 
 struct RuleInfo {
   std::string_view name;
   PassKind pass;  ///< The first that applies it.
   Exactness exactness;
   std::string_view statement;  ///< What it does, and when.
+  /// The names of the preconditions that `Pass::unchecked` can skip, with spaces between them.
+  std::string_view preconditions;
 };
-std::vector<RuleInfo> all_rules();
+/// The dialects that have rules, TOSA first.
+std::vector<std::string_view> dialects_with_rules();
+std::vector<RuleInfo> all_rules(std::string_view dialect = "tosa");
 /// The same, in Markdown.
-std::string rule_table();
+std::string rule_table(std::string_view dialect = "tosa");
+/// Those of all rules of `pass`.
+std::vector<std::string> preconditions_of(PassKind pass);
 
 /// How often each rule fired, by name.
 using RuleCounts = std::map<std::string_view, Int>;

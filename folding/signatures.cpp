@@ -1,12 +1,14 @@
 #include "folding/signatures.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <array>
 #include <limits>
 
 #include "ir/dialects.h"
-#include "ir/operation.h"
+#include "ir/import.h"
+#include "ir/lowering.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -14,7 +16,7 @@ namespace {
 
 constexpr unsigned many = std::numeric_limits<unsigned>::max();
 
-struct Signature {
+struct Arity {
   std::string_view operators;
   unsigned min_operands;
   unsigned max_operands;
@@ -24,7 +26,7 @@ struct Signature {
 };
 
 // Where the operand counts differ, LLVM 21 turned attributes into operands.
-constexpr auto signatures = std::to_array<Signature>({
+constexpr auto signatures = std::to_array<Arity>({
     {"const const_shape", 0, 0},
     {"abs argmax bitwise_not cast ceil clamp clz cos dim erf exp floor identity log logical_not "
      "max_pool2d reciprocal reduce_all reduce_any reduce_max reduce_min reduce_prod reduce_product "
@@ -57,15 +59,29 @@ constexpr auto signatures = std::to_array<Signature>({
     {"variable.write variable_write", 1, 1, 0, 0, false},
 });
 
-const Signature* find_signature(mlir::Operation* op) {
+const Arity* find_signature(mlir::Operation* op) {
   static const auto by_name = [] {
-    llvm::StringMap<const Signature*> map;
-    for (const Signature& signature : signatures) {
+    llvm::StringMap<const Arity*> map;
+    for (const Arity& signature : signatures) {
       for (const auto& name : split(signature.operators, ' ')) map["tosa." + name] = &signature;
     }
     return map;
   }();
   return by_name.lookup(name_of(op));
+}
+
+/// For an operator outside TOSA.
+bool only_computes(mlir::Operation* op) {
+  static const auto names = [] {
+    llvm::StringSet<> set{"tensor.cast", "arith.constant", "stablehlo.return"};
+    for (const DialectLowering& dialect : dialect_lowerings()) {
+      for (const std::string_view name : dialect.operators()) {
+        if (name != "custom_call") set.insert(std::string(dialect.name) + "." + std::string(name));
+      }
+    }
+    return set;
+  }();
+  return names.contains(name_of(op)) || constant_elements(op);
 }
 
 void check_count(mlir::Operation* op, const char* what, unsigned count, unsigned low,
@@ -79,7 +95,7 @@ void check_count(mlir::Operation* op, const char* what, unsigned count, unsigned
 }
 
 void check_tosa_signature(mlir::Operation* op) {
-  const Signature* const signature = find_signature(op);
+  const Arity* const signature = find_signature(op);
   if (signature == nullptr) fail_at(op, "unknown operator");
   check_count(op, "operands", op->getNumOperands(), signature->min_operands,
               signature->max_operands);
@@ -105,7 +121,7 @@ void check_function_end(mlir::Operation* function) {
 /// What the spelling of an operator other than a constant says of its release.
 std::optional<ConstantKey> key_shown_by(mlir::Operation* op) {
   const std::string_view name = name_of(op);
-  const Signature* const signature = find_signature(op);
+  const Arity* const signature = find_signature(op);
   if (signature == nullptr) return std::nullopt;
   const auto old_if = [](bool old) { return old ? ConstantKey::value : ConstantKey::values; };
   if (matches("tosa.int_div|tosa.div|tosa.reduce_prod|tosa.fully_connected|tosa.variable.*",
@@ -144,10 +160,8 @@ void check_signatures(mlir::Operation* root, bool allow_unregistered) {
 
 bool is_pure(mlir::Operation* op) {
   const auto stop_at_effect = [](mlir::Operation* inner) {
-    const Signature* const signature = find_signature(inner);
-    const bool pure = signature != nullptr
-                          ? signature->pure
-                          : name_of(inner) == "arith.constant" || name_of(inner) == "tensor.cast";
+    const Arity* const signature = find_signature(inner);
+    const bool pure = signature != nullptr ? signature->pure : only_computes(inner);
     return pure ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
   };
   return op->getNumResults() > 0 && !op->walk(stop_at_effect).wasInterrupted();

@@ -2,6 +2,8 @@
 
 #include <llvm/Support/MathExtras.h>
 
+#include "ir/import.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -44,7 +46,7 @@ mlir::Operation* producer(mlir::Value value, std::string_view name) {
 
 bool is_constant(mlir::Operation* op) {
   const std::string_view name = name_of(op);
-  return name == "tosa.const" || name == "tosa.const_shape" || name == "arith.constant";
+  return name == "tosa.const" || name == "tosa.const_shape" || constant_elements(op);
 }
 
 mlir::ElementsAttr elements_of(mlir::Value value) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "ir/quantization.h"
 #include "ir/tosa/lowering.h"
 
 namespace tensorcheck {
@@ -143,6 +144,15 @@ class Importer {
     import_located(op);
   }
 
+  Graph import_with_producers(mlir::Operation* op) {
+    for (const mlir::Value operand : op->getOperands()) import_located(operand.getDefiningOp());
+    import_located(op);
+    for (const mlir::Value result : op->getResults()) {
+      graph().body.results.push_back(values_[result]);
+    }
+    return std::move(graph());
+  }
+
  private:
   Graph& graph() { return builder_.graph(); }
 
@@ -155,6 +165,10 @@ class Importer {
   ValueId argument(mlir::Type declared, const Shape& shape) {
     const ValueId value = builder_.declare({to_declared(declared).dtype, shape});
     graph().body.arguments.push_back(value);
+    if (const auto type = quantized_type_of(declared);
+        type && type->most - type->least < (Int{1} << bit_width(type->storage)) - 1) {
+      graph().narrow_ranges[value] = {type->least, type->most};
+    }
     if (!has_4_bits(declared)) return value;
     // Whatever byte is given, its low half is the argument.
     const ValueId four = builder_.integer(DType::s8, 4);
@@ -406,6 +420,8 @@ Graph import_function(mlir::Operation* function, const std::vector<mlir::Operati
                       const std::vector<Shape>& arguments) {
   return Importer().import(function, variables, arguments);
 }
+
+Graph import_operation(mlir::Operation* op) { return Importer().import_with_producers(op); }
 
 void check_operation(mlir::Operation* op) {
   const std::string_view name = name_of(op);

@@ -20,6 +20,9 @@ mlir::Operation* callee_of(mlir::Operation* call);
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
                       const std::vector<Shape>& arguments);
 
+/// One operation whose operands come from operations without any, as a graph without arguments.
+Graph import_operation(mlir::Operation* op);
+
 /// Checks one TOSA operation by itself. Throws as `Function::import` does.
 void check_operation(mlir::Operation* op);
 

@@ -108,6 +108,22 @@ mlir::Attribute attribute(mlir::Operation* op, std::string_view name) {
   return properties ? properties.get(name) : mlir::Attribute();
 }
 
+void set_attribute(mlir::Operation* op, std::string_view name, mlir::Attribute value) {
+  const bool has_properties =
+      !op->isRegistered() && !op->hasAttr(name) &&
+      mlir::isa_and_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
+  mlir::NamedAttrList list(has_properties
+                               ? mlir::cast<mlir::DictionaryAttr>(op->getPropertiesAsAttribute())
+                               : op->getAttrDictionary());
+  list.erase(name);
+  if (value) list.set(name, value);
+  if (has_properties) {
+    *op->getPropertiesStorage().as<mlir::Attribute*>() = list.getDictionary(op->getContext());
+  } else {
+    op->setAttrs(list.getDictionary(op->getContext()));
+  }
+}
+
 std::optional<Int> integer_attribute(mlir::Operation* op, std::string_view name) {
   const mlir::Attribute value = attribute(op, name);
   if (!value) return std::nullopt;

@@ -43,6 +43,9 @@ decltype(auto) located(mlir::Operation* op, Action&& action) {
 /// An attribute, whether it was written in `{...}` or as a property in `<{...}>`. Null if absent.
 mlir::Attribute attribute(mlir::Operation* op, std::string_view name);
 
+/// Replaces the attribute where it is written, or adds it beside the others. Null removes it.
+void set_attribute(mlir::Operation* op, std::string_view name, mlir::Attribute value);
+
 /// Signless integers count as signed, and `index` as s64. Nothing for any other type.
 std::optional<DType> find_dtype(mlir::Type element);
 /// As `find_dtype`, but throws Unsupported.

@@ -56,17 +56,6 @@ Int fan_in(mlir::Value weights, int depth = 0) {
   return 0;
 }
 
-void set_constant_elements(mlir::Operation* op, mlir::Attribute elements) {
-  const llvm::StringRef key = attribute(op, "values") ? "values" : "value";
-  if (op->isRegistered() || op->hasAttr(key)) {
-    op->setAttr(key, elements);
-    return;
-  }
-  mlir::NamedAttrList properties(mlir::cast<mlir::DictionaryAttr>(op->getPropertiesAsAttribute()));
-  properties.set(key, elements);
-  *op->getPropertiesStorage().as<mlir::Attribute*>() = properties.getDictionary(op->getContext());
-}
-
 }  // namespace
 
 DeclaredType to_declared(mlir::Type type) {
@@ -211,7 +200,8 @@ void replace_placeholders(Module& module, const std::function<Tensor(const Place
                                   value.convertToDouble(),
                                   fan_in(op->getResult(0))};
     located(op, [&] {
-      set_constant_elements(op, to_attribute(draw(placeholder), elements.getType()));
+      set_attribute(op, attribute(op, "values") ? "values" : "value",
+                    to_attribute(draw(placeholder), elements.getType()));
     });
   });
 }

@@ -3,8 +3,10 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
-#include "folding/arithmetic/call.h"
+#include "folding/arithmetic/neutral.h"
 #include "folding/rules/rule.h"
+#include "ir/import.h"
+#include "ir/lowering.h"
 
 namespace tensorcheck {
 namespace {
@@ -16,6 +18,7 @@ class Evaluation {
  public:
   /// Throws Declined.
   Tensors results_of(mlir::Operation* op) {
+    if (dialect_of(op) != "tosa") return lowered_results_of(op);
     Tensors inputs = operands_of(op);
     if (name_of(op) == "tosa.while_loop") return loop(op, std::move(inputs));
     if (name_of(op) == "tosa.cond_if") {
@@ -31,6 +34,16 @@ class Evaluation {
   }
 
  private:
+  Tensors lowered_results_of(mlir::Operation* op) {
+    try {
+      return evaluate_constant_graph(import_operation(op), budget_);
+    } catch (const Unsupported&) {
+      throw Declined{};
+    } catch (const LimitError&) {
+      throw Declined{};
+    }
+  }
+
   static bool is_true(const Tensor& condition) {
     need(condition.size() == 1);
     return condition.at(0) != 0;
@@ -75,6 +88,7 @@ class Evaluation {
 };
 
 Int stored_count(mlir::ElementsAttr elements) {
+  if (!elements) return 0;
   const auto dense = mlir::dyn_cast<mlir::DenseElementsAttr>(elements);
   return dense && dense.isSplat() ? 1 : std::clamp<Int>(elements.getNumElements(), 0, max_elements);
 }
@@ -83,7 +97,9 @@ Int stored_count(mlir::ElementsAttr elements) {
 /// its operands do.
 bool fold(Site& site, Int max_growth) {
   mlir::Operation* const op = site.op();
-  const auto is_known = [](mlir::Value operand) { return bool(elements_of(operand)); };
+  const auto is_known = [](mlir::Value operand) {
+    return elements_of(operand) || producer(operand, "tfl.no_value");
+  };
   if (!llvm::all_of(op->getOperands(), is_known) || !is_pure(op)) return false;
   Int stored = 0;
   const llvm::DenseSet<mlir::Value> distinct(op->operand_begin(), op->operand_end());
@@ -165,6 +181,18 @@ bool take_branch(Site& site) {
 }
 
 }  // namespace
+
+Rule neutral_constant_rule(std::string_view name, std::string_view dialect) {
+  std::string operators;
+  for (const std::string_view op : find_lowering(dialect)->operators()) {
+    operators += std::string(op) + " ";
+  }
+  return {{name, PassKind::fold_constants, Exactness::bounded,
+           "evaluates any operator whose operands are constants, within max-growth, unless it "
+           "has a quantized type"},
+          operators,
+          [](Site& site) { return !is_constant(site.op()) && fold_any(site); }};
+}
 
 std::vector<Rule> constant_rules() {
   using enum Exactness;

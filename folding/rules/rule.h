@@ -23,6 +23,10 @@ class Site {
   mlir::Value operand(unsigned i) const { return op_->getOperand(i); }
   mlir::Value result() const { return op_->getResult(0); }
   const Pass& pass() const { return settings_.pass; }
+  /// `condition`, unless the pass was told to skip this one of `RuleInfo::preconditions`.
+  bool holds(std::string_view precondition, bool condition) const {
+    return condition || pass().unchecked == precondition;
+  }
 
   /// Refuses values whose types differ from those of the results.
   bool replace(mlir::ValueRange values);
@@ -36,13 +40,14 @@ class Site {
   /// A copy of `model` that reads `input` first, and has the result `type` if one is given.
   mlir::Operation* copy(mlir::Operation* model, mlir::Value input, mlir::Type type = {});
   mlir::Operation* create(std::string_view name, mlir::ValueRange operands, mlir::Type type);
+  /// As the operator's dialect spells a constant.
+  mlir::Value create_constant(mlir::DenseElementsAttr elements);
+  mlir::Value create_constant(const Tensor& tensor);
   mlir::Value create_shape(const std::vector<Int>& sizes);
   /// Changes a list of an operation from `copy`, and keeps its length and the way it is given.
   void set_list(mlir::Operation* op, ListParameter parameter, const std::vector<Int>& list);
 
  private:
-  mlir::Value create_constant(mlir::DenseElementsAttr elements);
-
   mlir::Operation* op_;
   mlir::RewriterBase& rewriter_;
   const PassSettings& settings_;
@@ -50,7 +55,7 @@ class Site {
 
 struct Rule {
   RuleInfo info;
-  /// The TOSA operators that it looks at, without "tosa.", with spaces between them.
+  /// The operators that it looks at, with spaces between them. Its own dialect's name is optional.
   std::string operators;
   /// Returns whether it fired. It changes nothing otherwise.
   bool (*apply)(Site&);
@@ -60,5 +65,7 @@ std::vector<Rule> constant_rules();
 std::vector<Rule> identity_rules();
 std::vector<Rule> chain_rules();
 std::vector<Rule> window_rules();
+/// `--fold-constants` for a dialect that is a table onto the neutral operators.
+Rule neutral_constant_rule(std::string_view name, std::string_view dialect);
 
 }  // namespace tensorcheck

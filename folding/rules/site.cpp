@@ -11,6 +11,12 @@ Tensor integer_tensor(DType dtype, const std::vector<Int>& list) {
   return tensor;
 }
 
+const char* constant_name(std::string_view dialect) {
+  if (dialect == "tf") return "tf.Const";
+  if (dialect == "tfl") return "tfl.pseudo_const";
+  return dialect == "stablehlo" ? "stablehlo.constant" : "arith.constant";
+}
+
 }  // namespace
 
 bool Site::replace(mlir::ValueRange values) {
@@ -69,7 +75,18 @@ mlir::Value Site::create_shape(const std::vector<Int>& sizes) {
   return op->getResult(0);
 }
 
+mlir::Value Site::create_constant(const Tensor& tensor) {
+  const mlir::Type element = to_element_type(tensor.dtype(), op_->getContext());
+  return create_constant(
+      to_attribute(tensor, mlir::RankedTensorType::get(tensor.shape(), element)));
+}
+
 mlir::Value Site::create_constant(mlir::DenseElementsAttr elements) {
+  if (const std::string_view dialect = dialect_of(op_); dialect != "tosa") {
+    mlir::OperationState state(op_->getLoc(), constant_name(dialect), {}, elements.getType());
+    state.addAttribute("value", elements);
+    return rewriter_.create(state)->getResult(0);
+  }
   mlir::OperationState state(op_->getLoc(), "tosa.const", {}, elements.getType());
   state.propertiesAttr =
       rewriter_.getDictionaryAttr(rewriter_.getNamedAttr(name(settings_.constant_key), elements));

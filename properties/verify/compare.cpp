@@ -8,6 +8,7 @@
 
 #include "properties/verify/inputs.h"
 #include "properties/verify/judge.h"
+#include "properties/verify/quantization_loss.h"
 #include "properties/verify/shrink_inputs.h"
 #include "properties/verify/tensor_text.h"
 
@@ -44,7 +45,7 @@ class Comparison {
 
   FunctionOutcome run() {
     const Signature signature = before_->signature();
-    const std::vector<Graph> instances =
+    std::vector<Graph> instances =
         draw_instances(*before_, signature, options_->seed,
                        std::clamp<Int>(options_->cases.value_or(default_cases), 3, most_instances));
     const Signature other = after_->signature();
@@ -57,7 +58,7 @@ class Comparison {
                                  type_list(other.arguments), type_list(other.results)));
     }
     dynamic_ = !std::ranges::all_of(signature.arguments, &DeclaredType::is_static);
-    for (const Graph& source : instances) {
+    for (Graph& source : instances) {
       if (auto failed = run_instance(source, cases_for(source, std::ssize(instances)))) {
         mark_extensions(*failed, source);
         return *failed;
@@ -85,7 +86,7 @@ class Comparison {
     return outcome;
   }
 
-  std::optional<FunctionOutcome> run_instance(const Graph& source, Int cases) {
+  std::optional<FunctionOutcome> run_instance(Graph& source, Int cases) {
     Graph rewritten;
     try {
       rewritten = after_->import(source.argument_shapes());
@@ -94,6 +95,8 @@ class Comparison {
     } catch (const InputError& error) {
       return shape_failure(source, dynamic_ ? Verdict::wrong : Verdict::invalid, error.what());
     }
+    allow_quantization_loss(source, rewritten);
+    allow_quantization_loss(rewritten, source);
     const Judge judge(source, rewritten, numerics_);
     if (std::string difference = judge.type_difference(); !difference.empty()) {
       return shape_failure(source, Verdict::wrong, std::move(difference));

@@ -236,7 +236,12 @@ std::vector<Tensor> InputDrawer::draw(ValueFamily family, Int round) const {
       fill = is_float(type.dtype) ? float_fill(type.dtype, family, round, position, seed)
                                   : integer_fill(type.dtype, family, round, seed);
     }
-    inputs.push_back(materialize(fill, type));
+    Tensor& input = inputs.emplace_back(materialize(fill, type));
+    if (!graph_->narrow_ranges.contains(argument)) continue;
+    const auto [least, most] = graph_->narrow_ranges.at(argument);
+    for (Int i = 0; i < input.size(); ++i) {
+      input.set_integer(i, std::clamp<WideInt>(input.integer_at(i), least, most));
+    }
   }
   return inputs;
 }

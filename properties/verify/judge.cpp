@@ -105,6 +105,8 @@ Judge::Judge(const Graph& source, const Graph& rewritten, const Numerics& numeri
   }
   const std::vector<const Node*> computing = computing_nodes(source);
   computing_ = std::ssize(computing);
+  // Pieces are compared by their values, which a quantization moves by more than a rounding.
+  if (!source.quantizations.empty() || !rewritten.quantizations.empty()) return;
   if (computing_ >= 16 || std::ranges::count_if(computing, is_product_sum) >= 3) {
     pairs_ = align(source, rewritten);
   }

@@ -10,8 +10,14 @@ namespace {
 
 std::vector<BoundTensor> apply(const Numerics& numerics, const Graph& graph, const Node& node,
                                const Operands& operands) {
-  return evaluate(*node.op(), operands, graph.types[node.results[0]].dtype, numerics,
-                  node.accumulator);
+  std::vector<BoundTensor> results = evaluate(
+      *node.op(), operands, graph.types[node.results[0]].dtype, numerics, node.accumulator);
+  if (!node.slack) return results;
+  for (Bound& element : results[0].elements) {
+    if (!element.finite()) continue;
+    element = widened(element, node.slack->absolute + node.slack->relative * element.magnitude());
+  }
+  return results;
 }
 
 std::vector<Tensor> apply(Executor* executor, const Graph& graph, const Node& node,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -53,6 +54,12 @@ struct Origin {
   Int column = 0;
 };
 
+/// An error that a result may have beyond the operator's own.
+struct Slack {
+  double absolute = 0;
+  double relative = 0;
+};
+
 struct Node {
   using Action = std::variant<Operator, Constant, Unwritten, Copy, Branch, Loop>;
 
@@ -61,6 +68,7 @@ struct Node {
   std::vector<ValueId> results;
   std::optional<DType> accumulator;  ///< For a sum that is wider than its result.
   Int origin = 0;                    ///< A position in `Graph::origins`.
+  std::optional<Slack> slack;
 
   const Operator* op() const { return std::get_if<Operator>(&action); }
   std::vector<const Region*> regions() const;
@@ -70,6 +78,21 @@ struct Variable {
   std::string name;
   ValueId value = 0;
   bool written = false;
+};
+
+enum class Quantizer {
+  given,   ///< An argument or a constant.
+  cast,    ///< An operator that rounds floats.
+  kernel,  ///< An operator from integers to integers.
+};
+
+/// A value of a quantized type, and where it meets the real numbers that it stands for.
+struct Quantization {
+  std::string type;  ///< Equal for equal types.
+  ValueId stored = 0;
+  Quantizer by = Quantizer::given;
+  std::optional<ValueId> steps;   ///< x / scale, before it was rounded.
+  std::vector<ValueId> restored;  ///< The stored integers as floats, wherever they are dequantized.
 };
 
 /// One function for one set of argument shapes: every type is static, and calls are inlined.
@@ -83,6 +106,9 @@ struct Graph {
   std::set<std::string> extensions;
   /// Values that are not constants, though the program is valid only where they are zero.
   std::vector<ValueId> required_zeros;
+  /// The least and the greatest value of each argument whose type has a narrow range.
+  std::map<ValueId, std::pair<Int, Int>> narrow_ranges;
+  std::vector<Quantization> quantizations;
 
   std::vector<Shape> argument_shapes() const;
   /// "file:line:column: 'op'".
