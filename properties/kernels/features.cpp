@@ -104,6 +104,7 @@ class Features {
     add_if(!std::holds_alternative<SumPostOp>(problem_.post_ops[0]), "post:sum:late");
   }
   void add_post_op(const Unary& op) {
+    add_if(found_.contains("post:eltwise=" + name(op.function)), "post:eltwise=repeated");
     add("post:eltwise");
     add_choice("post:eltwise", op.function);
   }

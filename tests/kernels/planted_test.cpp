@@ -61,16 +61,16 @@ TEST_F(PlantedFault, EightLowMantissaBitsLost) {
 }
 
 TEST_F(PlantedFault, PrecisionLostWithinTheWorstCaseBound) {
-  options.values = {ValueFamily::real};
+  KernelCase test{
+      .problem = {.op = MatMul(), .operands = {{DType::f32, {16, 256}}, {DType::f32, {256, 16}}}},
+      .fills = {{"src", Fill::reals(1, -1, 1)}, {"weights", Fill::reals(2, -1, 1)}}};
+  test.problem.derive_results();
+  const std::string file = write("case.json", case_to_json(test));
   // Shrinking would go on to values on which one element is enough.
   options.shrink_time = Seconds(1e-9);
-  const Result result = check_kernels({write("line", "--matmul 16x256:256x16")},
-                                      backend("low_bits_of_long_sums"), options, {});
+  const Result result = check_kernels({file}, backend("low_bits"), options, {});
   EXPECT_THAT(result.findings.at(0).detail, HasSubstr("more than rounding explains"));
-  EXPECT_EQ(check_kernels({result.findings[0].case_file}, backend("low_bits_of_long_sums"),
-                          {.destination = {folder}}, {})
-                .counts.failed,
-            1);
+  EXPECT_EQ(check_kernels({file}, find_backend("eigen"), options, {}).counts.passed, 1);
 }
 
 TEST_F(PlantedFault, AWriteOneElementBeforeTheOutput) {

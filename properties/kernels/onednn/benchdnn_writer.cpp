@@ -192,6 +192,7 @@ class Writer {
   std::string write(const WeightedSum& sum) {
     types_and_tags(sum.weights.size(), sum.weights.size());
     std::vector<std::string> weights;
+    weights.reserve(sum.weights.size());
     for (const double weight : sum.weights) weights.push_back(number(weight));
     option("scales", join(weights, ":"));
     return dims_of(src_);
@@ -269,6 +270,7 @@ class Writer {
 
   void write_post_ops() {
     std::vector<std::string> entries;
+    entries.reserve(problem_.post_ops.size());
     for (const PostOp& step : problem_.post_ops) {
       entries.push_back(std::visit(
           Overloaded{[](const SumPostOp& sum) {
