@@ -1,10 +1,8 @@
 #include "properties/programs/causes.h"
 
 #include <algorithm>
-#include <array>
 
 #include "properties/programs/features.h"
-#include "support/text.h"
 
 namespace tensorcheck::programs {
 namespace {
@@ -19,27 +17,25 @@ std::vector<std::string> operators_in(const Features& features) {
 
 }  // namespace
 
-void Causes::add_known(const KnownFault& fault) {
+void Causes::add_known(KnownFault fault, bool stops) {
+  // One folder's fault shows in every pass that folds, so its saved case decides, not its pass.
+  fault.implementation.clear();
   const std::scoped_lock lock(mutex_);
   faults_.push_back(fault);
-  some_stop_ = some_stop_ || fault.verdict != name(Verdict::wrong);
+  if (stops) stopping_faults_.emplace_back(fault).verdict = "*";
 }
 
-void Causes::add_pattern(Verdict verdict, Features features, Int finding) {
+void Causes::add_pattern(Verdict verdict, Features features, Int finding, bool stops) {
   const std::scoped_lock lock(mutex_);
-  patterns_.push_back({verdict, std::move(features), finding});
-  some_stop_ = some_stop_ || verdict != Verdict::wrong;
+  patterns_.push_back({verdict, std::move(features), finding, stops});
 }
 
-std::optional<KnownFault> Causes::known(Verdict verdict, const Features& features,
-                                        const std::string& pass) const {
-  Finding facts{.verdict = verdict, .ops = operators_in(features), .features = features};
+std::optional<KnownFault> Causes::known(Verdict verdict, const Features& features) const {
+  const Finding facts{.verdict = verdict, .ops = operators_in(features), .features = features};
   const std::scoped_lock lock(mutex_);
-  for (const KnownFault& fault : faults_) {
-    facts.implementation = pass.empty() ? split(fault.implementation, '|')[0] : pass;
-    if (fault.covers(facts)) return fault;
-  }
-  return std::nullopt;
+  const auto found =
+      std::ranges::find_if(faults_, [&](const KnownFault& fault) { return fault.covers(facts); });
+  return found == faults_.end() ? std::nullopt : std::optional(*found);
 }
 
 std::optional<Int> Causes::finding(Verdict verdict, const Features& features) const {
@@ -61,11 +57,18 @@ std::optional<Int> Causes::kindred_finding(Verdict verdict, const Features& feat
 }
 
 bool Causes::may_stop_optimizer(const Program& program) const {
-  if (const std::scoped_lock lock(mutex_); !some_stop_) return false;
-  const Features features = features_of(program);
-  return std::ranges::any_of(
-      std::array{Verdict::crash, Verdict::hang, Verdict::invalid},
-      [&](Verdict verdict) { return finding(verdict, features) || known(verdict, features); });
+  std::unique_lock lock(mutex_);
+  if (stopping_faults_.empty() && std::ranges::none_of(patterns_, &Pattern::stops)) return false;
+  lock.unlock();
+  Finding facts{.features = features_of(program)};
+  facts.ops = operators_in(facts.features);
+  const auto fits = [&](const Pattern& pattern) {
+    return pattern.stops && std::ranges::includes(facts.features, pattern.features);
+  };
+  lock.lock();
+  return std::ranges::any_of(patterns_, fits) ||
+         std::ranges::any_of(stopping_faults_,
+                             [&](const auto& fault) { return fault.covers(facts); });
 }
 
 }  // namespace tensorcheck::programs

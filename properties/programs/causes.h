@@ -16,13 +16,12 @@ using Features = std::vector<std::string>;
 /// may ask while one adds.
 class Causes {
  public:
-  void add_known(const KnownFault& fault);
+  /// `stops` says that it keeps the optimizer from giving any program of a batch back.
+  void add_known(KnownFault fault, bool stops);
   /// From now on, a failure that has all these features belongs to the `finding`-th finding.
-  void add_pattern(Verdict verdict, Features features, Int finding);
+  void add_pattern(Verdict verdict, Features features, Int finding, bool stops);
 
-  /// The first known fault that covers such a failure. With a `pass`, it must be that pass's.
-  std::optional<KnownFault> known(Verdict verdict, const Features& features,
-                                  const std::string& pass = "") const;
+  std::optional<KnownFault> known(Verdict verdict, const Features& features) const;
   std::optional<Int> finding(Verdict verdict, const Features& features) const;
   /// A finding of the same operators, whose features include these or are among them.
   std::optional<Int> kindred_finding(Verdict verdict, const Features& features) const;
@@ -35,12 +34,13 @@ class Causes {
     Verdict verdict;
     Features features;
     Int finding;
+    bool stops;
   };
 
   mutable std::mutex mutex_;
   std::vector<KnownFault> faults_;
   std::vector<Pattern> patterns_;
-  bool some_stop_ = false;
+  std::vector<KnownFault> stopping_faults_;
 };
 
 }  // namespace tensorcheck::programs

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "ir/program.h"
 #include "properties/programs/operators/operator.h"
 #include "properties/programs/printer.h"
+#include "properties/programs/trials.h"
 #include "support/text.h"
 
 namespace tensorcheck::programs {
@@ -134,16 +134,6 @@ std::string probe_text(int release, bool strict) {
   return program_text(program);
 }
 
-/// Why `run` holds no function, or "".
-std::string complaint_about(const OptimizerRun& run) {
-  if (run.failure) return run.detail;
-  try {
-    return functions_of(Module(Source{run.text, "output"})).empty() ? "it wrote no function" : "";
-  } catch (const InputError& error) {
-    return std::string("it wrote what does not parse\n") + error.what();
-  }
-}
-
 }  // namespace
 
 std::vector<Stage> stages_of(const std::string& command) {
@@ -189,23 +179,23 @@ Identity identity_of(const Optimizer& optimizer, Seconds timeout) {
 
 Probe probe(const Optimizer& optimizer, std::optional<int> given) {
   const auto start = Clock::now();
-  const OptimizerRun plain =
-      optimizer.run({"func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {\n"
-                     "  return %x : tensor<2xf32>\n}\n"});
+  std::optional<Module> output;
+  const Source empty{
+      "func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {\n"
+      "  return %x : tensor<2xf32>\n}\n"};
+  const OptimizerRun plain = run_and_parse(optimizer, empty, output);
   const Seconds startup = Clock::now() - start;
-  if (const std::string complaint = complaint_about(plain); !complaint.empty()) {
+  if (plain.failure) {
     throw InputError(fmt::format("the optimizer '{}' fails on a function without operators: {}",
-                                 optimizer.command(), complaint));
+                                 optimizer.command(), plain.detail));
   }
   std::string complaints;
   for (int release = given.value_or(newest_release); release >= given.value_or(oldest_release);
        --release) {
-    const OptimizerRun run = optimizer.run({probe_text(release, !given)});
-    const std::string complaint = complaint_about(run);
+    const OptimizerRun run = run_and_parse(optimizer, {probe_text(release, !given)}, output);
     // A crash or a hang is for the campaign to report.
-    if (complaint.empty() || run.failure.value_or(Verdict::invalid) != Verdict::invalid)
-      return {release, startup};
-    complaints += fmt::format("\nLLVM {}: {}", release, complaint);
+    if (run.failure != Verdict::invalid) return {release, startup};
+    complaints += fmt::format("\nLLVM {}: {}", release, run.detail);
   }
   throw InputError(fmt::format("the optimizer '{}' reads {}{}", optimizer.command(),
                                given ? "another syntax of TOSA" : "no known syntax of TOSA",

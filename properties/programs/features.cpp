@@ -18,11 +18,12 @@ const char* kind_of(DType type) {
 
 /// A word for the numbers that folders single out, or "".
 std::string_view landmark(double value, DType type) {
-  if (!std::isfinite(value)) return "non-finite";
+  if (std::isnan(value)) return "nan";
+  if (std::isinf(value)) return value > 0 ? "infinity" : "minus-infinity";
   if (type == DType::boolean) return "";
   if (value == 0) return "zero";
   if (value == 1) return "one";
-  return value == lowest_value(type) || value == highest_value(type) ? "extreme" : "";
+  return value == lowest_value(type) ? "lowest" : value == highest_value(type) ? "highest" : "";
 }
 
 /// The features of one operation.
@@ -38,12 +39,20 @@ class Survey {
     const auto computable = [&](Int operand) { return is_computable(*program_, operand); };
     add_if(std::ranges::all_of(step_->operands, computable), "of-constants");
     add_if(step_->dynamic != 0, "dynamic-result");
+    add_if(step_->hidden != 0, "hidden-size");
     add_parameters();
+    if (step_->op->name == "clamp") return add_limits();
+    for (const double value : step_->values) add_landmark("with-", value, step_->type.dtype);
   }
 
  private:
   void add_if(bool holds, std::string_view word, std::string_view suffix = {}) {
     if (holds) features_->emplace_back(step_->op->name).append(":").append(word).append(suffix);
+  }
+
+  void add_landmark(std::string_view prefix, double value, DType type) {
+    const std::string_view word = landmark(value, type);
+    add_if(!word.empty(), prefix, word);
   }
 
   void add_types() {
@@ -72,9 +81,8 @@ class Survey {
       return element == operand.values[0] || (std::isnan(element) && std::isnan(operand.values[0]));
     };
     const bool splat = std::ranges::all_of(operand.values, is_first);
-    const std::string_view word = landmark(operand.values[0], operand.type.dtype);
     add_if(true, splat ? "of-splat" : "of-dense");
-    add_if(splat && !word.empty(), "of-", word);
+    if (splat) add_landmark("of-", operand.values[0], operand.type.dtype);
   }
 
   void add_parameters() {
@@ -83,10 +91,16 @@ class Survey {
       add_if(neutral && std::ranges::count(list, *neutral) < std::ssize(list), name(key));
       add_if(!neutral && std::ranges::count(list, open_size) > 0, "open-size");
     }
-    for (const double value : step_->values) {
-      const std::string_view word = landmark(value, step_->type.dtype);
-      add_if(!word.empty(), "with-", word);
-    }
+  }
+
+  void add_limits() {
+    const std::vector<double>& limits = step_->values;
+    add_landmark("min-", limits[0], step_->type.dtype);
+    add_landmark("max-", limits[1], step_->type.dtype);
+    add_if(limits[0] < 0, "min-negative");
+    const Step& inner = program_->steps[step_->operands[0]];
+    add_if(inner.op == step_->op && (inner.values[1] < limits[0] || limits[1] < inner.values[0]),
+           "disjoint");
   }
 
   const Program* program_;

@@ -122,7 +122,8 @@ void hide_dimension(Program& program) {
   Program changed = program;
   std::vector<Step>& steps = changed.steps;
   const auto first = std::ranges::find_if(steps, &Step::is_argument);
-  const bool of_arguments = first != steps.end() && percent(70);
+  const bool of_arguments = first != steps.end() && percent(85);
+  if (first == steps.end() && percent(70)) return;
   const Step& chosen = of_arguments ? *first : steps[one_of(changed.results)];
   if (chosen.type.shape.empty()) return;
   const Int d = between(0, rank(chosen.type.shape) - 1);

@@ -28,7 +28,7 @@ Int dimensions_following(const Step& step, const Program& program, Int d) {
   }
   Step grown = step;
   try {
-    const Shape shape = step.op->infer(grown, {types, program.release}).shape;
+    const Shape shape = step.op->infer(grown, {types, program.release, 0}).shape;
     Int mask = 0;
     for (Int k = 0; k < rank(shape); ++k) mask |= shape[k] != step.type.shape[k] ? 1 << k : 0;
     return grown.parameters == step.parameters ? mask : 0;
@@ -83,7 +83,8 @@ void infer(Step& step, const Program& program) {
   if (step.op != nullptr) {
     const std::vector<TensorType> types = operand_types(step, program);
     require(step.op->takes(types[0], true), "the operator does not take this type");
-    step.type = step.op->infer(step, {types, program.release});
+    step.type =
+        step.op->infer(step, {types, program.release, program.steps[step.operands[0]].dynamic});
     infer_regions(step, types[0]);
   }
   const Shape& shape = step.type.shape;

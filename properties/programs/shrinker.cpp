@@ -201,6 +201,12 @@ class Variants {
     for (Int d = 0; d < rank(step.type.shape); ++d) {
       if (has_bit(step.hidden, d)) offer_at(value, [&](Step& s) { s.hidden &= ~(1 << d); });
     }
+    // The choices of a select need not keep the type of its condition.
+    if (step.op != nullptr && step.op->name == "select" && step.type.dtype == DType::boolean) {
+      offer([&](Program& program) {
+        for (Int k = 0; k < 2; ++k) program.steps[step.operands[k]].type.dtype = plain_types[0];
+      });
+    }
     for (Int k = 0; k < std::ssize(step.operands); ++k) {
       if (step.op->name == "concat" && step.operands.size() > 1)
         offer_at(value, [&](Step& s) { s.operands.erase(s.operands.begin() + k); });

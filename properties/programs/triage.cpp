@@ -39,6 +39,14 @@ std::string replay_command(const std::string& file, const std::string& flags) {
   return shell_quote(invoked_program()) + " verify " + shell_quote(as_operand(file)) + flags;
 }
 
+/// The first pass that `fault` is filed under, or "".
+std::string pass_among(const std::vector<Stage>& stages, const KnownFault& fault) {
+  for (const Stage& stage : stages) {
+    if (matches(fault.implementation, stage.pass)) return stage.pass;
+  }
+  return "";
+}
+
 std::string explanation(const Finding& finding) {
   std::string text = name(finding.verdict);
   if (!finding.implementation.empty()) text += " after " + finding.implementation;
@@ -58,40 +66,37 @@ ProgramTriage::ProgramTriage(const TrialRunner& runner, const CampaignOptions& o
       result_(&result),
       stages_(stages_of(runner.command())) {}
 
-std::optional<Finding> ProgramTriage::replayed(const KnownFault& fault) const {
+bool ProgramTriage::replay(const KnownFault& fault) {
   const Source saved = read_source(fault.case_file);
   const Module before(saved);
   const std::vector<Function> functions = functions_of(before);
   if (functions.empty()) throw InputError(fault.case_file + ": it has no function");
   // Waiting for a hang would cost every campaign its time limit.
+  std::optional<Module> after;
   const OptimizerRun run = fault.verdict == name(Verdict::hang)
                                ? OptimizerRun{.failure = Verdict::hang}
-                               : runner_->optimizer(options_->timeout).run(saved);
+                               : run_and_parse(runner_->optimizer(options_->timeout), saved, after);
   const FunctionOutcome outcome = run.failure ? failure(functions[0], *run.failure, run.detail)
-                                              : compare_programs(saved, {run.text}, {})[0];
-  if (outcome.status != Status::failed) return std::nullopt;
-  Finding finding = outcome.finding;
+                                              : compare_modules(before, *after, {})[0];
+  if (outcome.status != Status::failed || !matches(fault.verdict, name(outcome.finding.verdict)))
+    return false;
+  causes_.add_known(fault, run.failure.has_value());
+  Finding& finding = saved_findings_[fault.id] = outcome.finding;
   finding.function.clear();
-  finding.implementation = fault.implementation;
+  finding.implementation = stages_.size() == 1 ? stages_[0].pass : pass_among(stages_, fault);
   finding.known_fault = fault.id;
   finding.case_file = fault.case_file;
   finding.description = functions[0].text() + "\n" + finding.description;
   finding.replay =
       replay_command(fault.case_file, " --optimizer " + shell_quote(runner_->command()));
-  return finding;
+  return true;
 }
 
 void ProgramTriage::replay_known_faults(const Identity& identity) {
   const KnownFaults known(options_->known_faults, identity.subject, identity.version);
   for (const KnownFault& fault : known.all()) {
-    const auto runs = [&](const Stage& stage) { return matches(fault.implementation, stage.pass); };
-    if (!fault.implementation.empty() && std::ranges::none_of(stages_, runs)) continue;
-    if (std::optional<Finding> finding = replayed(fault)) {
-      causes_.add_known(fault);
-      saved_findings_.emplace(fault.id, *std::move(finding));
-    } else {
-      result_->stale_faults.push_back(fault.id);
-    }
+    const bool expected = fault.implementation.empty() || !pass_among(stages_, fault).empty();
+    if (!replay(fault) && expected) result_->stale_faults.push_back(fault.id);
   }
   start_ = Clock::now();
 }
@@ -127,50 +132,63 @@ std::optional<std::string> ProgramTriage::reason_to_refuse(const Witness& witnes
   return std::nullopt;
 }
 
-ProgramTriage::Witness ProgramTriage::shrunk(Witness witness,
-                                             std::vector<Program> (*simpler)(const Program&),
-                                             Clock::time_point deadline) const {
-  const Verdict verdict = witness.trial.verdict();
+std::vector<ProgramCase> ProgramTriage::variants_of(const Witness& witness, Simpler simpler,
+                                                    const std::set<std::string>& seen) const {
   const auto known_id = [&](const Program& program) {
-    return causes_.known(verdict, folded_features_of(program)).value_or(KnownFault()).id;
+    const Features features = folded_features_of(program);
+    return causes_.known(witness.trial.verdict(), features).value_or(KnownFault()).id;
   };
-  std::set<std::string> seen{program_text(witness.test.program)};
-  // Sends the variants of the witness many at a time, until one fails as it does.
-  const auto next_witness = [&]() -> std::optional<Witness> {
-    const Program& parent = witness.test.program;
-    const std::string id = known_id(parent);
-    std::vector<ProgramCase> variants;
-    for (Program& variant : simpler(parent)) {
-      // Dropping operations may lay a known fault bare. Other steps could only slip into one.
-      if (seen.contains(program_text(variant)) ||
-          (operation_count(variant) == operation_count(parent) && known_id(variant) != id))
-        continue;
+  const Program& parent = witness.test.program;
+  const std::string id = known_id(parent);
+  std::vector<ProgramCase> variants;
+  for (Program& variant : simpler(parent)) {
+    // Dropping operations may lay a known fault bare. Other steps could only slip into one.
+    const bool slips =
+        operation_count(variant) == operation_count(parent) && known_id(variant) != id;
+    const bool spoils_batch = !witness.trial.stopped && causes_.may_stop_optimizer(variant) &&
+                              !causes_.may_stop_optimizer(parent);
+    if (!slips && !spoils_batch && !seen.contains(program_text(variant)))
       variants.push_back({std::move(variant), witness.test.seed});
-    }
-    std::optional<Witness> found;
-    std::span<const ProgramCase> left = variants;
-    std::size_t most = witness.trial.stopped ? 1 : left.size();
-    for (; !left.empty() && !found && Clock::now() < deadline;
-         most *= verdict == Verdict::hang ? 1 : 2) {
-      const auto sent = left.first(std::min(most, left.size()));
-      runner_->run(sent, shrinking_effort, [&](Int i, Trial trial) {
-        seen.insert(program_text(sent[i].program));
-        if (trial.failed() && trial.verdict() == verdict && trial.defined >= witness.trial.defined)
-          found = {sent[i], std::move(trial)};
-        return !found && Clock::now() < deadline;
-      });
-      left = left.subspan(sent.size());
-    }
-    return found;
+  }
+  return variants;
+}
+
+std::optional<ProgramTriage::Witness> ProgramTriage::first_alike(
+    const Witness& witness, std::span<const ProgramCase> variants, Clock::time_point deadline,
+    std::set<std::string>& seen) const {
+  const Trial& model = witness.trial;
+  // One call judges all variants, unless some of them stop it. Then the first are tried first.
+  const std::size_t growth = model.verdict() == Verdict::hang ? 1 : 6;
+  std::size_t most = model.stopped ? 1 : variants.size();
+  std::optional<Witness> found;
+  for (; !variants.empty() && !found && Clock::now() < deadline; most *= growth) {
+    const auto sent = variants.first(std::min(most, variants.size()));
+    runner_->run(sent, shrinking_effort, [&](Int i, Trial trial) {
+      seen.insert(program_text(sent[i].program));
+      if (trial.failed() && trial.verdict() == model.verdict() && (trial.defined || !model.defined))
+        found = {sent[i], std::move(trial)};
+      return !found && Clock::now() < deadline;
+    });
+    variants = variants.subspan(sent.size());
+  }
+  return found;
+}
+
+ProgramTriage::Witness ProgramTriage::shrunk(Witness witness, Simpler simpler,
+                                             Clock::time_point deadline) const {
+  // RapidCheck asks about one variant at a time, so the answers for all of them are found ahead.
+  std::set<std::string> seen{program_text(witness.test.program)};
+  const auto look_ahead = [&] {
+    return first_alike(witness, variants_of(witness, simpler, seen), deadline, seen);
   };
-  std::optional<Witness> next = next_witness();
+  std::optional<Witness> next = look_ahead();
   const std::function<bool(const Program&)> fails = [&](const Program& variant) {
     if (!next || variant != next->test.program) return false;
     witness = *std::move(next);
-    next = next_witness();
+    next = look_ahead();
     return true;
   };
-  shrink(witness.test.program, simpler, fails, deadline - Clock::now() + overtime);
+  if (next) shrink(witness.test.program, simpler, fails, Seconds::max());
   return witness;
 }
 
@@ -201,7 +219,7 @@ Int ProgramTriage::report(const Witness& witness, const Effort& effort, bool rep
   finding.ops = witness.trial.ops;
   finding.implementation = first_breaking_pass(witness, {effort.inputs});
   finding.known_fault =
-      causes_.known(finding.verdict, features, finding.implementation).value_or(KnownFault()).id;
+      causes_.known(finding.verdict, features).value_or(KnownFault()).id;
   std::vector<Finding>& findings = result_->findings;
   const Int same =
       std::ranges::find(findings, finding.known_fault, &Finding::known_fault) - findings.begin();
@@ -251,8 +269,8 @@ std::optional<Int> ProgramTriage::investigate(Witness& witness) {
   if (!group && (verdict == Verdict::hang || interrupted())) return std::nullopt;
   if (!group) return report(original, campaign_effort, false);
   if (!result_->findings[*group].known()) {
-    causes_.add_pattern(verdict, core, *group);
-    causes_.add_pattern(verdict, outline, *group);
+    causes_.add_pattern(verdict, core, *group, original.trial.stopped);
+    causes_.add_pattern(verdict, outline, *group, original.trial.stopped);
   }
   return group;
 }

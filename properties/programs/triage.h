@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "properties/programs/causes.h"
 #include "properties/programs/trials.h"
@@ -17,8 +18,8 @@ class ProgramTriage {
  public:
   ProgramTriage(const TrialRunner& runner, const CampaignOptions& options, Result& result);
 
-  /// Runs the saved cases of the faults that are known in the optimizer's passes. One that no
-  /// longer fails is stale, and excuses nothing.
+  /// Runs the saved cases of the optimizer's known faults. One that does not fail excuses nothing,
+  /// and is stale if the command has its pass.
   void replay_known_faults(const Identity& identity);
 
   /// Counts a failure towards its finding. Returns what the program is to be counted as, which is
@@ -29,16 +30,22 @@ class ProgramTriage {
   const Causes& causes() const { return causes_; }
 
  private:
+  using Simpler = std::vector<Program> (*)(const Program&);
   struct Witness {
     ProgramCase test;
     Trial trial;
   };
 
-  std::optional<Finding> replayed(const KnownFault& fault) const;
+  /// Takes the fault in if its saved case still fails, and returns whether it does.
+  bool replay(const KnownFault& fault);
   std::optional<Int> group_of(Verdict verdict, const Features& features);
   std::optional<std::string> reason_to_refuse(const Witness& witness) const;
-  Witness shrunk(Witness witness, std::vector<Program> (*simpler)(const Program&),
-                 Clock::time_point deadline) const;
+  std::vector<ProgramCase> variants_of(const Witness& witness, Simpler simpler,
+                                       const std::set<std::string>& seen) const;
+  /// The first variant that fails as `witness` does. Adds those that it tries to `seen`.
+  std::optional<Witness> first_alike(const Witness& witness, std::span<const ProgramCase> variants,
+                                     Clock::time_point deadline, std::set<std::string>& seen) const;
+  Witness shrunk(Witness witness, Simpler simpler, Clock::time_point deadline) const;
   std::string first_breaking_pass(const Witness& witness, const Effort& effort) const;
   /// Shrinks a failure that belongs to no group yet, and gives the group. `witness` is left as the
   /// last trial, which has passed if there is none.

@@ -14,9 +14,8 @@ namespace {
 /// Both sides of an unchanged program are the same, so its inputs only show that it is defined.
 constexpr Int inputs_when_unchanged = 1;
 
-/// The line that the first of MLIR's messages points at, or 0.
-Int blamed_line(const std::string& detail) {
-  constexpr std::string_view file = "<stdin>:";
+/// The line of `file` that the first message about it points at, or 0.
+Int blamed_line(const std::string& detail, std::string_view file) {
   const std::size_t at = detail.find(file);
   Int line = 0;
   if (at != std::string::npos)
@@ -24,7 +23,33 @@ Int blamed_line(const std::string& detail) {
   return line;
 }
 
+/// The position of the last function that starts on or before `line`, or -1.
+Int function_at(std::string_view text, Int line) {
+  Int position = -1;
+  for (std::size_t start = 0; line > 0 && start < text.size(); --line) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    if (text.substr(start, end - start).find("func.func") != std::string_view::npos) ++position;
+    start = end + 1;
+  }
+  return position;
+}
+
 }  // namespace
+
+OptimizerRun run_and_parse(const Optimizer& optimizer, const Source& source,
+                           std::optional<Module>& after) {
+  OptimizerRun run = optimizer.run(source);
+  if (run.failure) return run;
+  try {
+    // A later command of a pipeline may hide the status of one that failed.
+    if (!functions_of(after.emplace(Source{run.text, "after.mlir"})).empty()) return run;
+    run.detail = "it wrote no function";
+  } catch (const InputError& error) {
+    run.detail = std::string("it wrote what does not parse\n") + error.what();
+  }
+  run.failure = Verdict::invalid;
+  return run;
+}
 
 /// One call of `TrialRunner::run`.
 class TrialRunner::Batch {
@@ -44,7 +69,6 @@ class TrialRunner::Batch {
  private:
   struct Call {
     Source source{.file = "before.mlir"};
-    std::vector<Int> last_lines;
     OptimizerRun run;
     std::optional<Module> after;
     std::vector<Function> rewritten;
@@ -56,43 +80,30 @@ class TrialRunner::Batch {
 
   void call_optimizer(Call& call, Int count) const {
     const auto start = Clock::now();
-    call.run = runner_->optimizer(runner_->time_limit(count, effort_)).run(call.source);
+    call.run = run_and_parse(runner_->optimizer(runner_->time_limit(count, effort_)), call.source,
+                             call.after);
     if (call.run.failure) return;
     const Seconds spent = Clock::now() - start;
     if (count >= 16) runner_->seconds_per_program_ = spent.count() / static_cast<double>(count);
-    try {
-      call.rewritten = functions_of(call.after.emplace(Source{call.run.text, "after.mlir"}));
-    } catch (const InputError& error) {
-      call.run.failure = Verdict::invalid;
-      call.run.detail = std::string("it wrote what does not parse\n") + error.what();
-    }
-    // A later command of a pipeline may hide the status of one that failed.
-    if (!call.run.failure && call.rewritten.empty()) {
-      call.run.failure = Verdict::invalid;
-      call.run.detail = "it wrote no function";
-    }
-    const std::scoped_lock lock(runner_->mutex_);
-    for (const auto& [rule, times] : call.run.fired) runner_->fired_[rule] += times;
+    call.rewritten = functions_of(*call.after);
   }
 
   /// Reports the programs from `begin` to `end`. Returns whether the optimizer failed on them.
   bool settle(Int begin, Int end) {
     if (begin == end || !going_on_ || interrupted()) return false;
     Call call;
-    for (Int i = begin, lines = 0; i < end; ++i) {
-      const std::string text = program_text(cases_[i].program, function_name(i - begin));
-      call.source.text += text;
-      call.last_lines.push_back(lines += std::ranges::count(text, '\n'));
-    }
+    for (Int i = begin; i < end; ++i)
+      call.source.text += program_text(cases_[i].program, function_name(i - begin));
     call_optimizer(call, end - begin);
     if (!call.run.failure || end - begin == 1) {
       judge(call, begin);
       return call.run.failure.has_value();
     }
-    const Int line = blamed_line(call.run.detail);
+    // A message that names a line saves halving.
     const Int blamed =
-        begin + (std::ranges::lower_bound(call.last_lines, line) - call.last_lines.begin());
-    const bool pointed = line > 0 && blamed < end;
+        begin + std::max(function_at(call.source.text, blamed_line(call.run.detail, "<stdin>:")),
+                         function_at(call.run.text, blamed_line(call.run.detail, "after.mlir:")));
+    const bool pointed = blamed >= begin && blamed < end;
     const Int middle = pointed ? blamed : (begin + end) / 2;
     const Int rest = pointed ? blamed + 1 : middle;
     bool explained = settle(begin, middle);
@@ -197,11 +208,6 @@ Trial TrialRunner::run_alone(const ProgramCase& one, const Effort& effort) const
     return true;
   });
   return result;
-}
-
-RuleCounts TrialRunner::fired() const {
-  const std::scoped_lock lock(mutex_);
-  return fired_;
 }
 
 }  // namespace tensorcheck::programs

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -48,6 +47,11 @@ struct JointFailure {
   std::string text;
 };
 
+/// Runs `optimizer` and parses what it wrote into `after`, unless it fails. Output that does not
+/// parse or holds no function is a failure too.
+OptimizerRun run_and_parse(const Optimizer& optimizer, const Source& source,
+                           std::optional<Module>& after);
+
 /// Passes programs through an optimizer, many in one call, and compares. Any number of threads may
 /// use it at once.
 class TrialRunner {
@@ -67,8 +71,6 @@ class TrialRunner {
   const std::string& command() const { return command_; }
   Optimizer optimizer(Seconds limit) const;
   CompareOptions compare_options(std::uint64_t seed, const Effort& effort) const;
-  /// How often each rule of `builtin` has fired.
-  RuleCounts fired() const;
 
  private:
   class Batch;
@@ -81,8 +83,6 @@ class TrialRunner {
   const CampaignOptions* options_;
   Probe probe_;
   mutable std::atomic<double> seconds_per_program_ = 0.01;
-  mutable std::mutex mutex_;
-  mutable RuleCounts fired_;
 };
 
 }  // namespace tensorcheck::programs

@@ -114,7 +114,7 @@ TensorType infer_product(Step& step, const Operands& operands) {
 void spell_product(Statement& s) {
   const Int shift = s.step.number(Key::shift);
   if (s.release() == 19) return s.attribute("shift", std::to_string(shift) + " : i8");
-  if (s.release() > 20 || shift != 0) s.scalar(DType::s8, static_cast<double>(shift));
+  s.scalar(DType::s8, static_cast<double>(shift));
 }
 
 void draw_negate(Builder& builder, Step& step) {
@@ -146,10 +146,8 @@ void draw_clamp(Builder& builder, Step& step) {
 
 TensorType infer_clamp(Step& step, const Operands& operands) {
   const DType type = operands[0].dtype;
-  // Before LLVM 21, the limits of any float are f32.
-  for (double& limit : step.values) {
-    limit = round_to(limit, type == DType::f64 && operands.release < 21 ? DType::f32 : type);
-  }
+  require(type != DType::f64 || operands.release >= 21, "before LLVM 21, the limits are f32");
+  for (double& limit : step.values) limit = round_to(limit, type);
   require(step.values[0] <= step.values[1], "the limits are out of order");
   return operands[0];
 }
@@ -278,6 +276,9 @@ TensorType infer_rescale(Step& step, const Operands& operands) {
     List& list = parameters[key];
     if (list.size() > 1) list.resize(input.shape.empty() ? 1 : input.shape.back(), Int{list[0]});
   }
+  require(
+      parameters[Key::multiplier].size() == 1 || !has_bit(operands.dynamic, rank(input.shape) - 1),
+      "MLIR needs to know the number of channels");
   return {result, input.shape};
 }
 

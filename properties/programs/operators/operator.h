@@ -46,6 +46,7 @@ inline constexpr Types wide_types{DType::s64, DType::f64};
 struct Operands {
   const std::vector<TensorType>& types;
   int release;
+  Int dynamic;  ///< The dynamic dimensions of the first.
 
   const TensorType& operator[](std::size_t i) const { return types[i]; }
 };
