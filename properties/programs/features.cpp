@@ -60,6 +60,7 @@ class Survey {
     const DType to = step_->type.dtype;
     add_if(true, kind_of(from));
     add_if(from != DType::boolean && bit_width(from) < 32, "narrow");
+    add_if(bit_width(from) == 16, "16-bit");
     add_if(bit_width(from) > 32, "wide");
     add_if(unsigned_integers.has(from) || unsigned_integers.has(to), "unsigned");
     add_if(from != to, "to-", kind_of(to));

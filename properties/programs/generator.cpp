@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "properties/campaign/draw.h"
+#include "properties/programs/printer.h"
 #include "support/text.h"
 
 namespace tensorcheck::programs {
@@ -79,6 +80,11 @@ constexpr Int extended_percent = 14;
 constexpr Int dynamic_percent = 8;
 constexpr Int large_percent = 1;
 
+[[noreturn]] void refuse_filters(int release) {
+  throw InputError("--op and --dtype leave nothing to draw in the TOSA of LLVM " +
+                   std::to_string(release));
+}
+
 Int dtype_weight(DType type) {
   if (type == DType::f32 || type == DType::s32) return 4;
   return type == DType::s8 ? 3 : 1;
@@ -116,6 +122,26 @@ void finish(Builder& builder, Int value) {
   builder.program().results = results;
 }
 
+/// Whether the comparison, which draws the dynamic sizes blindly, will find some that fit: there is
+/// only one, or one size suits them all.
+bool has_easy_sizes(const Program& program) {
+  Program uniform = program;
+  Int hidden = 0;
+  for (Step& step : uniform.steps) {
+    for (Int d = 0; d < rank(step.type.shape) && step.is_argument(); ++d) {
+      if (!has_bit(step.hidden, d)) continue;
+      step.type.shape[d] = 2;
+      ++hidden;
+    }
+  }
+  const auto same_text = [](const Step& a, const Step& b) {
+    return a.parameters == b.parameters &&
+           type_text(a.type, a.dynamic) == type_text(b.type, b.dynamic);
+  };
+  return hidden <= 1 ||
+         (infer(uniform) && std::ranges::equal(uniform.steps, program.steps, same_text));
+}
+
 /// Makes one dimension of the arguments dynamic, or one of a result, whose size is known but not
 /// declared.
 void hide_dimension(Program& program) {
@@ -134,7 +160,7 @@ void hide_dimension(Program& program) {
                        step.type.shape[d] == chosen.type.shape[d];
     if (&step == &chosen || (alike && others-- > 0)) step.hidden |= 1 << d;
   }
-  if (infer(changed)) program = std::move(changed);
+  if (infer(changed) && has_easy_sizes(changed)) program = std::move(changed);
 }
 
 }  // namespace
@@ -161,10 +187,7 @@ ProgramGenerator::ProgramGenerator(const CampaignOptions& options, int release)
       chain.push_back(name == "*" ? nullptr : &operator_named(name));
     add_stratum(chain, motif.weight);
   }
-  if (strata_.empty()) {
-    throw InputError("--op and --dtype leave nothing to draw in the TOSA of LLVM " +
-                     std::to_string(release));
-  }
+  if (strata_.empty()) refuse_filters(release);
   // Mixed, so that a short run or a shard meets all kinds.
   for (std::size_t i = 1; i < strata_.size(); ++i)
     std::swap(strata_[i], strata_[mix(0, i) % (i + 1)]);
@@ -232,13 +255,17 @@ std::optional<Program> ProgramGenerator::try_chain(const Chain& chain) const {
 Program ProgramGenerator::draw(std::uint64_t seed, Int index) const {
   std::optional<Program> program;
   draw::draw_case(seed, index, [&] {
-    // Under a filter some chains cannot be built. Their first operator alone always can.
+    // Under a filter some chains cannot be built, but their first operator alone mostly can.
     constexpr Int patience = 20;
+    constexpr Int most_tries = 1000;
     const Chain& chain = strata_[(index + mix(seed, 0) % strata_.size()) % strata_.size()];
-    for (Int tries = 0; !program; ++tries) {
-      program = try_chain(tries < patience ? chain : Chain{chain[0]});
+    for (Int tries = 0; !program && tries < most_tries; ++tries) {
+      program = try_chain(tries < patience       ? chain
+                          : tries < 2 * patience ? Chain{chain[0]}
+                                                 : one_of(strata_));
     }
   });
+  if (!program) refuse_filters(palette_.release);
   return *std::move(program);
 }
 

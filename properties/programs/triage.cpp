@@ -9,6 +9,7 @@
 #include "properties/programs/features.h"
 #include "properties/programs/printer.h"
 #include "properties/programs/shrinker.h"
+#include "properties/verify/inputs.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -76,10 +77,12 @@ bool ProgramTriage::replay(const KnownFault& fault) {
   const OptimizerRun run = fault.verdict == name(Verdict::hang)
                                ? OptimizerRun{.failure = Verdict::hang}
                                : run_and_parse(runner_->optimizer(options_->timeout), saved, after);
-  const FunctionOutcome outcome = run.failure ? failure(functions[0], *run.failure, run.detail)
-                                              : compare_modules(before, *after, {})[0];
+  FunctionOutcome outcome = run.failure ? failure(functions[0], *run.failure, run.detail)
+                                        : compare_modules(before, *after, {})[0];
   if (outcome.status != Status::failed || !matches(fault.verdict, name(outcome.finding.verdict)))
     return false;
+  if (run.failure)
+    mark_extensions(outcome, draw_instances(functions[0], functions[0].signature(), 0, 1)[0]);
   causes_.add_known(fault, run.failure.has_value());
   Finding& finding = saved_findings_[fault.id] = outcome.finding;
   finding.function.clear();
@@ -218,8 +221,7 @@ Int ProgramTriage::report(const Witness& witness, const Effort& effort, bool rep
   finding.function.clear();
   finding.ops = witness.trial.ops;
   finding.implementation = first_breaking_pass(witness, {effort.inputs});
-  finding.known_fault =
-      causes_.known(finding.verdict, features).value_or(KnownFault()).id;
+  finding.known_fault = causes_.known(finding.verdict, features).value_or(KnownFault()).id;
   std::vector<Finding>& findings = result_->findings;
   const Int same =
       std::ranges::find(findings, finding.known_fault, &Finding::known_fault) - findings.begin();

@@ -68,6 +68,10 @@ void compute(const Conv& conv, const Operands& in, const Arithmetic& arithmetic,
   const Factor w(*in[1]);
   const Planes at(conv, in[0]->shape(), in[1]->shape(), y.shape());
   const auto taps = taps_by(&Tap::y, at.y_size, conv, in[0]->shape(), in[1]->shape(), y.shape());
+  // TOSA allows fast algorithms, so by default its bound takes the largest input for each one
+  // (tosa_reference_check_dotproduct): one NaN or infinity may then spoil every output.
+  const bool may_spread =
+      arithmetic.numerics().accuracy == Accuracy::tosa && is_float(y.type.dtype) && !x.finite();
   for (Int n = 0; n < at.batch; ++n) {
     for (Int o = 0; o < at.outputs; ++o) {
       const Int first = at.first_input(o);
@@ -79,7 +83,7 @@ void compute(const Conv& conv, const Operands& in, const Arithmetic& arithmetic,
           }
         }
         if (in.size() == 3) sum.add((*in[2])[o], in[2]->type.dtype);
-        if (!w.finite() && std::ssize(taps[p]) < at.w_size) sum.allow_nan();
+        if (may_spread || (!w.finite() && std::ssize(taps[p]) < at.w_size)) sum.allow_nan();
         store(y, at.y(n, o) + p, sum);
       }
     }

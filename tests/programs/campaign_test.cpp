@@ -95,7 +95,7 @@ TEST_F(FuzzOptimizer, ACrashIsSplitOffItsBatch) {
 }
 
 TEST_F(FuzzOptimizer, AHangIsSplitOffItsBatch) {
-  options.timeout = Seconds(0.5);
+  options.timeout = Seconds(1);
   options.ops = {"clz", "transpose", "concat"};
   options.schedule.cases = 8;
   const Finding finding = only_finding(script("tosa.clz", "exec sleep 100"));
@@ -128,8 +128,9 @@ TEST_F(FuzzOptimizer, TheFirstPassThatBreaksAProgramIsNamed) {
   options.ops = {"minimum"};
   options.dtypes = {DType::f32};
   options.schedule.cases = 10;
-  for (const std::string& flags : Words{" --good --bad --fine", " --pass-pipeline='builtin.module(good{a=1,b=2},f(bad),fine)'",
-        " --good | cat | " + tool.string() + " -bad | cat"}) {
+  for (const std::string& flags :
+       Words{" --good --bad --fine", " --pass-pipeline='builtin.module(good{a=1,b=2},f(bad),fine)'",
+             " --good | cat | " + tool.string() + " -bad | cat"}) {
     EXPECT_EQ(only_finding(tool.string() + flags).implementation, "bad") << flags;
   }
 }

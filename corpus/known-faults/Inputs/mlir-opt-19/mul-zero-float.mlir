@@ -1,0 +1,7 @@
+// RUN: tensorcheck verify %s --optimizer 'mlir-opt-19 --canonicalize'
+
+func.func @f(%arg0: tensor<1xf32>) -> tensor<1xf32> {
+  %0 = "tosa.const"() <{value = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %1 = tosa.mul %arg0, %0 {shift = 0 : i8} : (tensor<1xf32>, tensor<1xf32>) -> tensor<1xf32>
+  return %1 : tensor<1xf32>
+}
