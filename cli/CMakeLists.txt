@@ -11,4 +11,4 @@ target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_refere
 target_link_libraries(tensorcheck PRIVATE tensorcheck_kernels)
 add_dependencies(tensorcheck tensorcheck_worker_programs)
 target_link_libraries(tensorcheck PRIVATE tensorcheck_verify)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_programs)
+target_link_libraries(tensorcheck PRIVATE tensorcheck_programs tensorcheck_rewrites)

@@ -1,4 +1,4 @@
-file(GLOB rule_sources CONFIGURE_DEPENDS *.cpp rules/*.cpp)
+file(GLOB rule_sources CONFIGURE_DEPENDS *.cpp rules/*.cpp tensorflow/*.cpp)
 file(GLOB arithmetic_sources CONFIGURE_DEPENDS arithmetic/*.cpp)
 add_library(tensorcheck_folding STATIC ${rule_sources} ${arithmetic_sources})
 # Their time goes to MLIR's own code, and its headers are slow to optimize.

@@ -32,6 +32,8 @@ const std::vector<DialectRules>& dialect_rules() {
   };
   static const std::vector<DialectRules> dialects{
       {"tosa", of({constant_rules(), identity_rules(), chain_rules(), window_rules()})},
+      {"tf", tf_rules()},
+      {"tfl", of({tfl_rules(), tfl_quantization_rules()})},
   };
   return dialects;
 }

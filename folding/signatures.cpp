@@ -114,7 +114,9 @@ void check_tosa_signature(mlir::Operation* op) {
 /// MLIR takes any operation that it does not know for a possible terminator.
 void check_function_end(mlir::Operation* function) {
   for (mlir::Block& block : function->getRegion(0)) {
-    if (dialect_of(&block.back()) == "tosa") fail_at(&block.back(), "a return must follow");
+    const std::string_view dialect = dialect_of(&block.back());
+    if (dialect == "tosa" || find_lowering(dialect) != nullptr)
+      fail_at(&block.back(), "a return must follow");
   }
 }
 

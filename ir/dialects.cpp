@@ -7,6 +7,7 @@
 #include <array>
 
 #include "ir/paddle/syntax.h"
+#include "ir/tensorflow/dialects.h"
 #include "ir/tosa/syntax.h"
 
 namespace tensorcheck {
@@ -45,9 +46,11 @@ struct OpenDialectEntry {
   const OpenSyntax* syntax;
 };
 
-constexpr std::array<OpenDialectEntry, 10> open_dialects{{
+constexpr std::array<OpenDialectEntry, 12> open_dialects{{
     {"tosa", &tosa_syntax},
     {"tensor", &tensor_syntax},
+    {"tf", &tensorflow_syntax},
+    {"tfl", &tensorflow_syntax},
     {"pd", &paddle_syntax},
     {"phi", &paddle_syntax},
     {"phi_cpu", &paddle_syntax},

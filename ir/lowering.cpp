@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/tensorflow/dialects.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -58,7 +60,10 @@ void OperationSite::require_counts(std::size_t least, std::size_t most,
 }
 
 std::span<const DialectLowering> dialect_lowerings() {
-  static const std::vector<DialectLowering> dialects{};
+  static const std::vector<DialectLowering> dialects{
+      {"tf", lower_tf, tf_operators},
+      {"tfl", lower_tfl, tfl_operators},
+  };
   return dialects;
 }
 

@@ -47,6 +47,14 @@ Int fan_in(mlir::Value weights, int depth = 0) {
       if (const Int length = fan_in(user->getResult(0), depth + 1)) return length;
     }
     if (use.getOperandNumber() != 1 || type.getRank() < 2) continue;
+    if (name == "tf.Conv2D" || name == "tf.MatMul") {
+      return type.getNumElements() / type.getShape().back();
+    }
+    if (name == "tfl.conv_2d" || name == "tfl.fully_connected") {
+      return type.getNumElements() / type.getDimSize(0);
+    }
+    if (name == "tfl.depthwise_conv_2d") return type.getNumElements() / type.getShape().back();
+    if (name == "tf.DepthwiseConv2dNative") return type.getDimSize(0) * type.getDimSize(1);
     if (name == "tosa.matmul") return type.getDimSize(1);
     if (name == "tosa.depthwise_conv2d") return type.getDimSize(0) * type.getDimSize(1);
     if (name.ends_with("conv2d") || name == "tosa.conv3d" || name == "tosa.fully_connected") {
@@ -74,12 +82,16 @@ DeclaredType to_declared(mlir::Type type) {
     return {DType::s64, Shape{length}};
   }
   if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
+  if (mlir::isa<mlir::NoneType>(type)) return {DType::boolean, Shape{0}};
   throw Unsupported("the type " + type_text(type) + " is not supported");
 }
 
 mlir::Attribute constant_elements(mlir::Operation* op) {
   static constexpr auto constants = std::to_array<std::string_view>({
       "arith.constant",
+      "tf.Const",
+      "tfl.pseudo_const",
+      "tfl.pseudo_qconst",
       "tosa.const",
       "tosa.const_shape",
   });

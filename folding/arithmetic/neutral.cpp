@@ -193,11 +193,12 @@ std::vector<Tensor> evaluate_constant_graph(const Graph& graph, Budget& budget) 
       values[result] = constant->tensor;
       continue;
     }
-    need(node.op() != nullptr && element_count(graph.types[result].shape) <= max_graph_elements);
+    need(element_count(graph.types[result].shape) <= max_graph_elements);
+    need(node.op() != nullptr || std::holds_alternative<Unwritten>(node.action));
     Inputs inputs;
     for (const ValueId operand : node.operands) inputs.push_back(values[operand].get());
     Tensor y(graph.types[result]);
-    dispatch(*node.op(), inputs, y);
+    if (node.op() != nullptr) dispatch(*node.op(), inputs, y);
     values[result] = std::make_shared<const Tensor>(std::move(y));
   }
   std::vector<Tensor> results;

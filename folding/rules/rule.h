@@ -65,6 +65,9 @@ std::vector<Rule> constant_rules();
 std::vector<Rule> identity_rules();
 std::vector<Rule> chain_rules();
 std::vector<Rule> window_rules();
+std::vector<Rule> tf_rules();
+std::vector<Rule> tfl_rules();
+std::vector<Rule> tfl_quantization_rules();
 /// `--fold-constants` for a dialect that is a table onto the neutral operators.
 Rule neutral_constant_rule(std::string_view name, std::string_view dialect);
 

@@ -1,0 +1,15 @@
+// `fuzz --dialect` on a shell command, as a user's tf-opt would be given.
+
+// RUN: tensorcheck fuzz --dialect tfl --optimizer 'tensorcheck opt --tfl-optimize' --cases 40 --backend reference --out %t | FileCheck %s
+// CHECK: drawn for tfl-optimize: 15 programs
+
+// A wrong pass is shrunk to the operators that it needs, and its case replays.
+// RUN: rm -rf %t
+// RUN: %exits 1 tensorcheck fuzz --dialect tf --optimizer 'builtin --tf-space-to-depth=unchecked=no-dilation' --cases 64 --backend reference --out %t --json %t.json
+// RUN: FileCheck %s --check-prefix=WRONG < %t.json
+// WRONG: "misses-no-dilation"
+// RUN: %exits 1 tensorcheck verify %t/tf-*/before.mlir --optimizer 'builtin --tf-space-to-depth=unchecked=no-dilation' --assume-finite --out %t.again
+
+// RUN: %exits 2 tensorcheck fuzz --dialect onnx --optimizer builtin 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// UNKNOWN: 'onnx' is not one of: tosa tf tfl
+// RUN: %exits 2 tensorcheck fuzz --dialect tf --optimizer false

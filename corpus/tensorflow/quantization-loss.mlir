@@ -1,0 +1,37 @@
+// A quantization that only one program has may lose half a step, and no more.
+
+// RUN: split-file %s %t
+// RUN: tensorcheck verify %t/real.mlir %t/rounded.mlir --out %t
+// RUN: tensorcheck verify %t/rounded.mlir %t/real.mlir --out %t
+// RUN: %exits 1 tensorcheck verify %t/real.mlir %t/saturated.mlir --out %t
+// RUN: %exits 1 tensorcheck verify %t/far.mlir %t/rounded.mlir --out %t
+
+//--- real.mlir
+func.func @f() -> tensor<2xf32> {
+  %x = arith.constant dense<[1.26, -20.0]> : tensor<2xf32>
+  return %x : tensor<2xf32>
+}
+
+//--- far.mlir
+func.func @f() -> tensor<2xf32> {
+  %x = arith.constant dense<[1.24, -20.0]> : tensor<2xf32>
+  return %x : tensor<2xf32>
+}
+
+//--- rounded.mlir
+!q = tensor<2x!quant.uniform<i8:f32, 0.5>>
+func.func @f() -> tensor<2xf32> {
+  %x = arith.constant dense<[1.26, -20.0]> : tensor<2xf32>
+  %q = "tfl.quantize"(%x) {qtype = !q} : (tensor<2xf32>) -> !q
+  %y = "tfl.dequantize"(%q) : (!q) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
+//--- saturated.mlir
+!q = tensor<2x!quant.uniform<i8:f32, 0.125>>
+func.func @f() -> tensor<2xf32> {
+  %x = arith.constant dense<[1.26, -20.0]> : tensor<2xf32>
+  %q = "tfl.quantize"(%x) {qtype = !q} : (tensor<2xf32>) -> !q
+  %y = "tfl.dequantize"(%q) : (!q) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}

@@ -1,0 +1,37 @@
+#pragma once
+
+// What the lowerings of tf and tfl share.
+
+#include <algorithm>
+
+#include "ir/tensorflow/dialects.h"
+
+namespace tensorcheck::tensorflow {
+
+struct Entry {
+  std::string_view name;  ///< Without its dialect.
+  std::size_t operands;
+  Results (*lower)(const OperationSite&);
+  std::size_t results = 1;
+};
+
+/// Throws Unsupported for an operator that `table` lacks.
+Results lower_by(std::span<const Entry> table, const OperationSite& site);
+std::vector<std::string_view> names_in(std::span<const Entry> table);
+
+/// Throws ShapeError unless all have one element type.
+void require_one_type(const GraphBuilder& builder, const std::vector<ValueId>& values);
+void require_float(const GraphBuilder& builder, ValueId value);
+
+/// The vocabulary keeps channels second.
+ValueId channels_first(GraphBuilder& builder, ValueId nhwc);
+ValueId channels_last(GraphBuilder& builder, ValueId nchw);
+
+/// `window`, which has its strides and dilations, with the padding that `op` names: SAME or VALID.
+Window padded(Window window, mlir::Operation* op, const Shape& plane, const Shape& kernel);
+/// A convolution of x [N, C, H, W] with weights [O, I, KH, KW] has C / I groups.
+Int groups_of(const Shape& x, const Shape& weights);
+/// Operand 0 in the shape that operand 1 lists.
+Results lower_reshape(const OperationSite& site);
+
+}  // namespace tensorcheck::tensorflow

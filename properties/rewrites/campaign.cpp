@@ -1,0 +1,246 @@
+#include "properties/rewrites/campaign.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "properties/campaign/draw.h"
+#include "properties/campaign/known_faults.h"
+#include "properties/campaign/shrink.h"
+#include "properties/rewrites/trial.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorcheck::rewrites {
+namespace {
+
+/// Programs in one call of the optimizer, which spreads the start-up of its process.
+constexpr Int batch_size = 32;
+
+std::string with_passes(const std::string& command, const std::vector<Pattern>& patterns) {
+  if (command != "builtin") return command;
+  std::string flags = command;
+  std::set<PassKind> seen;
+  for (const Pattern& pattern : patterns) {
+    if (seen.insert(pattern.pass).second) flags += " --" + name(pattern.pass);
+  }
+  return flags;
+}
+
+class Campaign {
+ public:
+  Campaign(const std::string& command, const std::string& dialect, const std::string& backend,
+           const CampaignOptions& options)
+      : options_(&options),
+        dialect_(dialect),
+        backend_(backend),
+        patterns_(patterns_of(dialect)),
+        optimizer_(with_passes(command, patterns_), options.timeout, options.assume_finite),
+        runners_(options.schedule.jobs),
+        known_(options.known_faults, command, ""),
+        result_{.command = "fuzz",
+                .subject = optimizer_.command(),
+                .seed = options.seed,
+                .strict = options.strict} {
+    if (!options.dtypes.empty()) throw InputError("--dtype applies to TOSA programs only");
+    const OptimizerRun plain = optimizer_.run({"func.func @f() {\n  return\n}\n"});
+    if (plain.failure) {
+      throw InputError(fmt::format("the optimizer '{}' fails on a function without operators: {}",
+                                   command, plain.detail));
+    }
+    keep_patterns_of_builtin_passes();
+  }
+
+  Result run() {
+    const Schedule& schedule = options_->schedule;
+    Schedule batches{.time = schedule.time, .jobs = schedule.jobs};
+    const Int round = batch_size * schedule.shard.count;
+    if (schedule.cases) batches.cases = (*schedule.cases + round - 1) / round;
+    run_in_order(batches, result_, [&](Int number, Int job) -> Commit {
+      std::vector<RewriteCase> cases;
+      const Int end = std::min((number + 1) * round, schedule.cases.value_or((number + 1) * round));
+      for (Int i = number * round + schedule.shard.index; i < end; i += schedule.shard.count) {
+        cases.push_back(draw_case(i));
+      }
+      RuleCounts fired;
+      const auto trials = runner(job).run(cases, fired);
+      return [this, cases, trials, fired](Int committing_job) {
+        for (const auto& [rule, count] : fired) fired_[rule] += count;
+        for (std::size_t i = 0; i < cases.size(); ++i) commit(cases[i], trials[i], committing_job);
+      };
+    });
+    add_notes();
+    return result_;
+  }
+
+ private:
+  struct Tally {
+    Int drawn = 0;
+    Int missed = 0;
+    Int changed = 0;
+  };
+
+  void keep_patterns_of_builtin_passes() {
+    if (optimizer_.builtin() == nullptr) return;
+    const auto is_idle = [&](const Pattern& pattern) {
+      return std::ranges::count(optimizer_.builtin()->passes, pattern.pass, &Pass::kind) == 0;
+    };
+    if (!std::ranges::all_of(patterns_, is_idle)) std::erase_if(patterns_, is_idle);
+  }
+
+  RewriteRunner& runner(Int job) {
+    if (!runners_[job]) runners_[job].emplace(optimizer_, backend_, *options_);
+    return *runners_[job];
+  }
+
+  bool has_chosen_op(const std::string& text) const {
+    return options_->ops.empty() || std::ranges::any_of(options_->ops, [&](const std::string& op) {
+             const std::string whole = op.find('.') == std::string::npos ? dialect_ + "." + op : op;
+             return text.find(whole + "\"") != std::string::npos ||
+                    text.find(whole + " ") != std::string::npos;
+           });
+  }
+
+  RewriteCase draw_case(Int index) const {
+    constexpr Int attempts = 5000;
+    constexpr std::uint64_t input_seeds = 100000;
+    RewriteCase drawn{.seed = mix(options_->seed, index) % input_seeds};
+    bool found = false;
+    draw::draw_case(options_->seed, index, [&] {
+      for (Int attempt = 0; attempt < attempts && !found; ++attempt) {
+        drawn.pattern = &patterns_[(index + attempt) % patterns_.size()];
+        Sketch sketch;
+        drawn.pattern->draw(sketch);
+        drawn.choices = sketch.choices();
+        found = has_chosen_op(sketch.function("main"));
+      }
+    });
+    if (!found) throw InputError("--op: no drawn program has " + join(options_->ops, " or "));
+    return drawn;
+  }
+
+  void commit(const RewriteCase& one, const RewriteTrial& trial, Int job) {
+    const Status status = trial.outcome.status;
+    const std::string missed = one.sketch().missed();
+    result_.counts.add(status);
+    Tally& tally = tallies_[one.pattern->pass];
+    ++tally.drawn;
+    tally.missed += missed.empty() ? 0 : 1;
+    tally.changed += trial.changed ? 1 : 0;
+    for (const std::string& op : std::set(trial.ops.begin(), trial.ops.end())) {
+      Coverage& coverage = result_.coverage[op];
+      coverage.counts.add(status);
+      coverage.changed = coverage.changed.value_or(0) + (trial.changed ? 1 : 0);
+    }
+    if (status == Status::passed) return;
+    if (status != Status::failed) {
+      // A place in a batch means nothing to the reader.
+      const std::string& reason = trial.outcome.reason;
+      const bool placed = matches("before.mlir:*|after.mlir:*", reason);
+      ++result_.not_judged[reason.substr(placed ? reason.find(' ') + 1 : 0)];
+      return;
+    }
+    const Finding& finding = trial.outcome.finding;
+    const auto [group, is_new] =
+        groups_.try_emplace(fmt::format("{} {} {} {}", one.pattern - patterns_.data(), missed,
+                                        name(finding.verdict), finding.implementation));
+    if (is_new) group->second = position_of(shrunk(one, trial, runner(job)));
+    ++result_.findings[group->second].count;
+  }
+
+  /// Failures that shrink to the same operators are one finding.
+  std::size_t position_of(Finding finding) {
+    const auto key = [](const Finding& f) { return std::tie(f.verdict, f.ops, f.implementation); };
+    const auto found = std::ranges::find(result_.findings, key(finding), key);
+    if (found != result_.findings.end()) return found - result_.findings.begin();
+    finding.count = 0;
+    result_.findings.push_back(std::move(finding));
+    return result_.findings.size() - 1;
+  }
+
+  Finding shrunk(RewriteCase one, RewriteTrial trial, RewriteRunner& runner) const {
+    const Finding first = trial.outcome.finding;
+    const std::function fails = [&](const Choices& choices) {
+      const RewriteCase candidate{one.pattern, choices, one.seed};
+      RuleCounts fired;
+      RewriteTrial again = runner.run({&candidate, 1}, fired)[0];
+      const Finding& finding = again.outcome.finding;
+      if (again.outcome.status != Status::failed || finding.verdict != first.verdict ||
+          finding.implementation != first.implementation) {
+        return false;
+      }
+      trial = std::move(again);
+      return true;
+    };
+    if (fails(one.choices)) {
+      one.choices = shrink(one.choices, simpler_choices, fails, options_->shrink_time);
+    } else {
+      trial.outcome.finding.detail += "\nit failed among other programs, but passes alone";
+    }
+    return saved(one, trial, runner.compare_options(one));
+  }
+
+  Finding saved(const RewriteCase& one, const RewriteTrial& trial,
+                const CompareOptions& compare) const {
+    const Sketch sketch = one.sketch();
+    const std::string text = sketch.function("main");
+    Finding finding = trial.outcome.finding;
+    const auto folder = options_->destination.folder / (dialect_ + "-" + short_hash(text));
+    write_file(folder / "before.mlir", text);
+    if (!trial.output.empty()) write_file(folder / "after.mlir", trial.output);
+    finding.function.clear();
+    finding.description = text + finding.description;
+    if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
+    finding.case_file = (folder / "before.mlir").string();
+    const std::string file = shell_quote(
+        finding.case_file.starts_with('-') ? "./" + finding.case_file : finding.case_file);
+    const std::string optimizer = shell_quote(optimizer_.command());
+    finding.replay =
+        finding.implementation.empty()
+            ? fmt::format("tensorcheck verify {} --optimizer {} --seed {}{}", file, optimizer,
+                          one.seed, compare.assume_finite ? " --assume-finite" : "")
+            : fmt::format("tensorcheck run {} --backend {} --check --seed {}", file,
+                          shell_quote(backend_), one.seed);
+    finding.known_fault = known_.id_covering(finding);
+    return finding;
+  }
+
+  void add_notes() {
+    result_.notes.push_back("compared on the reference" +
+                            (backend_ == "reference" ? "" : " and on " + backend_));
+    for (const auto& [pass, tally] : tallies_) {
+      const bool finite = std::ranges::find(patterns_, pass, &Pattern::pass)->assumes_finite;
+      result_.notes.push_back(fmt::format(
+          "drawn for {}: {} programs, {} of them near misses; {} changed{}", name(pass),
+          tally.drawn, tally.missed, tally.changed, finite ? "; judged on finite values" : ""));
+    }
+    if (optimizer_.builtin() == nullptr) return;
+    for (const RuleInfo& rule : all_rules(dialect_)) {
+      if (tallies_.contains(rule.pass) && !fired_.contains(rule.name)) {
+        result_.notes.push_back(fmt::format("the rule {} never fired", rule.name));
+      }
+    }
+  }
+
+  const CampaignOptions* options_;
+  std::string dialect_;
+  std::string backend_;
+  std::vector<Pattern> patterns_;
+  Optimizer optimizer_;
+  std::vector<std::optional<RewriteRunner>> runners_;  ///< One for each job.
+  KnownFaults known_;
+  Result result_;
+  RuleCounts fired_;
+  std::map<PassKind, Tally> tallies_;
+  std::map<std::string, std::size_t> groups_;  ///< Positions among the findings.
+};
+
+}  // namespace
+
+Result fuzz_rewrites(const std::string& command, const std::string& dialect,
+                     const std::string& backend, const CampaignOptions& options) {
+  return Campaign(command, dialect, backend, options).run();
+}
+
+}  // namespace tensorcheck::rewrites

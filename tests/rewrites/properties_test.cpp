@@ -1,0 +1,74 @@
+// Each pass of each dialect as a property, and the proof that the property can fail.
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "properties/rewrites/campaign.h"
+#include "properties/rewrites/patterns.h"
+#include "support/files.h"
+
+namespace tensorcheck::rewrites {
+namespace {
+
+class Rewrites : public testing::TestWithParam<std::string_view> {
+ protected:
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  Result fuzz(const std::string& command, Int cases, const std::string& backend = "reference",
+              Int jobs = 1) const {
+    CampaignOptions options{.seed = 1, .schedule = {.cases = cases, .jobs = jobs}};
+    options.destination.folder = folder_;
+    return fuzz_rewrites(command, std::string(GetParam()), backend, options);
+  }
+
+ private:
+  std::filesystem::path folder_ =
+      std::filesystem::temp_directory_path() / ("tensorcheck-rewrites-" + std::to_string(getpid()));
+};
+
+TEST_P(Rewrites, HoldOnTheReferenceAndFireEveryRule) {
+  const Result result = fuzz("builtin", 600);
+  for (const Finding& finding : result.findings) ADD_FAILURE() << finding.description;
+  EXPECT_GT(result.counts.passed, 540);
+  for (const std::string& note : result.notes) EXPECT_FALSE(note.ends_with("never fired")) << note;
+}
+
+TEST_P(Rewrites, HoldOnOneDnn) {
+  const Result result = fuzz("builtin", 48, "onednn");
+  for (const Finding& finding : result.findings) ADD_FAILURE() << finding.description;
+  EXPECT_GT(result.counts.passed, 40);
+}
+
+TEST_P(Rewrites, CatchEachPreconditionThatAPassSkips) {
+  std::set<PassKind> passes;
+  for (const Pattern& pattern : patterns_of(GetParam())) passes.insert(pattern.pass);
+  passes.erase(PassKind::fold_constants);
+  for (const PassKind pass : passes) {
+    EXPECT_FALSE(preconditions_of(pass).empty()) << name(pass);
+    for (const std::string& precondition : preconditions_of(pass)) {
+      const std::string command = "builtin --" + name(pass) + "=unchecked=" + precondition;
+      const Result result = fuzz(command, 320);
+      EXPECT_EQ(result.exit_status(), ExitStatus::finding) << command;
+    }
+  }
+}
+
+TEST_P(Rewrites, DoNotDependOnTheJobs) {
+  EXPECT_EQ(fuzz("builtin", 70).notes, fuzz("builtin", 70, "reference", 2).notes);
+}
+
+INSTANTIATE_TEST_SUITE_P(Dialects, Rewrites, testing::ValuesIn(dialects_with_patterns()),
+                         [](const auto& each) { return std::string(each.param); });
+
+TEST(TensorFlowManual, HasTheTablesOfListRules) {
+  const std::string manual = read_text(TENSORCHECK_SOURCE_DIR "/docs/tensorflow.md");
+  for (const char* dialect : {"tf", "tfl"}) {
+    EXPECT_NE(manual.find(rule_table(dialect)), std::string::npos) << rule_table(dialect);
+  }
+}
+
+}  // namespace
+}  // namespace tensorcheck::rewrites
