@@ -265,6 +265,11 @@ std::optional<Int> ProgramTriage::investigate(Witness& witness) {
     if (group) break;
     const Effort effort{.inputs = inputs, .thorough = true};
     witness = {candidate.test, runner_->run_alone(candidate.test, effort)};
+    if (verdict == Verdict::hang && witness.trial.failed() && witness.trial.verdict() != verdict) {
+      // It was only slow to fail in another way.
+      group = group_of(witness.trial.verdict(), folded_features_of(witness.test.program));
+      return group ? group : investigate(witness);
+    }
     if (witness.trial.failed() && !reason_to_refuse(witness)) group = report(witness, effort, true);
   }
   // A call that was only slow, or that the user ended, is no failure; any other is a flaky one.

@@ -12,7 +12,6 @@ namespace tensorcheck::programs {
 namespace {
 
 using draw::between;
-using draw::one_of;
 using draw::percent;
 
 /// What the products of two elements of `type` are summed into.
