@@ -71,7 +71,11 @@ class Survey {
     if (operand.op != nullptr) add_if(true, "of-", operand.op->name);
     add_if(operand.dynamic != 0, "dynamic-operand");
     const Int own_uses = std::ranges::count(step_->operands, value);
-    add_if(own_uses > 1, "of-same");
+    // Folders merge equal constants.
+    const auto is_same = [&](Int other) {
+      return other == value || (operand.is_constant() && program_->steps[other] == operand);
+    };
+    add_if(std::ranges::count_if(step_->operands, is_same) > 1, "of-same");
     add_if(use_count(*program_, value) > own_uses, "of-shared");
     if (step_->op->elementwise && step_->op->name != "table") {
       add_if(operand.type.shape != step_->type.shape, "broadcast");

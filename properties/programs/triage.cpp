@@ -19,7 +19,7 @@ namespace {
 /// More inputs than in the campaign, so that a smaller program seldom passes by luck.
 constexpr Effort shrinking_effort{.inputs = 24};
 /// Once a campaign's time is up, a finding still gets this long to shrink.
-constexpr Seconds overtime{2};
+constexpr Seconds overtime{4};
 
 std::string commented(const std::string& text) {
   std::string lines;
