@@ -29,9 +29,9 @@ fs::path onednn_worker(int major) {
 
 std::optional<Library> library_under(const fs::path& prefix) {
   for (const int major : {3, 2}) {
+    const char* const multiarch = "lib/" TENSORCHECK_LIBRARY_ARCHITECTURE;
     // "src" is where a build tree keeps it.
-    for (const char* folder :
-         {"lib", "lib64", "lib/" TENSORCHECK_LIBRARY_ARCHITECTURE, "src", "."}) {
+    for (const char* folder : {"lib", "lib64", multiarch, "src", "."}) {
       std::error_code missing;
       const fs::path file = fs::canonical(prefix / folder / soname(major), missing);
       if (!missing) return Library{file, major};

@@ -189,9 +189,8 @@ Real pow(const Real& x, const Real& y) {
   const double nan = std::nan("");
   for (const double b : {base.low, base.high, -0.0, 0.0, 1.0, nan}) {
     for (const double p : {power.low, power.high, 0.0, nan}) {
-      const bool zero_inside = b != 0 || (base.low < 0 && base.high > 0) ||
-                               (base.low == 0 && std::signbit(base.low) == std::signbit(b)) ||
-                               (base.high == 0 && std::signbit(base.high) == std::signbit(b));
+      const bool zero_inside =
+          b != 0 || std::signbit(b) == std::signbit(std::signbit(b) ? base.low : base.high);
       if ((std::isnan(b) ? base.nan : base.contains(b) && zero_inside) &&
           (std::isnan(p) ? power.nan : power.contains(p))) {
         include(b, p);

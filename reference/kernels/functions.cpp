@@ -199,8 +199,8 @@ Bound gradient(const Unary& op, const Bound& dy, const Bound& point, bool from_r
                        (1 + std::abs(op.alpha)) * (1 + std::abs(op.beta));
   if (!(reach * (1 + dy.magnitude()) <= arithmetic.format().max_finite))
     return hull(dx, Bound::anything());
-  // dy may be divided by a point whose reciprocal overflows.
-  if (!factor.bound().finite() && !point.contains(0)) return hull(dx, Bound::anything());
+  // dy may be divided by a point whose reciprocal overflows, or by a zero of either sign.
+  if (!factor.bound().finite()) return hull(dx, Bound::anything());
   if (dy.magnitude() < reach * arithmetic.format().min_normal) {
     dx = widened(dx, (reach + factor.bound().magnitude()) * ulp(0, arithmetic.type()));
   }

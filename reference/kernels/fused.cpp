@@ -105,19 +105,30 @@ class Evaluation {
       update(x, coefficients(spec.zero_point, x.shape()), std::minus());
     }
     if (!problem_.scales_result()) scale(x, spec.scale);
-    if (problem_.is_product() && !as_integer) allow_early_scaling(x, spec.scale);
+    if (problem_.is_product() && !as_integer) allow_early_scaling(x);
     if (!is_float(spec.dtype) && !numerics().integers_wrap) allow_integer_accumulator(x);
     return x;
   }
 
-  /// A factor may be scaled before it is multiplied, and leave the range there.
-  void allow_early_scaling(BoundTensor& x, const Coefficients& scales) const {
-    for (const double scale : scales.values) {
+  /// Either factor may take either scale, or both, before it is multiplied, and leave the range
+  /// there.
+  void allow_early_scaling(BoundTensor& x) const {
+    double least = 1;
+    double most = 1;
+    for (const TensorSpec& spec : problem_.operands) {
+      if (spec.scale.empty()) continue;
+      const auto [small, large] =
+          std::ranges::minmax(spec.scale.values, {}, [](double v) { return std::abs(v); });
+      least *= std::min(std::abs(small), 1.0);
+      most *= std::max(std::abs(large), 1.0);
+    }
+    for (const double scale : {least, most}) {
+      if (scale == 1) continue;
       for (Bound& element : x.elements) {
-        const double scaled = element.magnitude() * std::abs(scale);
+        const double scaled = element.magnitude() * scale;
         if (scaled > arithmetic_.format().max_finite) element = hull(element, Bound::anything());
         if (scaled > 0 && scaled < arithmetic_.format().min_normal)
-          element = widened(element, ulp(0, arithmetic_.type()) / std::abs(scale));
+          element = widened(element, ulp(0, arithmetic_.type()) / scale);
       }
     }
   }

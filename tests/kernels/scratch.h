@@ -33,8 +33,8 @@ class InScratch : public testing::Test {
     const std::string script = "cd " + shell_quote(folder.string()) +
                                " && PATH=" + shell_quote(program_folder().string()) +
                                ":$PATH && (" + command + ") >output 2>&1 </dev/null";
-    const int status = std::system(
-        script.c_str());  // NOLINT(bugprone-command-processor): the commands are the test.
+    // NOLINTNEXTLINE(bugprone-command-processor): the commands are the test.
+    const int status = std::system(script.c_str());
     return {WEXITSTATUS(status), read_bytes(folder / "output")};
   }
 

@@ -99,6 +99,8 @@ TEST(Real, AComputedZeroMayHaveEitherSign) {
     EXPECT_TRUE(allows(inverse, -infinity));
   }
   EXPECT_FALSE(allows((1 / real(0)).bound(), -infinity));
+  EXPECT_TRUE(
+      allows(pow(Real({.value = 1, .low = -0.0, .high = 1}, f32), real(-1)).bound(), infinity));
   // Just above zero, the inverse has no upper limit.
   EXPECT_TRUE(allows(rsqrt(Real({.value = 1e-9, .low = -1e-6, .high = 1e-6}, f32)).bound(), 1e9));
 }

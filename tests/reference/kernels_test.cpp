@@ -136,6 +136,16 @@ TEST(Fused, AppliesEachStepInOneDnnsOrder) {
   EXPECT_TRUE(y[0].definite());
 }
 
+TEST(Fused, ClaimsNothingWhereAScaleMayOverflowAFactor) {
+  Problem problem{.op = MatMul(),
+                  .operands = {{DType::f32, {2, 1}}, {DType::f32, {1, 1}, {}, {{2}}}}};
+  problem.derive_results();
+  const BoundTensor y = evaluate(
+      problem, {{{DType::f32, {2, 1}}, {3e38, 3}}, {{DType::f32, {1, 1}}, {0.25}}, {}}, {})[2];
+  EXPECT_TRUE(y[0].unpredictable);
+  EXPECT_TRUE(y[1].definite() && y[1].value == 1.5);
+}
+
 double inner(const BoundTensor& a, const BoundTensor& b) {
   double total = 0;
   for (Int i = 0; i < a.size(); ++i) total += a[i].value * b[i].value;
