@@ -141,7 +141,10 @@ class Importer {
         values_[operand] = builder_.declare({type.dtype, *type.shape});
       }
     }
-    import_located(op);
+    if (dialect_of(op) != "tfl") return import_located(op);
+    // TFLite's tools do not verify a declared result, and its own tests rely on that.
+    const Results operands = operands_of(op);
+    located(op, [&] { import_simple(op, operands); });
   }
 
   Graph import_with_producers(mlir::Operation* op) {

@@ -39,8 +39,8 @@ class Evaluation {
       return evaluate_constant_graph(import_operation(op), budget_);
     } catch (const Unsupported&) {
       throw Declined{};
-    } catch (const LimitError&) {
-      throw Declined{};
+    } catch (const InputError&) {
+      throw Declined{};  // It is past a limit, or its declared result is not the true one.
     }
   }
 

@@ -133,10 +133,14 @@ class Mover {
   Shape shape_;
 };
 
-/// Whether it is of rank 4, with a known size from 1 to 2^24 along every axis from `first` on.
+/// Sums and products of a few such sizes cannot overflow.
+constexpr Int largest_size = 1 << 24;
+
+/// Whether it is of rank 4, with a known size, neither 0 nor huge, along every axis from `first`
+/// on.
 bool is_sized(mlir::Value value, Int first) {
   const auto shape = shape_of(value);
-  const auto fits = [](Int size) { return size >= 1 && size <= 1 << 24; };
+  const auto fits = [](Int size) { return size >= 1 && size <= largest_size; };
   return shape && rank(*shape) == 4 && std::ranges::all_of(dims(*shape, first, 4), fits);
 }
 
@@ -155,6 +159,7 @@ mlir::Value unpadded(mlir::Value input, Window& window) {
   if (!is_one_of(pad, "tf.Pad", 2) || !is_sized(pad->getOperand(0), 1)) return input;
   const auto cells = tensor_of(pad->getOperand(1));
   if (!cells || cells->size() != 8 || std::ranges::min(cells->values()) < 0 ||
+      std::ranges::max(cells->values()) > largest_size ||
       cells->at(0) + cells->at(1) + cells->at(6) + cells->at(7) != 0) {
     return input;
   }

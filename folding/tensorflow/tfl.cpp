@@ -45,7 +45,7 @@ bool is_none(mlir::Value value) { return mlir::isa<mlir::NoneType>(value.getType
 
 /// With one element for each channel; zeros for none.
 std::optional<Tensor> bias_of(mlir::Operation* layer, Int channels) {
-  const Tensor zeros({DType::f32, {channels}});
+  Tensor zeros({DType::f32, {channels}});
   if (is_none(layer->getOperand(2))) return zeros;
   const auto bias = f32_constant(layer->getOperand(2));
   if (!bias || (bias->shape() != zeros.shape() && bias->shape() != Shape{1})) return std::nullopt;

@@ -20,7 +20,7 @@ struct Format {
   bool channels_first = false;
 
   template <class T>
-  std::vector<T> of(T batch, T rows, T columns, T channels) const {
+  std::vector<T> of(const T& batch, const T& rows, const T& columns, const T& channels) const {
     return channels_first ? std::vector{batch, channels, rows, columns}
                           : std::vector{batch, rows, columns, channels};
   }
