@@ -98,7 +98,9 @@ bool ProgramTriage::replay(const KnownFault& fault) {
 void ProgramTriage::replay_known_faults(const Identity& identity) {
   const KnownFaults known(options_->known_faults, identity.subject, identity.version);
   for (const KnownFault& fault : known.all()) {
-    const bool expected = fault.implementation.empty() || !pass_among(stages_, fault).empty();
+    // An earlier pass may rewrite the saved case before the faulty one sees it.
+    const bool expected = fault.implementation.empty() ||
+                          (!stages_.empty() && matches(fault.implementation, stages_[0].pass));
     if (!replay(fault) && expected) result_->stale_faults.push_back(fault.id);
   }
   start_ = Clock::now();

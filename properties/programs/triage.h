@@ -19,7 +19,7 @@ class ProgramTriage {
   ProgramTriage(const TrialRunner& runner, const CampaignOptions& options, Result& result);
 
   /// Runs the saved cases of the optimizer's known faults. One that does not fail excuses nothing,
-  /// and is stale if the command has its pass.
+  /// and is stale if the command starts with its pass.
   void replay_known_faults(const Identity& identity);
 
   /// Counts a failure towards its finding. Returns what the program is to be counted as, which is
