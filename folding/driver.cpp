@@ -34,6 +34,8 @@ const std::vector<DialectRules>& dialect_rules() {
       {"tosa", of({constant_rules(), identity_rules(), chain_rules(), window_rules()})},
       {"tf", tf_rules()},
       {"tfl", of({tfl_rules(), tfl_quantization_rules()})},
+      {"pd", paddle_rules()},
+      {"stablehlo", stablehlo_rules()},
   };
   return dialects;
 }
@@ -83,7 +85,7 @@ class RulePattern : public mlir::RewritePattern {
 
  private:
   bool rewrite(mlir::Operation* op, mlir::PatternRewriter& rewriter) const {
-    if (op->use_empty() && is_pure(op)) {
+    if (op->use_empty() && (is_pure(op) || is_paddle_value(op))) {
       // The operands that another rule has just freed are part of that rule's work.
       if (!is_constant(op)) ++fired_[dead_code.name];
       rewriter.eraseOp(op);

@@ -24,11 +24,13 @@ enum class PassKind {
   tfl_optimize,
   tfl_quantize,
   tfl_decompose_hybrid,
+  stablehlo_prepare_quantize,
+  pd_op_fuse,
 };
 constexpr const char* spellings(PassKind) {
   return "canonicalize tosa-layerwise-constant-fold fold-constants cse "
          "tf-optimize tf-space-to-depth tfl-optimize tfl-quantize "
-         "tfl-decompose-hybrid-quantization";
+         "tfl-decompose-hybrid-quantization stablehlo-prepare-quantize pd-op-fuse";
 }
 
 struct Pass {

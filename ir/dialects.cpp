@@ -7,6 +7,7 @@
 #include <array>
 
 #include "ir/paddle/syntax.h"
+#include "ir/stablehlo/dialect.h"
 #include "ir/tensorflow/dialects.h"
 #include "ir/tosa/syntax.h"
 
@@ -46,7 +47,7 @@ struct OpenDialectEntry {
   const OpenSyntax* syntax;
 };
 
-constexpr std::array<OpenDialectEntry, 12> open_dialects{{
+constexpr auto open_dialects = std::to_array<OpenDialectEntry>({
     {"tosa", &tosa_syntax},
     {"tensor", &tensor_syntax},
     {"tf", &tensorflow_syntax},
@@ -59,7 +60,10 @@ constexpr std::array<OpenDialectEntry, 12> open_dialects{{
     {"ts", &paddle_syntax},
     {"infrt", &paddle_syntax},
     {"external", &paddle_syntax},
-}};
+    {"stablehlo", &stablehlo_syntax},
+    {"check", &check_syntax},
+    {"quantfork", &quantfork_syntax},
+});
 
 /// Opaque types are equal when their text is, so their spacing must not depend on the author.
 std::string with_standard_spacing(llvm::StringRef text) {

@@ -64,7 +64,8 @@ TensorType variable_type(mlir::Operation* op) {
 }
 
 bool is_terminator(mlir::Operation* op) {
-  return name_of(op) == "tosa.yield" || name_of(op) == "func.return";
+  return name_of(op) == "tosa.yield" || name_of(op) == "func.return" ||
+         name_of(op) == "stablehlo.return";
 }
 
 bool is_read(std::string_view name) {
@@ -125,6 +126,7 @@ class Importer {
       if (name_of(&op) == "tosa.variable") located(&op, [&] { declare_variable(&op); });
     }
     graph().body.results = import_region(function, 0, arguments);
+    if (graph().numerics) graph().extensions.clear();  // They are all extensions of TOSA.
     return std::move(graph());
   }
 
@@ -269,6 +271,7 @@ class Importer {
       const DType dtype = to_declared(op->getResult(0).getType()).dtype;
       return {constant(elements, dtype)};
     }
+    if (is_terminator(op)) throw InputError("it must be the last operation of its region");
     if (const DialectLowering* const dialect = find_lowering(dialect_of(op))) {
       return dialect->lower({op, name, builder_, operands, result_types(op)});
     }
@@ -276,7 +279,6 @@ class Importer {
     if (name == "tosa.variable") return declare_variable(op);
     if (is_read(name) || is_write(name)) return access_variable(op, operands);
     if (name.starts_with("tosa.const")) throw InputError("the attribute 'values' is missing");
-    if (is_terminator(op)) throw InputError("it must be the last operation of its region");
     if (!is_upstream_operator(name)) throw InputError("unknown operator");
     throw Unsupported("only TOSA operators, constants, calls and tensor.cast can be run");
   }
@@ -413,8 +415,9 @@ class Importer {
 }  // namespace
 
 mlir::Operation* callee_of(mlir::Operation* call) {
-  const auto symbol = mlir::cast<mlir::SymbolRefAttr>(attribute(call, "callee"));
-  mlir::Operation* const callee = mlir::SymbolTable::lookupNearestSymbolFrom(call, symbol);
+  const auto symbol = mlir::dyn_cast_if_present<mlir::SymbolRefAttr>(attribute(call, "callee"));
+  mlir::Operation* const callee =
+      symbol ? mlir::SymbolTable::lookupNearestSymbolFrom(call, symbol) : nullptr;
   if (callee == nullptr) fail_at(call, "the callee is not defined");
   return callee;
 }
@@ -445,7 +448,8 @@ void check_operation(mlir::Operation* op) {
     });
   } else if (name == "tosa.cond_if" || name == "tosa.while_loop") {
     if (op->getNumRegions() != 2) fail_at(op, "it takes two regions");
-  } else if (find_lowering(dialect_of(op)) != nullptr && !constant_elements(op)) {
+  } else if (find_lowering(dialect_of(op)) != nullptr && !constant_elements(op) &&
+             !is_terminator(op)) {
     Importer().check(op);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/stablehlo/dialect.h"
 #include "ir/tensorflow/dialects.h"
 
 namespace tensorcheck {
@@ -63,6 +64,9 @@ std::span<const DialectLowering> dialect_lowerings() {
   static const std::vector<DialectLowering> dialects{
       {"tf", lower_tf, tf_operators},
       {"tfl", lower_tfl, tfl_operators},
+      {"stablehlo", lower_stablehlo, stablehlo_operators},
+      {"check", lower_check, check_operators},
+      {"quantfork", lower_quantfork, quantfork_operators},
   };
   return dialects;
 }

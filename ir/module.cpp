@@ -1,5 +1,6 @@
 #include "ir/module.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
@@ -49,9 +50,32 @@ void restore_locations(const mlir::AsmParserState& state, llvm::SourceMgr& buffe
   }
 }
 
+/// Later releases of MLIR write a byte for each i1 of a hexadecimal constant, where this one reads
+/// a bit. Spaces take the place of what is saved, so that columns stay.
+void pack_booleans(std::string& text) {
+  constexpr std::string_view opening = "dense<\"0x";
+  for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
+    at += opening.size();
+    const llvm::StringRef digits = llvm::StringRef(text).substr(at).take_while(llvm::isHexDigit);
+    llvm::StringRef type = llvm::StringRef(text).substr(at + digits.size());
+    if (!type.consume_front("\"> : tensor<")) continue;
+    std::size_t count = 1;
+    for (std::size_t size = 0; !type.consumeInteger(10, size) && type.consume_front("x");)
+      count *= size;
+    if (!type.starts_with("i1>") || count < 2 || digits.size() / 2 != count) continue;
+    std::vector<std::uint8_t> bits((count + 7) / 8);
+    for (std::size_t i = 0; i < count; ++i)
+      bits[i / 8] |= (digits.substr(2 * i, 2) == "00" ? 0 : 1) << (i % 8);
+    std::string packed = llvm::toHex(bits) + '"';
+    packed.resize(digits.size() + 1, ' ');
+    text.replace(at, packed.size(), packed);
+  }
+}
+
 bool parse_into(mlir::Block& block, const Source& source, mlir::MLIRContext& context) {
   // Empty lines in front give every location its line in the whole file.
-  const std::string text = std::string(source.first_line - 1, '\n') + source.text;
+  std::string text = std::string(source.first_line - 1, '\n') + source.text;
+  pack_booleans(text);
   llvm::SourceMgr buffers;
   buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, source.file), {});
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);

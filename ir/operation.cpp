@@ -28,8 +28,10 @@ std::optional<double> as_real(mlir::Attribute value) {
   return as_integer(value);
 }
 
-/// What stands between the outer angle brackets of a dialect's attribute.
+/// What follows the kind in `#dialect.kind<body>` or `#dialect<kind body>`.
 llvm::StringRef body_of(mlir::OpaqueAttr opaque) {
+  if (!opaque.getAttrData().contains('<'))
+    return opaque.getAttrData().trim().split(' ').second.trim();
   return opaque.getAttrData().split('<').second.rsplit('>').first.trim();
 }
 
@@ -157,6 +159,8 @@ std::optional<std::vector<Int>> integers_attribute(mlir::Operation* op, std::str
   std::vector<Int> integers;
   if (const auto array = mlir::dyn_cast<mlir::DenseI8ArrayAttr>(value)) {
     integers.assign(array.asArrayRef().begin(), array.asArrayRef().end());
+  } else if (const auto flags = mlir::dyn_cast<mlir::DenseBoolArrayAttr>(value)) {
+    integers.assign(flags.asArrayRef().begin(), flags.asArrayRef().end());
   } else if (const auto list = mlir::dyn_cast<mlir::ArrayAttr>(value)) {
     for (const mlir::Attribute element : list) {
       const auto integer = as_integer(element);

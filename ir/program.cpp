@@ -7,6 +7,9 @@
 
 #include "ir/import.h"
 #include "ir/lowering.h"
+#include "ir/paddle/run.h"
+#include "ir/stablehlo/dimensions.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
@@ -55,6 +58,10 @@ Int fan_in(mlir::Value weights, int depth = 0) {
     }
     if (name == "tfl.depthwise_conv_2d") return type.getNumElements() / type.getShape().back();
     if (name == "tf.DepthwiseConv2dNative") return type.getDimSize(0) * type.getDimSize(1);
+    if (name == "stablehlo.dot") return type.getDimSize(0);
+    if (name == "stablehlo.dot_general" || name == "stablehlo.convolution") {
+      return located(user, [&] { return stablehlo::summed_length(user, type.getShape().vec()); });
+    }
     if (name == "tosa.matmul") return type.getDimSize(1);
     if (name == "tosa.depthwise_conv2d") return type.getDimSize(0) * type.getDimSize(1);
     if (name.ends_with("conv2d") || name == "tosa.conv3d" || name == "tosa.fully_connected") {
@@ -81,6 +88,10 @@ DeclaredType to_declared(mlir::Type type) {
   if (text.consume_front("shape<") && !text.consumeInteger(10, length) && length >= 0) {
     return {DType::s64, Shape{length}};
   }
+  if (opaque && opaque.getDialectNamespace() == "infrt" &&
+      matches("*tensor<*FP32*|*tensor<*F32*", opaque.getTypeData().str())) {
+    return {DType::f32};
+  }
   if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
   if (mlir::isa<mlir::NoneType>(type)) return {DType::boolean, Shape{0}};
   throw Unsupported("the type " + type_text(type) + " is not supported");
@@ -92,6 +103,7 @@ mlir::Attribute constant_elements(mlir::Operation* op) {
       "tf.Const",
       "tfl.pseudo_const",
       "tfl.pseudo_qconst",
+      "stablehlo.constant",
       "tosa.const",
       "tosa.const_shape",
   });
@@ -144,7 +156,7 @@ std::vector<std::string> Function::operators() const {
   std::vector<std::string> names;
   op_->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
     const std::string_view name = name_of(op);
-    if (op != op_ && name != "func.return" && name != "tosa.yield" && !constant_elements(op)) {
+    if (op != op_ && name != "tosa.yield" && !name.ends_with(".return") && !constant_elements(op)) {
       names.emplace_back(name);
     }
   });
@@ -165,6 +177,7 @@ Signature Function::signature() const {
 }
 
 Graph Function::import(const std::vector<Shape>& arguments) const {
+  if (is_paddle(op_)) return trace_paddle(op_, arguments);
   return import_function(op_, *variables_, arguments);
 }
 
@@ -179,7 +192,7 @@ void keep_only(Module& module, const Function& kept) {
   needed.insert(kept.op_);
   for (std::size_t i = 0; i < needed.size(); ++i) {
     needed[i]->walk([&](mlir::Operation* op) {
-      if (name_of(op) == "func.call") needed.insert(callee_of(op));
+      if (name_of(op) == "func.call" || name_of(op) == "infrt.call") needed.insert(callee_of(op));
     });
   }
   for (const Function& function : functions_of(module)) {

@@ -137,13 +137,16 @@ mlir::Type to_element_type(const QuantizedType& type, mlir::MLIRContext* context
 
 QuantizedType type_for_range(double low, double high, DType storage) {
   constexpr double narrowest = 1e-6;
-  const double margin = high - low <= narrowest ? narrowest / 2 : 0;
+  const double margin = std::max(high, 0.0) - std::min(low, 0.0) <= narrowest ? narrowest / 2 : 0;
   low = std::min(low, -margin);
   high = std::max(high, margin);
   const auto least = static_cast<double>(min_integer(storage));
   const auto most = static_cast<double>(max_integer(storage));
   const double scale = (high - low) / (most - least);
-  const double zero = std::clamp(std::round(least - low / scale), least, most);
+  // A widened range is symmetric, so its zero point is a tie, which goes to the middle of the type.
+  const double exact = least - low / scale;
+  const double zero = std::clamp(
+      margin > 0 && low == -high ? (least + most + 1) / 2 : std::round(exact), least, most);
   return {.storage = storage,
           .least = static_cast<Int>(least),
           .most = static_cast<Int>(most),

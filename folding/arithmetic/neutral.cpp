@@ -82,6 +82,13 @@ void fold(const Binary& op, const Inputs& in, Tensor& y) {
   }
 }
 
+void fold(const Remainder& /*op*/, const Inputs& in, Tensor& y) {
+  need(in[0]->shape() == in[1]->shape());
+  for (Int i = 0; i < y.size(); ++i) {
+    store_number(y, i, std::fmod(number_at(*in[0], i), number_at(*in[1], i)));
+  }
+}
+
 void fold(const Cast& /*op*/, const Inputs& in, Tensor& y) {
   for (Int i = 0; i < y.size(); ++i) {
     const Number x = number_at(*in[0], i);
@@ -153,6 +160,16 @@ void fold(const Reverse& op, const Inputs& in, Tensor& y) {
 
 void fold(const Tile& /*op*/, const Inputs& in, Tensor& y) {
   rearrange(*in[0], y, [&](Int d, const Index& i) { return i[d] % in[0]->shape()[d]; });
+}
+
+void fold(const Gather& /*op*/, const Inputs& in, Tensor& y) {
+  const Shape& from = in[0]->shape();
+  for (Int i = 0; i < y.size(); ++i) {
+    const Int pick = i / from[2];
+    const auto row = static_cast<Int>(in[1]->integer_at(pick));
+    need(row >= 0 && row < from[1]);
+    copy_element(*in[0], flat_index(from, {pick / y.shape()[1], row, i % from[2]}), y, i);
+  }
 }
 
 void fold(const Pad& op, const Inputs& in, Tensor& y) {

@@ -71,4 +71,10 @@ std::vector<Rule> tfl_quantization_rules();
 /// `--fold-constants` for a dialect that is a table onto the neutral operators.
 Rule neutral_constant_rule(std::string_view name, std::string_view dialect);
 
+std::vector<Rule> stablehlo_rules();
+std::vector<Rule> paddle_rules();
+/// Whether `op` is a Paddle operator that only makes its results. Without users it may go, but two
+/// equal ones may not be merged, since a buffer can change between them.
+bool is_paddle_value(mlir::Operation* op);
+
 }  // namespace tensorcheck

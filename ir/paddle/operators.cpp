@@ -123,6 +123,24 @@ Handles matmul_v2(mlir::Operation* op, Emitter& out, const Handles& in) {
   return {reshaped(out, y, shape)};
 }
 
+Handles relu6(mlir::Operation* op, Emitter& out, const Handles& in) {
+  return {out.emit(Unary{UnaryFunction::clip, 0, real_attribute(op, "threshold").value_or(6)}, in)};
+}
+
+/// x · w + bias, where the first `in_num_col_dims` dimensions of x count its rows.
+Handles fully_connected(mlir::Operation* op, Emitter& out, const Handles& in) {
+  const Shape x = out.shape(in[0]);
+  const Shape w = out.shape(in[1]);
+  require_rank(w, 2, 2);
+  const Int leading = integer_attribute(op, "in_num_col_dims").value_or(1);
+  require(leading > 0 && leading < rank(x), "in_num_col_dims must be positive, and below the rank");
+  const Shape rows = dims(x, 0, leading);
+  const Handle matrix =
+      reshaped(out, in[0], {element_count(rows), element_count(dims(x, leading, rank(x)))});
+  const Handle y = out.emit(MatMul{}, {matrix, in[1], reshaped(out, in[2], {w[1]})});
+  return {reshaped(out, y, joined(rows, {w[1]}))};
+}
+
 Handles matrix_product(mlir::Operation* /*op*/, Emitter& out, const Handles& in) {
   for (const Handle operand : in) require_rank(out.shape(operand), 2, 2);
   return {out.emit(MatMul{}, {in[0], in[1]})};
@@ -158,11 +176,13 @@ constexpr auto operators = std::to_array<PaddleOperator>({
     {"pd.batch_norm", 5, 3, batch_norm},
     {"pd.flatten_contiguous_range", 1, 1, flatten},
     {"pd.matmul_v2", 2, 1, matmul_v2},
+    {"pd.FC", 3, 1, fully_connected},
     {"pd.elementwise_add", 2, 1, elementwise<BinaryFunction::add>},
     {"pd.elementwise_sub", 2, 1, elementwise<BinaryFunction::sub>},
     {"pd.elementwise_mul", 2, 1, elementwise<BinaryFunction::mul>},
     {"pd.elementwise_div", 2, 1, elementwise<BinaryFunction::div>},
     {"pd.relu", 1, 1, unary<UnaryFunction::relu>},
+    {"pd.relu6", 1, 1, relu6},
     {"pd.abs", 1, 1, unary<UnaryFunction::abs>},
     {"pd.sign", 1, 1, unary<UnaryFunction::sign>},
     {"pd.sigmoid", 1, 1, unary<UnaryFunction::sigmoid>},
@@ -183,6 +203,12 @@ constexpr auto operators = std::to_array<PaddleOperator>({
 const PaddleOperator* find_paddle_operator(std::string_view name) {
   const auto* found = std::ranges::find(operators, name, &PaddleOperator::name);
   return found == operators.end() ? nullptr : found;
+}
+
+std::vector<std::string_view> paddle_operators() {
+  std::vector<std::string_view> names(operators.size());
+  std::ranges::transform(operators, names.begin(), &PaddleOperator::name);
+  return names;
 }
 
 }  // namespace tensorcheck

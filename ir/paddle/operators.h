@@ -39,5 +39,6 @@ struct PaddleOperator {
 
 /// Null for any other name.
 const PaddleOperator* find_paddle_operator(std::string_view name);
+std::vector<std::string_view> paddle_operators();
 
 }  // namespace tensorcheck

@@ -4,10 +4,11 @@
 
 #include <array>
 #include <map>
+#include <sstream>
 
-#include "ir/operation.h"
+#include "ir/import.h"
 #include "ir/paddle/operators.h"
-#include "ir/paddle/runtime.h"
+#include "ir/paddle/tracer.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -17,6 +18,9 @@ namespace {
 // calls multiply.
 constexpr int max_call_depth = 100;
 constexpr Int max_calls = 100'000;
+
+constexpr auto dialects =
+    std::to_array<std::string_view>({"infrt", "pd", "phi_dt", "phi_cpu", "dt", "ts", "external"});
 
 using Values = std::vector<RuntimeValue>;
 
@@ -71,16 +75,26 @@ class EagerEmitter : public Emitter {
 class Runner {
  public:
   Runner(mlir::Operation* root, Executor& executor, std::ostream& out)
-      : executor_(executor), out_(out) {
-    for (mlir::Operation& op : root->getRegion(0).front()) {
-      if (name_of(&op) != "func.func") fail_at(&op, "only functions may stand at the top level");
-      in_order_.push_back(&op);
-      by_name_[*word_attribute(&op, "sym_name")] = &op;
+      : executor_(&executor), out_(out) {
+    list_functions(root);
+  }
+  /// Records the operators, and computes nothing.
+  Runner(mlir::Operation* root, Tracer& tracer, std::ostream& out) : tracer_(&tracer), out_(out) {
+    list_functions(root);
+  }
+
+  void trace(mlir::Operation* function, const std::vector<Shape>& shapes) {
+    note_origin(function);
+    Values arguments;
+    for (const auto [type, shape] : llvm::zip(type_of(function).getInputs(), shapes)) {
+      arguments.emplace_back(
+          located(function, [&] { return tracer_->argument({to_declared(type).dtype, shape}); }));
     }
-    for (mlir::Operation* function : in_order_) check_function(function);
+    for (const RuntimeValue& result : run_function(function, std::move(arguments), 0)) give(result);
   }
 
   void run_all() {
+    for (mlir::Operation* function : in_order_) check_function(function);
     for (mlir::Operation* function : in_order_) {
       out_ << '@' << printable(*word_attribute(function, "sym_name")) << '\n';
       if (type_of(function).getNumInputs() == 0 && !function->getRegion(0).empty()) {
@@ -91,6 +105,14 @@ class Runner {
   }
 
  private:
+  void list_functions(mlir::Operation* root) {
+    for (mlir::Operation& op : root->getRegion(0).front()) {
+      if (name_of(&op) != "func.func") fail_at(&op, "only functions may stand at the top level");
+      in_order_.push_back(&op);
+      by_name_[*word_attribute(&op, "sym_name")] = &op;
+    }
+  }
+
   mlir::Operation* callee_of(mlir::Operation* call) const {
     const std::string name = word_attribute(call, "callee").value_or("");
     const auto found = by_name_.find(name);
@@ -117,7 +139,10 @@ class Runner {
       const mlir::FunctionType type = type_of(callee_of(op));
       require_counts(op, type.getNumInputs(), type.getNumResults());
     } else if (const PaddleOperator* computing = find_paddle_operator(name_of(op))) {
-      require_counts(op, context_operands(op) + computing->operands, computing->results);
+      // Only a batch_norm has several results, and it may leave out all but the first.
+      const bool first_only = computing->results > 1 && op->getNumResults() == 1;
+      require_counts(op, context_operands(op) + computing->operands,
+                     first_only ? 1 : computing->results);
     } else if (const RuntimeOperator* runtime = find_runtime_operator(name_of(op))) {
       require_counts(op, runtime->operands, runtime->results);
     } else {
@@ -126,6 +151,7 @@ class Runner {
   }
 
   Values run_function(mlir::Operation* function, Values arguments, int depth) {
+    if (tracer_ != nullptr) check_function(function);
     mlir::Block& body = function->getRegion(0).front();
     llvm::DenseMap<mlir::Value, RuntimeValue> values;
     const auto bind = [&](mlir::ValueRange names, Values results) {
@@ -150,17 +176,56 @@ class Runner {
     return run_function(callee_of(call.op), call.operands, depth + 1);
   }
 
+  void note_origin(mlir::Operation* op) {
+    const auto place = op->getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+    if (place) tracer_->graph().file = place.getFilename().str();
+    tracer_->set_origin(
+        {std::string(name_of(op)), place ? place.getLine() : 0, place ? place.getColumn() : 0});
+  }
+
+  void give(const RuntimeValue& value) {
+    if (const auto* buffer = std::get_if<Buffer>(&value)) tracer_->give(*buffer);
+    if (const auto* scalar = std::get_if<Tensor>(&value))
+      tracer_->give(std::make_shared<Tensor>(*scalar));
+  }
+
+  Values trace_operator(const RuntimeCall& call) {
+    note_origin(call.op);
+    const std::string_view name = name_of(call.op);
+    if (const PaddleOperator* const computing = find_paddle_operator(name)) {
+      const std::vector<Buffer> operands = tensor_operands(call);
+      const std::vector<Buffer> results = tracer_->apply(*computing, call.op, operands);
+      if (computing->has_destination()) {
+        store(*results[0], *operands.back());
+        tracer_->copy(results[0], operands.back());
+      }
+      return {results.begin(), results.end()};
+    }
+    if (name.find(".print") != std::string_view::npos) {
+      give(call.operands[0]);
+      return {};
+    }
+    if (name.find(".fill") != std::string_view::npos) tracer_->forget(call.buffer(0));
+    return {find_runtime_operator(name)->run(call)};
+  }
+
+  static std::vector<Buffer> tensor_operands(const RuntimeCall& call) {
+    std::vector<Buffer> buffers;
+    for (std::size_t i = context_operands(call.op); i < call.operands.size(); ++i) {
+      const DType dtype = buffers.emplace_back(call.buffer(i))->dtype();
+      if (dtype != DType::f32) throw ShapeError("computes on f32, not " + name(dtype));
+    }
+    return buffers;
+  }
+
   Values run_operator(const RuntimeCall& call) {
+    if (tracer_ != nullptr) return trace_operator(call);
     const PaddleOperator* const computing = find_paddle_operator(name_of(call.op));
     if (computing == nullptr) return {find_runtime_operator(name_of(call.op))->run(call)};
 
-    EagerEmitter emitter(executor_);
+    EagerEmitter emitter(*executor_);
     std::vector<Emitter::Handle> operands;
-    for (std::size_t i = context_operands(call.op); i < call.operands.size(); ++i) {
-      const DType dtype = call.buffer(i)->dtype();
-      if (dtype != DType::f32) throw ShapeError("computes on f32, not " + name(dtype));
-      operands.push_back(emitter.add(call.buffer(i)));
-    }
+    for (const Buffer& buffer : tensor_operands(call)) operands.push_back(emitter.add(buffer));
     Values results;
     for (const Emitter::Handle result : computing->translate(call.op, emitter, operands)) {
       results.emplace_back(emitter.buffer(result));
@@ -179,7 +244,8 @@ class Runner {
     destination = result;
   }
 
-  Executor& executor_;
+  Executor* executor_ = nullptr;
+  Tracer* tracer_ = nullptr;
   std::ostream& out_;
   std::vector<mlir::Operation*> in_order_;
   std::map<std::string, mlir::Operation*> by_name_;
@@ -189,8 +255,23 @@ class Runner {
 }  // namespace
 
 bool is_paddle(const Module& module) {
-  constexpr std::array dialects{"infrt", "pd", "phi_dt", "phi_cpu", "dt", "ts", "external"};
-  return llvm::any_of(dialects, [&](const char* name) { return module.uses_dialect(name); });
+  return llvm::any_of(dialects, [&](std::string_view name) { return module.uses_dialect(name); });
+}
+
+bool is_paddle(mlir::Operation* root) {
+  const auto stop_at_paddle = [](mlir::Operation* op) {
+    return llvm::is_contained(dialects, dialect_of(op)) ? mlir::WalkResult::interrupt()
+                                                        : mlir::WalkResult::advance();
+  };
+  return root->walk(stop_at_paddle).wasInterrupted();
+}
+
+Graph trace_paddle(mlir::Operation* function, const std::vector<Shape>& arguments) {
+  Tracer tracer;
+  std::ostringstream unused;
+  Runner(function->getParentOp(), tracer, unused).trace(function, arguments);
+  tracer.graph().numerics = Numerics{};
+  return std::move(tracer.graph());
 }
 
 void run_paddle(const Module& module, Executor& executor, std::ostream& out) {

@@ -50,6 +50,9 @@ struct TosaOperator {
 /// Constants, control flow and variables are not in this table.
 const TosaOperator& find_tosa_operator(std::string_view name);
 
+/// The names in the table.
+std::vector<std::string_view> tosa_operators();
+
 /// Checks the counts and the element types, which need no shapes.
 void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
                  const std::vector<DeclaredType>& results);

@@ -170,6 +170,12 @@ const TosaOperator& find_tosa_operator(std::string_view name) {
   throw InputError("unknown operator");
 }
 
+std::vector<std::string_view> tosa_operators() {
+  std::vector<std::string_view> names(operators.size());
+  std::ranges::transform(operators, names.begin(), &TosaOperator::name);
+  return names;
+}
+
 void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
                  const std::vector<DeclaredType>& results) {
   if (operands.size() < entry.least_operands || operands.size() > entry.most_operands) {

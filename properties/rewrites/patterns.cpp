@@ -13,6 +13,8 @@ struct DialectPatterns {
 constexpr auto dialects = std::to_array<DialectPatterns>({
     {"tf", tf_patterns},
     {"tfl", tfl_patterns},
+    {"stablehlo", stablehlo_patterns},
+    {"pd", paddle_patterns},
 });
 
 }  // namespace

@@ -23,5 +23,7 @@ std::vector<std::string_view> dialects_with_patterns();
 
 std::vector<Pattern> tf_patterns();
 std::vector<Pattern> tfl_patterns();
+std::vector<Pattern> stablehlo_patterns();
+std::vector<Pattern> paddle_patterns();
 
 }  // namespace tensorcheck::rewrites

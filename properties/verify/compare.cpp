@@ -38,10 +38,7 @@ class Comparison {
       : before_(&before),
         after_(&after),
         options_(&options),
-        families_(options.values.empty() ? every<ValueFamily>() : options.values),
-        numerics_(tosa_numerics) {
-    numerics_.non_finite = !options.assume_finite;
-  }
+        families_(options.values.empty() ? every<ValueFamily>() : options.values) {}
 
   FunctionOutcome run() {
     const Signature signature = before_->signature();
@@ -97,7 +94,9 @@ class Comparison {
     }
     allow_quantization_loss(source, rewritten);
     allow_quantization_loss(rewritten, source);
-    const Judge judge(source, rewritten, numerics_);
+    Numerics numerics = source.numerics.value_or(tosa_numerics);
+    numerics.non_finite = !options_->assume_finite;
+    const Judge judge(source, rewritten, numerics);
     if (std::string difference = judge.type_difference(); !difference.empty()) {
       return shape_failure(source, Verdict::wrong, std::move(difference));
     }
@@ -188,7 +187,6 @@ class Comparison {
   const Function* after_;
   const CompareOptions* options_;
   std::vector<ValueFamily> families_;
-  Numerics numerics_;
   bool dynamic_ = false;
 
   Int next_case_ = 0;

@@ -24,6 +24,7 @@ bool is_product_sum(const Node* node) {
 /// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
 bool is_linear(const Node& node) {
   if (node.op() == nullptr) return false;
+  if (kernel_if<Normalization>(*node.op()) != nullptr) return true;
   const auto* binary = kernel_if<Binary>(*node.op());
   return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
 }
@@ -120,6 +121,10 @@ std::vector<std::string> Judge::output_names() const {
 }
 
 std::string Judge::type_difference() const {
+  if (source_->body.results.size() != rewritten_->body.results.size()) {
+    return fmt::format("it gives or prints {} tensor(s), expected {}",
+                       rewritten_->body.results.size(), source_->body.results.size());
+  }
   for (const Output& output : outputs_) {
     const TensorType& expected = source_->types[output.source];
     const TensorType& actual = rewritten_->types[output.rewritten];

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "ir/paddle/run.h"
+#include "properties/verify/assertions.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/tensor_text.h"
@@ -20,7 +21,8 @@ namespace {
 
 class Runner {
  public:
-  Runner(const RunOptions& options, Executor& executor, std::ostream& out, std::ostream& log)
+  Runner(const RunOptions& options, FallbackExecutor& executor, std::ostream& out,
+         std::ostream& log)
       : options_(&options), executor_(&executor), out_(&out), log_(&log) {}
 
   void run(const std::vector<Source>& pieces) {
@@ -57,7 +59,18 @@ class Runner {
     for (const Function& function : functions) attempt([&] { run(function); });
   }
 
+  void summarize() const {
+    for (const auto& [op, count] : executor_->reference().unpredictable()) {
+      *log_ << fmt::format("warning: {} leaves {} element(s) of {} unpredictable\n",
+                           all_tosa_ ? "TOSA" : "the dialect", count, op);
+    }
+    if (status() == ExitStatus::clean) *log_ << executor_->summary();
+    if (assertions_ > 0)
+      *log_ << fmt::format("checked {} assertion(s): {} failed\n", assertions_, violated_);
+  }
+
   ExitStatus status() const {
+    if (violated_ > 0) return ExitStatus::finding;
     if (malformed_) return ExitStatus::bad_input;
     return ran_ == 0 ? ExitStatus::nothing_judged : ExitStatus::clean;
   }
@@ -110,6 +123,11 @@ class Runner {
     std::vector<TensorInterpreter::Shared> arguments;
     arguments.reserve(inputs.size());
     for (Tensor& input : inputs) arguments.push_back(std::make_shared<Tensor>(std::move(input)));
+    executor_->reference().set_numerics(graph.numerics.value_or(tosa_numerics));
+    // The assertions in StableHLO's tests hold for its interpreter's order of summation.
+    executor_->reference().set_stepwise(std::ranges::any_of(
+        graph.origins, [](const Origin& origin) { return origin.op.starts_with("stablehlo."); }));
+    all_tosa_ = all_tosa_ && !graph.numerics;
     TensorInterpreter interpreter(graph, executor_, arguments);
     interpreter.finish();
 
@@ -139,15 +157,31 @@ class Runner {
       *log_ << printable(fmt::format("note: @{} is beyond TOSA 1.0: {}\n", function.name(),
                                      fmt::join(graph.extensions, "; ")));
     }
+    check_assertions(graph, interpreter);
     ++ran_;
   }
 
+  void check_assertions(const Graph& graph, const TensorInterpreter& interpreter) {
+    for (const Assertion& assertion : graph.assertions) {
+      const auto cause =
+          violation(assertion, *interpreter[assertion.actual], *interpreter[assertion.expected]);
+      ++assertions_;
+      if (!cause) continue;
+      ++violated_;
+      *log_ << "failed: " << printable(graph.place({.origin = assertion.origin})) << ": " << *cause
+            << '\n';
+    }
+  }
+
   const RunOptions* options_;
-  Executor* executor_;
+  FallbackExecutor* executor_;
   std::ostream* out_;
   std::ostream* log_;
   std::set<std::string> stems_;
   Int ran_ = 0;
+  Int assertions_ = 0;
+  Int violated_ = 0;
+  bool all_tosa_ = true;
   bool reported_ = false;
   bool malformed_ = false;
 };
@@ -174,10 +208,7 @@ ExitStatus run_program(const Source& source, const RunOptions& options,
   Runner runner(options, executor, out, log);
   runner.run(options.split ? split_source(source) : std::vector{source});
   out.flush();
-  for (const auto& [op, count] : executor.reference().unpredictable()) {
-    log << fmt::format("warning: TOSA leaves {} element(s) of {} unpredictable\n", count, op);
-  }
-  if (runner.status() == ExitStatus::clean) log << executor.summary();
+  runner.summarize();
   if (checked == nullptr) return runner.status();
   for (const std::string& failure : checked->failures()) log << "wrong: " << failure << '\n';
   log << fmt::format("checked {} operator(s) against the reference: {} wrong\n", checked->calls(),

@@ -27,7 +27,7 @@ struct RunOptions {
   Int print_limit = 1024;     ///< Elements of each tensor.
 };
 
-/// Runs a Paddle or TOSA program on `backend`, or on the reference when that is null. Results go to
+/// Runs a program on `backend`, or on the reference when that is null. Results go to
 /// `out`. Errors, warnings and which operators ran where go to `log`. Throws InputError when the
 /// options do not suit the program.
 ExitStatus run_program(const Source& source, const RunOptions& options,

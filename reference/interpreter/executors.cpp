@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "reference/interpreter/stepwise.h"
 #include "reference/kernels/graph_kernels.h"
 
 namespace tensorcheck {
@@ -47,6 +48,10 @@ std::vector<Tensor> ReferenceExecutor::execute(const Operator& op,
   if (is_movement(op) && kernel_if<Concat>(op) == nullptr && operands.front()->dtype() == type &&
       operands.back()->dtype() == type) {
     tensors.push_back(moved(op, operands, results[0]));
+    return tensors;
+  }
+  if (auto sum = stepwise_ ? stepwise_sum(op, operands, results[0]) : std::nullopt) {
+    tensors.push_back(*std::move(sum));
     return tensors;
   }
   for (const BoundTensor& result : bounds_of(op, operands, type, numerics_)) {

@@ -18,11 +18,15 @@ class ReferenceExecutor : public Executor {
   std::vector<Tensor> execute(const Operator& op, const std::vector<const Tensor*>& operands,
                               const std::vector<TensorType>& results) override;
 
+  void set_numerics(const Numerics& numerics) { numerics_ = numerics; }
+  /// Whether floating-point sums are those of `stepwise_sum`.
+  void set_stepwise(bool stepwise) { stepwise_ = stepwise; }
   /// For each operator, how many of its elements so far the numerics make no promise about.
   const std::map<std::string, Int>& unpredictable() const { return unpredictable_; }
 
  private:
   Numerics numerics_;
+  bool stepwise_ = false;
   std::map<std::string, Int> unpredictable_;
 };
 
@@ -40,7 +44,7 @@ class FallbackExecutor : public Executor {
   /// A line for the backend, and one for each reason that sent operators to the reference:
   /// "ran on reference (REASON): pad x2, transpose x9".
   std::string summary() const;
-  const ReferenceExecutor& reference() const { return reference_; }
+  ReferenceExecutor& reference() { return reference_; }
 
  private:
   using Tally = std::map<std::string, Int>;

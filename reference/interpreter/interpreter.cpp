@@ -96,6 +96,9 @@ Interpreter<Value, Semantics>::Interpreter(const Graph& graph, Semantics semanti
   for (const Node& node : graph.body.nodes) record_uses(node, &node, last_use_);
   for (const ValueId result : graph.body.results) last_use_[result] = nullptr;
   for (const Variable& variable : graph.variables) last_use_[variable.value] = nullptr;
+  for (const Assertion& assertion : graph.assertions) {
+    last_use_[assertion.actual] = last_use_[assertion.expected] = nullptr;
+  }
 }
 
 template <class Value, class Semantics>

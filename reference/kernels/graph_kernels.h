@@ -31,6 +31,7 @@ void compute(const ShiftedProduct& op, const Operands& in, const Arithmetic& ari
 void compute(const FixedPointAverage& op, const Operands& in, const Arithmetic& arithmetic,
              BoundTensor& y);
 void compute(const Resize& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Remainder& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Fourier& op, const Operands& in, const Arithmetic& arithmetic,
              std::vector<BoundTensor>& results);
 

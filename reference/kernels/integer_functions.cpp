@@ -29,6 +29,17 @@ WideInt product(WideInt a, WideInt b) {
              : result;
 }
 
+/// The low bits of a^b. With b < 0 it is 1 / a^-b, truncated.
+Result power(WideInt a, WideInt b, DType type) {
+  if (b < 0 && a != 1 && a != -1) return a == 0 ? Result() : 0;
+  std::uint64_t result = 1;
+  auto square = static_cast<std::uint64_t>(a);
+  for (WideInt left = b < 0 ? -b : b; left > 0; left >>= 1, square *= square) {
+    if ((left & 1) != 0) result *= square;
+  }
+  return wrap(result, type);
+}
+
 Result formula(const Unary& op, WideInt x, DType type) {
   using F = UnaryFunction;
   switch (op.function) {
@@ -57,13 +68,16 @@ Result shifted(BinaryFunction function, WideInt a, WideInt count, DType type) {
   }
 }
 
-Result formula(const Binary& op, WideInt a, WideInt b, DType type) {
+Result formula(const Binary& op, WideInt a, WideInt b, DType type, bool wraps) {
   using F = BinaryFunction;
   switch (op.function) {
     case F::add: return a + b;
     case F::sub: return a - b;
     case F::mul: return product(a, b);
     case F::div: return b == 0 ? Result() : a / b;
+    case F::pow:
+      if (!wraps) break;
+      return power(a, b, type);
     case F::max: return std::max(a, b);
     case F::min: return std::min(a, b);
     case F::ge: return a >= b;
@@ -82,8 +96,9 @@ Result formula(const Binary& op, WideInt a, WideInt b, DType type) {
     case F::shift_right_logical:
     case F::shift_right_arithmetic:
     case F::shift_right_rounded: return shifted(op.function, a, b, type);
-    default: throw Unsupported(name(op.function) + " has no integer form");
+    default: break;
   }
+  throw Unsupported(name(op.function) + " has no integer form");
 }
 
 Bound bound_of(const Result& result, const Arithmetic& arithmetic) {
@@ -127,10 +142,11 @@ Bound apply_to_integer(const Unary& op, const Bound& x, const Arithmetic& arithm
 
 Bound apply_to_integers(const Binary& op, const Bound& a, const Bound& b,
                         const Arithmetic& arithmetic) {
-  return over_choices(a, b, arithmetic.type(), extremes_of(op, arithmetic),
-                      [&](WideInt x, WideInt y) {
-                        return bound_of(formula(op, x, y, arithmetic.type()), arithmetic);
-                      });
+  return over_choices(
+      a, b, arithmetic.type(), extremes_of(op, arithmetic), [&](WideInt x, WideInt y) {
+        return bound_of(formula(op, x, y, arithmetic.type(), arithmetic.numerics().integers_wrap),
+                        arithmetic);
+      });
 }
 
 }  // namespace tensorcheck

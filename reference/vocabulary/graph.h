@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "reference/vocabulary/numerics.h"
 #include "reference/vocabulary/operator.h"
 
 namespace tensorcheck {
@@ -95,6 +96,23 @@ struct Quantization {
   std::vector<ValueId> restored;  ///< The stored integers as floats, wherever they are dequantized.
 };
 
+enum class AssertionKind {
+  equal,  ///< As `==` has it: the two zeros are equal, and NaN equals nothing.
+  near,   ///< Within `tolerance`. Here and below, NaN matches NaN and an infinity itself.
+  close,  ///< From `least_ulps` to `most_ulps` numbers apart.
+};
+
+/// What a program states about two of its own values, which have one type.
+struct Assertion {
+  AssertionKind kind = AssertionKind::equal;
+  double tolerance = 0;
+  Int least_ulps = 0;
+  Int most_ulps = 0;
+  ValueId actual = 0;
+  ValueId expected = 0;
+  Int origin = 0;  ///< A position in `Graph::origins`.
+};
+
 /// One function for one set of argument shapes: every type is static, and calls are inlined.
 struct Graph {
   std::vector<TensorType> types;
@@ -109,6 +127,9 @@ struct Graph {
   /// The least and the greatest value of each argument whose type has a narrow range.
   std::map<ValueId, std::pair<Int, Int>> narrow_ranges;
   std::vector<Quantization> quantizations;
+  std::vector<Assertion> assertions;
+  /// What its dialect promises, unless that is what TOSA promises.
+  std::optional<Numerics> numerics;
 
   std::vector<Shape> argument_shapes() const;
   /// "file:line:column: 'op'".

@@ -30,7 +30,8 @@ std::string operator_name(const Operator& op) {
                                      "shifted_product",
                                      "fixed_point_average",
                                      "resize",
-                                     "fourier"};
+                                     "fourier",
+                                     "remainder"};
   static_assert(kernels.size() == std::variant_size_v<KernelOperator>);
   static_assert(others.size() == std::variant_size_v<Operator>);
   if (const auto* unary = kernel_if<Unary>(op)) return name(unary->function);

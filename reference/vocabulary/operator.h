@@ -8,14 +8,15 @@
 #include "reference/vocabulary/indexing.h"
 #include "reference/vocabulary/kernel_operator.h"
 #include "reference/vocabulary/movement.h"
+#include "reference/vocabulary/remainder.h"
 #include "reference/vocabulary/resize.h"
 
 namespace tensorcheck {
 
 /// What a node of a graph computes. Any alternative of `KernelOperator` converts to it.
-using Operator =
-    std::variant<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, ArgMax, Gather,
-                 Scatter, Table, Rescale, ShiftedProduct, FixedPointAverage, Resize, Fourier>;
+using Operator = std::variant<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, ArgMax,
+                              Gather, Scatter, Table, Rescale, ShiftedProduct, FixedPointAverage,
+                              Resize, Fourier, Remainder>;
 
 /// `op` as the kernel operator `Kind`, or null.
 template <class Kind>

@@ -33,3 +33,8 @@ foreach(backend IN ITEMS reference onednn eigen)
     outside_test(paddle/${sample}/${backend} paddle/${sample}.mlir CHECK run --backend ${backend} -i)
   endforeach()
 endforeach()
+
+add_test(NAME conformance/stablehlo
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/assertions.sh $<TARGET_FILE:tensorcheck>
+                 ${TENSORCHECK_SHARED_DIR}/conformance/stablehlo)
+set_tests_properties(conformance/stablehlo PROPERTIES LABELS conformance SKIP_RETURN_CODE 77)

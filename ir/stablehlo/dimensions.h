@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/attributes.h"
+
+// StableHLO's dimension numbers. These functions throw InputError.
+
+namespace tensorcheck::stablehlo {
+
+/// Each list names the dimensions of its tensor in the order of `Conv`: the batch or the output
+/// features, then the features, then the spatial ones.
+struct ConvDimensions {
+  std::vector<Int> input;
+  std::vector<Int> kernel;
+  std::vector<Int> output;
+};
+ConvDimensions conv_dimensions(mlir::Operation* op);
+
+struct DotSide {
+  std::vector<Int> batching;
+  std::vector<Int> contracting;
+};
+/// `side` is "lhs" or "rhs".
+DotSide dot_dimensions(mlir::Operation* op, const std::string& side);
+
+/// How many elements of `weights`, the second operand of a convolution or dot_general, go into one
+/// sum.
+Int summed_length(mlir::Operation* op, const Shape& weights);
+
+}  // namespace tensorcheck::stablehlo
