@@ -113,7 +113,14 @@ CampaignOptions CampaignFlags::options() const {
     options.shrink_time = parse_flag("--shrink-time", shrink_time_, parse_duration);
   options.known_faults.assign(known_faults_.begin(), known_faults_.end());
   if (!no_known_faults_) options.known_faults.push_back(shipped_known_faults());
-  if (!out_.empty()) options.destination.folder = out_;
+  if (!out_.empty()) {
+    // Better now than at the first finding, hours into a run.
+    std::error_code error;
+    std::filesystem::create_directories(out_, error);
+    if (error)
+      throw InputError(fmt::format("--out: cannot write to {}: {}", out_, error.message()));
+    options.destination.folder = out_;
+  }
   options.destination.json = json_;
   return options;
 }

@@ -37,6 +37,7 @@ Json to_json(const Finding& finding) {
     if (!value.empty()) json[key] = value;
   };
   add_if_set("known_fault", finding.known_fault);
+  add_if_set("excused_case", finding.excused_case_file);
   add_if_set("detail", finding.detail);
   add_if_set("benchdnn", finding.benchdnn);
   if (!finding.benchdnn.empty()) json["benchdnn_exact"] = finding.benchdnn_exact;

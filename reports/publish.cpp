@@ -21,8 +21,11 @@ ExitStatus publish(const Result& result, const Destination& destination) {
   } else if (!destination.json.empty()) {
     write_file(destination.json, json);
   }
-  if (result.command == "fuzz" || !result.findings.empty()) {
-    const std::filesystem::path report = destination.folder / "result.json";
+  const std::filesystem::path report = destination.folder / "result.json";
+  // That of an earlier run must not pass for this one's.
+  std::error_code unreadable;
+  if (result.command == "fuzz" || !result.findings.empty() ||
+      std::filesystem::exists(report, unreadable)) {
     write_file(report, json);
     fmt::print(summary, "report: {}\n", printable(report.string()));
   }

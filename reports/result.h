@@ -61,7 +61,9 @@ struct Finding {
   /// What the shrunk case still has; known faults are written in these terms.
   std::vector<std::string> features;
   std::string case_file;
-  std::string replay;  ///< A shell command.
+  std::string
+      excused_case_file;  ///< The first failure that a known fault covered, as it was drawn.
+  std::string replay;     ///< A shell command.
   Int output_elements = 0;
   Int reruns = 0;
   Int reproduced = 0;  ///< Reruns that failed again.

@@ -165,6 +165,7 @@ class OneDnn : public Backend {
       attributes = attributes_of(problem, tensors);
       descriptor = descriptor_of(problem, tensors, attributes.primitive);
     } catch (const dnnl::error& error) {
+      if (error.status != dnnl_unimplemented && error.status != dnnl_invalid_arguments) throw;
       throw Unsupported(error.status == dnnl_unimplemented ? "oneDNN has no implementation"
                                                            : "oneDNN refuses the arguments");
     }

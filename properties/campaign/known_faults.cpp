@@ -56,6 +56,13 @@ void require_narrow(const KnownFault& fault) {
                                         {"reason", fault.reason.empty()}}) {
     if (missing) throw InputError(fmt::format("fault '{}' has no \"{}\"", fault.id, member));
   }
+  const auto names_something = [](const std::string& pattern) {
+    return !pattern.starts_with('!') && pattern != "*";
+  };
+  if (std::ranges::none_of(fault.ops, names_something) &&
+      std::ranges::none_of(fault.features, names_something)) {
+    throw InputError(fmt::format("fault '{}' names no operator and no feature", fault.id));
+  }
   for (const std::string& word : split(fault.verdict, '|')) {
     if (word != "*") parse_named<Verdict>(word);
   }
@@ -88,7 +95,13 @@ std::vector<KnownFault> read_known_faults(const fs::path& file) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }
-  for (KnownFault& fault : content.faults) fault.case_file = file.parent_path() / fault.case_file;
+  for (KnownFault& fault : content.faults) {
+    fault.case_file = file.parent_path() / fault.case_file;
+    if (!fs::is_regular_file(fault.case_file)) {
+      throw InputError(fmt::format("{}: the case of fault '{}', {}, is missing", file.string(),
+                                   fault.id, fault.case_file));
+    }
+  }
   return content.faults;
 }
 

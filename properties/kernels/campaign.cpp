@@ -38,9 +38,16 @@ struct Campaign {
     return checkers;
   }
 
-  Commit commit(KernelCase test, Outcome outcome) {
-    return [this, test = std::move(test), outcome = std::move(outcome)](Int job) {
-      triage.record(test, outcome, checkers[job]);
+  /// Runs one case in each of these ways.
+  Commit check(std::vector<KernelCase> variants, Int job) {
+    std::vector<Trial> trials;
+    for (KernelCase& test : variants) {
+      Outcome outcome = checkers[job].check(test);
+      trials.push_back({std::move(test), std::move(outcome)});
+      if (trials.back().outcome.hangs()) break;
+    }
+    return [this, trials = std::move(trials)](Int committer) {
+      triage.record(trials, checkers[committer]);
     };
   }
 
@@ -50,19 +57,6 @@ struct Campaign {
   Triage triage;
 };
 
-/// Checks the variants of one given case until one fails. It has passed if any of them has.
-std::pair<KernelCase, Outcome> check_variants(const std::vector<KernelCase>& variants,
-                                              Checker& checker) {
-  std::pair<KernelCase, Outcome> best{variants[0], checker.check(variants[0])};
-  for (std::size_t i = 1; i < variants.size() && best.second.status != Status::failed; ++i) {
-    Outcome outcome = checker.check(variants[i]);
-    if (outcome.status == Status::failed ||
-        (outcome.status == Status::passed && best.second.status != Status::passed))
-      best = {variants[i], std::move(outcome)};
-  }
-  return best;
-}
-
 }  // namespace
 
 Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins) {
@@ -70,9 +64,7 @@ Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const 
   const KernelGenerator generator(campaign.backend, options, pins);
   campaign.triage.replay_known_faults(generator.rotation(), pins.isa, campaign.checkers[0]);
   run_in_order(options.schedule, campaign.result, [&](Int index, Int job) {
-    KernelCase test = generator.draw(options.seed, index);
-    Outcome outcome = campaign.checkers[job].check(test);
-    return campaign.commit(std::move(test), std::move(outcome));
+    return campaign.check({generator.draw(options.seed, index)}, job);
   });
   return campaign.result;
 }
@@ -83,14 +75,15 @@ Result check_kernels(const std::vector<std::string>& files, const Launch& launch
   const std::vector<GivenCase> cases = read_given_cases(files, options, campaign.result);
   Schedule schedule = options.schedule;
   schedule.cases = std::min(schedule.cases.value_or(std::ssize(cases)), std::ssize(cases));
+  const Int counted_before = campaign.result.counts.total();
   run_in_order(schedule, campaign.result, [&](Int index, Int job) {
-    auto [test, outcome] = check_variants(
-        variants_of(cases[index], campaign.backend, options, pins), campaign.checkers[job]);
-    return campaign.commit(std::move(test), std::move(outcome));
+    return campaign.check(variants_of(cases[index], campaign.backend, options, pins), job);
   });
-  if (const Int left = *schedule.cases - campaign.result.counts.total();
-      left > 0 && schedule.shard.count == 1) {
-    campaign.result.notes.push_back(fmt::format("{} cases were not reached", left));
+  const Int in_shard =
+      (std::ssize(cases) - schedule.shard.index + schedule.shard.count - 1) / schedule.shard.count;
+  if (const Int left = in_shard - (campaign.result.counts.total() - counted_before); left > 0) {
+    campaign.result.counts.undetermined += left;
+    campaign.result.not_judged["the run ended before them"] = left;
   }
   return campaign.result;
 }

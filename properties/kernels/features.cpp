@@ -114,6 +114,7 @@ class Features {
     add_choice("post:binary", op.function);
     add_value("post:mask", op.mask);
     add_if(element_count(shape) > 1, "post:binary:tensor");
+    add_if(element_count(masked(shape, ~Int{0b10})) > 1, "post:binary=beyond_channels");
     add_if(element_count(shape) > 1 && shape != result(), "post:binary=broadcast");
   }
 

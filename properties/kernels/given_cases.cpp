@@ -30,6 +30,12 @@ void read_file(const std::string& file, const CampaignOptions& options, Result& 
     cases.push_back({case_from_json(text, shown), true});
     return;
   }
+  if (text.find("dnn_verbose,") != std::string::npos ||
+      text.find("dnnl_verbose,") != std::string::npos) {
+    throw InputError(shown +
+                     ": this is an ONEDNN_VERBOSE log, which tensorcheck does not read; oneDNN's "
+                     "verbose_converter turns it into benchdnn lines");
+  }
   for (const benchdnn::Entry& entry : benchdnn::read(text, shown, driver_for(file, options))) {
     if (entry.problem) {
       cases.push_back(
@@ -57,12 +63,14 @@ std::vector<GivenCase> read_given_cases(const std::vector<std::string>& files,
       result.input_errors.emplace_back(error.what());
     }
   }
-  std::erase_if(cases, [&](const GivenCase& given) {
+  const std::size_t left_out = std::erase_if(cases, [&](const GivenCase& given) {
     const Problem& problem = given.test.problem;
     return std::ranges::count(families, problem.family()) == 0 ||
            (!options.dtypes.empty() &&
             std::ranges::count(options.dtypes, problem.operands[0].dtype) == 0);
   });
+  if (left_out > 0)
+    result.notes.push_back("--op and --dtype left out " + std::to_string(left_out) + " cases");
   return cases;
 }
 

@@ -19,6 +19,8 @@ namespace {
 
 constexpr Int reruns_before_shrinking = 2;
 constexpr Int final_reruns = 5;
+/// Once the reruns of a large case have taken this long, no further one starts.
+constexpr Seconds rerun_time{2};
 /// Once a campaign's time is up, a finding still gets this long to shrink.
 constexpr Seconds overtime{1};
 /// Each candidate that hangs costs its whole time limit, so that is cut to this share of the time
@@ -76,11 +78,14 @@ const Failure* Triage::like(const Finding& facts, const KernelCase& test,
 Triage::Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const {
   const Finding facts = facts_of(witness.test, witness.failure);
   const KernelCase pinned = only_on(witness.test, facts.implementation);
-  Witness again{witness.test, witness.failure, facts.verdict == Verdict::hang ? 1 : times};
+  Witness again{witness.test, witness.failure};
   checker.restart(pinned);
-  for (Int run = 0; run < again.reruns; ++run) {
+  const auto start = Clock::now();
+  for (; again.reruns < times && !interrupted() && Clock::now() - start < rerun_time;
+       ++again.reruns) {
     const Outcome outcome = checker.attempt(pinned);
     if (like(facts, pinned, outcome) != nullptr) ++again.reproduced;
+    if (outcome.hangs()) times = 1;
   }
   return again;
 }
@@ -88,8 +93,7 @@ Triage::Witness Triage::rerun(const Witness& witness, Int times, Checker& checke
 Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker) const {
   const Finding facts = facts_of(witness.test, witness.failure);
   const bool hangs = facts.verdict == Verdict::hang;
-  const bool steady = hangs || rerun(witness, reruns_before_shrinking, checker).reproduced ==
-                                   reruns_before_shrinking;
+  const bool steady = hangs || rerun(witness, reruns_before_shrinking, checker).steady();
   const double patience =
       hangs ? std::min(1.0, hang_share * options_.shrink_time / options_.timeout) : 0.25;
   Witness best = witness;
@@ -114,8 +118,9 @@ Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker) const {
   shrink(best.test, simpler_cases, fails,
          late ? std::min(overtime, options_.shrink_time) : options_.shrink_time);
   best = rerun(best, final_reruns, checker);
-  return best.reproduced == 0 && best.test != witness.test ? rerun(witness, final_reruns, checker)
-                                                           : best;
+  return best.reproduced == 0 && best.reruns > 0 && best.test != witness.test
+             ? rerun(witness, final_reruns, checker)
+             : best;
 }
 
 Finding Triage::reported(const Witness& witness, Checker& checker) const {
@@ -134,14 +139,17 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
       fmt::format("{}-{}", finding.ops[0], short_hash(json + finding.implementation));
   finding.case_file = stem.string() + ".json";
   write_file(finding.case_file, json);
-  finding.replay = fmt::format("{} check {} --backend {}{}", shell_quote(invoked_program()),
-                               shell_quote(as_operand(finding.case_file)),
-                               shell_quote(launch_.backend), finding.known() ? " --strict" : "");
+  finding.replay = fmt::format(
+      "{} check {} --backend {} --strict{}", shell_quote(invoked_program()),
+      shell_quote(as_operand(finding.case_file)), shell_quote(launch_.backend),
+      finding.verdict == Verdict::hang ? fmt::format(" --timeout {:.3f}s", options_.timeout.count())
+                                       : "");
 
   std::string preferred = finding.implementation;
-  if (finding.verdict != Verdict::hang) {
+  if (finding.verdict != Verdict::hang && !interrupted()) {
     const Outcome outcome = checker.attempt(test);
     finding.passing_implementations = outcome.passing;
+    std::erase(finding.passing_implementations, finding.implementation);
     preferred = outcome.preferred;
   }
   const benchdnn::Line line = benchdnn::line_for(
@@ -152,6 +160,7 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
   finding.benchdnn_exact = line.exact;
   if (backend_.name != "onednn") return finding;
   try {
+    onednn::require_spellable(test.problem);
     const Oracle oracle(test, test.inputs(), checker.numerics_for(test.problem));
     write_file(stem.string() + ".cpp",
                onednn::standalone_program(test, oracle.expected(), finding.implementation,
@@ -191,33 +200,49 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
   start_ = Clock::now();
 }
 
-void Triage::record(const KernelCase& test, const Outcome& outcome, Checker& checker) {
-  const std::string op = name(test.problem.family());
-  Coverage& coverage = result_.coverage[op];
-  result_.counts.add(outcome.status);
-  coverage.counts.add(outcome.status);
-  if (outcome.status == Status::unsupported || outcome.status == Status::undetermined)
-    ++result_.not_judged[op + ": " + outcome.reason];
-  for (const std::string& implementation : outcome.passing)
-    ++coverage.implementations[implementation];
+Finding& Triage::group_for(const Witness& witness, Checker& checker) {
+  const Finding facts = facts_of(witness.test, witness.failure);
+  if (Finding* const group = group_of(facts)) return *group;
+  const auto saved = saved_witnesses_.find(facts.known_fault);
+  const Witness smallest =
+      saved != saved_witnesses_.end() ? saved->second : shrunk(witness, checker);
+  if (Finding* const group = group_of(facts_of(smallest.test, smallest.failure))) return *group;
 
-  std::set<Int> counted;
-  for (const Failure& failure : outcome.failures) {
-    ++coverage.implementations[failure.implementation];
-    const Finding facts = facts_of(test, failure);
-    Finding* group = group_of(facts);
-    if (group == nullptr) {
-      const auto saved = saved_witnesses_.find(facts.known_fault);
-      const Witness witness =
-          saved != saved_witnesses_.end() ? saved->second : shrunk({test, failure}, checker);
-      group = group_of(facts_of(witness.test, witness.failure));
-      if (group == nullptr) {
-        group = &result_.findings.emplace_back(reported(witness, checker));
-        group->count = 0;
-      }
-    }
-    if (counted.insert(group - result_.findings.data()).second) ++group->count;
+  Finding finding = reported(smallest, checker);
+  finding.count = 0;
+  if (saved != saved_witnesses_.end()) {
+    // So that what the known fault has excused can be looked at.
+    finding.excused_case_file =
+        std::filesystem::path(finding.case_file).replace_extension(".excused.json");
+    write_file(finding.excused_case_file, case_to_json(witness.test));
   }
+  return result_.findings.emplace_back(std::move(finding));
+}
+
+void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
+  const Outcome& decisive = std::ranges::min_element(trials, {}, [](const Trial& trial) {
+                              return trial.outcome.status == Status::failed   ? 0
+                                     : trial.outcome.status == Status::passed ? 1
+                                                                              : 2;
+                            })->outcome;
+  const std::string op = name(trials[0].test.problem.family());
+  Coverage& coverage = result_.coverage[op];
+  result_.counts.add(decisive.status);
+  coverage.counts.add(decisive.status);
+  if (decisive.status == Status::unsupported || decisive.status == Status::undetermined)
+    ++result_.not_judged[op + ": " + decisive.reason];
+
+  std::set<Int> groups;
+  for (const auto& [test, outcome] : trials) {
+    for (const std::string& implementation : outcome.passing)
+      ++coverage.implementations[implementation];
+    for (const Failure& failure : outcome.failures) {
+      ++coverage.implementations[failure.implementation];
+      const Finding& group = group_for({test, failure}, checker);
+      groups.insert(&group - result_.findings.data());
+    }
+  }
+  for (const Int group : groups) ++result_.findings[group].count;
 }
 
 }  // namespace tensorcheck

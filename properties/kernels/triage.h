@@ -9,6 +9,11 @@
 
 namespace tensorcheck {
 
+struct Trial {
+  KernelCase test;
+  Outcome outcome;
+};
+
 /// Turns outcomes into a result: it counts them, groups failures by cause, and shrinks, reruns and
 /// saves one case for each group.
 ///
@@ -25,7 +30,9 @@ class Triage {
   void replay_known_faults(const std::vector<Family>& families,
                            const std::optional<std::string>& isa, Checker& checker);
 
-  void record(const KernelCase& test, const Outcome& outcome, Checker& checker);
+  /// Counts one case, which was run in these ways. It has failed if any of them has, and else has
+  /// passed if any has.
+  void record(const std::vector<Trial>& trials, Checker& checker);
 
  private:
   /// A case with one of its failures.
@@ -34,6 +41,8 @@ class Triage {
     Failure failure;
     Int reruns = 0;
     Int reproduced = 0;
+
+    bool steady() const { return reproduced == reruns; }
   };
 
   /// With the known fault that covers it, if one does.
@@ -43,6 +52,8 @@ class Triage {
   const Failure* like(const Finding& facts, const KernelCase& test, const Outcome& outcome) const;
   Witness rerun(const Witness& witness, Int times, Checker& checker) const;
   Witness shrunk(const Witness& witness, Checker& checker) const;
+  /// Its group, which is made if there is none.
+  Finding& group_for(const Witness& witness, Checker& checker);
   Finding reported(const Witness& witness, Checker& checker) const;
 
   const CampaignOptions& options_;

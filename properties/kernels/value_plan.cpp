@@ -82,8 +82,9 @@ class Planner {
 
   Fill real_factor(const Argument& argument, std::uint64_t seed) const {
     if (exact() || !is_float(argument.type.dtype)) return small_factor(argument, seed, 7);
-    // Terms of one sign make rounding errors add up.
-    if (coin(1, 5)) return Fill::reals(seed, 0, 1);
+    // Terms of one sign make rounding errors add up. They stay out of the real family, whose errors
+    // are judged together.
+    if (family_ == ValueFamily::special && coin(1)) return Fill::reals(seed, 0, 1);
     return Fill::reals(seed, -2, 2, coin(2, 3) ? 12 : 0);
   }
 

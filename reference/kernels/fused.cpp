@@ -158,6 +158,8 @@ class Evaluation {
       if (y.sums.empty() || !term.finite()) continue;
       SumScale& sum = y.sums[i];
       sum.magnitude += term.magnitude();
+      sum.squares += term.value * term.value;
+      ++sum.terms;
       if (sum.magnitude > arithmetic_.format().max_finite) y[i] = hull(y[i], Bound::anything());
       const bool exact =
           y[i].definite() && round_to(sum.magnitude, arithmetic_.type()) == sum.magnitude;
@@ -174,11 +176,16 @@ class Evaluation {
                           (sum.scale * real(x) - sum.scale * zero).bound()));
     }
     accumulate(y, previous);
+    if (sum.zero_point != 0) y.sums.clear();
   }
 
   void apply_step(BoundTensor& y, const Unary& function, Int) const {
     for (Bound& x : y.elements) x = apply(function, x, arithmetic_);
-    y.sums.clear();
+    if (function != Unary()) y.sums.clear();
+    // Where a plain relu has let a sum through, its error is still that of the sum.
+    for (Int i = 0; i < std::ssize(y.sums); ++i) {
+      if (y[i].value <= 0) y.sums[i].squares = 0;
+    }
   }
 
   void apply_step(BoundTensor& y, const BinaryPostOp& binary, Int index) const {
@@ -236,8 +243,7 @@ class Evaluation {
     }
     if (!result.zero_point.empty())
       update(y, coefficients(result.zero_point, y.shape()), std::plus());
-    if (!problem_.post_ops.empty() || !result.scale.empty() || !result.zero_point.empty())
-      y.sums.clear();
+    if (!result.scale.empty() || !result.zero_point.empty()) y.sums.clear();
   }
 
   std::vector<BoundTensor> backward() const {

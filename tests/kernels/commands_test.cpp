@@ -44,6 +44,11 @@ TEST_F(Commands, AMalformedCaseIsNamedAndTheOthersGoOn) {
   EXPECT_THAT(ran.output, HasSubstr("2 passed, 0 failed"));
 }
 
+TEST_F(Commands, CasesThatWereNotReachedAreCounted) {
+  EXPECT_THAT(run("echo '--eltwise 1 2 3' | tensorcheck check - --backend eigen --cases 1").output,
+              HasSubstr("1 passed, 0 failed, 0 unsupported, 2 undetermined"));
+}
+
 TEST_F(Commands, BadUsageExits2WithTheCause) {
   write("libdnnl.so", "not a library");
   write("faults.json",

@@ -142,7 +142,7 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OneDnn);
 TEST(ShippedKnownFaults, AreDocumentedAndCoverTheirOwnCases) {
   const std::string manual = read_text(SOURCE_DIR "/docs/findings.md");
   for (const KnownFault& fault : read_known_faults(shipped_known_faults() / "onednn.json")) {
-    EXPECT_THAT(manual, testing::HasSubstr("`" + fault.id + "`"));
+    EXPECT_NE(manual.find("`" + fault.id + "`"), std::string::npos) << fault.id;
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
     KnownFault any_outcome = fault;
     any_outcome.verdict = any_outcome.implementation = "*";

@@ -73,6 +73,15 @@ TEST_F(PlantedFault, PrecisionLostWithinTheWorstCaseBound) {
   EXPECT_EQ(check_kernels({file}, find_backend("eigen"), options, {}).counts.passed, 1);
 }
 
+TEST_F(PlantedFault, PrecisionLostInAGivenLongSumBehindARelu) {
+  options.shrink_time = Seconds(1e-9);
+  for (options.seed = 0; options.seed < 4; ++options.seed) {
+    const std::string line = write("line", "--matmul --attr-post-ops=sum+relu 24x256:256x24");
+    options.values = {ValueFamily::real};
+    EXPECT_EQ(check_kernels({line}, backend("low_bits"), options, {}).counts.failed, 1);
+  }
+}
+
 TEST_F(PlantedFault, AWriteOneElementBeforeTheOutput) {
   const Finding finding = only_finding("write_before", "pool", 5, Verdict::memory);
   EXPECT_THAT(finding.detail, HasSubstr("before the start of dst"));

@@ -212,12 +212,15 @@ class Program {
 
 }  // namespace
 
-std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
-                               const std::string& implementation, int major_version) {
-  for (const Argument& argument : test.problem.arguments()) {
+void require_spellable(const Problem& problem) {
+  for (const Argument& argument : problem.arguments()) {
     if (element_count(argument.type.shape) > most_elements)
       throw Unsupported("too large to spell out");
   }
+}
+
+std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
+                               const std::string& implementation, int major_version) {
   return Program(test, major_version).text(expected, implementation);
 }
 

@@ -8,9 +8,12 @@
 
 namespace tensorcheck::onednn {
 
+/// Throws Unsupported when the tensors are too large to spell out in a program.
+void require_spellable(const Problem& problem);
+
 /// A C++ program that needs only oneDNN of that major version. It runs `test` on `implementation`
 /// with guarded buffers, prints each element that lies outside `expected`, and then exits 1.
-/// Throws Unsupported for a case that oneDNN cannot state or that is too large to spell out.
+/// Throws Unsupported for a case that oneDNN cannot state.
 std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
                                const std::string& implementation, int major_version);
 
