@@ -263,7 +263,7 @@ void quantized_operator(Sketch& sketch) {
   };
   bool keeps_scale = sketch.percent(15);
   const Value y = keeps_scale ? input({3}) : other_operator(sketch, input, keeps_scale);
-  const bool same = keeps_scale && !sketch.misses("same-scale");
+  const bool same = keeps_scale && !sketch.misses("same-scale", 40);
   finish_quantized(sketch, y, same ? type : activation_type(sketch, is_unsigned));
 }
 
