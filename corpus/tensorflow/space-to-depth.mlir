@@ -4,6 +4,9 @@
 // RUN: tensorcheck verify %s --optimizer 'builtin --tf-space-to-depth' --assume-finite --cases 6 --out %t | FileCheck %s --check-prefix=SOUND
 // SOUND: 8 passed, 0 failed, 0 unsupported, 0 undetermined
 
+// A new tap of zero turns an infinity into NaN.
+// RUN: %exits 1 tensorcheck verify %s --optimizer 'builtin --tf-space-to-depth' --function kernel_1 --out %t
+
 // CHECK-LABEL: @kernel_1(
 // CHECK: "tf.SpaceToDepth"(%arg0)
 // CHECK: "tf.Conv2D"{{.*}} strides = [1, 1, 1, 1]{{.*}} (tensor<1x4x4x12xf32>, tensor<1x1x12x2xf32>)

@@ -3,6 +3,8 @@
 namespace tensorcheck::tensorflow {
 
 Results lower_by(std::span<const Entry> table, const OperationSite& site) {
+  // TensorFlow states no accuracy, so it is held to that of a kernel library. Integers wrap.
+  site.builder.graph().numerics = Numerics{};
   const auto entry =
       std::ranges::find(table, site.name.substr(site.name.find('.') + 1), &Entry::name);
   if (entry == table.end()) throw Unsupported("tensorcheck does not have this operator");
