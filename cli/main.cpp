@@ -22,7 +22,7 @@ const std::vector<Command> commands{
     {"fuzz", "Draw kernel cases or programs, check them and shrink the failures", declare_fuzz},
     {"check", "Check saved cases, benchdnn lines and batch files", declare_check},
     {"run", "Execute a program", declare_run},
-    {"opt", "Fold and rewrite a TOSA program, with the flags of mlir-opt", declare_opt},
+    {"opt", "Fold and rewrite a program, with the flags of mlir-opt", declare_opt},
     {"verify", "Check that two programs agree, function by function", declare_verify},
 };
 

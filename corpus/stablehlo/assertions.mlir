@@ -21,6 +21,8 @@ func.func @main() {
   // CHECK: failed: {{.*}}:[[@LINE+1]]:3: 'check.expect_almost_eq_const': {{.*}} within 0.0001; 2 of 2
   check.expect_almost_eq_const %one, dense<1.0005> : tensor<2xf32>
   check.expect_almost_eq_const %one, dense<1.0005> : tensor<2xf32>, tolerance = 0.001
+  %near = stablehlo.custom_call @check.eq(%one, %four_ulps) : (tensor<2xf32>, tensor<2xf32>) -> tensor<i1>
+  check.expect_eq_const %near, dense<true> : tensor<i1>
   check.expect_almost_eq %nan, %nan : tensor<f32>
   // CHECK: failed: {{.*}}:[[@LINE+1]]:3: 'check.expect_eq'
   check.expect_eq %nan, %nan : tensor<f32>
@@ -36,4 +38,4 @@ func.func @order_of_summation() {
   return
 }
 
-// CHECK: checked 9 assertion(s): 4 failed
+// CHECK: checked 11 assertion(s): 4 failed

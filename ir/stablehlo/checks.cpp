@@ -56,6 +56,32 @@ ValueId stated_value(const OperationSite& site) {
   return site.builder.constant(to_tensor(elements));
 }
 
+/// `@check.eq` also gives whether it holds. That is computed, so that `verify` can compare it.
+Results lower_check_eq(const OperationSite& site) {
+  using enum BinaryFunction;
+  site.require_counts(2, 2);
+  GraphBuilder& builder = site.builder;
+  record(site, near_by_default, site.operands[1]);
+  const auto test = [&](BinaryFunction function, ValueId left, ValueId right) {
+    return builder.apply(Binary{function}, {left, right}, DType::boolean);
+  };
+  const ValueId a = site.operands[0];
+  const ValueId b = site.operands[1];
+  ValueId holds = test(eq, a, b);
+  if (is_float(site.dtype())) {
+    const ValueId gap =
+        builder.apply(Unary{UnaryFunction::abs}, {builder.apply(Binary{sub}, {a, b})});
+    const ValueId tolerance =
+        builder.constant(Tensor({site.dtype(), {}}, {near_by_default.tolerance}));
+    holds = test(logical_or, holds, test(le, gap, tolerance));
+    holds = test(logical_or, holds, test(logical_and, test(ne, a, a), test(ne, b, b)));
+  }
+  const Int count = element_count(site.shape());
+  if (count == 0) return {builder.integer(DType::boolean, 1)};
+  holds = builder.apply(Reduce{ReduceKind::min, {0}}, {builder.reshape(holds, {count})});
+  return {builder.reshape(holds, {})};
+}
+
 }  // namespace
 
 Results lower_check(const OperationSite& site) {
@@ -81,6 +107,7 @@ std::vector<std::string_view> check_operators() {
 
 Results stablehlo::lower_custom_call(const OperationSite& site) {
   const std::string target = word_attribute(site.op, "call_target_name").value_or("");
+  if (target == "check.eq") return lower_check_eq(site);
   const Check* const check = find_check(target);
   if (check == nullptr || target.ends_with("_const")) {
     throw Unsupported("the target @" + target + " has no meaning in the specification");
