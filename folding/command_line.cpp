@@ -26,7 +26,7 @@ bool is_on(const Value& value) {
   throw InputError("'" + *value + "' is neither true nor false");
 }
 
-void set_pass_option(Pass& pass, const std::string& key, const Value& value) {
+void set_pass_option(ConfiguredPass& pass, const std::string& key, const Value& value) {
   // These steer how upstream's canonicalizer searches; ours always runs until nothing changes.
   const char* const search_options = "top-down|region-simplify|max-iterations|test-convergence";
   if (pass.kind == PassKind::layerwise_fold && key == "aggressive-reduce-constant") {
@@ -45,8 +45,8 @@ void set_pass_option(Pass& pass, const std::string& key, const Value& value) {
 }
 
 /// `options` is "a=1 b=2", perhaps in braces.
-Pass parse_pass(PassKind kind, std::string options) {
-  Pass pass{kind};
+ConfiguredPass parse_pass(PassKind kind, std::string options) {
+  ConfiguredPass pass{kind};
   if (options.starts_with('{') && options.ends_with('}')) {
     options = options.substr(1, options.size() - 2);
   }
@@ -60,7 +60,7 @@ Pass parse_pass(PassKind kind, std::string options) {
 
 /// "builtin.module(func.func(a, b{x=1}))". Every pass works on functions, so the nesting is only
 /// checked.
-void add_pipeline(std::vector<Pass>& passes, std::string_view rest) {
+void add_pipeline(std::vector<ConfiguredPass>& passes, std::string_view rest) {
   int depth = 0;
   while (!rest.empty()) {
     const std::size_t length = std::min(rest.find_first_of("(){, \t\n"), rest.size());

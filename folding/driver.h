@@ -6,7 +6,7 @@
 namespace tensorcheck {
 
 struct PassSettings {
-  Pass pass;
+  ConfiguredPass pass;
   bool assume_finite = false;
   ConstantKey constant_key = ConstantKey::values;
 };

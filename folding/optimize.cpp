@@ -18,7 +18,7 @@ ConstantKey key_of_release(int release) {
 
 void run_passes(Module& module, const OptimizeOptions& options, ConstantKey key,
                 RuleCounts& fired) {
-  for (const Pass& pass : options.passes) {
+  for (const ConfiguredPass& pass : options.passes) {
     run_pass(module.root(), {pass, options.assume_finite, key}, fired);
   }
 }
@@ -66,7 +66,7 @@ std::vector<std::string> preconditions_of(PassKind pass) {
   return names;
 }
 
-std::vector<Pass> builtin_passes() {
+std::vector<ConfiguredPass> builtin_passes() {
   return {{PassKind::canonicalize},
           {PassKind::layerwise_fold, /*aggressive_reduce=*/true},
           {PassKind::cse},

@@ -33,7 +33,7 @@ constexpr const char* spellings(PassKind) {
          "tfl-decompose-hybrid-quantization stablehlo-prepare-quantize pd-op-fuse";
 }
 
-struct Pass {
+struct ConfiguredPass {
   PassKind kind = PassKind::canonicalize;
   /// layerwise_fold: also fold a reduction of a constant that has other users.
   bool aggressive_reduce = false;
@@ -41,11 +41,11 @@ struct Pass {
   Int max_growth = Int{1} << 20;
   /// A precondition that the pass skips, which makes it wrong on purpose: a test of the tests.
   std::string unchecked;
-  bool operator==(const Pass&) const = default;
+  bool operator==(const ConfiguredPass&) const = default;
 };
 
 /// The general passes, in an order that gives each rule its turn. This is the optimizer `builtin`.
-std::vector<Pass> builtin_passes();
+std::vector<ConfiguredPass> builtin_passes();
 
 enum class Exactness {
   exact,    ///< The same values, up to the sign of a zero and the payload of a NaN.
@@ -64,7 +64,8 @@ struct RuleInfo {
   PassKind pass;  ///< The first that applies it.
   Exactness exactness;
   std::string_view statement;  ///< What it does, and when.
-  /// The names of the preconditions that `Pass::unchecked` can skip, with spaces between them.
+  /// The names of the preconditions that `ConfiguredPass::unchecked` can skip, with spaces between
+  /// them.
   std::string_view preconditions;
 };
 /// The dialects that have rules, TOSA first.
@@ -79,7 +80,7 @@ std::vector<std::string> preconditions_of(PassKind pass);
 using RuleCounts = std::map<std::string_view, Int>;
 
 struct OptimizeOptions {
-  std::vector<Pass> passes;
+  std::vector<ConfiguredPass> passes;
   bool assume_finite = false;
   bool print_generic = false;
   bool allow_unregistered = false;

@@ -22,7 +22,7 @@ class Site {
   mlir::Operation* op() const { return op_; }
   mlir::Value operand(unsigned i) const { return op_->getOperand(i); }
   mlir::Value result() const { return op_->getResult(0); }
-  const Pass& pass() const { return settings_.pass; }
+  const ConfiguredPass& pass() const { return settings_.pass; }
   /// `condition`, unless the pass was told to skip this one of `RuleInfo::preconditions`.
   bool holds(std::string_view precondition, bool condition) const {
     return condition || pass().unchecked == precondition;

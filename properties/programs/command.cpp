@@ -140,7 +140,7 @@ std::vector<Stage> stages_of(const std::string& command) {
   std::vector<Stage> stages;
   if (command == "builtin") {
     std::string flags = command;
-    for (const Pass& pass : builtin_passes()) {
+    for (const ConfiguredPass& pass : builtin_passes()) {
       flags += " --" + name(pass.kind) +
                (pass.aggressive_reduce ? "=aggressive-reduce-constant=true" : "");
       stages.push_back({name(pass.kind), flags});

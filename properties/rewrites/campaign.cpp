@@ -84,7 +84,8 @@ class Campaign {
   void keep_patterns_of_builtin_passes() {
     if (optimizer_.builtin() == nullptr) return;
     const auto is_idle = [&](const Pattern& pattern) {
-      return std::ranges::count(optimizer_.builtin()->passes, pattern.pass, &Pass::kind) == 0;
+      return std::ranges::count(optimizer_.builtin()->passes, pattern.pass,
+                                &ConfiguredPass::kind) == 0;
     };
     if (!std::ranges::all_of(patterns_, is_idle)) std::erase_if(patterns_, is_idle);
   }
