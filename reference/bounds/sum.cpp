@@ -59,9 +59,13 @@ void Sum::add_with_care(const Factor& a, Int i, const Factor& b, Int j) {
 }
 
 void Sum::add_real(const Bound& term) {
-  if (is_ordinary(term)) {
-    add_number(term.value, grid_of(term.value));
-    radius_ += term.radius();
+  if (term.has_numbers() && term.magnitude() < infinity && !term.unpredictable) {
+    // A term that may be NaN is rounded like any other when it is not.
+    const double centre = std::isfinite(term.value) ? term.value : term.low;
+    add_number(centre, grid_of(centre));
+    radius_ += std::max(term.high - centre, centre - term.low);
+    special_.nan = special_.nan || term.nan;
+    if (!std::isfinite(term.value)) special_.value += term.value;
   } else {
     special_ = unrounded_sum(special_, term);
     // It may be finite after all, and then it is rounded with the others.

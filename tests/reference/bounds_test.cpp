@@ -84,6 +84,15 @@ TEST(Sum, AllowsTheOverflowThatSomeOrderMeets) {
   EXPECT_FALSE(allows(dot(vector({infinity, 1}), vector({0, 1})), 1));
 }
 
+TEST(Sum, RoundsATermThatMayAlsoBeNan) {
+  Sum sum(f32);
+  sum.add({.value = 1, .low = 1, .high = 1, .nan = true}, DType::f32);
+  sum.add(Bound::exactly(0x1p-30), DType::f32);
+  EXPECT_TRUE(allows(sum.total(), 1));
+  EXPECT_TRUE(allows(sum.total(), not_a_number));
+  EXPECT_FALSE(allows(sum.total(), 1.001));
+}
+
 TEST(Real, OneOperationAllowsOnlyTheNearestResult) {
   const Bound third = (real(1) / real(3)).bound();
   EXPECT_TRUE(allows(third, 1.0F / 3));
