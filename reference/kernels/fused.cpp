@@ -205,6 +205,7 @@ class Evaluation {
     for (Int i = 0; i < std::ssize(specs) - (late_bias ? 1 : 0); ++i)
       values.push_back(operand(i, integer));
     Operands operands;
+    operands.reserve(values.size());
     for (const BoundTensor& value : values) operands.push_back(&value);
 
     std::vector<BoundTensor> results =
