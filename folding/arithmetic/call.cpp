@@ -81,11 +81,14 @@ WideInt saturate(WideInt value, DType type) {
 Number larger(Number a, Number b, bool ignore_nan) {
   if (std::isnan(a)) return ignore_nan ? b : a;
   if (std::isnan(b)) return ignore_nan ? a : b;
-  return a >= b ? a : b;
+  if (a == b) return std::signbit(a) ? b : a;
+  return a > b ? a : b;
 }
 
 Number smaller(Number a, Number b, bool ignore_nan) {
-  return std::isnan(a) || std::isnan(b) ? larger(a, b, ignore_nan) : (a < b ? a : b);
+  if (std::isnan(a) || std::isnan(b)) return larger(a, b, ignore_nan);
+  if (a == b) return std::signbit(a) ? a : b;
+  return a < b ? a : b;
 }
 
 Int scale_32(WideInt value, Int multiplier, Int shift, bool double_round) {

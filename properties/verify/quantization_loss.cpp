@@ -31,7 +31,13 @@ void allow_quantization_loss(Graph& graph, const Graph& other) {
       });
     };
     if (!own.steps || count(graph, own.by) == count(other, own.by)) continue;
-    const bool integer = own.by == Quantizer::kernel || count(other, Quantizer::kernel) > 0;
+    // Where both programs have integer kernels and no cast took the place of one, half a step on
+    // each would add up along a chain, and hide an operator that was dropped.
+    const bool kernels_alike = count(graph, Quantizer::kernel) > 0 &&
+                               count(other, Quantizer::kernel) > 0 &&
+                               count(graph, Quantizer::cast) == count(other, Quantizer::cast);
+    const bool integer =
+        !kernels_alike && (own.by == Quantizer::kernel || count(other, Quantizer::kernel) > 0);
     give_slack(graph, *own.steps, integer ? half_step : 0);
     if (std::ranges::count(other.quantizations, own.type, &Quantization::type) > 0) continue;
     for (const ValueId restored : own.restored) give_slack(graph, restored, half_step);
