@@ -202,6 +202,7 @@ class Evaluation {
         std::ranges::any_of(specs, [](const TensorSpec& spec) { return !spec.scale.empty(); });
     const bool late_bias = problem_.has_bias() && (integer || scaled);
     std::vector<BoundTensor> values;
+    values.reserve(specs.size());
     for (Int i = 0; i < std::ssize(specs) - (late_bias ? 1 : 0); ++i)
       values.push_back(operand(i, integer));
     Operands operands;
