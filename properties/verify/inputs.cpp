@@ -99,6 +99,13 @@ void add_landmarks(const Graph& graph, std::vector<double>& landmarks) {
       add(unary->beta);
     }
   });
+  // A short constant may hold a threshold for each element. Long ones are weights.
+  constexpr Int longest = 8;
+  for_each_node(graph.body, [&](const Node& node) {
+    const auto* constant = std::get_if<Constant>(&node.action);
+    if (constant == nullptr || constant->tensor->size() > longest) return;
+    for (Int i = 1; i < constant->tensor->size(); ++i) add(constant->tensor->at(i));
+  });
 }
 
 }  // namespace
