@@ -3,6 +3,8 @@ project(tensorcheck VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TENSORCHECK_WERROR "Treat compiler warnings as errors" OFF)
 
+option(TENSORCHECK_MLIR "Build what works on programs; without it, only kernels are tested" ON)
+
 include(cmake/Toolchain.cmake)
 include(CTest)
 
@@ -14,15 +16,12 @@ find_package(Threads REQUIRED)
 add_subdirectory(reference)
 add_subdirectory(support)
 add_subdirectory(reports)
-
 add_subdirectory(optimized)
-
-add_subdirectory(ir)
-
-add_subdirectory(folding)
-
+if(TENSORCHECK_MLIR)
+  add_subdirectory(ir)
+  add_subdirectory(folding)
+endif()
 add_subdirectory(properties)
-
 add_subdirectory(cli)
 
 if(BUILD_TESTING)

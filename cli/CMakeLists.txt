@@ -1,14 +1,25 @@
 find_package(CLI11 REQUIRED)
 
+# Only arguments are parsed here, and CLI11 is slow to optimize.
+add_compile_options(-O0)
+
+# Built either way, so that it cannot rot.
+add_library(tensorcheck_without_mlir OBJECT without_mlir.cpp)
+target_link_libraries(tensorcheck_without_mlir PRIVATE CLI11::CLI11 tensorcheck_reports)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/without_mlir.cpp$")
 add_executable(tensorcheck ${sources})
 set_source_files_properties(main.cpp PROPERTIES
                             COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
-# Only arguments are parsed here, and CLI11 is slow to optimize.
-target_compile_options(tensorcheck PRIVATE -O0)
-target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_reports)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_reference)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_kernels)
+target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_kernels)
 add_dependencies(tensorcheck tensorcheck_worker_programs)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_verify)
-target_link_libraries(tensorcheck PRIVATE tensorcheck_programs tensorcheck_rewrites)
+
+if(TENSORCHECK_MLIR)
+  file(GLOB program_sources CONFIGURE_DEPENDS programs/*.cpp)
+  target_sources(tensorcheck PRIVATE ${program_sources})
+  target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_verify
+                                            tensorcheck_programs tensorcheck_rewrites)
+else()
+  target_link_libraries(tensorcheck PRIVATE tensorcheck_without_mlir)
+endif()

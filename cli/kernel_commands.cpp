@@ -5,10 +5,8 @@
 #include <memory>
 
 #include "cli/campaign_options.h"
+#include "cli/optimizer_flags.h"
 #include "properties/kernels/campaign.h"
-#include "properties/programs/campaign.h"
-#include "properties/programs/program.h"
-#include "properties/rewrites/campaign.h"
 
 namespace tensorcheck {
 namespace {
@@ -49,39 +47,18 @@ struct KernelFlags {
   }
 };
 
-struct OptimizerFlags {
-  std::optional<std::string> command;
-  std::string syntax;
-  std::string dialect = "tosa";
-  const CLI::Option* backend_flag = nullptr;
-
-  void declare(CLI::App& fuzz) {
-    CLI::Option* const option = fuzz.add_option_function<std::string>(
-        "--optimizer", [this](const std::string& text) { command = text; },
-        "Draw programs for a shell command that rewrites standard input, or for builtin");
-    for (const char* kernel_flag : {"--threads", "--isa", "--impl"}) option->excludes(kernel_flag);
-    backend_flag = fuzz.get_option("--backend");
-    fuzz.add_option("--dialect", dialect,
-                    "Of the drawn programs: tosa (default), tf, tfl, stablehlo or pd")
-        ->needs(option);
-    fuzz.add_option("--syntax", syntax,
-                    "The LLVM release, 19 to 22, whose TOSA the optimizer reads")
-        ->needs(option);
-  }
-
-  Result fuzz(const CampaignOptions& options, const std::string& backend) const {
-    if (dialect != "tosa") {
-      if (!syntax.empty()) throw InputError("--syntax applies to TOSA programs only");
-      return rewrites::fuzz_rewrites(*command, dialect, backend, options);
-    }
-    if (backend_flag->count() > 0) throw InputError("--optimizer excludes --backend for TOSA");
-    std::optional<int> release;
-    if (!syntax.empty())
-      release =
-          integer_flag("--syntax", syntax, programs::oldest_release, programs::newest_release);
-    return programs::fuzz_optimizer(*command, release, options);
-  }
-};
+void declare_optimizer(CLI::App& fuzz, OptimizerFlags& flags) {
+  CLI::Option* const option = fuzz.add_option_function<std::string>(
+      "--optimizer", [&flags](const std::string& text) { flags.command = text; },
+      "Draw programs for a shell command that rewrites standard input, or for builtin");
+  for (const char* kernel_flag : {"--threads", "--isa", "--impl"}) option->excludes(kernel_flag);
+  fuzz.add_option("--dialect", flags.dialect,
+                  "Of the drawn programs: tosa (default), tf, tfl, stablehlo or pd")
+      ->needs(option);
+  fuzz.add_option("--syntax", flags.syntax,
+                  "The LLVM release, 19 to 22, whose TOSA the optimizer reads")
+      ->needs(option);
+}
 
 }  // namespace
 
@@ -89,12 +66,14 @@ Action declare_fuzz(CLI::App& command) {
   const auto flags = std::make_shared<KernelFlags>();
   flags->declare(command);
   const auto optimizer = std::make_shared<OptimizerFlags>();
-  optimizer->declare(command);
-  return [flags, optimizer] {
+  declare_optimizer(command, *optimizer);
+  return [flags, optimizer, backend_flag = command.get_option("--backend")] {
     CampaignOptions options = optimizer->command ? flags->campaign.options() : flags->options();
     if (!options.schedule.cases && !options.schedule.time) options.schedule.cases = default_cases;
-    if (optimizer->command)
-      return publish(optimizer->fuzz(options, flags->backend), options.destination);
+    if (optimizer->command) {
+      const auto backend = backend_flag->count() > 0 ? std::optional(flags->backend) : std::nullopt;
+      return publish(fuzz_programs(*optimizer, backend, options), options.destination);
+    }
     return publish(fuzz_kernels(find_backend(flags->backend), options, flags->pins()),
                    options.destination);
   };

@@ -36,6 +36,10 @@ struct Kernel {
   /// One for each of `Problem::arguments()`, with every `any` layout decided.
   std::vector<Placement> placements;
   std::function<void(std::span<const Buffer> arguments, Workspace& workspace)> run;
+  /// Optional, for timing: does what is needed once, such as compiling, and returns the rest as a
+  /// call that can be repeated. It need not bring the outputs into their buffers.
+  std::function<std::function<void()>(std::span<const Buffer> arguments, Workspace& workspace)>
+      prepare;
 };
 
 /// Code under test. It lives in a worker process, where it may crash or hang.

@@ -4,17 +4,11 @@
 
 namespace tensorcheck {
 
-void Counts::add(Status status) {
-  switch (status) {
-    case Status::passed: ++passed; break;
-    case Status::failed: ++failed; break;
-    case Status::unsupported: ++unsupported; break;
-    case Status::undetermined: ++undetermined; break;
-  }
-}
-
 ExitStatus Result::exit_status() const {
-  const auto fails_the_run = [&](const Finding& finding) { return strict || !finding.known(); };
+  const auto fails_the_run = [&](const Finding& finding) {
+    if (finding.change && finding.change != Change::regressed) return false;
+    return strict || !finding.known();
+  };
   if (std::ranges::any_of(findings, fails_the_run)) return ExitStatus::finding;
   if (!input_errors.empty()) return ExitStatus::bad_input;
   return counts.passed + counts.failed == 0 ? ExitStatus::nothing_judged : ExitStatus::clean;

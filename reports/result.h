@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "reference/vocabulary/names.h"
-#include "reference/vocabulary/shape.h"
+#include "reports/comparison.h"
+#include "reports/counts.h"
+#include "reports/error_map.h"
 
 namespace tensorcheck {
 
@@ -23,19 +24,6 @@ enum class Verdict {
 };
 constexpr const char* spellings(Verdict) { return "wrong crash hang memory error invalid"; }
 
-enum class Status { passed, failed, unsupported, undetermined };
-constexpr const char* spellings(Status) { return "passed failed unsupported undetermined"; }
-
-struct Counts {
-  Int passed = 0;
-  Int failed = 0;
-  Int unsupported = 0;
-  Int undetermined = 0;
-
-  void add(Status status);
-  Int total() const { return passed + failed + unsupported + undetermined; }
-};
-
 /// The first wrong element of a result. Values are text, so that NaN and 64-bit integers survive.
 struct Mismatch {
   std::string tensor;
@@ -45,6 +33,7 @@ struct Mismatch {
   std::string bound;  ///< What was allowed, such as "exact" or "[0.99, 1.01]".
   Int wrong = 0;      ///< Wrong elements in the tensor.
   Int elements = 0;
+  ErrorMap map;
 };
 
 /// All failures with one cause, shown by one shrunk case. Fields that do not apply stay empty.
@@ -79,6 +68,10 @@ struct Finding {
   std::string function;               ///< The function of a given program.
   bool beyond_specification = false;  ///< It needs something that only MLIR, not TOSA, allows.
 
+  std::optional<Change> change;  ///< Set by `diff`.
+  /// The failure as it was found, where shrinking has left a smaller tensor.
+  std::optional<Mismatch> first_mismatch;
+
   bool known() const { return !known_fault.empty(); }
   bool flaky() const { return reproduced < reruns; }
 };
@@ -90,7 +83,7 @@ struct Coverage {
   std::optional<Int> changed;                  ///< Programs that the optimizer changed.
 };
 
-/// The outcome of `fuzz`, `check` or `verify`. Every report is rendered from this.
+/// The outcome of `fuzz`, `check`, `verify` or `diff`. Every report is rendered from this.
 struct Result {
   std::string command;
   std::string subject;  ///< The backend or optimizer under test.
@@ -109,6 +102,8 @@ struct Result {
   /// Malformed cases, each as "file:line:column: cause".
   std::vector<std::string> input_errors;
   std::vector<std::string> notes;
+  /// Set by `diff`. The members above then speak of the head.
+  std::optional<Comparison> comparison;
 
   ExitStatus exit_status() const;
 };

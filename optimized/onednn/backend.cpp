@@ -36,6 +36,11 @@ std::string effective_isa() {
   return name;
 }
 
+dnnl::stream& stream() {
+  static dnnl::stream stream(cpu());
+  return stream;
+}
+
 /// One implementation of one problem.
 class Call {
  public:
@@ -59,10 +64,18 @@ class Call {
     kernel.run = [this](std::span<const Buffer> buffers, Workspace& workspace) {
       run(buffers, workspace);
     };
+    kernel.prepare = [this](std::span<const Buffer> buffers, Workspace& workspace) {
+      return [primitive = dnnl::primitive(descriptor_.get()), memories = bind(buffers, workspace)] {
+        primitive.execute(stream(), memories);
+        stream().wait();
+      };
+    };
     return kernel;
   }
 
  private:
+  using Memories = std::unordered_map<int, dnnl::memory>;
+
   struct Binding {
     int slot;
     MemoryDesc desc;
@@ -96,21 +109,19 @@ class Call {
     return {desc, cpu(), workspace.allocate(name, desc.get_size())};
   }
 
-  void run(std::span<const Buffer> buffers, Workspace& workspace) const {
-    static dnnl::stream stream(cpu());
-    std::unordered_map<int, dnnl::memory> memories;
-    const auto restage = [&](std::size_t i, bool inwards) {
-      dnnl::memory plain(*bindings_[i].staged, cpu(), buffers[i].data);
-      dnnl::memory& from = inwards ? plain : memories[bindings_[i].slot];
-      dnnl::memory& to = inwards ? memories[bindings_[i].slot] : plain;
-      dnnl::reorder(from, to).execute(stream, from, to);
-    };
+  static void reorder(dnnl::memory from, dnnl::memory to) {
+    dnnl::reorder(from, to).execute(stream(), from, to);
+  }
+
+  Memories bind(std::span<const Buffer> buffers, Workspace& workspace) const {
+    Memories memories;
     for (std::size_t i = 0; i < bindings_.size(); ++i) {
       const Binding& binding = bindings_[i];
       memories[binding.slot] = binding.staged
                                    ? allocate(binding.desc, "a reordered tensor", workspace)
                                    : dnnl::memory(binding.desc, cpu(), buffers[i].data);
-      if (binding.staged && binding.read) restage(i, true);
+      if (binding.staged && binding.read)
+        reorder({*binding.staged, cpu(), buffers[i].data}, memories[binding.slot]);
     }
     for (const auto& [slot, name, values] : attributes_.runtime_values) {
       memories[slot] =
@@ -122,11 +133,18 @@ class Call {
     if (const MemoryDesc desc = descriptor_.workspace_desc(); desc.get_size() != 0) {
       memories[DNNL_ARG_WORKSPACE] = allocate(desc, "the workspace", workspace);
     }
-    dnnl::primitive(descriptor_.get()).execute(stream, memories);
+    return memories;
+  }
+
+  void run(std::span<const Buffer> buffers, Workspace& workspace) const {
+    const Memories memories = bind(buffers, workspace);
+    dnnl::primitive(descriptor_.get()).execute(stream(), memories);
     for (std::size_t i = 0; i < bindings_.size(); ++i) {
-      if (bindings_[i].staged && bindings_[i].written) restage(i, false);
+      const Binding& binding = bindings_[i];
+      if (binding.staged && binding.written)
+        reorder(memories.at(binding.slot), {*binding.staged, cpu(), buffers[i].data});
     }
-    stream.wait();
+    stream().wait();
   }
 
   const Attributes& attributes_;

@@ -45,7 +45,26 @@ Outcome Checker::check(const KernelCase& test) {
   return outcome.hangs() ? attempt(test, 2) : outcome;
 }
 
+Outcome Checker::observe(const KernelCase& test) {
+  Outcome outcome = run(test, 1, true);
+  return outcome.hangs() ? run(test, 2, true) : outcome;
+}
+
 Outcome Checker::attempt(const KernelCase& test, double patience) {
+  return run(test, patience, false);
+}
+
+std::vector<Seconds> Checker::time(const KernelCase& test, Int calls) {
+  return worker(test.execution.isa)
+      .time(test.problem, test.execution, test.inputs(), calls, time_limit(test) * (calls + 1));
+}
+
+Seconds Checker::time_limit(const KernelCase& test) const {
+  return timeout_ * std::max({1.0, test.work() / work_per_timeout,
+                              static_cast<double>(test.execution.threads) / threads_per_timeout});
+}
+
+Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
   const Contract& contract = info().contract;
   const std::vector<Tensor> inputs = test.inputs();
   const bool needs_exact_int8 = contract.needs_exact_int8(test.problem, inputs);
@@ -62,6 +81,9 @@ Outcome Checker::attempt(const KernelCase& test, double patience) {
       return;
     }
     if (!oracle) oracle.emplace(test, inputs, numerics_for(test.problem));
+    if (observes)
+      outcome.observations.push_back(
+          {run.implementation, run.outputs, oracle->errors(run.outputs)});
     if (const auto objection = oracle->judge(run.outputs)) {
       outcome.failures.push_back(
           {Verdict::wrong, run.implementation, objection->detail, objection->mismatch});
@@ -72,10 +94,7 @@ Outcome Checker::attempt(const KernelCase& test, double patience) {
     }
   };
   try {
-    const Seconds limit =
-        timeout_ * patience *
-        std::max({1.0, test.work() / work_per_timeout,
-                  static_cast<double>(test.execution.threads) / threads_per_timeout});
+    const Seconds limit = time_limit(test) * patience;
     worker(test.execution.isa).run(test.problem, test.execution, inputs, limit, judge);
   } catch (const Unsupported& reason) {
     if (outcome.failures.empty()) return {Status::unsupported, reason.what()};

@@ -18,12 +18,21 @@ struct Failure {
   std::optional<Mismatch> mismatch;
 };
 
+/// What one implementation wrote, and how close that is to the reference.
+struct Observation {
+  std::string implementation;
+  std::vector<Tensor> outputs;  ///< Follows `Problem::arguments()`.
+  ErrorDistribution errors;     ///< Of the elements whose bound is finite and not exact.
+};
+
 struct Outcome {
   Status status = Status::passed;
   std::string reason;     ///< Why it is unsupported or undetermined.
   std::string preferred;  ///< The first implementation that ran.
   std::vector<std::string> passing;
   std::vector<Failure> failures;
+
+  std::vector<Observation> observations;  ///< Only `Checker::observe` keeps them.
 
   bool hangs() const;
 };
@@ -41,6 +50,12 @@ class Checker {
 
   /// A case counts as a hang only when it also fails to return given twice the time.
   Outcome check(const KernelCase& test);
+  /// As `check`, with an observation of each implementation whose outputs were judged.
+  Outcome observe(const KernelCase& test);
+  /// The time of each of `calls` calls of the first implementation that the case selects, after one
+  /// that warms it up. Compiling it and placing its tensors are left out. Empty when it is
+  /// declined or fails.
+  std::vector<Seconds> time(const KernelCase& test, Int calls);
   /// One attempt, with `patience` times the usual time limit.
   Outcome attempt(const KernelCase& test, double patience = 1);
   /// Makes the next run of `test` start from a fresh process.
@@ -48,6 +63,8 @@ class Checker {
 
  private:
   Worker& worker(const std::string& isa);
+  Seconds time_limit(const KernelCase& test) const;
+  Outcome run(const KernelCase& test, double patience, bool observes);
 
   Launch launch_;
   Seconds timeout_;

@@ -21,13 +21,14 @@ Mismatch mismatch_at(Int i, const std::string& name, const BoundTensor& expected
 
 std::optional<Objection> judge_each(const std::string& name, const BoundTensor& expected,
                                     const Tensor& actual) {
-  std::optional<Mismatch> first;
-  for (Int i = 0; i < actual.size(); ++i) {
-    if (accepts(expected[i], actual, i)) continue;
-    if (!first) first = mismatch_at(i, name, expected, actual);
-    ++first->wrong;
-  }
-  return first ? std::optional(Objection{first}) : std::nullopt;
+  std::vector<bool> wrong(actual.size());
+  for (Int i = 0; i < actual.size(); ++i) wrong[i] = !accepts(expected[i], actual, i);
+  const auto first = std::ranges::find(wrong, true);
+  if (first == wrong.end()) return std::nullopt;
+  Mismatch mismatch = mismatch_at(first - wrong.begin(), name, expected, actual);
+  mismatch.wrong = std::ranges::count(wrong, true);
+  mismatch.map = map_errors(actual.shape(), wrong);
+  return Objection{mismatch};
 }
 
 /// The worst-case bound of a long sum is wide enough to hide lost precision, so on sign-symmetric
@@ -87,6 +88,18 @@ bool Oracle::informative() const {
   }
   // With no elements, all there is to get right is to return and touch nothing.
   return empty;
+}
+
+ErrorDistribution Oracle::errors(const std::vector<Tensor>& outputs) const {
+  ErrorDistribution errors;
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    for (Int i = 0; i < outputs[k].size(); ++i) {
+      const Bound& bound = expected_[k][i];
+      if (bound.finite() && !bound.definite())
+        errors.add(std::abs(outputs[k].at(i) - bound.value) / bound.radius());
+    }
+  }
+  return errors;
 }
 
 std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const {

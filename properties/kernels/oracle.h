@@ -26,6 +26,9 @@ class Oracle {
   /// `outputs` follows `Problem::arguments()`.
   std::optional<Objection> judge(const std::vector<Tensor>& outputs) const;
 
+  /// Of the elements whose bound is finite and not exact.
+  ErrorDistribution errors(const std::vector<Tensor>& outputs) const;
+
   const std::vector<BoundTensor>& expected() const { return expected_; }
 
  private:

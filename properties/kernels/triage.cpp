@@ -210,6 +210,9 @@ Finding& Triage::group_for(const Witness& witness, Checker& checker) {
 
   Finding finding = reported(smallest, checker);
   finding.count = 0;
+  const std::optional<Mismatch>& first = witness.failure.mismatch;
+  if (first && finding.mismatch && first->elements > finding.mismatch->elements)
+    finding.first_mismatch = first;
   if (saved != saved_witnesses_.end()) {
     // So that what the known fault has excused can be looked at.
     finding.excused_case_file =

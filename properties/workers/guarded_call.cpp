@@ -70,7 +70,7 @@ std::string damage_to(const Placed& placed, const std::string& name) {
 }  // namespace
 
 CallResult call_guarded(const Kernel& kernel, const Problem& problem,
-                        const std::vector<Tensor>& inputs, GuardedMemory& memory) {
+                        const std::vector<Tensor>& inputs, GuardedMemory& memory, Int timed_calls) {
   const std::vector<Argument> arguments = problem.arguments();
   const auto [shared_input, shared_output] =
       problem.in_place ? problem.shared_arguments() : std::pair<Int, Int>(-1, -1);
@@ -85,9 +85,25 @@ CallResult call_guarded(const Kernel& kernel, const Problem& problem,
     buffers.push_back(placed.back().buffer);
   }
 
-  kernel.run(buffers, memory);
+  CallResult result;
+  if (timed_calls == 0) {
+    kernel.run(buffers, memory);
+  } else {
+    const std::function<void()> call =
+        kernel.prepare ? kernel.prepare(buffers, memory) : [&] { kernel.run(buffers, memory); };
+    call();
+    for (Int repeat = 0; repeat < timed_calls; ++repeat) {
+      // Otherwise each call would work on the results of the last, which may leave the range.
+      for (Int i = 0; i < std::ssize(arguments); ++i) {
+        if (arguments[i].read && placed[i].written) buffers[i].scatter(inputs[i]);
+      }
+      const auto start = std::chrono::steady_clock::now();
+      call();
+      result.times.emplace_back(std::chrono::steady_clock::now() - start);
+    }
+  }
 
-  CallResult result{.damage = memory.damage()};
+  result.damage = memory.damage();
   for (Int i = 0; i < std::ssize(arguments); ++i) {
     if (arguments[i].written) result.outputs.push_back(buffers[i].gather());
     if (result.damage.empty() && i != shared_input)

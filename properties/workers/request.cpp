@@ -15,6 +15,7 @@ void fields(Io& io, Request& value) {
   io("problem", value.problem);
   io("execution", value.execution);
   io("skip", value.skip);
+  io.unless_zero("timed_calls", value.timed_calls);
 }
 
 template <class Io>

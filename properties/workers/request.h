@@ -27,7 +27,8 @@ std::string implementation_stem(const std::string& name);
 struct Request {
   Problem problem;
   Execution execution;
-  Int skip = 0;  ///< Implementations that an earlier worker has dealt with.
+  Int skip = 0;         ///< Implementations that an earlier worker has dealt with.
+  Int timed_calls = 0;  ///< Further calls of the first implementation, which is then the only one.
 };
 
 std::string to_text(const Request& request);

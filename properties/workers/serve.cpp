@@ -63,14 +63,16 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
     if (!request.execution.selects(kernel.implementation) || selected++ < request.skip) return true;
     channel.send(Message::started, kernel.implementation);
     channel.flush();
-    const CallResult result = call_guarded(kernel, request.problem, inputs, memory);
+    const CallResult result =
+        call_guarded(kernel, request.problem, inputs, memory, request.timed_calls);
     std::fflush(stdout);
     sound = result.damage.empty();
     channel.send(sound ? Message::finished : Message::touched, result.damage);
     for (const Tensor& output : result.outputs) channel.send(output.bytes());
+    channel.send(std::as_bytes(std::span(result.times)));
     // Choosing the next implementation may crash, and this one has done its work.
     channel.flush();
-    return sound && request.execution.implementation != "first";
+    return sound && request.execution.implementation != "first" && request.timed_calls == 0;
   });
   if (selected == 0) throw Unsupported("no implementation of that name accepts the case");
   channel.send(Message::done);

@@ -150,6 +150,8 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
         run.outputs.push_back(argument.written ? Tensor(argument.type) : Tensor());
         channel.receive(run.outputs.back().bytes());
       }
+      run.times.resize(request.timed_calls);
+      channel.receive(std::as_writable_bytes(std::span(run.times)));
       report(run);
     }
   } catch (const ChannelClosed&) {
@@ -162,6 +164,23 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
     throw;
   }
   return std::nullopt;
+}
+
+std::vector<std::chrono::duration<double>> Worker::time(const Problem& problem,
+                                                        const Execution& execution,
+                                                        const std::vector<Tensor>& inputs,
+                                                        Int calls,
+                                                        std::chrono::duration<double> timeout) {
+  Request request{.problem = problem, .execution = execution, .timed_calls = calls};
+  std::vector<std::chrono::duration<double>> times;
+  info();
+  process_->channel.set_timeout(timeout);
+  try {
+    if (exchange(request, inputs, [&](const Run& run) { times = run.times; })) stop();
+  } catch (const Unsupported&) {
+    return {};
+  }
+  return times;
 }
 
 void Worker::run(const Problem& problem, const Execution& execution,

@@ -22,6 +22,7 @@ struct Run {
   std::optional<Verdict> verdict;  ///< Set when it did not simply return.
   std::string detail;
   std::vector<Tensor> outputs;  ///< Follows `Problem::arguments()`; empty where nothing is written.
+  std::vector<std::chrono::duration<double>> times;  ///< Of the calls that were to be timed.
 };
 
 /// A long-lived process that runs a backend, and is replaced whenever it dies.
@@ -38,6 +39,12 @@ class Worker {
   /// Unsupported when the backend declines.
   void run(const Problem& problem, const Execution& execution, const std::vector<Tensor>& inputs,
            std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report);
+
+  /// The time of each of `calls` calls of the first implementation selected, or none if it fails.
+  std::vector<std::chrono::duration<double>> time(const Problem& problem,
+                                                  const Execution& execution,
+                                                  const std::vector<Tensor>& inputs, Int calls,
+                                                  std::chrono::duration<double> timeout);
 
   /// Ends the process, so that the next call gets a fresh one.
   void stop();

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/commands.h"
+#include "properties/campaign/options.h"
+
+namespace tensorcheck {
+
+/// The flags with which `fuzz` draws programs, as they were typed.
+struct OptimizerFlags {
+  std::optional<std::string> command;
+  std::string syntax;
+  std::string dialect = "tosa";
+};
+
+/// `backend` is what --backend named, if it was given.
+Result fuzz_programs(const OptimizerFlags& flags, const std::optional<std::string>& backend,
+                     const CampaignOptions& options);
+
+}  // namespace tensorcheck

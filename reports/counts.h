@@ -1,0 +1,22 @@
+#pragma once
+
+#include "reference/vocabulary/names.h"
+#include "reference/vocabulary/shape.h"
+
+namespace tensorcheck {
+
+enum class Status { passed, failed, unsupported, undetermined };
+constexpr const char* spellings(Status) { return "passed failed unsupported undetermined"; }
+
+struct Counts {
+  Int passed = 0;
+  Int failed = 0;
+  Int unsupported = 0;
+  Int undetermined = 0;
+
+  void add(Status status);
+  Counts& operator+=(const Counts& other);
+  Int total() const { return passed + failed + unsupported + undetermined; }
+};
+
+}  // namespace tensorcheck
