@@ -8,7 +8,7 @@
 
 namespace tensorcheck {
 
-ExitStatus publish(const Result& result, const Destination& destination) {
+ExitStatus publish(Result result, const Destination& destination) {
   for (const std::string& error : result.input_errors) fmt::print(stderr, "{}\n", printable(error));
   const bool json_on_stdout = destination.json == "-";
   std::FILE* const summary = json_on_stdout ? stderr : stdout;
@@ -24,7 +24,7 @@ ExitStatus publish(const Result& result, const Destination& destination) {
   const std::filesystem::path report = destination.folder / "result.json";
   // That of an earlier run must not pass for this one's.
   std::error_code unreadable;
-  if (result.command == "fuzz" || !result.findings.empty() ||
+  if (result.command == "fuzz" || result.comparison || !result.findings.empty() ||
       std::filesystem::exists(report, unreadable)) {
     write_file(report, json);
     fmt::print(summary, "report: {}\n", printable(report.string()));

@@ -9,6 +9,7 @@
 #include "reports/comparison.h"
 #include "reports/counts.h"
 #include "reports/error_map.h"
+#include "reports/invocation.h"
 
 namespace tensorcheck {
 
@@ -71,6 +72,13 @@ struct Finding {
   std::optional<Change> change;  ///< Set by `diff`.
   /// The failure as it was found, where shrinking has left a smaller tensor.
   std::optional<Mismatch> first_mismatch;
+  /// The features of that failure, and its place in the campaign. With them, merging can group the
+  /// findings of shards as one run would have.
+  std::vector<std::string> first_features;
+  std::optional<Int> order;
+
+  std::map<std::string, Int> cpus;  ///< In a merged result: the cases on each processor.
+  std::string subject;              ///< In a merged result that has several.
 
   bool known() const { return !known_fault.empty(); }
   bool flaky() const { return reproduced < reruns; }
@@ -104,7 +112,12 @@ struct Result {
   std::vector<std::string> notes;
   /// Set by `diff`. The members above then speak of the head.
   std::optional<Comparison> comparison;
+  /// `publish` fills this in for a result that is not merged.
+  std::vector<Invocation> runs;
 
+  bool is_failed_by(const Finding& finding) const;
+  /// What the members above say about the run.
+  Invocation as_run() const;
   ExitStatus exit_status() const;
 };
 

@@ -4,41 +4,12 @@
 #include <utility>
 
 #include "reports/render.h"
+#include "reports/tables.h"
+#include "reports/wording.h"
 #include "support/text.h"
 
 namespace tensorcheck {
 namespace {
-
-/// One labelled row of a finding; further lines of `text` align with its first.
-std::string row(std::string_view label, std::string_view text) {
-  if (text.empty()) return "";
-  if (text.ends_with('\n')) text.remove_suffix(1);
-  return fmt::format("  {:<11}{}\n", label, join(split(text, '\n'), "\n             "));
-}
-
-std::string describe(const Mismatch& mismatch) {
-  return fmt::format("{}[{}] is {}, expected {}, bound {} ({} of {} wrong)", mismatch.tensor,
-                     fmt::join(mismatch.index, ", "), mismatch.actual, mismatch.expected,
-                     mismatch.bound, mismatch.wrong, mismatch.elements);
-}
-
-std::string headline(const Finding& finding) {
-  std::string text = fmt::format("{}: {}", name(finding.verdict), join(finding.ops, ", "));
-  if (!finding.function.empty()) text += fmt::format(" in @{}", finding.function);
-  if (!finding.implementation.empty()) text += fmt::format(" on {}", finding.implementation);
-  text += fmt::format(", {} case{}", finding.count, finding.count == 1 ? "" : "s");
-  if (finding.flaky()) {
-    text += fmt::format(", flaky ({} of {} reruns)", finding.reproduced, finding.reruns);
-  }
-  if (finding.beyond_specification) text += ", beyond the specification";
-  return finding.known() ? fmt::format("known fault {}: {}", finding.known_fault, text) : text;
-}
-
-std::vector<std::pair<std::string, Int>> most_first(const std::map<std::string, Int>& counts) {
-  std::vector<std::pair<std::string, Int>> rows(counts.begin(), counts.end());
-  std::ranges::stable_sort(rows, std::greater(), &std::pair<std::string, Int>::second);
-  return rows;
-}
 
 std::string implementation_lines(const Coverage& coverage) {
   constexpr std::size_t width = 96;
@@ -52,9 +23,10 @@ std::string implementation_lines(const Coverage& coverage) {
   return line.empty() ? text : fmt::format("{}  {}\n", text, line);
 }
 
-std::string coverage_table(const std::map<std::string, Coverage>& coverage) {
+std::string coverage_list(const std::map<std::string, Coverage>& coverage) {
   if (coverage.empty()) return "";
-  const bool programs = coverage.begin()->second.changed.has_value();
+  const bool programs = std::ranges::any_of(
+      coverage, [](const auto& entry) { return entry.second.changed.has_value(); });
   std::string text = fmt::format("{:<30}{:>9}{:>9}{:>13}{:>14}{}\n", "operator", "passed", "failed",
                                  "unsupported", "undetermined", programs ? "  changed" : "");
   for (const auto& [op, entry] : coverage) {
@@ -82,47 +54,98 @@ std::string not_judged_list(const std::map<std::string, Int>& reasons, std::size
   return text + "\n";
 }
 
+std::string aligned(Table table, std::size_t most_rows) {
+  // A longer cell pushes the rest of its own row aside.
+  constexpr std::size_t widest = 44;
+  if (table.rows.empty()) return "";
+  const std::size_t left_out = table.rows.size() - std::min(table.rows.size(), most_rows);
+  table.rows.resize(table.rows.size() - left_out);
+  std::vector<std::string>& header = *table.rows.emplace(table.rows.begin());
+  for (const Column& column : table.columns)
+    header.push_back(column.kind == Column::Kind::prose ? "" : column.title);
+  std::vector<std::size_t> widths(table.columns.size());
+  for (const std::vector<std::string>& row : table.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min(row[i].size(), widest));
+  }
+  std::string text = table.title + ":\n";
+  for (const std::vector<std::string>& row : table.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      switch (table.columns[i].kind) {
+        case Column::Kind::figure: text += fmt::format("  {:>{}}", row[i], widths[i]); break;
+        case Column::Kind::word: text += fmt::format("  {:<{}}", row[i], widths[i]); break;
+        case Column::Kind::prose:
+          text.erase(text.find_last_not_of(' ') + 1);
+          if (!row[i].empty()) text += "\n      " + row[i];
+          break;
+      }
+    }
+    text += '\n';
+  }
+  if (left_out > 0) text += fmt::format("  and {} more, which --json lists\n", left_out);
+  return text + "\n";
+}
+
+std::string comparison_tables(const Comparison& comparison) {
+  constexpr std::size_t most_changes = 10;
+  std::string text = aligned(accuracy_table(comparison), comparison.accuracy.size());
+  for (Table& table : change_tables(comparison)) text += aligned(std::move(table), most_changes);
+  return text;
+}
+
+bool has_run(const Result& result, std::string_view command) {
+  return result.command == command ||
+         std::ranges::count(result.runs, command, &Invocation::command) > 0;
+}
+
+/// What fails the run comes last, where a terminal leaves it in view.
+std::string finding_list(const Result& result) {
+  const auto is_brief = [&](const Finding& finding) {
+    if (finding.change) return finding.change == Change::both;
+    return finding.known() && !result.strict && has_run(result, "fuzz");
+  };
+  std::vector<const Finding*> findings = by_urgency(result);
+  std::ranges::stable_sort(findings, {}, [&](const Finding* finding) {
+    return std::tuple(!is_brief(*finding), result.is_failed_by(*finding),
+                      finding->change == Change::regressed, !finding->known());
+  });
+  std::string headlines;
+  std::string details;
+  for (const Finding* finding : findings) {
+    if (is_brief(*finding)) {
+      headlines += headline(*finding) + "\n";
+    } else {
+      details += render_terminal(*finding) + "\n";
+    }
+  }
+  return headlines.empty() ? details : headlines + "\n" + details;
+}
+
 }  // namespace
 
 std::string render_terminal(const Finding& finding) {
-  std::string text = headline(finding) + "\n" + row("case", finding.description);
-  if (finding.mismatch) text += row("element", describe(*finding.mismatch));
-  text += row("detail", finding.detail);
-  text += row("right on", join(finding.passing_implementations, ", "));
-  text += row("benchdnn", finding.benchdnn);
-  if (!finding.benchdnn.empty() && !finding.benchdnn_exact)
-    text += row("", "(the nearest that benchdnn can state)");
-  text += row("standalone", finding.standalone_file);
-  return printable(text + row("replay", finding.replay));
+  std::string text = headline(finding) + "\n";
+  for (const Fact& fact : facts_about(finding))
+    text +=
+        fmt::format("  {:<11}{}\n", fact.label, join(split(fact.text, '\n'), "\n             "));
+  return printable(text);
 }
 
 std::string render_terminal(const Result& result) {
   // Each reason of `verify` names a function, and none may go unnamed.
-  const std::size_t reasons = result.command == "verify" ? result.not_judged.size() : 25;
-  std::string text = coverage_table(result.coverage) + not_judged_list(result.not_judged, reasons);
-  // What fails the run comes last, where a terminal leaves it in view.
-  Int known = 0;
-  for (const Finding& finding : result.findings) {
-    if (!finding.known()) continue;
-    ++known;
-    const bool brief = !result.strict && result.command == "fuzz";
-    text += brief ? headline(finding) : render_terminal(finding);
-    text += '\n';
+  const std::size_t reasons = has_run(result, "verify") ? result.not_judged.size() : 25;
+  std::string text = coverage_list(result.coverage) + not_judged_list(result.not_judged, reasons);
+  text += aligned(cpu_table(result), result.runs.size());
+  if (result.comparison) text += comparison_tables(*result.comparison);
+  text += finding_list(result);
+  for (const std::string& remark : remarks(result)) text += fmt::format("note: {}\n", remark);
+  if (const std::optional<Comparison>& sides = result.comparison) {
+    for (const std::string& line : summarize(*sides)) text += line + "\n";
+    text += fmt::format("base {}: {}\n", describe(sides->base, sides->head),
+                        describe(sides->base.counts));
   }
-  if (known > 0 && !text.ends_with("\n\n")) text += '\n';
-  for (const Finding& finding : result.findings) {
-    if (!finding.known()) text += render_terminal(finding) + "\n";
-  }
-  for (const std::string& id : result.stale_faults) {
-    text += fmt::format("note: known fault {} no longer reproduces\n", id);
-  }
-  for (const std::string& note : result.notes) text += fmt::format("note: {}\n", note);
-  const Counts& counts = result.counts;
-  text += fmt::format(
-      "{}{}{}, seed {}, {:.1f} s: {} passed, {} failed, {} unsupported, {} undetermined\n",
-      result.subject, result.version.empty() ? "" : " ", result.version, result.seed,
-      result.seconds, counts.passed, counts.failed, counts.unsupported, counts.undetermined);
-  text += fmt::format("findings: {} new, {} known\n", std::ssize(result.findings) - known, known);
+  text += fmt::format("{}: {}\n", describe_run(result), describe(result.counts));
+  text += fmt::format("findings: {}\n", tally_findings(result));
   if (result.exit_status() == ExitStatus::nothing_judged) text += "nothing could be judged\n";
   return printable(text);
 }

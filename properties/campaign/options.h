@@ -15,12 +15,6 @@ namespace tensorcheck {
 using Seconds = std::chrono::duration<double>;
 using Clock = std::chrono::steady_clock;
 
-/// The `index`-th of `count` parts: the cases whose number leaves that remainder.
-struct Shard {
-  Int index = 0;
-  Int count = 1;
-};
-
 /// Which cases a run covers. It ends at whichever limit comes first.
 struct Schedule {
   std::optional<Int> cases;  ///< Over all shards.

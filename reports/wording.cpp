@@ -1,0 +1,243 @@
+#include "reports/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+std::string describe(const Mismatch& mismatch) {
+  return fmt::format("{}[{}] is {}, expected {}, bound {} ({} of {} wrong)", mismatch.tensor,
+                     fmt::join(mismatch.index, ", "), mismatch.actual, mismatch.expected,
+                     mismatch.bound, mismatch.wrong, mismatch.elements);
+}
+
+/// The stretches of a dimension that hold wrong elements.
+std::string stretches(Int size, const std::vector<Int>& profile) {
+  constexpr std::size_t most_shown = 4;
+  if (std::ranges::count(profile, 0) == 0) return "*";
+  const Int cells = std::ssize(profile);
+  std::vector<std::string> found;
+  for (Int begin = 0, end = 0; begin < cells; begin = end + 1) {
+    for (end = begin; end < cells && profile[end] > 0;) ++end;
+    if (end == begin) continue;
+    const Int first = (begin * size + cells - 1) / cells;
+    const Int last = (end * size + cells - 1) / cells - 1;
+    found.push_back(first == last ? std::to_string(first) : fmt::format("{}..{}", first, last));
+  }
+  if (found.size() > most_shown) found = {found[0], found[1], "...", found.back()};
+  return join(found, " ");
+}
+
+std::string place_of_errors(const Finding& finding) {
+  const std::optional<Mismatch>& shown =
+      finding.first_mismatch ? finding.first_mismatch : finding.mismatch;
+  // A single element of the shrunk case has been named already.
+  if (!shown || (!finding.first_mismatch && shown->wrong < 2)) return "";
+  const std::string place = describe(shown->map);
+  if (place.empty()) return "";
+  return "only in " + place + (finding.first_mismatch ? ", before shrinking" : "");
+}
+
+Int count_of(const Result& result, std::string_view kind) {
+  return std::ranges::count(result.findings, kind, kind_of);
+}
+
+Int cases_in(const std::vector<Shift>& shifts) {
+  Int cases = 0;
+  for (const Shift& shift : shifts) cases += shift.count;
+  return cases;
+}
+
+std::string summarize_accuracy(const Comparison& comparison) {
+  std::vector<std::string> parts;
+  for (const Trend trend : {Trend::worse, Trend::better}) {
+    std::vector<std::string> ops;
+    for (const auto& [op, accuracy] : comparison.accuracy) {
+      if (accuracy.trend == trend) ops.push_back(op);
+    }
+    if (!ops.empty()) parts.push_back(name(trend) + " for " + join(ops, ", "));
+  }
+  if (comparison.accuracy.empty()) return "accuracy: not compared";
+  return "accuracy: " + (parts.empty() ? "no change" : join(parts, "; "));
+}
+
+std::string summarize_speed(const Comparison& comparison) {
+  if (comparison.timed == 0) return "speed: not compared";
+  const std::vector<SpeedChange>& changes = comparison.speed_changes;
+  const Int slower = std::ranges::count_if(
+      changes, [](const SpeedChange& one) { return one.head_seconds > one.base_seconds; });
+  return fmt::format("speed: {} beyond {:g}% and the noise, in {}",
+                     changes.empty() ? "no change"
+                                     : fmt::format("{} slower and {} faster", slower,
+                                                   std::ssize(changes) - slower),
+                     100 * comparison.minimum_effect, counted(comparison.timed, "timed case"));
+}
+
+}  // namespace
+
+std::string with_version(const std::string& subject, const std::string& version) {
+  return version.empty() ? subject : subject + " " + version;
+}
+
+std::string counted(Int count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe(const Counts& counts) {
+  return fmt::format("{} passed, {} failed, {} unsupported, {} undetermined", counts.passed,
+                     counts.failed, counts.unsupported, counts.undetermined);
+}
+
+std::string describe(const Side& side, const Side& other) {
+  const std::string text = with_version(side.subject, side.version);
+  const bool ambiguous =
+      text == with_version(other.subject, other.version) && side.argument != other.argument;
+  return ambiguous ? fmt::format("{} ({})", text, side.argument) : text;
+}
+
+std::string verdict_of(const Result& result) {
+  const ExitStatus status = result.exit_status();
+  if (status == ExitStatus::nothing_judged) return "Nothing could be judged";
+  if (status == ExitStatus::bad_input)
+    return "Incomplete: " + counted(std::ssize(result.input_errors), "input error");
+  if (status == ExitStatus::clean) {
+    if (!result.comparison) return result.findings.empty() ? "No finding" : "No new finding";
+    return count_of(result, "regressed") == 0 ? "No regression" : "No regression but known faults";
+  }
+  Int failing = 0;
+  bool all_regressed = true;
+  for (const Finding& finding : result.findings) {
+    if (!result.is_failed_by(finding)) continue;
+    ++failing;
+    all_regressed = all_regressed && finding.change;
+  }
+  return counted(failing, all_regressed ? "regression" : result.strict ? "finding" : "new finding");
+}
+
+std::string describe_run(const Result& result) {
+  std::string subject = with_version(result.subject, result.version);
+  if (result.comparison && result.command == "diff") {
+    const Comparison& sides = *result.comparison;
+    subject = describe(sides.head, sides.base) + " against " + describe(sides.base, sides.head);
+  }
+  std::set<std::uint64_t> seeds{result.seed};
+  for (const Invocation& run : result.runs) seeds.insert(run.seed);
+  std::string text = fmt::format(
+      "{}, {}, {:.1f} s", subject,
+      seeds.size() == 1 ? fmt::format("seed {}", result.seed) : counted(std::ssize(seeds), "seed"),
+      result.seconds);
+  if (result.runs.size() > 1) text += " in " + counted(std::ssize(result.runs), "run");
+  return text;
+}
+
+std::string tally_findings(const Result& result) {
+  const Int fresh = count_of(result, "new");
+  const Int known = count_of(result, "known");
+  std::string plain = fmt::format("{} new, {} known", fresh, known);
+  if (!result.comparison) return plain;
+  const Int excused = std::ranges::count_if(result.findings, [](const Finding& finding) {
+    return finding.known() && finding.change == Change::regressed;
+  });
+  return fmt::format(
+      "{} regressed{}, {} fixed, {} failing in both{}", count_of(result, "regressed"),
+      excused > 0 ? fmt::format(" ({} known)", excused) : "", count_of(result, "fixed"),
+      count_of(result, "failing in both"), fresh + known > 0 ? ", " + plain : "");
+}
+
+std::vector<std::string> summarize(const Comparison& comparison) {
+  const Int lost = cases_in(comparison.support_lost);
+  const Int gained = cases_in(comparison.support_gained);
+  const Int moved = cases_in(comparison.implementation_changes);
+  return {lost + gained + moved == 0
+              ? "support: no change"
+              : fmt::format("support: {} lost, {} gained, {} on another implementation",
+                            counted(lost, "case"), gained, moved),
+          summarize_accuracy(comparison), summarize_speed(comparison)};
+}
+
+std::vector<std::string> remarks(const Result& result) {
+  std::vector<std::string> lines;
+  lines.reserve(result.stale_faults.size() + result.notes.size());
+  for (const std::string& id : result.stale_faults)
+    lines.push_back(fmt::format("known fault {} no longer reproduces", id));
+  lines.insert(lines.end(), result.notes.begin(), result.notes.end());
+  return lines;
+}
+
+std::string kind_of(const Finding& finding) {
+  if (!finding.change) return finding.known() ? "known" : "new";
+  return finding.change == Change::both ? "failing in both" : name(*finding.change);
+}
+
+std::string culprit(const Finding& finding) {
+  std::string text = join(finding.ops, ", ");
+  if (!finding.function.empty()) text += fmt::format(" in @{}", finding.function);
+  if (!finding.implementation.empty()) text += fmt::format(" on {}", finding.implementation);
+  if (!finding.subject.empty()) text += fmt::format(" of {}", finding.subject);
+  return text;
+}
+
+std::string headline(const Finding& finding) {
+  std::string text = fmt::format("{}: {}, {}", name(finding.verdict), culprit(finding),
+                                 counted(finding.count, "case"));
+  if (finding.flaky())
+    text += fmt::format(", flaky ({} of {} reruns)", finding.reproduced, finding.reruns);
+  if (finding.beyond_specification) text += ", beyond the specification";
+  if (finding.known()) text = fmt::format("known fault {}: {}", finding.known_fault, text);
+  return finding.change ? kind_of(finding) + ": " + text : text;
+}
+
+std::string describe(const ErrorMap& map) {
+  std::vector<std::string> parts;
+  parts.reserve(map.profiles.size());
+  for (std::size_t d = 0; d < map.profiles.size(); ++d)
+    parts.push_back(stretches(map.shape[d], map.profiles[d]));
+  if (std::ranges::count(parts, "*") == std::ssize(parts)) return "";
+  return fmt::format("[{}] of {}", join(parts, ", "), fmt::join(map.shape, "x"));
+}
+
+std::vector<Fact> facts_about(const Finding& finding) {
+  std::vector<std::string> cpus;
+  for (const auto& [cpu, cases] : most_first(finding.cpus))
+    cpus.push_back(fmt::format("{}: {}", cpu, counted(cases, "case")));
+  const bool inexact = !finding.benchdnn.empty() && !finding.benchdnn_exact;
+  std::vector<Fact> facts{{"case", finding.description},
+                          {"element", finding.mismatch ? describe(*finding.mismatch) : ""},
+                          {"detail", finding.detail},
+                          {"wrong", place_of_errors(finding)},
+                          {"right on", join(finding.passing_implementations, ", ")},
+                          {"seen on", join(cpus, "\n")},
+                          {"benchdnn", finding.benchdnn, true},
+                          {"", inexact ? "(the nearest that benchdnn can state)" : ""},
+                          {"standalone", finding.standalone_file},
+                          {"replay", finding.replay, true}};
+  std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
+  for (Fact& fact : facts) {
+    if (fact.text.ends_with('\n')) fact.text.pop_back();
+  }
+  return facts;
+}
+
+std::vector<const Finding*> by_urgency(const Result& result) {
+  std::vector<const Finding*> findings;
+  findings.reserve(result.findings.size());
+  for (const Finding& finding : result.findings) findings.push_back(&finding);
+  std::ranges::stable_sort(findings, {}, [&](const Finding* finding) {
+    return std::tuple(!result.is_failed_by(*finding), finding->change.value_or(Change::both),
+                      finding->known());
+  });
+  return findings;
+}
+
+std::vector<std::pair<std::string, Int>> most_first(const std::map<std::string, Int>& counts) {
+  std::vector<std::pair<std::string, Int>> rows(counts.begin(), counts.end());
+  std::ranges::stable_sort(rows, std::greater(), &std::pair<std::string, Int>::second);
+  return rows;
+}
+
+}  // namespace tensorcheck
