@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "properties/campaign/known_faults.h"
+#include "properties/workers/output.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -122,6 +123,7 @@ CampaignOptions CampaignFlags::options() const {
     options.destination.folder = out_;
   }
   options.destination.json = json_;
+  if (json_ == "-") reserve_standard_output();
   return options;
 }
 

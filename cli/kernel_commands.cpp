@@ -25,7 +25,8 @@ struct KernelFlags {
   void declare(CLI::App& command) {
     campaign.declare(command);
     campaign.declare_drawing(command);
-    command.add_option("--backend", backend, "reference, eigen, onednn (default) or onednn:PREFIX");
+    command.add_option("--backend", backend,
+                       "reference, eigen, onednn (default), onednn:PREFIX or a plugin's .so");
     command.add_option("--threads", threads, "Threads of each kernel");
     command.add_option("--isa", isa, "Instruction set cap, such as avx2");
     command.add_option("--impl", implementation,

@@ -8,3 +8,4 @@ target_link_libraries(tensorcheck_eigen PUBLIC tensorcheck_backend PRIVATE Eigen
 target_compile_definitions(tensorcheck_eigen PRIVATE EIGEN_FAST_MATH=0)
 
 add_subdirectory(onednn)
+add_subdirectory(plugin)

@@ -30,6 +30,16 @@ struct Isa {
   bool validated = false;     ///< The contract has been checked on a CPU that has it.
 };
 
+/// One of a user's kernels, in the words of <tensorcheck/plugin.h>; `plugin::Scope` reads them.
+struct DeclaredKernel {
+  std::string op;
+  std::string functions;
+  std::string dtypes;
+  std::string ranks;
+  std::string layouts;
+  std::string features;
+};
+
 /// What a worker says of itself. Generators draw only what it can hope to run.
 struct BackendInfo {
   std::string name;
@@ -40,6 +50,8 @@ struct BackendInfo {
   bool threaded = false;
   /// It has operators that kernel libraries lack, and takes every layout and fused step.
   bool general = false;
+  /// When there are any, it takes nothing else.
+  std::vector<DeclaredKernel> declared;
 };
 
 }  // namespace tensorcheck

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "properties/kernels/generators/declared.h"
 #include "properties/kernels/generators/families.h"
 #include "properties/kernels/value_plan.h"
 #include "support/text.h"
@@ -77,6 +78,22 @@ Int draw_threads() {
       {{40, 1}, {25, 2}, {12, 3}, {9, 4}, {11, between(5, 8)}, {3, one_of<Int>({12, 16, 28, 64})}});
 }
 
+/// With none left, cases are drawn as for any backend, and counted as declined.
+std::vector<plugin::Scope> scopes_within(const BackendInfo& backend,
+                                         const CampaignOptions& options) {
+  const std::vector<Family> wanted = families_named(options.ops);
+  std::vector<plugin::Scope> scopes;
+  for (const DeclaredKernel& declared : backend.declared) {
+    plugin::Scope scope(declared);
+    std::erase_if(scope.signatures, [&](const plugin::Signature& signature) {
+      return !options.dtypes.empty() && !has(options.dtypes, signature.source);
+    });
+    if (!scope.signatures.empty() && std::ranges::count(wanted, scope.family) > 0)
+      scopes.push_back(std::move(scope));
+  }
+  return scopes;
+}
+
 }  // namespace
 
 void Pins::apply(Execution& execution) const {
@@ -122,7 +139,11 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });
   }
   if (options.assume_finite) backend_.contract.numerics.non_finite = false;
-  const std::vector<Family> wanted = families_named(options.ops);
+  scopes_ = scopes_within(backend_, options);
+  std::vector<Family> wanted = families_named(options.ops);
+  std::erase_if(wanted, [&](Family family) {
+    return !scopes_.empty() && std::ranges::count(scopes_, family, &plugin::Scope::family) == 0;
+  });
   for (Int round = 0; round < std::ranges::max(family_rows, {}, &FamilyRow::weight).weight;
        ++round) {
     for (const FamilyRow& row : family_rows) {
@@ -141,11 +162,28 @@ KernelCase KernelGenerator::draw(std::uint64_t seed, Int index) const {
   return test;
 }
 
+KernelCase KernelGenerator::draw_declared(Family family, Int budget, ValueFamily values) const {
+  std::vector<const plugin::Scope*> choices;
+  for (const plugin::Scope& scope : scopes_) {
+    if (scope.family == family) choices.push_back(&scope);
+  }
+  const plugin::Scope& scope = *one_of(choices);
+  const Stratum stratum{.budget = budget, .exact = values == ValueFamily::exact};
+  KernelCase test{.problem = draw_within(scope, stratum, row_of(family).draw),
+                  .execution = {scope.has(plugin::Feature::threads) ? draw_threads() : 1}};
+  pins_.apply(test.execution);
+  plan_values(test, values, seed(), backend_.contract.numerics_for(test.problem), true);
+  return test;
+}
+
 KernelCase KernelGenerator::draw_here(Int index) const {
   const Int round = index / std::ssize(rotation_) + index % std::ssize(rotation_);
   const ValueFamily values = values_[round % std::ssize(values_)];
-  Stratum stratum{.family = rotation_[index % std::ssize(rotation_)],
-                  .budget = budgets[round % budgets.size()],
+  const Family family = rotation_[index % std::ssize(rotation_)];
+  const Int budget = budgets[round % budgets.size()];
+  if (!scopes_.empty()) return draw_declared(family, budget, values);
+  Stratum stratum{.family = family,
+                  .budget = budget,
                   .dtype = draw_dtype(dtypes_.empty() ? backend_.isas.back().dtypes : dtypes_),
                   .style = weighted<LayoutStyle>({{20, LayoutStyle::plain},
                                                   {30, LayoutStyle::channels_last},

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "optimized/plugin/scope.h"
 #include "properties/campaign/options.h"
 #include "properties/kernels/kernel_case.h"
 
@@ -33,11 +34,14 @@ class KernelGenerator {
   const std::vector<Family>& rotation() const { return rotation_; }
 
  private:
+  KernelCase draw_declared(Family family, Int budget, ValueFamily values) const;
+
   BackendInfo backend_;
   Pins pins_;
   std::vector<Family> rotation_;
   std::vector<DType> dtypes_;
   std::vector<ValueFamily> values_;
+  std::vector<plugin::Scope> scopes_;  ///< What the backend declares, within the filters.
 };
 
 /// The families that `--op` names stand for: all for none. Throws InputError.

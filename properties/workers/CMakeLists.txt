@@ -7,7 +7,10 @@ target_link_libraries(tensorcheck_serve PUBLIC tensorcheck_protocol)
 
 add_executable(tensorcheck-worker builtin_main.cpp reference_backend.cpp)
 target_link_libraries(tensorcheck-worker PRIVATE tensorcheck_serve tensorcheck_eigen tensorcheck_reference)
-set(workers tensorcheck-worker)
+
+add_executable(tensorcheck-worker-plugin plugin_main.cpp)
+target_link_libraries(tensorcheck-worker-plugin PRIVATE tensorcheck_serve tensorcheck_plugin_backend)
+set(workers tensorcheck-worker tensorcheck-worker-plugin)
 
 foreach(major IN LISTS TENSORCHECK_ONEDNN_MAJORS)
   set(worker tensorcheck-worker-onednn${major})
@@ -19,9 +22,13 @@ foreach(major IN LISTS TENSORCHECK_ONEDNN_MAJORS)
 endforeach()
 
 # The parent's side.
-add_library(tensorcheck_workers STATIC launch.cpp worker.cpp executor.cpp)
+add_library(tensorcheck_workers STATIC launch.cpp output.cpp worker.cpp executor.cpp)
 target_link_libraries(tensorcheck_workers PUBLIC tensorcheck_protocol tensorcheck_reports)
-list(JOIN TENSORCHECK_ONEDNN_INSTALLS ":" installs)
 set_source_files_properties(launch.cpp PROPERTIES COMPILE_DEFINITIONS
-  "TENSORCHECK_ONEDNN_INSTALLS=\"${installs}\";TENSORCHECK_LIBRARY_ARCHITECTURE=\"${CMAKE_LIBRARY_ARCHITECTURE}\"")
+  "TENSORCHECK_LIBRARY_ARCHITECTURE=\"${CMAKE_LIBRARY_ARCHITECTURE}\"")
 add_custom_target(tensorcheck_worker_programs DEPENDS ${workers})
+set(TENSORCHECK_WORKERS "${workers}" CACHE INTERNAL "")
+
+# The program looks for oneDNN where the build found it, among other places.
+list(JOIN TENSORCHECK_ONEDNN_INSTALLS "\n" installs)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/share/tensorcheck/onednn-prefixes CONTENT "${installs}\n")

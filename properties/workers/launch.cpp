@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <optional>
 
 #include "reference/vocabulary/error.h"
@@ -23,8 +24,15 @@ struct Library {
 
 std::string soname(int major) { return fmt::format("libdnnl.so.{}", major); }
 
+/// A build keeps its workers beside the program, and an installation keeps them off the path.
+fs::path worker_program(const std::string& name) {
+  const fs::path beside = program_folder() / name;
+  return fs::exists(beside) ? beside
+                            : program_folder().parent_path() / "libexec/tensorcheck" / name;
+}
+
 fs::path onednn_worker(int major) {
-  return program_folder() / fmt::format("tensorcheck-worker-onednn{}", major);
+  return worker_program(fmt::format("tensorcheck-worker-onednn{}", major));
 }
 
 std::optional<Library> library_under(const fs::path& prefix) {
@@ -56,15 +64,35 @@ Library library_at(const fs::path& place) {
   throw InputError(place.string() + ": not a shared library of oneDNN 2 or 3");
 }
 
+std::vector<std::string> likely_prefixes() {
+  const fs::path own = program_folder().parent_path();
+  const fs::path recorded = own / "share/tensorcheck/onednn-prefixes";
+  std::vector<std::string> prefixes;
+  if (fs::exists(recorded)) prefixes = split(read_text(recorded), '\n');
+  for (const char* variable : {"DNNLROOT", "CONDA_PREFIX", "LD_LIBRARY_PATH"}) {
+    const char* const value = std::getenv(variable);
+    for (const std::string& entry : split(value == nullptr ? "" : value, ':'))
+      prefixes.push_back(entry);
+  }
+  prefixes.insert(prefixes.end(), {own, "/usr/local", "/usr"});
+  std::erase(prefixes, "");
+  return prefixes;
+}
+
+/// One that this build has no worker for comes last, and is then refused with the cause.
 Library newest_library() {
   std::vector<Library> found;
-  for (const std::string& prefix : split(TENSORCHECK_ONEDNN_INSTALLS, ':')) {
-    const auto library = prefix.empty() ? std::nullopt : library_under(prefix);
-    if (library && fs::exists(onednn_worker(library->major))) found.push_back(*library);
+  for (const std::string& prefix : likely_prefixes()) {
+    if (const auto library = library_under(prefix)) found.push_back(*library);
   }
-  if (found.empty())
-    throw InputError("oneDNN was not found; run ci/setup, or name it as --backend onednn:PREFIX");
+  if (found.empty()) {
+    throw InputError(
+        "oneDNN was not found; install it (Debian: libdnnl-dev, conda-forge: onednn), or name it "
+        "as --backend onednn:PREFIX");
+  }
   return std::ranges::max(found, [](const Library& a, const Library& b) {
+    const bool runs = fs::exists(onednn_worker(b.major));
+    if (fs::exists(onednn_worker(a.major)) != runs) return runs;
     return strverscmp(a.file.filename().c_str(), b.file.filename().c_str()) < 0;
   });
 }
@@ -96,16 +124,43 @@ Launch onednn_launch(const std::string& backend, const Library& library) {
   return launch;
 }
 
+/// Only a worker opens the file, since loading it runs its code.
+Launch plugin_launch(const std::string& backend) {
+  std::error_code error;
+  const fs::file_status status = fs::status(backend, error);
+  const bool bare = backend.find('/') == std::string::npos;
+  if (bare && backend.find(".so") == std::string::npos && !fs::is_regular_file(status)) {
+    throw InputError("unknown backend '" + backend +
+                     "'; use reference, eigen, onednn, onednn:PREFIX or a plugin's file");
+  }
+  if (error)
+    throw InputError(fmt::format("{}: cannot open the plugin: {}", backend, error.message()));
+  if (fs::is_directory(status)) {
+    throw InputError(fmt::format(
+        "{0}: a folder is no plugin; if it holds oneDNN, name it as onednn:{0}", backend));
+  }
+  if (!fs::is_regular_file(status)) throw InputError(backend + ": no plugin, nor a regular file");
+  std::string magic(4, '\0');
+  std::ifstream file(backend, std::ios::binary);
+  if (file.is_open() && (!file.read(magic.data(), 4) || magic != "\177ELF"))
+    throw InputError(backend + ": no plugin, since it is not a shared library");
+  return {.backend = backend,
+          .program = worker_program("tensorcheck-worker-plugin"),
+          .arguments = {fs::absolute(backend)},
+          .output = WorkerOutput::limited,
+          .start_timeout = std::chrono::seconds(20)};
+}
+
 }  // namespace
 
 Launch find_backend(const std::string& backend) {
   if (backend == "reference" || backend == "eigen")
-    return {backend, program_folder() / "tensorcheck-worker", {backend}};
+    return {backend, worker_program("tensorcheck-worker"), {backend}};
   if (backend == "onednn") return onednn_launch(backend, newest_library());
+  if (backend == "onednn:") throw InputError("onednn: needs a prefix after its colon");
   if (backend.starts_with("onednn:"))
     return onednn_launch(backend, library_at(backend.substr(std::strlen("onednn:"))));
-  throw InputError("unknown backend '" + backend +
-                   "'; use reference, eigen, onednn or onednn:PREFIX");
+  return plugin_launch(backend);
 }
 
 }  // namespace tensorcheck

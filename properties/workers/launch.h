@@ -1,11 +1,19 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace tensorcheck {
+
+/// Where a worker's standard output and error go.
+enum class WorkerOutput {
+  shared,       ///< To ours; both to our standard error when a result goes to standard output.
+  limited,      ///< Both to our standard error, up to a limit for the whole run.
+  errors_only,  ///< Its standard output is dropped.
+};
 
 /// How to start the workers of a backend.
 struct Launch {
@@ -14,9 +22,12 @@ struct Launch {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  ///< On top of ours.
   std::string isa_variable;                        ///< The variable that caps the instruction set.
+  WorkerOutput output = WorkerOutput::shared;
+  std::chrono::duration<double> start_timeout{60};
 };
 
-/// "reference", "eigen", "onednn" or "onednn:PREFIX". Throws InputError with the cause.
+/// "reference", "eigen", "onednn", "onednn:PREFIX" or a plugin's file. Throws InputError with the
+/// cause.
 Launch find_backend(const std::string& backend);
 
 }  // namespace tensorcheck

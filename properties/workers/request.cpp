@@ -6,7 +6,7 @@
 
 namespace tensorcheck {
 
-constexpr const char* spellings(Rounding) { return "nearest_even nearest faithful"; }
+constexpr const char* spellings(Rounding) { return "nearest_even nearest faithful toward_zero"; }
 constexpr const char* spellings(Subnormals) { return "kept may_flush unspecified"; }
 constexpr const char* spellings(Accuracy) { return "tosa library"; }
 
@@ -45,6 +45,16 @@ void fields(Io& io, Isa& value) {
 }
 
 template <class Io>
+void fields(Io& io, DeclaredKernel& value) {
+  io("op", value.op);
+  io("functions", value.functions);
+  io("dtypes", value.dtypes);
+  io("ranks", value.ranks);
+  io("layouts", value.layouts);
+  io("features", value.features);
+}
+
+template <class Io>
 void fields(Io& io, BackendInfo& value) {
   io("name", value.name);
   io("version", value.version);
@@ -52,6 +62,7 @@ void fields(Io& io, BackendInfo& value) {
   io("isas", value.isas);
   io("threaded", value.threaded);
   io("general", value.general);
+  io("declared", value.declared);
 }
 
 bool Execution::selects(const std::string& name) const {

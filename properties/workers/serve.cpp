@@ -81,7 +81,13 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
 
 void answer_all(Backend& backend) {
   Channel channel(worker_socket);
-  channel.send(Message::ready, to_text(backend.info()));
+  try {
+    channel.send(Message::ready, to_text(backend.info()));
+  } catch (const std::exception& error) {
+    channel.send(Message::failed, error.what());
+    channel.flush();
+    return;
+  }
   for (bool sound = true; sound;) {
     channel.flush();
     const Request request = parse_request(channel.receive().text);

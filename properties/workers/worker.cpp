@@ -13,11 +13,10 @@
 #include <utility>
 
 #include "properties/workers/channel.h"
+#include "properties/workers/output.h"
 
 namespace tensorcheck {
 namespace {
-
-constexpr std::chrono::seconds start_timeout{60};
 
 std::vector<std::string> environment_for(const Launch& launch) {
   std::vector<std::string> entries;
@@ -52,6 +51,7 @@ pid_t spawn(const Launch& launch, int socket) {
   std::vector<std::string> environment = environment_for(launch);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
+  route_output(launch.output, files);
   posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   // In a group of its own, Ctrl-C does not reach it and pass for a crash.
@@ -115,9 +115,15 @@ void Worker::stop() { process_.reset(); }
 const BackendInfo& Worker::info() {
   if (process_) return info_;
   auto process = std::make_unique<Process>(launch_);
-  process->channel.set_timeout(start_timeout);
+  process->channel.set_timeout(launch_.start_timeout);
   try {
-    info_ = parse_backend_info(process->channel.receive().text);
+    const Frame greeting = process->channel.receive();
+    if (greeting.message != Message::ready)
+      throw InputError(fmt::format("backend {} cannot start: {}", launch_.backend, greeting.text));
+    info_ = parse_backend_info(greeting.text);
+  } catch (const ChannelTimeout&) {
+    throw InputError(fmt::format("backend {} cannot start: it did not finish loading within {:g} s",
+                                 launch_.backend, launch_.start_timeout.count()));
   } catch (const ChannelClosed&) {
     throw InputError(
         fmt::format("backend {} cannot start: its worker {}", launch_.backend, process->fate()));

@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(kernel_tests LANGUAGES CXX)
+
+set(TENSORCHECK_GIT_URL "" CACHE STRING "Build tensorcheck from here, instead of finding it installed")
+set(TENSORCHECK_GIT_TAG main CACHE STRING "Its branch, tag or commit")
+if(TENSORCHECK_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(tensorcheck GIT_REPOSITORY ${TENSORCHECK_GIT_URL} GIT_TAG ${TENSORCHECK_GIT_TAG})
+  FetchContent_MakeAvailable(tensorcheck)
+elseif(NOT TARGET tensorcheck::gtest)
+  find_package(tensorcheck 0.1 REQUIRED COMPONENTS gtest)
+endif()
+find_package(GTest REQUIRED)
+
+add_executable(example_test example_test.cpp)
+target_compile_features(example_test PRIVATE cxx_std_20)
+target_link_libraries(example_test PRIVATE tensorcheck::gtest GTest::gmock GTest::gtest_main)
+
+enable_testing()
+include(GoogleTest)
+gtest_discover_tests(example_test DISCOVERY_MODE PRE_TEST)

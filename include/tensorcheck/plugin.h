@@ -1,0 +1,113 @@
+/* The interface through which tensorcheck runs your kernels, for C99 and C++. A plugin is a shared
+ * library that defines tensorcheck_plugin(), and links nothing of ours. your-kernels.md has the
+ * operators and every word that a declaration may use.
+ *
+ * Within one interface version, structs only grow at their end, and a new member that is zero means
+ * what its absence meant. So start each struct that you fill from zeros. */
+
+#ifndef TENSORCHECK_PLUGIN_H_
+#define TENSORCHECK_PLUGIN_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Your own DLPack comes first. An installed tensorcheck has a copy beside this file. */
+#if defined(__has_include)
+#if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+#endif
+#endif
+#ifndef DLPACK_DLPACK_H_
+#include "dlpack/dlpack.h"
+#endif
+
+#define TENSORCHECK_INTERFACE_VERSION 1
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using): this is C. */
+
+/* One call of a kernel. All that it points to lasts until the kernel returns. */
+typedef struct TensorcheckCall {
+  size_t struct_size;   /* Read no member that lies beyond this. */
+  const char* op;       /* As the kernel declares it. */
+  const char* function; /* One of those that the kernel declares, or "". */
+  void* context;        /* The kernel's own. */
+
+  /* On the CPU. Strides count elements and are never null, and byte_offset is 0. */
+  const DLTensor* inputs;
+  const DLTensor* outputs;
+  int32_t input_count;
+  int32_t output_count;
+
+  /* conv, deconv and pool: one number for each spatial axis. Tap k of window o lies at
+   * o * stride + k * dilation - pad_before. */
+  const int64_t* window;
+  const int64_t* strides;
+  const int64_t* dilations;
+  const int64_t* pad_before;
+  const int64_t* pad_after;
+
+  int64_t groups;        /* conv, deconv, gnorm. */
+  int64_t axis;          /* softmax, concat. A reduction is along the axes that it makes 1. */
+  double alpha;          /* eltwise. */
+  double beta;           /* eltwise. */
+  double epsilon;        /* bnorm, lnorm, gnorm; the norms of reduction. */
+  double p;              /* The norms of reduction. */
+  const double* weights; /* sum: one for each input. */
+  int32_t has_scale;     /* bnorm, lnorm, gnorm: whether these are among the inputs. */
+  int32_t has_shift;
+  int64_t threads; /* How many to use. */
+
+  /* Guarded memory that starts poisoned and is aligned to 64 bytes. Only for `run`, on the thread
+   * that it was called on. */
+  void* (*scratch)(const struct TensorcheckCall* call, size_t bytes);
+  void* host; /* Ours. */
+} TensorcheckCall;
+
+/* One implementation of one operator. A list is words with spaces between them; null stands for its
+ * default. A kernel is called only with what it declares. */
+typedef struct TensorcheckKernel {
+  const char* op;        /* "matmul", "conv", "softmax", ... */
+  const char* name;      /* Of the implementation, for reports and --impl. Default: the plugin's. */
+  const char* functions; /* "relu tanh" for eltwise, "max average" for pool, ... */
+  const char* dtypes;    /* "f32 bf16 u8:s8:s32". Default: "f32". */
+  const char* ranks;     /* Of the first input: "2 3". */
+  const char* layouts;   /* "row_major channels_last padded". Default: "row_major". */
+  const char* features;  /* "bias broadcast in_place". Default: none. */
+
+  /* Optional. Returns null to take the call, or else the reason. The tensors have no data yet. */
+  const char* (*decline)(const TensorcheckCall* call);
+  /* Returns null, or else an error, which is a finding. */
+  const char* (*run)(const TensorcheckCall* call);
+  void* context;
+} TensorcheckKernel;
+
+typedef struct TensorcheckPlugin {
+  uint32_t interface_version; /* TENSORCHECK_PLUGIN_HEADER fills in these three. */
+  uint32_t struct_size;
+  uint32_t kernel_size;
+  const char* name;
+  const char* version;
+  const TensorcheckKernel* kernels; /* The preferred ones first. */
+  size_t kernel_count;
+  /* Where the arithmetic departs from IEEE 754: "finite_only flushes_subnormals". */
+  const char* contract;
+} TensorcheckPlugin;
+
+/* NOLINTEND(modernize-use-using) */
+
+#define TENSORCHECK_PLUGIN_HEADER                                                               \
+  .interface_version = TENSORCHECK_INTERFACE_VERSION, .struct_size = sizeof(TensorcheckPlugin), \
+  .kernel_size = sizeof(TensorcheckKernel)
+
+/* You define this. It is called once in each worker process, and its result must stay valid. */
+__attribute__((visibility("default"))) const TensorcheckPlugin* tensorcheck_plugin(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* TENSORCHECK_PLUGIN_H_ */

@@ -1,0 +1,130 @@
+#include "optimized/plugin/call.h"
+
+#include "optimized/plugin/scope.h"
+
+namespace tensorcheck::plugin {
+
+DLDataType to_dlpack(DType dtype) {
+  const DLDataTypeCode code = dtype == DType::bf16       ? kDLBfloat
+                              : is_float(dtype)          ? kDLFloat
+                              : is_signed_integer(dtype) ? kDLInt
+                                                         : kDLUInt;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * byte_size(dtype)), 1};
+}
+
+void CallFrame::state(const auto& op) {
+  if constexpr (requires { op.axis; }) call_.axis = op.axis;
+}
+
+CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
+                     void* context)
+    : op_(name(problem.family())), function_(function_of(problem)) {
+  const Family family = problem.family();
+  const bool broadcasts =
+      family == Family::matmul || family == Family::binary || family == Family::prelu;
+  const std::vector<Argument> arguments = problem.arguments();
+  shapes_.reserve(arguments.size());
+  strides_.reserve(arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    Shape& shape = shapes_.emplace_back(arguments[i].type.shape);
+    std::vector<Int>& strides = strides_.emplace_back(placements[i].strides);
+    // Operands that broadcast are given the result's rank, which spares each kernel the aligning.
+    while (broadcasts && rank(shape) < rank(problem.results[0].shape)) {
+      strides.insert(strides.begin(), placements[i].extent(arguments[i].type.shape));
+      shape.insert(shape.begin(), 1);
+    }
+    tensors_.push_back({.device = {kDLCPU, 0},
+                        .ndim = static_cast<int>(rank(shape)),
+                        .dtype = to_dlpack(arguments[i].type.dtype),
+                        .shape = shape.data(),
+                        .strides = strides.data()});
+  }
+  call_ = {.struct_size = sizeof(TensorcheckCall),
+           .op = op_.c_str(),
+           .function = function_.c_str(),
+           .context = context,
+           .inputs = tensors_.data(),
+           .outputs = tensors_.data() + problem.operands.size(),
+           .input_count = static_cast<std::int32_t>(problem.operands.size()),
+           .output_count = static_cast<std::int32_t>(problem.results.size()),
+           .groups = 1,
+           .threads = threads,
+           .scratch = scratch,
+           .host = this};
+  std::visit([this](const auto& op) { state(op); }, problem.op);
+}
+
+void CallFrame::bind(std::span<const Buffer> buffers, Workspace& workspace) {
+  for (std::size_t i = 0; i < tensors_.size(); ++i) tensors_[i].data = buffers[i].data;
+  workspace_ = &workspace;
+  scratch_.clear();
+}
+
+const TensorcheckCall* CallFrame::next_call() {
+  scratch_used_ = 0;
+  return &call_;
+}
+
+void* CallFrame::scratch(const TensorcheckCall* call, std::size_t bytes) noexcept {
+  constexpr std::size_t most_bytes = std::size_t{1} << 32;
+  CallFrame& frame = *static_cast<CallFrame*>(call->host);
+  if (frame.workspace_ == nullptr || bytes > most_bytes) return nullptr;
+  try {
+    // Calls that are timed should not pay for mapping pages.
+    std::vector<std::span<std::byte>>& blocks = frame.scratch_;
+    if (frame.scratch_used_ == blocks.size()) blocks.emplace_back();
+    std::span<std::byte>& block = blocks[frame.scratch_used_++];
+    if (block.data() == nullptr || block.size() != bytes)
+      block = {frame.workspace_->allocate("scratch", bytes), bytes};
+    return block.data();
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+void CallFrame::state_window(const Window& window, const Shape& kernel) {
+  auto& [sizes, strides, dilations, before, after] = window_;
+  sizes = kernel;
+  for (const WindowAxis& axis : window) {
+    strides.push_back(axis.stride);
+    dilations.push_back(axis.dilation);
+    before.push_back(axis.pad_before);
+    after.push_back(axis.pad_after);
+  }
+  call_.window = sizes.data();
+  call_.strides = strides.data();
+  call_.dilations = dilations.data();
+  call_.pad_before = before.data();
+  call_.pad_after = after.data();
+}
+
+void CallFrame::state(const Conv& op) {
+  call_.groups = op.groups;
+  state_window(op.window, dims(shapes_[1], 2, rank(shapes_[1])));
+}
+
+void CallFrame::state(const Pool& op) { state_window(op.window, op.kernel); }
+
+void CallFrame::state(const Unary& op) {
+  call_.alpha = op.alpha;
+  call_.beta = op.beta;
+}
+
+void CallFrame::state(const Normalization& op) {
+  call_.groups = op.groups;
+  call_.epsilon = op.epsilon;
+  call_.has_scale = op.scale ? 1 : 0;
+  call_.has_shift = op.shift ? 1 : 0;
+}
+
+void CallFrame::state(const Reduce& op) {
+  call_.p = op.p;
+  call_.epsilon = op.epsilon;
+}
+
+void CallFrame::state(const WeightedSum& op) {
+  weights_ = op.weights;
+  call_.weights = weights_.data();
+}
+
+}  // namespace tensorcheck::plugin

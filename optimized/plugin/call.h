@@ -1,0 +1,54 @@
+#pragma once
+
+#include <tensorcheck/plugin.h>
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "optimized/backend.h"
+
+namespace tensorcheck::plugin {
+
+DLDataType to_dlpack(DType dtype);
+
+/// A problem as the C interface states it, with all that this points to.
+class CallFrame {
+ public:
+  CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
+            void* context);
+  CallFrame(const CallFrame&) = delete;
+  CallFrame& operator=(const CallFrame&) = delete;
+
+  /// Gives the tensors their data, and the call its scratch memory.
+  void bind(std::span<const Buffer> buffers, Workspace& workspace);
+  /// For one call of the kernel, which may have the scratch memory of the call before.
+  const TensorcheckCall* next_call();
+
+ private:
+  static void* scratch(const TensorcheckCall* call, std::size_t bytes) noexcept;
+
+  void state(const Conv& op);
+  void state(const Pool& op);
+  void state(const Unary& op);
+  void state(const Normalization& op);
+  void state(const Reduce& op);
+  void state(const WeightedSum& op);
+  void state(const auto& op);
+  void state_window(const Window& window, const Shape& kernel);
+
+  std::string op_;
+  std::string function_;
+  std::vector<Shape> shapes_;
+  std::vector<std::vector<Int>> strides_;
+  std::vector<DLTensor> tensors_;
+  std::array<std::vector<Int>, 5> window_;
+  std::vector<double> weights_;
+  Workspace* workspace_ = nullptr;
+  std::vector<std::span<std::byte>> scratch_;
+  std::size_t scratch_used_ = 0;
+  TensorcheckCall call_{};
+};
+
+}  // namespace tensorcheck::plugin

@@ -1,0 +1,195 @@
+// Whether a problem lies within what a kernel declares.
+
+#include "optimized/plugin/scope.h"
+
+#include <utility>
+
+namespace tensorcheck::plugin {
+namespace {
+
+/// What the interface has no words for.
+std::string beyond_the_interface(const Problem& problem) {
+  if (problem.is_backward()) return "backward passes";
+  if (!problem.post_ops.empty()) return "post-ops";
+  for (const std::vector<TensorSpec>* tensors : {&problem.operands, &problem.results}) {
+    for (const TensorSpec& tensor : *tensors) {
+      if (!tensor.scale.empty() || !tensor.zero_point.empty()) return "scales or zero points";
+      if (!tensor.layout.blocks.empty()) return "blocked layouts";
+    }
+  }
+  if (const auto* op = std::get_if<MatMul>(&problem.op); op != nullptr && *op != MatMul())
+    return "transposing operators";
+  const auto* pool = std::get_if<Pool>(&problem.op);
+  if (pool != nullptr && (pool->ceil_mode || !pool->adaptive.empty()))
+    return "adaptive or ceil-mode pooling";
+  const auto passes_over_nan = [](const auto& op) {
+    if constexpr (requires { op.nan_mode; }) return op.nan_mode == NanMode::ignore;
+    return false;
+  };
+  return std::visit(passes_over_nan, problem.op) ? "operators that pass over NaN" : "";
+}
+
+/// The features that a problem uses.
+class Needs {
+ public:
+  explicit Needs(const Problem& problem) : problem_(problem) {
+    add_if(problem.has_bias(), Feature::bias);
+    add_if(problem.in_place, Feature::in_place);
+    for (const Argument& argument : problem.arguments())
+      add_if(element_count(argument.type.shape) == 0, Feature::empty);
+    std::visit([this](const auto& op) { add(op); }, problem.op);
+  }
+
+  bool has(Feature feature) const { return std::ranges::count(list_, feature) > 0; }
+
+ private:
+  const Shape& shape(Int operand) const { return problem_.operands[operand].shape; }
+  const Shape& result() const { return problem_.results[0].shape; }
+  void add_if(bool condition, Feature feature) {
+    if (condition) list_.push_back(feature);
+  }
+
+  void add_window(const Window& window, const Shape& kernel) {
+    for (Int d = 0; d < rank(kernel); ++d) {
+      const WindowAxis& axis = window[d];
+      add_if(axis.dilation != 1, Feature::dilation);
+      add_if(axis.pad_before != axis.pad_after || axis.pad_before < 0 ||
+                 axis.pad_before >= axis.extent(kernel[d]),
+             Feature::any_padding);
+    }
+  }
+  void add_broadcasts() {
+    for (const TensorSpec& operand : problem_.operands)
+      add_if(operand.shape != result(), Feature::broadcast);
+  }
+
+  void add(const Conv& op) {
+    add_if(op.groups > 1, Feature::groups);
+    add_window(op.window, dims(shape(1), 2, rank(shape(1))));
+  }
+  void add(const Pool& op) { add_window(op.window, op.kernel); }
+  void add(const MatMul&) {
+    const auto batch = [](const Shape& matrices) { return dims(matrices, 0, rank(matrices) - 2); };
+    add_if(batch(shape(0)) != batch(shape(1)), Feature::broadcast);
+    if (!problem_.has_bias()) return;
+    const Shape& bias = shape(2);
+    add_if(bias.empty() || bias.back() != result().back() || element_count(bias) != bias.back(),
+           Feature::broadcast);
+  }
+  void add(const Unary& op) { add_if(op != with_usual_parameters(op), Feature::parameters); }
+  void add(const Binary& op) {
+    if (op.function != BinaryFunction::prelu) add_broadcasts();
+    add_if(shape(0) != result(), Feature::broadcast);
+  }
+  void add(const Select&) { add_broadcasts(); }
+  void add(const Softmax& op) { add_if(op.axis != rank(result()) - 1, Feature::any_axis); }
+  void add(const Normalization& op) {
+    add_if(op.scale, Feature::scale);
+    add_if(op.shift, Feature::shift);
+  }
+  void add(const Reduce& op) { add_if(op.axes != Index{rank(result()) - 1}, Feature::any_axis); }
+  void add(const auto&) {}
+
+  const Problem& problem_;
+  std::vector<Feature> list_;
+};
+
+std::string feature_objection(const Scope& scope, const Problem& problem) {
+  const Needs needs(problem);
+  for (const Feature feature : every<Feature>()) {
+    const auto optional = find_named<Feature>("optional_" + name(feature));
+    if (optional && scope.has(*optional)) continue;
+    if (needs.has(feature) && !scope.has(feature)) return "the feature " + name(feature);
+    if (optional && scope.has(feature) && !needs.has(feature))
+      return "a call without " + name(feature);
+  }
+  return "";
+}
+
+bool fits(const Scope& scope, Arrangement base, const Problem& problem, const Argument& argument) {
+  const Layout layout = argument.layout.normalized();
+  const Int dimensions = rank(argument.type.shape);
+  if (layout.any) return true;
+  if (is_side_tensor(problem, argument)) return layout == Layout();
+  if (scope.has(Arrangement::strided)) return true;
+  if (!layout.gaps.empty() &&
+      (!scope.has(Arrangement::padded) || layout.gaps[layout.full_order(dimensions).back()] != 0))
+    return false;
+  return layout.order == layout_of(base, dimensions).order ||
+         (scope.has(Arrangement::transposed) && argument.read &&
+          layout.order == layout_of(base, dimensions, true).order);
+}
+
+/// The order of dimensions that all tensors of the problem share.
+std::optional<Arrangement> base_of(const Scope& scope, const Problem& problem) {
+  const std::vector<Argument> arguments = problem.arguments();
+  for (const Arrangement base : {Arrangement::row_major, Arrangement::channels_last}) {
+    const auto suits = [&](const Argument& argument) {
+      return fits(scope, base, problem, argument);
+    };
+    if (scope.has(base) && std::ranges::all_of(arguments, suits)) return base;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+DType Signature::of(const Problem& problem, const Argument& argument) const {
+  if (argument.index == 0) return argument.role == Role::result ? result : source;
+  if (argument.index == 2 && problem.is_product()) return bias;
+  return argument.index == 2 && std::holds_alternative<Select>(problem.op) ? DType::s8 : others;
+}
+
+std::string Scope::objection(const Problem& problem) const {
+  if (problem.family() != family) return "the operator is not declared";
+  if (const std::string what = beyond_the_interface(problem); !what.empty())
+    return "the plugin interface has no " + what;
+  const std::vector<Argument> arguments = problem.arguments();
+  const auto suits = [&](const Signature& signature) {
+    return std::ranges::all_of(arguments, [&](const Argument& argument) {
+      return argument.type.dtype == signature.of(problem, argument);
+    });
+  };
+  const Int dimensions = rank(problem.results[0].shape);
+  const Int source_rank = family == Family::ip ? rank(problem.operands[0].shape) : dimensions;
+  std::string what;
+  if (std::ranges::count(functions, function_of(problem)) == 0) {
+    what = "the function " + function_of(problem);
+  } else if (std::ranges::none_of(signatures, suits)) {
+    for (const Argument& argument : arguments)
+      what += (what.empty() ? "dtypes " : ":") + name(argument.type.dtype);
+  } else if (std::ranges::count(ranks, source_rank) == 0) {
+    what = "rank " + std::to_string(source_rank);
+  } else if (!base_of(*this, problem)) {
+    what = "the layout";
+  } else {
+    what = feature_objection(*this, problem);
+  }
+  return what.empty() ? "" : what + " is not declared";
+}
+
+std::vector<Placement> Scope::placements(const Problem& problem) const {
+  const Arrangement base = base_of(*this, problem).value();
+  std::vector<Placement> list;
+  for (const Argument& argument : problem.arguments()) {
+    const Shape& shape = argument.type.shape;
+    const bool open = argument.layout.any && !is_side_tensor(problem, argument);
+    list.push_back((open ? layout_of(base, rank(shape)) : argument.layout).place(shape));
+  }
+  return list;
+}
+
+bool is_side_tensor(const Problem& problem, const Argument& argument) {
+  return std::holds_alternative<Normalization>(problem.op)
+             ? argument.index > 0
+             : problem.is_product() && argument.index == 2;
+}
+
+Layout layout_of(Arrangement base, Int rank, bool transposed) {
+  if (base == Arrangement::channels_last && rank > 2) return Layout::channels_last(rank);
+  Layout layout{.order = Layout().full_order(rank)};
+  if (transposed && rank >= 2) std::swap(layout.order[rank - 2], layout.order[rank - 1]);
+  return layout.normalized();
+}
+
+}  // namespace tensorcheck::plugin

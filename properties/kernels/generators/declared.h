@@ -1,0 +1,12 @@
+#pragma once
+
+#include "optimized/plugin/scope.h"
+#include "properties/kernels/generators/stratum.h"
+
+namespace tensorcheck {
+
+/// A problem that `scope` takes: `draw_family` gives the sizes, and the declaration the rest.
+Problem draw_within(const plugin::Scope& scope, Stratum stratum,
+                    Problem (*draw_family)(const Stratum&));
+
+}  // namespace tensorcheck
