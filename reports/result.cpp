@@ -7,7 +7,8 @@
 namespace tensorcheck {
 
 bool Result::is_failed_by(const Finding& finding) const {
-  if (finding.change && finding.change != Change::regressed) return false;
+  // That its fault is known does not excuse a regression: the base does not have it.
+  if (finding.change) return finding.change == Change::regressed;
   return strict || !finding.known();
 }
 

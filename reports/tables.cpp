@@ -44,9 +44,10 @@ void add_counts(std::vector<std::string>& row, const Counts& counts) {
     row.push_back(std::to_string(count));
 }
 
-Table shift_table(std::string title, std::vector<Shift> shifts) {
-  Table table{std::move(title),
-              {{"operator", word}, {"cases"}, {"base", word}, {"head", word}, {"example", prose}}};
+TextTable shift_table(std::string title, std::vector<Shift> shifts) {
+  TextTable table{
+      std::move(title),
+      {{"operator", word}, {"cases"}, {"base", word}, {"head", word}, {"example", prose}}};
   std::ranges::stable_sort(shifts, std::greater(), &Shift::count);
   for (const Shift& shift : shifts) {
     table.rows.push_back({shift.op, std::to_string(shift.count), shift.base, shift.head,
@@ -55,14 +56,14 @@ Table shift_table(std::string title, std::vector<Shift> shifts) {
   return table;
 }
 
-Table speed_table(std::vector<SpeedChange> changes) {
-  Table table{"Speed",
-              {{"operator", word},
-               {"change"},
-               {"base"},
-               {"head"},
-               {"implementation", word},
-               {"case", prose}}};
+TextTable speed_table(std::vector<SpeedChange> changes) {
+  TextTable table{"Speed",
+                  {{"operator", word},
+                   {"change"},
+                   {"base"},
+                   {"head"},
+                   {"implementation", word},
+                   {"case", prose}}};
   const auto slowdown = [](const SpeedChange& change) {
     const double ratio = change.head_seconds / change.base_seconds;
     return std::isnan(ratio) ? 1 : ratio;
@@ -104,14 +105,14 @@ std::string label_of(const Invocation& run) {
                              : fmt::format("{} with seed {}", run.command, run.seed);
 }
 
-Table accuracy_table(const Comparison& comparison) {
-  Table table{"Accuracy, as error over bound",
-              {{"operator", word},
-               {"trend"},
-               {"median"},
-               {"99th percentile"},
-               {"worst"},
-               {"changed bitwise"}}};
+TextTable accuracy_table(const Comparison& comparison) {
+  TextTable table{"Accuracy, as error over bound",
+                  {{"operator", word},
+                   {"trend"},
+                   {"median"},
+                   {"99th percentile"},
+                   {"worst"},
+                   {"changed bitwise"}}};
   for (const Trend trend : {Trend::worse, Trend::better, Trend::same}) {
     for (const auto& [op, accuracy] : comparison.accuracy) {
       if (accuracy.trend != trend) continue;
@@ -126,16 +127,16 @@ Table accuracy_table(const Comparison& comparison) {
   return table;
 }
 
-std::vector<Table> change_tables(const Comparison& comparison) {
+std::vector<TextTable> change_tables(const Comparison& comparison) {
   return {speed_table(comparison.speed_changes),
           shift_table("Support lost", comparison.support_lost),
           shift_table("Support gained", comparison.support_gained),
           shift_table("Changes of implementation", comparison.implementation_changes)};
 }
 
-Table coverage_table(const Result& result) {
-  Table table{"Coverage",
-              {{"operator", word}, {"passed"}, {"failed"}, {"unsupported"}, {"undetermined"}}};
+TextTable coverage_table(const Result& result) {
+  TextTable table{"Coverage",
+                  {{"operator", word}, {"passed"}, {"failed"}, {"unsupported"}, {"undetermined"}}};
   const bool programs = std::ranges::any_of(
       result.coverage, [](const auto& entry) { return entry.second.changed.has_value(); });
   if (programs) table.columns.push_back({"changed"});
@@ -148,22 +149,22 @@ Table coverage_table(const Result& result) {
   return table;
 }
 
-Table not_judged_table(const Result& result) {
-  Table table{"Not judged", {{"cases"}, {"reason", word}}};
+TextTable not_judged_table(const Result& result) {
+  TextTable table{"Not judged", {{"cases"}, {"reason", word}}};
   for (const auto& [reason, count] : most_first(result.not_judged))
     table.rows.push_back({std::to_string(count), reason});
   return table;
 }
 
-Table cpu_table(const Result& result) {
-  Table table{"Processors",
-              {{"processor", word},
-               {"passed"},
-               {"failed"},
-               {"unsupported"},
-               {"undetermined"},
-               {"findings"},
-               {"runs", prose}}};
+TextTable cpu_table(const Result& result) {
+  TextTable table{"Processors",
+                  {{"processor", word},
+                   {"passed"},
+                   {"failed"},
+                   {"unsupported"},
+                   {"undetermined"},
+                   {"findings"},
+                   {"runs", prose}}};
   if (result.runs.size() < 2) return table;
   for (const auto& [cpu, runs] : runs_by_cpu(result)) {
     Counts counts;
@@ -182,8 +183,9 @@ Table cpu_table(const Result& result) {
   return table;
 }
 
-Table implementations_by_cpu(const Result& result) {
-  Table table{"Implementations by processor", {{"processor", word}, {"implementations", prose}}};
+TextTable implementations_by_cpu(const Result& result) {
+  TextTable table{"Implementations by processor",
+                  {{"processor", word}, {"implementations", prose}}};
   const auto grouped = runs_by_cpu(result);
   if (grouped.size() < 2) return table;
   for (const auto& [cpu, runs] : grouped) {

@@ -20,21 +20,21 @@ struct Column {
   Kind kind = Kind::figure;
 };
 
-struct Table {
+struct TextTable {
   std::string title;
   std::vector<Column> columns;
   std::vector<std::vector<std::string>> rows;  ///< The most important first.
 };
 
-Table accuracy_table(const Comparison& comparison);
+TextTable accuracy_table(const Comparison& comparison);
 /// Speed, support lost and gained, and changes of implementation.
-std::vector<Table> change_tables(const Comparison& comparison);
-Table coverage_table(const Result& result);
-Table not_judged_table(const Result& result);
+std::vector<TextTable> change_tables(const Comparison& comparison);
+TextTable coverage_table(const Result& result);
+TextTable not_judged_table(const Result& result);
 /// The runs, counts and findings of each processor, for a merged result.
-Table cpu_table(const Result& result);
+TextTable cpu_table(const Result& result);
 /// How often each processor ran each implementation, if there are several.
-Table implementations_by_cpu(const Result& result);
+TextTable implementations_by_cpu(const Result& result);
 
 /// "b 3, a 1", with the most frequent first.
 std::string list_counts(const std::map<std::string, Int>& counts);

@@ -54,7 +54,7 @@ std::string not_judged_list(const std::map<std::string, Int>& reasons, std::size
   return text + "\n";
 }
 
-std::string aligned(Table table, std::size_t most_rows) {
+std::string aligned(TextTable table, std::size_t most_rows) {
   // A longer cell pushes the rest of its own row aside.
   constexpr std::size_t widest = 44;
   if (table.rows.empty()) return "";
@@ -89,7 +89,8 @@ std::string aligned(Table table, std::size_t most_rows) {
 std::string comparison_tables(const Comparison& comparison) {
   constexpr std::size_t most_changes = 10;
   std::string text = aligned(accuracy_table(comparison), comparison.accuracy.size());
-  for (Table& table : change_tables(comparison)) text += aligned(std::move(table), most_changes);
+  for (TextTable& table : change_tables(comparison))
+    text += aligned(std::move(table), most_changes);
   return text;
 }
 

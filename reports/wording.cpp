@@ -107,7 +107,7 @@ std::string verdict_of(const Result& result) {
     return "Incomplete: " + counted(std::ssize(result.input_errors), "input error");
   if (status == ExitStatus::clean) {
     if (!result.comparison) return result.findings.empty() ? "No finding" : "No new finding";
-    return count_of(result, "regressed") == 0 ? "No regression" : "No regression but known faults";
+    return "No regression";
   }
   Int failing = 0;
   bool all_regressed = true;
