@@ -93,6 +93,10 @@ void CampaignFlags::declare_drawing(CLI::App& command) {
   command.add_option("--shard", shard_, "I/N: the I-th of N parts, from 0");
   add_list(command, "--op", ops_, "Only this operator; repeatable");
   add_list(command, "--dtype", dtypes_, "Only this type; repeatable");
+  command.add_option("--benchdnn", benchdnn_,
+                     "Words to put before each benchdnn file, such as '--dir=FWD_B --mb=1'");
+  command.add_option("--max-problems", max_problems_,
+                     "Limit for one file with all that it includes (default 1000000)");
 }
 
 CampaignOptions CampaignFlags::options() const {
@@ -112,6 +116,9 @@ CampaignOptions CampaignFlags::options() const {
   if (!timeout_.empty()) options.timeout = parse_flag("--timeout", timeout_, parse_duration);
   if (!shrink_time_.empty())
     options.shrink_time = parse_flag("--shrink-time", shrink_time_, parse_duration);
+  options.reading.benchdnn = benchdnn_;
+  if (!max_problems_.empty())
+    options.reading.max_problems = integer_flag("--max-problems", max_problems_, 1, max_cases);
   options.known_faults.assign(known_faults_.begin(), known_faults_.end());
   if (!no_known_faults_) options.known_faults.push_back(shipped_known_faults());
   if (!out_.empty()) {

@@ -15,7 +15,7 @@ class CampaignFlags {
   /// --seed --jobs --values --assume-finite --strict --timeout --shrink-time --known-faults
   /// --no-known-faults --out --json. The flags must outlive the command.
   void declare(CLI::App& command);
-  /// --cases --time --shard --op --dtype
+  /// --cases --time --shard --op --dtype --benchdnn --max-problems
   void declare_drawing(CLI::App& command);
 
   /// Throws InputError, naming the flag.
@@ -34,6 +34,8 @@ class CampaignFlags {
   std::vector<std::string> dtypes_;
   std::vector<std::string> values_;
   std::vector<std::string> known_faults_;
+  std::string benchdnn_;
+  std::string max_problems_;
   std::string out_;
   std::string json_;
   bool assume_finite_ = false;

@@ -57,6 +57,7 @@ void members(auto& io, Is<Finding> auto& finding) {
   io.if_set("known_fault", finding.known_fault);
   io.if_set("excused_case", finding.excused_case_file);
   io.if_set("detail", finding.detail);
+  io.if_set("origin", finding.origin);
   io.if_set("benchdnn", finding.benchdnn);
   if (!finding.benchdnn.empty()) io("benchdnn_exact", finding.benchdnn_exact);
   io.if_set("standalone", finding.standalone_file);

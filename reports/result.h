@@ -79,6 +79,7 @@ struct Finding {
 
   std::map<std::string, Int> cpus;  ///< In a merged result: the cases on each processor.
   std::string subject;              ///< In a merged result that has several.
+  std::string origin;  ///< The place and the name of the given problem that failed first.
 
   bool known() const { return !known_fault.empty(); }
   bool flaky() const { return reproduced < reruns; }

@@ -212,6 +212,7 @@ std::vector<Fact> facts_about(const Finding& finding) {
                           {"wrong", place_of_errors(finding)},
                           {"right on", join(finding.passing_implementations, ", ")},
                           {"seen on", join(cpus, "\n")},
+                          {"from", finding.origin},
                           {"benchdnn", finding.benchdnn, true},
                           {"", inexact ? "(the nearest that benchdnn can state)" : ""},
                           {"standalone", finding.standalone_file},

@@ -118,19 +118,20 @@ void run(const Normalization& op, const Operands& in, std::vector<Values>& resul
   const Array scale = op.scale ? per_channel(1) : Array::Ones(in[0].array.size());
   const bool given = op.statistics == Statistics::given;
   Array& y = results[0].array;
-  for_each_row(axes_last(shape, within), element_count(op.statistics_shape(shape)),
-               [&](Int row, const std::vector<Int>& indices) {
-                 const Array x = in[0].array(indices);
-                 const auto count = static_cast<float>(x.size());
-                 const float mean = given ? in[op.mean_operand()].array[row] : x.sum() / count;
-                 const float variance = given ? in[op.mean_operand() + 1].array[row]
-                                              : (x - mean).square().sum() / count;
-                 y(indices) = (x - mean) * (scale(indices) /
-                                            std::sqrt(variance + static_cast<float>(op.epsilon)));
-                 if (op.statistics != Statistics::returned) return;
-                 results[1].array[row] = mean;
-                 results[2].array[row] = variance;
-               });
+  for_each_row(
+      axes_last(shape, within), element_count(op.statistics_shape(shape)),
+      [&](Int row, const std::vector<Int>& indices) {
+        const Array x = in[0].array(indices);
+        const auto count = static_cast<float>(x.size());
+        const float mean = op.rms ? 0 : given ? in[op.mean_operand()].array[row] : x.sum() / count;
+        const float variance =
+            given ? in[op.variance_operand()].array[row] : (x - mean).square().sum() / count;
+        y(indices) =
+            (x - mean) * (scale(indices) / std::sqrt(variance + static_cast<float>(op.epsilon)));
+        if (op.statistics != Statistics::returned) return;
+        if (!op.rms) results[1].array[row] = mean;
+        results.back().array[row] = variance;
+      });
   if (op.shift) y += per_channel(op.shift_operand());
 }
 

@@ -12,6 +12,8 @@ namespace tensorcheck::onednn {
 
 /// These throw Unsupported for what this version of oneDNN lacks.
 MemoryDesc memory_desc(const Description& tensor);
+/// What the primitive is built for: `memory_desc` without the sizes that come at run time.
+MemoryDesc declared_desc(const Description& tensor);
 dnnl::algorithm algorithm(const std::string& name);
 dnnl::algorithm algorithm(const Unary& op, bool from_result);
 

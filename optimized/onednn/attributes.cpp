@@ -5,6 +5,7 @@ namespace {
 
 dnnl::post_ops post_ops_of(const Problem& problem, const std::vector<MemoryDesc>& tensors) {
   dnnl::post_ops steps;
+  if (has_relu_flag(problem)) return steps;
   auto next_tensor = tensors.begin() + std::ssize(problem.operands) + std::ssize(problem.results);
   for (const PostOp& step : problem.post_ops) {
     std::visit(Overloaded{

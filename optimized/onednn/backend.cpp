@@ -52,6 +52,7 @@ class Call {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const int slot = slot_id(slot_of(problem, arguments[i]));
       Binding binding{slot, requested[i], arguments[i].layout.place(arguments[i].type.shape)};
+      if (tensors[i].runtime_dims != 0) binding.desc = memory_desc(tensors[i]);
       if (tensors[i].layout.any)
         choose_layout(binding, arguments[i], tensors[i], i == 1 && problem.is_integer_product());
       bindings_.push_back(std::move(binding));
@@ -179,7 +180,7 @@ class OneDnn : public Backend {
     Attributes attributes;
     Descriptor descriptor;
     try {
-      for (const Description& tensor : describe(problem)) tensors.push_back(memory_desc(tensor));
+      for (const Description& tensor : describe(problem)) tensors.push_back(declared_desc(tensor));
       attributes = attributes_of(problem, tensors);
       descriptor = descriptor_of(problem, tensors, attributes.primitive);
     } catch (const dnnl::error& error) {

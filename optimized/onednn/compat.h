@@ -2,6 +2,8 @@
 
 // Everything in which oneDNN 2.6 differs from 3.x. The rest of the adapter is written for 3.x.
 
+#include <dlfcn.h>
+
 #include <functional>
 #include <memory>
 #include <oneapi/dnnl/dnnl.hpp>
@@ -88,6 +90,24 @@ inline void set_zero_points(dnnl::primitive_attr& attributes, int slot, int mask
 
 inline constexpr int scales_slot = DNNL_ARG_ATTR_SCALES;
 
+/// By its value, since the headers of early 3.x lack it. Their libraries refuse it.
+inline dnnl::normalization_flags rms_flag() { return static_cast<dnnl::normalization_flags>(0x20); }
+
+/// For blocks that have no enumerator, such as those that the library picks for `any`. Every 3.x
+/// exports this function for benchdnn, though no header declares it.
+inline MemoryDesc desc_from_tag(const Shape& shape, dnnl::memory::data_type type,
+                                const std::string& tag) {
+  using Create =
+      dnnl_status_t (*)(dnnl_memory_desc_t*, int, const dnnl_dim_t*, dnnl_data_type_t, const char*);
+  static const auto create =
+      reinterpret_cast<Create>(dlsym(RTLD_DEFAULT, "dnnl_memory_desc_create_with_string_tag"));
+  dnnl_memory_desc_t desc = nullptr;
+  if (create == nullptr || create(&desc, static_cast<int>(shape.size()), shape.data(),
+                                  static_cast<dnnl_data_type_t>(type), tag.c_str()) != dnnl_success)
+    throw Unsupported("a blocked layout without a format tag");
+  return {desc};
+}
+
 /// Nothing for a format that is not strides and blocks.
 inline std::optional<Placement> placement_of(const MemoryDesc& desc) {
   if (desc.get_format_kind() != dnnl::memory::format_kind::blocked) return std::nullopt;
@@ -155,6 +175,14 @@ inline void set_zero_points(dnnl::primitive_attr& attributes, int slot, int mask
 }
 
 inline constexpr int scales_slot = 0;
+
+inline dnnl::normalization_flags rms_flag() {
+  throw Unsupported("oneDNN 2 has no RMS normalization");
+}
+
+inline MemoryDesc desc_from_tag(const auto&...) {
+  throw Unsupported("a blocked layout without a format tag");
+}
 
 inline std::optional<Placement> placement_of(const MemoryDesc& desc) {
   if (desc.data.format_kind != dnnl_blocked) return std::nullopt;

@@ -37,9 +37,27 @@ MemoryDesc memory_desc(const Description& tensor) {
   if (layout.blocks.empty()) return {tensor.shape, type, layout.place(tensor.shape).strides};
   static const auto tags = names_by(dnnl_fmt_tag2str, dnnl_format_tag_last);
   const auto tag = tags.find(layout.tag(rank(tensor.shape)));
-  if (tag == tags.end() || !layout.gaps.empty())
-    throw Unsupported("a blocked layout without a format tag");
+  if (!layout.gaps.empty()) throw Unsupported("a blocked layout with gaps");
+  if (tag == tags.end()) return desc_from_tag(tensor.shape, type, layout.tag(rank(tensor.shape)));
   return {tensor.shape, type, static_cast<dnnl::memory::format_tag>(tag->second)};
+}
+
+MemoryDesc declared_desc(const Description& tensor) {
+  if (tensor.runtime_dims == 0) return memory_desc(tensor);
+  if (tensor.layout.any || !tensor.layout.blocks.empty())
+    throw Unsupported("run-time sizes need a plain layout");
+  Shape shape = tensor.shape;
+  Shape strides = tensor.layout.place(shape).strides;
+  const std::vector<Int> order = tensor.layout.full_order(rank(shape));
+  bool inner_size_unknown = false;
+  for (Int position = rank(shape) - 1; position >= 0; --position) {
+    const Int d = order[position];
+    if (inner_size_unknown) strides[d] = DNNL_RUNTIME_DIM_VAL;
+    if ((tensor.runtime_dims >> d & 1) == 0) continue;
+    shape[d] = DNNL_RUNTIME_DIM_VAL;
+    inner_size_unknown = true;
+  }
+  return {shape, data_type(tensor.dtype), strides};
 }
 
 dnnl::algorithm algorithm(const std::string& name) {

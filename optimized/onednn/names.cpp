@@ -95,6 +95,10 @@ std::vector<Description> describe(const Problem& problem) {
   std::vector<Description> tensors;
   for (const Argument& argument : problem.arguments()) {
     tensors.push_back({argument.type.dtype, argument.type.shape, argument.layout});
+    if (argument.role != Role::operand && argument.role != Role::result) continue;
+    tensors.back().runtime_dims =
+        (argument.role == Role::operand ? problem.operands : problem.results)[argument.index]
+            .runtime_dims;
   }
   if (const auto* conv = std::get_if<Conv>(&problem.op); conv != nullptr && conv->groups > 1) {
     split_groups(tensors[1], conv->groups);
@@ -161,6 +165,11 @@ bool is_training(const Problem& problem) {
   if (norm == nullptr || norm->statistics == Statistics::given)
     return problem.pass != Pass::inference;
   return norm->statistics == Statistics::returned;
+}
+
+bool has_relu_flag(const Problem& problem) {
+  const auto* norm = std::get_if<Normalization>(&problem.op);
+  return norm != nullptr && norm->fuses_relu && problem.post_ops == std::vector<PostOp>{Unary()};
 }
 
 Slot slot_of(const Problem& problem, const Argument& argument) {

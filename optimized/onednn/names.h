@@ -28,6 +28,7 @@ struct Description {
   DType dtype;
   Shape shape;
   Layout layout;
+  Int runtime_dims = 0;
 };
 
 /// Follows `problem.arguments()`. Throws Unsupported for a layout that cannot be carried over.
@@ -63,5 +64,8 @@ Pool with_plain_window(const Pool& pool, const Shape& source);
 
 /// Whether the propagation kind is forward_training, by which a normalization returns statistics.
 bool is_training(const Problem& problem);
+
+/// Whether the only post-op is stated by a normalization's flag, and so not as an attribute.
+bool has_relu_flag(const Problem& problem);
 
 }  // namespace tensorcheck::onednn

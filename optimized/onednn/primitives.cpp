@@ -93,7 +93,9 @@ class Builder {
     const bool given = norm.statistics == Statistics::given;
     const Flags flags = (given ? Flags::use_global_stats : Flags::none) |
                         (norm.scale ? Flags::use_scale : Flags::none) |
-                        (norm.shift ? Flags::use_shift : Flags::none);
+                        (norm.shift ? Flags::use_shift : Flags::none) |
+                        (norm.rms ? rms_flag() : Flags::none) |
+                        (has_relu_flag(problem_) ? Flags::fuse_norm_relu : Flags::none);
     const prop_kind kind =
         is_training(problem_) ? prop_kind::forward_training : prop_kind::forward_inference;
     const auto epsilon = static_cast<float>(norm.epsilon);

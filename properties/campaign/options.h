@@ -23,6 +23,12 @@ struct Schedule {
   Shard shard;
 };
 
+/// How files of problems are read.
+struct Reading {
+  std::string benchdnn;          ///< Words that are put before each benchdnn file.
+  Int max_problems = 1'000'000;  ///< In one file, with all that it includes.
+};
+
 /// What every campaign is told, be it over kernels or over programs.
 struct CampaignOptions {
   std::uint64_t seed = 0;
@@ -38,6 +44,8 @@ struct CampaignOptions {
   /// Files or folders of known faults.
   std::vector<std::filesystem::path> known_faults;
   Destination destination;
+  Reading reading;
+  std::vector<std::string> near;  ///< Files around whose problems the cases are drawn.
 };
 
 }  // namespace tensorcheck

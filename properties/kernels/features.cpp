@@ -22,6 +22,8 @@ class Features {
     add_if(problem_.pass == Pass::training, "training");
     add_if(problem_.in_place, "in_place");
     add_if(problem_.from_result, "from_result");
+    add_if(problem_.operands[0].runtime_dims != 0 || problem_.results[0].runtime_dims != 0,
+           "runtime_dims");
     add_if(problem_.has_bias(), "bias");
     add_if(test.execution.threads > 1, "threads>1");
     add_if(test.values != ValueFamily::exact, "inexact_values");
@@ -193,6 +195,8 @@ class Features {
     add_choice("statistics", norm.statistics);
     add_if(norm.scale, "scale");
     add_if(norm.shift, "shift");
+    add_if(norm.rms, "rms");
+    add_if(norm.fuses_relu, "fuses_relu");
     add_if(norm.groups > 1, "groups>1");
   }
   void add_operator(const Softmax& op) {

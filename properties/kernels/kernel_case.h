@@ -16,6 +16,8 @@ struct KernelCase {
   Execution execution;
   ValueFamily values = ValueFamily::exact;
   std::map<std::string, Fill> fills;  ///< By the name of each argument that is read.
+  /// Where a given problem stands, such as "shapes:12 (conv1)". It is for reports, and not stored.
+  std::string origin;
 
   /// Follows `problem.arguments()`; empty where nothing is read.
   std::vector<Tensor> inputs() const;

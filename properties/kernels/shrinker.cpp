@@ -60,6 +60,10 @@ void simplify_coefficients(Variants& variants, bool remove) {
 void remove_features(Variants& variants) {
   simplify_coefficients(variants, true);
   variants.add([](Problem& problem) { problem.in_place = false; });
+  variants.add([](Problem& problem) {
+    for (TensorSpec& operand : problem.operands) operand.runtime_dims = 0;
+    problem.results[0].runtime_dims = 0;
+  });
   if (variants.original().has_bias())
     variants.add([](Problem& problem) { problem.operands.pop_back(); });
   if (variants.original().pass == Pass::training)

@@ -210,6 +210,7 @@ Finding& Triage::group_for(const Witness& witness, Checker& checker) {
 
   Finding finding = reported(smallest, checker);
   finding.count = 0;
+  finding.origin = witness.test.origin;
   const std::optional<Mismatch>& first = witness.failure.mismatch;
   if (first && finding.mismatch && first->elements > finding.mismatch->elements)
     finding.first_mismatch = first;

@@ -79,6 +79,8 @@ void fields(Io& io, Normalization& value) {
   io.unless_zero("shift", value.shift);
   io("epsilon", value.epsilon);
   io("groups", value.groups);
+  io.unless_zero("rms", value.rms);
+  io.unless_zero("fuses_relu", value.fuses_relu);
 }
 
 constexpr const char* json_tag(const Softmax&) { return "softmax"; }
@@ -154,6 +156,7 @@ void fields(Io& io, TensorSpec& value) {
   io("layout", value.layout);
   io("scale", value.scale);
   io("zero_point", value.zero_point);
+  io.unless_zero("runtime_dims", value.runtime_dims);
 }
 
 template <class Io>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "properties/workers/problem_json.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 
@@ -65,10 +66,19 @@ void fields(Io& io, BackendInfo& value) {
   io("declared", value.declared);
 }
 
-bool Execution::selects(const std::string& name) const {
-  return implementation == "all" || implementation == "first" ||
-         name.find(implementation) != std::string::npos ||
-         implementation == implementation_stem(name);
+bool Execution::selects(const std::string& name, bool none_before) const {
+  bool names_any = false;
+  bool named = false;
+  for (const std::string& word : split(implementation, ',')) {
+    if (word.starts_with('!')) {
+      if (name.find(word.substr(1)) != std::string::npos) return false;
+      continue;
+    }
+    names_any = true;
+    named = named || word == "all" || (word == "first" && none_before) ||
+            name.find(word) != std::string::npos || word == implementation_stem(name);
+  }
+  return named || !names_any;
 }
 
 std::string implementation_stem(const std::string& name) {

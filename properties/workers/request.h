@@ -14,10 +14,11 @@ inline constexpr Int max_threads = 1024;
 struct Execution {
   Int threads = 1;
   std::string isa;  ///< The cap; empty for none.
-  /// "all", "first", or the stem or a part of the name of those to run.
+  /// Those to run, as a comma list of "all", "first", stems and parts of names. A part after '!'
+  /// rules its implementations out.
   std::string implementation = "all";
 
-  bool selects(const std::string& name) const;
+  bool selects(const std::string& name, bool none_before) const;
   bool operator==(const Execution&) const = default;
 };
 

@@ -10,9 +10,11 @@ struct Moments {
   Real variance;
 };
 
-Moments moments_of(const std::vector<Bound>& elements, const Arithmetic& arithmetic) {
+Moments moments_of(const std::vector<Bound>& elements, bool rms, const Arithmetic& arithmetic) {
   const Reduce average{.kind = ReduceKind::mean};
-  const Real mean(reduced(average, elements, arithmetic.type(), arithmetic), arithmetic);
+  const Real mean(
+      rms ? Bound::exactly(0) : reduced(average, elements, arithmetic.type(), arithmetic),
+      arithmetic);
   const Real centre =
       mean.with(mean.bound().finite() ? Bound::exactly(mean.bound().value) : mean.bound());
   std::vector<Bound> squares;
@@ -69,16 +71,17 @@ void compute(const Normalization& norm, const Operands& in, const Arithmetic& ar
   for (Int s = 0; s < std::ssize(lists); ++s) {
     const Moments moments = [&]() -> Moments {
       if (norm.statistics == Statistics::given) {
-        return {real((*in[norm.mean_operand()])[s]), real((*in[norm.mean_operand() + 1])[s])};
+        return {real(norm.rms ? Bound::exactly(0) : (*in[norm.mean_operand()])[s]),
+                real((*in[norm.variance_operand()])[s])};
       }
       if (lists[s].empty()) return {real(Bound::anything()), real(Bound::anything())};
       std::vector<Bound> elements;
       for (const Int i : lists[s]) elements.push_back(x[i]);
-      return moments_of(elements, arithmetic);
+      return moments_of(elements, norm.rms, arithmetic);
     }();
     if (norm.statistics == Statistics::returned) {
-      results[1][s] = moments.mean.bound();
-      results[2][s] = moments.variance.bound();
+      if (!norm.rms) results[1][s] = moments.mean.bound();
+      results.back()[s] = moments.variance.bound();
     }
     const Real inverse_deviation = 1 / sqrt(norm.epsilon + moments.variance);
     for (const Int i : lists[s]) {

@@ -12,7 +12,7 @@ std::vector<Shape> Normalization::operand_shapes(const Shape& x) const {
   require(rank(x) >= 2, "a normalization needs an input of rank 2 or more");
   std::vector<Shape> shapes(mean_operand(), Shape{x[channel_axis(x)]});
   shapes[0] = x;
-  if (statistics == Statistics::given) shapes.resize(shapes.size() + 2, statistics_shape(x));
+  if (statistics == Statistics::given) shapes.resize(variance_operand() + 1, statistics_shape(x));
   return shapes;
 }
 
@@ -31,6 +31,7 @@ std::vector<Shape> result_shapes(const Normalization& norm, std::span<const Shap
   require(norm.epsilon >= 0, "epsilon must not be negative");
   require(norm.groups > 0 && x[1] % norm.groups == 0, "the groups must divide the channels");
   if (norm.statistics != Statistics::returned) return {x};
+  if (norm.rms) return {x, norm.statistics_shape(x)};
   return {x, norm.statistics_shape(x), norm.statistics_shape(x)};
 }
 

@@ -30,9 +30,14 @@ struct Normalization {
   bool shift = false;
   double epsilon = 1e-5;
   Int groups = 1;
+  /// RMS normalization: the mean counts as zero, and is neither an operand nor a result.
+  bool rms = false;
+  /// A lone relu post-op is asked for as a part of the operator. The result is the same.
+  bool fuses_relu = false;
 
   Int shift_operand() const { return scale ? 2 : 1; }
   Int mean_operand() const { return shift_operand() + (shift ? 1 : 0); }
+  Int variance_operand() const { return mean_operand() + (rms ? 0 : 1); }
   Int channel_axis(const Shape& x) const { return kind == NormKind::layer ? rank(x) - 1 : 1; }
   Shape statistics_shape(const Shape& x) const;
   /// The shapes of all operands, given that of x.

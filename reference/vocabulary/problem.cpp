@@ -10,7 +10,7 @@ namespace {
 std::string operand_name(const Problem& problem, Int i) {
   if (problem.is_product()) return std::array{"src", "weights", "bias"}.at(i);
   if (const auto* norm = std::get_if<Normalization>(&problem.op); norm != nullptr && i > 0) {
-    if (i >= norm->mean_operand()) return i == norm->mean_operand() ? "mean" : "variance";
+    if (i >= norm->mean_operand()) return i == norm->variance_operand() ? "variance" : "mean";
     return norm->scale && i == 1 ? "scale" : "shift";
   }
   return i == 0 ? "src" : "src" + std::to_string(i);
@@ -32,6 +32,7 @@ void validate_mask(Int mask, const Shape& result) {
 
 void validate_coefficients(const Problem& problem, const TensorSpec& tensor, bool before_operator) {
   const Shape& result = problem.results[0].shape;
+  validate_mask(tensor.runtime_dims, tensor.shape);
   for (const Coefficients* coefficients : {&tensor.scale, &tensor.zero_point}) {
     if (coefficients->empty()) continue;
     require(!problem.is_backward(), "a backward pass has no scales or zero points");
@@ -144,9 +145,9 @@ std::vector<Argument> Problem::arguments() const {
                     operands[i].layout, !written, written});
   }
   for (Int i = 0; i < std::ssize(results); ++i) {
-    list.push_back({Role::result, i, std::array{"dst", "mean", "variance"}.at(i), results[i].type(),
-                    results[i].layout, is_backward() || (i == 0 && has_sum_post_op()),
-                    !is_backward()});
+    const char* const name = i == 0 ? "dst" : i + 1 == std::ssize(results) ? "variance" : "mean";
+    list.push_back({Role::result, i, name, results[i].type(), results[i].layout,
+                    is_backward() || (i == 0 && has_sum_post_op()), !is_backward()});
   }
   if (backward_function) {
     list.push_back(

@@ -27,6 +27,8 @@ struct TensorSpec {
   Layout layout;
   Coefficients scale;
   Coefficients zero_point;
+  /// A mask of the dimensions whose sizes the kernel is told when it runs, not when it is built.
+  Int runtime_dims = 0;
 
   TensorType type() const { return {dtype, shape}; }
   bool operator==(const TensorSpec&) const = default;

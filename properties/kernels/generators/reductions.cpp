@@ -122,6 +122,8 @@ void simplify(const Normalization& op, Variants& variants) {
   }
   edit([](Normalization& norm, Shape&) { norm.scale = false; });
   edit([](Normalization& norm, Shape&) { norm.shift = false; });
+  edit([](Normalization& norm, Shape&) { norm.rms = false; });
+  edit([](Normalization& norm, Shape&) { norm.fuses_relu = false; });
   if (op.statistics == Statistics::returned)
     edit([](Normalization& norm, Shape&) { norm.statistics = Statistics::internal; });
 }

@@ -70,6 +70,7 @@ void Variants::drop_dimension(Int dimension, const std::function<void(Problem&)>
         if (rank(tensor.shape) != rank(shape(0))) continue;
         tensor.shape.erase(tensor.shape.begin() + dimension);
         tensor.layout = tensor.layout.without(dimension);
+        tensor.runtime_dims = without_bit(tensor.runtime_dims, dimension);
       }
     }
     for (PostOp& step : problem.post_ops) {

@@ -96,7 +96,17 @@ class Program {
   }
 
   void describe_tensor(std::size_t i) {
-    const auto& [dtype, shape, layout] = tensors_[i];
+    const auto& [dtype, shape, layout, runtime_dims] = tensors_[i];
+    if (runtime_dims != 0) throw Unsupported("it has run-time sizes");
+    // Only the blocks of channels are sure to have an enumerator.
+    const bool usual = layout.blocks.size() == 1 && layout.blocks[0].dimension == 1 &&
+                       layout.order.empty() && rank(shape) > 2 && rank(shape) < 6 &&
+                       16 % layout.blocks[0].size == 0 && layout.blocks[0].size > 2;
+    if (!layout.blocks.empty() && !usual && major_ > 2) {
+      line("const memory::desc {}_md = blocked({}, dt::{}, \"{}\");", arguments_[i].name,
+           dims_text(shape), name(dtype), layout.tag(rank(shape)));
+      return;
+    }
     const bool tagged = layout.any || !layout.blocks.empty();
     line("const memory::desc {}_md({}, dt::{}, {});", arguments_[i].name, dims_text(shape),
          name(dtype),
@@ -105,7 +115,7 @@ class Program {
 
   void attributes() {
     line("post_ops steps;");
-    for (std::size_t k = 0; k < problem_.post_ops.size(); ++k) {
+    for (std::size_t k = 0; k < problem_.post_ops.size() && !has_relu_flag(problem_); ++k) {
       std::visit(Overloaded{[&](const SumPostOp& sum) {
                               line("steps.append_sum({}, {});", float_text(sum.scale),
                                    sum.zero_point);
@@ -153,7 +163,7 @@ class Program {
 
   void allocate(std::size_t i, const Tensor& input) {
     const Argument& argument = arguments_[i];
-    const auto& [dtype, shape, layout] = tensors_[i];
+    const auto& [dtype, shape, layout, runtime_dims] = tensors_[i];
     if (is_shared_output(i)) {
       line("Tensor &{} = {};", argument.name, arguments_[problem_.shared_arguments().first].name);
     } else {

@@ -80,9 +80,11 @@ class Call {
                             : "normalization_flags::none";
     if (norm.scale) flags += " | normalization_flags::use_scale";
     if (norm.shift) flags += " | normalization_flags::use_shift";
+    if (norm.rms) flags += " | normalization_flags::rms_norm";
+    if (has_relu_flag(problem_)) flags += " | normalization_flags::fuse_norm_relu";
     const bool described = norm.kind == NormKind::layer && norm.statistics != Statistics::internal;
     return define(name(norm.kind) + "_normalization_forward",
-                  {kind_, in_out(), described ? "mean_md" : "",
+                  {kind_, in_out(), described ? "variance_md" : "",
                    norm.kind == NormKind::group ? std::to_string(norm.groups) : "",
                    float_text(norm.epsilon), flags});
   }
