@@ -55,9 +55,9 @@ std::string lost_variable(const Graph& source, const Graph& rewritten) {
 }
 
 /// The comparison of one function, over all its instances and inputs.
-class Comparison {
+class FunctionComparison {
  public:
-  Comparison(const Function& before, const Function& after, const CompareOptions& options)
+  FunctionComparison(const Function& before, const Function& after, const CompareOptions& options)
       : before_(&before),
         after_(&after),
         options_(&options),
@@ -255,7 +255,7 @@ FunctionOutcome compare_functions(const Function& before, const Function* after,
     return failure(before, Verdict::invalid, "the rewritten program lacks this function");
   }
   try {
-    return Comparison(before, *after, options).run();
+    return FunctionComparison(before, *after, options).run();
   } catch (const Unsupported& error) {
     return not_judged(before, Status::unsupported, error.what());
   } catch (const InputError& error) {
