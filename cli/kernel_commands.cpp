@@ -68,9 +68,15 @@ Action declare_fuzz(CLI::App& command) {
   flags->declare(command);
   const auto optimizer = std::make_shared<OptimizerFlags>();
   declare_optimizer(command, *optimizer);
+  command
+      .add_option("--near", flags->files, "Draw cases around the problems in this file; repeatable")
+      ->allow_extra_args(false)
+      ->take_all()
+      ->excludes("--optimizer");
   return [flags, optimizer, backend_flag = command.get_option("--backend")] {
     CampaignOptions options = optimizer->command ? flags->campaign.options() : flags->options();
     if (!options.schedule.cases && !options.schedule.time) options.schedule.cases = default_cases;
+    options.near = flags->files;
     if (optimizer->command) {
       const auto backend = backend_flag->count() > 0 ? std::optional(flags->backend) : std::nullopt;
       return publish(fuzz_programs(*optimizer, backend, options), options.destination);
@@ -84,7 +90,8 @@ Action declare_check(CLI::App& command) {
   const auto flags = std::make_shared<KernelFlags>();
   command
       .add_option("files", flags->files,
-                  "Saved cases, or benchdnn lines and batch files; - is standard input")
+                  "Saved cases, benchdnn lines and batch files, or ONEDNN_VERBOSE logs; - is "
+                  "standard input")
       ->required();
   flags->declare(command);
   return [flags] {

@@ -7,6 +7,7 @@
 
 #include "properties/campaign/ordered_run.h"
 #include "properties/kernels/given_cases.h"
+#include "properties/kernels/near.h"
 #include "properties/kernels/triage.h"
 
 namespace tensorcheck {
@@ -62,9 +63,13 @@ struct Campaign {
 Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins) {
   Campaign campaign("fuzz", launch, options, pins);
   const KernelGenerator generator(campaign.backend, options, pins);
-  campaign.triage.replay_known_faults(generator.rotation(), pins.isa, campaign.checkers[0]);
+  std::optional<NearGenerator> near;
+  if (!options.near.empty()) near.emplace(campaign.backend, options, pins, campaign.result);
+  campaign.triage.replay_known_faults(near ? near->families() : generator.rotation(), pins.isa,
+                                      campaign.checkers[0]);
   run_in_order(options.schedule, campaign.result, [&](Int index, Int job) {
-    return campaign.check({generator.draw(options.seed, index)}, job);
+    return campaign.check(
+        {near ? near->draw(options.seed, index) : generator.draw(options.seed, index)}, job);
   });
   return campaign.result;
 }

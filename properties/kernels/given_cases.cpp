@@ -1,11 +1,16 @@
 #include "properties/kernels/given_cases.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <filesystem>
+#include <deque>
 
 #include "properties/kernels/onednn/benchdnn.h"
+#include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/value_plan.h"
 #include "support/files.h"
+#include "support/line_reader.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
@@ -13,76 +18,138 @@ namespace {
 /// Up to this much work, a problem is run on every implementation, the slow scalar ones included.
 constexpr double small_work = 1 << 24;
 
-/// benchdnn keeps its batch files in a folder for each driver.
-std::optional<Family> driver_for(const std::string& file, const CampaignOptions& options) {
-  if (options.ops.size() == 1) return families_named(options.ops)[0];
-  if (file == "-") return std::nullopt;
-  return find_named<Family>(std::filesystem::absolute(file).parent_path().filename().string());
-}
+class Collector {
+ public:
+  Collector(const CampaignOptions& options, Result& result)
+      : options_(options),
+        result_(result),
+        families_(families_named(options.ops)),
+        log_(options.reading.max_problems) {}
 
-void read_file(const std::string& file, const CampaignOptions& options, Result& result,
-               std::vector<GivenCase>& cases) {
-  const std::string text = read_text(file);
-  const std::string shown = file == "-" ? "<stdin>" : file;
-  const auto first = text.find_first_not_of(" \t\n");
-  if (file.ends_with(".json") ||
-      (first != std::string::npos && (text[first] == '{' || text[first] == '['))) {
-    cases.push_back({case_from_json(text, shown), true});
-    return;
+  std::vector<GivenCase> read(const std::vector<std::string>& files) {
+    for (const std::string& file : files) {
+      try {
+        read_file(file);
+      } catch (const InputError& error) {
+        result_.input_errors.emplace_back(error.what());
+      }
+    }
+    if (left_out_ > 0)
+      result_.notes.push_back(fmt::format("--op and --dtype left out {} cases", left_out_));
+    return std::move(cases_);
   }
-  if (text.find("dnn_verbose,") != std::string::npos ||
-      text.find("dnnl_verbose,") != std::string::npos) {
-    throw InputError(shown +
-                     ": this is an ONEDNN_VERBOSE log, which tensorcheck does not read; oneDNN's "
-                     "verbose_converter turns it into benchdnn lines");
+
+ private:
+  /// Any amount of other output may come before a log's first line, so the text is kept until one
+  /// shows or the file ends.
+  void read_file(const std::string& file) {
+    const std::string shown = file == "-" ? "<stdin>" : file;
+    LineReader lines(file);
+    std::deque<char> kept;  // Unlike a string, it grows without a second copy.
+    while (const auto line = lines.next()) {
+      if (onednn::is_log_line(*line)) {
+        kept = std::deque<char>();
+        return read_log(shown, *line, lines);
+      }
+      kept.insert(kept.end(), line->begin(), line->end());
+      if (kept.size() > max_file_bytes)
+        throw LimitError(
+            fmt::format("{}: the file is past the limit of {} MiB", shown, max_file_bytes >> 20));
+    }
+    std::string text(kept.begin(), kept.end());
+    kept = std::deque<char>();
+    std::ranges::replace(text, '\r', '\n');
+    const auto first = text.find_first_not_of(" \t\n");
+    if (file.ends_with(".json") ||
+        (first != std::string::npos && (text[first] == '{' || text[first] == '['))) {
+      add({case_from_json(text, shown), true});
+      return;
+    }
+    const auto driver = options_.ops.size() == 1 ? std::optional(families_[0]) : std::nullopt;
+    add_all(benchdnn::read(text, shown, driver, options_.reading));
   }
-  for (const benchdnn::Entry& entry : benchdnn::read(text, shown, driver_for(file, options))) {
-    if (entry.problem) {
-      cases.push_back(
-          {{.problem = *entry.problem, .execution = {.implementation = entry.implementation}}});
-    } else if (entry.error.empty()) {
-      result.counts.add(Status::unsupported);
-      ++result.not_judged["tensorcheck lacks " + entry.unsupported];
-    } else if (const std::string error = entry.place + ": " + entry.error;
-               result.input_errors.empty() || result.input_errors.back() != error) {
-      result.input_errors.push_back(error);
+
+  void read_log(const std::string& shown, std::string_view first_line, LineReader& lines) {
+    log_.start_file(shown);
+    for (std::optional line = first_line; line; line = lines.next())
+      log_.take_line(*line, lines.number());
+    add_all(log_.finish_file(result_.notes));
+  }
+
+  void add_all(std::vector<onednn::Entry> entries) {
+    for (onednn::Entry& entry : entries) {
+      if (entry.problem) {
+        const std::string line = entry.place.substr(0, entry.place.rfind(':'));
+        add({.test = {.problem = std::move(*entry.problem),
+                      .execution = {entry.threads, entry.isa, entry.implementation},
+                      .origin =
+                          entry.name.empty() ? line : fmt::format("{} ({})", line, entry.name)},
+             .logged_implementations = entry.logged_implementations});
+      } else if (entry.error.empty()) {
+        add_unsupported(entry);
+      } else if (const std::string error = entry.place + ": " + entry.error;
+                 result_.input_errors.empty() || result_.input_errors.back() != error) {
+        result_.input_errors.push_back(error);
+      }
     }
   }
-}
+
+  void add(GivenCase given) {
+    const Problem& problem = given.test.problem;
+    if (std::ranges::count(families_, problem.family()) == 0 ||
+        (!options_.dtypes.empty() &&
+         std::ranges::count(options_.dtypes, problem.operands[0].dtype) == 0)) {
+      ++left_out_;
+    } else {
+      cases_.push_back(std::move(given));
+    }
+  }
+
+  void add_unsupported(const onednn::Entry& entry) {
+    if (!options_.ops.empty() &&
+        (!entry.family || std::ranges::count(families_, *entry.family) == 0)) {
+      ++left_out_;
+    } else if (options_.schedule.shard.index == 0) {  // So that the shards together count it once.
+      result_.counts.add(Status::unsupported);
+      ++result_.not_judged["tensorcheck lacks " + entry.unsupported];
+    }
+  }
+
+  const CampaignOptions& options_;
+  Result& result_;
+  std::vector<Family> families_;
+  onednn::LogReader log_;
+  std::vector<GivenCase> cases_;
+  Int left_out_ = 0;
+};
 
 }  // namespace
 
 std::vector<GivenCase> read_given_cases(const std::vector<std::string>& files,
                                         const CampaignOptions& options, Result& result) {
-  const std::vector<Family> families = families_named(options.ops);
-  std::vector<GivenCase> cases;
-  for (const std::string& file : files) {
-    try {
-      read_file(file, options, result, cases);
-    } catch (const InputError& error) {
-      result.input_errors.emplace_back(error.what());
-    }
-  }
-  const std::size_t left_out = std::erase_if(cases, [&](const GivenCase& given) {
-    const Problem& problem = given.test.problem;
-    return std::ranges::count(families, problem.family()) == 0 ||
-           (!options.dtypes.empty() &&
-            std::ranges::count(options.dtypes, problem.operands[0].dtype) == 0);
-  });
-  if (left_out > 0)
-    result.notes.push_back("--op and --dtype left out " + std::to_string(left_out) + " cases");
-  return cases;
+  return Collector(options, result).read(files);
+}
+
+Execution execution_of(const GivenCase& given, const BackendInfo& backend, bool on_all) {
+  Execution execution = given.test.execution;
+  if (!backend.threaded) execution.threads = 1;
+  if (std::ranges::count(backend.isas, execution.isa, &Isa::name) == 0)
+    execution.isa = backend.isas.back().name;
+  // A filter that names implementations stands alone; one that rules some out needs a choice.
+  if (!execution.implementation.empty() && !execution.implementation.starts_with('!'))
+    return execution;
+  std::vector<std::string> words{on_all ? "all" : "first",
+                                 on_all ? "" : given.logged_implementations,
+                                 execution.implementation};
+  std::erase(words, "");
+  execution.implementation = join(words, ",");
+  return execution;
 }
 
 std::vector<KernelCase> variants_of(const GivenCase& given, const BackendInfo& backend,
                                     const CampaignOptions& options, const Pins& pins) {
   KernelCase test = given.test;
-  const bool small = test.work() <= small_work;
-  if (!given.complete) {
-    test.execution.isa = backend.isas.back().name;
-    if (test.execution.implementation.empty())
-      test.execution.implementation = small ? "all" : "first";
-  }
+  if (!given.complete) test.execution = execution_of(given, backend, test.work() <= small_work);
   pins.apply(test.execution);
   if (given.complete && options.values.empty()) return {test};
 
@@ -93,9 +160,9 @@ std::vector<KernelCase> variants_of(const GivenCase& given, const BackendInfo& b
     plan_values(variants.emplace_back(test), family, options.seed, numerics);
   }
   // Some kernels are built for the best instruction set alone, and AVX2 is the most common one.
-  const bool also_avx2 = !given.complete && !pins.isa && test.execution.implementation == "all" &&
-                         test.execution.isa != "avx2" &&
-                         std::ranges::count(backend.isas, "avx2", &Isa::name) > 0;
+  const bool also_avx2 =
+      !given.complete && !pins.isa && split(test.execution.implementation, ',')[0] == "all" &&
+      test.execution.isa != "avx2" && std::ranges::count(backend.isas, "avx2", &Isa::name) > 0;
   for (std::size_t i = 0, count = variants.size(); also_avx2 && i < count; ++i) {
     variants.emplace_back(KernelCase(variants[i])).execution.isa = "avx2";
   }

@@ -1,9 +1,12 @@
 #include "properties/kernels/onednn/benchdnn.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "optimized/onednn/contract.h"
+#include "properties/kernels/checker.h"
 #include "properties/kernels/generator.h"
+#include "properties/kernels/value_plan.h"
 #include "tests/kernels/scratch.h"
 
 namespace tensorcheck {
@@ -67,9 +70,14 @@ TEST(Benchdnn, KeepsOptionsUntilResetAndMultipliesLists) {
 
 TEST(Benchdnn, NeverIgnoresAnOptionThatChangesTheMeaning) {
   for (const char* line :
-       {"--matmul --attr-fpmath=bf16 2x2:2x2", "--matmul --runtime_dims_masks=1:0 2x2:2x2",
+       {"--matmul --attr-fpmath=bf16 2x2:2x2", "--engine=gpu --matmul --reset 2x2:2x2",
+        "--matmul --attr-acc-mode=f16 2x2:2x2", "--matmul --attr-dropout=0.5 2x2:2x2",
+        "--matmul --encoding=csr+0.9:: 2x2:2x2", "--matmul --attr-scales=wei:3 2x2:2x2",
+        "--matmul --attr-scales=wei:per_oc:f32:2x1 2x2:2x2",
+        "--reorder --attr-rounding-mode=dst:stochastic 2", "--conv --cfg=f32_wino ic1oc1iw1kw1",
+        "--conv --dir=BWD_D --attr-scales=src:common:2 ic1oc1iw1kw1",
         "--matmul --dt=f8_e5m2 2x2:2x2", "--conv --alg=wino ic1oc1iw1kw1",
-        "--pool --dir=BWD_D ic1iw1kw1", "--bnorm --flags=R ic1iw1", "--lrn ic1ih1"}) {
+        "--pool --dir=BWD_D ic1iw1kw1", "--bnorm --flags=A ic1iw1", "--lrn ic1ih1"}) {
     EXPECT_NE(read(line).at(0).unsupported, "") << line;
   }
 }
@@ -78,7 +86,7 @@ TEST(Benchdnn, NamesAMalformedLineAndGoesOn) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"--matmul 2x3:4x5", "inner sizes"},
       {"--matmul --dt=f33 2x2:2x2", "'f33'"},
-      {"--matmul --frobnicate=1 2x2:2x2", "unknown option"},
+      {"--matmul --frobnicate=1", "unknown option"},
       {"--conv ic1oc1iw1kw1zz3", "at 'zz3'"},
       {"--conv ic1oc1iw1", "lacks kw"},
       {"--conv ic1oc1iw4kw1sw0", "stride"},
@@ -95,7 +103,106 @@ TEST(Benchdnn, NamesAMalformedLineAndGoesOn) {
   }
 }
 
+TEST(Benchdnn, RunsNothingUnderAnUnknownOption) {
+  const auto entries = read("--eltwise --frobnicate=1\n2\n--reset 3");
+  ASSERT_EQ(entries.size(), 3);
+  EXPECT_THAT(entries[1].unsupported, HasSubstr("--frobnicate"));
+  EXPECT_TRUE(entries[2].problem);
+}
+
+TEST(Benchdnn, JoinsContinuedListsButNotTheWordsOfAShellCommand) {
+  const auto entries = read(
+      "benchdnn -v5 --eltwise \\\n '--dt=f32' --alg=exp, \\\n log,\\ # why\n tanh \\\n "
+      "2x3_n\"fc:1*12\" "
+      "4*2");
+  ASSERT_EQ(entries.size(), 6);
+  EXPECT_EQ(std::get<Unary>(entries[2].problem.value().op).function, UnaryFunction::tanh);
+  EXPECT_EQ(entries[2].name, "fc:1");
+  EXPECT_EQ(entries[5].problem.value().operands[0].shape, Shape{4});
+}
+
+TEST(Benchdnn, MatchesTheWholeLineOfAProblem) {
+  EXPECT_EQ(read("--eltwise --dt=f32,bf16 --match=dt=bf16 2 3").size(), 2);
+  EXPECT_EQ(read("--eltwise --match=.*one.*\\|two 2n\"one\" 3n\"two\" 4n\"three\"").size(), 2);
+  EXPECT_EQ(read("--conv --match=ic1oc2 ic1_oc2_iw1kw1 ic1_oc3_iw1kw1").size(), 1);
+  EXPECT_EQ(read("--eltwise --match=(1*)*z " + std::string(60, '1')).size(), 0);
+}
+
+TEST(Benchdnn, HonoursItsImplementationFilters) {
+  const auto entries =
+      read("--eltwise --impl=jit,ref 1 --skip-impl=ref,gemm 2 --global-impl=x --reset 3");
+  ASSERT_EQ(entries.size(), 3);
+  EXPECT_EQ(entries[0].implementation, "jit,ref");
+  EXPECT_EQ(entries[2].implementation, "x");
+  const Execution skipping{.implementation = "first," + entries[1].implementation};
+  EXPECT_FALSE(skipping.selects("x64:gemm:jit", true));
+  EXPECT_TRUE(skipping.selects("jit:avx2", true));
+  EXPECT_FALSE(skipping.selects("jit:avx2", false));
+}
+
+TEST(Benchdnn, ReadsTheSpellingsOfVersion2) {
+  const Problem matmul = problem(
+      "--matmul --cfg=u8s8f32 --attr-oscale=common:2.25* --runtime_m=true "
+      "--attr-post-ops=\"'sum;brelu:6:0:2'\" mb2m3n4k5n\"fc\"");
+  EXPECT_EQ(matmul.operands[1].shape, (Shape{2, 5, 4}));
+  EXPECT_EQ(matmul.operands[1].scale, Coefficients{{2.25}});
+  EXPECT_EQ(matmul.results[0].runtime_dims, 0b010);
+  EXPECT_EQ(matmul.post_ops, (std::vector<PostOp>{SumPostOp(), Unary{UnaryFunction::clip, 0, 6},
+                                                  Unary{UnaryFunction::linear, 2}}));
+}
+
+TEST(Benchdnn, StatesWhatTheBackendsThenRun) {
+  for (const char* backend : {"eigen", "onednn"}) {
+    if (backend == std::string("onednn") && std::string(ONEDNN_INSTALLS).empty()) continue;
+    Checker checker(find_backend(backend), Seconds(60));
+    if (checker.info().name == "onednn" && checker.info().version.starts_with('2')) continue;
+    for (const char* line :
+         {"--lnorm --flags=CM 5x19", "--lnorm --flags=GCHM --stat_tag=ba 2x5x19",
+          "--bnorm --flags=CHR --tag=axb mb3ic19iw5",
+          "--matmul --stag=ab --wtag=ba --dtag=ab --bia-dt=f32 --runtime_dims_masks=3:3 5x7:7x9",
+          "--reorder --dtag=axb --runtime-dim-mask=63 2x3x4",
+          "--reorder --dtag=debcA8a 9x1x1x3x3"}) {
+      KernelCase test{.problem = problem(line)};
+      plan_values(test, ValueFamily::real, 1);
+      EXPECT_EQ(checker.check(test).status, Status::passed) << backend << " " << line;
+      EXPECT_EQ(case_from_json(case_to_json(test), "").problem, test.problem);
+      EXPECT_EQ(problem(benchdnn::line_for(test.problem, "").arguments).op, test.problem.op);
+    }
+  }
+}
+
 using BenchdnnBatch = InScratch;
+
+TEST_F(BenchdnnBatch, TakesItsDriverFromItsFolderAndOptionsFromThePrefix) {
+  const std::string shapes = write("conv/shapes", "mb50ic1oc1iw1kw1\n");
+  const std::string commands =
+      write("commands",
+            "--batch=" + std::string("conv/shapes\n--pool mb9ic1iw1kw1 --reset mb9ic1iw1kw1"));
+  const auto entries = benchdnn::read(read_text(commands), commands, std::nullopt,
+                                      {.benchdnn = "--dir=FWD_I --mb=1"});
+  ASSERT_EQ(entries.size(), 3);
+  EXPECT_EQ(entries[0].place, shapes + ":1:1");
+  EXPECT_FALSE(entries[0].problem.value().has_bias());
+  EXPECT_EQ(entries[1].problem.value().operands[0].shape[0], 1);
+  EXPECT_EQ(entries[2].problem.value().operands[0].shape[0], 9);
+}
+
+TEST_F(BenchdnnBatch, ThatExplodesIsRefusedWithTheLimitAndItsOption) {
+  for (Int i = 0; i < 40; ++i)
+    write(fmt::format("{}", i), fmt::format("--batch={0} --batch={0}", i + 1));
+  const std::string list(40, ',');
+  for (const std::string& last :
+       {std::string(), std::string("2x3"), fmt::format("--dt={0} --tag={0} --alg={0} 2", list)}) {
+    write("40", last);
+    const auto entries = benchdnn::read("--eltwise 1 --batch=0", folder / "main", std::nullopt,
+                                        {.max_problems = 1000});
+    ASSERT_EQ(entries.size(), 1);
+    EXPECT_THAT(entries[0].error, testing::ContainsRegex("limit of [0-9]+ .*--max-problems"));
+  }
+  write("lists", "--eltwise --dt=f32,bf16 2 3");
+  EXPECT_EQ(run("tensorcheck check lists --backend eigen --max-problems 3").status, 2);
+  EXPECT_EQ(run("tensorcheck check lists --backend eigen --max-problems 4").status, 0);
+}
 
 TEST_F(BenchdnnBatch, IsFoundBesideItsFileAndMayNotIncludeItself) {
   write("shapes", "2x3 4\n");

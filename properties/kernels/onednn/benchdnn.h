@@ -6,23 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "reference/vocabulary/problem.h"
+#include "properties/campaign/options.h"
+#include "properties/kernels/onednn/entry.h"
 
 namespace tensorcheck::benchdnn {
 
-/// One problem of a file, or why there is none.
-struct Entry {
-  std::string place;  ///< "file:line:column".
-  std::optional<Problem> problem;
-  std::string implementation;  ///< From --impl.
-  std::string unsupported;     ///< Valid, but beyond tensorcheck.
-  std::string error;           ///< Malformed or past a limit.
-};
+using onednn::Entry;
 
-/// Reads every problem, going on after a bad one. `driver` holds until the text names another; it
-/// may be absent.
+/// Reads every problem, going on after a bad one. `driver` holds until the text names another;
+/// without it, the name of the file or of its folder may tell. A file that expands past the limit
+/// gives one error and nothing else.
 std::vector<Entry> read(const std::string& text, const std::string& file,
-                        std::optional<Family> driver);
+                        std::optional<Family> driver, const Reading& reading = {});
 
 struct Line {
   std::string arguments;  ///< For benchdnn 3.x; empty when it has nothing like the problem.

@@ -9,9 +9,33 @@
 
 namespace tensorcheck::benchdnn {
 
-Descriptor::Descriptor(const std::string& text, const std::string& keys) {
+bool has_matmul_keys(const std::string& sizes) {
+  return matches("m[0-9]*|mb*[0-9_]m[0-9]*", sizes.substr(0, sizes.find('n')));
+}
+
+NamedSizes split_name(const std::string& descriptor) {
   // A name starts with 'n' and runs to the end.
-  for (std::size_t at = text.find_first_not_of('_'); at < text.size() && text[at] != 'n';) {
+  std::size_t end = descriptor.find_first_of("n*");
+  if (end != std::string::npos && has_matmul_keys(descriptor))
+    end = descriptor.find_first_of("n*", end + 1);
+  if (end == std::string::npos) return {descriptor};
+  // "*N" says how often a network has the layer.
+  if (descriptor[end] == '*' &&
+      descriptor.find_first_not_of("0123456789", end + 1) != std::string::npos)
+    return {descriptor};
+  std::string name = descriptor.substr(end, descriptor.rfind('*') - end);
+  std::erase(name, '"');
+  return {descriptor.substr(0, end), name.erase(0, 1)};
+}
+
+Descriptor::Descriptor(const std::string& text, const std::string& keys) {
+  for (std::size_t at = text.find_first_not_of('_'); at < text.size();) {
+    // benchdnn 2 reads a padding without a number as 0, and its own files have some.
+    if (text[at] == 'p' && matches("p[dhw][_a-z]", text.substr(at, 3))) {
+      values_[text.substr(at, 2)] = "0";
+      at = text.find_first_not_of('_', at + 2);
+      continue;
+    }
     const std::size_t number =
         std::min(text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at), text.size());
     const std::string key = text.substr(at, number - at);
@@ -24,9 +48,9 @@ Descriptor::Descriptor(const std::string& text, const std::string& keys) {
     at = text.find_first_not_of('_', end);
   }
   // One axis given for a plane or a volume stands for all of its axes.
-  const bool depth = has("id");
-  const bool height = has("ih");
-  const bool width = has("iw");
+  const bool depth = get("id", 0) != 0;
+  const bool height = get("ih", 0) != 0;
+  const bool width = get("iw", 0) != 0;
   if (depth && height != width)
     throw InputError("a descriptor with a depth needs both a height and a width, or neither");
   if (depth) {
@@ -37,7 +61,9 @@ Descriptor::Descriptor(const std::string& text, const std::string& keys) {
     axes_ = 'w';
   }
   for (const auto& [key, value] : values_) {
-    if (matches("[oksdp][dhw]", key) && axes_.find(key[1]) == std::string::npos) {
+    if (key[0] == 'd' && has({'d', axes_[0]}) && value == values_.at({'d', axes_[0]})) continue;
+    if (matches("[oksdp][dhw]", key) && axes_.find(key[1]) == std::string::npos &&
+        value != (key[0] == 's' ? "1" : "0")) {
       throw InputError(fmt::format("the descriptor has {} but no i{}", key, key[1]));
     }
   }
@@ -69,7 +95,7 @@ Window Descriptor::window(bool transposed) const {
     WindowAxis axis{.stride = get({'s', letter}, 1), .dilation = get({'d', letter}, 0) + 1};
     const Int input = get({'i', letter});
     const Int kernel = get({'k', letter});
-    const bool padding_given = get({'p', letter}, -1) != -1;
+    const bool padding_given = has({'p', letter});
     axis.pad_before = axis.pad_after = padding_given ? get({'p', letter}) : 0;
     Int output = get({'o', letter}, 0);
     const bool output_given = output != 0;

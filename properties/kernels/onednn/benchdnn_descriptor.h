@@ -7,6 +7,17 @@
 
 namespace tensorcheck::benchdnn {
 
+struct NamedSizes {
+  std::string sizes;
+  std::string name;  ///< Without its quotes and its repeat count.
+};
+
+/// Takes a descriptor such as `mb1ic3ih8oc4kh3_n"conv1*2"` apart.
+NamedSizes split_name(const std::string& descriptor);
+
+/// Whether a matmul's sizes are in the early form "mb2m3n4k5".
+bool has_matmul_keys(const std::string& sizes);
+
 /// A descriptor of keys and numbers, such as "mb2ic3ih8oc4kh3". Calls throw InputError.
 class Descriptor {
  public:

@@ -13,125 +13,58 @@ namespace {
 
 /// These say how benchdnn runs and reports, never what is computed.
 constexpr std::string_view harmless =
-    "allow-enum-tags-only|attr-deterministic|attr-scratchpad|canonical|check-ref-impl|cold-cache|"
-    "cpu-isa-hints|"
-    "ctx-exe|ctx-init|debug-check-ws|fast-ref*|fix-times-per-prb|global-impl|global-skip-impl|max-"
-    "ms-per-prb|"
-    "mem-check|memory-kind|mode|mode-modifier|num-streams|perf-template|repeats-per-prb|skip-impl|"
-    "start|"
-    "stream-kind|summary|verbose";
+    "allow-enum-tags-only|attr-deterministic|attr-same-pd-check|attr-scratchpad|canonical|"
+    "check-ref-impl|cold-cache|cpu-isa-hints|ctx-init|debug-check-ws|def-scales|execution-mode|"
+    "fast-ref|fast-ref-gpu|fix-times-per-prb|max-ms-per-prb|mem-check|memory-kind|mode|"
+    "mode-modifier|num-streams|perf-template|repeats-per-prb|start|stream-kind|summary|verbose";
 
 constexpr std::string_view understood =
-    "alg|alpha|attr-post-ops|attr-scales|attr-zero-points|axis|beta|bia-dt|bia_dt|bia_mask|cfg|ddt|"
-    "dir|dt|dtag|eps|"
-    "flags|impl|inplace|match|mb|p|scales|sdt|ss_dt|stag|stat_tag|strides|tag|wtag";
+    "alg|alpha|attr-oscale|attr-post-ops|attr-scales|attr-zero-points|axis|beta|bia-dt|bia_dt|"
+    "bia_mask|cfg|ctx-exe|ddt|dir|dt|dtag|eps|flags|global-impl|global-skip-impl|impl|inplace|"
+    "match|mb|p|runtime_[mnk]|runtime_mb|scales|sdt|skip-impl|ss_dt|stag|stat_tag|strides|tag|wtag";
 
 /// Options that tensorcheck does not have, with the values at which they change nothing.
-const std::map<std::string, std::string> neutral_values{{"attr-acc-mode", "strict"},
-                                                        {"attr-dropout", "0"},
-                                                        {"attr-fpmath", "strict|strict:false"},
-                                                        {"attr-oscale", ""},
-                                                        {"attr-precomputed-reductions", ""},
-                                                        {"attr-rounding-mode", ""},
-                                                        {"cross-engine", "none"},
-                                                        {"def-scales", "*"},
-                                                        {"encoding", ""},
-                                                        {"engine", "cpu|cpu:0"},
-                                                        {"grouped", ""},
-                                                        {"oflag", ""},
-                                                        {"runtime-dim-mask", "0"},
-                                                        {"runtime_dim_mask", "0"},
-                                                        {"runtime_dims_masks", "0|0:0"}};
+const std::map<std::string, std::string> neutral_values{
+    {"attr", ""},
+    {"attr-acc-mode", "strict"},
+    {"attr-dropout", "0"},
+    {"attr-fpmath", "strict|strict:false|strict:0"},
+    {"attr-precomputed-reductions", ""},
+    {"attr-rounding-mode", "dst:environment"},
+    {"buffer-prefix", ""},
+    {"cross-engine", "none"},
+    {"encoding", "::"},
+    {"engine", "cpu|cpu:0"},
+    {"grouped", ""},
+    {"has-stats", "false|0"},
+    {"inplace", "false|0"},
+    {"ld_dst", ""},
+    {"ld_src", ""},
+    {"ld_wei", ""},
+    {"mb", "0"},
+    {"oflag", "none"},
+    {"runtime-dim-mask", "0"},
+    {"runtime_dim_mask", "0"},
+    {"runtime_dims_masks", "0|0:0"},
+    {"strides", ":|::"}};
+
+Layout lettered_layout(const std::string& tag, Int rank) {
+  Layout layout = Layout::from_tag(tag, rank);
+  try {
+    layout.place(Shape(rank, 1));
+  } catch (const ShapeError&) {
+    throw Unsupported("blocks of this size");
+  }
+  return layout;
+}
+
+}  // namespace
 
 std::string lower(std::string text) {
   for (char& letter : text)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return text;
 }
-
-Int parse_mask(const std::string& policy, Int rank, Int channel_mask) {
-  const std::map<std::string, Int> masks{{"common", 0},     {"per_oc", channel_mask},
-                                         {"per_dim_0", 1},  {"per_dim_1", 2},
-                                         {"per_dim_01", 3}, {"per_dim_2", 4},
-                                         {"per_dim_3", 8},  {"per_tensor", (Int{1} << rank) - 1}};
-  if (matches("per_ocic|host_scalar|mx|dynamic_fp|per_dim_023|per_dim_23|per_dim_03", policy))
-    throw Unsupported("the policy " + policy);
-  return (masks.contains(policy) ? masks.at(policy) : parse_integer(policy)) &
-         ((Int{1} << rank) - 1);
-}
-
-TensorSpec& tensor_named(const std::string& name, Problem& problem) {
-  if (name == "dst") return problem.results[0];
-  const std::map<std::string, Int> operands{{"src", 0}, {"src0", 0}, {"src1", 1}, {"wei", 1}};
-  if (name.starts_with("attr_post_op")) throw Unsupported("scales of a post-op");
-  const Int index = name.starts_with("msrc")  ? parse_integer(name.substr(4))
-                    : operands.contains(name) ? operands.at(name)
-                                              : -1;
-  if (index < 0 || index >= std::ssize(problem.operands))
-    throw InputError("the problem has no tensor '" + name + "'");
-  return problem.operands[index];
-}
-
-void take_coefficients(Options& options, Problem& problem, bool zero_points) {
-  const std::string text = options.take(zero_points ? "attr-zero-points" : "attr-scales");
-  if (text.empty()) return;
-  const Int dimensions = rank(problem.results[0].shape);
-  const Int channels = problem.family() == Family::matmul ? Int{1} << (dimensions - 1) : 0b10;
-  for (std::string entry : split(text, '+')) {
-    std::erase(entry, '*');  // benchdnn 2 marks run-time values so.
-    const std::vector<std::string> parts = split(entry, ':');
-    if (parts.size() < 2)
-      throw InputError("'" + entry + "' is not of the form TENSOR:POLICY[:VALUE]");
-    Int mask = parse_mask(parts[1], dimensions, channels);
-    if (parts[0] == "wei" && mask != 0 && problem.family() != Family::matmul) mask = channels;
-    if (problem.family() == Family::matmul && parts[1] == "per_dim_1") mask = channels;
-    Coefficients values{
-        zero_points ? std::vector<double>{1, -2, 3} : std::vector<double>{0.5, 2, 0.25, 1, 4},
-        mask};
-    if (mask == 0) values.values.resize(1);
-    for (const std::string& part : std::span(parts).subspan(2)) {
-      if (part == (zero_points ? "s32" : "f32")) continue;
-      if (matches("[a-z]*|*x*", part))
-        throw Unsupported("scales or zero points with a type or groups");
-      const double value = static_cast<float>(parse_real(part));
-      if (mask == 0) values.values = {value};
-    }
-    TensorSpec& tensor = tensor_named(parts[0], problem);
-    if (mask != 0 && &tensor != problem.results.data() &&
-        tensor.shape != problem.results[0].shape && (zero_points || !problem.scales_result())) {
-      throw Unsupported("an operand's zero points or scales that vary");
-    }
-    (zero_points ? tensor.zero_point : tensor.scale) = values;
-  }
-}
-
-PostOp parse_post_op(const std::string& entry, const Problem& problem) {
-  const std::vector<std::string> parts = split(entry, ':');
-  const std::string kind = lower(parts[0]);
-  const auto part = [&](std::size_t i, const char* fallback) {
-    return i < parts.size() ? parts[i] : fallback;
-  };
-  const Int dimensions = rank(problem.results[0].shape);
-  if (matches("dw*|prelu|select*", kind)) throw Unsupported("the post-op " + kind);
-  if (kind == "sum") {
-    if (parts.size() > 3 && parse_dtype(parts[3]) != problem.results[0].dtype)
-      throw Unsupported("a sum post-op of another type");
-    return SumPostOp{static_cast<float>(parse_real(part(1, "1"))), parse_integer(part(2, "0"))};
-  }
-  if (const auto function = find_named<BinaryFunction>(kind);
-      function && *function <= BinaryFunction::ne) {
-    if (parts.size() > 4) throw Unsupported("a post-op tensor with strides");
-    const Int channels = problem.family() == Family::lnorm ? Int{1} << (dimensions - 1) : 0b10;
-    return BinaryPostOp{*function, parse_dtype(lower(part(1, ""))),
-                        parse_mask(lower(part(2, "common")), dimensions, channels),
-                        parse_tag(part(3, "any"), dimensions)};
-  }
-  if (parse_real(part(3, "1")) != 1) throw Unsupported("a scaled eltwise post-op");
-  bool from_result = false;
-  return parse_eltwise(kind, parse_real(part(1, "0")), parse_real(part(2, "0")), from_result);
-}
-
-}  // namespace
 
 std::string Options::take(const std::string& key, const std::string& fallback) {
   const auto entry = values_.extract(key);
@@ -149,10 +82,8 @@ std::vector<std::string> Options::take_each(const std::string& key, const std::s
 
 void Options::finish() {
   for (const auto& [key, value] : values_) {
-    const bool neutral = value.empty() ||
-                         (neutral_values.contains(key) && matches(neutral_values.at(key), value)) ||
-                         (key == "strides" && value.find_first_not_of(':') == std::string::npos) ||
-                         (key == "inplace" && matches("false|0", value));
+    const bool neutral = value.empty() || (neutral_values.contains(key) &&
+                                           matches(neutral_values.at(key), lower(value)));
     if (!neutral && !matches(harmless, key)) throw Unsupported("the option --" + key);
   }
 }
@@ -162,14 +93,15 @@ bool is_option(const std::string& key) {
 }
 
 DType parse_dtype(const std::string& word) {
-  if (matches("f8_*|f4_*|e8m0|s4|u4|tf32", word)) throw Unsupported("the type " + word);
+  if (matches("f8_*|f4_*|e8m0|[su][24]|tf32", word)) throw Unsupported("the type " + word);
   return parse_named<DType>(word);
 }
 
 Layout parse_tag(const std::string& tag, Int rank) {
   if (tag == "undef") return {.any = true};
   const std::string letters = lower(tag);
-  if (tag == "any" || letters.find('a') != std::string::npos) return Layout::from_tag(tag, rank);
+  if (rank == 1 && matches("[aA]Bx*", tag)) return {};
+  if (tag == "any" || letters.find('a') != std::string::npos) return lettered_layout(tag, rank);
   // A name lists its dimensions by role. Their order among the roles gives their numbers.
   std::string roles = letters.find('o') != std::string::npos   ? "goidhw"
                       : letters.find('l') != std::string::npos ? "ldnc"
@@ -186,6 +118,22 @@ Layout parse_tag(const std::string& tag, Int rank) {
   } catch (const ShapeError&) {
     throw ShapeError(fmt::format("'{}' is not a layout of rank {}", tag, rank));
   }
+}
+
+Layout with_strides(const Layout& tagged, const std::string& strides, const Shape& shape) {
+  if (tagged.blocks.empty()) return Layout::from_strides(parse_dims(strides), shape);
+  if (tagged.place(shape).strides == parse_dims(strides)) return tagged;
+  throw Unsupported("a blocked layout with gaps");
+}
+
+Layout merge_groups(const Layout& layout, Int groups, Int rank) {
+  const std::vector<Int> order = layout.full_order(rank + 1);
+  const auto on_groups_or_outputs = [](const Block& block) { return block.dimension < 2; };
+  const bool adjacent = std::ranges::find(order, 1) - std::ranges::find(order, 0) == 1 &&
+                        std::ranges::none_of(layout.blocks, on_groups_or_outputs) &&
+                        (layout.gaps.empty() || layout.gaps[0] == 0);
+  if (groups > 1 && !adjacent) throw Unsupported("this layout of grouped weights");
+  return layout.without(0);
 }
 
 Shape parse_dims(const std::string& text) {
@@ -206,8 +154,9 @@ Unary parse_eltwise(std::string name, double alpha, double beta, bool& from_resu
   beta = static_cast<float>(beta);
   // The names of benchdnn 2.
   if (name == "brelu" || name == "bounded_relu") return {F::clip, 0, alpha};
+  if (name == "gelu") return {F::gelu_tanh};
   if (name == "logsigmoid") return {F::soft_relu, -1};
-  if (name == "srelu") return {F::soft_relu, alpha == 0 ? 1 : alpha};
+  if (name == "srelu" || name == "soft_relu") return {F::soft_relu, alpha == 0 ? 1 : alpha};
   for (const F function : every<F>()) {
     if (onednn::eltwise_name(function) != name) continue;
     const bool both = matches("clip*|hard*|linear|pow", name);
@@ -215,18 +164,6 @@ Unary parse_eltwise(std::string name, double alpha, double beta, bool& from_resu
             both ? beta : 0};
   }
   throw InputError("unknown algorithm '" + name + "'");
-}
-
-void take_attributes(Options& options, Problem& problem) {
-  take_coefficients(options, problem, false);
-  take_coefficients(options, problem, true);
-  std::string steps = options.take("attr-post-ops");
-  // benchdnn 2 quotes the list and separates it by semicolons.
-  std::erase(steps, '\'');
-  std::ranges::replace(steps, ';', '+');
-  if (steps.empty()) return;
-  for (const std::string& entry : split(steps, '+'))
-    problem.post_ops.push_back(parse_post_op(entry, problem));
 }
 
 }  // namespace tensorcheck::benchdnn

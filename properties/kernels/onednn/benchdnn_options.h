@@ -33,18 +33,24 @@ class Options {
 /// Whether benchdnn has such an option at all.
 bool is_option(const std::string& key);
 
+std::string lower(std::string text);
+
 DType parse_dtype(const std::string& word);
 /// Takes names such as "nChw8c" and "hwio" too.
 Layout parse_tag(const std::string& tag, Int rank);
+/// The layout that has `strides`, such as "24x4x1", and the blocks of `tagged`.
+Layout with_strides(const Layout& tagged, const std::string& strides, const Shape& shape);
+/// Grouped weights have a dimension for the group, which must lie just outside that of the outputs.
+Layout merge_groups(const Layout& layout, Int groups, Int rank);
 /// "2x3x4".
 Shape parse_dims(const std::string& text);
 /// A function with the parameters that it has; `from_result` is set by a "_dst" name.
 Unary parse_eltwise(std::string name, double alpha, double beta, bool& from_result);
 
-/// Reads --attr-scales, --attr-zero-points and --attr-post-ops into a problem that has its results.
+/// Reads the scales, zero points and post-ops into a problem that has its results.
 void take_attributes(Options& options, Problem& problem);
 
-/// The problem that a descriptor and the options state.
+/// The problem that a descriptor, without its name, and the options state.
 Problem parse_problem(const std::string& descriptor, Options options);
 
 }  // namespace tensorcheck::benchdnn

@@ -22,23 +22,14 @@ Enum parse_algorithm(const std::string& word) {
   throw InputError("unknown algorithm '" + word + "'");
 }
 
-/// Grouped weights have a dimension for the group, which must lie just outside that of the outputs.
-Layout merge_groups(const Layout& layout, Int groups, Int rank) {
-  const std::vector<Int> order = layout.full_order(rank + 1);
-  const auto on_groups_or_outputs = [](const Block& block) { return block.dimension < 2; };
-  const bool adjacent = std::ranges::find(order, 1) - std::ranges::find(order, 0) == 1 &&
-                        std::ranges::none_of(layout.blocks, on_groups_or_outputs) &&
-                        (layout.gaps.empty() || layout.gaps[0] == 0);
-  if (groups > 1 && !adjacent) throw Unsupported("this layout of grouped weights");
-  return layout.without(0);
-}
-
 class Parser {
  public:
   Parser(std::string descriptor, Options options)
       : text_(std::move(descriptor)), options_(std::move(options)) {}
 
   Problem parse() {
+    // Under this option the shapes and the tags follow other rules.
+    if (!options_.take("grouped").empty()) throw Unsupported("grouped tensors");
     parse_driver();
     take_attributes(options_, problem_);
     if (!problem_.is_product() && matches("true|1", options_.take("inplace"))) {
@@ -51,8 +42,6 @@ class Parser {
       problem_.in_place = true;
     }
     options_.finish();
-    if (problem_.is_backward() && !problem_.post_ops.empty())
-      throw Unsupported("post-ops of a backward pass");
     problem_.validate();
     return problem_;
   }
@@ -99,13 +88,15 @@ class Parser {
     return forced == 0 ? stated : forced;
   }
 
-  /// The shapes of a descriptor such as "2x3:3x4_n"name"".
+  /// The shapes of a descriptor such as "2x3:3x4".
   std::vector<Shape> shapes(std::size_t least, std::size_t most) const {
-    std::string sizes = text_.substr(0, text_.find('n'));
+    std::string sizes = text_;
     if (sizes.ends_with('_')) sizes.pop_back();
     std::vector<Shape> list;
     for (const std::string& dims : split(sizes, ':')) {
       list.push_back(parse_dims(dims));
+      // A shorter shape lacks its trailing dimensions.
+      list.back().resize(std::max(list[0].size(), list.back().size()), 1);
       allocatable_count(list.back());
     }
     if (list.size() < least || list.size() > most)
@@ -124,6 +115,8 @@ class Parser {
     std::string config = options_.take("cfg");
     if (config.empty()) return options_.take_each("dt", "f32", count);
     options_.take("dt");
+    if (config.ends_with("_wino")) throw Unsupported("Winograd convolution");
+    config = config.substr(0, config.find('_'));  // As in f32_full, which says how to fill.
     for (std::size_t at = 1; at < config.size(); ++at) {
       if (std::isdigit(config[at - 1]) != 0 && std::isalpha(config[at]) != 0)
         config.insert(at, ":");
@@ -144,14 +137,23 @@ class Parser {
 
   /// Applies --strides to the first `operands` operands and the result.
   void take_strides(std::size_t operands) {
-    const Words lists = options_.take_each("strides", "", operands + 1);
+    Words lists = split(options_.take("strides"), ':');
+    if (lists.size() > operands + 1)
+      throw InputError("--strides has more values than there are tensors");
+    lists.resize(operands + 1);
     for (std::size_t i = 0; i <= operands; ++i) {
       TensorSpec& tensor = i < operands ? problem_.operands[i] : problem_.results[0];
       if (lists[i].empty()) continue;
       const Shape strides = parse_dims(lists[i]);
-      if (i == 1 && rank(strides) == rank(tensor.shape) + 1 && problem_.is_product())
-        throw Unsupported("strides of grouped weights");
-      tensor.layout = Layout::from_strides(strides, tensor.shape);
+      const auto* conv = std::get_if<Conv>(&problem_.op);
+      if (i == 1 && conv != nullptr && rank(strides) == rank(tensor.shape) + 1) {
+        Shape grouped = joined({conv->groups}, tensor.shape);
+        grouped[1] /= conv->groups;
+        tensor.layout =
+            merge_groups(Layout::from_strides(strides, grouped), conv->groups, rank(tensor.shape));
+      } else {
+        tensor.layout = Layout::from_strides(strides, tensor.shape);
+      }
     }
   }
 
@@ -161,13 +163,19 @@ class Parser {
     const Words type = types(3);
     add_operand(type[0], x, options_.take("stag", "any"));
     const std::string weights_tag = options_.take("wtag", "any");
+    // Releases differ in whether the weights of "g1" have a dimension for the group.
+    const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+    if (grouped == 1 && lower(weights_tag).find_first_of("gx") == std::string::npos &&
+        std::ranges::find_if_not(weights_tag, is_letter) - weights_tag.begin() == rank(w))
+      grouped.reset();
     add_operand(type[1], w, grouped ? "any" : weights_tag);
     if (grouped)
       problem_.operands[1].layout =
           merge_groups(parse_tag(weights_tag, rank(w) + 1), *grouped, rank(w));
     const std::string bias_type = options_.take("bia-dt", options_.take("bia_dt", "undef"));
     if ((biased || bias_type != "undef") && problem_.pass != Pass::backward_data)
-      add_operand(bias_type == "undef" ? "f32" : bias_type, bias, "abx");
+      add_operand(bias_type == "undef" ? (type[1] == "f64" ? "f64" : "f32") : bias_type, bias,
+                  "abx");
     add_result(type[2], options_.take("dtag", "any"));
     take_strides(2);
   }
@@ -178,8 +186,11 @@ class Parser {
     const Int groups = sizes.get("g", 1);
     require(groups > 0 && sizes.get("ic") % groups == 0, "the groups must divide the channels");
     problem_.op = Conv{sizes.window(transposed), groups, transposed};
-    if (!matches("*direct", options_.take("alg", "direct")))
-      throw Unsupported("an algorithm other than direct");
+    // Of those that "auto" may pick, the direct algorithm is the one that every CPU has.
+    const std::string algorithm = options_.take("alg", "direct");
+    if (matches("*wino|*winograd", algorithm)) throw Unsupported("Winograd convolution");
+    if (!matches("*direct|*auto", algorithm))
+      throw InputError("unknown algorithm '" + algorithm + "'");
     product(joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i')),
             joined({sizes.get("oc"), sizes.get("ic") / groups}, sizes.spatial('k')),
             {sizes.get("oc")}, direction("fwd_b", "bwd_d|bwd_w|bwd_wb"),
@@ -194,12 +205,41 @@ class Parser {
             direction("fwd_b", "bwd_d|bwd_w|bwd_wb"));
   }
 
+  std::vector<Shape> matmul_shapes() const {
+    if (!has_matmul_keys(text_)) return shapes(2, 3);
+    const Descriptor sizes(text_, "mb|[mnk]");
+    const Shape batch = sizes.has("mb") ? Shape{sizes.get("mb")} : Shape();
+    return {joined(batch, {sizes.get("m"), sizes.get("k")}),
+            joined(batch, {sizes.get("k"), sizes.get("n")})};
+  }
+
   void matmul() {
-    const std::vector<Shape> list = shapes(2, 3);
+    const std::vector<Shape> list = matmul_shapes();
     problem_.op = MatMul();
     const Shape result = result_shapes(MatMul(), std::span(list).first(2))[0];
     require(list.size() == 2 || list[2] == result, "the third shape is not that of the product");
-    product(list[0], list[1], masked(result, parse_integer(options_.take("bia_mask", "2"))), false);
+    const Int bias_mask = parse_integer(options_.take("bia_mask", "2"));
+    product(list[0], list[1], masked(result, bias_mask), false);
+
+    const Words masks = split(options_.take("runtime_dims_masks", "0") + ":0", ':');
+    const Int columns = Int{1} << (rank(result) - 1);
+    const Int rows = columns / 2;
+    const auto stated = [&](std::size_t i) {
+      return masks[i].empty() ? 0 : parse_integer(masks[i]) & (2 * columns - 1);
+    };
+    // Early 2.x has a switch for each size.
+    const auto late = [&](const char* key, Int mask) {
+      return matches("true|1", options_.take(key)) ? mask : 0;
+    };
+    const bool late_k = late("runtime_k", 1) != 0;
+    const Int late_batch = late("runtime_mb", rows - 1);
+    const Int a = stated(0) | late_batch | late("runtime_m", rows) | (late_k ? columns : 0);
+    const Int b = stated(1) | late_batch | late("runtime_n", columns) | (late_k ? rows : 0);
+    problem_.operands[0].runtime_dims = a;
+    problem_.operands[1].runtime_dims = b;
+    problem_.results[0].runtime_dims = (a & ~columns) | (b & ~rows);
+    if (problem_.has_bias())
+      problem_.operands[2].runtime_dims = problem_.results[0].runtime_dims & bias_mask;
   }
 
   void pool() {
@@ -229,16 +269,14 @@ class Parser {
 
   void binary() {
     const bool prelu = options_.driver() == Family::prelu;
-    const std::string function = prelu ? "prelu" : options_.take("alg", "add");
-    std::vector<Shape> list = shapes(2, 2);
-    // A shorter second shape lacks its trailing dimensions.
-    list[1].resize(std::max(list[0].size(), list[1].size()), 1);
+    const std::string function = prelu ? "prelu" : split(options_.take("alg", "add"), '_').back();
+    const std::vector<Shape> list = shapes(2, function == "select" ? 3 : 2);
     const Words type = options_.take_each("sdt", "f32", 2);
     const Words tag = options_.take_each("stag", "abx:any", 2);
     for (const int i : {0, 1}) add_operand(type[i], list[i], tag[i]);
     if (function == "select") {
       problem_.op = Select();
-      add_operand("s8", list[0], tag[0]);
+      add_operand("s8", list.size() == 3 ? list[2] : list[0], tag[0]);
     } else {
       problem_.op = Binary{parse_named<BinaryFunction>(function)};
     }
@@ -258,8 +296,9 @@ class Parser {
 
   void softmax() {
     const std::string kind = options_.take("alg", "softmax");
+    if (kind.ends_with("inf_as_zero")) throw Unsupported("the algorithm " + kind);
     if (!matches("softmax|softmax_accurate|logsoftmax|softmax_log", kind))
-      throw Unsupported("the algorithm " + kind);
+      throw InputError("unknown algorithm '" + kind + "'");
     problem_.op = Softmax{parse_integer(options_.take("axis", "1")), matches("*log*", kind)};
     direction("fwd_d");
     convert(batched_shape(), "any");
@@ -271,12 +310,15 @@ class Parser {
     const std::string flags = options_.take("flags");
     if (flags.find_first_not_of("gchsram") != std::string::npos)
       throw InputError("unknown flags '" + flags + "'");
-    if (flags.find_first_of("ram") != std::string::npos) throw Unsupported("the flags R, A and M");
+    if (matches("*a*", flags)) throw Unsupported("the flag A");
     Normalization norm{.statistics = matches("*g*", flags)             ? Statistics::given
                                      : problem_.pass == Pass::training ? Statistics::returned
                                                                        : Statistics::internal,
                        .scale = matches("*[cs]*", flags),
-                       .shift = matches("*[hs]*", flags)};
+                       .shift = matches("*[hs]*", flags),
+                       .rms = matches("*m*", flags),
+                       .fuses_relu = matches("*r*", flags)};
+    if (norm.fuses_relu) problem_.post_ops.emplace_back(Unary());
     Shape shape;
     if (driver == Family::lnorm) {
       norm.kind = NormKind::layer;
@@ -290,18 +332,24 @@ class Parser {
       norm.groups = sizes.get("g", 1);
       shape = joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i'));
     }
+    require(rank(shape) >= 2, "a normalization needs an input of rank 2 or more");
     problem_.op = norm;
     const Words type = types(2);
     const Words tag = split(options_.take("tag", "abx") + ":any", ':');
-    if (!matches("any|undef|abx", options_.take("stat_tag", "any")) ||
-        options_.take("ss_dt", "f32") != "f32") {
-      throw Unsupported("statistics with a layout, or a scale with a type");
-    }
+    const std::string parameter_type = options_.take("ss_dt", "f32");
+    if (parameter_type != "f32" && (norm.scale || norm.shift))
+      throw Unsupported("a scale or shift that is not f32");
+    const std::string statistics_tag = options_.take("stat_tag", "any");
+    const Layout statistics = matches("any|undef", statistics_tag)
+                                  ? Layout()
+                                  : parse_tag(statistics_tag, rank(norm.statistics_shape(shape)));
     for (const Shape& operand : norm.operand_shapes(shape)) {
-      const bool first = problem_.operands.empty();
-      add_operand(first ? type[0] : "f32", operand, first ? tag[0] : "abx");
+      const Int i = std::ssize(problem_.operands);
+      add_operand(i == 0 ? type[0] : "f32", operand, i == 0 ? tag[0] : "abx");
+      if (i >= norm.mean_operand()) problem_.operands[i].layout = statistics;
     }
     add_result(type[1], tag[1]);
+    for (TensorSpec& result : std::span(problem_.results).subspan(1)) result.layout = statistics;
     take_strides(1);
   }
 
@@ -324,6 +372,11 @@ class Parser {
     problem_.op = Cast();
     convert(shapes(1, 1)[0], "abx");
     take_strides(1);
+    const Int late =
+        parse_integer(options_.take("runtime-dim-mask", options_.take("runtime_dim_mask", "0")));
+    TensorSpec& source = problem_.operands[0];
+    source.runtime_dims = problem_.results[0].runtime_dims =
+        late & ((Int{1} << rank(source.shape)) - 1);
   }
 
   void join() {

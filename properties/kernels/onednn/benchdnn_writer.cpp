@@ -142,6 +142,9 @@ class Writer {
         mask |= tensors_[2].shape[d] != 1 ? Int{1} << d : 0;
       option("bia_mask", std::to_string(mask));
     }
+    if (src_.runtime_dims != 0 || tensors_[1].runtime_dims != 0)
+      option("runtime_dims_masks",
+             fmt::format("{}:{}", src_.runtime_dims, tensors_[1].runtime_dims));
     return each(dims_of, 2);
   }
 
@@ -186,6 +189,7 @@ class Writer {
     option("sdt", type(src_));
     option("ddt", type(dst_));
     layouts({{"stag", &src_}, {"dtag", &dst_}});
+    if (src_.runtime_dims != 0) option("runtime-dim-mask", std::to_string(src_.runtime_dims));
     return dims_of(src_);
   }
 
@@ -218,7 +222,8 @@ class Writer {
     option("dt", batch ? type(src_) : type(src_) + ":" + type(dst_));
     option("tag", batch ? tag(src_) : tag(src_) + ":" + tag(dst_));
     option("flags", std::string(norm.statistics == Statistics::given ? "G" : "") +
-                        (norm.scale ? "C" : "") + (norm.shift ? "H" : ""));
+                        (norm.scale ? "C" : "") + (norm.shift ? "H" : "") +
+                        (onednn::has_relu_flag(problem_) ? "R" : "") + (norm.rms ? "M" : ""));
     if (batch) layouts({{nullptr, &src_}, {nullptr, &dst_}});
     if (norm.kind != NormKind::layer) {
       return fmt::format("{}{}eps{}", batch ? "" : fmt::format("g{}", norm.groups), source_sizes(),
@@ -269,6 +274,7 @@ class Writer {
   }
 
   void write_post_ops() {
+    if (onednn::has_relu_flag(problem_)) return;
     std::vector<std::string> entries;
     entries.reserve(problem_.post_ops.size());
     for (const PostOp& step : problem_.post_ops) {

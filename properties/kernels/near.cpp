@@ -1,0 +1,208 @@
+#include "properties/kernels/near.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "properties/kernels/generators/stratum.h"
+#include "properties/kernels/near_sizes.h"
+#include "properties/kernels/value_plan.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+/// Multiplications in one case. The largest holds a layer of ResNet-50 at batch 1. The length
+/// shares no factor with that of the value strata.
+constexpr std::array<double, 7> budgets{1 << 20, 1 << 24, 1 << 18, 1 << 22,
+                                        1 << 27, 1 << 20, 1 << 22};
+/// Filling and judging an element costs about as much as this many multiplications of a product.
+constexpr double work_per_element = 64;
+/// Up to this much, a case is run on the scalar reference implementations too.
+constexpr double small_work = 1 << 20;
+
+/// Applies `edit` if the problem is then still valid, and says whether it was.
+bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit) {
+  Problem edited = problem;
+  try {
+    edit(edited);
+    edited.derive_results();
+    edited.validate();
+  } catch (const InputError&) {
+    return false;
+  }
+  problem = std::move(edited);
+  return true;
+}
+
+bool try_size(Problem& problem, const FreeSize& size, Int value) {
+  return value > 0 && try_edit(problem, [&](Problem& edited) { size.set(edited, value); });
+}
+
+double cost(const Problem& problem) {
+  double elements = 0;
+  for (const Argument& argument : problem.arguments())
+    elements += static_cast<double>(element_count(argument.type.shape));
+  const double work = KernelCase{.problem = problem}.work();
+  return std::max(problem.is_product() ? work : work * work_per_element,
+                  elements * work_per_element);
+}
+
+/// About half, with the same tail after whole vectors.
+Int halved(Int size) { return size >= 32 ? size / 32 * 16 + size % 16 : (size + 1) / 2; }
+
+/// The batch goes first, and the channels, which decide most about a kernel, go last.
+void fit(Problem& problem, double budget) {
+  const auto urgency = [](const FreeSize& size) {
+    constexpr std::array weights{1e9, 16.0, 1.0};
+    return weights.at(static_cast<std::size_t>(size.kind)) * static_cast<double>(size.value - 2) +
+           (size.kind == FreeSize::Kind::batch ? 1e9 : 0);
+  };
+  for (bool shrunk = true; shrunk && cost(problem) > budget;) {
+    std::vector<FreeSize> sizes = free_sizes(problem);
+    std::ranges::stable_sort(sizes, std::greater(), urgency);
+    shrunk = std::ranges::any_of(sizes, [&](const FreeSize& size) {
+      return size.value > 1 && try_size(problem, size, halved(size.value));
+    });
+  }
+}
+
+/// A neighbour, or one at the edge of a vector.
+Int size_near(Int size) {
+  const Int width = one_of<Int>({8, 16, 16, 64});
+  if (size < width || percent(50))
+    return size +
+           one_of<Int>({-3, -2, -1, -1, 1, 1, std::min<Int>(size, 2), std::min<Int>(size, 3)});
+  return (size + width / 2) / width * width + one_of<Int>({-1, -1, 0, 1, 1, -width / 2, width / 2});
+}
+
+void vary_sizes(Problem& problem) {
+  for (Int changes = between(1, 3); changes > 0; --changes) {
+    const std::vector<FreeSize> sizes = free_sizes(problem);
+    if (sizes.empty()) return;
+    const FreeSize size = one_of(sizes);
+    try_size(problem, size, size_near(size.value));
+  }
+}
+
+void vary_window(Problem& problem) {
+  auto* const conv = std::get_if<Conv>(&problem.op);
+  auto* const pool = std::get_if<Pool>(&problem.op);
+  if (conv == nullptr && (pool == nullptr || !pool->adaptive.empty())) return;
+  Window& window = conv != nullptr ? conv->window : pool->window;
+  if (window.empty()) return;
+  const Int d = between(0, std::ssize(window) - 1);
+  WindowAxis& axis = window[d];
+  Int& kernel = conv != nullptr ? problem.operands[1].shape[d + 2] : pool->kernel[d];
+  const Int step = one_of<Int>({-1, 1});
+  switch (weighted<int>({{30, 0}, {30, 1}, {15, 2}, {10, 3}, {15, 4}})) {
+    case 0: axis.pad_before = std::abs(axis.pad_before + step); break;
+    case 1: axis.pad_after = std::abs(axis.pad_after + step); break;
+    case 2: axis.stride += axis.stride == 1 ? 1 : step; break;
+    case 3: axis.dilation += axis.dilation == 1 ? 1 : step; break;
+    default: kernel += kernel == 1 ? 1 : step;
+  }
+}
+
+/// Tensors that agreed still do, since the fast kernels want that.
+void vary_layouts(Problem& problem, const std::string& isa) {
+  const Stratum stratum{
+      .style = one_of({LayoutStyle::plain, LayoutStyle::channels_last, LayoutStyle::blocked,
+                       LayoutStyle::any, LayoutStyle::mixed}),
+      .block = isa.starts_with("avx512") ? 16 : 8};
+  const TensorSpec source = problem.operands[0];
+  Layout layout = stratum.layout(rank(source.shape), problem.is_product());
+  if (problem.family() == Family::matmul) {
+    layout = {.order = Layout().full_order(rank(source.shape))};
+    std::swap(layout.order.back(), layout.order[layout.order.size() - 2]);
+    TensorSpec& operand = problem.operands[between(0, 1)];
+    operand.layout = operand.layout == layout ? Layout() : layout;
+    return;
+  }
+  const auto follow = [&](TensorSpec& tensor) {
+    if (rank(tensor.shape) == rank(source.shape) && tensor.layout == source.layout)
+      tensor.layout = layout;
+  };
+  if (problem.family() != Family::reorder) follow(problem.results[0]);
+  if (problem.is_product()) problem.operands[1].layout = {.any = true};
+  for (TensorSpec& operand :
+       std::span(problem.operands).first(problem.is_product() ? 1 : problem.operands.size()))
+    follow(operand);
+}
+
+}  // namespace
+
+NearGenerator::NearGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins,
+                             Result& result)
+    : backend_(std::move(backend)), pins_(std::move(pins)), values_(options.values) {
+  // The counts are those of the drawn cases, so what cannot be read is only noted.
+  Result reading;
+  centres_ = read_given_cases(options.near, options, reading);
+  for (const auto& [reason, count] : reading.not_judged)
+    reading.notes.push_back(fmt::format("--near left out {} problems: {}", count, reason));
+  if (centres_.empty()) {
+    std::vector<std::string> lines{"--near: there is no problem to draw around"};
+    lines.insert(
+        lines.end(), reading.input_errors.begin(),
+        reading.input_errors.begin() + std::min<Int>(std::ssize(reading.input_errors), 10));
+    lines.insert(lines.end(), reading.notes.begin(), reading.notes.end());
+    throw InputError(join(lines, "\n"));
+  }
+  std::ranges::move(reading.input_errors, std::back_inserter(result.input_errors));
+  std::ranges::move(reading.notes, std::back_inserter(result.notes));
+  for (GivenCase& centre : centres_) {
+    if (centre.complete) centre.test.execution.implementation.clear();
+  }
+  if (options.assume_finite) backend_.contract.numerics.non_finite = false;
+  using enum ValueFamily;
+  if (values_.empty()) values_ = {exact, real, exact, special, exact, real};
+}
+
+std::vector<Family> NearGenerator::families() const {
+  std::vector<Family> families = every<Family>();
+  std::erase_if(families, [&](Family family) {
+    return std::ranges::none_of(
+        centres_, [&](const GivenCase& centre) { return centre.test.problem.family() == family; });
+  });
+  return families;
+}
+
+KernelCase NearGenerator::draw(std::uint64_t seed, Int index) const {
+  KernelCase test;
+  draw_case(seed, index, [&] { test = draw_here(index); });
+  return test;
+}
+
+KernelCase NearGenerator::draw_here(Int index) const {
+  const GivenCase& centre = centres_[between(0, std::ssize(centres_) - 1)];
+  KernelCase test{.problem = centre.test.problem,
+                  .origin = centre.test.origin.empty() ? "" : "near " + centre.test.origin};
+  Problem& problem = test.problem;
+  fit(problem, budgets.at(index % budgets.size()));
+  if (percent(90)) vary_sizes(problem);
+  if (percent(35)) try_edit(problem, vary_window);
+
+  test.execution = execution_of(centre, backend_, test.work() <= small_work);
+  const Isa other = one_of(backend_.isas);
+  if (percent(25) && std::ranges::count(other.dtypes, problem.operands[0].dtype) > 0)
+    test.execution.isa = other.name;
+  const Int threads =
+      weighted<Int>({{3, test.execution.threads}, {2, 1}, {2, 2}, {1, 3}, {2, between(4, 8)}});
+  if (backend_.threaded) test.execution.threads = threads;
+  pins_.apply(test.execution);
+  // Under another cap, only the scalar kernels take the blocks that suited the first.
+  const bool recapped = test.execution.isa != execution_of(centre, backend_, true).isa &&
+                        !problem.operands[0].layout.blocks.empty();
+  if (percent(30) || recapped)
+    try_edit(problem, [&](Problem& edited) { vary_layouts(edited, test.execution.isa); });
+
+  plan_values(test, values_[index % std::ssize(values_)], seed(),
+              backend_.contract.numerics_for(problem));
+  return test;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,180 @@
+// Scales, zero points and post-ops, as benchdnn and the verbose log both spell them.
+
+#include <algorithm>
+#include <cctype>
+
+#include "properties/kernels/onednn/benchdnn_options.h"
+#include "support/text.h"
+
+namespace tensorcheck::benchdnn {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Splits at each '+', or ';' in early 2.x, but not inside a number such as 1e+06.
+Words entries_of(const std::string& list) {
+  Words entries(1);
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const bool exponent =
+        i > 1 && list[i - 1] == 'e' && std::isdigit(static_cast<unsigned char>(list[i + 1])) != 0;
+    if (list[i] == ';' || (list[i] == '+' && !exponent)) {
+      entries.emplace_back();
+    } else if (list[i] != '\'') {
+      entries.back() += list[i];
+    }
+  }
+  std::erase(entries, "");
+  return entries;
+}
+
+Int all_dimensions(const Problem& problem) {
+  return (Int{1} << rank(problem.results[0].shape)) - 1;
+}
+
+Int parse_mask(const std::string& policy, const Problem& problem, Int channel_mask) {
+  if (matches("per_ocic|host_scalar|mx|dynamic_fp", policy))
+    throw Unsupported("the policy " + policy);
+  if (policy == "common") return 0;
+  if (policy == "per_tensor") return all_dimensions(problem);
+  constexpr std::string_view by_dimension = "per_dim_";
+  Int mask = 0;
+  if (policy.starts_with(by_dimension)) {
+    for (const char digit : policy.substr(by_dimension.size()))
+      mask |= Int{1} << parse_integer({&digit, 1});
+  } else {
+    mask = policy == "per_oc" ? channel_mask : parse_integer(policy);
+  }
+  return mask & all_dimensions(problem);
+}
+
+TensorSpec& tensor_named(const std::string& name, Problem& problem) {
+  if (name == "dst") return problem.results[0];
+  const std::map<std::string, Int> operands{{"src", 0}, {"src0", 0}, {"src1", 1}, {"wei", 1}};
+  if (name.starts_with("attr_post_op")) throw Unsupported("scales of a post-op");
+  if (!name.starts_with("msrc") && !operands.contains(name))
+    throw InputError("there is no tensor '" + name + "'");
+  const Int index = operands.contains(name) ? operands.at(name) : parse_integer(name.substr(4));
+  const bool parameter = index > 0 && std::holds_alternative<Normalization>(problem.op);
+  if (index < 0 || index >= std::ssize(problem.operands) || parameter)
+    throw Unsupported("scales or zero points of a tensor that the problem lacks");
+  return problem.operands[index];
+}
+
+/// The mask in the dimensions of the result, which is how `Coefficients` count.
+Int coefficient_mask(const std::string& policy, const Problem& problem, const TensorSpec& tensor,
+                     bool zero_points) {
+  const bool matmul = problem.family() == Family::matmul;
+  const Int channels = matmul ? Int{1} << (rank(tensor.shape) - 1) : 0b10;
+  const Int mask =
+      matmul && policy == "per_dim_1" ? channels : parse_mask(policy, problem, channels);
+  if (mask == 0 || &tensor == problem.results.data()) return mask;
+  if (!problem.is_product() && tensor.shape == problem.results[0].shape) return mask;
+  // The output channels of weights are their first dimension, or with groups their first two.
+  const bool by_channel = matmul ? mask == channels
+                                 : policy == "per_oc" || mask == 0b1 ||
+                                       (mask == 0b11 && problem.family() != Family::ip);
+  if (problem.is_product() && !zero_points && &tensor == &problem.operands[1] && by_channel)
+    return channels;
+  throw Unsupported("an operand's zero points or scales that vary");
+}
+
+/// `parts` is POLICY[:VALUE][:TYPE[:GROUPS]]. benchdnn 2 marks run-time values with '*'.
+void set_coefficients(Problem& problem, TensorSpec& tensor, std::span<const std::string> parts,
+                      bool zero_points) {
+  Coefficients values{zero_points ? std::vector<double>{1, -2, 3}
+                                  : std::vector<double>{0.5, 2, 0.25, 1, 4}};
+  std::optional<double> stated;
+  for (std::string part : parts.subspan(1)) {
+    std::erase(part, '*');
+    if (part.empty() || part == (zero_points ? "s32" : "f32")) continue;
+    if (matches("[a-z]*|*x*", part))
+      throw Unsupported("scales or zero points with a type or groups");
+    stated = zero_points ? parse_real(part) : static_cast<float>(parse_real(part));
+  }
+  values.mask = coefficient_mask(parts[0], problem, tensor, zero_points);
+  // A log rounds a small scale to zero, under which any result would pass.
+  if (stated == 0 && !zero_points) stated.reset();
+  if (values.mask == 0) values.values = {stated.value_or(values.values[0])};
+  (zero_points ? tensor.zero_point : tensor.scale) = values;
+}
+
+void take_coefficients(Options& options, Problem& problem, bool zero_points) {
+  for (const std::string& entry :
+       entries_of(options.take(zero_points ? "attr-zero-points" : "attr-scales"))) {
+    Words parts = split(entry, ':');
+    if (parts.size() < 2)
+      throw InputError("'" + entry + "' is not of the form TENSOR:POLICY[:VALUE]");
+    // Early 2.x has TENSOR:VALUE.
+    if (parts.size() == 2 && matches("-*|*[.*]*", parts[1]))
+      parts.insert(parts.begin() + 1, "common");
+    set_coefficients(problem, tensor_named(parts[0], problem), std::span(parts).subspan(1),
+                     zero_points);
+  }
+}
+
+/// oneDNN 3 states the output scale of 2.x as that of the weights, or else of the source.
+void take_output_scale(Options& options, Problem& problem) {
+  Words parts = split(options.take("attr-oscale", "none"), ':');
+  if (parts[0] == "none") return;
+  if (problem.is_product() && matches("per_dim_1|2", parts[0])) parts[0] = "per_oc";
+  set_coefficients(problem, problem.operands[problem.is_product() ? 1 : 0], parts, false);
+}
+
+BinaryPostOp binary_post_op(BinaryFunction function, const Words& parts, const Problem& problem) {
+  if (parts.size() < 2) throw InputError("the post-op " + parts[0] + " needs a type");
+  const Shape& result = problem.results[0].shape;
+  const Int channels = problem.family() == Family::lnorm ? Int{1} << (rank(result) - 1) : 0b10;
+  BinaryPostOp step{function,
+                    parse_dtype(lower(parts[1])),
+                    parts.size() > 2 ? parse_mask(lower(parts[2]), problem, channels) : 0,
+                    {.any = true}};
+  if (parts.size() > 3 && parts[3] == "grouped") throw Unsupported("grouped tensors");
+  if (parts.size() > 3) step.layout = parse_tag(parts[3], rank(result));
+  if (parts.size() > 4)
+    step.layout = with_strides(step.layout, parts[4], masked(result, step.mask));
+  return step;
+}
+
+void add_post_op(const std::string& entry, Problem& problem) {
+  const Words parts = split(entry, ':');
+  std::string kind = lower(parts[0]);
+  if (kind.starts_with("binary_")) kind.erase(0, kind.find('_') + 1);
+  const auto part = [&](std::size_t i, const char* fallback) {
+    return i < parts.size() ? parts[i] : fallback;
+  };
+  if (matches("dw*|prelu|select", kind)) throw Unsupported("the post-op " + split(kind, '_')[0]);
+  if (const auto function = find_named<BinaryFunction>(kind);
+      function && *function <= BinaryFunction::ne) {
+    problem.post_ops.emplace_back(binary_post_op(*function, parts, problem));
+  } else if (kind == "sum") {
+    if (part(3, "undef") != "undef" && parse_dtype(lower(parts[3])) != problem.results[0].dtype)
+      throw Unsupported("a sum post-op of another type");
+    problem.post_ops.emplace_back(
+        SumPostOp{static_cast<float>(parse_real(part(1, "1"))), parse_integer(part(2, "0"))});
+  } else {
+    bool from_result = false;
+    problem.post_ops.emplace_back(
+        parse_eltwise(kind, parse_real(part(1, "0")), parse_real(part(2, "0")), from_result));
+    // Only 2.x can scale a function, and 3.x has a linear step for that.
+    if (const float scale = static_cast<float>(parse_real(part(3, "1"))); scale != 1)
+      problem.post_ops.emplace_back(Unary{UnaryFunction::linear, scale});
+  }
+}
+
+}  // namespace
+
+void take_attributes(Options& options, Problem& problem) {
+  take_output_scale(options, problem);
+  take_coefficients(options, problem, false);
+  take_coefficients(options, problem, true);
+  for (const std::string& entry : entries_of(options.take("attr-post-ops")))
+    add_post_op(entry, problem);
+  const auto quantized = [](const TensorSpec& tensor) {
+    return !tensor.scale.empty() || !tensor.zero_point.empty();
+  };
+  if (problem.is_backward() && (!problem.post_ops.empty() || quantized(problem.results[0]) ||
+                                std::ranges::any_of(problem.operands, quantized)))
+    throw Unsupported("post-ops, scales or zero points of a backward pass");
+}
+
+}  // namespace tensorcheck::benchdnn

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "properties/campaign/options.h"
+#include "properties/kernels/onednn/benchdnn_words.h"
+
+namespace tensorcheck::benchdnn {
+
+/// A descriptor with all that is in force there, or a mistake.
+struct Statement {
+  std::string place;
+  std::string error;
+  std::string driver;
+  std::string descriptor;
+  std::vector<const Word*> options;
+};
+
+/// Goes through a file and its --batch files as benchdnn would. What they expand to is counted
+/// first: past the limit, the one statement is that error.
+void for_each_statement(const std::string& text, const std::string& file, const std::string& driver,
+                        const Reading& reading, const std::function<void(const Statement&)>& visit);
+
+}  // namespace tensorcheck::benchdnn
