@@ -100,6 +100,7 @@ class PluginBackend : public Backend {
   void for_each_kernel(const Problem& problem, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
     std::string reason = "the operator is not declared";
+    std::string own_reason;  // It says more than another kernel's declaration does.
     bool offered = false;
     for (const Implementation& implementation : implementations_) {
       const auto& [name, scope, kernel] = implementation;
@@ -113,7 +114,7 @@ class PluginBackend : public Backend {
                       kernel.context);
       const auto ask = [&] { return implementation.kernel.decline(frame.next_call()); };
       if (const char* declined = kernel.decline == nullptr ? nullptr : enter(ask)) {
-        reason = *declined == '\0' ? "declined without a reason" : text_of(declined);
+        own_reason = *declined == '\0' ? "declined without a reason" : text_of(declined);
         continue;
       }
       const auto prepare = [&](std::span<const Buffer> buffers, Workspace& workspace) {
@@ -126,7 +127,7 @@ class PluginBackend : public Backend {
       offered = true;
       if (!visit({name, placements, run, prepare})) return;
     }
-    if (!offered) throw Unsupported(reason);
+    if (!offered) throw Unsupported(own_reason.empty() ? reason : own_reason);
   }
 
  private:

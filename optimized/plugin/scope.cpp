@@ -22,8 +22,9 @@ std::string beyond_the_interface(const Problem& problem) {
   const auto* pool = std::get_if<Pool>(&problem.op);
   if (pool != nullptr && (pool->ceil_mode || !pool->adaptive.empty()))
     return "adaptive or ceil-mode pooling";
-  if (const auto* norm = std::get_if<Normalization>(&problem.op); norm != nullptr && norm->rms)
-    return "RMS normalization";
+  const auto* norm = std::get_if<Normalization>(&problem.op);
+  if (norm != nullptr && norm->rms && norm->statistics != Statistics::internal)
+    return "statistics of an RMS normalization";
   const auto passes_over_nan = [](const auto& op) {
     if constexpr (requires { op.nan_mode; }) return op.nan_mode == NanMode::ignore;
     return false;

@@ -147,8 +147,8 @@ std::vector<std::string> functions_of(Family family) {
       return words;
     }
     case Family::softmax: return {"softmax", "log_softmax"};
+    case Family::lnorm: return words_of(spellings(Statistics()) + std::string(" rms"));
     case Family::bnorm:
-    case Family::lnorm:
     case Family::gnorm: return words_of(spellings(Statistics()));
     case Family::reduction: return words_of(spellings(ReduceKind()));
     case Family::resampling: return words_of(spellings(Interpolation()));
@@ -166,7 +166,7 @@ std::string function_of(const Problem& problem) {
           },
           [](const Select&) { return "select"; },
           [](const Softmax& op) { return op.logarithm ? "log_softmax" : "softmax"; },
-          [](const Normalization& op) { return name(op.statistics); },
+          [](const Normalization& op) { return op.rms ? "rms" : name(op.statistics); },
           [](const Reduce& op) { return name(op.kind); },
           [](const Resample& op) { return name(op.interpolation); },
           [](const auto&) { return ""; },
@@ -191,7 +191,11 @@ KernelOperator operator_for(Family family, const std::string& function) {
     case Family::prelu: return Binary{BinaryFunction::prelu};
     case Family::softmax: return Softmax{.logarithm = word == "log_softmax"};
     case Family::bnorm: return Normalization{NormKind::batch, parse_named<Statistics>(word)};
-    case Family::lnorm: return Normalization{NormKind::layer, parse_named<Statistics>(word)};
+    case Family::lnorm:
+      if (word == "rms")
+        return Normalization{
+            .kind = NormKind::layer, .statistics = Statistics::internal, .rms = true};
+      return Normalization{NormKind::layer, parse_named<Statistics>(word)};
     case Family::gnorm: return Normalization{NormKind::group, parse_named<Statistics>(word)};
     case Family::reduction: return Reduce{parse_named<ReduceKind>(word)};
     case Family::concat: return Concat();

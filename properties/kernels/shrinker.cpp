@@ -148,6 +148,17 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
   return cases;
 }
 
+std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test) {
+  Variants variants(test.problem, true);
+  std::visit([&](const auto& op) { simplify(op, variants); }, test.problem.op);
+  std::vector<KernelCase> cases;
+  for (const Problem& problem : variants.list()) cases.emplace_back(test).problem = problem;
+  for (KernelCase& other : simpler_cases(test)) {
+    if (std::ranges::count(variants.list(), other.problem) == 0) cases.push_back(std::move(other));
+  }
+  return cases;
+}
+
 KernelCase focused_on(const KernelCase& test, const Index& index) {
   KernelCase focused = test;
   const Shape& result = test.problem.results[0].shape;

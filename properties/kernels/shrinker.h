@@ -9,6 +9,10 @@ namespace tensorcheck {
 /// Valid cases that are simpler in one respect, the most promising first. Repeating this ends.
 std::vector<KernelCase> simpler_cases(const KernelCase& test);
 
+/// The same after many more sizes. It is for a case that is small already, and leads out of a local
+/// minimum, such as two tiles and a tail.
+std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test);
+
 /// `test` with each input that lines up with the result replaced by its one value at `index`. A
 /// fault that needs a rare value then survives when the tensors shrink.
 KernelCase focused_on(const KernelCase& test, const Index& index);

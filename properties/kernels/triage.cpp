@@ -115,8 +115,10 @@ Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker) const {
     fails(focused_on(witness.test, witness.failure.mismatch->index));
   }
   const bool late = options_.schedule.time && Clock::now() - start_ > *options_.schedule.time;
-  shrink(best.test, simpler_cases, fails,
-         late ? std::min(overtime, options_.shrink_time) : options_.shrink_time);
+  const auto deadline =
+      Clock::now() + (late ? std::min(overtime, options_.shrink_time) : options_.shrink_time);
+  shrink(best.test, simpler_cases, fails, deadline - Clock::now());
+  if (steady && !hangs) shrink(best.test, thoroughly_simpler_cases, fails, deadline - Clock::now());
   best = rerun(best, final_reruns, checker);
   return best.reproduced == 0 && best.reruns > 0 && best.test != witness.test
              ? rerun(witness, final_reruns, checker)

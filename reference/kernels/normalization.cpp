@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "reference/bounds/elementary.h"
 #include "reference/bounds/sum.h"
 #include "reference/kernels/kernels.h"
@@ -21,6 +23,9 @@ Moments moments_of(const std::vector<Bound>& elements, bool rms, const Arithmeti
   squares.reserve(elements.size());
   for (const Bound& x : elements) squares.push_back(square(mean.with(x) - centre).bound());
   Bound variance = reduced(average, squares, arithmetic.type(), arithmetic);
+  // A kernel that squares in a wider type does not overflow, and has at least that square's share.
+  if (variance.low == infinity && std::ranges::all_of(elements, &Bound::finite))
+    variance.include(arithmetic.format().max_finite / 2 / static_cast<double>(elements.size()));
   if (mean.bound().finite() && !mean.bound().definite()) {
     // Around a mean that is off by d, the mean square is the variance plus d^2, and its deviations
     // and partial sums round even where those around the true mean would not.

@@ -52,10 +52,14 @@ Bound norm_of(const Reduce& op, const std::vector<Bound>& elements, const Arithm
   for (const Bound& element : elements) {
     powers.add(pow(abs(p.with(element)), p).bound(), arithmetic.type());
   }
-  const Real total = p.with(powers.total());
+  const bool root = op.kind == ReduceKind::norm_max || op.kind == ReduceKind::norm_sum;
+  Bound sum = powers.total();
+  // A kernel that sums in a wider type does not overflow, and its root may be in range.
+  if (root && sum.high == infinity && std::ranges::all_of(elements, &Bound::finite))
+    sum.include(arithmetic.format().max_finite);
+  const Real total = p.with(sum);
   const bool at_least = op.kind == ReduceKind::norm_max || op.kind == ReduceKind::power_max;
   const Real guarded = at_least ? max(total, epsilon) : total + epsilon;
-  const bool root = op.kind == ReduceKind::norm_max || op.kind == ReduceKind::norm_sum;
   return (root ? pow(abs(guarded), 1 / p) : guarded).bound();
 }
 

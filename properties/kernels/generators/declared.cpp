@@ -117,6 +117,7 @@ class Fitting {
   }
   void fit(Normalization op) {
     op.statistics = declared<Normalization>().statistics;
+    op.rms = declared<Normalization>().rms;
     op.scale = wants(Feature::scale, Feature::optional_scale);
     op.shift = wants(Feature::shift, Feature::optional_shift);
     const std::vector<Shape> shapes = op.operand_shapes(shape(0));

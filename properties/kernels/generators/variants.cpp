@@ -18,6 +18,17 @@ std::vector<Int> smaller_sizes(Int size) {
   return {sizes.lower_bound(1), sizes.lower_bound(std::max<Int>(size, 1))};
 }
 
+std::vector<Int> Variants::sizes_below(Int size) const {
+  if (!thorough_) return smaller_sizes(size);
+  // Whatever the width of a tile, up to this, one of these has the same tail and one tile fewer.
+  constexpr Int widest_tile = 128;
+  std::vector<Int> sizes;
+  for (Int smaller = 1; smaller < size; ++smaller) {
+    if (smaller <= widest_tile || smaller >= size - widest_tile) sizes.push_back(smaller);
+  }
+  return sizes;
+}
+
 void Variants::add(const std::function<void(Problem&)>& edit) {
   Problem problem = original_;
   try {
@@ -34,7 +45,7 @@ void Variants::add(const std::function<void(Problem&)>& edit) {
 void Variants::resize(const std::vector<Place>& places, const std::function<void(Problem&)>& then) {
   Int size = 0;
   for (const Place& place : places) size = std::max(size, shape(place.operand)[place.dimension]);
-  for (const Int smaller : smaller_sizes(size)) {
+  for (const Int smaller : sizes_below(size)) {
     add([&](Problem& problem) {
       for (const Place& place : places) {
         Int& extent = problem.operands[place.operand].shape[place.dimension];

@@ -16,11 +16,15 @@ class Variants {
     Int dimension;
   };
 
-  explicit Variants(const Problem& original) : original_(original) {}
+  /// When `thorough`, far more sizes are tried.
+  explicit Variants(const Problem& original, bool thorough = false)
+      : original_(original), thorough_(thorough) {}
 
   const Problem& original() const { return original_; }
   const Shape& shape(Int operand) const { return original_.operands[operand].shape; }
   const std::vector<Problem>& list() const { return list_; }
+  /// The sizes to try in place of `size`, the smallest first.
+  std::vector<Int> sizes_below(Int size) const;
 
   /// Keeps the edited copy, with its results derived again, if it is valid and differs.
   void add(const std::function<void(Problem&)>& edit);
@@ -43,6 +47,7 @@ class Variants {
 
  private:
   const Problem& original_;
+  bool thorough_;
   std::vector<Problem> list_;
 };
 

@@ -76,6 +76,8 @@ void simplify_window(const Op& op, Variants& variants) {
     edit([](WindowAxis& axis) { axis.stride = 1; });
     edit([](WindowAxis& axis) { axis.pad_before = 0; });
     edit([](WindowAxis& axis) { axis.pad_after = 0; });
+    if (op.window[d].pad_before > 0 && op.window[d].pad_before == op.window[d].pad_after)
+      edit([](WindowAxis& axis) { axis.pad_before = --axis.pad_after; });
     for (Int WindowAxis::* parameter : {&WindowAxis::stride, &WindowAxis::dilation,
                                         &WindowAxis::pad_before, &WindowAxis::pad_after}) {
       if (op.window[d].*parameter > 1) edit([&](WindowAxis& axis) { --(axis.*parameter); });
@@ -157,11 +159,11 @@ void simplify(const Conv& op, Variants& variants) {
     });
   }
   variants.resize({{0, 0}});
-  for (const Int size : smaller_sizes(op.groups))
+  for (const Int size : variants.sizes_below(op.groups))
     variants.add([&](Problem& p) { set_channels(p, size, inputs, outputs); });
-  for (const Int size : smaller_sizes(inputs))
+  for (const Int size : variants.sizes_below(inputs))
     variants.add([&](Problem& p) { set_channels(p, op.groups, size, outputs); });
-  for (const Int size : smaller_sizes(outputs))
+  for (const Int size : variants.sizes_below(outputs))
     variants.add([&](Problem& p) { set_channels(p, op.groups, inputs, size); });
   for (Int d = 2; d < rank(w); ++d) variants.resize({{1, d}});
   simplify_window(op, variants);

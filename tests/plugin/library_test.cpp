@@ -1,0 +1,249 @@
+// The library as a user's suite sees it: through the installed headers alone.
+
+#include <gmock/gmock.h>
+#include <tensorcheck/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cfenv>
+#include <cmath>
+#include <filesystem>
+#include <future>
+#include <random>
+#include <span>
+#include <thread>
+
+namespace {
+
+using tensorcheck::Call;
+using tensorcheck::is_result_of;
+using tensorcheck::View;
+using testing::HasSubstr;
+using testing::Not;
+using Floats = std::vector<float>;
+
+class Holds : public testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove_all(copying.folder); }
+
+  static void copy(const Call& call) {
+    std::copy_n(call.input(0), call.output_elements(), call.output());
+  }
+  std::string failure(const std::function<void(const Call&)>& kernel) const {
+    const testing::AssertionResult result = tensorcheck::holds(copying, kernel);
+    return result ? "it holds" : result.message();
+  }
+
+  tensorcheck::Property copying{
+      .op = "reorder",
+      .ranks = "1",
+      .cases = 100,
+      .folder = testing::TempDir() + "tensorcheck-" + std::to_string(getpid())};
+};
+
+TEST_F(Holds, EachPropertyOfATestRunsItsOwnKernel) {
+  const std::array results{failure(copy), failure([](const Call&) {}), failure(copy)};
+  EXPECT_THAT(results, testing::ElementsAre("it holds", HasSubstr("wrong: reorder"), "it holds"));
+}
+
+TEST_F(Holds, AFailureShrinksAcrossTilesOfAnyWidth) {
+  copying.cases = 2000;
+  const auto kernel = [](const Call& call) {
+    copy(call);
+    const int64_t size = call.output_size(0);
+    if (size > 21 && size % 21 == 2) call.output()[size - 1] = 1000;
+  };
+  EXPECT_THAT(failure(kernel), HasSubstr("dst: 23xf32"));
+}
+
+TEST_F(Holds, AFailureSaysHowToReplayIt) {
+  const std::string message = failure([](const Call& call) {
+    if (call.output_size(0) < 5) copy(call);
+  });
+  const std::size_t start = message.find("TENSORCHECK_REPLAY=");
+  ASSERT_NE(start, std::string::npos) << message;
+  if (std::getenv("TENSORCHECK_REPLAY") != nullptr) FAIL() << message;
+  // With no cases to draw, only the saved one can fail.
+  const std::string command = "TENSORCHECK_CASES=0 " +
+                              message.substr(start, message.find('\n', start) - start) +
+                              " | grep -q 'dst: 5xf32'";
+  EXPECT_EQ(std::system(command.c_str()), 0) << command;  // NOLINT(bugprone-command-processor)
+}
+
+TEST_F(Holds, CrashesOverrunsAndHangsAreFailures) {
+  const std::string crash = failure([](const Call& call) {
+    if (call.output_size(0) > 6) std::abort();
+    copy(call);
+  });
+  const std::string overrun = failure([](const Call& call) {
+    copy(call);
+    call.output()[call.output_elements()] = 0;
+  });
+  copying.timeout = std::chrono::milliseconds(50);
+  const std::string hang = failure([](const Call&) { pause(); });
+  EXPECT_THAT(crash, testing::AllOf(HasSubstr("crash: reorder"), HasSubstr("dst: 7xf32")));
+  EXPECT_THAT(overrun, HasSubstr("memory: reorder"));
+  EXPECT_THAT(hang, HasSubstr("hang: reorder"));
+}
+
+TEST_F(Holds, AnAssertionOrAWrongTypeInTheKernelIsAFailure) {
+  const std::string assertion = failure([](const Call& call) {
+    copy(call);
+    if (call.output_size(0) > 1) ADD_FAILURE() << "planted";
+  });
+  const std::string type = failure([](const Call& call) { call.input<double>(0); });
+  EXPECT_THAT(assertion, HasSubstr("planted"));
+  EXPECT_THAT(type, HasSubstr("another type"));
+}
+
+TEST_F(Holds, TheKernelMayUseAThreadThatWasStartedBefore) {
+  std::promise<void> asked;
+  std::promise<void> answered;
+  const std::jthread helper([&] {
+    asked.get_future().wait();
+    answered.set_value();
+  });
+  bool first = true;
+  const auto kernel = [&](const Call& call) {
+    if (std::exchange(first, false)) {
+      asked.set_value();
+      answered.get_future().wait();
+    }
+    copy(call);
+  };
+  EXPECT_EQ(failure(kernel), "it holds");
+  asked.set_value();
+}
+
+TEST_F(Holds, NothingJudgedIsAFailure) {
+  copying.accepts = [](const Call&) { return false; };
+  EXPECT_THAT(failure(copy), HasSubstr("nothing could be judged"));
+}
+
+TEST_F(Holds, AMalformedPropertyThrows) {
+  copying.op = "matmull";
+  EXPECT_THAT([&] { failure(copy); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("'matmull'")));
+}
+
+std::string explained(const tensorcheck::ResultMatcher& matcher, const View& actual) {
+  std::ostringstream text;
+  return matcher.MatchAndExplain(actual, &text) ? "it matches" : text.str();
+}
+
+TEST(Matcher, TakesWhatHoldsElements) {
+  const Floats a{1, 2, 3, 4};
+  const std::array<float, 6> padded_b{5, 7, -1, 6, 8, -1};
+  const auto product =
+      is_result_of({.op = "matmul"}, {{a, {2, 2}}, {padded_b.data(), {2, 2}, {1, 3}}});
+  Floats c{19, 22, 43, 50};
+  std::array<int64_t, 2> shape{2, 2};
+  EXPECT_THAT(c, product);
+  EXPECT_THAT(std::span(c), product);
+  EXPECT_THAT(c.data(), product);
+  EXPECT_THAT((DLTensor{c.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape.data()}), product);
+  EXPECT_THAT((std::vector<int8_t>{19, 22, 43, 50}), product);
+  EXPECT_EQ(explained(product, {c, {4}}), "whose shape is 4, not 2x2");
+  EXPECT_EQ(explained(product, Floats(3)), "which has 3 elements, not 4");
+  c[2] = std::nextafter(43.0F, 0.0F);
+  EXPECT_EQ(explained(product, c),
+            "where [1, 0] is 42.999996, expected 43, bound exact (1 of 4 wrong)");
+}
+
+TEST(Matcher, GivesEachOperatorItsParameters) {
+  const Floats x{1, -2, 3, 4};
+  const Floats ones{1, 1};
+  const View line(x, {1, 1, 4});
+  const View square(x, {2, 2});
+  const auto expect = [](const Floats& y, const tensorcheck::Computation& op,
+                         const std::vector<View>& inputs) {
+    EXPECT_THAT(y, is_result_of(op, inputs)) << op.op;
+    EXPECT_THAT(Floats(y.size(), 9), Not(is_result_of(op, inputs))) << op.op;
+  };
+  expect({1, 1, 4}, {.op = "conv", .strides = {2}, .pad_before = {1}}, {line, {ones, {1, 1, 2}}});
+  expect({1, -1, 1, 7, 4}, {.op = "deconv"}, {line, {ones, {1, 1, 2}}});
+  expect({3, 4}, {.op = "pool", .function = "max", .window = {2}, .dilations = {2}}, {line});
+  expect({1, -1, 3, 4}, {.op = "eltwise", .function = "relu", .alpha = 0.5}, {x});
+  expect({0, -3, 2, 3}, {.op = "binary", .function = "sub"}, {square, ones});
+  expect({4, 2}, {.op = "reduction", .function = "sum", .axes = {0}}, {square});
+  expect({0.5, 0.5}, {.op = "softmax"}, {ones});
+  expect({2, 0, 0, 2}, {.op = "lnorm", .epsilon = 0, .has_shift = true}, {square, ones});
+  expect({3, -6, 9, 12}, {.op = "sum", .weights = {1, 2}}, {x, x});
+  expect({1, -2, 3, 4, 1, 1}, {.op = "concat"}, {x, ones});
+}
+
+TEST(Matcher, ShowsLostPrecisionInLongSums) {
+  constexpr int64_t depth = 20000;
+  constexpr int64_t side = 10;
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  Floats a(side * depth);
+  Floats b(side * depth);
+  for (Floats* values : {&a, &b}) std::ranges::generate(*values, [&] { return uniform(random); });
+  const auto product = [&](uint32_t mask) {
+    Floats c(side * side);
+    for (int64_t i = 0; i < side * side; ++i) {
+      for (int64_t k = 0; k < depth; ++k)
+        c[i] += std::bit_cast<float>(std::bit_cast<uint32_t>(a[i / side * depth + k]) & mask) *
+                b[i % side * depth + k];
+    }
+    return c;
+  };
+  const std::vector<View> inputs{{a, {side, depth}}, {b, {side, depth}}};
+  const auto matcher = is_result_of({.op = "ip", .random_signs = true}, inputs);
+  EXPECT_THAT(product(~0U), matcher);
+  EXPECT_THAT(explained(matcher, product(~0xFFFFU)), HasSubstr("precision is lost"));
+}
+
+TEST(Matcher, AllowsAWiderAccumulatorToAvoidOverflow) {
+  const Floats x{-0x1p100F, 0x1p100F};
+  const View row(x, {1, 2});
+  EXPECT_THAT((Floats{-1, 1}), is_result_of({.op = "lnorm"}, {row}));
+  EXPECT_THAT((Floats{-1, 1}), is_result_of({.op = "lnorm", .function = "rms"}, {row}));
+  const auto length = is_result_of({.op = "reduction", .function = "norm_sum"}, {x});
+  EXPECT_THAT(Floats{std::hypot(x[0], x[1])}, length);
+  EXPECT_THAT(Floats{INFINITY}, length);
+  EXPECT_THAT(Floats{1}, Not(length));
+}
+
+TEST(Matcher, KeepsToTheContract) {
+  const Floats x{1.01171875F};  // Halfway between two bf16 values, of which the upper is even.
+  const std::vector<uint16_t> lower{0x3F81};
+  View y(lower);
+  y.dtype = {kDLBfloat, 16, 1};
+  EXPECT_THAT(y, Not(is_result_of({.op = "reorder"}, {x})));
+  EXPECT_THAT(y, is_result_of({.op = "reorder", .contract = "truncates_floats"}, {x}));
+  const Floats nan{NAN};
+  EXPECT_THAT(explained(is_result_of({.op = "reorder", .contract = "finite_only"}, {nan}), nan),
+              HasSubstr("would accept anything"));
+}
+
+TEST(Matcher, JudgesAlikeInAnyRoundingMode) {
+  const std::vector<double> third{1.0 / 3};
+  const Floats nearest{1.0F / 3};
+  std::fesetround(FE_DOWNWARD);
+  EXPECT_THAT(nearest, is_result_of({.op = "reorder"}, {third}));
+  EXPECT_EQ(std::fegetround(), FE_DOWNWARD);
+  std::fesetround(FE_TONEAREST);
+}
+
+TEST(Matcher, BadUseThrowsWithTheCause) {
+  const Floats x(6);
+  const auto refuses = [](const tensorcheck::Computation& op, const std::vector<View>& inputs,
+                          const char* cause) {
+    EXPECT_THAT([&] { is_result_of(op, inputs); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
+  };
+  refuses({.op = "matmul"}, {{x, {2, 3}}, {x, {2, 3}}}, "inner sizes");
+  refuses({.op = "reorder"}, {{x, {7}}}, "6 elements do not fit the shape 7");
+  refuses({.op = "reorder"}, {{x, {3}, {3}}}, "outside the container");
+  refuses({.op = "reorder"}, {x.data()}, "needs its shape");
+  refuses({.op = "reorder"}, {}, "needs its inputs");
+  refuses({.op = "eltwise"}, {x}, "needs its functions named");
+  refuses({.op = "eltwise", .function = "clip"}, {x}, "needs alpha and beta");
+  refuses({.op = "conv"}, {x, x}, "spatial axis");
+}
+
+}  // namespace
