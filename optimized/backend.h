@@ -20,6 +20,8 @@ struct Buffer {
   /// Copies between the buffer and dense row-major order. Gaps and padding are left alone.
   Tensor gather() const;
   void scatter(const Tensor& tensor) const;
+  /// Sets every byte of every element.
+  void fill(std::byte pattern) const;
 };
 
 /// Hands a kernel the further memory that it needs, guarded like its arguments.

@@ -1,6 +1,7 @@
 find_package(rapidcheck REQUIRED)
 
 add_subdirectory(campaign)
+add_subdirectory(oracle)
 add_subdirectory(workers)
 add_subdirectory(kernels)
 add_subdirectory(library)

@@ -2,6 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../values/*.cpp)
 add_library(tensorcheck_campaign STATIC ${sources})
 target_link_libraries(tensorcheck_campaign PUBLIC tensorcheck_reports rapidcheck)
+set_source_files_properties(../values/fill.cpp ../values/set_elements.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 # The program finds its known faults beside its own folder.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tensorcheck)

@@ -7,9 +7,12 @@
 #include <atomic>
 #include <condition_variable>
 #include <csignal>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <thread>
+
+#include "properties/campaign/spare_cores.h"
 
 namespace tensorcheck {
 namespace {
@@ -54,6 +57,8 @@ class OrderedRun {
       if (!error_) error_ = std::current_exception();
       room_.notify_all();
     }
+    const std::scoped_lock lock(mutex_);
+    idle_jobs_.emplace_back();
   }
 
   void finish() const {
@@ -113,6 +118,7 @@ class OrderedRun {
   Int committed_ = 0;
   std::map<Int, Commit> pending_;
   std::exception_ptr error_;
+  std::deque<SpareCore> idle_jobs_;
 };
 
 }  // namespace

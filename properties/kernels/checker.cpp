@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "properties/campaign/spare_cores.h"
 #include "properties/kernels/oracle.h"
 #include "support/text.h"
 
@@ -14,6 +15,13 @@ constexpr double work_per_timeout = 2e7;
 /// Threads that spin at a barrier take turns on the cores, so many of them need long.
 constexpr double threads_per_timeout = 4;
 
+Int bytes_of(const Problem& problem) {
+  Int bytes = 0;
+  for (const Argument& argument : problem.arguments())
+    bytes += element_count(argument.type.shape) * static_cast<Int>(byte_size(argument.type.dtype));
+  return bytes;
+}
+
 }  // namespace
 
 bool Outcome::hangs() const {
@@ -24,7 +32,10 @@ Checker::Checker(Launch launch, Seconds timeout, bool assume_finite)
     : launch_(std::move(launch)), timeout_(timeout), assume_finite_(assume_finite) {}
 
 Worker& Checker::worker(const std::string& isa) {
-  return workers_.try_emplace(isa, launch_, isa).first->second;
+  // A cap at the CPU's own instruction set changes nothing, and a second worker takes time to
+  // start.
+  const std::string cap = info_ && isa == info_->isas.back().name ? "" : isa;
+  return workers_.try_emplace(cap, launch_, cap).first->second;
 }
 
 const BackendInfo& Checker::info() {
@@ -66,6 +77,7 @@ Seconds Checker::time_limit(const KernelCase& test) const {
 
 Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
   const Contract& contract = info().contract;
+  const MemoryTurn turn(bytes_of(test.problem));
   const std::vector<Tensor> inputs = test.inputs();
   const bool needs_exact_int8 = contract.needs_exact_int8(test.problem, inputs);
   std::optional<Oracle> oracle;  // Not worth computing for a case that is declined.

@@ -1,68 +1,19 @@
 #include "properties/kernels/oracle.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "reference/kernels/fused.h"
+#include "properties/oracle/expectation.h"
+#include "properties/oracle/tally.h"
 
 namespace tensorcheck {
 namespace {
 
-Mismatch mismatch_at(Int i, const std::string& name, const BoundTensor& expected,
-                     const Tensor& actual) {
-  return {.tensor = name,
-          .index = unflatten(actual.shape(), i),
-          .expected = value_text(expected[i], actual.dtype()),
-          .actual = actual.text_at(i),
-          .bound = allowed_text(expected[i], actual.dtype()),
-          .elements = actual.size()};
-}
+using oracle::Expectation;
+using oracle::Piece;
+using oracle::Tally;
 
-std::optional<Objection> judge_each(const std::string& name, const BoundTensor& expected,
-                                    const Tensor& actual) {
-  std::vector<bool> wrong(actual.size());
-  for (Int i = 0; i < actual.size(); ++i) wrong[i] = !accepts(expected[i], actual, i);
-  const auto first = std::ranges::find(wrong, true);
-  if (first == wrong.end()) return std::nullopt;
-  Mismatch mismatch = mismatch_at(first - wrong.begin(), name, expected, actual);
-  mismatch.wrong = std::ranges::count(wrong, true);
-  mismatch.map = map_errors(actual.shape(), wrong);
-  return Objection{mismatch};
-}
-
-/// The worst-case bound of a long sum is wide enough to hide lost precision, so on sign-symmetric
-/// terms the errors are also judged together.
-///
-/// A sum of K terms t rounds at most K + 1 times' worth of values whose mean square is at most
-/// |t|^2, in any order. Roundings that are unbiased have a relative variance of at most u^2 / 3, so
-/// the error has a variance of at most s^2 / 3, with s = u sqrt(K + 1) |t|. By Chebyshev, an error
-/// beyond 2 s has a probability below 1/12. That over half of N independent outputs have one has,
-/// by Chernoff, a probability below (4 * 1/12 * 11/12)^(N/2): under 2^-54 for N >= 64.
-std::optional<Objection> judge_together(const std::string& name, const BoundTensor& expected,
-                                        const Tensor& actual) {
-  if (expected.sums.empty() || actual.dtype() != DType::f32) return std::nullopt;
-  Int judged = 0;
-  std::optional<Mismatch> first;
-  for (Int i = 0; i < actual.size(); ++i) {
-    const SumScale& sum = expected.sums[i];
-    if (sum.squares == 0 || !expected[i].finite()) continue;
-    ++judged;
-    const double limit = 2 * float_format(DType::f32).unit_roundoff *
-                         std::sqrt(static_cast<double>(sum.terms + 1) * sum.squares);
-    if (std::abs(actual.at(i) - expected[i].value) <= limit) continue;
-    if (!first) {
-      first = mismatch_at(i, name, expected, actual);
-      first->bound = fmt::format("{:.3g} for most elements", limit);
-    }
-    ++first->wrong;
-  }
-  if (judged < least_statistical_outputs || !first || 2 * first->wrong <= judged)
-    return std::nullopt;
-  return Objection{first,
-                   "precision is lost: each error is within the worst case, but together they are "
-                   "more than rounding explains"};
-}
+/// Below this, setting up the short cuts takes longer than the naive kernel does.
+constexpr double least_fast_work = 1 << 11;
 
 /// Whether the terms of each sum are independent and as likely to be negative as positive.
 bool has_symmetric_terms(const KernelCase& test) {
@@ -71,45 +22,106 @@ bool has_symmetric_terms(const KernelCase& test) {
   });
 }
 
+bool says_something(const Piece& piece) {
+  return std::ranges::any_of(piece.bounds.elements, [&](const Bound& bound) {
+    return informative(bound, piece.bounds.type.dtype);
+  });
+}
+
+std::optional<Objection> objection_of(const Tally& tally, const std::string& name) {
+  if (tally.wrong.count() > 0) return Objection{tally.wrong.mismatch(name)};
+  if (tally.judged_together < least_statistical_outputs ||
+      2 * tally.unusual.count() <= tally.judged_together)
+    return std::nullopt;
+  return Objection{tally.unusual.mismatch(name),
+                   "precision is lost: each error is within the worst case, but together they are "
+                   "more than rounding explains"};
+}
+
 }  // namespace
 
 Oracle::Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics)
-    : arguments_(test.problem.arguments()),
-      expected_(evaluate(test.problem, inputs, numerics)),
-      sign_symmetric_(has_symmetric_terms(test)) {}
+    : problem_(test.problem),
+      inputs_(inputs),
+      numerics_(numerics),
+      arguments_(problem_.arguments()),
+      sign_symmetric_(has_symmetric_terms(test)),
+      expectation_(std::make_unique<Expectation>(
+          oracle::Call{problem_, inputs_, numerics_},
+          Expectation::Options{.method = test.work() < least_fast_work ? oracle::Method::naive
+                                                                       : oracle::Method::fast,
+                               .together = sign_symmetric_,
+                               .keeps = test.execution.implementation != "first"})) {
+  // With no elements, all there is to get right is to return and touch nothing.
+  if (test.output_elements() == 0) informative_ = true;
+}
+
+Oracle::~Oracle() = default;
 
 bool Oracle::informative() const {
-  bool empty = true;
-  for (const BoundTensor& tensor : expected_) {
-    for (const Bound& bound : tensor.elements) {
-      if (tensorcheck::informative(bound, tensor.type.dtype)) return true;
-      empty = false;
-    }
+  if (informative_) return *informative_;
+  informative_ = false;
+  expectation_->for_each_piece([&](const Piece& piece) {
+    informative_ = says_something(piece);
+    return !*informative_;
+  });
+  return *informative_;
+}
+
+std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const {
+  if (expectation_->clears(outputs)) {
+    informative_ = true;
+    return std::nullopt;
   }
-  // With no elements, all there is to get right is to return and touch nothing.
-  return empty;
+  std::vector<Tally> tallies(outputs.begin(), outputs.end());
+  expectation_->for_each_piece([&](const Piece& piece) {
+    tallies[piece.argument].add(piece, sign_symmetric_);
+    informative_ = informative_.value_or(false) || says_something(piece);
+    return true;
+  });
+  std::optional<Objection> objection;
+  for (std::size_t i = 0; i < tallies.size() && !objection; ++i)
+    objection = objection_of(tallies[i], arguments_[i].name);
+  if (!objection || expectation_->is_naive() || naive_kernels_agree(*objection, outputs))
+    return objection;
+
+  // The two sum in different orders, so at the very edge of a bound they can differ.
+  expectation_ = std::make_unique<Expectation>(
+      oracle::Call{problem_, inputs_, numerics_},
+      Expectation::Options{
+          .method = oracle::Method::naive, .together = sign_symmetric_, .keeps = true});
+  return judge(outputs);
+}
+
+bool Oracle::naive_kernels_agree(const Objection& objection,
+                                 const std::vector<Tensor>& outputs) const {
+  const Mismatch& mismatch = *objection.mismatch;
+  const Int argument =
+      std::ranges::find(arguments_, mismatch.tensor, &Argument::name) - arguments_.begin();
+  Tally tally(outputs[argument]);
+  for (const Piece& piece : evaluate_box({problem_, inputs_, numerics_},
+                                         oracle::box_around(problem_, argument, mismatch.index))) {
+    if (piece.argument == argument) tally.add(piece, sign_symmetric_);
+  }
+  return (objection.detail.empty() ? tally.wrong : tally.unusual)
+      .has(flat_index(outputs[argument].shape(), mismatch.index));
 }
 
 ErrorDistribution Oracle::errors(const std::vector<Tensor>& outputs) const {
   ErrorDistribution errors;
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    for (Int i = 0; i < outputs[k].size(); ++i) {
-      const Bound& bound = expected_[k][i];
+  expectation_->for_each_piece([&](const Piece& piece) {
+    const Tensor& output = outputs[piece.argument];
+    const std::vector<Int> offsets = piece.box.offsets_in(output.shape());
+    for (Int i = 0; i < piece.bounds.size(); ++i) {
+      const Bound& bound = piece.bounds[i];
       if (bound.finite() && !bound.definite())
-        errors.add(std::abs(outputs[k].at(i) - bound.value) / bound.radius());
+        errors.add(std::abs(output.at(offsets[i]) - bound.value) / bound.radius());
     }
-  }
+    return true;
+  });
   return errors;
 }
 
-std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const {
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    std::optional<Objection> objection = judge_each(arguments_[i].name, expected_[i], outputs[i]);
-    if (!objection && sign_symmetric_)
-      objection = judge_together(arguments_[i].name, expected_[i], outputs[i]);
-    if (objection) return objection;
-  }
-  return std::nullopt;
-}
+std::vector<BoundTensor> Oracle::expected() const { return expectation_->whole(); }
 
 }  // namespace tensorcheck

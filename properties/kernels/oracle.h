@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,31 +11,48 @@
 
 namespace tensorcheck {
 
+namespace oracle {
+class Expectation;
+}
+
 /// How a result differs from what is allowed.
 struct Objection {
   std::optional<Mismatch> mismatch;
   std::string detail;
 };
 
-/// Judges the outputs of one case, for any number of implementations.
+/// Judges the outputs of one case, for any number of implementations. It computes what it needs
+/// when it is asked, so one thread at a time may use it. Outputs follow `Problem::arguments()`.
+///
+/// A large product is judged by the short cuts of properties/oracle, but only the naive kernels
+/// call an element wrong.
 class Oracle {
  public:
+  /// `inputs` must outlive this.
   Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics);
+  Oracle(const KernelCase& test, std::vector<Tensor>&& inputs, const Numerics& numerics) = delete;
+  Oracle(const Oracle&) = delete;
+  Oracle& operator=(const Oracle&) = delete;
+  ~Oracle();
 
   /// False when the bounds would accept anything.
   bool informative() const;
-  /// `outputs` follows `Problem::arguments()`.
   std::optional<Objection> judge(const std::vector<Tensor>& outputs) const;
-
   /// Of the elements whose bound is finite and not exact.
   ErrorDistribution errors(const std::vector<Tensor>& outputs) const;
-
-  const std::vector<BoundTensor>& expected() const { return expected_; }
+  /// All bounds at once, which takes 40 bytes for each element.
+  std::vector<BoundTensor> expected() const;
 
  private:
+  bool naive_kernels_agree(const Objection& objection, const std::vector<Tensor>& outputs) const;
+
+  Problem problem_;
+  const std::vector<Tensor>& inputs_;
+  Numerics numerics_;
   std::vector<Argument> arguments_;
-  std::vector<BoundTensor> expected_;
   bool sign_symmetric_;
+  mutable std::unique_ptr<oracle::Expectation> expectation_;
+  mutable std::optional<bool> informative_;
 };
 
 }  // namespace tensorcheck

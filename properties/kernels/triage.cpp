@@ -163,7 +163,8 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
   if (backend_.name != "onednn") return finding;
   try {
     onednn::require_spellable(test.problem);
-    const Oracle oracle(test, test.inputs(), checker.numerics_for(test.problem));
+    const std::vector<Tensor> inputs = test.inputs();
+    const Oracle oracle(test, inputs, checker.numerics_for(test.problem));
     write_file(stem.string() + ".cpp",
                onednn::standalone_program(test, oracle.expected(), finding.implementation,
                                           std::stoi(backend_.version)));

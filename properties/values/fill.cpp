@@ -1,16 +1,32 @@
 #include "properties/values/fill.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <utility>
 
+#include "properties/values/set_elements.h"
+#include "support/vector_code.h"
+
 namespace tensorcheck {
 namespace {
+
+constexpr Int block_elements = 512;
+constexpr Int double_bias = 1023;
+using Block = std::array<double, block_elements>;
 
 /// A uniform integer below `count`, from the high bits of `random`.
 std::uint64_t below(std::uint64_t count, std::uint64_t random) {
   __extension__ using Wide = unsigned __int128;
   return static_cast<std::uint64_t>(Wide{random} * count >> 64);
+}
+
+/// The same in a form that vector code has.
+std::uint64_t below(std::uint32_t count, std::uint64_t random) {
+  return ((random >> 32) * count + ((random & 0xFFFFFFFF) * count >> 32)) >> 32;
 }
 
 void validate(const Fill& fill) {
@@ -24,21 +40,64 @@ void validate(const Fill& fill) {
           "a fill's sparsity, rarity or spread is out of range");
 }
 
-double element(const Fill& fill, Int i) {
-  if (fill.distribution == Distribution::literal) return fill.values[i % fill.values.size()];
-  const std::uint64_t random = mix(fill.seed, i);
-  if (fill.rarity != 0 && below(fill.rarity, mix(random, 1)) == 0) {
-    return fill.values[below(fill.values.size(), mix(random, 2))];
-  }
-  if (fill.sparsity != 0 && below(fill.sparsity, mix(random, 3)) != 0) return 0;
+/// Elements `first` and on of a recipe that is not literal. `Count` holds each of its counts.
+template <class Count>
+void draw_block(const Fill& fill, Int first, Int count, Block& block) {
+  std::array<std::uint64_t, block_elements> random;
+  const std::uint64_t seed = fill.seed;
+  for (Int i = 0; i < count; ++i) random[i] = mix(seed, first + i);
+  const double low = fill.low;
+  const double range = fill.high - fill.low;
   if (fill.distribution == Distribution::integers) {
-    const auto count = static_cast<std::uint64_t>(fill.high - fill.low) + 1;
-    return (fill.low + static_cast<double>(below(count, random))) * fill.step;
+    const Count choices = static_cast<Count>(range) + 1;
+    const double step = fill.step;
+    for (Int i = 0; i < count; ++i)
+      block[i] = (low + static_cast<double>(below(choices, random[i]))) * step;
+  } else {
+    for (Int i = 0; i < count; ++i)
+      block[i] = low + range * static_cast<double>(random[i] >> 11) * 0x1p-53;
+    const Count shifts = fill.spread + 1;
+    for (Int i = 0; i < count && shifts > 1; ++i) {
+      const std::uint64_t shift = below(shifts, mix(random[i], 4));
+      if constexpr (sizeof(Count) < sizeof(std::uint64_t)) {
+        block[i] *= std::bit_cast<double>((double_bias - shift) << 52);
+      } else {
+        block[i] = std::ldexp(block[i], -static_cast<int>(shift));
+      }
+    }
   }
-  const double uniform =
-      fill.low + (fill.high - fill.low) * static_cast<double>(random >> 11) * 0x1p-53;
-  if (fill.spread == 0) return uniform;
-  return std::ldexp(uniform, -static_cast<int>(below(fill.spread + 1, mix(random, 4))));
+  if (const Count sparsity = fill.sparsity; sparsity != 0) {
+    for (Int i = 0; i < count; ++i)
+      block[i] = below(sparsity, mix(random[i], 3)) == 0 ? block[i] : 0;
+  }
+  if (const Count rarity = fill.rarity; rarity != 0) {
+    std::array<std::uint8_t, block_elements> rare;
+    for (Int i = 0; i < count; ++i) rare[i] = below(rarity, mix(random[i], 1)) == 0 ? 1 : 0;
+    for (const void* next = rare.data();
+         (next = std::memchr(
+              next, 1, rare.data() + count - static_cast<const std::uint8_t*>(next))) != nullptr;) {
+      const Int i = static_cast<const std::uint8_t*>(next) - rare.data();
+      block[i] = fill.values[below(fill.values.size(), mix(random[i], 2))];
+      rare[i] = 0;
+    }
+  }
+}
+
+TENSORCHECK_VECTOR_CODE
+void draw_small_block(const Fill& fill, Int first, Int count, Block& block) {
+  draw_block<std::uint32_t>(fill, first, count, block);
+}
+
+void fill_block(const Fill& fill, Int first, Int count, Block& block) {
+  constexpr Int small = Int{1} << 31;
+  if (fill.distribution == Distribution::literal) {
+    for (Int i = 0; i < count; ++i) block[i] = fill.values[(first + i) % fill.values.size()];
+  } else if (fill.spread < double_bias && fill.sparsity < small && fill.rarity < small &&
+             (fill.distribution == Distribution::reals || fill.high - fill.low < small)) {
+    draw_small_block(fill, first, count, block);
+  } else {
+    draw_block<std::uint64_t>(fill, first, count, block);
+  }
 }
 
 }  // namespace
@@ -71,7 +130,12 @@ bool Fill::sign_symmetric() const {
 Tensor materialize(const Fill& fill, const TensorType& type) {
   Tensor tensor(type);
   if (tensor.size() > 0) validate(fill);
-  for (Int i = 0; i < tensor.size(); ++i) tensor.set(i, element(fill, i));
+  Block block;
+  for (Int first = 0; first < tensor.size(); first += block_elements) {
+    const Int count = std::min(block_elements, tensor.size() - first);
+    fill_block(fill, first, count, block);
+    set_elements(tensor, first, std::span(block).first(count));
+  }
   return tensor;
 }
 

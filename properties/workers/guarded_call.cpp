@@ -1,16 +1,46 @@
 #include "properties/workers/guarded_call.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace tensorcheck {
 namespace {
 
 /// What an output holds before the call: NaN, or an integer that few results are.
-Tensor poisoned(const TensorType& type) {
-  Tensor tensor(type);
-  std::ranges::fill(tensor.bytes(), is_float(type.dtype) ? GuardedMemory::poison : std::byte{0x5B});
-  return tensor;
+std::byte poison_for(DType dtype) {
+  return is_float(dtype) ? GuardedMemory::poison : std::byte{0x5B};
+}
+
+/// Each step is one-to-one, so a change within one word always shows; others are missed as rarely
+/// as two random 64-bit numbers are equal.
+std::uint64_t checksum(std::span<const std::byte> bytes) {
+  const auto step = [](std::uint64_t state, std::uint64_t word) {
+    return std::rotl((state ^ word) * 0x9E3779B97F4A7C15, 29);
+  };
+  std::array<std::uint64_t, 8> lanes{};
+  for (; !bytes.empty(); bytes = bytes.subspan(std::min(bytes.size(), sizeof lanes))) {
+    std::array<std::uint64_t, 8> words{};
+    if (bytes.size() >= sizeof words) {
+      std::memcpy(words.data(), bytes.data(), sizeof words);
+    } else {
+      std::memcpy(words.data(), bytes.data(), bytes.size());
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = step(lanes[i], words[i]);
+  }
+  return std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0}, step);
+}
+
+bool all_are(std::span<const std::byte> bytes, std::byte value) {
+  return bytes.empty() ||
+         (bytes[0] == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
+
+std::size_t bytes_of(const TensorType& type) {
+  return element_count(type.shape) * byte_size(type.dtype);
 }
 
 /// The same memory with the padding of its blocks taken for elements.
@@ -23,48 +53,49 @@ struct Placed {
   Buffer buffer;
   std::span<std::byte> bytes;
   bool written = false;
-  std::vector<std::byte> before;  ///< Kept for an input only.
+  std::uint64_t checksum = 0;  ///< Of an input.
 };
 
 Placed place(const Argument& argument, const Placement& placement, bool written,
              const Tensor& input, GuardedMemory& memory) {
   const std::size_t size = placement.extent(argument.type.shape) * byte_size(argument.type.dtype);
-  const std::span bytes =
-      memory.allocate(argument.name, size, written ? GuardedMemory::canary : GuardedMemory::poison);
+  const std::byte pattern = written ? GuardedMemory::canary : GuardedMemory::poison;
+  const std::span bytes = memory.allocate(argument.name, size, pattern);
   Placed placed{{bytes.data(), argument.type, placement}, bytes, written};
-  if (const Buffer whole = with_padding(placed.buffer); whole.type != argument.type)
-    whole.scatter(Tensor(whole.type));
+  const Buffer whole = with_padding(placed.buffer);
+  if (bytes_of(whole.type) != size) {
+    std::ranges::fill(bytes, pattern);
+    if (whole.type != argument.type) whole.fill(std::byte{0});
+  } else if (whole.type != argument.type) {
+    std::ranges::fill(bytes, std::byte{0});
+  }
   if (argument.read) {
     placed.buffer.scatter(input);
+  } else if (bytes_of(argument.type) == size) {
+    std::ranges::fill(bytes, poison_for(argument.type.dtype));
   } else {
-    placed.buffer.scatter(poisoned(argument.type));
+    placed.buffer.fill(poison_for(argument.type.dtype));
   }
-  if (!written) placed.before.assign(bytes.begin(), bytes.end());
+  if (!written) placed.checksum = checksum(bytes);
   return placed;
 }
 
 /// Overwrites the elements of an output, to see what else has changed.
 std::string damage_to(const Placed& placed, const std::string& name) {
-  if (!placed.written) {
-    const bool same = placed.bytes.empty() || std::memcmp(placed.bytes.data(), placed.before.data(),
-                                                          placed.bytes.size()) == 0;
-    return same ? "" : "changed its input " + name;
-  }
+  if (!placed.written)
+    return checksum(placed.bytes) == placed.checksum ? "" : "changed its input " + name;
   const Buffer whole = with_padding(placed.buffer);
   if (whole.type != placed.buffer.type) {
-    placed.buffer.scatter(Tensor(placed.buffer.type));
-    if (!std::ranges::all_of(whole.gather().values(), [](double value) { return value == 0; })) {
+    placed.buffer.fill(std::byte{0});
+    // The second test allows -0, and gaps.
+    if (!all_are(placed.bytes, std::byte{0}) &&
+        !std::ranges::all_of(whole.gather().values(), [](double value) { return value == 0; })) {
       return "left the padding of " + name + " other than zero";
     }
   }
-  if (element_count(whole.type.shape) * byte_size(whole.type.dtype) == placed.bytes.size())
-    return "";
-  Tensor pattern(whole.type);
-  std::ranges::fill(pattern.bytes(), GuardedMemory::canary);
-  whole.scatter(pattern);
-  const bool intact =
-      std::ranges::count(placed.bytes, GuardedMemory::canary) == std::ssize(placed.bytes);
-  return intact ? "" : "wrote between the strides of " + name;
+  if (bytes_of(whole.type) == placed.bytes.size()) return "";
+  whole.fill(GuardedMemory::canary);
+  return all_are(placed.bytes, GuardedMemory::canary) ? "" : "wrote between the strides of " + name;
 }
 
 }  // namespace

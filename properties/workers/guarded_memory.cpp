@@ -47,8 +47,9 @@ std::span<std::byte> GuardedMemory::allocate(const std::string& name, std::size_
       std::max(std::bit_ceil(aligned + margin_bytes), least_usable_bytes);
   Mapping mapping = map(usable_bytes);
   const std::span usable(mapping.get() + guard_bytes, usable_bytes);
-  std::ranges::fill(usable.last(aligned + margin_bytes), pattern);
   const std::span buffer = usable.last(aligned).first(bytes);
+  std::ranges::fill(margin_before(buffer), pattern);
+  std::ranges::fill(usable.last(aligned - bytes), pattern);
   live_.push_back({std::move(mapping), usable, buffer, pattern, name,
                    "read or wrote before the start of " + name,
                    "read or wrote past the end of " + name});

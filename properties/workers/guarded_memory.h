@@ -24,7 +24,7 @@ class GuardedMemory : public Workspace {
   ~GuardedMemory() override = default;
 
   std::byte* allocate(const std::string& name, std::size_t bytes) override;
-  /// The buffer and its surroundings start as `pattern`.
+  /// Its surroundings start as `pattern`, and the caller must fill the buffer itself.
   std::span<std::byte> allocate(const std::string& name, std::size_t bytes, std::byte pattern);
 
   /// Which pattern has changed, or "".

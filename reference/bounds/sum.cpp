@@ -43,6 +43,15 @@ void Sum::add(const Bound& term, DType type) {
   }
 }
 
+void Sum::add_summed(double value, const SumScale& scale, double grid) {
+  if (scale.terms == 0) return;
+  value_ += value;
+  scale_ = {scale_.terms + scale.terms, scale_.magnitude + scale.magnitude,
+            scale_.squares + scale.squares};
+  grid_ = std::min(grid_, grid);
+  if (arithmetic_->is_integer()) low_bits_ += static_cast<Int>(value);
+}
+
 void Sum::add_with_care(const Factor& a, Int i, const Factor& b, Int j) {
   const Bound& x = (*a.tensor_)[i];
   const Bound& y = (*b.tensor_)[j];

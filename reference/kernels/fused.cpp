@@ -10,6 +10,11 @@
 namespace tensorcheck {
 namespace {
 
+bool has_operand_scales(const Problem& problem) {
+  return std::ranges::any_of(problem.operands,
+                             [](const TensorSpec& spec) { return !spec.scale.empty(); });
+}
+
 /// Evaluates one problem: the operator, then each fused step on its result.
 class Evaluation {
  public:
@@ -24,21 +29,10 @@ class Evaluation {
     std::vector<BoundTensor> all(arguments_.size());
     auto next = written.begin();
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (arguments_[i].written) all[i] = stored(std::move(*next++), arguments_[i].type.dtype);
+      if (arguments_[i].written)
+        all[i] = stored(std::move(*next++), arguments_[i].type.dtype, numerics());
     }
     return all;
-  }
-
- private:
-  const Numerics& numerics() const { return arithmetic_.numerics(); }
-  Real real(const Bound& bound) const { return {bound, arithmetic_}; }
-  const Shape& result_shape() const { return problem_.results[0].shape; }
-
-  const Tensor& input(Role role, Int index) const {
-    const auto found = std::ranges::find_if(arguments_, [&](const Argument& argument) {
-      return argument.role == role && argument.index == index;
-    });
-    return inputs_[found - arguments_.begin()];
   }
 
   /// `tensor` in the compute type. A wider value may be used as it is, or rounded.
@@ -51,6 +45,53 @@ class Evaluation {
     }
     result.type.dtype = arithmetic_.type();
     return result;
+  }
+
+  BoundTensor operand(Int i, const Tensor& tensor, bool as_integer) const {
+    const TensorSpec& spec = problem_.operands[i];
+    BoundTensor x = as_integer ? BoundTensor(tensor) : loaded(tensor);
+    if (as_integer && !spec.zero_point.empty()) {
+      x.type.dtype = DType::s64;
+      const auto zero = static_cast<Int>(spec.zero_point.values[0]);
+      for (Bound& element : x.elements) element = Bound::exactly_integer(element.integer - zero);
+    } else if (!spec.zero_point.empty()) {
+      update(x, coefficients(spec.zero_point, x.shape()), std::minus());
+    }
+    if (!problem_.scales_result()) scale(x, spec.scale);
+    if (problem_.is_product() && !as_integer) allow_early_scaling(x);
+    if (!is_float(spec.dtype) && !numerics().integers_wrap) allow_integer_accumulator(x);
+    return x;
+  }
+
+  /// Everything that follows the operator, but for the conversion to the stored type.
+  void complete(BoundTensor& y) const {
+    if (problem_.is_integer_product()) {
+      for (Bound& x : y.elements) x = arithmetic_.rounded(x, true);
+      y.type.dtype = arithmetic_.type();
+      y.sums.clear();
+    }
+    if (problem_.scales_result()) {
+      for (const TensorSpec& spec : problem_.operands) scale(y, spec.scale);
+    }
+    if (adds_bias_late(problem_)) {
+      BoundTensor bias = operand(2, false);
+      if (problem_.family() != Family::matmul) bias.type.shape = masked(y.shape(), 0b10);
+      accumulate(y, bias);
+    }
+    finish(y);
+    if (has_operand_scales(problem_)) y.sums.clear();
+  }
+
+ private:
+  const Numerics& numerics() const { return arithmetic_.numerics(); }
+  Real real(const Bound& bound) const { return {bound, arithmetic_}; }
+  const Shape& result_shape() const { return problem_.results[0].shape; }
+
+  const Tensor& input(Role role, Int index) const {
+    const auto found = std::ranges::find_if(arguments_, [&](const Argument& argument) {
+      return argument.role == role && argument.index == index;
+    });
+    return inputs_[found - arguments_.begin()];
   }
 
   /// Replaces each element y by `combine(y, the element of other that is broadcast to it)`.
@@ -94,20 +135,7 @@ class Evaluation {
   }
 
   BoundTensor operand(Int i, bool as_integer) const {
-    const TensorSpec& spec = problem_.operands[i];
-    const Tensor& tensor = input(Role::operand, i);
-    BoundTensor x = as_integer ? BoundTensor(tensor) : loaded(tensor);
-    if (as_integer && !spec.zero_point.empty()) {
-      x.type.dtype = DType::s64;
-      const auto zero = static_cast<Int>(spec.zero_point.values[0]);
-      for (Bound& element : x.elements) element = Bound::exactly_integer(element.integer - zero);
-    } else if (!spec.zero_point.empty()) {
-      update(x, coefficients(spec.zero_point, x.shape()), std::minus());
-    }
-    if (!problem_.scales_result()) scale(x, spec.scale);
-    if (problem_.is_product() && !as_integer) allow_early_scaling(x);
-    if (!is_float(spec.dtype) && !numerics().integers_wrap) allow_integer_accumulator(x);
-    return x;
+    return operand(i, input(Role::operand, i), as_integer);
   }
 
   /// Either factor may take either scale, or both, before it is multiplied, and leave the range
@@ -198,12 +226,9 @@ class Evaluation {
   std::vector<BoundTensor> forward() const {
     const auto& specs = problem_.operands;
     const bool integer = problem_.is_integer_product();
-    const bool scaled =
-        std::ranges::any_of(specs, [](const TensorSpec& spec) { return !spec.scale.empty(); });
-    const bool late_bias = problem_.has_bias() && (integer || scaled);
     std::vector<BoundTensor> values;
     values.reserve(specs.size());
-    for (Int i = 0; i < std::ssize(specs) - (late_bias ? 1 : 0); ++i)
+    for (Int i = 0; i < std::ssize(specs) - (adds_bias_late(problem_) ? 1 : 0); ++i)
       values.push_back(operand(i, integer));
     Operands operands;
     operands.reserve(values.size());
@@ -211,22 +236,7 @@ class Evaluation {
 
     std::vector<BoundTensor> results =
         evaluate(problem_.op, operands, integer ? Arithmetic(DType::s32, numerics()) : arithmetic_);
-    BoundTensor& y = results[0];
-    if (integer) {
-      for (Bound& x : y.elements) x = arithmetic_.rounded(x, true);
-      y.type.dtype = arithmetic_.type();
-      y.sums.clear();
-    }
-    if (problem_.scales_result()) {
-      for (const TensorSpec& spec : specs) scale(y, spec.scale);
-    }
-    if (late_bias) {
-      BoundTensor bias = operand(2, false);
-      if (problem_.family() != Family::matmul) bias.type.shape = masked(y.shape(), 0b10);
-      accumulate(y, bias);
-    }
-    finish(y);
-    if (scaled) y.sums.clear();
+    complete(results[0]);
     return results;
   }
 
@@ -279,22 +289,6 @@ class Evaluation {
     return gradients;
   }
 
-  BoundTensor stored(BoundTensor y, DType dtype) const {
-    if (!numerics().non_finite) {
-      for (Bound& x : y.elements) x = x.nan ? Bound::anything(x.value) : x;
-    }
-    if (dtype == y.type.dtype) return y;
-    y.sums.clear();
-    y = converted(std::move(y), dtype, numerics());
-    if (!is_float(dtype) && numerics().to_integer == Rounding::faithful) {
-      // Saturating in the compute type needs the limit as a float, itself faithfully rounded.
-      const auto limit = static_cast<double>(max_integer(dtype));
-      const double spacing = ulp(limit, arithmetic_.type());
-      for (Bound& x : y.elements) x.low = std::min(x.low, std::floor(limit / spacing) * spacing);
-    }
-    return y;
-  }
-
   const Problem& problem_;
   std::vector<Argument> arguments_;
   const std::vector<Tensor>& inputs_;
@@ -306,6 +300,41 @@ class Evaluation {
 std::vector<BoundTensor> evaluate(const Problem& problem, const std::vector<Tensor>& inputs,
                                   const Numerics& numerics) {
   return Evaluation(problem, inputs, numerics).outputs();
+}
+
+BoundTensor as_operand(const Problem& problem, Int argument, const Tensor& elements,
+                       const Numerics& numerics) {
+  const std::vector<Tensor> no_inputs;
+  const Evaluation evaluation(problem, no_inputs, numerics);
+  return argument < std::ssize(problem.operands) ? evaluation.operand(argument, elements, false)
+                                                 : evaluation.loaded(elements);
+}
+
+bool adds_bias_late(const Problem& problem) {
+  return problem.has_bias() && (problem.is_integer_product() || has_operand_scales(problem));
+}
+
+BoundTensor completed(const Problem& problem, const std::vector<Tensor>& inputs,
+                      const Numerics& numerics, BoundTensor y) {
+  Evaluation(problem, inputs, numerics).complete(y);
+  return stored(std::move(y), problem.results[0].dtype, numerics);
+}
+
+BoundTensor stored(BoundTensor y, DType dtype, const Numerics& numerics) {
+  const DType compute_type = y.type.dtype;
+  if (!numerics.non_finite) {
+    for (Bound& x : y.elements) x = x.nan ? Bound::anything(x.value) : x;
+  }
+  if (dtype == compute_type) return y;
+  y.sums.clear();
+  y = converted(std::move(y), dtype, numerics);
+  if (!is_float(dtype) && numerics.to_integer == Rounding::faithful) {
+    // Saturating in the compute type needs the limit as a float, itself faithfully rounded.
+    const auto limit = static_cast<double>(max_integer(dtype));
+    const double spacing = ulp(limit, compute_type);
+    for (Bound& x : y.elements) x.low = std::min(x.low, std::floor(limit / spacing) * spacing);
+  }
+  return y;
 }
 
 }  // namespace tensorcheck

@@ -10,8 +10,8 @@
 #include "properties/kernels/features.h"
 #include "properties/kernels/onednn/benchdnn.h"
 #include "properties/kernels/onednn/standalone.h"
-#include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
+#include "reference/kernels/fused.h"
 #include "tests/kernels/scratch.h"
 
 namespace tensorcheck {
@@ -33,12 +33,12 @@ KernelCase published_batch_norm() {
 
 TEST(PublishedBatchNorm, IsMetByTheReferenceAndEigen) {
   const KernelCase test = published_batch_norm();
-  const Oracle oracle(test, test.inputs(), {});
+  const std::vector<BoundTensor> expected = evaluate(test.problem, test.inputs(), {});
   const std::vector<double> means{0.994635, 1.000734, 1.005777, 1.002504};
   const std::vector<double> variances{1.997512, 2.003489, 1.996543, 2.002276};
   for (Int c = 0; c < 4; ++c) {
-    EXPECT_NEAR(oracle.expected()[2][c].value, means[c], 1e-6);
-    EXPECT_NEAR(oracle.expected()[3][c].value, variances[c], 1e-6);
+    EXPECT_NEAR(expected[2][c].value, means[c], 1e-6);
+    EXPECT_NEAR(expected[3][c].value, variances[c], 1e-6);
   }
   EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::passed);
 }
@@ -102,7 +102,7 @@ TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   const Outcome outcome = checker.check(test);
   ASSERT_EQ(outcome.status, Status::passed);
   std::vector<BoundTensor> expected =
-      Oracle(test, test.inputs(), checker.numerics_for(test.problem)).expected();
+      evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
   expected[2][7] = Bound::exactly(1000);
   const Ran ran = build_and_run(
       write("program.cpp", onednn::standalone_program(test, expected, outcome.preferred,

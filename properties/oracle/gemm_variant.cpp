@@ -1,0 +1,27 @@
+// Compiled once for each instruction set, which TENSORCHECK_GEMM names.
+
+#include <Eigen/Core>
+
+#include "properties/oracle/gemm.h"
+
+#define TENSORCHECK_TEXT(word) #word
+#define TENSORCHECK_NAME(word) TENSORCHECK_TEXT(word)
+
+namespace tensorcheck::oracle {
+namespace {
+
+template <class Number>
+void add_product(const GemmCall<Number>& call) {
+  using Matrix = Eigen::Matrix<Number, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  Eigen::Map<Matrix>(call.c, call.rows, call.columns).noalias() +=
+      Eigen::Map<const Matrix>(call.a, call.rows, call.depth) *
+      Eigen::Map<const Matrix>(call.b, call.depth, call.columns);
+}
+
+}  // namespace
+
+Gemm TENSORCHECK_GEMM() {
+  return {TENSORCHECK_NAME(TENSORCHECK_GEMM), add_product<double>, add_product<float>};
+}
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,41 @@
+#pragma once
+
+// Cutting a problem into smaller ones, which give the same bounds in little memory.
+
+#include <vector>
+
+#include "properties/oracle/box.h"
+#include "reference/bounds/bound.h"
+#include "reference/vocabulary/numerics.h"
+#include "reference/vocabulary/problem.h"
+
+namespace tensorcheck::oracle {
+
+/// What may be written in one box of one argument.
+struct Piece {
+  Int argument = 0;
+  Box box;
+  BoundTensor bounds;
+};
+
+/// A problem, its inputs and the promises that hold for it. All must outlive this.
+struct Call {
+  const Problem& problem;
+  const std::vector<Tensor>& inputs;  ///< Follows `problem.arguments()`.
+  const Numerics& numerics;
+};
+
+/// The position in `Problem::arguments()` of the first tensor that is written. Boxes are of this.
+Int main_output(const std::vector<Argument>& arguments);
+
+/// Boxes that can each be computed as a problem of their own, as small as helps.
+std::vector<Box> independent_boxes(const Problem& problem);
+/// The least such box that yields the element at `index` of `argument`.
+Box box_around(const Problem& problem, Int argument, const Index& index);
+/// By the naive kernels, for one of those boxes.
+std::vector<Piece> evaluate_box(const Call& call, const Box& box);
+
+/// Applies the fused steps of a forward product to `sums`, which fill any box of its result.
+BoundTensor complete_box(const Call& call, const Box& box, BoundTensor sums);
+
+}  // namespace tensorcheck::oracle

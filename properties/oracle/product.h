@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "properties/oracle/contraction.h"
+#include "properties/oracle/float_view.h"
+#include "properties/oracle/parts.h"
+#include "reference/bounds/arithmetic.h"
+
+namespace tensorcheck::oracle {
+
+/// One side of a product. An element is *irregular* when the operator may see it as anything but
+/// one finite number: NaN, an infinity, or a subnormal that may be flushed. Those are NaN in
+/// `view`.
+struct FloatFactor {
+  FloatView view;
+  Survey survey;
+  bool finite = true;                  ///< As `Factor::finite` has it.
+  std::vector<Int> irregular_offsets;  ///< Ascending.
+  std::vector<Bound> irregular_bounds;
+
+  bool regular() const { return irregular_offsets.empty(); }
+  Bound at(Int offset) const;
+};
+
+/// A bias that is one more term of each sum.
+struct Addend {
+  FloatView view;
+  BoundTensor bounds;
+  std::vector<Int> strides;  ///< Along the dimensions of the output.
+};
+
+/// One output of a product, with its inputs ready for vector code.
+struct Product {
+  Contraction contraction;
+  Arithmetic arithmetic;
+  FloatFactor dense;
+  FloatFactor gathered;
+  std::optional<Addend> bias;
+  /// The sums are the output but for its type: there is no scale, zero point or post-op after them.
+  bool bare = false;
+
+  double grid() const { return dense.survey.grid * gathered.survey.grid; }
+  /// No sum of magnitudes exceeds this, the bias aside.
+  double largest_sum() const;
+};
+
+/// One for each tensor that `call` writes. None for another operator, or where floats cannot hold
+/// the factors.
+std::vector<Product> products_of(const Call& call);
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,94 @@
+#include "properties/oracle/projection.h"
+
+#include <algorithm>
+#include <atomic>
+#include <random>
+
+#include "properties/campaign/spare_cores.h"
+#include "properties/oracle/tile.h"
+#include "properties/values/fill.h"
+#include "support/vector_code.h"
+
+namespace tensorcheck::oracle {
+namespace {
+
+/// Below this, floats hold every integer, and no order of summation rounds.
+constexpr double exact_limit = 0x1p24;
+constexpr Int tile_rows = 1024;
+constexpr Int tile_columns = 1024;
+
+using Residue = std::uint64_t;
+
+/// Not from the case's seed: the probability of a miss must hold for every case.
+std::uint64_t fresh_seed() {
+  static std::atomic<std::uint64_t> next = [] {
+    std::random_device device;
+    return std::uint64_t{device()} << 32 | device();
+  }();
+  return mix(next++, 0);
+}
+
+Residue residue(float integer) { return static_cast<Int>(static_cast<std::int32_t>(integer)); }
+
+/// totals[j] += the sum over i of weights[i] * matrix[i, j].
+TENSORCHECK_VECTOR_CODE
+void add_weighted_rows(std::span<const Residue> weights, const float* matrix,
+                       std::span<Residue> totals) {
+  Residue* __restrict const to = totals.data();
+  for (const Residue weight : weights) {
+    for (std::size_t j = 0; j < totals.size(); ++j) to[j] += weight * residue(matrix[j]);
+    matrix += totals.size();
+  }
+}
+
+bool confirms(const Product& product, const Tile& tile, std::span<const float> output) {
+  const std::uint64_t seed = fresh_seed();
+  std::vector<Residue> weights(tile.rows());
+  for (Int row = 0; row < tile.rows(); ++row) weights[row] = mix(seed, row) >> 32;
+
+  // The strips have weights of their own, so one total serves for all.
+  std::vector<Residue> expected(tile.columns());
+  std::vector<Residue> combined;
+  tile.for_each_block(
+      product.dense.view.numbers(), product.gathered.view.numbers(), [&](const Block& block) {
+        combined.assign(block.depth, 0);
+        add_weighted_rows(std::span(weights).subspan(block.strip.first_row, block.strip.rows),
+                          block.dense.data(), combined);
+        add_weighted_rows(combined, block.gathered.data(), expected);
+      });
+
+  std::vector<Residue> actual(tile.columns());
+  const auto add_rows = [&](std::span<const float> tensor, const std::vector<Int>& strides,
+                            std::vector<Residue>& totals) {
+    RowReader reader(tensor, tile.offsets(strides));
+    for (Int row = 0; row < tile.rows(); ++row)
+      add_weighted_rows({&weights[row], 1}, reader.row(row).data(), totals);
+  };
+  if (product.bias) add_rows(product.bias->view.numbers(), product.bias->strides, expected);
+  add_rows(output, row_major_strides(product.contraction.shape), actual);
+  return actual == expected;
+}
+
+}  // namespace
+
+bool projection_confirms(const Product& product, const Tensor& output) {
+  const Survey bias = product.bias ? survey(product.bias->view.numbers()) : survey({});
+  if (!product.bare || !product.dense.survey.integers() || !product.gathered.survey.integers() ||
+      !product.dense.regular() || !product.gathered.regular() || !bias.integers() ||
+      product.largest_sum() + bias.largest >= exact_limit)
+    return false;
+  const FloatView view(output);
+  if (const Survey found = survey(view.numbers());
+      !found.integers() || found.largest >= exact_limit)
+    return false;
+
+  const std::vector<Box> boxes = tile_boxes(product.contraction, tile_rows, tile_columns);
+  std::atomic<bool> confirmed = true;
+  share_work(std::ssize(boxes), [&](Int i) {
+    if (confirmed && !confirms(product, Tile(product.contraction, boxes[i]), view.numbers()))
+      confirmed = false;
+  });
+  return confirmed;
+}
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,269 @@
+#include "properties/oracle/tile.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/vector_code.h"
+
+namespace tensorcheck::oracle {
+namespace {
+
+/// Both matrices of a block together, so that they stay in the second-level cache as doubles.
+constexpr Int block_elements = 1 << 16;
+constexpr Int least_depth = 16;
+constexpr Int most_depth = 256;
+
+/// Grows and never shrinks, so that the blocks of a thread cost no allocation.
+std::span<float> first(std::vector<float>& buffer, Int count) {
+  if (std::ssize(buffer) < count) buffer.resize(count);
+  return std::span(buffer).first(count);
+}
+
+TENSORCHECK_VECTOR_CODE
+void copy_dense(const float* from, Int row_stride, Int channel_stride, const Block& block) {
+  const Int rows = block.strip.rows;
+  const Int depth = block.depth;
+  const Int taps = block.taps;
+  float* __restrict const to = block.dense.data();
+  for (Int row = 0; row < rows; ++row, from += row_stride) {
+    if (channel_stride == taps || depth == taps) {
+      std::memcpy(to + row * depth, from, depth * sizeof(float));
+    } else if (taps == 1) {
+      for (Int k = 0; k < depth; ++k) to[row * depth + k] = from[k * channel_stride];
+    } else {
+      for (Int k = 0, channel = 0; k < depth; k += taps, ++channel)
+        std::copy_n(from + channel * channel_stride, taps, to + row * depth + k);
+    }
+  }
+}
+
+/// Neighbouring columns whose cells are `step` apart.
+struct Run {
+  std::int32_t column;
+  std::int32_t cell;
+  std::int32_t count;
+};
+
+/// The cells of some taps, as runs with one step: loads from those are faster than a gather.
+struct Runs {
+  Int step = 1;
+  std::vector<Run> runs;
+  std::vector<Int> ends;  ///< Of each tap's runs.
+  bool padded = false;
+
+  void find(std::span<const std::int32_t> cells, Int columns) {
+    const auto pair =
+        std::ranges::adjacent_find(cells, [](Int a, Int b) { return a >= 0 && b > a; });
+    step = pair == cells.end() ? 1 : pair[1] - pair[0];
+    runs.clear();
+    ends.clear();
+    padded = false;
+    for (; !cells.empty(); cells = cells.subspan(columns)) {
+      for (std::int32_t j = 0; j < columns; ++j) {
+        if (cells[j] < 0) {
+          padded = true;
+        } else if (j > 0 && cells[j - 1] >= 0 && cells[j] - cells[j - 1] == step) {
+          ++runs.back().count;
+        } else {
+          runs.push_back({j, cells[j], 1});
+        }
+      }
+      ends.push_back(std::ssize(runs));
+    }
+  }
+};
+
+TENSORCHECK_VECTOR_CODE
+void gather(const float* from, Int channel_stride, const Runs& runs, Int columns,
+            const Block& block) {
+  if (runs.padded) std::ranges::fill(block.gathered, 0.0F);
+  float* __restrict to = block.gathered.data();
+  if (channel_stride == 1 && block.taps == 1) {
+    // A transposed matrix: this order uses each cache line whole.
+    for (Int j = 0; j < columns; ++j) {
+      if (block.cells[j] < 0) continue;
+      for (Int k = 0; k < block.depth; ++k) to[k * columns + j] = from[block.cells[j] + k];
+    }
+    return;
+  }
+  const Int step = runs.step;
+  for (Int k = 0; k < block.depth; k += block.taps, from += channel_stride) {
+    const Run* run = runs.runs.data();
+    for (const Int end : runs.ends) {
+      for (; run != runs.runs.data() + end; ++run) {
+        const auto [column, cell, count] = *run;
+        if (step == 1) {
+          std::memcpy(to + column, from + cell, count * sizeof(float));
+        } else {
+          for (Int j = 0; j < count; ++j) to[column + j] = from[cell + j * step];
+        }
+      }
+      to += columns;
+    }
+  }
+}
+
+}  // namespace
+
+RowReader::RowReader(std::span<const float> tensor, Offsets offsets)
+    : tensor_(tensor),
+      offsets_(std::move(offsets)),
+      contiguous_(
+          std::ranges::adjacent_find(offsets_.columns, [](Int a, Int b) { return b != a + 1; }) ==
+          offsets_.columns.end()),
+      copy_(contiguous_ ? 0 : offsets_.columns.size()) {}
+
+std::span<const float> RowReader::row(Int row) {
+  const std::vector<Int>& columns = offsets_.columns;
+  const float* const start = &tensor_[offsets_.rows[row]];
+  if (contiguous_) return {start + columns[0], columns.size()};
+  if (columns.back() == columns.front()) {
+    std::ranges::fill(copy_, start[columns[0]]);
+  } else {
+    for (std::size_t j = 0; j < columns.size(); ++j) copy_[j] = start[columns[j]];
+  }
+  return copy_;
+}
+
+Tile::Tile(const Contraction& contraction, Box box)
+    : contraction_(&contraction), box_(std::move(box)) {
+  for (const Int d : contraction.column_dimensions()) columns_ *= box_.size[d];
+  std::vector<Int> dense_strides;
+  std::vector<Int> gathered_strides;
+  for (const Motion& motion : contraction.motions) {
+    dense_strides.push_back(motion.dense);
+    gathered_strides.push_back(motion.gathered);
+  }
+  const std::vector<Int> batches = contraction.batch_dimensions();
+  const std::vector<Int> dense = offsets_along(batches, dense_strides);
+  const std::vector<Int> gathered = offsets_along(batches, gathered_strides);
+  const Int end = box_.start[contraction.row] + box_.size[contraction.row];
+  Int next_row = 0;
+  for (std::size_t batch = 0; batch < dense.size(); ++batch) {
+    for (Int row = box_.start[contraction.row]; row < end;) {
+      const Int group = row / contraction.group_rows;
+      const Int in_group = row % contraction.group_rows;
+      const Int rows = std::min(contraction.group_rows - in_group, end - row);
+      strips_.push_back({next_row,
+                         rows,
+                         {dense[batch] + group * contraction.group.dense +
+                              in_group * dense_strides[contraction.row],
+                          gathered[batch] + group * contraction.group.gathered}});
+      row += rows;
+      next_row += rows;
+    }
+  }
+}
+
+std::vector<Int> Tile::offsets_along(const std::vector<Int>& dimensions,
+                                     const std::vector<Int>& strides) const {
+  Shape sizes;
+  std::vector<Int> steps;
+  Int start = 0;
+  for (const Int d : dimensions) {
+    sizes.push_back(box_.size[d]);
+    steps.push_back(strides[d]);
+    start += box_.start[d] * strides[d];
+  }
+  std::vector<Int> offsets = strided_offsets(sizes, steps);
+  for (Int& offset : offsets) offset += start;
+  return offsets;
+}
+
+Offsets Tile::offsets(const std::vector<Int>& strides) const {
+  return {offsets_along(joined(contraction_->batch_dimensions(), {contraction_->row}), strides),
+          offsets_along(contraction_->column_dimensions(), strides)};
+}
+
+void Tile::find_cells(Int first_tap, Int taps, std::vector<std::int32_t>& cells) const {
+  const std::vector<Slide>& slides = contraction_->slides;
+  const Int first_slide = std::ssize(contraction_->motions);
+  std::vector<Int> plain = contraction_->column_dimensions();
+  plain.resize(plain.size() - slides.size());
+  std::vector<Int> strides;
+  for (const Motion& motion : contraction_->motions) strides.push_back(motion.gathered);
+  const std::vector<Int> starts = offsets_along(plain, strides);
+
+  cells.resize(taps * columns_);
+  std::vector<std::int32_t> along;
+  for (Int t = 0; t < taps; ++t) {
+    std::int32_t* const row = &cells[t * columns_];
+    std::ranges::copy(starts, row);
+    Int filled = std::ssize(starts);
+    Int inner_taps = contraction_->taps;
+    for (Int s = 0; s < std::ssize(slides); ++s) {
+      const Slide& slide = slides[s];
+      inner_taps /= slide.taps;
+      const Int tap = (first_tap + t) / inner_taps % slide.taps;
+      const Int size = box_.size[first_slide + s];
+      along.resize(size);
+      for (Int i = 0; i < size; ++i) {
+        const std::optional<Int> cell = slide.cell(box_.start[first_slide + s] + i, tap);
+        along[i] = cell ? *cell * slide.stride : -1;
+      }
+      // Each cell so far becomes `size` of them; from the back, none is overwritten too early.
+      for (Int j = filled - 1; j >= 0; --j) {
+        const std::int32_t outer = row[j];
+        for (Int i = 0; i < size; ++i)
+          row[j * size + i] = (outer | along[i]) < 0 ? -1 : outer + along[i];
+      }
+      filled *= size;
+    }
+  }
+}
+
+Motion Tile::term_start(const Block& block, Int k) const {
+  const Int channel = block.first_channel + k / block.taps;
+  return {block.strip.start.dense + channel * contraction_->channel.dense + block.first_tap +
+              k % block.taps,
+          block.strip.start.gathered + channel * contraction_->channel.gathered};
+}
+
+std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<const float> gathered,
+                                      const std::function<void(const Block&)>& visit) const {
+  thread_local std::vector<float> dense_buffer;
+  thread_local std::vector<float> gathered_buffer;
+  const Contraction& product = *contraction_;
+  const Int depth = std::clamp(block_elements / (std::min(rows(), product.group_rows) + columns_),
+                               least_depth, most_depth);
+  std::vector<Int> terms(columns_);
+  std::vector<std::int32_t> cells;
+  Runs runs;
+  for (Int first_tap = 0; first_tap < product.taps; first_tap += depth) {
+    const Int taps = std::min(depth, product.taps - first_tap);
+    find_cells(first_tap, taps, cells);
+    runs.find(cells, columns_);
+    for (Int t = 0; t < taps; ++t) {
+      for (Int j = 0; j < columns_; ++j)
+        terms[j] += cells[t * columns_ + j] < 0 ? 0 : product.channels;
+    }
+    for (const Strip& strip : strips_) {
+      for (Int channel = 0; channel < product.channels; channel += depth / taps) {
+        const Int count = std::min(depth / taps, product.channels - channel) * taps;
+        const Block block{strip,
+                          channel,
+                          first_tap,
+                          taps,
+                          count,
+                          first(dense_buffer, strip.rows * count),
+                          first(gathered_buffer, count * columns_),
+                          cells};
+        const Motion start = term_start(block, 0);
+        copy_dense(&dense[start.dense], product.motions[product.row].dense, product.channel.dense,
+                   block);
+        gather(&gathered[start.gathered], product.channel.gathered, runs, columns_, block);
+        visit(block);
+      }
+    }
+  }
+  return terms;
+}
+
+std::vector<Box> tile_boxes(const Contraction& contraction, Int rows, Int columns) {
+  Shape extents = contraction.shape;
+  narrow(extents, joined(contraction.batch_dimensions(), {contraction.row}), rows);
+  narrow(extents, contraction.column_dimensions(), columns);
+  return boxes_of(contraction.shape, extents);
+}
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "reference/vocabulary/tensor.h"
+
+namespace tensorcheck {
+
+/// `Tensor::set` for the elements from `first` on, in vector code for the common types.
+void set_elements(Tensor& tensor, Int first, std::span<const double> values);
+
+}  // namespace tensorcheck
