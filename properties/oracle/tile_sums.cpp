@@ -104,7 +104,7 @@ Sum TileSums::sum_at(Int row, Int column, const Bound* bias) const {
   sum.add_summed(values_[i],
                  {terms_[column] - (regular ? 0 : irregular_terms_[i]), magnitudes_[i],
                   squares_.empty() ? 0 : squares_[i]},
-                 product.grid());
+                 terms_[column] == 0 ? infinity : product.grid());
   if (bias != nullptr) sum.add(*bias, DType::f32);
   // As in reference/kernels/conv.cpp: a kernel may multiply the padding too.
   if (!contraction.slides.empty() &&

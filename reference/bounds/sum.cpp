@@ -44,7 +44,6 @@ void Sum::add(const Bound& term, DType type) {
 }
 
 void Sum::add_summed(double value, const SumScale& scale, double grid) {
-  if (scale.terms == 0) return;
   value_ += value;
   scale_ = {scale_.terms + scale.terms, scale_.magnitude + scale.magnitude,
             scale_.squares + scale.squares};
