@@ -7,7 +7,6 @@
 #include <charconv>
 
 #include "properties/campaign/known_faults.h"
-#include "properties/workers/output.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -83,8 +82,8 @@ void CampaignFlags::declare(CLI::App& command) {
       ->take_all();
   command.add_flag("--no-known-faults", no_known_faults_,
                    "Ignore the known faults that ship with tensorcheck");
-  command.add_option("--out", out_, "Folder for cases and reports (default tensorcheck-out)");
-  command.add_option("--json", json_, "Write the result as JSON; - is standard output");
+  reports_.declare(command, "Folder for cases and reports (default tensorcheck-out)");
+  command_ = &command;
 }
 
 void CampaignFlags::declare_drawing(CLI::App& command) {
@@ -121,16 +120,8 @@ CampaignOptions CampaignFlags::options() const {
     options.reading.max_problems = integer_flag("--max-problems", max_problems_, 1, max_cases);
   options.known_faults.assign(known_faults_.begin(), known_faults_.end());
   if (!no_known_faults_) options.known_faults.push_back(shipped_known_faults());
-  if (!out_.empty()) {
-    // Better now than at the first finding, hours into a run.
-    std::error_code error;
-    std::filesystem::create_directories(out_, error);
-    if (error)
-      throw InputError(fmt::format("--out: cannot write to {}: {}", out_, error.message()));
-    options.destination.folder = out_;
-  }
-  options.destination.json = json_;
-  if (json_ == "-") reserve_standard_output();
+  options.destination =
+      reports_.destination({.shard = schedule.shard, .settings = settings_of(*command_)});
   return options;
 }
 

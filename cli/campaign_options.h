@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands.h"
+#include "cli/report_flags.h"
 #include "properties/campaign/options.h"
 
 namespace tensorcheck {
@@ -13,7 +13,7 @@ namespace tensorcheck {
 class CampaignFlags {
  public:
   /// --seed --jobs --values --assume-finite --strict --timeout --shrink-time --known-faults
-  /// --no-known-faults --out --json. The flags must outlive the command.
+  /// --no-known-faults, and the `ReportFlags`. The flags must outlive the command.
   void declare(CLI::App& command);
   /// --cases --time --shard --op --dtype --benchdnn --max-problems
   void declare_drawing(CLI::App& command);
@@ -36,8 +36,8 @@ class CampaignFlags {
   std::vector<std::string> known_faults_;
   std::string benchdnn_;
   std::string max_problems_;
-  std::string out_;
-  std::string json_;
+  ReportFlags reports_;
+  const CLI::App* command_ = nullptr;
   bool assume_finite_ = false;
   bool strict_ = false;
   bool no_known_faults_ = false;

@@ -17,6 +17,7 @@ using Action = std::function<ExitStatus()>;
 Action declare_fuzz(CLI::App& command);
 Action declare_check(CLI::App& command);
 Action declare_opt(CLI::App& command);
+Action declare_report(CLI::App& command);
 Action declare_run(CLI::App& command);
 Action declare_verify(CLI::App& command);
 

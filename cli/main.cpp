@@ -24,6 +24,7 @@ const std::vector<Command> commands{
     {"run", "Execute a program", declare_run},
     {"opt", "Fold and rewrite a program, with the flags of mlir-opt", declare_opt},
     {"verify", "Check that two programs agree, function by function", declare_verify},
+    {"report", "Render saved results again, and merge shards", declare_report},
 };
 
 ExitStatus dispatch(int argc, char** argv) {

@@ -1,35 +1,104 @@
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
+#include <array>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
+#include <fstream>
 
 #include "reports/render.h"
 #include "support/files.h"
 #include "support/text.h"
 
 namespace tensorcheck {
+namespace {
+
+struct Format {
+  std::filesystem::path Destination::* asked_for;
+  const char* name_in_folder;
+  std::string (*render)(const Result&);
+};
+
+constexpr std::array formats{Format{&Destination::json, "result.json", render_json},
+                             Format{&Destination::html, "report.html", render_html},
+                             Format{&Destination::markdown, "report.md", render_markdown},
+                             Format{&Destination::junit, "junit.xml", render_junit}};
+
+/// Arm's kernel names no model, only the numbers of the maker and the part.
+std::string cpu_model() {
+  std::ifstream info("/proc/cpuinfo");
+  std::vector<std::string> parts;
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (colon == std::string::npos) continue;
+    if (line.starts_with("model name")) return line.substr(colon + 2);
+    if (line.starts_with("CPU implementer") || line.starts_with("CPU part"))
+      parts.push_back(line.substr(0, line.find_first_of("\t:")) + line.substr(colon + 1));
+  }
+  return join(parts, ", ");
+}
+
+Invocation this_run(const Result& result, const Destination& destination) {
+  Invocation run = result.as_run();
+  run.settings.insert(destination.settings.begin(), destination.settings.end());
+  run.shard = destination.shard;
+  run.cpu = cpu_model();
+  if (utsname system{}; uname(&system) == 0) run.host = system.nodename;
+  return run;
+}
+
+bool fills_folder(const Result& result, const Destination& destination) {
+  if (destination.folder.empty()) return false;
+  // The reports of an earlier run must not pass for this one's.
+  std::error_code unreadable;
+  return destination.always_fills_folder || result.command == "fuzz" || result.comparison ||
+         !result.findings.empty() || destination.shard.count > 1 ||
+         std::filesystem::exists(destination.folder / formats[0].name_in_folder, unreadable);
+}
+
+}  // namespace
 
 ExitStatus publish(Result result, const Destination& destination) {
-  for (const std::string& error : result.input_errors) fmt::print(stderr, "{}\n", printable(error));
-  const bool json_on_stdout = destination.json == "-";
-  std::FILE* const summary = json_on_stdout ? stderr : stdout;
-  fmt::print(summary, "{}", render_terminal(result));
-  std::fflush(summary);
+  if (result.runs.empty()) result.runs.push_back(this_run(result, destination));
+  std::vector<std::string> failures;
+  const auto save = [&](const std::filesystem::path& path, const std::string& text) {
+    try {
+      write_file(path, text);
+      return true;
+    } catch (const InputError& error) {
+      failures.emplace_back(error.what());
+      return false;
+    }
+  };
 
-  const std::string json = render_json(result);
-  if (json_on_stdout) {
-    fmt::print("{}", json);
-  } else if (!destination.json.empty()) {
-    write_file(destination.json, json);
+  // The files come first, since a closed pipe ends the process.
+  const bool in_folder = fills_folder(result, destination);
+  std::optional<std::string> on_stdout;
+  std::string pointers;
+  for (const Format& format : formats) {
+    const std::filesystem::path& path = destination.*format.asked_for;
+    if (!in_folder && path.empty()) continue;
+    const std::string text = format.render(result);
+    const std::filesystem::path own = destination.folder / format.name_in_folder;
+    if (in_folder && save(own, text)) {
+      if (format.asked_for == &Destination::json) pointers += "report: " + own.string() + "\n";
+      if (format.asked_for == &Destination::html) pointers += "page: " + own.string() + "\n";
+    }
+    if (path == "-" || path == "/dev/stdout") {
+      on_stdout = on_stdout.value_or("") + text;
+    } else if (!path.empty()) {
+      save(path, text);
+    }
   }
-  const std::filesystem::path report = destination.folder / "result.json";
-  // That of an earlier run must not pass for this one's.
-  std::error_code unreadable;
-  if (result.command == "fuzz" || result.comparison || !result.findings.empty() ||
-      std::filesystem::exists(report, unreadable)) {
-    write_file(report, json);
-    fmt::print(summary, "report: {}\n", printable(report.string()));
-  }
-  return result.exit_status();
+
+  for (const std::string& error : result.input_errors) fmt::print(stderr, "{}\n", printable(error));
+  const std::string summary = render_terminal(result) + printable(pointers);
+  if (on_stdout) fmt::print(stderr, "{}", summary);
+  if (std::fputs(on_stdout.value_or(summary).c_str(), stdout) == EOF || std::fflush(stdout) != 0)
+    failures.push_back(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  for (const std::string& failure : failures) fmt::print(stderr, "error: {}\n", printable(failure));
+  return failures.empty() ? result.exit_status() : ExitStatus::bad_input;
 }
 
 }  // namespace tensorcheck

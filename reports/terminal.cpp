@@ -126,9 +126,7 @@ std::string finding_list(const Result& result) {
 
 std::string render_terminal(const Finding& finding) {
   std::string text = headline(finding) + "\n";
-  for (const Fact& fact : facts_about(finding))
-    text +=
-        fmt::format("  {:<11}{}\n", fact.label, join(split(fact.text, '\n'), "\n             "));
+  for (const Fact& fact : facts_about(finding)) text += labelled(fact.label, fact.text);
   return printable(text);
 }
 

@@ -224,6 +224,10 @@ std::vector<Fact> facts_about(const Finding& finding) {
   return facts;
 }
 
+std::string labelled(const std::string& label, const std::string& text) {
+  return fmt::format("  {:<11}{}\n", label, join(split(text, '\n'), "\n             "));
+}
+
 std::vector<const Finding*> by_urgency(const Result& result) {
   std::vector<const Finding*> findings;
   findings.reserve(result.findings.size());

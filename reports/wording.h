@@ -45,6 +45,8 @@ struct Fact {
 };
 /// What a report says below a finding's headline.
 std::vector<Fact> facts_about(const Finding& finding);
+/// A fact as lines of text, all of which align with the first.
+std::string labelled(const std::string& label, const std::string& text);
 
 /// Those that fail the run first, and known faults last.
 std::vector<const Finding*> by_urgency(const Result& result);

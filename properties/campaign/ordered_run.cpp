@@ -10,6 +10,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <ranges>
 #include <thread>
 
 #include "properties/campaign/spare_cores.h"
@@ -41,8 +42,7 @@ class InterruptHandler {
 
 class OrderedRun {
  public:
-  OrderedRun(const Schedule& schedule, const Result& result,
-             const std::function<Commit(Int, Int)>& work)
+  OrderedRun(const Schedule& schedule, Result& result, const std::function<Commit(Int, Int)>& work)
       : schedule_(schedule), result_(result), work_(work) {}
 
   Seconds elapsed() const { return Clock::now() - start_; }
@@ -88,7 +88,10 @@ class OrderedRun {
     pending_.emplace(ticket, std::move(commit));
     while (const auto next = pending_.extract(committed_)) {
       lock.unlock();
+      const Int earlier_findings = std::ssize(result_.findings);
       next.mapped()(job);
+      for (Finding& finding : result_.findings | std::views::drop(earlier_findings))
+        finding.order = index_of(next.key());
       show_progress();
       lock.lock();
       ++committed_;
@@ -106,7 +109,7 @@ class OrderedRun {
   }
 
   const Schedule& schedule_;
-  const Result& result_;
+  Result& result_;
   const std::function<Commit(Int, Int)>& work_;
   const Clock::time_point start_ = Clock::now();
   const bool on_terminal_ = isatty(STDERR_FILENO) != 0;

@@ -214,6 +214,7 @@ Finding& Triage::group_for(const Witness& witness, Checker& checker) {
   Finding finding = reported(smallest, checker);
   finding.count = 0;
   finding.origin = witness.test.origin;
+  if (!finding.known()) finding.first_features = features_of(witness.test);
   const std::optional<Mismatch>& first = witness.failure.mismatch;
   if (first && finding.mismatch && first->elements > finding.mismatch->elements)
     finding.first_mismatch = first;

@@ -1,0 +1,89 @@
+#include "cli/report_flags.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+
+#include "properties/workers/output.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+/// A backend is not among them: its path may differ from node to node, and its version is recorded.
+constexpr std::array<std::string_view, 16> deciding_flags{
+    "--benchdnn",      "--cases",     "--op",       "--dtype",        "--values",
+    "--assume-finite", "--threads",   "--isa",      "--impl",         "--dialect",
+    "--syntax",        "--optimizer", "--function", "--draw-weights", "--base-optimizer",
+    "--head-optimizer"};
+
+/// By its content, where that can be read twice.
+std::string digest_of(const std::string& file) {
+  std::error_code unreadable;
+  if (file == "-" || !std::filesystem::is_regular_file(file, unreadable)) return "stream";
+  try {
+    return short_hash(read_text(file));
+  } catch (const InputError&) {
+    return "unreadable";  // The campaign names the cause.
+  }
+}
+
+}  // namespace
+
+void ReportFlags::declare(CLI::App& command, const std::string& out_help) {
+  command.add_option("--out", out_, out_help);
+  command.add_option("--json", json_, "Write the result as JSON; - is standard output");
+  command.add_option("--html", html_, "Write it as one self-contained page");
+  command.add_option("--junit", junit_, "Write it as JUnit XML");
+  command.add_option("--markdown", markdown_, "Write it as Markdown that fits a comment on GitHub");
+}
+
+Destination ReportFlags::destination(Destination defaults) const {
+  std::map<std::filesystem::path, std::string> writers;
+  for (const auto& [flag, file] : {std::pair{"--json", json_},
+                                   {"--html", html_},
+                                   {"--junit", junit_},
+                                   {"--markdown", markdown_}}) {
+    if (file.empty() || file == "/dev/null") continue;
+    const auto [other, is_first] =
+        writers.emplace(std::filesystem::path(file).lexically_normal(), flag);
+    if (!is_first) {
+      throw InputError(fmt::format("{} and {} cannot both write to {}", other->second, flag,
+                                   file == "-" ? "standard output" : file));
+    }
+  }
+  if (writers.contains("-")) reserve_standard_output();
+  if (!out_.empty()) {
+    // Better now than at the first finding, hours into a run.
+    std::error_code error;
+    std::filesystem::create_directories(out_, error);
+    if (error)
+      throw InputError(fmt::format("--out: cannot write to {}: {}", out_, error.message()));
+    defaults.folder = out_;
+  }
+  defaults.json = json_;
+  defaults.html = html_;
+  defaults.junit = junit_;
+  defaults.markdown = markdown_;
+  return defaults;
+}
+
+std::map<std::string, std::string> settings_of(const CLI::App& command) {
+  std::map<std::string, std::string> settings;
+  std::vector<std::string> digests;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->count() == 0) continue;
+    if (option->get_positional()) {
+      std::ranges::transform(option->results(), std::back_inserter(digests), digest_of);
+    } else if (std::ranges::count(deciding_flags, option->get_name()) > 0) {
+      settings[option->get_name()] = join(option->reduced_results(), ",");
+    }
+  }
+  if (!digests.empty()) settings["files"] = short_hash(join(digests, " "));
+  return settings;
+}
+
+}  // namespace tensorcheck

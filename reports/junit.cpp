@@ -1,0 +1,119 @@
+// JUnit XML. A failure or an error appears exactly when the exit status is not 0.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "reports/markup.h"
+#include "reports/render.h"
+#include "reports/tables.h"
+#include "reports/wording.h"
+
+namespace tensorcheck {
+namespace {
+
+enum class Mark { passed, failure, error, skipped };
+constexpr const char* spellings(Mark) { return "passed failure error skipped"; }
+
+/// Its name holds no count, so that a CI system can follow it from run to run.
+struct TestCase {
+  std::string group;
+  std::string name;
+  Mark mark = Mark::passed;
+  std::string message;
+  std::string text;
+};
+
+TestCase of_finding(const Result& result, const Finding& finding) {
+  const std::string label = finding.known()
+                                ? finding.known_fault
+                                : std::filesystem::path(finding.case_file).filename().string();
+  std::string title = fmt::format("{}: {}", name(finding.verdict), culprit(finding));
+  if (!label.empty()) title += " (" + label + ")";
+  const Mark mark = result.is_failed_by(finding)      ? Mark::failure
+                    : finding.change == Change::fixed ? Mark::passed
+                                                      : Mark::skipped;
+  return {finding.change == Change::fixed ? "fixed" : "findings", title, mark, headline(finding),
+          render_terminal(finding)};
+}
+
+void add_passed(const Result& result, std::vector<TestCase>& tests) {
+  if (result.coverage.empty() && result.counts.passed > 0)
+    tests.push_back({"passed", "the cases that passed", Mark::passed, "", describe(result.counts)});
+  for (const auto& [op, coverage] : result.coverage) {
+    if (coverage.counts.passed == 0) continue;
+    tests.push_back({"passed", op + ": the cases that passed", Mark::passed, "",
+                     describe(coverage.counts) + "\n" + list_counts(coverage.implementations)});
+  }
+}
+
+void add_not_judged(const Result& result, std::vector<TestCase>& tests) {
+  Int unexplained = result.counts.unsupported + result.counts.undetermined;
+  const auto add = [&](const std::string& reason, Int count) {
+    tests.push_back({"not_judged", reason, Mark::skipped, counted(count, "case") + " not judged"});
+    unexplained -= count;
+  };
+  for (const auto& [reason, count] : result.not_judged) add(reason, count);
+  if (unexplained > 0) add("unsupported or undetermined", unexplained);
+}
+
+std::vector<TestCase> tests_of(const Result& result) {
+  std::vector<TestCase> tests;
+  for (const Finding* finding : by_urgency(result)) tests.push_back(of_finding(result, *finding));
+  for (const std::string& error : result.input_errors)
+    tests.push_back({"input", error, Mark::error, error});
+  if (result.exit_status() == ExitStatus::nothing_judged)
+    tests.push_back({"input", "some case is judged", Mark::error, verdict_of(result)});
+  add_passed(result, tests);
+  add_not_judged(result, tests);
+  // CI systems fold tests of one name into one.
+  std::map<std::string, Int> seen;
+  for (TestCase& test : tests) {
+    if (const Int times = ++seen[test.group + test.name]; times > 1)
+      test.name += fmt::format(" #{}", times);
+  }
+  return tests;
+}
+
+std::string attribute(const std::string& text) { return escaped(clipped(text, 1000)); }
+
+std::string element_of(const TestCase& test) {
+  const std::string text = escaped(clipped(test.text, 1 << 16));
+  std::string body;
+  if (test.mark != Mark::passed) {
+    body = fmt::format("      <{0} message=\"{1}\">{2}</{0}>\n", name(test.mark),
+                       attribute(test.message), text);
+  } else {
+    body = fmt::format("      <system-out>{}</system-out>\n", text);
+  }
+  return fmt::format("    <testcase classname=\"tensorcheck.{}\" name=\"{}\">\n{}    </testcase>\n",
+                     test.group, attribute(test.name), body);
+}
+
+}  // namespace
+
+std::string render_junit(const Result& result) {
+  const std::vector<TestCase> tests = tests_of(result);
+  const auto marked = [&](Mark mark) { return std::ranges::count(tests, mark, &TestCase::mark); };
+  const std::string totals =
+      fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", tests.size(),
+                  marked(Mark::failure), marked(Mark::error), result.seconds);
+  std::string xml =
+      fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="tensorcheck" {0}>
+  <testsuite name="tensorcheck {1}" {0} skipped="{2}">
+)",
+                  totals, attribute(result.command + " " + result.subject), marked(Mark::skipped));
+  for (const TestCase& test : tests) xml += element_of(test);
+  std::string summary = fmt::format("{}\n{}: {}\n", verdict_of(result), describe_run(result),
+                                    describe(result.counts));
+  if (result.comparison) {
+    for (const std::string& line : summarize(*result.comparison)) summary += line + "\n";
+  }
+  for (const std::string& remark : remarks(result)) summary += "note: " + remark + "\n";
+  return xml + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
+                           escaped(clipped(summary, 1 << 16)));
+}
+
+}  // namespace tensorcheck
