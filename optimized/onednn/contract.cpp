@@ -125,9 +125,8 @@ void require_documented_use(const Problem& problem) {
   if (problem.family() == Family::reorder) {
     // "Reorder" adds the old result as it is; the library takes the zero point off it first.
     const TensorSpec& result = problem.results[0];
-    decline_unless(
-        !problem.has_sum_post_op() || (result.zero_point.empty() && result.scale.empty()),
-        "a reorder that sums into a quantized result");
+    decline_unless(!problem.has_sum_post_op() || result.zero_point.empty(),
+                   "a reorder that sums into a result with a zero point");
   }
 }
 

@@ -93,6 +93,17 @@ TEST_P(OneDnn, StillHasItsKnownFaultsUpToAvx2) {
   EXPECT_THAT(result.stale_faults, testing::IsEmpty());
 }
 
+TEST_P(OneDnn, AStandaloneProgramTakesBlocksThatHaveNoEnumerator) {
+  if (checker.info().version.starts_with('2')) GTEST_SKIP() << "oneDNN 2 has only its enumerators";
+  KernelCase test{.problem =
+                      *benchdnn::read("--reorder --dtag=bA3a 7x2", "", std::nullopt).at(0).problem};
+  plan_values(test, ValueFamily::exact, 0);
+  const auto expected = evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
+  const Ran ran = build_and_run(write(
+      "program.cpp", onednn::standalone_program(test, expected, checker.check(test).preferred, 3)));
+  EXPECT_EQ(ran.status, 0) << ran.output;
+}
+
 TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   const char* const line =
       "--conv --dir=FWD_I --dt=u8:s8:s8 --stag=axb --dtag=axb --attr-scales=wei:per_oc "

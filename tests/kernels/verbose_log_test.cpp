@@ -121,6 +121,15 @@ TEST_F(Log, HonoursLayoutsAndAttributes) {
             (std::vector<PostOp>{SumPostOp(), Unary{UnaryFunction::hard_swish, 1.0F / 6, 0.5}}));
 }
 
+TEST_F(Log, KeepsTheOrderOfDepthwiseWeights) {
+  const Problem conv = problem(
+      "dnnl_verbose,exec,cpu,convolution,ref:any,forward_inference,src_f32::blocked:acb:f0 "
+      "wei_f32::blocked:dbca:f0 dst_f32::blocked:acb:f0,,alg:convolution_direct,"
+      "g4mb1_ic4oc4_iw8ow8kw3sw1dw0pw1");
+  EXPECT_EQ(conv.operands[1].layout.place({4, 1, 3}).offsets({4, 1, 3}),
+            (Shape{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11}));
+}
+
 TEST_F(Log, CountsWhatItCannotRunOnceWithTheReason) {
   const std::string reorder = "reorder,jit:uni,undef,src:f32::blocked:a::f0 ";
   for (const auto& [record, reason] : std::vector<std::pair<std::string, std::string>>{

@@ -78,6 +78,8 @@ Layout LoggedTensor::weights_layout(const Shape& shape, std::optional<Int> group
   if (!groups) return requested_layout(shape);
   Shape grouped = joined({*groups}, shape);
   grouped[1] /= *groups;
+  // With one output in each group, as when depthwise, that dimension may stand anywhere.
+  if (grouped[1] == 1 && *groups > 1) return requested_layout(grouped).without(1);
   return benchdnn::merge_groups(requested_layout(grouped), *groups, rank(shape));
 }
 
