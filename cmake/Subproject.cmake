@@ -23,7 +23,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS "${parent_exports_commands}")
 
 # Flags that suit the parent's kernels must not void the bounds, nor stop our build.
 if("${CMAKE_CXX_FLAGS};${parent_options}" MATCHES "-Ofast|-f[a-z-]*-math")
-  add_compile_options(-O2 -fno-fast-math)
+  add_compile_options(-O2 -fno-fast-math -ffp-contract=off)
 endif()
 if("${CMAKE_CXX_FLAGS};${parent_options}" MATCHES "-Werror|-pedantic-errors")
   add_compile_options(-w)
