@@ -53,7 +53,8 @@ Words ProblemBuilder::types(std::size_t count) {
   if (config.ends_with("_wino")) throw Unsupported("Winograd convolution");
   config = config.substr(0, config.find('_'));  // As in f32_full, which says how to fill.
   for (std::size_t at = 1; at < config.size(); ++at) {
-    if (std::isdigit(config[at - 1]) != 0 && std::isalpha(config[at]) != 0) config.insert(at, 1, ':');
+    if (std::isdigit(config[at - 1]) != 0 && std::isalpha(config[at]) != 0)
+      config.insert(at, 1, ':');
   }
   return Options(options_.driver(), {{"cfg", config}}).take_each("cfg", "", count);
 }
