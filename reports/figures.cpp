@@ -139,7 +139,7 @@ std::string accuracy_figure(const std::string& op, const AccuracyChange& accurac
   }
   return fmt::format(
       R"(<figure class="histogram" data-filtered><figcaption><b>{0}</b> )"
-      R"(<span class="badge {1}">{1}</span> <small>without error: {2} → {3}</small></figcaption>)"
+      R"(<span class="badge {1}">{1}</span> <small>exact: {2} → {3}</small></figcaption>)"
       R"(<svg viewBox="0 0 {4} {5}" role="img" aria-label="errors of base and head">)"
       "{6}{7}{8}</svg></figure>",
       escaped(op), name(accuracy.trend), exact_share(accuracy.base), exact_share(accuracy.head),

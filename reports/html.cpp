@@ -62,7 +62,8 @@ std::string header_of(const Result& result) {
     lines.push_back("base: " + describe(sides->base.counts));
   }
   std::string run = result.command + " " + describe_run(result);
-  if (result.runs.size() == 1) run += ", on " + result.runs[0].processor();
+  if (result.runs.size() == 1 && !result.runs[0].cpu.empty())
+    run += ", on " + result.runs[0].processor();
   return fmt::format(
       "<header class=\"{}\"><h1>{}</h1>\n<p>tensorcheck {}</p>\n"
       "<div class=\"summary\">{}<div class=\"tiles\">{}{}{}{}</div></div></header>\n",
@@ -101,7 +102,6 @@ std::string card_of(const Finding& finding, bool unfolded) {
   if (finding.known()) asides.insert(asides.begin(), "known fault " + finding.known_fault);
 
   std::vector<Fact> facts = facts_about(finding);
-  if (!finding.features.empty()) facts.push_back({"features", join(finding.features, " ")});
   if (finding.replay.empty() && !finding.case_file.empty())
     facts.push_back({"saved as", finding.case_file});
   std::string rows;

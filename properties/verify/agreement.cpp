@@ -13,6 +13,12 @@ double width(const Bound& bound) { return bound.low < bound.high ? bound.high - 
 
 }  // namespace
 
+void Agreement::add_wrong(Int element, Int elements) {
+  if (wrong++ == 0) first_wrong = element;
+  is_wrong.resize(elements);
+  is_wrong[element] = true;
+}
+
 bool contradicts(const Bound& source, const Bound& rewritten, DType type, bool finite) {
   if (!comparable(source, rewritten, finite) || (source.nan && rewritten.nan)) return false;
   if (!is_float(type) && source.definite() && rewritten.definite()) {
@@ -36,7 +42,7 @@ Agreement agreement(const BoundTensor& source, const BoundTensor& rewritten, boo
     const Bound& b = rewritten[i];
     if (b.unpredictable && !a.unpredictable) ++result.newly_unpredictable;
     if (!comparable(a, b, finite)) continue;
-    if (contradicts(a, b, type, finite) && result.wrong++ == 0) result.first_wrong = i;
+    if (contradicts(a, b, type, finite)) result.add_wrong(i, source.size());
     const double blur = std::max(width(a), width(b)) / scale;
     if (blur < 0.5) ++result.judged;
     result.blur = std::max(result.blur, blur);
@@ -57,7 +63,8 @@ Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundT
           .actual = value_text(rewritten[i], type),
           .bound = allowed_text(source[i], type),
           .wrong = found.wrong,
-          .elements = source.size()};
+          .elements = source.size(),
+          .map = map_errors(source.shape(), found.is_wrong)};
 }
 
 double largest_rounding_gap(DType type) {

@@ -10,11 +10,14 @@ namespace tensorcheck {
 struct Agreement {
   Int wrong = 0;  ///< Elements for which no result is allowed on both sides.
   Int first_wrong = 0;
+  std::vector<bool> is_wrong;  ///< For each element; empty while none is.
   Int judged = 0;  ///< Elements whose bounds are narrower than half the tensor's largest value.
   Int newly_unpredictable = 0;
   /// The widest bound, and the largest difference of values, relative to that largest value.
   double blur = 0;
   double gap = 0;
+
+  void add_wrong(Int element, Int elements);
 };
 
 /// The tensors must have one type. With `finite`, an element that may be NaN or infinite on either

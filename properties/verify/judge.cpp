@@ -182,9 +182,8 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
         return contradicts((*run.source[output.source])[i], (*run.rewritten[output.rewritten])[i],
                            source.type.dtype, !numerics_.non_finite);
       };
-      if (wrong_in(strict) && std::ranges::all_of(others, wrong_in) && found.wrong++ == 0) {
-        found.first_wrong = i;
-      }
+      if (wrong_in(strict) && std::ranges::all_of(others, wrong_in))
+        found.add_wrong(i, source.size());
     }
     if (found.wrong == 0) continue;
     return Difference{.mismatch = mismatch_of(output.name, source, rewritten, found),
