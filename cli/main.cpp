@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "properties/workers/executor.h"
+#include "support/heap.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -56,6 +57,7 @@ int fail(const char* message, ExitStatus status) {
 
 int main(int argc, char** argv) {
   using tensorcheck::ExitStatus;
+  tensorcheck::keep_freed_memory();
   try {
     return static_cast<int>(tensorcheck::dispatch(argc, argv));
   } catch (const tensorcheck::Unsupported& error) {

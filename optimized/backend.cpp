@@ -1,6 +1,7 @@
 #include "optimized/backend.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 
@@ -29,37 +30,77 @@ Grid grid_of(const Shape& shape, const Placement& placement) {
           placement.offsets(masked(shape, -(Int{1} << split)))};
 }
 
-/// Calls `copy(position in the buffer, position in row-major order, bytes)` for every element.
-template <class Copy>
-void for_each_run(const Buffer& buffer, Copy copy) {
-  const std::size_t size = byte_size(buffer.type.dtype);
+enum class Direction { scatter, gather };
+
+using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+
+/// Transposes a square of four by four elements of four bytes.
+void transpose(const std::array<std::byte*, 4>& from, const std::array<std::byte*, 4>& to) {
+  const auto load = [&](std::size_t i) {
+    Quad quad;
+    std::memcpy(&quad, from[i], sizeof quad);
+    return quad;
+  };
+  const auto store = [&](std::size_t i, Quad quad) { std::memcpy(to[i], &quad, sizeof quad); };
+  const Quad front = __builtin_shufflevector(load(0), load(1), 0, 4, 1, 5);
+  const Quad back = __builtin_shufflevector(load(0), load(1), 2, 6, 3, 7);
+  const Quad lower_front = __builtin_shufflevector(load(2), load(3), 0, 4, 1, 5);
+  const Quad lower_back = __builtin_shufflevector(load(2), load(3), 2, 6, 3, 7);
+  store(0, __builtin_shufflevector(front, lower_front, 0, 1, 4, 5));
+  store(1, __builtin_shufflevector(front, lower_front, 2, 3, 6, 7));
+  store(2, __builtin_shufflevector(back, lower_back, 0, 1, 4, 5));
+  store(3, __builtin_shufflevector(back, lower_back, 2, 3, 6, 7));
+}
+
+/// Copies every element of `Bytes` bytes between the buffer and row-major order.
+template <Direction Way, Int Bytes>
+[[gnu::flatten]] void copy_elements(const Grid& grid, std::byte* buffer, std::byte* dense) {
+  constexpr Int band = 16;
+  const Int height = std::ssize(grid.rows);
+  const Int width = std::ssize(grid.columns);
+  const Int* const rows = grid.rows.data();
+  const Int* const columns = grid.columns.data();
+  for (Int top = 0; top < height; top += band) {
+    const Int bottom = std::min(top + band, height);
+    const bool contiguous = std::adjacent_find(rows + top, rows + bottom, [](Int a, Int b) {
+                              return b != a + 1;
+                            }) == rows + bottom;
+    Int j = 0;
+    for (; Bytes == 4 && contiguous && (bottom - top) % 4 == 0 && j + 4 <= width; j += 4) {
+      for (Int i = top; i < bottom; i += 4) {
+        const auto placed_at = [&](Int k) { return buffer + (rows[i] + columns[j + k]) * Bytes; };
+        const auto plain_at = [&](Int k) { return dense + ((i + k) * width + j) * Bytes; };
+        const std::array placed{placed_at(0), placed_at(1), placed_at(2), placed_at(3)};
+        const std::array plain{plain_at(0), plain_at(1), plain_at(2), plain_at(3)};
+        Way == Direction::scatter ? transpose(plain, placed) : transpose(placed, plain);
+      }
+    }
+    for (; j < width; ++j) {
+      for (Int i = top; i < bottom; ++i) {
+        std::byte* const placed = buffer + (rows[i] + columns[j]) * Bytes;
+        std::byte* const plain = dense + (i * width + j) * Bytes;
+        Way == Direction::scatter ? std::memcpy(placed, plain, Bytes)
+                                  : std::memcpy(plain, placed, Bytes);
+      }
+    }
+  }
+}
+
+template <Direction Way>
+void copy(const Buffer& buffer, std::span<std::byte> dense) {
   const Shape& shape = buffer.type.shape;
-  if (element_count(shape) == 0) return;
+  if (dense.empty()) return;
   if (buffer.placement == Layout().place(shape)) {
-    copy(0, 0, element_count(shape) * size);
+    Way == Direction::scatter ? std::memcpy(buffer.data, dense.data(), dense.size())
+                              : std::memcpy(dense.data(), buffer.data, dense.size());
     return;
   }
   const Grid grid = grid_of(shape, buffer.placement);
-  const Int height = std::ssize(grid.rows);
-  const Int width = std::ssize(grid.columns);
-  // A constant size lets the compiler turn each copy into one move.
-  const auto copy_all = [&, copy, rows = grid.rows.data(),
-                         columns = grid.columns.data()](auto bytes) {
-    constexpr Int side = 16;
-    for (Int top = 0; top < height; top += side) {
-      const Int bottom = std::min(top + side, height);
-      for (Int j = 0; j < width; ++j) {
-        const Int column = columns[j];
-        for (Int i = top; i < bottom; ++i)
-          copy((rows[i] + column) * bytes, (i * width + j) * bytes, bytes);
-      }
-    }
-  };
-  switch (size) {
-    case 1: return copy_all(std::integral_constant<std::size_t, 1>());
-    case 2: return copy_all(std::integral_constant<std::size_t, 2>());
-    case 4: return copy_all(std::integral_constant<std::size_t, 4>());
-    default: return copy_all(size);
+  switch (byte_size(buffer.type.dtype)) {
+    case 1: return copy_elements<Way, 1>(grid, buffer.data, dense.data());
+    case 2: return copy_elements<Way, 2>(grid, buffer.data, dense.data());
+    case 4: return copy_elements<Way, 4>(grid, buffer.data, dense.data());
+    default: return copy_elements<Way, 8>(grid, buffer.data, dense.data());
   }
 }
 
@@ -67,24 +108,18 @@ void for_each_run(const Buffer& buffer, Copy copy) {
 
 Tensor Buffer::gather() const {
   Tensor tensor(type);
-  for_each_run(*this, [dense = tensor.bytes().data(), buffer = data](
-                          std::size_t placed, std::size_t plain, std::size_t bytes) {
-    std::memcpy(dense + plain, buffer + placed, bytes);
-  });
+  copy<Direction::gather>(*this, tensor.bytes());
   return tensor;
 }
 
 void Buffer::scatter(const Tensor& tensor) const {
-  for_each_run(*this, [dense = tensor.bytes().data(), buffer = data](
-                          std::size_t placed, std::size_t plain, std::size_t bytes) {
-    std::memcpy(buffer + placed, dense + plain, bytes);
-  });
+  copy<Direction::scatter>(*this, const_cast<Tensor&>(tensor).bytes());  // It only reads.
 }
 
 void Buffer::fill(std::byte pattern) const {
-  for_each_run(*this, [pattern, buffer = data](std::size_t placed, std::size_t, std::size_t bytes) {
-    std::fill_n(buffer + placed, bytes, pattern);
-  });
+  Tensor tensor(type);
+  std::ranges::fill(tensor.bytes(), pattern);
+  scatter(tensor);
 }
 
 std::vector<Placement> plain_placements(const Problem& problem) {

@@ -1,9 +1,26 @@
 #include "optimized/contract.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace tensorcheck {
+
+namespace {
+
+/// A wider type keeps its repeats.
+std::vector<double> distinct_values(const Tensor& tensor) {
+  if (!is_8bit(tensor.dtype())) return tensor.values();
+  std::array<bool, 256> seen{};
+  for (const std::byte stored : tensor.bytes()) seen[std::to_integer<std::size_t>(stored)] = true;
+  std::vector<double> values;
+  for (std::size_t stored = 0; stored < seen.size(); ++stored) {
+    if (seen[stored]) values.push_back(static_cast<double>(wrap(stored, tensor.dtype())));
+  }
+  return values;
+}
+
+}  // namespace
 
 Numerics Contract::numerics_for(const Problem& problem) const {
   Numerics result = numerics;
@@ -17,8 +34,8 @@ Numerics Contract::numerics_for(const Problem& problem) const {
 
 bool Contract::needs_exact_int8(const Problem& problem, const std::vector<Tensor>& inputs) const {
   if (exact_int8_implementations.empty() || !problem.is_integer_product()) return false;
-  const std::vector<double> source = inputs[0].values();
-  const std::vector<double> weights = inputs[1].values();
+  const std::vector<double> source = distinct_values(inputs[0]);
+  const std::vector<double> weights = distinct_values(inputs[1]);
   if (source.empty() || weights.empty()) return false;
   const auto saturates = [](const std::vector<double>& unsigned_side, double shift,
                             const std::vector<double>& signed_side) {

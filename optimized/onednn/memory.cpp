@@ -3,6 +3,7 @@
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <map>
+#include <utility>
 
 #include "optimized/onednn/adapter.h"
 
@@ -14,8 +15,11 @@ namespace {
 template <class Enum>
 std::map<std::string, int> names_by(const char* (*to_text)(Enum), int end) {
   std::map<std::string, int> values;
-  for (int value = 0; value < end; ++value)
-    values.emplace(to_text(static_cast<Enum>(value)), value);
+  const char* last = nullptr;  // Most values are unused, and share one name.
+  for (int value = 0; value < end; ++value) {
+    const char* const text = to_text(static_cast<Enum>(value));
+    if (text != std::exchange(last, text)) values.emplace(text, value);
+  }
   return values;
 }
 

@@ -15,13 +15,6 @@ constexpr double work_per_timeout = 2e7;
 /// Threads that spin at a barrier take turns on the cores, so many of them need long.
 constexpr double threads_per_timeout = 4;
 
-Int bytes_of(const Problem& problem) {
-  Int bytes = 0;
-  for (const Argument& argument : problem.arguments())
-    bytes += element_count(argument.type.shape) * static_cast<Int>(byte_size(argument.type.dtype));
-  return bytes;
-}
-
 }  // namespace
 
 bool Outcome::hangs() const {
@@ -77,7 +70,7 @@ Seconds Checker::time_limit(const KernelCase& test) const {
 
 Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
   const Contract& contract = info().contract;
-  const MemoryTurn turn(bytes_of(test.problem));
+  const MemoryTurn turn(test.bytes());
   const std::vector<Tensor> inputs = test.inputs();
   const bool needs_exact_int8 = contract.needs_exact_int8(test.problem, inputs);
   std::optional<Oracle> oracle;  // Not worth computing for a case that is declined.

@@ -95,6 +95,13 @@ Int KernelCase::output_elements() const {
   return count;
 }
 
+Int KernelCase::bytes() const {
+  Int total = 0;
+  for (const Argument& argument : problem.arguments())
+    total += element_count(argument.type.shape) * static_cast<Int>(byte_size(argument.type.dtype));
+  return total;
+}
+
 double KernelCase::work() const {
   return static_cast<double>(output_elements()) * static_cast<double>(problem.terms());
 }

@@ -22,6 +22,8 @@ struct KernelCase {
   /// Follows `problem.arguments()`; empty where nothing is read.
   std::vector<Tensor> inputs() const;
   Int output_elements() const;
+  /// Of all its tensors.
+  Int bytes() const;
   /// About how many operations the naive kernel needs.
   double work() const;
 

@@ -4,6 +4,7 @@
 
 #include "properties/oracle/expectation.h"
 #include "properties/oracle/tally.h"
+#include "reference/kernels/fused.h"
 
 namespace tensorcheck {
 namespace {
@@ -14,6 +15,8 @@ using oracle::Tally;
 
 /// Below this, setting up the short cuts takes longer than the naive kernel does.
 constexpr double least_fast_work = 1 << 11;
+/// The naive kernels do this in about a second.
+constexpr double most_naive_work = 1 << 28;
 
 /// Whether the terms of each sum are independent and as likely to be negative as positive.
 bool has_symmetric_terms(const KernelCase& test) {
@@ -85,7 +88,7 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
   if (!objection || expectation_->is_naive() || naive_kernels_agree(*objection, outputs))
     return objection;
 
-  // The two sum in different orders, so at the very edge of a bound they can differ.
+  // The fast bounds can be narrower by one part in 2^14.
   expectation_ = std::make_unique<Expectation>(
       oracle::Call{problem_, inputs_, numerics_},
       Expectation::Options{
@@ -122,6 +125,10 @@ ErrorDistribution Oracle::errors(const std::vector<Tensor>& outputs) const {
   return errors;
 }
 
-std::vector<BoundTensor> Oracle::expected() const { return expectation_->whole(); }
+std::vector<BoundTensor> Oracle::expected() const {
+  const double work =
+      static_cast<double>(problem_.terms() * element_count(problem_.results[0].shape));
+  return work <= most_naive_work ? evaluate(problem_, inputs_, numerics_) : expectation_->whole();
+}
 
 }  // namespace tensorcheck

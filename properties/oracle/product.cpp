@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/kernels/fused.h"
+#include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
 namespace {
@@ -37,18 +38,34 @@ bool fits_floats(const Problem& problem) {
   return true;
 }
 
+bool is_outside(float number, float least) {
+  const float magnitude = std::abs(number);
+  return !((magnitude >= least) & (magnitude <= static_cast<float>(regular_range))) &
+         (magnitude != 0);
+}
+
+TENSORCHECK_VECTOR_CODE
+int count_outside(std::span<const float> numbers, float least) {
+  int count = 0;
+  for (const float number : numbers) count += is_outside(number, least) ? 1 : 0;
+  return count;
+}
+
 /// Asks the reference what the operator sees in each element that might be irregular.
 void mark_irregular(FloatFactor& factor, const Call& call, Int argument, double least_regular) {
   const std::span<const float> numbers = factor.view.numbers();
   const auto least = static_cast<float>(least_regular);
-  const auto most = static_cast<float>(regular_range);
   std::vector<Int> suspects;
   std::vector<double> values;
-  for (Int i = 0; i < std::ssize(numbers); ++i) {
-    const float magnitude = std::abs(numbers[i]);
-    if ((magnitude >= least && magnitude <= most) || magnitude == 0) continue;
-    suspects.push_back(i);
-    values.push_back(numbers[i]);
+  constexpr Int chunk = 64;
+  for (Int first = 0; first < std::ssize(numbers); first += chunk) {
+    const Int end = std::min(first + chunk, std::ssize(numbers));
+    if (count_outside(numbers.subspan(first, end - first), least) == 0) continue;
+    for (Int i = first; i < end; ++i) {
+      if (!is_outside(numbers[i], least)) continue;
+      suspects.push_back(i);
+      values.push_back(numbers[i]);
+    }
   }
   const BoundTensor seen = as_operand(
       call.problem, argument, Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values),

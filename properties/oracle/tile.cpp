@@ -11,7 +11,6 @@ namespace {
 /// Both matrices of a block together, so that they stay in the second-level cache as doubles.
 constexpr Int block_elements = 1 << 16;
 constexpr Int least_depth = 16;
-constexpr Int most_depth = 256;
 
 /// Grows and never shrinks, so that the blocks of a thread cost no allocation.
 std::span<float> first(std::vector<float>& buffer, Int count) {
@@ -225,7 +224,7 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
   thread_local std::vector<float> gathered_buffer;
   const Contraction& product = *contraction_;
   const Int depth = std::clamp(block_elements / (std::min(rows(), product.group_rows) + columns_),
-                               least_depth, most_depth);
+                               least_depth, most_block_depth);
   std::vector<Int> terms(columns_);
   std::vector<std::int32_t> cells;
   Runs runs;

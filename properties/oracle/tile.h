@@ -38,6 +38,8 @@ class RowReader {
   std::vector<float> copy_;
 };
 
+inline constexpr Int most_block_depth = 256;
+
 /// Both factors of a strip for some of the terms, as row-major matrices. Term k of the block is tap
 /// k % taps of channel k / taps.
 struct Block {

@@ -1,5 +1,7 @@
 #include "properties/oracle/tile_sums.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "reference/bounds/real.h"
@@ -14,18 +16,69 @@ constexpr Int tile_columns = 256;
 
 enum class Form { value, magnitude, square };
 
-/// `numbers` in one form, in a buffer that only grows. f64 holds the product of any two exactly.
-TENSORCHECK_VECTOR_CODE
-const double* in_form(Form form, std::span<const float> numbers, std::vector<double>& buffer) {
-  if (buffer.size() < numbers.size()) buffer.resize(numbers.size());
-  double* __restrict const to = buffer.data();
+template <class Number>
+Number* room_in(std::vector<Number>& buffer, std::size_t count) {
+  if (buffer.size() < count) buffer.resize(count);
+  return buffer.data();
+}
+
+template <class Number>
+void convert(Form form, std::span<const float> numbers, Number scale, Number* __restrict to) {
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const double number = numbers[i];
+    const Number number = numbers[i] * scale;
     to[i] = form == Form::value       ? number
             : form == Form::magnitude ? std::abs(number)
                                       : number * number;
   }
-  return to;
+}
+
+/// f64 holds the product of any two floats exactly.
+TENSORCHECK_VECTOR_CODE
+const double* in_f64(Form form, std::span<const float> numbers, std::vector<double>& buffer) {
+  convert<double>(form, numbers, 1, room_in(buffer, numbers.size()));
+  return buffer.data();
+}
+
+TENSORCHECK_VECTOR_CODE
+const float* in_f32(Form form, std::span<const float> numbers, float scale,
+                    std::vector<float>& buffer) {
+  if (form == Form::value) return numbers.data();
+  convert(form, numbers, scale, room_in(buffer, numbers.size()));
+  return buffer.data();
+}
+
+/// Adds each of `parts` to `sums`, times `factor`. One of `inexact` or more is first lowered past
+/// the rounding errors of its block, so that no bound comes out wider than the naive kernel's.
+TENSORCHECK_VECTOR_CODE
+void add_parts(std::span<const float> parts, double factor, double inexact,
+               double* __restrict sums) {
+  // Terms of one sign, each rounded at most 3 times and then once in each of 256 sums, have a
+  // relative error below 259 u (1 + 259 u) < 2^-15.
+  static_assert(most_block_depth <= 256);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const double part = parts[i] * factor;
+    sums[i] += part < inexact ? part : part * (1 - 0x1p-15);
+  }
+}
+
+/// Squares span twice the exponents, so they are moved up to use the whole range of f32.
+float scale_for(Form form, const Survey& factor) {
+  return form == Form::square ? std::ldexp(1.0F, 24 - std::ilogb(factor.largest)) : 1;
+}
+
+/// f32 is twice as fast. It will do where a block's values are exact in it, and for magnitudes and
+/// squares, which only size a bound, as long as nothing underflows or overflows.
+bool fits_f32(Form form, const Product& product) {
+  const Survey& a = product.dense.survey;
+  const Survey& b = product.gathered.survey;
+  const auto moderate = [](const Survey& factor) {
+    return factor.largest > 0 && factor.largest < 0x1p40 && factor.least > 0x1p-45;
+  };
+  if (!moderate(a) || !moderate(b)) return false;
+  if (form == Form::square) return a.least / a.largest * (b.least / b.largest) > 0x1p-110;
+  return form == Form::magnitude ||
+         (most_block_depth * a.largest * b.largest * 0x1p-24 <= product.grid() &&
+          product.grid() > 0x1p-126);
 }
 
 }  // namespace
@@ -45,12 +98,28 @@ TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gem
 }
 
 void TileSums::add_regular_terms(const Block& block, const Gemm& gemm) {
-  thread_local std::vector<double> dense;
-  thread_local std::vector<double> gathered;
-  const auto add = [&](Form form, std::vector<double>& sums) {
-    gemm.add_f64({block.strip.rows, block.depth, tile_.columns(), in_form(form, block.dense, dense),
-                  in_form(form, block.gathered, gathered),
-                  &sums[block.strip.first_row * tile_.columns()]});
+  thread_local std::array<std::vector<double>, 2> wide;
+  thread_local std::array<std::vector<float>, 3> narrow;
+  const Int rows = block.strip.rows;
+  const Int columns = tile_.columns();
+  const auto add = [&](Form form, std::vector<double>& all_sums) {
+    double* const sums = &all_sums[block.strip.first_row * columns];
+    if (!fits_f32(form, *product_)) {
+      gemm.add_f64({rows, block.depth, columns, in_f64(form, block.dense, wide[0]),
+                    in_f64(form, block.gathered, wide[1]), sums});
+      return;
+    }
+    const float dense_scale = scale_for(form, product_->dense.survey);
+    const float gathered_scale = scale_for(form, product_->gathered.survey);
+    const std::span parts(room_in(narrow[2], rows * columns), rows * columns);
+    std::ranges::fill(parts, 0.0F);
+    gemm.add_f32({rows, block.depth, columns, in_f32(form, block.dense, dense_scale, narrow[0]),
+                  in_f32(form, block.gathered, gathered_scale, narrow[1]), parts.data()});
+    const double scale = static_cast<double>(dense_scale) * gathered_scale;
+    const double inexact = form == Form::value       ? infinity
+                           : form == Form::magnitude ? product_->grid() * 0x1p24
+                                                     : 0;
+    add_parts(parts, 1 / (scale * scale), inexact, sums);
   };
   add(Form::value, values_);
   add(Form::magnitude, magnitudes_);

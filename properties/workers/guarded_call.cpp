@@ -6,6 +6,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "support/vector_code.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -16,21 +18,24 @@ std::byte poison_for(DType dtype) {
 
 /// Each step is one-to-one, so a change within one word always shows; others are missed as rarely
 /// as two random 64-bit numbers are equal.
+TENSORCHECK_VECTOR_CODE
 std::uint64_t checksum(std::span<const std::byte> bytes) {
   const auto step = [](std::uint64_t state, std::uint64_t word) {
-    return std::rotl((state ^ word) * 0x9E3779B97F4A7C15, 29);
+    state = (state ^ word) * 0x9E3779B97F4A7C15;
+    return state ^ state >> 29;
   };
-  std::array<std::uint64_t, 8> lanes{};
-  for (; !bytes.empty(); bytes = bytes.subspan(std::min(bytes.size(), sizeof lanes))) {
-    std::array<std::uint64_t, 8> words{};
-    if (bytes.size() >= sizeof words) {
-      std::memcpy(words.data(), bytes.data(), sizeof words);
-    } else {
-      std::memcpy(words.data(), bytes.data(), bytes.size());
+  std::array<std::uint64_t, 32> lanes{};
+  const auto absorb = [&](const std::byte* words) {
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, words + i * sizeof word, sizeof word);
+      lanes[i] = step(lanes[i], word);
     }
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = step(lanes[i], words[i]);
-  }
+  };
+  for (; bytes.size() >= sizeof lanes; bytes = bytes.subspan(sizeof lanes)) absorb(bytes.data());
+  std::array<std::byte, sizeof lanes> rest{};
+  std::ranges::copy(bytes, rest.begin());
+  absorb(rest.data());
   return std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0}, step);
 }
 

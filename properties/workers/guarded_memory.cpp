@@ -16,6 +16,7 @@ constexpr std::size_t alignment = 64;
 constexpr std::size_t guard_bytes = std::size_t{1} << 22;
 constexpr std::size_t margin_bytes = 4096;
 constexpr std::size_t least_usable_bytes = 1 << 16;  // A whole number of pages everywhere.
+constexpr std::size_t huge_page_bytes = std::size_t{1} << 21;
 constexpr std::size_t most_spare_bytes = std::size_t{1} << 27;
 
 std::span<std::byte> margin_before(std::span<std::byte> buffer) {
@@ -37,6 +38,9 @@ GuardedMemory::Mapping GuardedMemory::map(std::size_t usable_bytes) {
   Mapping mapping(static_cast<std::byte*>(start), Unmap{bytes});
   if (mprotect(mapping.get() + guard_bytes, usable_bytes, PROT_READ | PROT_WRITE) != 0)
     throw std::bad_alloc();
+  // Only a hint, which spares most page faults.
+  if (usable_bytes >= huge_page_bytes)
+    madvise(mapping.get() + guard_bytes, usable_bytes, MADV_HUGEPAGE);
   return mapping;
 }
 

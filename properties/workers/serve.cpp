@@ -13,6 +13,7 @@
 #include "properties/workers/channel.h"
 #include "properties/workers/guarded_call.h"
 #include "properties/workers/request.h"
+#include "support/heap.h"
 
 namespace tensorcheck {
 namespace {
@@ -34,6 +35,7 @@ void on_fault(int signal, siginfo_t* info, void*) {
 }
 
 void prepare_process() {
+  keep_freed_memory();
   struct sigaction action{};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO;

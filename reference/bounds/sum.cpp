@@ -126,7 +126,8 @@ Bound Sum::total() const {
     if (down) result.include(-infinity);
     result.nan = result.nan || (up && down);
   }
-  return arithmetic_->in_range(unrounded_sum(result, special_));
+  const bool ordinary = special_.definite() && special_.value == 0;
+  return arithmetic_->in_range(ordinary ? result : unrounded_sum(result, special_));
 }
 
 void store(BoundTensor& result, Int i, const Sum& sum) {

@@ -46,8 +46,7 @@ void for_drawn_cases(const std::vector<std::string>& ops, Int count, Check check
   }
 }
 
-/// The two add in different orders. That moves an f64 sum by less than 2^-40 of its magnitudes,
-/// which is a small share of any bound, but can move a bound across a rounding step.
+/// Magnitudes that are summed in f32 make a bound narrower by up to one part in 2^14.
 bool is_close(const Bound& fast, const Bound& naive) {
   if (fast.unpredictable != naive.unpredictable) return false;
   if (naive.unpredictable) return true;
@@ -63,9 +62,11 @@ void expect_same_bounds(const std::vector<BoundTensor>& fast,
     ASSERT_EQ(fast[k].size(), naive[k].size());
     ASSERT_EQ(fast[k].sums.size(), naive[k].sums.size());
     for (Int i = 0; i < naive[k].size(); ++i) {
-      // For the gradient of a bias, the naive kernel also sees when drawn terms happen to sum exactly.
-const bool happens_to_be_exact = rank(naive[k].shape()) == 1 && naive[k][i].definite() && fast[k][i].contains(naive[k][i].value);
-if (!happens_to_be_exact && !is_close(fast[k][i], naive[k][i]))
+      // For the gradient of a bias, the naive kernel also sees when drawn terms happen to sum
+      // exactly.
+      const bool happens_to_be_exact = rank(naive[k].shape()) == 1 && naive[k][i].definite() &&
+                                       fast[k][i].contains(naive[k][i].value);
+      if (!happens_to_be_exact && !is_close(fast[k][i], naive[k][i]))
         FAIL() << "element " << i << " of argument " << k << ": " << fast[k][i].value << " in "
                << allowed_text(fast[k][i], DType::f64) << ", not " << naive[k][i].value << " in "
                << allowed_text(naive[k][i], DType::f64);
@@ -160,7 +161,8 @@ TEST(ShortCuts, ClearRightOutputsAndNeverOneJustOutsideItsBound) {
                    bound.high + (is_float(output.dtype()) ? ulp(bound.high, output.dtype()) : 1));
         if (accepts(bound, output, i)) return;
         ++refused;
-        EXPECT_FALSE(expectation.clears(outputs));
+        EXPECT_FALSE(expectation.clears(outputs))
+            << output.text_at(i) << " is outside " << allowed_text(bound, DType::f64);
       });
   EXPECT_GT(cleared, 200);
   EXPECT_GT(refused, 150);

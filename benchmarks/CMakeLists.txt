@@ -1,0 +1,3 @@
+add_executable(benchmark-workloads workloads.cpp timed_command.cpp)
+target_link_libraries(benchmark-workloads PRIVATE tensorcheck_kernels)
+add_dependencies(benchmark-workloads tensorcheck)

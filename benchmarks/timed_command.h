@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "properties/campaign/options.h"
+
+namespace tensorcheck {
+
+struct Measurement {
+  Seconds time{0};  ///< From the start of the process to its end.
+  /// The peaks of the process and of each child, added up. It is 0 unless it was asked for.
+  Int peak_bytes = 0;
+};
+
+/// Runs a command, found on the path, without its standard output. Throws InputError unless it
+/// exits with 0 or 1.
+Measurement measure(std::vector<std::string> command, bool with_memory = false);
+
+}  // namespace tensorcheck
