@@ -12,14 +12,15 @@ list(FILTER sources EXCLUDE REGEX "/without_mlir.cpp$")
 add_executable(tensorcheck ${sources})
 set_source_files_properties(main.cpp PROPERTIES
                             COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_kernels)
+target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_diff tensorcheck_kernels)
 add_dependencies(tensorcheck tensorcheck_worker_programs)
 
 if(TENSORCHECK_MLIR)
   file(GLOB program_sources CONFIGURE_DEPENDS programs/*.cpp)
   target_sources(tensorcheck PRIVATE ${program_sources})
   target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_verify
-                                            tensorcheck_programs tensorcheck_rewrites)
+                                            tensorcheck_programs tensorcheck_rewrites
+                                            tensorcheck_diff_programs)
 else()
   target_link_libraries(tensorcheck PRIVATE tensorcheck_without_mlir)
 endif()

@@ -15,15 +15,6 @@ namespace {
 constexpr Int max_jobs = 1024;
 constexpr Int max_cases = Int{1} << 50;
 
-template <class Parse>
-auto parse_flag(const std::string& flag, const std::string& text, Parse parse) {
-  try {
-    return parse(text);
-  } catch (const InputError& error) {
-    throw InputError(flag + ": " + error.what());
-  }
-}
-
 std::uint64_t parse_seed(const std::string& text) {
   std::uint64_t seed = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);

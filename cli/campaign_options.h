@@ -43,6 +43,16 @@ class CampaignFlags {
   bool no_known_faults_ = false;
 };
 
+/// `parse(text)`, with `flag` named in its InputError.
+template <class Parse>
+auto parse_flag(const std::string& flag, const std::string& text, Parse parse) {
+  try {
+    return parse(text);
+  } catch (const InputError& error) {
+    throw InputError(flag + ": " + error.what());
+  }
+}
+
 /// The value of `flag`, from `least` to `most`. Throws InputError.
 Int integer_flag(const std::string& flag, const std::string& text, Int least, Int most);
 

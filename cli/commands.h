@@ -16,6 +16,7 @@ using Action = std::function<ExitStatus()>;
 // Each of these declares one command's options on `command`.
 Action declare_fuzz(CLI::App& command);
 Action declare_check(CLI::App& command);
+Action declare_diff(CLI::App& command);
 Action declare_opt(CLI::App& command);
 Action declare_report(CLI::App& command);
 Action declare_run(CLI::App& command);

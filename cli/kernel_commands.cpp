@@ -4,49 +4,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "cli/campaign_options.h"
+#include "cli/kernel_flags.h"
 #include "cli/optimizer_flags.h"
 #include "properties/kernels/campaign.h"
 
 namespace tensorcheck {
 namespace {
-
-constexpr Int default_cases = 5000;
-constexpr Seconds default_kernel_timeout{5};
-
-struct KernelFlags {
-  CampaignFlags campaign;
-  std::string backend = "onednn";
-  std::string threads;
-  std::string isa;
-  std::string implementation;
-  std::vector<std::string> files;
-
-  void declare(CLI::App& command) {
-    campaign.declare(command);
-    campaign.declare_drawing(command);
-    command.add_option("--backend", backend,
-                       "reference, eigen, onednn (default), onednn:PREFIX or a plugin's .so");
-    command.add_option("--threads", threads, "Threads of each kernel");
-    command.add_option("--isa", isa, "Instruction set cap, such as avx2");
-    command.add_option("--impl", implementation,
-                       "first, all, or a part of an implementation's name");
-  }
-
-  CampaignOptions options() const {
-    CampaignOptions options = campaign.options();
-    if (!campaign.has_timeout()) options.timeout = default_kernel_timeout;
-    return options;
-  }
-
-  Pins pins() const {
-    Pins pins;
-    if (!threads.empty()) pins.threads = integer_flag("--threads", threads, 1, max_threads);
-    if (!isa.empty()) pins.isa = CLI::detail::to_lower(isa);
-    if (!implementation.empty()) pins.implementation = implementation;
-    return pins;
-  }
-};
 
 void declare_optimizer(CLI::App& fuzz, OptimizerFlags& flags) {
   CLI::Option* const option = fuzz.add_option_function<std::string>(
@@ -66,6 +29,7 @@ void declare_optimizer(CLI::App& fuzz, OptimizerFlags& flags) {
 Action declare_fuzz(CLI::App& command) {
   const auto flags = std::make_shared<KernelFlags>();
   flags->declare(command);
+  flags->declare_backend(command);
   const auto optimizer = std::make_shared<OptimizerFlags>();
   declare_optimizer(command, *optimizer);
   command
@@ -94,6 +58,7 @@ Action declare_check(CLI::App& command) {
                   "standard input")
       ->required();
   flags->declare(command);
+  flags->declare_backend(command);
   return [flags] {
     const CampaignOptions options = flags->options();
     return publish(

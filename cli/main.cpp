@@ -22,6 +22,8 @@ struct Command {
 const std::vector<Command> commands{
     {"fuzz", "Draw kernel cases or programs, check them and shrink the failures", declare_fuzz},
     {"check", "Check saved cases, benchdnn lines and batch files", declare_check},
+    {"diff", "Run the same cases on two backends or optimizers, and say what has changed",
+     declare_diff},
     {"run", "Execute a program", declare_run},
     {"opt", "Fold and rewrite a program, with the flags of mlir-opt", declare_opt},
     {"verify", "Check that two programs agree, function by function", declare_verify},

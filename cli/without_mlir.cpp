@@ -29,4 +29,9 @@ Result fuzz_programs(const OptimizerFlags&, const std::optional<std::string>&,
   refuse();
 }
 
+Result diff_programs(const std::string&, const std::string&, const std::vector<std::string>&,
+                     const CampaignOptions&) {
+  refuse();
+}
+
 }  // namespace tensorcheck

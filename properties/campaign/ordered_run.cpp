@@ -141,6 +141,11 @@ void run_in_order(const Schedule& schedule, Result& result,
   if (interrupted()) result.notes.emplace_back("the run was interrupted");
 }
 
+void run_interruptibly(const std::function<void()>& task) {
+  const InterruptHandler handler;
+  task();
+}
+
 bool interrupted() { return stop_requested; }
 
 }  // namespace tensorcheck

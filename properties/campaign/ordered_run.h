@@ -19,6 +19,9 @@ using Commit = std::function<void(Int job)>;
 void run_in_order(const Schedule& schedule, Result& result,
                   const std::function<Commit(Int index, Int job)>& work);
 
+/// Runs `task`, during which an interrupt only makes `interrupted` true.
+void run_interruptibly(const std::function<void()>& task);
+
 /// Whether the user has interrupted a run.
 bool interrupted();
 

@@ -78,19 +78,23 @@ Result check_kernels(const std::vector<std::string>& files, const Launch& launch
                      const CampaignOptions& options, const Pins& pins) {
   Campaign campaign("check", launch, options, pins);
   const std::vector<GivenCase> cases = read_given_cases(files, options, campaign.result);
-  Schedule schedule = options.schedule;
-  schedule.cases = std::min(schedule.cases.value_or(std::ssize(cases)), std::ssize(cases));
-  const Int counted_before = campaign.result.counts.total();
-  run_in_order(schedule, campaign.result, [&](Int index, Int job) {
+  run_given_cases(std::ssize(cases), options.schedule, campaign.result, [&](Int index, Int job) {
     return campaign.check(variants_of(cases[index], campaign.backend, options, pins), job);
   });
-  const Int in_shard =
-      (std::ssize(cases) - schedule.shard.index + schedule.shard.count - 1) / schedule.shard.count;
-  if (const Int left = in_shard - (campaign.result.counts.total() - counted_before); left > 0) {
-    campaign.result.counts.undetermined += left;
-    campaign.result.not_judged["the run ended before them"] = left;
-  }
   return campaign.result;
+}
+
+void run_given_cases(Int cases, Schedule schedule, Result& result,
+                     const std::function<Commit(Int index, Int job)>& work) {
+  schedule.cases = std::min(schedule.cases.value_or(cases), cases);
+  const Int counted_before = result.counts.total();
+  run_in_order(schedule, result, work);
+  const Int in_shard =
+      (cases - schedule.shard.index + schedule.shard.count - 1) / schedule.shard.count;
+  if (const Int left = in_shard - (result.counts.total() - counted_before); left > 0) {
+    result.counts.undetermined += left;
+    result.not_judged["the run ended before them"] = left;
+  }
 }
 
 }  // namespace tensorcheck

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "properties/campaign/ordered_run.h"
 #include "properties/kernels/generator.h"
 #include "properties/workers/launch.h"
 
@@ -15,5 +16,9 @@ Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const 
 /// input. One that is malformed is named in the result, and the others go on.
 Result check_kernels(const std::vector<std::string>& files, const Launch& launch,
                      const CampaignOptions& options, const Pins& pins);
+
+/// As `run_in_order`, over a list of so many cases. Those that it does not reach are undetermined.
+void run_given_cases(Int cases, Schedule schedule, Result& result,
+                     const std::function<Commit(Int index, Int job)>& work);
 
 }  // namespace tensorcheck

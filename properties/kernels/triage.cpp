@@ -27,13 +27,31 @@ constexpr Seconds overtime{1};
 /// for shrinking. The shrunk case must then hang for the full limit.
 constexpr double hang_share = 1.0 / 50;
 
+}  // namespace
+
+void count_implementations(const Outcome& outcome, Coverage& coverage) {
+  for (const std::string& implementation : outcome.passing)
+    ++coverage.implementations[implementation];
+  for (const Failure& failure : outcome.failures)
+    ++coverage.implementations[failure.implementation];
+}
+
 KernelCase only_on(KernelCase test, const std::string& implementation) {
-  if (test.execution.implementation != "first" && implementation != dispatch_stage)
+  if (test.execution.implementation == "all" && implementation != dispatch_stage)
     test.execution.implementation = implementation_stem(implementation);
   return test;
 }
 
-}  // namespace
+bool belongs_to(const Finding& facts, const Finding& group) {
+  if (facts.known() || group.known()) return facts.known_fault == group.known_fault;
+  return has_same_cause(facts, group);
+}
+
+void keep_excused_case(Finding& finding, const KernelCase& excused) {
+  finding.excused_case_file =
+      std::filesystem::path(finding.case_file).replace_extension(".excused.json");
+  write_file(finding.excused_case_file, case_to_json(excused));
+}
 
 Triage::Triage(const CampaignOptions& options, const Launch& launch, const BackendInfo& backend,
                Result& result)
@@ -56,10 +74,8 @@ Finding Triage::facts_of(const KernelCase& test, const Failure& failure) const {
 }
 
 Finding* Triage::group_of(const Finding& facts) {
-  const auto group = std::ranges::find_if(result_.findings, [&](const Finding& other) {
-    if (facts.known() || other.known()) return facts.known_fault == other.known_fault;
-    return has_same_cause(facts, other);
-  });
+  const auto group = std::ranges::find_if(
+      result_.findings, [&](const Finding& other) { return belongs_to(facts, other); });
   return group == result_.findings.end() ? nullptr : &*group;
 }
 
@@ -90,7 +106,8 @@ Triage::Witness Triage::rerun(const Witness& witness, Int times, Checker& checke
   return again;
 }
 
-Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker) const {
+Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds limit,
+                               const Constraint& keeps) const {
   const Finding facts = facts_of(witness.test, witness.failure);
   const bool hangs = facts.verdict == Verdict::hang;
   const bool steady = hangs || rerun(witness, reruns_before_shrinking, checker).steady();
@@ -107,17 +124,16 @@ Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker) const {
     std::optional<Failure> failure = fails_once(test);
     if (failure && steady && facts.verdict == Verdict::wrong) failure = fails_once(test);
     for (int retry = 0; retry < 3 && !failure && !steady; ++retry) failure = fails_once(test);
-    if (failure) best = {test, *failure};
-    return failure.has_value();
+    if (!failure || (keeps && !keeps(test, patience))) return false;
+    best = {test, *failure};
+    return true;
   };
   if (witness.failure.mismatch && witness.test.values != ValueFamily::exact &&
       !witness.test.problem.is_product()) {
     fails(focused_on(witness.test, witness.failure.mismatch->index));
   }
-  const bool late = options_.schedule.time && Clock::now() - start_ > *options_.schedule.time;
-  const auto deadline =
-      Clock::now() + (late ? std::min(overtime, options_.shrink_time) : options_.shrink_time);
-  shrink(best.test, simpler_cases, fails, deadline - Clock::now());
+  const auto deadline = Clock::now() + limit;
+  shrink(best.test, simpler_cases, fails, limit);
   if (steady && !hangs) shrink(best.test, thoroughly_simpler_cases, fails, deadline - Clock::now());
   best = rerun(best, final_reruns, checker);
   return best.reproduced == 0 && best.reruns > 0 && best.test != witness.test
@@ -176,62 +192,79 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
   return finding;
 }
 
+bool Triage::can_replay(const KnownFault& fault, const KernelCase& test,
+                        const std::optional<std::string>& isa) const {
+  const std::string& needed = test.execution.isa;
+  // Waiting for a hang would cost every campaign its time limit.
+  return fault.verdict != name(Verdict::hang) &&
+         (needed.empty() ||
+          (isa ? *isa == needed : std::ranges::count(backend_.isas, needed, &Isa::name) > 0));
+}
+
+std::optional<Triage::Witness> Triage::replay(const KnownFault& fault, const KernelCase& test,
+                                              Checker& checker) const {
+  for (Int run = 0; run < final_reruns; ++run) {
+    const Outcome outcome = checker.attempt(test);
+    if (outcome.hangs()) break;
+    for (const Failure& failure : outcome.failures) {
+      if (fault.covers(facts_of(test, failure))) return Witness{test, failure, run + 1, 1};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Triage::Witness> Triage::replay(const std::string& fault_id, Checker& checker) const {
+  const KnownFault& fault = *std::ranges::find(known_.all(), fault_id, &KnownFault::id);
+  const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
+  const std::optional<Witness> witness =
+      can_replay(fault, test, std::nullopt) ? replay(fault, test, checker) : std::nullopt;
+  // An earlier fault may cover that case too, and would take the group for its own.
+  return witness && facts_of(test, witness->failure).known_fault == fault_id ? witness
+                                                                             : std::nullopt;
+}
+
 void Triage::replay_known_faults(const std::vector<Family>& families,
                                  const std::optional<std::string>& isa, Checker& checker) {
   for (const KnownFault& fault : known_.all()) {
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
-    const std::string& needed = test.execution.isa;
-    const bool can_run =
-        needed.empty() ||
-        (isa ? *isa == needed : std::ranges::count(backend_.isas, needed, &Isa::name) > 0);
-    // Waiting for a hang would cost every campaign its time limit.
-    if (!can_run || fault.verdict == name(Verdict::hang) ||
-        std::ranges::count(families, test.problem.family()) == 0)
+    if (!can_replay(fault, test, isa) || std::ranges::count(families, test.problem.family()) == 0)
       continue;
-    std::optional<Witness> witness;
-    for (Int run = 0; run < final_reruns && !witness; ++run) {
-      const Outcome outcome = checker.attempt(test);
-      if (outcome.hangs()) break;
-      for (const Failure& failure : outcome.failures) {
-        if (!witness && fault.covers(facts_of(test, failure)))
-          witness = {test, failure, run + 1, 1};
-      }
-    }
+    const std::optional<Witness> witness = replay(fault, test, checker);
     if (!witness) result_.stale_faults.push_back(fault.id);
     if (witness && !options_.strict) saved_witnesses_.emplace(fault.id, *witness);
   }
   start_ = Clock::now();
 }
 
+Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker& checker) const {
+  Finding finding = reported(smallest, checker);
+  finding.count = 0;
+  finding.origin = first.test.origin;
+  if (!finding.known()) finding.first_features = features_of(first.test);
+  const std::optional<Mismatch>& found = first.failure.mismatch;
+  if (found && finding.mismatch && found->elements > finding.mismatch->elements)
+    finding.first_mismatch = found;
+  return finding;
+}
+
 Finding& Triage::group_for(const Witness& witness, Checker& checker) {
   const Finding facts = facts_of(witness.test, witness.failure);
   if (Finding* const group = group_of(facts)) return *group;
   const auto saved = saved_witnesses_.find(facts.known_fault);
+  const bool late = options_.schedule.time && Clock::now() - start_ > *options_.schedule.time;
+  const Seconds limit = late ? std::min(overtime, options_.shrink_time) : options_.shrink_time;
   const Witness smallest =
-      saved != saved_witnesses_.end() ? saved->second : shrunk(witness, checker);
+      saved != saved_witnesses_.end() ? saved->second : shrunk(witness, checker, limit);
   if (Finding* const group = group_of(facts_of(smallest.test, smallest.failure))) return *group;
 
-  Finding finding = reported(smallest, checker);
-  finding.count = 0;
-  finding.origin = witness.test.origin;
-  if (!finding.known()) finding.first_features = features_of(witness.test);
-  const std::optional<Mismatch>& first = witness.failure.mismatch;
-  if (first && finding.mismatch && first->elements > finding.mismatch->elements)
-    finding.first_mismatch = first;
-  if (saved != saved_witnesses_.end()) {
-    // So that what the known fault has excused can be looked at.
-    finding.excused_case_file =
-        std::filesystem::path(finding.case_file).replace_extension(".excused.json");
-    write_file(finding.excused_case_file, case_to_json(witness.test));
-  }
+  Finding finding = new_group(smallest, witness, checker);
+  if (saved != saved_witnesses_.end()) keep_excused_case(finding, witness.test);
   return result_.findings.emplace_back(std::move(finding));
 }
 
 void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
   const Outcome& decisive = std::ranges::min_element(trials, {}, [](const Trial& trial) {
-                              return trial.outcome.status == Status::failed   ? 0
-                                     : trial.outcome.status == Status::passed ? 1
-                                                                              : 2;
+                              return precedence(trial.outcome.status);
                             })->outcome;
   const std::string op = name(trials[0].test.problem.family());
   Coverage& coverage = result_.coverage[op];
@@ -242,10 +275,8 @@ void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
 
   std::set<Int> groups;
   for (const auto& [test, outcome] : trials) {
-    for (const std::string& implementation : outcome.passing)
-      ++coverage.implementations[implementation];
+    count_implementations(outcome, coverage);
     for (const Failure& failure : outcome.failures) {
-      ++coverage.implementations[failure.implementation];
       const Finding& group = group_for({test, failure}, checker);
       groups.insert(&group - result_.findings.data());
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
@@ -176,6 +177,8 @@ Identity identity_of(const Optimizer& optimizer, Seconds timeout) {
   }
   return identity;
 }
+
+void spare_stack_traces() { setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0); }
 
 Probe probe(const Optimizer& optimizer, std::optional<int> given) {
   const auto start = Clock::now();

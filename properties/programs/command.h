@@ -27,6 +27,10 @@ struct Identity {
 };
 Identity identity_of(const Optimizer& optimizer, Seconds timeout);
 
+/// An LLVM tool that crashes spends most of its time on naming the frames of its stack. This keeps
+/// those that we start from doing so.
+void spare_stack_traces();
+
 struct Probe {
   int release = 0;
   Seconds startup{0};  ///< How long a call takes at least.

@@ -16,8 +16,6 @@
 namespace tensorcheck::programs {
 namespace {
 
-/// More inputs than in the campaign, so that a smaller program seldom passes by luck.
-constexpr Effort shrinking_effort{.inputs = 24};
 /// Once a campaign's time is up, a finding still gets this long to shrink.
 constexpr Seconds overtime{4};
 
@@ -61,10 +59,11 @@ std::string explanation(const Finding& finding) {
 }  // namespace
 
 ProgramTriage::ProgramTriage(const TrialRunner& runner, const CampaignOptions& options,
-                             Result& result)
+                             Result& result, std::optional<Constraint> constraint)
     : runner_(&runner),
       options_(&options),
       result_(&result),
+      constraint_(std::move(constraint)),
       stages_(stages_of(runner.command())) {}
 
 bool ProgramTriage::replay(const KnownFault& fault) {
@@ -118,22 +117,25 @@ std::optional<Int> ProgramTriage::group_of(Verdict verdict, const Features& feat
   return group;
 }
 
-/// A refusal is no finding if the tool refuses without its passes too, or if a pass that is there
-/// to refuse programs does.
-std::optional<std::string> ProgramTriage::reason_to_refuse(const Witness& witness) const {
-  if (!witness.trial.stopped || witness.trial.verdict() != Verdict::invalid) return std::nullopt;
+bool ProgramTriage::has_group(const ProgramCase& failed, const Trial& trial) {
+  return group_of(trial.verdict(), folded_features_of(failed.program)).has_value();
+}
+
+std::optional<std::string> ProgramTriage::reason_to_refuse(const ProgramCase& test,
+                                                           const Trial& trial) const {
+  if (!trial.stopped || trial.verdict() != Verdict::invalid) return std::nullopt;
   const auto cause = [](const std::string& detail) {
     const std::size_t at = detail.find("error: ");
     return split(at == std::string::npos ? detail : detail.substr(at + 7), '\n')[0];
   };
   const std::optional<Optimizer> reader = runner_->optimizer(options_->timeout).without_passes();
   if (!reader) return std::nullopt;
-  const OptimizerRun read = reader->run({program_text(witness.test.program)});
+  const OptimizerRun read = reader->run({program_text(test.program)});
   if (read.failure == Verdict::invalid)
     return "the optimizer cannot read it: " + cause(read.detail);
   if (runner_->command().find("tosa-validate") != std::string::npos &&
-      first_breaking_pass(witness, campaign_effort) == "tosa-validate")
-    return "tosa-validate refuses it: " + cause(witness.trial.outcome.finding.detail);
+      first_breaking_pass({test, trial}, campaign_effort) == "tosa-validate")
+    return "tosa-validate refuses it: " + cause(trial.outcome.finding.detail);
   return std::nullopt;
 }
 
@@ -170,7 +172,9 @@ std::optional<ProgramTriage::Witness> ProgramTriage::first_alike(
     const auto sent = variants.first(std::min(most, variants.size()));
     runner_->run(sent, shrinking_effort, [&](Int i, Trial trial) {
       seen.insert(program_text(sent[i].program));
-      if (trial.failed() && trial.verdict() == model.verdict() && (trial.defined || !model.defined))
+      if (trial.failed() && trial.verdict() == model.verdict() &&
+          (trial.defined || !model.defined) &&
+          (!constraint_ || constraint_->keeps(sent[i], shrinking_effort)))
         found = {sent[i], std::move(trial)};
       return !found && Clock::now() < deadline;
     });
@@ -243,6 +247,7 @@ Int ProgramTriage::report(const Witness& witness, const Effort& effort, bool rep
                       fmt::format("{}-{}.mlir", finding.ops.back().substr(5), short_hash(file));
   finding.replay = replay_command(finding.case_file, flags);
   write_file(finding.case_file, file);
+  if (constraint_) constraint_->amend(witness.test, finding);
   findings.push_back(std::move(finding));
   return std::ssize(findings) - 1;
 }
@@ -272,10 +277,12 @@ std::optional<Int> ProgramTriage::investigate(Witness& witness) {
       group = group_of(witness.trial.verdict(), folded_features_of(witness.test.program));
       return group ? group : investigate(witness);
     }
-    if (witness.trial.failed() && !reason_to_refuse(witness)) group = report(witness, effort, true);
+    if (witness.trial.failed() && !reason_to_refuse(witness.test, witness.trial) &&
+        (!constraint_ || constraint_->confirms(witness.test, effort)))
+      group = report(witness, effort, true);
   }
   // A call that was only slow, or that the user ended, is no failure; any other is a flaky one.
-  if (!group && (verdict == Verdict::hang || interrupted())) return std::nullopt;
+  if (!group && (verdict == Verdict::hang || interrupted() || constraint_)) return std::nullopt;
   if (!group) return report(original, campaign_effort, false);
   if (!result_->findings[*group].known()) {
     causes_.add_pattern(verdict, core, *group, original.trial.stopped);
@@ -288,10 +295,11 @@ FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& tr
   Witness witness{failed, trial};
   std::optional<Int> group = group_of(trial.verdict(), folded_features_of(failed.program));
   if (!group) {
-    if (const std::optional<std::string> reason = reason_to_refuse(witness))
+    if (const std::optional<std::string> reason = reason_to_refuse(failed, trial))
       return {.status = Status::unsupported, .reason = *reason};
     group = investigate(witness);
   }
+  if (!group && constraint_) return {.status = Status::undetermined};
   if (!group) return witness.trial.outcome;
   ++result_->findings[*group].count;
   return trial.outcome;

@@ -4,28 +4,44 @@
 #include <optional>
 #include <set>
 
+#include "properties/programs/batches.h"
 #include "properties/programs/causes.h"
-#include "properties/programs/trials.h"
 
 namespace tensorcheck::programs {
 
-/// The inputs on which a drawn program is compared: two of each family.
-inline constexpr Effort campaign_effort{.inputs = 6};
+/// More inputs than in the campaign, so that a smaller program seldom passes by luck.
+inline constexpr Effort shrinking_effort{.inputs = 24};
 
 /// Turns failed programs into findings: groups them by cause, and shrinks and saves one of each
 /// group. One thread at a time may use it, but any may ask its `causes`.
 class ProgramTriage {
  public:
-  ProgramTriage(const TrialRunner& runner, const CampaignOptions& options, Result& result);
+  /// What a failure must satisfy beyond failing.
+  struct Constraint {
+    using Condition = std::function<bool(const ProgramCase&, const Effort&)>;
+    Condition keeps;     ///< Asked of each simpler program that fails.
+    Condition confirms;  ///< Asked of a program before it becomes a finding.
+    std::function<void(const ProgramCase&, Finding&)> amend;
+  };
+
+  ProgramTriage(const TrialRunner& runner, const CampaignOptions& options, Result& result,
+                std::optional<Constraint> constraint = std::nullopt);
 
   /// Runs the saved cases of the optimizer's known faults. One that does not fail excuses nothing,
   /// and is stale if the command starts with its pass.
   void replay_known_faults(const Identity& identity);
 
   /// Counts a failure towards its finding. Returns what the program is to be counted as, which is
-  /// no failure if the optimizer was only slow, or cannot read it.
+  /// no failure if the optimizer was only slow, or cannot read it, or if the constraint does not
+  /// confirm it.
   FunctionOutcome record(const ProgramCase& failed, const Trial& trial);
   void record(const JointFailure& failure);
+
+  /// Whether `record` would put this failure down to a finding that it has already.
+  bool has_group(const ProgramCase& failed, const Trial& trial);
+  /// A refusal is no finding if the tool refuses without its passes too, or if a pass that is there
+  /// to refuse programs does.
+  std::optional<std::string> reason_to_refuse(const ProgramCase& test, const Trial& trial) const;
 
   const Causes& causes() const { return causes_; }
 
@@ -39,7 +55,6 @@ class ProgramTriage {
   /// Takes the fault in if its saved case still fails, and returns whether it does.
   bool replay(const KnownFault& fault);
   std::optional<Int> group_of(Verdict verdict, const Features& features);
-  std::optional<std::string> reason_to_refuse(const Witness& witness) const;
   std::vector<ProgramCase> variants_of(const Witness& witness, Simpler simpler,
                                        const std::set<std::string>& seen) const;
   /// The first variant that fails as `witness` does. Adds those that it tries to `seen`.
@@ -57,6 +72,7 @@ class ProgramTriage {
   const TrialRunner* runner_;
   const CampaignOptions* options_;
   Result* result_;
+  std::optional<Constraint> constraint_;
   std::vector<Stage> stages_;
   Causes causes_;
   /// By id: how the saved case failed. A run that is not strict shows that, and shrinks nothing.

@@ -244,6 +244,7 @@ void record(const VerifyOptions& options, const KnownFaults& known, const Case& 
   const bool has_place = outcome.reason.starts_with(one.place.substr(0, one.place.find(':') + 1));
   const std::string text =
       fmt::format("{}{}: {}", who, has_place ? "" : " (" + one.place + ")", outcome.reason);
+  if (options.observe) options.observe(one.place, outcome);
   result.counts.add(outcome.status);
   if (outcome.malformed) result.input_errors.push_back(outcome.reason);
   if (outcome.status == Status::failed) {

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "properties/campaign/options.h"
 
 namespace tensorcheck {
+
+struct FunctionOutcome;
 
 /// What `verify` is told. It takes either `after` or `optimizer`.
 struct VerifyOptions {
@@ -18,6 +21,8 @@ struct VerifyOptions {
   bool split = false;
   bool draw_weights = false;
   CampaignOptions campaign;
+  /// If set, it is told of each case in turn. Those that failed come in the order of the findings.
+  std::function<void(const std::string& place, const FunctionOutcome&)> observe;
 };
 
 /// Each function is one case. A finding's programs and inputs are saved in the destination's

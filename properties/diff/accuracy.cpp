@@ -1,0 +1,94 @@
+#include "properties/diff/accuracy.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "properties/campaign/ordered_run.h"
+#include "properties/kernels/oracle.h"
+#include "properties/kernels/value_plan.h"
+
+namespace tensorcheck::diff {
+namespace {
+
+/// About twice the votes that a trend needs when all of them agree.
+constexpr Int second_look_cases = 32;
+
+const Observation* preferred_observation(const Outcome& outcome) {
+  const bool observed =
+      !outcome.observations.empty() && outcome.observations[0].implementation == outcome.preferred;
+  return observed ? outcome.observations.data() : nullptr;
+}
+
+Int changed_elements(const Tensor& a, const Tensor& b) {
+  if (a == b) return 0;
+  const std::size_t width = byte_size(a.dtype());
+  Int changed = 0;
+  for (std::size_t at = 0; at < a.bytes().size(); at += width)
+    changed += std::memcmp(&a.bytes()[at], &b.bytes()[at], width) != 0 ? 1 : 0;
+  return changed;
+}
+
+AccuracySample sample_of(const KernelCase& test, const Observation& base, const Observation& head,
+                         Checkers& checkers) {
+  AccuracySample sample{{base.errors, head.errors}};
+  for (std::size_t i = 0; i < base.outputs.size(); ++i) {
+    sample.outputs += base.outputs[i].size();
+    sample.changed += changed_elements(base.outputs[i], head.outputs[i]);
+  }
+  // A head that promises less would otherwise seem the more accurate for it.
+  const Numerics yardstick = checkers.base.numerics_for(test.problem);
+  if (yardstick != checkers.head.numerics_for(test.problem)) {
+    sample.errors.head = sample.changed == 0
+                             ? base.errors
+                             : Oracle(test, test.inputs(), yardstick).errors(head.outputs);
+  }
+  return sample;
+}
+
+}  // namespace
+
+PairedTrial observe(KernelCase test, Checkers& checkers, std::optional<AccuracySample>& sample) {
+  Pair<Outcome> outcomes{checkers.base.observe(test), checkers.head.observe(test)};
+  const Observation* const base = preferred_observation(outcomes.base);
+  const Observation* const head = preferred_observation(outcomes.head);
+  if (base != nullptr && head != nullptr) sample = sample_of(test, *base, *head, checkers);
+  for (const Party party : parties) outcomes[party].observations.clear();
+  return {std::move(test), std::move(outcomes)};
+}
+
+void AccuracyLedger::add(const KernelCase& test, const AccuracySample& sample) {
+  Entry& entry = entries_[name(test.problem.family())];
+  entry.change.base += sample.errors.base;
+  entry.change.head += sample.errors.head;
+  entry.change.outputs += sample.outputs;
+  entry.change.changed += sample.changed;
+  const Int votes = entry.first_look.votes();
+  entry.first_look.add(sample.errors);
+  if (entry.first_look.votes() > votes && votes < second_look_cases) entry.voters.push_back(test);
+}
+
+void AccuracyLedger::take_second_look(Checkers& checkers, std::uint64_t seed, Seconds limit) {
+  for (auto& [op, entry] : entries_) {
+    if (entry.voters.empty() || entry.first_look.trend(tests()) != Trend::same) continue;
+    const auto start = Clock::now();
+    for (Int i = 0; i < second_look_cases && Clock::now() - start < limit && !interrupted(); ++i) {
+      KernelCase test = entry.voters[i % std::ssize(entry.voters)];
+      plan_values(test, ValueFamily::real, mix(seed, i), checkers.base.numerics_for(test.problem));
+      std::optional<AccuracySample> sample;
+      observe(std::move(test), checkers, sample);
+      if (sample) entry.second_look.add(sample->errors);
+    }
+  }
+}
+
+std::map<std::string, AccuracyChange> AccuracyLedger::changes() const {
+  std::map<std::string, AccuracyChange> changes;
+  for (const auto& [op, entry] : entries_) {
+    const Trend first = entry.first_look.trend(tests());
+    changes[op] = entry.change;
+    changes[op].trend = first != Trend::same ? first : entry.second_look.trend(tests());
+  }
+  return changes;
+}
+
+}  // namespace tensorcheck::diff

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/diff/isolation.h"
+#include "properties/diff/reruns.h"
+#include "properties/diff/sides.h"
+#include "properties/kernels/triage.h"
+
+namespace tensorcheck::diff {
+
+using Checkers = Pair<Checker>;
+
+/// One way of running a case, on both sides.
+struct PairedTrial {
+  KernelCase test;
+  Pair<Outcome> outcomes;
+};
+
+/// Sorts the failures of kernel cases into regressed, fixed and both. It groups them as `Triage`
+/// does, but never across those three, and shrinks one of each group within its class.
+class ChangeTriage {
+ public:
+  /// Fills in what `result` says about the head. All arguments must outlive this.
+  ChangeTriage(const CampaignOptions& options, const Pair<Launch>& launches,
+               const Pair<BackendInfo>& backends, Result& result);
+
+  /// Takes in one case, which was run in these ways. Returns whether it has regressed or is fixed.
+  bool record(const std::vector<PairedTrial>& trials, Checkers& checkers);
+  /// Notes the failures that could not be put down to one side.
+  void finish();
+
+ private:
+  using Witness = Triage::Witness;
+  /// A position among the findings.
+  using Group = Int;
+
+  /// The failures of one side with one operator, verdict and kind of implementation.
+  struct Tally {
+    Int failures = 0;
+    Int unconfirmed = 0;
+    std::optional<Witness> first_unconfirmed;
+    std::optional<Group> group;
+  };
+
+  struct Reruns {
+    Evidence evidence = Evidence::too_rare;
+    Status other_status = Status::passed;
+    std::optional<Failure> other_failure;
+  };
+
+  Reruns rerun(Party party, const Witness& witness, Int needed, Checkers& checkers) const;
+  std::optional<Group> group_of(Change change, Party party, const Witness& witness) const;
+  Seconds shrink_limit(Change change) const;
+  Group report(Change change, Party party, const Witness& smallest, const Witness& first,
+               Checkers& checkers);
+
+  /// For a failure that `party` alone has shown, where the other side had `other_status`.
+  std::optional<Group> place_change(Party party, const Witness& witness, Status other_status,
+                                    Checkers& checkers);
+  std::optional<Group> place_unconfirmed(Party party, const Witness& witness, Checkers& checkers);
+  /// For a failure of the head, beside that of the base.
+  Group place_shared(const Witness& witness, const Failure& of_base, Checkers& checkers);
+
+  const CampaignOptions& options_;
+  Result& result_;
+  Pair<Triage> triages_;
+  Pair<std::map<std::string, Tally>> tallies_;
+  Seconds time_on_failures_{0};
+};
+
+}  // namespace tensorcheck::diff
