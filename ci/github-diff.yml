@@ -65,7 +65,7 @@ jobs:
           tensorcheck/build/bin/tensorcheck diff \
             --base "onednn:$PWD/install-base" --head "onednn:$PWD/install-head" \
             --time 5m --seed "$GITHUB_RUN_NUMBER" --out tensorcheck-out \
-            --markdown "$GITHUB_STEP_SUMMARY" --html tensorcheck-out/report.html
+            --markdown "$GITHUB_STEP_SUMMARY"
 
       - name: Keep the reproducers and the full report
         if: ${{ !cancelled() }}

@@ -18,6 +18,7 @@ struct DiffFlags {
   KernelFlags kernel;
   diff::Pair<std::string> backends;
   diff::Pair<std::string> optimizers;
+  std::vector<std::string> near;
   std::string minimum_effect;
   std::string speed_time;
 };
@@ -52,6 +53,7 @@ ExitStatus run(const DiffFlags& flags) {
   CampaignOptions options = programs ? flags.kernel.campaign.options() : flags.kernel.options();
   if (files.empty() && !options.schedule.cases && !options.schedule.time)
     options.schedule.cases = default_cases;
+  options.near = flags.near;
   if (programs) {
     return publish(diff_programs(flags.optimizers.base, flags.optimizers.head, files, options),
                    options.destination);
@@ -72,6 +74,11 @@ Action declare_diff(CLI::App& command) {
   flags->kernel.declare(command);
   command.add_option("--base", flags->backends.base, "The backend before the change");
   command.add_option("--head", flags->backends.head, "The backend after it");
+  command
+      .add_option("--near", flags->near, "Draw cases around the problems in this file; repeatable")
+      ->allow_extra_args(false)
+      ->take_all()
+      ->excludes("files");
   command.add_option("--min-effect", flags->minimum_effect,
                      "The least change in speed that is shown (default 10%)");
   command.add_option("--speed-time", flags->speed_time,
@@ -80,8 +87,8 @@ Action declare_diff(CLI::App& command) {
        {command.add_option("--base-optimizer", flags->optimizers.base,
                            "The optimizer before the change: a shell command, or builtin"),
         command.add_option("--head-optimizer", flags->optimizers.head, "The optimizer after it")}) {
-    for (const char* kernel_flag :
-         {"--base", "--head", "--threads", "--isa", "--impl", "--min-effect", "--speed-time"})
+    for (const char* kernel_flag : {"--base", "--head", "--threads", "--isa", "--impl", "--near",
+                                    "--min-effect", "--speed-time"})
       option->excludes(kernel_flag);
   }
   return [flags] { return run(*flags); };

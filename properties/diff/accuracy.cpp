@@ -37,10 +37,11 @@ AccuracySample sample_of(const KernelCase& test, const Observation& base, const 
   }
   // A head that promises less would otherwise seem the more accurate for it.
   const Numerics yardstick = checkers.base.numerics_for(test.problem);
-  if (yardstick != checkers.head.numerics_for(test.problem)) {
-    sample.errors.head = sample.changed == 0
-                             ? base.errors
-                             : Oracle(test, test.inputs(), yardstick).errors(head.outputs);
+  if (sample.changed == 0) {
+    sample.errors.head = base.errors;
+  } else if (yardstick != checkers.head.numerics_for(test.problem)) {
+    const std::vector<Tensor> inputs = test.inputs();
+    sample.errors.head = Oracle(test, inputs, yardstick).errors(head.outputs);
   }
   return sample;
 }

@@ -11,6 +11,7 @@
 #include "properties/diff/examples.h"
 #include "properties/kernels/campaign.h"
 #include "properties/kernels/given_cases.h"
+#include "properties/kernels/near.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -57,8 +58,11 @@ class KernelDiff {
 
   void run_drawn() {
     const KernelGenerator generator(common_, options_, pins_);
+    std::optional<NearGenerator> near;
+    if (!options_.near.empty()) near.emplace(common_, options_, pins_, result_);
     run_in_order(options_.schedule, result_, [&](Int index, Int job) {
-      return run({generator.draw(options_.seed, index)}, job);
+      return run({near ? near->draw(options_.seed, index) : generator.draw(options_.seed, index)},
+                 job);
     });
   }
 
