@@ -16,8 +16,8 @@ constexpr double gain_of_a_loss = 2 - gain_of_a_win;
 constexpr double hopeless_stake = 0.05;
 /// Where half of the rounds are won, the stake could linger for long.
 constexpr Int most_rounds = 100;
-/// These share the processes of a round. More would risk that the time ends with none settled.
-constexpr std::size_t candidates_at_once = 8;
+/// These share the processes of a round, whose start costs more than timing a small case does.
+constexpr std::size_t candidates_at_once = 64;
 
 /// Enough calls to fill a millisecond, of which some will run undisturbed.
 Int calls_for(Seconds call) {
@@ -103,13 +103,13 @@ class Contest {
 
   void confirm(std::vector<Candidate> open) {
     const double goal = static_cast<double>(open.size()) / speed_false_alarm;
-    // Slow cases must not keep each other from being settled: a turn has time for the rounds that
-    // settle a clear change, four times over.
-    const double share_of_a_turn = std::log(gain_of_a_win) / std::log(goal) / 4;
+    // Slow cases must not keep each other from being settled. So a turn ends early enough to leave
+    // time for the rounds that settle a clear change, three times over.
+    const double share_of_a_turn = std::log(gain_of_a_win) / std::log(goal) / 3;
     while (!open.empty() && stopwatch_.time_used() < 1) {
       std::size_t playing = std::min(open.size(), candidates_at_once);
       for (std::size_t i = 0; i < playing; ++i) stopwatch_.renew(open[i].index);
-      const double end = std::min(1.0, stopwatch_.time_used() + share_of_a_turn);
+      std::optional<double> end;
       for (std::size_t i = 0; i < playing;) {
         if (play_round(open[i], goal)) {
           open.erase(open.begin() + i);
@@ -117,7 +117,9 @@ class Contest {
         } else {
           ++i;
         }
-        if (stopwatch_.time_used() >= end) break;
+        // The first candidate has waited for the processes.
+        if (!end) end = std::min(1.0, stopwatch_.time_used() + share_of_a_turn);
+        if (stopwatch_.time_used() >= *end) break;
       }
     }
     timings_.unsettled = std::ssize(open);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "properties/diff/programs/optimizers.h"
 #include "properties/diff/programs/programs.h"
 #include "properties/diff/reruns.h"
+#include "properties/programs/operators/operator.h"
 #include "properties/programs/printer.h"
 #include "properties/programs/triage.h"
 #include "support/files.h"
@@ -20,11 +22,16 @@ using namespace programs;
 constexpr double share_for_a_finding = 1.0 / 60;
 constexpr Seconds least_for_a_finding{2};
 
-void set_release(Program& program, int release) {
+/// Returns whether that release has all of its operators.
+bool move_to_release(Program& program, int release) {
   program.release = release;
   for (Step& step : program.steps) {
-    for (Program& region : step.regions) set_release(region, release);
+    if (step.op != nullptr && release > step.op->last_release) return false;
+    for (Program& region : step.regions) {
+      if (!move_to_release(region, release)) return false;
+    }
   }
+  return true;
 }
 
 /// One of the two optimizers.
@@ -36,8 +43,8 @@ struct Contender {
   /// Nothing if the TOSA of its release does not allow the program.
   std::optional<ProgramCase> spelled(ProgramCase test) const {
     if (test.program.release == probed.release) return test;
-    set_release(test.program, probed.release);
-    return infer(test.program) ? std::optional(std::move(test)) : std::nullopt;
+    if (!move_to_release(test.program, probed.release) || !infer(test.program)) return std::nullopt;
+    return test;
   }
 
   Probe probed;
@@ -67,6 +74,7 @@ struct Ledger {
   CampaignOptions options;
   Result result;
   ProgramTriage triage;
+  bool knows_faults = false;
 };
 
 /// The side whose failure a finding shows.
@@ -80,10 +88,8 @@ class ProgramDiff {
         generator_(options, std::min(release(Party::base), release(Party::head))),
         result_(result_for(commands, options)) {
     for (const Change change : every<Change>()) {
-      const Party party = shown_by(change);
-      const Side& side = party == Party::base ? result_.comparison->base : result_.comparison->head;
-      ledgers_.emplace_back(change, contenders_[party].runner, options, constraint_for(change))
-          .triage.replay_known_faults({side.subject, side.version});
+      ledgers_.emplace_back(change, contenders_[shown_by(change)].runner, options,
+                            constraint_for(change));
     }
     result_.notes.push_back(
         fmt::format("programs are in the TOSA of LLVM {} for the base, and of LLVM {} for the head",
@@ -126,6 +132,16 @@ class ProgramDiff {
  private:
   int release(Party party) const { return contenders_[party].probed.release; }
   ProgramTriage& triage(Change change) { return ledgers_[static_cast<int>(change)].triage; }
+
+  /// Replaying the known faults takes seconds, so it waits for the first failure of each class.
+  ProgramTriage& informed_triage(Change change) {
+    if (!std::exchange(ledgers_[static_cast<int>(change)].knows_faults, true)) {
+      const Comparison& comparison = *result_.comparison;
+      const Side& side = shown_by(change) == Party::base ? comparison.base : comparison.head;
+      triage(change).replay_known_faults({side.subject, side.version});
+    }
+    return triage(change);
+  }
 
   BatchRunner batch_runner(Party party) {
     const auto may_stop = [this, party](const Program& program) {
@@ -188,7 +204,8 @@ class ProgramDiff {
     for (const Party party : parties)
       standings[party] = standing_of(party, test[party], trials[party]);
     std::optional<Change> change = class_of(standings);
-    if (change && !triage(*change).has_group(test[shown_by(*change)], trials[shown_by(*change)])) {
+    if (change &&
+        !informed_triage(*change).has_group(test[shown_by(*change)], trials[shown_by(*change)])) {
       // A side may have passed for want of inputs, or been taken to hang for want of patience.
       for (const Party party : parties) {
         if (trials[party].failed() && trials[party].verdict() != Verdict::hang) continue;
@@ -201,7 +218,7 @@ class ProgramDiff {
     if (change) {
       const Party party = shown_by(*change);
       other_status_ = standings[other(party)].status;
-      if (triage(*change).record(test[party], trials[party]).status != Status::failed)
+      if (informed_triage(*change).record(test[party], trials[party]).status != Status::failed)
         standings[party] = unsteady();
     }
     count_case(standings, trials.head.ops, result_);
