@@ -14,11 +14,11 @@ namespace tensorcheck {
 namespace {
 
 /// A backend is not among them: its path may differ from node to node, and its version is recorded.
-constexpr std::array<std::string_view, 16> deciding_flags{
-    "--benchdnn",      "--cases",     "--op",       "--dtype",        "--values",
-    "--assume-finite", "--threads",   "--isa",      "--impl",         "--dialect",
-    "--syntax",        "--optimizer", "--function", "--draw-weights", "--base-optimizer",
-    "--head-optimizer"};
+constexpr std::array<std::string_view, 17> deciding_flags{
+    "--split-input-file", "--benchdnn",      "--cases",     "--op",       "--dtype",
+    "--values",           "--assume-finite", "--threads",   "--isa",      "--impl",
+    "--dialect",          "--syntax",        "--optimizer", "--function", "--draw-weights",
+    "--base-optimizer",   "--head-optimizer"};
 
 /// By its content, where that can be read twice.
 std::string digest_of(const std::string& file) {
@@ -76,7 +76,7 @@ std::map<std::string, std::string> settings_of(const CLI::App& command) {
   std::vector<std::string> digests;
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() == 0) continue;
-    if (option->get_positional()) {
+    if (option->get_positional() || option->get_name() == "--near") {
       std::ranges::transform(option->results(), std::back_inserter(digests), digest_of);
     } else if (std::ranges::count(deciding_flags, option->get_name()) > 0) {
       settings[option->get_name()] = join(option->reduced_results(), ",");
