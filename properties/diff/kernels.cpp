@@ -138,9 +138,14 @@ class KernelDiff {
   }
 
   /// Threads are also drawn beyond the cores and for one side alone, which finds faults but says
-  /// nothing of speed.
+  /// nothing of speed. Each cap costs two processes in every round, so only the usual ones are
+  /// taken.
   bool is_worth_timing(const KernelCase& test) const {
-    if (!drawn_ || pins_.threads || test.execution.threads == 1) return true;
+    if (!drawn_) return true;
+    const std::string& cap = test.execution.isa;
+    if (!pins_.isa && !cap.empty() && cap != "avx2" && cap != common_.isas.back().name)
+      return false;
+    if (pins_.threads || test.execution.threads == 1) return true;
     return backends_.base.threaded && backends_.head.threaded &&
            test.execution.threads <= Int{std::thread::hardware_concurrency()};
   }
