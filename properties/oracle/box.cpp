@@ -35,6 +35,13 @@ void narrow(Shape& extents, const std::vector<Int>& dimensions, Int most) {
   }
 }
 
+std::vector<Int> broadcast_strides(const Shape& shape, const Shape& output) {
+  const Shape padded = joined(Shape(rank(output) - rank(shape), 1), shape);
+  std::vector<Int> strides = row_major_strides(padded);
+  for (Int d = 0; d < rank(output); ++d) strides[d] = padded[d] == 1 ? 0 : strides[d];
+  return strides;
+}
+
 Tensor cut(const Tensor& tensor, const Box& box) {
   if (box.size == tensor.shape()) return tensor;
   Tensor part(TensorType{tensor.dtype(), box.size});

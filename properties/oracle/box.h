@@ -23,6 +23,10 @@ std::vector<Box> boxes_of(const Shape& shape, const Shape& extents);
 /// there.
 void narrow(Shape& extents, const std::vector<Int>& dimensions, Int most);
 
+/// How a tensor of `shape`, lined up with the last dimensions of `output`, moves along each of
+/// those.
+std::vector<Int> broadcast_strides(const Shape& shape, const Shape& output);
+
 Tensor cut(const Tensor& tensor, const Box& box);
 
 }  // namespace tensorcheck::oracle

@@ -1,5 +1,7 @@
 #include "properties/oracle/contraction.h"
 
+#include "properties/oracle/box.h"
+
 namespace tensorcheck::oracle {
 namespace {
 
@@ -101,14 +103,6 @@ Contraction contraction_of(const InnerProduct&, const Problem& problem) {
   return contraction;
 }
 
-/// Strides for the batch dimensions of an output of `output_rank`; 0 where `shape` is broadcast.
-std::vector<Int> batch_strides(const Shape& shape, Int output_rank) {
-  const Shape padded = joined(Shape(output_rank - rank(shape), 1), shape);
-  std::vector<Int> strides = row_major_strides(padded);
-  for (Int d = 0; d < output_rank; ++d) strides[d] = padded[d] == 1 ? 0 : strides[d];
-  return strides;
-}
-
 Contraction contraction_of(const MatMul& op, const Problem& problem) {
   const Shape& y = problem.results[0].shape;
   const Int row = rank(y) - 2;
@@ -121,8 +115,8 @@ Contraction contraction_of(const MatMul& op, const Problem& problem) {
                           .group_rows = y[row],
                           .channels = depth,
                           .channel = {op.transpose_a ? y[row] : 1, op.transpose_b ? 1 : y.back()}};
-  const std::vector<Int> a = batch_strides(problem.operands[source].shape, rank(y));
-  const std::vector<Int> b = batch_strides(problem.operands[weights].shape, rank(y));
+  const std::vector<Int> a = broadcast_strides(problem.operands[source].shape, y);
+  const std::vector<Int> b = broadcast_strides(problem.operands[weights].shape, y);
   for (Int d = 0; d < row; ++d) contraction.motions.push_back({a[d], b[d]});
   contraction.motions.push_back({op.transpose_a ? 1 : depth, 0});
   contraction.motions.push_back({0, op.transpose_b ? depth : 1});

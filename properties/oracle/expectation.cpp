@@ -35,7 +35,8 @@ const TileSums& Expectation::sums_of(Share& share) const {
 }
 
 bool Expectation::screens(const Product& product, const Tensor& output) {
-  if (!product.bare || output.dtype() != DType::f32 || product.arithmetic.is_integer())
+  if (!product.steps || call_.numerics.to_float == Rounding::toward_zero ||
+      output.dtype() == DType::boolean)
     return false;
   const FloatView view(output);
   std::atomic<bool> clear = true;
@@ -44,7 +45,7 @@ bool Expectation::screens(const Product& product, const Tensor& output) {
   share_work(std::ssize(shares_), [&](Int i) {
     Share& share = shares_[i];
     if (share.product != &product || !clear) return;
-    const std::optional<Screened> screened = screen(sums_of(share), view.numbers());
+    const std::optional<Screened> screened = screen(sums_of(share), call_, output, view.numbers());
     if (!screened) {
       clear = false;
       return;

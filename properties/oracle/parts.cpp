@@ -121,8 +121,7 @@ struct Part {
   std::vector<Box> boxes;  ///< Of each argument.
 };
 
-/// The inputs before `first_input` are left empty.
-Part part_of(const Call& call, const Box& box, Int first_input) {
+Part part_of(const Call& call, const Box& box) {
   const std::vector<Argument> arguments = call.problem.arguments();
   const Argument& output = arguments[main_output(arguments)];
   Part part{call.problem};
@@ -130,7 +129,7 @@ Part part_of(const Call& call, const Box& box, Int first_input) {
     const Argument& argument = arguments[i];
     const Box& own = part.boxes.emplace_back(projected(
         box, output.type.shape, argument.type.shape, alignment_of(call.problem, argument, output)));
-    part.inputs.push_back(argument.read && i >= first_input ? cut(call.inputs[i], own) : Tensor());
+    part.inputs.push_back(argument.read ? cut(call.inputs[i], own) : Tensor());
     if (argument.role != Role::operand && argument.role != Role::result) continue;
     TensorSpec& spec = (argument.role == Role::operand ? part.problem.operands
                                                        : part.problem.results)[argument.index];
@@ -190,7 +189,7 @@ std::vector<Piece> evaluate_box(const Call& call, const Box& box) {
     for (const Argument& argument : arguments) boxes.push_back(Box::whole(argument.type.shape));
     bounds = evaluate(call.problem, call.inputs, call.numerics);
   } else {
-    Part part = part_of(call, box, 0);
+    Part part = part_of(call, box);
     boxes = std::move(part.boxes);
     bounds = evaluate(part.problem, part.inputs, call.numerics);
   }
@@ -199,11 +198,6 @@ std::vector<Piece> evaluate_box(const Call& call, const Box& box) {
     if (arguments[i].written) pieces.push_back({i, std::move(boxes[i]), std::move(bounds[i])});
   }
   return pieces;
-}
-
-BoundTensor complete_box(const Call& call, const Box& box, BoundTensor sums) {
-  const Part part = part_of(call, box, 2);
-  return completed(part.problem, part.inputs, call.numerics, std::move(sums));
 }
 
 }  // namespace tensorcheck::oracle

@@ -35,7 +35,4 @@ Box box_around(const Problem& problem, Int argument, const Index& index);
 /// By the naive kernels, for one of those boxes.
 std::vector<Piece> evaluate_box(const Call& call, const Box& box);
 
-/// Applies the fused steps of a forward product to `sums`, which fill any box of its result.
-BoundTensor complete_box(const Call& call, const Box& box, BoundTensor sums);
-
 }  // namespace tensorcheck::oracle

@@ -95,18 +95,6 @@ FloatFactor factor_of(const Call& call, std::optional<Int> argument) {
   return factor;
 }
 
-Addend bias_of(const Call& call) {
-  const Tensor& bias = call.inputs[2];
-  const Shape& output = call.problem.results[0].shape;
-  const Shape shape = call.problem.family() == Family::matmul
-                          ? joined(Shape(rank(output) - rank(bias.shape()), 1), bias.shape())
-                          : masked(output, 0b10);
-  Addend addend{FloatView(bias), as_operand(call.problem, 2, bias, call.numerics),
-                row_major_strides(shape)};
-  for (Int d = 0; d < rank(shape); ++d) addend.strides[d] = shape[d] == 1 ? 0 : addend.strides[d];
-  return addend;
-}
-
 bool is_bare(const Problem& problem) {
   const auto scaled = [](const TensorSpec& spec) { return !spec.scale.empty(); };
   return problem.post_ops.empty() && std::ranges::none_of(problem.operands, scaled) &&
@@ -139,8 +127,10 @@ std::vector<Product> products_of(const Call& call) {
                                       factor_of(call, contraction.gathered)});
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
-    if (forward && problem.has_bias()) product.bias = bias_of(call);
-    product.bare = is_bare(problem);
+    product.steps = forward ? steps_of(call) : std::vector<Step>();
+    product.bare = product.steps && is_bare(problem);
+    product.shows_its_sums =
+        shows_its_sums(problem, problem.arguments()[contraction.output].type.dtype);
   }
   return products;
 }

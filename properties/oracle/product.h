@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "properties/oracle/contraction.h"
-#include "properties/oracle/float_view.h"
-#include "properties/oracle/parts.h"
+#include "properties/oracle/steps.h"
 #include "reference/bounds/arithmetic.h"
 
 namespace tensorcheck::oracle {
@@ -24,22 +23,16 @@ struct FloatFactor {
   Bound at(Int offset) const;
 };
 
-/// A bias that is one more term of each sum.
-struct Addend {
-  FloatView view;
-  BoundTensor bounds;
-  std::vector<Int> strides;  ///< Along the dimensions of the output.
-};
-
 /// One output of a product, with its inputs ready for vector code.
 struct Product {
   Contraction contraction;
   Arithmetic arithmetic;
   FloatFactor dense;
   FloatFactor gathered;
-  std::optional<Addend> bias;
-  /// The sums are the output but for its type: there is no scale, zero point or post-op after them.
+  std::optional<std::vector<Step>> steps;
+  /// The sums are the output but for its type. The only step, if any, adds a bias.
   bool bare = false;
+  bool shows_its_sums = false;
 
   double grid() const { return dense.survey.grid * gathered.survey.grid; }
   /// No sum of magnitudes exceeds this, the bias aside.

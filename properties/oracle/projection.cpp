@@ -64,7 +64,8 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
     for (Int row = 0; row < tile.rows(); ++row)
       add_weighted_rows({&weights[row], 1}, reader.row(row).data(), totals);
   };
-  if (product.bias) add_rows(product.bias->view.numbers(), product.bias->strides, expected);
+  for (const Step& bias : *product.steps)
+    add_rows(bias.operand.view.numbers(), bias.operand.strides, expected);
   add_rows(output, row_major_strides(product.contraction.shape), actual);
   return actual == expected;
 }
@@ -72,8 +73,10 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
 }  // namespace
 
 bool projection_confirms(const Product& product, const Tensor& output) {
-  const Survey bias = product.bias ? survey(product.bias->view.numbers()) : survey({});
-  if (!product.bare || !product.dense.survey.integers() || !product.gathered.survey.integers() ||
+  if (!product.bare) return false;
+  const Survey bias =
+      product.steps->empty() ? survey({}) : survey(product.steps->front().operand.view.numbers());
+  if (!product.dense.survey.integers() || !product.gathered.survey.integers() ||
       !product.dense.regular() || !product.gathered.regular() || !bias.integers() ||
       product.largest_sum() + bias.largest >= exact_limit)
     return false;

@@ -1,106 +1,164 @@
 #include "properties/oracle/screen.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "properties/oracle/together.h"
+#include "properties/values/set_elements.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
 namespace {
 
 constexpr double unit_roundoff = 0x1p-24;
-/// Far enough from overflow that the bound of a sum is finite.
+/// Far enough from overflow that the bound of a sum is finite, in floats and in 32-bit integers.
 constexpr double largest_magnitude = 0x1p100;
+constexpr double largest_integer_magnitude = 0x1p30;
+/// So many elements of each tile get their real bound in any case, to see that it says something.
+constexpr Int sampled_elements = 4;
 
-struct Row {
-  Int columns;
-  const float* actual;
-  const float* bias;
-  const double* values;
-  const double* magnitudes;
-  const double* terms;
+/// For one row of a tile: the results for the true sums, and for two that rounding allows.
+struct Results {
+  explicit Results(Int columns)
+      : middle(columns), below(columns), above(columns), squares(columns), doubtful(columns) {}
+
+  std::vector<double> middle;
+  std::vector<double> below;
+  std::vector<double> above;
+  std::vector<double> squares;
+  std::vector<Int> doubtful;
 };
 
-/// Flags the elements that are not within K u times their magnitudes, which is less than
-/// `Sum::total` allows unless it takes the sum for exact. Returns how many there are.
+/// K u times the magnitudes is less than `Sum::total` allows, unless it takes the sum for exact.
 TENSORCHECK_VECTOR_CODE
-Int flag_doubtful(const Row row, double grid, Int* __restrict doubtful) {
+void start(const double* values, const double* magnitudes, const double* terms, double grid,
+           double largest, Results& results) {
+  double* __restrict const middle = results.middle.data();
+  double* __restrict const below = results.below.data();
+  double* __restrict const above = results.above.data();
+  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+    const double rounding = unit_roundoff * magnitudes[j];
+    const double allowed = rounding <= grid ? 0 : terms[j] * rounding;
+    middle[j] = magnitudes[j] < largest ? values[j] : std::numeric_limits<double>::quiet_NaN();
+    below[j] = middle[j] - allowed;
+    above[j] = middle[j] + allowed;
+  }
+}
+
+/// A step of a product that `shows_its_sums` adds a term, or is a relu.
+TENSORCHECK_VECTOR_CODE
+void follow_squares(const Step& step, const float* operands, Results& results) {
+  double* __restrict const squares = results.squares.data();
+  const double* const middle = results.middle.data();
+  const bool adds = step.function == Step::Function::add;
+  const double scale = step.scale;
+  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+    const double term = scale * operands[j];
+    squares[j] = adds ? squares[j] + term * term : middle[j] > 0 ? squares[j] : 0;
+  }
+}
+
+TENSORCHECK_VECTOR_CODE
+void count_together(const Results& results, const float* actual, const double* terms,
+                    Screened& screened) {
+  Int judged = 0;
+  Int unusual = 0;
+  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+    const double squares = results.squares[j];
+    const double error = actual[j] - results.middle[j];
+    judged += (squares != 0) & (squares < largest_magnitude) ? 1 : 0;
+    unusual += (squares == 0) | (error * error <= squared_usual_error(terms[j], squares)) ? 0 : 1;
+  }
+  screened.judged_together += judged;
+  screened.unusual += unusual;
+}
+
+/// Returns how many are doubtful. Comparisons with NaN fail, which makes it doubtful too.
+TENSORCHECK_VECTOR_CODE
+Int flag_doubtful(Results& results, const float* actual, float largest) {
+  Int* __restrict const doubtful = results.doubtful.data();
   Int count = 0;
-  for (Int j = 0; j < row.columns; ++j) {
-    const double bias = row.bias[j];
-    const double rounding = unit_roundoff * (row.magnitudes[j] + std::abs(bias));
-    const double allowed = rounding <= grid ? 0 : row.terms[j] * rounding;
-    const double error = std::abs(row.actual[j] - (row.values[j] + bias));
-    doubtful[j] = (error <= allowed) & (error < infinity) ? 0 : 1;
+  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+    const double y = actual[j];
+    const double below = results.below[j];
+    const double above = results.above[j];
+    const bool between = ((below <= y) & (y <= above)) | ((above <= y) & (y <= below));
+    const bool nearest = actual[j] == static_cast<float>(results.middle[j]);
+    doubtful[j] = (between | nearest) & (std::abs(actual[j]) < largest) ? 0 : 1;
     count += doubtful[j];
   }
   return count;
 }
 
-TENSORCHECK_VECTOR_CODE
-void count_together(const Row row, const double* squares, Screened& screened) {
-  Int judged = 0;
-  Int beyond = 0;
-  for (Int j = 0; j < row.columns; ++j) {
-    const double bias = row.bias[j];
-    const double all_squares = squares[j] + bias * bias;
-    const double error = row.actual[j] - (row.values[j] + bias);
-    judged += (all_squares != 0) & (row.magnitudes[j] + std::abs(bias) < largest_magnitude) ? 1 : 0;
-    beyond += error * error <= squared_usual_error(row.terms[j], all_squares) ? 0 : 1;
-  }
-  screened.judged_together += judged;
-  screened.unusual += beyond;
+/// Every way of rounding but toward zero allows the nearest value. NaN stays NaN.
+void round_all(std::vector<double>& numbers, Tensor& scratch) {
+  set_elements(scratch, 0, numbers);
+  const FloatView view(scratch);
+  const std::span<const float> rounded = view.numbers();
+  for (std::size_t j = 0; j < numbers.size(); ++j)
+    numbers[j] = std::isnan(numbers[j]) ? numbers[j] : rounded[j];
 }
 
 }  // namespace
 
-std::optional<Screened> screen(const TileSums& sums, std::span<const float> output) {
+std::optional<Screened> screen(const TileSums& sums, const Call& call, const Tensor& output,
+                               std::span<const float> numbers) {
   const Product& product = sums.product();
   const Tile& tile = sums.tile();
   const Int columns = tile.columns();
-  const bool with_squares = !sums.squares().empty();
-  if (with_squares && !sums.irregular_terms().empty()) return std::nullopt;
-  const std::vector<Int> no_strides(tile.box().size.size());
-  const Offsets bias_offsets = tile.offsets(product.bias ? product.bias->strides : no_strides);
-  const float no_bias = 0;
-  RowReader biases(product.bias ? product.bias->view.numbers() : std::span(&no_bias, 1),
-                   bias_offsets);
-  RowReader outputs(output, tile.offsets(row_major_strides(product.contraction.shape)));
-  const std::vector<double> terms(sums.terms().begin(), sums.terms().end());
+  const bool together = !sums.squares().empty();
+  const bool irregular = !sums.irregular_terms().empty();
+  if (together && irregular) return std::nullopt;
+  const bool integer = product.arithmetic.is_integer();
+  // Past 2^24, `numbers` has rounded an integer.
+  const float largest_output = is_float(output.dtype()) ? 0x1p127F : 0x1p24F;
 
+  std::vector<RowReader> operands;
+  for (const Step& step : *product.steps)
+    operands.emplace_back(step.operand.view.numbers(), tile.offsets(step.operand.strides));
+  const Offsets places = tile.offsets(row_major_strides(output.shape()));
+  RowReader outputs(numbers, places);
+  const std::vector<double> terms(sums.terms().begin(), sums.terms().end());
+  Tensor scratch(TensorType{output.dtype(), {columns}});
+  Results results(columns);
   Screened screened;
-  std::vector<Int> doubtful(columns);
-  for (Int r = 0; r < tile.rows(); ++r) {
-    const Row row{columns,
-                  outputs.row(r).data(),
-                  biases.row(r).data(),
-                  &sums.values()[r * columns],
-                  &sums.magnitudes()[r * columns],
-                  terms.data()};
-    const Int* const irregular =
-        sums.irregular_terms().empty() ? nullptr : &sums.irregular_terms()[r * columns];
-    const bool looks_closer =
-        flag_doubtful(row, product.grid(), doubtful.data()) > 0 || irregular != nullptr;
-    for (Int j = 0; j < columns && looks_closer; ++j) {
-      if (doubtful[j] == 0 && (irregular == nullptr || irregular[j] == 0)) continue;
-      const Bound bound =
-          sums.sum_at(r, j,
-                      product.bias
-                          ? &product.bias->bounds[bias_offsets.rows[r] + bias_offsets.columns[j]]
-                          : nullptr)
-              .total();
-      if (!bound.unpredictable &&
-          !(std::isnan(row.actual[j]) ? bound.nan : bound.contains(row.actual[j])))
-        return std::nullopt;
+  std::vector<Int> doubtful;
+  for (Int row = 0; row < tile.rows(); ++row) {
+    const Int first = row * columns;
+    start(&sums.values()[first], &sums.magnitudes()[first], terms.data(),
+          integer ? infinity : product.grid(),
+          integer ? largest_integer_magnitude : largest_magnitude, results);
+    if (together) std::copy_n(&sums.squares()[first], columns, results.squares.begin());
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      const Step& step = (*product.steps)[k];
+      const float* const operand = operands[k].row(row).data();
+      for (std::vector<double>* points : {&results.middle, &results.below, &results.above})
+        step.apply(*points, operand);
+      if (together) follow_squares(step, operand, results);
     }
-    for (Int j = 0; j < columns && screened.informative == 0; ++j) {
-      if (row.magnitudes[j] + std::abs(row.bias[j]) < largest_magnitude &&
-          (irregular == nullptr || irregular[j] == 0) &&
-          (!product.bias ||
-           product.bias->bounds[bias_offsets.rows[r] + bias_offsets.columns[j]].finite()))
-        ++screened.informative;
+    const float* const actual = outputs.row(row).data();
+    if (together) count_together(results, actual, terms.data(), screened);
+    if (output.dtype() != DType::f32) {
+      round_all(results.below, scratch);
+      round_all(results.above, scratch);
+      results.middle = results.below;
     }
-    if (with_squares) count_together(row, &sums.squares()[r * columns], screened);
+    if (flag_doubtful(results, actual, largest_output) == 0 && !irregular &&
+        first >= sampled_elements)
+      continue;
+    for (Int j = 0; j < columns; ++j) {
+      if (results.doubtful[j] != 0 || first + j < sampled_elements ||
+          (irregular && sums.irregular_terms()[first + j] != 0))
+        doubtful.push_back(first + j);
+    }
+  }
+
+  const BoundTensor bounds = sums.bounds_of(call, doubtful);
+  for (Int i = 0; i < bounds.size(); ++i) {
+    if (!accepts(bounds[i], output,
+                 places.rows[doubtful[i] / columns] + places.columns[doubtful[i] % columns]))
+      return std::nullopt;
+    screened.informative += informative(bounds[i], output.dtype()) ? 1 : 0;
   }
   return screened;
 }

@@ -8,13 +8,18 @@ namespace tensorcheck::oracle {
 
 /// The counts may be too low, but for `unusual`, which may be too high.
 struct Screened {
-  Int informative = 0;  ///< Elements whose bound is finite.
+  Int informative = 0;
   Int judged_together = 0;
   Int unusual = 0;
 };
 
-/// Shows, mostly in vector code, that each element of a tile of a bare f32 product is within its
-/// bound. It never calls one wrong: without a result, the tile's `piece` decides.
-std::optional<Screened> screen(const TileSums& sums, std::span<const float> output);
+/// Shows, mostly in vector code, that each element of a tile is within its bound. It never calls
+/// one wrong: without a result, the tile's `piece` decides. The product must have its `steps`.
+///
+/// A bound is an interval that holds the result for every sum that rounding allows. So an element
+/// is right when it lies between the results for two such sums, and those need only plain numbers.
+/// The few that do not lie there get their real bound.
+std::optional<Screened> screen(const TileSums& sums, const Call& call, const Tensor& output,
+                               std::span<const float> numbers);
 
 }  // namespace tensorcheck::oracle

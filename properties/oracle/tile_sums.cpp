@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "properties/oracle/selection.h"
 #include "reference/bounds/real.h"
 #include "reference/kernels/fused.h"
 #include "support/vector_code.h"
@@ -88,7 +89,7 @@ TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gem
       tile_(product.contraction, std::move(box)),
       values_(tile_.rows() * tile_.columns()),
       magnitudes_(values_.size()),
-      squares_(with_squares ? values_.size() : 0) {
+      squares_(with_squares && product.shows_its_sums ? values_.size() : 0) {
   terms_ = tile_.for_each_block(product.dense.view.numbers(), product.gathered.view.numbers(),
                                 [&](const Block& block) {
                                   if (!product.dense.regular() || !product.gathered.regular())
@@ -164,10 +165,10 @@ void TileSums::add_irregular_terms(const Block& block) {
   }
 }
 
-Sum TileSums::sum_at(Int row, Int column, const Bound* bias) const {
+Sum TileSums::sum_at(Int i, const Bound* bias) const {
   const Product& product = *product_;
   const Contraction& contraction = product.contraction;
-  const Int i = row * tile_.columns() + column;
+  const Int column = i % tile_.columns();
   const bool regular = irregular_terms_.empty();
   Sum sum = regular ? Sum(product.arithmetic) : irregular_sums_[i];
   sum.add_summed(values_[i],
@@ -184,26 +185,35 @@ Sum TileSums::sum_at(Int row, Int column, const Bound* bias) const {
   return sum;
 }
 
-Piece TileSums::piece(const Call& call) const {
-  const Product& product = *product_;
-  const Box& box = tile_.box();
-  const std::vector<Int> strides = row_major_strides(box.size);
-  const Offsets places = tile_.offsets(strides);
-  const Int origin = places.rows[0] + places.columns[0];
-  const bool with_bias = product.bias && !adds_bias_late(call.problem);
-  const Offsets bias = with_bias ? tile_.offsets(product.bias->strides) : Offsets();
-
-  BoundTensor sums(TensorType{product.arithmetic.type(), box.size});
-  for (Int row = 0; row < tile_.rows(); ++row) {
-    for (Int column = 0; column < tile_.columns(); ++column) {
-      const Bound* const addend =
-          with_bias ? &product.bias->bounds[bias.rows[row] + bias.columns[column]] : nullptr;
-      store(sums, places.rows[row] + places.columns[column] - origin, sum_at(row, column, addend));
-    }
+BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements) const {
+  BoundTensor sums(TensorType{product_->arithmetic.type(), {1, std::ssize(elements)}});
+  if (call.problem.is_backward()) {
+    for (Int i = 0; i < sums.size(); ++i) store(sums, i, sum_at(elements[i], nullptr));
+    return stored(std::move(sums), call.problem.operands[product_->contraction.output].dtype,
+                  call.numerics);
   }
-  const Int output = product.contraction.output;
-  if (!call.problem.is_backward()) return {output, box, complete_box(call, box, std::move(sums))};
-  return {output, box, stored(std::move(sums), call.problem.operands[output].dtype, call.numerics)};
+  const Selection selection = select(call, tile_, elements);
+  const Problem& problem = selection.problem;
+  const BoundTensor bias = problem.has_bias() && !adds_bias_late(problem)
+                               ? as_operand(problem, 2, selection.inputs[2], call.numerics)
+                               : BoundTensor();
+  for (Int i = 0; i < sums.size(); ++i)
+    store(sums, i, sum_at(elements[i], bias.size() > 0 ? &bias[i] : nullptr));
+  return completed(problem, selection.inputs, call.numerics, std::move(sums));
+}
+
+Piece TileSums::piece(const Call& call) const {
+  const Box& box = tile_.box();
+  const Offsets places = tile_.offsets(row_major_strides(box.size));
+  const Int origin = places.rows[0] + places.columns[0];
+  std::vector<Int> elements(values_.size());
+  Int next = 0;
+  for (const Int row : places.rows) {
+    for (const Int column : places.columns) elements[row + column - origin] = next++;
+  }
+  BoundTensor bounds = bounds_of(call, elements);
+  bounds.type.shape = box.size;
+  return {product_->contraction.output, box, std::move(bounds)};
 }
 
 std::vector<Box> gemm_boxes(const Product& product) {

@@ -27,12 +27,13 @@ class TileSums {
   /// For each element, its terms with an irregular factor; empty when there are none.
   const std::vector<Int>& irregular_terms() const { return irregular_terms_; }
 
-  /// The whole sum for one element, with `bias` unless that is null.
-  Sum sum_at(Int row, Int column, const Bound* bias) const;
+  /// What may be written for these elements of the tile, as a tensor of one row.
+  BoundTensor bounds_of(const Call& call, std::span<const Int> elements) const;
   /// What may be written in the tile's box.
   Piece piece(const Call& call) const;
 
  private:
+  Sum sum_at(Int i, const Bound* bias) const;
   void add_irregular_terms(const Block& block);
   void add_irregular_term(const Block& block, Int row, Int k, Int column);
   void add_regular_terms(const Block& block, const Gemm& gemm);

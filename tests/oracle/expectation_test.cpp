@@ -9,6 +9,7 @@
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
 #include "properties/oracle/projection.h"
+#include "properties/oracle/tally.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck::oracle {
@@ -144,28 +145,53 @@ TEST(Parts, GiveTheBoundsOfTheWholeProblem) {
 TEST(ShortCuts, ClearRightOutputsAndNeverOneJustOutsideItsBound) {
   Int cleared = 0;
   Int refused = 0;
+  for_drawn_cases(products, 900,
+                  [&](const KernelCase& test, const std::vector<Tensor>& inputs,
+                      const Numerics& numerics, Int index) {
+                    const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
+                    std::vector<Tensor> outputs = values_of(naive);
+                    Expectation expectation({test.problem, inputs, numerics}, {.keeps = true});
+                    if (!expectation.clears(outputs)) return;
+                    ++cleared;
+                    const Int argument = main_output(test.problem.arguments());
+                    Tensor& output = outputs[argument];
+                    const Int i = mix(3, index) % output.size();
+                    const Bound& bound = naive[argument][i];
+                    const double end = index % 4 < 2 ? bound.high : bound.low;
+                    const double step = is_float(output.dtype()) ? ulp(end, output.dtype()) : 1;
+                    output.set(i, end);
+                    if (accepts(bound, output, i))
+                      output.set(i, output.at(i) + (index % 4 < 2 ? step : -step));
+                    if (accepts(bound, output, i)) return;
+                    ++refused;
+                    EXPECT_FALSE(expectation.clears(outputs))
+                        << output.text_at(i) << " is outside " << allowed_text(bound, DType::f64);
+                  });
+  EXPECT_GT(cleared, 600);
+  EXPECT_GT(refused, 450);
+}
+
+TEST(ShortCuts, NeverClearErrorsThatAreTooLargeTogether) {
+  Int too_large = 0;
   for_drawn_cases(
       products, 900,
-      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
-          Int index) {
-        const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
-        std::vector<Tensor> outputs = values_of(naive);
-        Expectation expectation({test.problem, inputs, numerics}, {.keeps = true});
-        if (!expectation.clears(outputs)) return;
-        ++cleared;
+      [&](KernelCase test, const std::vector<Tensor>&, const Numerics& numerics, Int index) {
+        plan_values(test, ValueFamily::real, index);
+        const std::vector<Tensor> inputs = test.inputs();
         const Int argument = main_output(test.problem.arguments());
-        Tensor& output = outputs[argument];
-        const Int i = mix(3, index) % output.size();
-        const Bound& bound = naive[argument][i];
-        output.set(i,
-                   bound.high + (is_float(output.dtype()) ? ulp(bound.high, output.dtype()) : 1));
-        if (accepts(bound, output, i)) return;
-        ++refused;
-        EXPECT_FALSE(expectation.clears(outputs))
-            << output.text_at(i) << " is outside " << allowed_text(bound, DType::f64);
+        const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
+        const BoundTensor& bounds = naive[argument];
+        std::vector<Tensor> outputs = values_of(naive);
+        for (Int i = 0; i < bounds.size(); ++i)
+          outputs[argument].set(i, bounds[i].value + (bounds[i].high - bounds[i].value) / 2);
+        Tally tally(outputs[argument]);
+        tally.add({argument, Box::whole(bounds.shape()), bounds}, true);
+        if (2 * tally.unusual.count() <= tally.judged_together) return;
+        ++too_large;
+        EXPECT_FALSE(
+            Expectation({test.problem, inputs, numerics}, {.together = true}).clears(outputs));
       });
-  EXPECT_GT(cleared, 200);
-  EXPECT_GT(refused, 150);
+  EXPECT_GT(too_large, 100);
 }
 
 /// Several tiles each way, in two groups.
