@@ -33,6 +33,7 @@ class KernelDiff : public InScratch {
 
   static std::vector<Change> changes(const Result& result) {
     std::vector<Change> found;
+    found.reserve(result.findings.size());
     for (const Finding& finding : result.findings) found.push_back(finding.change.value());
     return found;
   }

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -49,9 +50,13 @@ TEST_F(OptimizerDiff, DrawnProgramsAreSortedAndShrunk) {
 
 TEST_F(OptimizerDiff, EachGivenFunctionIsACase) {
   std::string text;
-  for (const std::string op : {"ceil", "abs", "exp", "floor"}) {
-    text += "func.func @of_" + op + "(%x: tensor<4xf32>) -> tensor<4xf32> {\n  %0 = tosa." + op +
-            " %x : (tensor<4xf32>) -> tensor<4xf32>\n  return %0 : tensor<4xf32>\n}\n";
+  for (const char* op : {"ceil", "abs", "exp", "floor"}) {
+    text += fmt::format(R"(func.func @of_{0}(%x: tensor<4xf32>) -> tensor<4xf32> {{
+  %0 = tosa.{0} %x : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}}
+)",
+                        op);
   }
   write("given.mlir", text);
   const std::string and_exp = " | sed s/tosa.exp/tosa.floor/";

@@ -119,7 +119,7 @@ TEST(Accuracy, AFewCasesThatLoseMuchAreNotDrowned) {
 }
 
 TEST(Reruns, AFlakyFailureOfBothSidesIsNeverTakenForOnes) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): tests are seeded.
   for (const double chance : {0.01, 0.1, 0.5, 0.9}) {
     const auto play = [&](Int attempts) {
       std::bernoulli_distribution fails(1 - std::pow(1 - chance, attempts));
@@ -131,7 +131,7 @@ TEST(Reruns, AFlakyFailureOfBothSidesIsNeverTakenForOnes) {
 }
 
 TEST(Reruns, ARareFailureOfOneSideIsConfirmed) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): tests are seeded.
   const auto play = [&](Int attempts) {
     return Round{std::bernoulli_distribution(1 - std::pow(0.98, attempts))(random), false};
   };
