@@ -1,12 +1,19 @@
 #include "reference/bounds/arithmetic.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tensorcheck {
 namespace {
 
 bool reaches_subnormals(const Bound& bound, const FloatFormat& format) {
   return bound.low < format.min_normal && bound.high > -format.min_normal;
+}
+
+/// The largest power of two that is not above the magnitude of a normal `number`.
+double binade(double number) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(number) &
+                               std::bit_cast<std::uint64_t>(infinity));
 }
 
 /// The nearest value of the float `type` that is not below `number`.
@@ -111,6 +118,15 @@ double Arithmetic::gamma(Int roundings) const {
 }
 
 Bound Arithmetic::rounded(Bound real, bool exact) const {
+  // The usual case in few steps: f32, far from zero and from overflow.
+  const double smallest = std::max(real.low, -real.high);
+  const double largest = std::max(-real.low, real.high);
+  if (type_ == DType::f32 && smallest > 0x1p-125 && smallest <= largest && largest < 0x1p127) {
+    if (exact && smallest == largest && static_cast<float>(smallest) == smallest) return real;
+    real.low -= binade(real.low) * unit_roundoff_;
+    real.high += binade(real.high) * unit_roundoff_;
+    return real;
+  }
   if (!real.has_numbers()) return real;
   if (!(exact && real.low == real.high && round_to(real.low, type_) == real.low)) {
     const double share = type_ == DType::f64 ? 1 : 0.5;
@@ -144,8 +160,8 @@ Bound Arithmetic::in_range(Bound bound) const {
     bound.value = bound.low;
   const bool flushes = numerics_.subnormals != Subnormals::kept;
   if (bound.contains(0) || (flushes && reaches_subnormals(bound, format_))) {
-    bound.include(-0.0);
-    bound.include(0.0);
+    if (bound.low >= 0) bound.low = -0.0;
+    if (bound.high <= 0) bound.high = 0.0;
   }
   return bound;
 }

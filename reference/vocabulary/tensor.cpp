@@ -1,10 +1,13 @@
 #include "reference/vocabulary/tensor.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <memory>
 #include <utility>
 
 namespace tensorcheck {
@@ -22,6 +25,19 @@ void store(std::vector<std::byte>& bytes, Int i, T value) {
   std::memcpy(bytes.data() + i * sizeof(T), &value, sizeof(T));
 }
 
+/// A large block comes fresh from the system, where small pages take most of the time to fill it.
+std::vector<std::byte> zeros(std::size_t count) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  std::vector<std::byte> bytes;
+  bytes.reserve(count);
+  void* start = bytes.data();
+  if (std::size_t room = count;
+      count >= 16 * huge_page && std::align(huge_page, huge_page, start, room) != nullptr)
+    madvise(start, room / huge_page * huge_page, MADV_HUGEPAGE);
+  bytes.resize(count);
+  return bytes;
+}
+
 }  // namespace
 
 std::string to_string(const TensorType& type) {
@@ -31,7 +47,7 @@ std::string to_string(const TensorType& type) {
 Tensor::Tensor(TensorType type)
     : type_(std::move(type)),
       size_(allocatable_count(type_.shape)),
-      bytes_(size_ * byte_size(type_.dtype)) {}
+      bytes_(zeros(size_ * byte_size(type_.dtype))) {}
 
 Tensor::Tensor(TensorType type, const std::vector<double>& values) : Tensor(std::move(type)) {
   if (std::ssize(values) != size_) {

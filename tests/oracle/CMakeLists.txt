@@ -1,4 +1,6 @@
-tensorcheck_test(oracle_test SOURCES expectation_test.cpp fill_test.cpp LIBRARIES tensorcheck_kernels)
+tensorcheck_test(oracle_test SOURCES expectation_test.cpp fill_test.cpp full_size_test.cpp
+                 LIBRARIES tensorcheck_kernels)
+add_dependencies(oracle_test planted-worker tensorcheck_worker_programs)
 
 add_test(NAME oracle/each-instruction-set-keeps-its-own-code
          COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/own_symbols.sh ${CMAKE_NM} $<TARGET_FILE:tensorcheck_oracle>)
