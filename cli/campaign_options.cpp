@@ -4,9 +4,12 @@
 #include <sched.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 
+#include "properties/campaign/journal.h"
 #include "properties/campaign/known_faults.h"
+#include "properties/campaign/ordered_run.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -81,6 +84,8 @@ void CampaignFlags::declare_drawing(CLI::App& command) {
   command.add_option("--cases", cases_, "How many cases to draw");
   command.add_option("--time", time_, "How long to draw cases, such as 45s or 2h");
   command.add_option("--shard", shard_, "I/N: the I-th of N parts, from 0");
+  command.add_flag("--resume", resume_,
+                   "Go on from the checkpoint in --out, if there is one (fuzz and check)");
   add_list(command, "--op", ops_, "Only this operator; repeatable");
   add_list(command, "--dtype", dtypes_, "Only this type; repeatable");
   command.add_option("--benchdnn", benchdnn_,
@@ -90,6 +95,11 @@ void CampaignFlags::declare_drawing(CLI::App& command) {
 }
 
 CampaignOptions CampaignFlags::options() const {
+  if (resume_ && command_->get_name() == "diff") {
+    throw InputError(
+        "--resume: diff cannot be resumed, since it tests accuracy and speed on samples that it "
+        "does not store; split it with --shard instead");
+  }
   CampaignOptions options{.seed = parse_flag("--seed", seed_, parse_seed),
                           .ops = ops_,
                           .assume_finite = assume_finite_,
@@ -112,8 +122,32 @@ CampaignOptions CampaignFlags::options() const {
   options.known_faults.assign(known_faults_.begin(), known_faults_.end());
   if (!no_known_faults_) options.known_faults.push_back(shipped_known_faults());
   options.destination =
-      reports_.destination({.shard = schedule.shard, .settings = settings_of(*command_)});
+      reports_.destination({.shard = schedule.shard, .settings = settings_of(*command_)}, resume_);
   return options;
+}
+
+ExitStatus CampaignFlags::conduct(
+    CampaignOptions options, const std::vector<std::string>& files,
+    const std::function<Result(const CampaignOptions&, Journal&)>& campaign) const {
+  Journal journal(command_->get_name(), options.destination, resume_);
+  for (const auto& [condition, value] : conditions_of(*command_))
+    journal.depend_on(condition, value);
+  if (options.schedule.time) *options.schedule.time -= journal.time_spent();
+
+  // Reading a pipe may never end, so until the cases start a signal must still end the process.
+  const bool may_block = std::ranges::any_of(files, [](const std::string& file) {
+    std::error_code unreadable;
+    return file == "-" || !std::filesystem::is_regular_file(file, unreadable);
+  });
+  Result result;
+  if (may_block) result = campaign(options, journal);
+  ExitStatus status = ExitStatus::clean;
+  run_interruptibly([&] {
+    if (!may_block) result = campaign(options, journal);
+    options.destination.always_fills_folder = journal.has_checkpoint();
+    status = publish(std::move(result), options.destination);
+  });
+  return status;
 }
 
 }  // namespace tensorcheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,18 +10,25 @@
 
 namespace tensorcheck {
 
+class Journal;
+
 /// The flags that `fuzz`, `check` and `verify` share, as they were typed.
 class CampaignFlags {
  public:
   /// --seed --jobs --values --assume-finite --strict --timeout --shrink-time --known-faults
   /// --no-known-faults, and the `ReportFlags`. The flags must outlive the command.
   void declare(CLI::App& command);
-  /// --cases --time --shard --op --dtype --benchdnn --max-problems
+  /// --cases --time --shard --resume --op --dtype --benchdnn --max-problems
   void declare_drawing(CLI::App& command);
 
   /// Throws InputError, naming the flag.
   CampaignOptions options() const;
   bool has_timeout() const { return !timeout_.empty(); }
+
+  /// Runs a campaign that reads `files`, with checkpoints and for the time that is left, and
+  /// publishes its result.
+  ExitStatus conduct(CampaignOptions options, const std::vector<std::string>& files,
+                     const std::function<Result(const CampaignOptions&, Journal&)>& campaign) const;
 
  private:
   std::string seed_ = "0";
@@ -40,6 +48,7 @@ class CampaignFlags {
   const CLI::App* command_ = nullptr;
   bool assume_finite_ = false;
   bool strict_ = false;
+  bool resume_ = false;
   bool no_known_faults_ = false;
 };
 

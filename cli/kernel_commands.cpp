@@ -41,12 +41,12 @@ Action declare_fuzz(CLI::App& command) {
     CampaignOptions options = optimizer->command ? flags->campaign.options() : flags->options();
     if (!options.schedule.cases && !options.schedule.time) options.schedule.cases = default_cases;
     options.near = flags->files;
-    if (optimizer->command) {
-      const auto backend = backend_flag->count() > 0 ? std::optional(flags->backend) : std::nullopt;
-      return publish(fuzz_programs(*optimizer, backend, options), options.destination);
-    }
-    return publish(fuzz_kernels(find_backend(flags->backend), options, flags->pins()),
-                   options.destination);
+    const auto backend = backend_flag->count() > 0 ? std::optional(flags->backend) : std::nullopt;
+    return flags->campaign.conduct(options, flags->files, [&](const auto& rest, Journal& journal) {
+      return optimizer->command
+                 ? fuzz_programs(*optimizer, backend, rest, journal)
+                 : fuzz_kernels(find_backend(flags->backend), rest, flags->pins(), &journal);
+    });
   };
 }
 
@@ -60,10 +60,11 @@ Action declare_check(CLI::App& command) {
   flags->declare(command);
   flags->declare_backend(command);
   return [flags] {
-    const CampaignOptions options = flags->options();
-    return publish(
-        check_kernels(flags->files, find_backend(flags->backend), options, flags->pins()),
-        options.destination);
+    const auto check = [&](const CampaignOptions& rest, Journal& journal) {
+      return check_kernels(flags->files, find_backend(flags->backend), rest, flags->pins(),
+                           &journal);
+    };
+    return flags->campaign.conduct(flags->options(), flags->files, check);
   };
 }
 

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <map>
@@ -60,6 +61,8 @@ int fail(const char* message, ExitStatus status) {
 int main(int argc, char** argv) {
   using tensorcheck::ExitStatus;
   tensorcheck::keep_freed_memory();
+  // A limit on file sizes is then an error like a full disk. Children would inherit SIG_IGN.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     return static_cast<int>(tensorcheck::dispatch(argc, argv));
   } catch (const tensorcheck::Unsupported& error) {

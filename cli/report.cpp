@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/report_flags.h"
+#include "properties/campaign/checkpoint.h"
 #include "properties/kernels/features.h"
 #include "reports/merge.h"
 #include "support/files.h"
@@ -20,7 +21,11 @@ struct MergeFlags {
 
 SavedResult read_result(std::filesystem::path path) {
   std::error_code unreadable;
-  if (path != "-" && std::filesystem::is_directory(path, unreadable)) path /= "result.json";
+  if (path != "-" && std::filesystem::is_directory(path, unreadable)) {
+    const std::filesystem::path finished = path / "result.json";
+    path = exists(finished, unreadable) ? finished : newest_checkpoint_in(path).value_or(finished);
+  }
+  if (path.extension() == checkpoint_extension) return {path, partial_result(path)};
   const std::string shown = path == "-" ? "<stdin>" : path.string();
   return {shown, result_from_json(read_text(path), shown)};
 }
@@ -51,7 +56,7 @@ Action declare_report(CLI::App& command) {
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   command
       .add_option("results", flags->files,
-                  "Results as JSON, or folders that hold a result.json; - is standard input")
+                  "Results as JSON, checkpoints, or folders that hold either; - is standard input")
       ->required()
       ->take_all();
   command.add_flag("--strict", flags->strict, "Known faults fail the run too");

@@ -31,6 +31,17 @@ std::string digest_of(const std::string& file) {
   }
 }
 
+/// A folder of known faults counts by the files that are read from it.
+std::string digest_of_faults(const std::string& source) {
+  std::error_code no_folder;
+  std::vector<std::string> digests;
+  for (const auto& entry : std::filesystem::directory_iterator(source, no_folder)) {
+    if (entry.path().extension() == ".json") digests.push_back(digest_of(entry.path()));
+  }
+  std::ranges::sort(digests);
+  return no_folder ? digest_of(source) : short_hash(join(digests, " "));
+}
+
 }  // namespace
 
 void ReportFlags::declare(CLI::App& command, const std::string& out_help) {
@@ -41,7 +52,23 @@ void ReportFlags::declare(CLI::App& command, const std::string& out_help) {
   command.add_option("--markdown", markdown_, "Write it as Markdown that fits a comment on GitHub");
 }
 
-Destination ReportFlags::destination(Destination defaults) const {
+std::filesystem::path ReportFlags::claim(const std::filesystem::path& folder, bool resumes) const {
+  claim_.reset();
+  claim_ = std::make_unique<FolderClaim>(folder);
+  if (!claim_->is_refused()) return folder;
+  if (resumes) {
+    throw InputError(fmt::format("--resume: another run is using {}; each needs its own --out",
+                                 folder.string()));
+  }
+  claim_ = claim_spare_folder(folder);
+  if (!out_.empty()) {
+    fmt::print(stderr, "note: another run is using {}, so this one writes to {}\n", printable(out_),
+               printable(claim_->folder().string()));
+  }
+  return claim_->folder();
+}
+
+Destination ReportFlags::destination(Destination defaults, bool resumes) const {
   std::map<std::filesystem::path, std::string> writers;
   for (const auto& [flag, file] : {std::pair{"--json", json_},
                                    {"--html", html_},
@@ -64,6 +91,7 @@ Destination ReportFlags::destination(Destination defaults) const {
       throw InputError(fmt::format("--out: cannot write to {}: {}", out_, error.message()));
     defaults.folder = out_;
   }
+  if (!defaults.folder.empty()) defaults.folder = claim(defaults.folder, resumes);
   defaults.json = json_;
   defaults.html = html_;
   defaults.junit = junit_;
@@ -84,6 +112,23 @@ std::map<std::string, std::string> settings_of(const CLI::App& command) {
   }
   if (!digests.empty()) settings["files"] = short_hash(join(digests, " "));
   return settings;
+}
+
+std::map<std::string, std::string> conditions_of(const CLI::App& command) {
+  std::map<std::string, std::string> conditions;
+  for (const char* flag : {"--strict", "--no-known-faults"}) {
+    if (command.count(flag) > 0) conditions[flag] = "given";
+  }
+  for (const std::string& source : command.get_option("--known-faults")->results())
+    conditions["--known-faults"] += digest_of_faults(source);
+  // A plugin that was rebuilt seldom has a new version.
+  const auto backends = command.get_option("--backend")->reduced_results();
+  if (std::error_code unreadable; !backends.empty() &&
+                                  backends[0].find(".so") != std::string::npos &&
+                                  std::filesystem::is_regular_file(backends[0], unreadable)) {
+    conditions["the plugin's digest"] = short_hash(read_bytes(backends[0]));
+  }
+  return conditions;
 }
 
 }  // namespace tensorcheck

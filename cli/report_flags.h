@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 
 #include "cli/commands.h"
+#include "properties/campaign/folder_claim.h"
 #include "reports/render.h"
 
 namespace tensorcheck {
@@ -13,18 +15,25 @@ class ReportFlags {
  public:
   /// The flags must outlive the command.
   void declare(CLI::App& command, const std::string& out_help);
-  /// `defaults` with what was typed. Makes the folder of --out. Throws InputError, naming the flag.
-  Destination destination(Destination defaults) const;
+  /// `defaults` with what was typed. Makes the folder and claims it. If another run has it, a
+  /// folder within it stands in, except for a run that `resumes`. Throws InputError, naming the
+  /// flag.
+  Destination destination(Destination defaults, bool resumes = false) const;
 
  private:
+  std::filesystem::path claim(const std::filesystem::path& folder, bool resumes) const;
+
   std::string out_;
   std::string json_;
   std::string html_;
   std::string junit_;
   std::string markdown_;
+  mutable std::unique_ptr<FolderClaim> claim_;
 };
 
 /// Those arguments of a parsed command that decide its cases, for `Invocation::settings`.
 std::map<std::string, std::string> settings_of(const CLI::App& command);
+/// What else must stay the same when it is resumed.
+std::map<std::string, std::string> conditions_of(const CLI::App& command);
 
 }  // namespace tensorcheck

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "reports/tables.h"
+#include "reports/this_run.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -137,6 +138,8 @@ Result sum_of(const std::vector<SavedResult>& parts, const SameKernelCause& same
 Result merge(std::vector<SavedResult> parts, const SameKernelCause& same_kernel_cause) {
   for (auto& [file, result] : parts) {
     if (result.runs.empty()) result.runs.push_back(result.as_run());
+    if (result.runs.size() == 1 && result.runs[0].shard.count > 1 && was_interrupted(result))
+      add_new(result.input_errors, {label_of(result.runs[0]) + " was interrupted before its end"});
     // The shards that an earlier merge missed may be here now.
     for (const std::string& message : missing_shards(result.runs))
       std::erase(result.input_errors, message);

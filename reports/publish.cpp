@@ -1,13 +1,12 @@
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <fstream>
 
 #include "reports/render.h"
+#include "reports/this_run.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -25,29 +24,6 @@ constexpr std::array formats{Format{&Destination::json, "result.json", render_js
                              Format{&Destination::markdown, "report.md", render_markdown},
                              Format{&Destination::junit, "junit.xml", render_junit}};
 
-/// Arm's kernel names no model, only the numbers of the maker and the part.
-std::string cpu_model() {
-  std::ifstream info("/proc/cpuinfo");
-  std::vector<std::string> parts;
-  for (std::string line; std::getline(info, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (colon == std::string::npos) continue;
-    if (line.starts_with("model name")) return line.substr(colon + 2);
-    if (line.starts_with("CPU implementer") || line.starts_with("CPU part"))
-      parts.push_back(line.substr(0, line.find_first_of("\t:")) + line.substr(colon + 1));
-  }
-  return join(parts, ", ");
-}
-
-Invocation this_run(const Result& result, const Destination& destination) {
-  Invocation run = result.as_run();
-  run.settings.insert(destination.settings.begin(), destination.settings.end());
-  run.shard = destination.shard;
-  run.cpu = cpu_model();
-  if (utsname system{}; uname(&system) == 0) run.host = system.nodename;
-  return run;
-}
-
 bool fills_folder(const Result& result, const Destination& destination) {
   if (destination.folder.empty()) return false;
   // The reports of an earlier run must not pass for this one's.
@@ -59,8 +35,17 @@ bool fills_folder(const Result& result, const Destination& destination) {
 
 }  // namespace
 
+void withdraw_reports(const std::filesystem::path& folder) {
+  for (const Format& format : formats) {
+    const std::filesystem::path report = folder / format.name_in_folder;
+    std::error_code ignored;
+    if (is_regular_file(symlink_status(report, ignored))) remove(report, ignored);
+  }
+}
+
 ExitStatus publish(Result result, const Destination& destination) {
-  if (result.runs.empty()) result.runs.push_back(this_run(result, destination));
+  if (result.runs.empty() || result.runs[0].command.empty())
+    result.runs = {this_run(result, destination)};
   std::vector<std::string> failures;
   const auto save = [&](const std::filesystem::path& path, const std::string& text) {
     try {
@@ -98,7 +83,8 @@ ExitStatus publish(Result result, const Destination& destination) {
   if (std::fputs(on_stdout.value_or(summary).c_str(), stdout) == EOF || std::fflush(stdout) != 0)
     failures.push_back(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
   for (const std::string& failure : failures) fmt::print(stderr, "error: {}\n", printable(failure));
-  return failures.empty() ? result.exit_status() : ExitStatus::bad_input;
+  const ExitStatus status = result.exit_status();
+  return failures.empty() || status == ExitStatus::finding ? status : ExitStatus::bad_input;
 }
 
 }  // namespace tensorcheck

@@ -38,23 +38,6 @@ std::vector<ShardSet> shard_sets(const std::vector<Invocation>& runs) {
   return sets;
 }
 
-std::string differences(const Invocation& run, const Invocation& usual) {
-  std::map<std::string, std::pair<std::string, std::string>> values{
-      {"command", {run.command, usual.command}},
-      {"subject", {run.subject, usual.subject}},
-      {"seed", {std::to_string(run.seed), std::to_string(usual.seed)}},
-      {"number of shards", {std::to_string(run.shard.count), std::to_string(usual.shard.count)}}};
-  for (const auto& [flag, value] : run.settings) values[flag].first = value;
-  for (const auto& [flag, value] : usual.settings) values[flag].second = value;
-  std::vector<std::string> found;
-  const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
-  for (const auto& [what, pair] : values) {
-    if (pair.first != pair.second)
-      found.push_back(fmt::format("{} is {}, not {}", what, shown(pair.first), shown(pair.second)));
-  }
-  return join(found, "; ");
-}
-
 /// Why `run` does not belong with these sets, or "".
 std::string why_foreign(const Invocation& run, const std::vector<ShardSet>& sets) {
   const auto own = std::ranges::find_if(
@@ -111,6 +94,23 @@ class Admission {
 };
 
 }  // namespace
+
+std::string differences(const Invocation& run, const Invocation& usual) {
+  std::map<std::string, std::pair<std::string, std::string>> values{
+      {"command", {run.command, usual.command}},
+      {"subject", {run.subject, usual.subject}},
+      {"seed", {std::to_string(run.seed), std::to_string(usual.seed)}},
+      {"number of shards", {std::to_string(run.shard.count), std::to_string(usual.shard.count)}}};
+  for (const auto& [flag, value] : run.settings) values[flag].first = value;
+  for (const auto& [flag, value] : usual.settings) values[flag].second = value;
+  std::vector<std::string> found;
+  const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+  for (const auto& [what, pair] : values) {
+    if (pair.first != pair.second)
+      found.push_back(fmt::format("{} is {}, not {}", what, shown(pair.first), shown(pair.second)));
+  }
+  return join(found, "; ");
+}
 
 std::vector<std::string> remove_misfits(std::vector<SavedResult>& parts) {
   // A merged result cannot be taken apart again, so it wins over a copy of one of its runs.

@@ -22,4 +22,7 @@ std::vector<std::string> remove_misfits(std::vector<SavedResult>& parts);
 /// A message for each campaign that lacks shards.
 std::vector<std::string> missing_shards(const std::vector<Invocation>& runs);
 
+/// What sets the cases of `run` apart, such as "seed is 2, not 1". Empty if nothing does.
+std::string differences(const Invocation& run, const Invocation& usual);
+
 }  // namespace tensorcheck

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/this_run.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -106,6 +107,7 @@ std::string verdict_of(const Result& result) {
   if (status == ExitStatus::bad_input)
     return "Incomplete: " + counted(std::ssize(result.input_errors), "input error");
   if (status == ExitStatus::clean) {
+    if (was_interrupted(result)) return "Interrupted, with nothing new so far";
     if (!result.comparison) return result.findings.empty() ? "No finding" : "No new finding";
     return "No regression";
   }

@@ -46,9 +46,10 @@ std::string from_utf16(std::string bytes, const fs::path& path) {
 }
 
 void write_in_place(const fs::path& path, std::string_view content, const fs::path& shown) {
-  const File file(std::fopen(path.c_str(), "wb"));
+  File file(std::fopen(path.c_str(), "wbe"));
+  // A network file system may report a full disk only on closing.
   if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
-      std::fflush(file.get()) != 0) {
+      std::fclose(file.release()) != 0) {
     fail(shown, "write");
   }
 }

@@ -4,6 +4,8 @@ add_library(tensorcheck_campaign STATIC ${sources})
 target_link_libraries(tensorcheck_campaign PUBLIC tensorcheck_reports rapidcheck)
 set_source_files_properties(../values/fill.cpp ../values/set_elements.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(journal.cpp PROPERTIES
+                            COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
 
 # The program finds its known faults beside its own folder.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tensorcheck)

@@ -3,54 +3,45 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
+#include <limits>
 #include <map>
 #include <mutex>
 #include <ranges>
 #include <thread>
+#include <utility>
 
+#include "properties/campaign/batched_run.h"
+#include "properties/campaign/journal.h"
 #include "properties/campaign/spare_cores.h"
+#include "reports/this_run.h"
 
 namespace tensorcheck {
 namespace {
 
-std::atomic<bool> stop_requested = false;
-
-/// While it lives, the first SIGINT or SIGTERM only asks the run to stop.
-class InterruptHandler {
- public:
-  InterruptHandler() {
-    struct sigaction action{};
-    action.sa_handler = [](int) { stop_requested = true; };
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &action, &previous_[i]);
-  }
-  InterruptHandler(const InterruptHandler&) = delete;
-  InterruptHandler& operator=(const InterruptHandler&) = delete;
-  ~InterruptHandler() {
-    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &previous_[i], nullptr);
-  }
-
- private:
-  static constexpr std::array signals{SIGINT, SIGTERM};
-  std::array<struct sigaction, 2> previous_{};
-};
-
 class OrderedRun {
  public:
-  OrderedRun(const Schedule& schedule, Result& result, const std::function<Commit(Int, Int)>& work)
-      : schedule_(schedule), result_(result), work_(work) {}
-
-  Seconds elapsed() const { return Clock::now() - start_; }
+  OrderedRun(const Schedule& schedule, Result& result, Journal* journal, const BatchEnd& batch_end,
+             const BatchWork& work)
+      : schedule_(schedule),
+        result_(result),
+        journal_(journal),
+        batch_end_(batch_end),
+        work_(work),
+        progress_(journal != nullptr ? journal->take_up(result, schedule) : Progress()),
+        earlier_errors_(result.input_errors.size()),
+        postponed_(progress_.postponed.begin(), progress_.postponed.end()),
+        issued_(progress_.reached) {
+    reach_boundary(true);
+  }
 
   void run_job(Int job) {
     try {
-      while (const std::optional<Int> ticket = take()) {
-        deliver(*ticket, work_(index_of(*ticket), job), job);
+      while (std::optional<Batch> batch = take()) {
+        batch->commits = work_(batch->numbers, job);
+        deliver(*std::move(batch), job);
       }
     } catch (...) {
       const std::scoped_lock lock(mutex_);
@@ -61,91 +52,173 @@ class OrderedRun {
     idle_jobs_.emplace_back();
   }
 
-  void finish() const {
+  void finish() {
     if (on_terminal_) fmt::print(stderr, "\r\033[K");
     if (error_) std::rethrow_exception(error_);
+    result_.seconds = total_time().count();
+    if (journal_ != nullptr && !halted_)
+      try_writing(result_, [&] { journal_->close(result_, progress_); });
+    if (journal_ != nullptr && result_.input_errors.size() > earlier_errors_)
+      result_.notes.emplace_back("the run stopped when it could not write; --resume goes on");
+    if (interrupted()) result_.notes.emplace_back(interrupted_note);
   }
 
  private:
-  /// How far the jobs may run ahead of a slow commit.
-  static constexpr Int most_pending = 1024;
+  struct Batch {
+    Int ticket = 0;
+    std::vector<Int> numbers;
+    Commits commits;
+  };
 
-  Int index_of(Int ticket) const { return ticket * schedule_.shard.count + schedule_.shard.index; }
+  /// The jobs may run ahead of a slow commit by this many cases, or else by a few batches each.
+  static constexpr Int most_pending_cases = 1024;
+  static constexpr Int most_pending_batches = 4;
 
-  std::optional<Int> take() {
-    std::unique_lock lock(mutex_);
-    room_.wait(lock, [&] { return error_ || issued_ - committed_ < most_pending; });
-    if (error_ || stop_requested || (schedule_.time && elapsed() >= *schedule_.time) ||
-        (schedule_.cases && index_of(issued_) >= *schedule_.cases)) {
-      return std::nullopt;
-    }
-    return issued_++;
+  Seconds elapsed() const { return Clock::now() - start_; }
+  Seconds total_time() const {
+    return elapsed() + (journal_ != nullptr ? journal_->time_spent() : Seconds(0));
   }
 
-  /// Whoever delivers the next commit in order runs it, and all that follow without a gap.
-  void deliver(Int ticket, Commit commit, Int job) {
+  Int cases_in_shard() const {
+    if (!schedule_.cases) return std::numeric_limits<Int>::max();
+    const Shard& shard = schedule_.shard;
+    return (*schedule_.cases - shard.index + shard.count - 1) / shard.count;
+  }
+
+  std::optional<Batch> take() {
     std::unique_lock lock(mutex_);
-    pending_.emplace(ticket, std::move(commit));
+    room_.wait(lock, [&] {
+      return error_ || pending_cases_ < most_pending_cases ||
+             tickets_ - committed_ < most_pending_batches * schedule_.jobs;
+    });
+    if (error_ || halted_ || interrupted() || (schedule_.time && elapsed() >= *schedule_.time))
+      return std::nullopt;
+    std::vector<Int> numbers = std::exchange(postponed_, {});
+    if (numbers.empty()) {
+      for (const Int end = std::min(batch_end_(issued_), cases_in_shard()); issued_ < end;
+           ++issued_)
+        numbers.push_back(issued_ * schedule_.shard.count + schedule_.shard.index);
+    }
+    if (numbers.empty()) return std::nullopt;
+    pending_cases_ += std::ssize(numbers);
+    return Batch{tickets_++, std::move(numbers)};
+  }
+
+  /// Whoever delivers the next batch in order commits it, and all that follow without a gap.
+  void deliver(Batch batch, Int job) {
+    std::unique_lock lock(mutex_);
+    const Int ticket = batch.ticket;
+    pending_.emplace(ticket, std::move(batch));
     while (const auto next = pending_.extract(committed_)) {
       lock.unlock();
-      const Int earlier_findings = std::ssize(result_.findings);
-      next.mapped()(job);
-      for (Finding& finding : result_.findings | std::views::drop(earlier_findings))
-        finding.order = index_of(next.key());
+      commit(next.mapped(), job);
       show_progress();
       lock.lock();
       ++committed_;
+      pending_cases_ -= std::ssize(next.mapped().numbers);
       room_.notify_all();
     }
+  }
+
+  void commit(const Batch& batch, Int job) {
+    const std::size_t size = batch.numbers.size();
+    const std::size_t step = batch.commits.indivisible ? size : 1;
+    for (std::size_t begin = 0; begin < size; begin += step) {
+      // The signal may have reached the code under test too, and then its failure is none.
+      if (journal_ != nullptr && (halted_ || interrupted())) return;
+      for (std::size_t i = begin; i < begin + step; ++i)
+        commit_case(batch.numbers[i], batch.commits.of_cases[i], job);
+      reach_boundary(begin + step == size);
+    }
+  }
+
+  void commit_case(Int number, const Commit& outcome, Int job) {
+    progress_.reached = std::max(progress_.reached, number / schedule_.shard.count + 1);
+    if (!outcome) {
+      progress_.postponed.insert(number);
+      return;
+    }
+    progress_.postponed.erase(number);
+    const Int earlier_findings = std::ssize(result_.findings);
+    outcome(job);
+    for (Finding& finding : result_.findings | std::views::drop(earlier_findings))
+      finding.order = number;
+  }
+
+  /// Here the result is that of an unbroken run, unless the work since the last time was disturbed.
+  void reach_boundary(bool ends_batch) {
+    if (journal_ == nullptr) return;
+    result_.seconds = total_time().count();
+    halted_ = interrupted() || result_.input_errors.size() > earlier_errors_ ||
+              !try_writing(result_, [&] { journal_->update(result_, progress_, ends_batch); });
   }
 
   void show_progress() {
     if (!on_terminal_ || elapsed() < next_progress_) return;
     next_progress_ = elapsed() + Seconds(0.2);
     const Int cases = result_.counts.total();
+    const double seconds = total_time().count();
     fmt::print(stderr, "\r\033[K{:.0f} s: {} cases ({:.0f} a second), {} failed, {} findings",
-               elapsed().count(), cases, static_cast<double>(cases) / elapsed().count(),
-               result_.counts.failed, result_.findings.size());
+               seconds, cases, static_cast<double>(cases) / seconds, result_.counts.failed,
+               result_.findings.size());
   }
 
   const Schedule& schedule_;
   Result& result_;
-  const std::function<Commit(Int, Int)>& work_;
+  Journal* journal_;
+  const BatchEnd& batch_end_;
+  const BatchWork& work_;
   const Clock::time_point start_ = Clock::now();
   const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+
+  // For whoever is committing.
+  Progress progress_;
+  const std::size_t earlier_errors_;
   Seconds next_progress_{0.2};
+  std::atomic<bool> halted_ = false;  ///< No further commit, and no further checkpoint.
 
   std::mutex mutex_;
   std::condition_variable room_;
-  Int issued_ = 0;
+  std::vector<Int> postponed_;  ///< By an earlier run. They are the first batch.
+  Int issued_;
+  Int tickets_ = 0;
   Int committed_ = 0;
-  std::map<Int, Commit> pending_;
+  Int pending_cases_ = 0;
+  std::map<Int, Batch> pending_;
   std::exception_ptr error_;
   std::deque<SpareCore> idle_jobs_;
 };
 
 }  // namespace
 
+void run_batched(const Schedule& schedule, Result& result, Journal* journal,
+                 const BatchEnd& batch_end, const BatchWork& work) {
+  run_interruptibly([&] {
+    OrderedRun run(schedule, result, journal, batch_end, work);
+    {
+      std::vector<std::jthread> others;
+      for (Int job = 1; job < schedule.jobs; ++job)
+        others.emplace_back([&run, job] { run.run_job(job); });
+      run.run_job(0);
+    }
+    run.finish();
+  });
+}
+
+void run_in_order(const Schedule& schedule, Result& result, Journal* journal,
+                  const std::function<Commit(Int index, Int job)>& work) {
+  run_batched(
+      schedule, result, journal, [](Int position) { return position + 1; },
+      [&](const std::vector<Int>& numbers, Int job) {
+        Commits commits;
+        commits.of_cases.push_back(work(numbers[0], job));
+        return commits;
+      });
+}
+
 void run_in_order(const Schedule& schedule, Result& result,
                   const std::function<Commit(Int index, Int job)>& work) {
-  const InterruptHandler handler;
-  OrderedRun run(schedule, result, work);
-  {
-    std::vector<std::jthread> others;
-    for (Int job = 1; job < schedule.jobs; ++job)
-      others.emplace_back([&run, job] { run.run_job(job); });
-    run.run_job(0);
-  }
-  run.finish();
-  result.seconds = run.elapsed().count();
-  if (interrupted()) result.notes.emplace_back("the run was interrupted");
+  run_in_order(schedule, result, nullptr, work);
 }
-
-void run_interruptibly(const std::function<void()>& task) {
-  const InterruptHandler handler;
-  task();
-}
-
-bool interrupted() { return stop_requested; }
 
 }  // namespace tensorcheck

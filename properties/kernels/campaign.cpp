@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "properties/campaign/ordered_run.h"
+#include "properties/campaign/batched_run.h"
 #include "properties/kernels/given_cases.h"
 #include "properties/kernels/near.h"
 #include "properties/kernels/triage.h"
@@ -60,14 +60,15 @@ struct Campaign {
 
 }  // namespace
 
-Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins) {
+Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins,
+                    Journal* journal) {
   Campaign campaign("fuzz", launch, options, pins);
   const KernelGenerator generator(campaign.backend, options, pins);
   std::optional<NearGenerator> near;
   if (!options.near.empty()) near.emplace(campaign.backend, options, pins, campaign.result);
   campaign.triage.replay_known_faults(near ? near->families() : generator.rotation(), pins.isa,
                                       campaign.checkers[0]);
-  run_in_order(options.schedule, campaign.result, [&](Int index, Int job) {
+  run_in_order(options.schedule, campaign.result, journal, [&](Int index, Int job) {
     return campaign.check(
         {near ? near->draw(options.seed, index) : generator.draw(options.seed, index)}, job);
   });
@@ -75,20 +76,21 @@ Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const 
 }
 
 Result check_kernels(const std::vector<std::string>& files, const Launch& launch,
-                     const CampaignOptions& options, const Pins& pins) {
+                     const CampaignOptions& options, const Pins& pins, Journal* journal) {
   Campaign campaign("check", launch, options, pins);
   const std::vector<GivenCase> cases = read_given_cases(files, options, campaign.result);
-  run_given_cases(std::ssize(cases), options.schedule, campaign.result, [&](Int index, Int job) {
+  const auto work = [&](Int index, Int job) {
     return campaign.check(variants_of(cases[index], campaign.backend, options, pins), job);
-  });
+  };
+  run_given_cases(std::ssize(cases), options.schedule, campaign.result, work, journal);
   return campaign.result;
 }
 
 void run_given_cases(Int cases, Schedule schedule, Result& result,
-                     const std::function<Commit(Int index, Int job)>& work) {
+                     const std::function<Commit(Int index, Int job)>& work, Journal* journal) {
   schedule.cases = std::min(schedule.cases.value_or(cases), cases);
   const Int counted_before = result.counts.total();
-  run_in_order(schedule, result, work);
+  run_in_order(schedule, result, journal, work);
   const Int in_shard =
       (cases - schedule.shard.index + schedule.shard.count - 1) / schedule.shard.count;
   if (const Int left = in_shard - (result.counts.total() - counted_before); left > 0) {

@@ -9,16 +9,20 @@
 
 namespace tensorcheck {
 
+class Journal;
+
 /// Draws cases, checks them on a backend and shrinks the failures. Throws InputError.
-Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins);
+Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins,
+                    Journal* journal = nullptr);
 
 /// Checks the cases in `files`: saved cases, or benchdnn lines and batch files. "-" is standard
 /// input. One that is malformed is named in the result, and the others go on.
 Result check_kernels(const std::vector<std::string>& files, const Launch& launch,
-                     const CampaignOptions& options, const Pins& pins);
+                     const CampaignOptions& options, const Pins& pins, Journal* journal = nullptr);
 
 /// As `run_in_order`, over a list of so many cases. Those that it does not reach are undetermined.
 void run_given_cases(Int cases, Schedule schedule, Result& result,
-                     const std::function<Commit(Int index, Int job)>& work);
+                     const std::function<Commit(Int index, Int job)>& work,
+                     Journal* journal = nullptr);
 
 }  // namespace tensorcheck

@@ -8,6 +8,7 @@
 #include "properties/kernels/onednn/benchdnn.h"
 #include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/value_plan.h"
+#include "reports/this_run.h"
 #include "support/files.h"
 #include "support/line_reader.h"
 #include "support/text.h"
@@ -36,6 +37,7 @@ class Collector {
     }
     if (left_out_ > 0)
       result_.notes.push_back(fmt::format("--op and --dtype left out {} cases", left_out_));
+    record_setting(result_, "problems", digest_);
     return std::move(cases_);
   }
 
@@ -87,6 +89,8 @@ class Collector {
              .logged_implementations = entry.logged_implementations});
       } else if (entry.error.empty()) {
         add_unsupported(entry);
+      } else if (!speaks_for_all_shards()) {
+        continue;
       } else if (const std::string error = entry.place + ": " + entry.error;
                  result_.input_errors.empty() || result_.input_errors.back() != error) {
         result_.input_errors.push_back(error);
@@ -101,6 +105,9 @@ class Collector {
          std::ranges::count(options_.dtypes, problem.operands[0].dtype) == 0)) {
       ++left_out_;
     } else {
+      add_to_digest(given.complete ? case_to_json(given.test)
+                                   : to_text(Request{problem, given.test.execution}) +
+                                         given.logged_implementations);
       cases_.push_back(std::move(given));
     }
   }
@@ -109,11 +116,18 @@ class Collector {
     if (!options_.ops.empty() &&
         (!entry.family || std::ranges::count(families_, *entry.family) == 0)) {
       ++left_out_;
-    } else if (options_.schedule.shard.index == 0) {  // So that the shards together count it once.
-      result_.counts.add(Status::unsupported);
-      ++result_.not_judged["tensorcheck lacks " + entry.unsupported];
+      return;
     }
+    add_to_digest(entry.unsupported);
+    if (!speaks_for_all_shards()) return;
+    result_.counts.add(Status::unsupported);
+    ++result_.not_judged["tensorcheck lacks " + entry.unsupported];
   }
+
+  /// What is no case belongs to the first shard, so that the shards together have it once.
+  bool speaks_for_all_shards() const { return options_.schedule.shard.index == 0; }
+
+  void add_to_digest(const std::string& text) { digest_ = short_hash(digest_ + text); }
 
   const CampaignOptions& options_;
   Result& result_;
@@ -121,6 +135,8 @@ class Collector {
   onednn::LogReader log_;
   std::vector<GivenCase> cases_;
   Int left_out_ = 0;
+  /// Of what was read, wherever it came from: standard input and included files count too.
+  std::string digest_ = short_hash("");
 };
 
 }  // namespace

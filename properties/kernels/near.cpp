@@ -141,7 +141,10 @@ NearGenerator::NearGenerator(BackendInfo backend, const CampaignOptions& options
     : backend_(std::move(backend)), pins_(std::move(pins)), values_(options.values) {
   // The counts are those of the drawn cases, so what cannot be read is only noted.
   Result reading;
-  centres_ = read_given_cases(options.near, options, reading);
+  CampaignOptions unsharded = options;
+  unsharded.schedule.shard = {};
+  centres_ = read_given_cases(options.near, unsharded, reading);
+  result.runs = std::move(reading.runs);
   for (const auto& [reason, count] : reading.not_judged)
     reading.notes.push_back(fmt::format("--near left out {} problems: {}", count, reason));
   if (centres_.empty()) {
@@ -152,7 +155,8 @@ NearGenerator::NearGenerator(BackendInfo backend, const CampaignOptions& options
     lines.insert(lines.end(), reading.notes.begin(), reading.notes.end());
     throw InputError(join(lines, "\n"));
   }
-  std::ranges::move(reading.input_errors, std::back_inserter(result.input_errors));
+  if (options.schedule.shard.index == 0)
+    std::ranges::move(reading.input_errors, std::back_inserter(result.input_errors));
   std::ranges::move(reading.notes, std::back_inserter(result.notes));
   for (GivenCase& centre : centres_) {
     if (centre.complete) centre.test.execution.implementation.clear();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/campaign/journal.h"
 #include "properties/campaign/shrink.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/onednn/benchdnn.h"
@@ -156,7 +157,7 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
       options_.destination.folder /
       fmt::format("{}-{}", finding.ops[0], short_hash(json + finding.implementation));
   finding.case_file = stem.string() + ".json";
-  write_file(finding.case_file, json);
+  try_writing(result_, [&] { write_file(finding.case_file, json); });
   finding.replay = fmt::format(
       "{} check {} --backend {} --strict{}", shell_quote(invoked_program()),
       shell_quote(as_operand(finding.case_file)), shell_quote(launch_.backend),
@@ -181,10 +182,10 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
     onednn::require_spellable(test.problem);
     const std::vector<Tensor> inputs = test.inputs();
     const Oracle oracle(test, inputs, checker.numerics_for(test.problem));
-    write_file(stem.string() + ".cpp",
-               onednn::standalone_program(test, oracle.expected(), finding.implementation,
-                                          std::stoi(backend_.version)));
-    finding.standalone_file = stem.string() + ".cpp";
+    const std::string program = onednn::standalone_program(
+        test, oracle.expected(), finding.implementation, std::stoi(backend_.version));
+    if (try_writing(result_, [&] { write_file(stem.string() + ".cpp", program); }))
+      finding.standalone_file = stem.string() + ".cpp";
   } catch (const Unsupported& reason) {
     result_.notes.push_back(
         fmt::format("{} has no standalone program: {}", finding.case_file, reason.what()));
@@ -258,7 +259,8 @@ Finding& Triage::group_for(const Witness& witness, Checker& checker) {
   if (Finding* const group = group_of(facts_of(smallest.test, smallest.failure))) return *group;
 
   Finding finding = new_group(smallest, witness, checker);
-  if (saved != saved_witnesses_.end()) keep_excused_case(finding, witness.test);
+  if (saved != saved_witnesses_.end())
+    try_writing(result_, [&] { keep_excused_case(finding, witness.test); });
   return result_.findings.emplace_back(std::move(finding));
 }
 

@@ -8,36 +8,38 @@ namespace {
 /// Batches double in size. The small ones bring the first findings early, and the large ones spread
 /// the start-up of a process, about 50 ms for mlir-opt.
 constexpr Int first_batch = 16;
-constexpr Int doublings = 6;
+constexpr Int largest_batch = 1024;
 
-/// How many programs come before batch `number`.
-Int batch_start(Int number) {
-  const Int grown = std::min(number, doublings);
-  return (first_batch << grown) - first_batch + (number - grown) * (first_batch << doublings);
+/// Where the batch ends that has the program at `position`.
+Int batch_end(Int position) {
+  Int end = first_batch;
+  for (Int size = 2 * first_batch; size < largest_batch && end <= position; size *= 2) end += size;
+  return end > position ? end : position + largest_batch - (position - end) % largest_batch;
 }
 
 }  // namespace
 
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
-                    Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work) {
-  const Schedule& schedule = options.schedule;
-  const Shard& shard = schedule.shard;
-  Schedule batches{.time = schedule.time, .jobs = schedule.jobs};
-  std::optional<Int> own_cases;
-  if (schedule.cases) {
-    own_cases = (*schedule.cases - shard.index + shard.count - 1) / shard.count;
-    batches.cases = *own_cases / (first_batch << doublings) + doublings + 1;
-  }
-  run_in_order(batches, result, [&](Int number, Int) {
+                    Result& result, Journal* journal,
+                    const std::function<Commits(std::vector<ProgramCase>)>& work) {
+  const auto draw_and_work = [&](const std::vector<Int>& numbers, Int) {
+    constexpr std::uint64_t input_seeds = 100000;
     std::vector<ProgramCase> cases;
-    const Int end = std::min(batch_start(number + 1), own_cases.value_or(batch_start(number + 1)));
-    for (Int position = batch_start(number); position < end; ++position) {
-      const Int index = position * shard.count + shard.index;
-      constexpr std::uint64_t input_seeds = 100000;
+    cases.reserve(numbers.size());
+    for (const Int index : numbers)
       cases.push_back(
           {generator.draw(options.seed, index), mix(options.seed, index) % input_seeds});
-    }
     return work(std::move(cases));
+  };
+  run_batched(options.schedule, result, journal, batch_end, draw_and_work);
+}
+
+void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
+                    Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work) {
+  run_in_batches(generator, options, result, nullptr, [&](std::vector<ProgramCase> cases) {
+    Commits commits{.of_cases = std::vector<Commit>(cases.size(), [](Int) {})};
+    commits.of_cases[0] = work(std::move(cases));
+    return commits;
   });
 }
 

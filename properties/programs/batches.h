@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "properties/campaign/ordered_run.h"
+#include "properties/campaign/batched_run.h"
 #include "properties/programs/generator.h"
 #include "properties/programs/trials.h"
 
@@ -19,6 +19,11 @@ inline constexpr Effort campaign_effort{.inputs = 6};
 /// As `run_in_order`, but `work` is given a batch of drawn programs.
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
                     Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work);
+
+/// The same with a commit for each program, which lets `journal` take checkpoints between them.
+void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
+                    Result& result, Journal* journal,
+                    const std::function<Commits(std::vector<ProgramCase>)>& work);
 
 struct TriedBatch {
   /// One for each program. Nothing for those that the time did not reach.

@@ -27,7 +27,13 @@ void Causes::add_known(KnownFault fault, bool stops) {
 
 void Causes::add_pattern(Verdict verdict, Features features, Int finding, bool stops) {
   const std::scoped_lock lock(mutex_);
-  patterns_.push_back({verdict, std::move(features), finding, stops});
+  Pattern pattern{verdict, std::move(features), finding, stops};
+  if (std::ranges::count(patterns_, pattern) == 0) patterns_.push_back(std::move(pattern));
+}
+
+std::vector<Causes::Pattern> Causes::patterns() const {
+  const std::scoped_lock lock(mutex_);
+  return patterns_;
 }
 
 std::optional<KnownFault> Causes::known(Verdict verdict, const Features& features) const {

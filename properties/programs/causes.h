@@ -16,6 +16,15 @@ using Features = std::vector<std::string>;
 /// may ask while one adds.
 class Causes {
  public:
+  struct Pattern {
+    Verdict verdict = Verdict::wrong;
+    Features features;
+    Int finding = 0;
+    bool stops = false;
+
+    bool operator==(const Pattern&) const = default;
+  };
+
   /// `stops` says that it keeps the optimizer from giving any program of a batch back.
   void add_known(KnownFault fault, bool stops);
   /// From now on, a failure that has all these features belongs to the `finding`-th finding.
@@ -29,14 +38,9 @@ class Causes {
   /// Whether a program has what made the optimizer crash, hang or refuse before.
   bool may_stop_optimizer(const Program& program) const;
 
- private:
-  struct Pattern {
-    Verdict verdict;
-    Features features;
-    Int finding;
-    bool stops;
-  };
+  std::vector<Pattern> patterns() const;
 
+ private:
   mutable std::mutex mutex_;
   std::vector<KnownFault> faults_;
   std::vector<Pattern> patterns_;

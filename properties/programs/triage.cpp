@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/campaign/journal.h"
 #include "properties/campaign/shrink.h"
 #include "properties/programs/features.h"
 #include "properties/programs/printer.h"
@@ -246,7 +247,7 @@ Int ProgramTriage::report(const Witness& witness, const Effort& effort, bool rep
   finding.case_file = options_->destination.folder /
                       fmt::format("{}-{}.mlir", finding.ops.back().substr(5), short_hash(file));
   finding.replay = replay_command(finding.case_file, flags);
-  write_file(finding.case_file, file);
+  try_writing(*result_, [&] { write_file(finding.case_file, file); });
   if (constraint_) constraint_->amend(witness.test, finding);
   findings.push_back(std::move(finding));
   return std::ssize(findings) - 1;
@@ -318,8 +319,19 @@ void ProgramTriage::record(const JointFailure& failure) {
                   options_->destination.folder / ("module-" + short_hash(failure.text) + ".mlir")});
   const std::string flags = replay_flags(failure.verdict, 0, campaign_effort);
   finding.replay = replay_command(finding.case_file, flags);
-  write_file(finding.case_file,
-             run_line(flags) + commented(explanation(finding)) + "\n" + failure.text);
+  const std::string file = run_line(flags) + commented(explanation(finding)) + "\n" + failure.text;
+  try_writing(*result_, [&] { write_file(finding.case_file, file); });
+}
+
+void ProgramTriage::recall(const Memory& memory) {
+  const auto checked = [&](Int finding) {
+    if (finding < 0 || finding >= std::ssize(result_->findings))
+      throw InputError(fmt::format("/state: there is no finding {}", finding));
+    return finding;
+  };
+  for (const auto& [verdict, features, finding, stops] : memory.patterns)
+    causes_.add_pattern(verdict, features, checked(finding), stops);
+  if (memory.joint_finding) joint_finding_ = checked(*memory.joint_finding);
 }
 
 }  // namespace tensorcheck::programs

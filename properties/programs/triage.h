@@ -45,6 +45,15 @@ class ProgramTriage {
 
   const Causes& causes() const { return causes_; }
 
+  /// What it has learnt beyond the findings, for a checkpoint.
+  struct Memory {
+    std::vector<Causes::Pattern> patterns;
+    std::optional<Int> joint_finding;
+  };
+  Memory memory() const { return {causes_.patterns(), joint_finding_}; }
+  /// Throws InputError if it does not fit the findings.
+  void recall(const Memory& memory);
+
  private:
   using Simpler = std::vector<Program> (*)(const Program&);
   struct Witness {

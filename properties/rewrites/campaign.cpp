@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/campaign/batched_run.h"
 #include "properties/campaign/draw.h"
+#include "properties/campaign/journal.h"
 #include "properties/campaign/known_faults.h"
 #include "properties/campaign/shrink.h"
 #include "properties/rewrites/trial.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace tensorcheck::rewrites {
@@ -26,6 +29,33 @@ std::string with_passes(const std::string& command, const std::vector<Pattern>& 
     if (seen.insert(pattern.pass).second) flags += " --" + name(pattern.pass);
   }
   return flags;
+}
+
+struct Tally {
+  Int drawn = 0;
+  Int missed = 0;
+  Int changed = 0;
+};
+
+/// What a campaign knows beyond its result, and a checkpoint holds.
+struct Memory {
+  std::map<std::string, Int> fired;
+  std::map<std::string, Tally> tallies;       ///< By pass.
+  std::map<std::string, std::size_t> groups;  ///< Positions among the findings.
+};
+
+template <class Io>
+void fields(Io& io, Tally& tally) {
+  io("drawn", tally.drawn);
+  io("missed", tally.missed);
+  io("changed", tally.changed);
+}
+
+template <class Io>
+void fields(Io& io, Memory& memory) {
+  io("fired", memory.fired);
+  io("tallies", memory.tallies);
+  io("groups", memory.groups);
 }
 
 class Campaign {
@@ -52,34 +82,43 @@ class Campaign {
     keep_patterns_of_builtin_passes();
   }
 
-  Result run() {
-    const Schedule& schedule = options_->schedule;
-    Schedule batches{.time = schedule.time, .jobs = schedule.jobs};
-    const Int round = batch_size * schedule.shard.count;
-    if (schedule.cases) batches.cases = (*schedule.cases + round - 1) / round;
-    run_in_order(batches, result_, [&](Int number, Int job) -> Commit {
-      std::vector<RewriteCase> cases;
-      const Int end = std::min((number + 1) * round, schedule.cases.value_or((number + 1) * round));
-      for (Int i = number * round + schedule.shard.index; i < end; i += schedule.shard.count) {
-        cases.push_back(draw_case(i));
-      }
-      RuleCounts fired;
-      const auto trials = runner(job).run(cases, fired);
-      return [this, cases, trials, fired](Int committing_job) {
-        for (const auto& [rule, count] : fired) fired_[rule] += count;
-        for (std::size_t i = 0; i < cases.size(); ++i) commit(cases[i], trials[i], committing_job);
-      };
-    });
+  Result run(Journal* journal) {
+    if (journal != nullptr)
+      journal->keep(
+          {[this] { return encode(memory_); }, [this](const Json& json) { restore(json); }});
+    const auto batch_end = [](Int position) { return (position / batch_size + 1) * batch_size; };
+    run_batched(options_->schedule, result_, journal, batch_end,
+                [this](const std::vector<Int>& numbers, Int job) { return work(numbers, job); });
     add_notes();
     return result_;
   }
 
  private:
-  struct Tally {
-    Int drawn = 0;
-    Int missed = 0;
-    Int changed = 0;
-  };
+  Commits work(const std::vector<Int>& numbers, Int job) {
+    std::vector<RewriteCase> cases;
+    cases.reserve(numbers.size());
+    for (const Int number : numbers) cases.push_back(draw_case(number));
+    RuleCounts fired;
+    const auto trials = runner(job).run(cases, fired);
+    // What follows a hang in a batch is not tried, so a resumed run must cut the same batches.
+    Commits commits{.indivisible = true};
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      commits.of_cases.emplace_back([this, one = cases[i], trial = trials[i],
+                                     rules = std::exchange(fired, {})](Int committing_job) {
+        for (const auto& [rule, count] : rules) memory_.fired[std::string(rule)] += count;
+        commit(one, trial, committing_job);
+      });
+    }
+    return commits;
+  }
+
+  void restore(const Json& json) {
+    decode(json, memory_, "/state");
+    for (const auto& [group, position] : memory_.groups) {
+      if (position >= result_.findings.size())
+        throw InputError(fmt::format("/state: there is no finding {}", position));
+    }
+  }
 
   void keep_patterns_of_builtin_passes() {
     if (optimizer_.builtin() == nullptr) return;
@@ -125,7 +164,7 @@ class Campaign {
     const Status status = trial.outcome.status;
     const std::string missed = one.sketch().missed();
     result_.counts.add(status);
-    Tally& tally = tallies_[one.pattern->pass];
+    Tally& tally = memory_.tallies[name(one.pattern->pass)];
     ++tally.drawn;
     tally.missed += missed.empty() ? 0 : 1;
     tally.changed += trial.changed ? 1 : 0;
@@ -143,9 +182,9 @@ class Campaign {
       return;
     }
     const Finding& finding = trial.outcome.finding;
-    const auto [group, is_new] =
-        groups_.try_emplace(fmt::format("{} {} {} {}", one.pattern - patterns_.data(), missed,
-                                        name(finding.verdict), finding.implementation));
+    const auto [group, is_new] = memory_.groups.try_emplace(
+        fmt::format("{} {} {} {}", one.pattern - patterns_.data(), missed, name(finding.verdict),
+                    finding.implementation));
     if (is_new) group->second = position_of(shrunk(one, trial, runner(job)));
     ++result_.findings[group->second].count;
   }
@@ -160,7 +199,7 @@ class Campaign {
     return result_.findings.size() - 1;
   }
 
-  Finding shrunk(RewriteCase one, RewriteTrial trial, RewriteRunner& runner) const {
+  Finding shrunk(RewriteCase one, RewriteTrial trial, RewriteRunner& runner) {
     const Finding first = trial.outcome.finding;
     const std::function fails = [&](const Choices& choices) {
       const RewriteCase candidate{one.pattern, choices, one.seed};
@@ -182,14 +221,15 @@ class Campaign {
     return saved(one, trial, runner.compare_options(one));
   }
 
-  Finding saved(const RewriteCase& one, const RewriteTrial& trial,
-                const CompareOptions& compare) const {
+  Finding saved(const RewriteCase& one, const RewriteTrial& trial, const CompareOptions& compare) {
     const Sketch sketch = one.sketch();
     const std::string text = sketch.function("main");
     Finding finding = trial.outcome.finding;
     const auto folder = options_->destination.folder / (dialect_ + "-" + short_hash(text));
-    write_file(folder / "before.mlir", text);
-    if (!trial.output.empty()) write_file(folder / "after.mlir", trial.output);
+    try_writing(result_, [&] {
+      write_file(folder / "before.mlir", text);
+      if (!trial.output.empty()) write_file(folder / "after.mlir", trial.output);
+    });
     finding.function.clear();
     finding.description = text + finding.description;
     if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
@@ -210,15 +250,19 @@ class Campaign {
   void add_notes() {
     result_.notes.push_back("compared on the reference" +
                             (backend_ == "reference" ? "" : " and on " + backend_));
-    for (const auto& [pass, tally] : tallies_) {
-      const bool finite = std::ranges::find(patterns_, pass, &Pattern::pass)->assumes_finite;
+    for (const PassKind pass : every<PassKind>()) {
+      const auto pattern = std::ranges::find(patterns_, pass, &Pattern::pass);
+      if (pattern == patterns_.end() || !memory_.tallies.contains(name(pass))) continue;
+      const Tally& tally = memory_.tallies[name(pass)];
+      const bool finite = pattern->assumes_finite;
       result_.notes.push_back(fmt::format(
           "drawn for {}: {} programs, {} of them near misses; {} changed{}", name(pass),
           tally.drawn, tally.missed, tally.changed, finite ? "; judged on finite values" : ""));
     }
     if (optimizer_.builtin() == nullptr) return;
     for (const RuleInfo& rule : all_rules(dialect_)) {
-      if (tallies_.contains(rule.pass) && !fired_.contains(rule.name)) {
+      if (memory_.tallies.contains(name(rule.pass)) &&
+          !memory_.fired.contains(std::string(rule.name))) {
         result_.notes.push_back(fmt::format("the rule {} never fired", rule.name));
       }
     }
@@ -232,16 +276,14 @@ class Campaign {
   std::vector<std::optional<RewriteRunner>> runners_;  ///< One for each job.
   KnownFaults known_;
   Result result_;
-  RuleCounts fired_;
-  std::map<PassKind, Tally> tallies_;
-  std::map<std::string, std::size_t> groups_;  ///< Positions among the findings.
+  Memory memory_;
 };
 
 }  // namespace
 
 Result fuzz_rewrites(const std::string& command, const std::string& dialect,
-                     const std::string& backend, const CampaignOptions& options) {
-  return Campaign(command, dialect, backend, options).run();
+                     const std::string& backend, const CampaignOptions& options, Journal* journal) {
+  return Campaign(command, dialect, backend, options).run(journal);
 }
 
 }  // namespace tensorcheck::rewrites

@@ -20,18 +20,28 @@ namespace {
 
 GuardedMemory memory;
 
+void die_of(int signal) {
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 /// Tells a touched guard from any other crash, which takes its usual course.
 void on_fault(int signal, siginfo_t* info, void*) {
   static std::atomic_flag reporting;
   const std::string* const description = memory.describe_fault(info->si_addr);
   if (description == nullptr) {
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
+    die_of(signal);
     return;
   }
   while (reporting.test_and_set()) pause();
   Channel::send_at_once(worker_socket, Message::touched, *description);
   _exit(1);
+}
+
+/// Takes along what a kernel has started: the parent made this process the leader of a group.
+[[noreturn]] void end_with_parent() {
+  if (getpgrp() == getpid()) kill(0, SIGKILL);
+  _exit(0);
 }
 
 void prepare_process() {
@@ -40,6 +50,12 @@ void prepare_process() {
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGSEGV, &action, nullptr);
+  // A batch system sends this to every process of a job, and here it would pass for a crash.
+  action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
+    if (info->si_pid == getpid()) die_of(signal);
+  };
+  action.sa_flags |= SA_RESTART;
+  sigaction(SIGTERM, &action, nullptr);
   // Shrinking a crash crashes hundreds of times.
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -48,7 +64,7 @@ void prepare_process() {
     pollfd parent{.fd = worker_socket, .events = POLLRDHUP};
     while (poll(&parent, 1, -1) < 1) {
     }
-    _exit(0);
+    end_with_parent();
   }).detach();
 }
 
@@ -121,7 +137,7 @@ int serve(Backend& backend) noexcept {
     prepare_process();
     answer_all(backend);
   } catch (const ChannelClosed&) {
-    _exit(0);
+    end_with_parent();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tensorcheck worker: %s\n", error.what());
   }
