@@ -1,3 +1,10 @@
 add_executable(benchmark-workloads workloads.cpp timed_command.cpp)
 target_link_libraries(benchmark-workloads PRIVATE tensorcheck_kernels)
 add_dependencies(benchmark-workloads tensorcheck)
+
+add_executable(benchmark-mutants mutants.cpp allclose.cpp)
+target_link_libraries(benchmark-mutants PRIVATE tensorcheck_mutants)
+target_compile_options(benchmark-mutants PRIVATE -O1)
+target_compile_definitions(benchmark-mutants PRIVATE
+  TYPICAL_PROBLEMS="${CMAKE_CURRENT_SOURCE_DIR}/typical-problems.txt")
+add_dependencies(benchmark-mutants tensorcheck_worker_programs)

@@ -1,0 +1,165 @@
+// How soon faulty kernels and unsound folds are found, and whether correct kernels are let be.
+// docs/assurance.md has the method.
+
+#include <fmt/format.h>
+
+#include "benchmarks/allclose.h"
+#include "properties/kernels/campaign.h"
+#include "tests/mutants/hunt_folds.h"
+#include "tests/mutants/hunt_kernels.h"
+
+namespace tensorcheck::mutants {
+namespace {
+
+constexpr const char* usage =
+    "usage: benchmark-mutants kernels|folds [SEEDS]\n"
+    "       benchmark-mutants correct [CASES]\n";
+
+using Detections = std::vector<std::optional<Detection>>;
+
+std::string text_of(std::optional<Int> cases) { return cases ? std::to_string(*cases) : "MISSED"; }
+
+std::optional<Int> most_cases(const Detections& detections) {
+  Int most = 0;
+  for (const auto& detection : detections) {
+    if (!detection) return std::nullopt;
+    most = std::max(most, detection->cases);
+  }
+  return most;
+}
+
+/// The hunts of a table, under each filter.
+class Score {
+ public:
+  explicit Score(Int seeds) : seeds_(seeds) {}
+
+  static void print_heading(std::string_view more) {
+    fmt::print("{:30}{:>32}{:>32}\n{:30}", "", "with --op", "unfiltered", "cases to the finding");
+    for (int i = 0; i < 2; ++i) fmt::print("{:>14}{:>9}{:>9}", "median", "most", "mean ms");
+    fmt::print("  {}\n", more);
+  }
+
+  template <class Mutant>
+  void print_row(std::string_view label, const Mutant& mutant) {
+    fmt::print("{:30}", label);
+    for (auto& [filter, all] : hunts_) {
+      Detections row;
+      Seconds time{0};
+      Int found = 0;
+      for (Int seed = 1; seed <= seeds_; ++seed) {
+        const auto& detection = row.emplace_back(hunt(mutant, filter, seed));
+        time += detection.value_or(Detection()).time;
+        found += detection ? 1 : 0;
+      }
+      fmt::print("{:>14}{:>9}{:>9.0f}", text_of(median_cases(row)), text_of(most_cases(row)),
+                 1000 * time.count() / static_cast<double>(std::max<Int>(found, 1)));
+      all.insert(all.end(), row.begin(), row.end());
+    }
+  }
+
+  /// Returns whether every hunt with `--op` succeeded.
+  bool print_summary() const {
+    for (const auto& [filter, all] : hunts_) {
+      std::vector<Seconds> times;
+      for (const auto& detection : all) {
+        if (detection) times.push_back(detection->time);
+      }
+      std::ranges::sort(times);
+      fmt::print("{}: {} of {} campaigns found their fault; median {} cases and {:.0f} ms; most {}\n",
+                 filter == Filter::none ? "unfiltered" : "with --op", times.size(), all.size(),
+                 text_of(median_cases(all)), 1000 * times.at(times.size() / 2).count(),
+                 text_of(most_cases(all)));
+    }
+    return most_cases(hunts_.at(Filter::own_operators)).has_value();
+  }
+
+ private:
+  Int seeds_;
+  std::map<Filter, Detections> hunts_{{Filter::own_operators, {}}, {Filter::none, {}}};
+};
+
+bool score_kernels(Int seeds) {
+  const Baseline baseline(TYPICAL_PROBLEMS);
+  // A problem that also fails without the fault tells nothing about it.
+  const auto false_alarms = baseline.failures(launch_of({}));
+  std::map<Tolerance, Int> found;
+  Score score(seeds);
+  Score::print_heading("allclose  loosened");
+  for (const Variant& variant : faulty_variants()) {
+    score.print_row(variant.label(), variant);
+    for (const auto& [tolerance, failed] : baseline.failures(launch_of(variant))) {
+      const bool finds = !std::ranges::includes(false_alarms.at(tolerance), failed);
+      found[tolerance] += finds ? 1 : 0;
+      fmt::print("{:>10}", finds ? "found" : "missed");
+    }
+    fmt::print("\n");
+  }
+  fmt::print("\nallclose on {} problems finds {} of {}; loosened, {}\n", baseline.size(),
+             found[Tolerance::standard], kernel_faults.size(), found[Tolerance::loose]);
+  for (const Variant& variant : correct_variants()) {
+    const auto failed = baseline.failures(launch_of(variant));
+    fmt::print("  its false alarms on {}: {}; loosened, {}\n", variant.label(),
+               failed.at(Tolerance::standard).size(), failed.at(Tolerance::loose).size());
+  }
+  return score.print_summary();
+}
+
+bool score_folds([[maybe_unused]] Int seeds) {
+#ifdef TENSORCHECK_MUTANT_FOLDS
+  Score score(seeds);
+  Score::print_heading("mistake");
+  for (const Fold& fold : all_folds()) {
+    score.print_row(fold.name, fold);
+    fmt::print("  {}\n", fold.mistake);
+  }
+  return score.print_summary();
+#else
+  throw InputError("this build has no MLIR");
+#endif
+}
+
+/// Each kernel gets an equal share of the cases, from a seed of its own.
+bool leaves_correct_kernels_alone(Int cases) {
+  std::vector<Launch> launches;
+  for (const Variant& variant : correct_variants()) launches.push_back(launch_of(variant));
+  launches.push_back(find_backend("eigen"));
+
+  Counts total;
+  CampaignOptions options{.destination = {"tensorcheck-out"}};
+  const auto print = [](const std::string& label, const Counts& counts) {
+    fmt::print("{:14}{:>9} passed{:>5} failed{:>6} unsupported{:>6} undetermined\n", label,
+               counts.passed, counts.failed, counts.unsupported, counts.undetermined);
+  };
+  for (Int i = 0; i < std::ssize(launches); ++i) {
+    options.seed = 101 + i;
+    options.schedule.cases = (cases + i) / std::ssize(launches);
+    const Result result = fuzz_kernels(launches[i], options, {});
+    print(launches[i].backend, result.counts);
+    for (const auto& [reason, count] : result.not_judged) fmt::print("  {}: {}\n", reason, count);
+    if (result.counts.failed > 0) fmt::print("{}", render_terminal(result));
+    total += result.counts;
+  }
+  print("all", total);
+  return total.failed == 0;
+}
+
+bool run(const std::vector<std::string>& words) {
+  if (words.empty() || words.size() > 2) throw InputError("expected one or two arguments");
+  const Int number = words.size() == 2 ? std::stoll(words[1]) : words[0] == "correct" ? 1'000'000 : 3;
+  if (number < 1) throw InputError("the number must be positive");
+  if (words[0] == "kernels") return score_kernels(number);
+  if (words[0] == "folds") return score_folds(number);
+  if (words[0] == "correct") return leaves_correct_kernels_alone(number);
+  throw InputError("unknown part '" + words[0] + "'");
+}
+
+}  // namespace
+}  // namespace tensorcheck::mutants
+
+int main(int argc, char** argv) try {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  return tensorcheck::mutants::run({argv + 1, argv + argc}) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n%s", error.what(), tensorcheck::mutants::usage);
+  return 2;
+}

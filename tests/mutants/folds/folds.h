@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace tensorcheck {
+class Site;
+}
+
+namespace tensorcheck::mutants {
+
+/// A rewrite of TOSA, in a sound form and with one mistake.
+struct Fold {
+  std::string_view name;
+  /// The `--op` names that its author would test. It starts from the last one.
+  std::string_view operators;
+  std::string_view mistake;
+  /// Returns whether it fired.
+  bool (*apply)(Site& site, bool faulty);
+};
+
+std::vector<Fold> algebraic_folds();
+std::vector<Fold> layout_folds();
+std::vector<Fold> constant_folds();
+
+inline std::vector<Fold> all_folds() {
+  std::vector<Fold> all;
+  for (const auto& folds : {algebraic_folds(), layout_folds(), constant_folds()})
+    all.insert(all.end(), folds.begin(), folds.end());
+  return all;
+}
+
+}  // namespace tensorcheck::mutants

@@ -1,0 +1,121 @@
+// Pooling and resampling.
+
+#include <algorithm>
+
+#include "tests/mutants/kernels/kernels.h"
+
+namespace tensorcheck::mutants {
+namespace {
+
+struct Cell {
+  Int index;
+  float weight = 1;
+};
+using Cells = std::vector<Cell>;
+
+/// Each cell of `outer` with each of `inner`, which lie along a further axis of this size.
+Cells crossed(const Cells& outer, const Cells& inner, Int size) {
+  Cells cells;
+  cells.reserve(outer.size() * inner.size());
+  for (const Cell& a : outer) {
+    for (const Cell& b : inner) cells.push_back({a.index * size + b.index, a.weight * b.weight});
+  }
+  return cells;
+}
+
+/// Also multiplies `divisor` by what an average counts along this axis.
+Cells window_along(const Call& call, const Pool& op, Int d, Int window, Int size, Int& divisor) {
+  Cells cells;
+  if (!op.adaptive.empty()) {
+    const Int count = op.adaptive[d];
+    const Int end = ((window + 1) * size + (call.has("pool-adaptive-end") ? 0 : count - 1)) / count;
+    for (Int i = window * size / count; i < end; ++i) cells.push_back({i});
+    divisor *= std::ssize(cells);
+    return cells;
+  }
+  WindowAxis axis = op.window[d];
+  if (call.has("pool-dilation-ignored")) axis.dilation = 1;
+  Int padded = 0;
+  for (Int tap = 0; tap < op.kernel[d]; ++tap) {
+    const Int i = axis.position(window, tap);
+    if (i >= 0 && i < size) cells.push_back({i});
+    if (i < size + axis.pad_after || call.has("pool-counts-overhang")) ++padded;
+  }
+  const bool with_padding = op.kind == PoolKind::average_padded || call.has("pool-counts-padding");
+  divisor *= with_padding ? padded : std::ssize(cells);
+  return cells;
+}
+
+float pooled(const Call& call, const Pool& op, const Floats& values, Int divisor) {
+  if (op.kind != PoolKind::max) {
+    const float mean = sum(call, values) / static_cast<float>(divisor);
+    const bool truncates = call.has("pool-integer-division") && !is_float(call.source_type());
+    return truncates ? std::trunc(mean) : mean;
+  }
+  float largest = -infinite;
+  if (call.has("pool-max-from-zero")) largest = 0;
+  if (call.has("pool-max-from-lowest")) largest = std::numeric_limits<float>::lowest();
+  for (const float x : values)
+    largest = call.has("pool-max-drops-nan") ? std::max(largest, x) : maximum(largest, x);
+  return largest;
+}
+
+Cells samples_along(const Call& call, const Resample& op, Int output, Int outputs, Int size) {
+  const auto clamped = [&](float cell) { return std::clamp<Int>(std::lround(cell), 0, size - 1); };
+  const auto o = static_cast<float>(output);
+  if (op.interpolation == Interpolation::nearest) {
+    const float centre = call.has("resampling-nearest-floor") ? o : o + 0.5F;
+    return {{clamped(std::floor(centre * size / outputs))}};
+  }
+  const float position = call.has("resampling-align-corners")
+                             ? o * (size - 1) / std::max<Int>(outputs - 1, 1)
+                             : (o + 0.5F) * size / outputs - 0.5F;
+  const float left = std::floor(position);
+  return {{clamped(left), 1 - (position - left)}, {clamped(left + 1), position - left}};
+}
+
+/// Calls `along(axis, position, size)` for the cells of each result cell, then `combine(weights,
+/// values)` for each plane.
+template <class Along, class Combine>
+void slide(const Array& x, Array& y, Along along, Combine combine) {
+  const Shape plane = dims(y.shape, 2, rank(y.shape));
+  const Int x_cells = x.size_from(2);
+  const Int y_cells = y.size_from(2);
+  Floats values;
+  Floats weights;
+  for (Int p = 0; p < y_cells; ++p) {
+    const Index at = unflatten(plane, p);
+    Cells cells{{0}};
+    for (Int d = 0; d < rank(plane); ++d)
+      cells = crossed(cells, along(d, at[d], x.shape[d + 2]), x.shape[d + 2]);
+    weights.clear();
+    for (const Cell& cell : cells) weights.push_back(cell.weight);
+    for (Int image = 0; image < x.shape[0] * x.shape[1]; ++image) {
+      values.clear();
+      for (const Cell& cell : cells) values.push_back(x[image * x_cells + cell.index]);
+      y[image * y_cells + p] = combine(weights, values);
+    }
+  }
+}
+
+}  // namespace
+
+void run(const Call& call, const Pool& op, const Arrays& in, Arrays& out) {
+  Int divisor = 1;
+  slide(
+      in[0], out[0],
+      [&](Int d, Int at, Int size) {
+        if (d == 0) divisor = 1;
+        return window_along(call, op, d, at, size, divisor);
+      },
+      [&](const Floats&, const Floats& values) { return pooled(call, op, values, divisor); });
+}
+
+void run(const Call& call, const Resample& op, const Arrays& in, Arrays& out) {
+  slide(
+      in[0], out[0],
+      [&](Int d, Int at, Int size) { return samples_along(call, op, at, op.sizes[d], size); },
+      [&](const Floats& weights, const Floats& values) { return dot(call, weights, values); });
+}
+
+}  // namespace tensorcheck::mutants
