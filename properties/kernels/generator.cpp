@@ -50,6 +50,16 @@ const FamilyRow& row_of(Family family) {
 constexpr std::array<Int, 11> budgets{1 << 10, 1 << 16, 1 << 13, 1 << 18, 1 << 12, 1 << 15,
                                       1 << 20, 1 << 14, 1 << 11, 1 << 17, 1 << 14};
 
+/// Where no sum mixes the elements, a special value hides no other, and each of the many functions
+/// has edges of its own.
+ValueFamily usual_values(Family family, Int round) {
+  using enum ValueFamily;
+  constexpr std::array of_functions{exact, special, real, special, exact, special};
+  constexpr std::array of_others{exact, real, exact, special, exact, real};
+  const bool maps = family == Family::eltwise || family == Family::binary;
+  return (maps ? of_functions : of_others)[round % of_others.size()];
+}
+
 bool has(const std::vector<DType>& dtypes, DType dtype) {
   return std::ranges::count(dtypes, dtype) > 0;
 }
@@ -152,8 +162,6 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
     }
   }
   dtypes_ = options.dtypes;
-  using enum ValueFamily;
-  if (values_.empty()) values_ = {exact, real, exact, special, exact, real};
 }
 
 KernelCase KernelGenerator::draw(std::uint64_t seed, Int index) const {
@@ -178,8 +186,9 @@ KernelCase KernelGenerator::draw_declared(Family family, Int budget, ValueFamily
 
 KernelCase KernelGenerator::draw_here(Int index) const {
   const Int round = index / std::ssize(rotation_) + index % std::ssize(rotation_);
-  const ValueFamily values = values_[round % std::ssize(values_)];
   const Family family = rotation_[index % std::ssize(rotation_)];
+  const ValueFamily values =
+      values_.empty() ? usual_values(family, round) : values_[round % std::ssize(values_)];
   const Int budget = budgets[round % budgets.size()];
   if (!scopes_.empty()) return draw_declared(family, budget, values);
   Stratum stratum{.family = family,

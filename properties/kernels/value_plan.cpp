@@ -43,6 +43,11 @@ class Planner {
       fill.low = std::max(fill.low, static_cast<double>(min_integer(dtype)));
     }
     if (family_ != ValueFamily::special || argument.name == "variance") return fill;
+    if (extremum_sign(argument) != 0 && is_float(dtype) && coin(10)) {
+      // As under a mask, some windows hold nothing but the value that never wins.
+      const double never = numerics_.non_finite ? HUGE_VAL : float_format(dtype).max_finite;
+      return fill.mixed_with({-extremum_sign(argument) * never}, 2);
+    }
     // So few that most results of a long sum rest on none, and the rest mostly on one.
     const bool pooled = std::holds_alternative<Softmax>(problem_.op) ||
                         std::holds_alternative<Normalization>(problem_.op);
@@ -54,6 +59,16 @@ class Planner {
   /// A choice that all tensors of the case share.
   bool coin(std::uint64_t which, std::uint64_t sides = 2) const {
     return mix(seed_, which) % sides == 0;
+  }
+
+  /// 1 for the source of a maximum over many elements, -1 for that of a minimum, else 0.
+  double extremum_sign(const Argument& argument) const {
+    const auto* pool = std::get_if<Pool>(&problem_.op);
+    const auto* reduce = std::get_if<Reduce>(&problem_.op);
+    if (argument.name != "src") return 0;
+    if (pool != nullptr) return pool->kind == PoolKind::max ? 1 : 0;
+    if (reduce == nullptr) return 0;
+    return reduce->kind == ReduceKind::max ? 1 : reduce->kind == ReduceKind::min ? -1 : 0;
   }
 
   /// The smallest `exact_limit` of the tensors written.
@@ -108,6 +123,9 @@ class Planner {
       fill = Fill::integers(seed, -64, 63);
     }
     if (weights && signed_source && !full_int8_) fill.step = 2;
+    // Only large terms of one sign take a sum past 2^24, where an f32 accumulator rounds.
+    if (!exact() && problem_.terms() > 512 && output_limit() >= 0x1p24 && !coin(11, 4))
+      fill.low = std::floor(fill.high / 2);
     if (family_ != ValueFamily::special) return fill;
     return fill.mixed_with({fill.low * fill.step, fill.high * fill.step}, 2);
   }
@@ -143,7 +161,10 @@ class Planner {
     }
     // Far from zero, a softmax without its maximum overflows and a one-pass variance cancels.
     if (problem_.scales_result() && !problem_.is_product() && argument.name == "src" && coin(6, 3))
-      return Fill::reals(seed, 100, 102);
+      return coin(12) ? Fill::reals(seed, 100, 102) : Fill::reals(seed, -102, -100);
+    // An extremum that starts from zero shows only where all elements lie on its other side.
+    if (const double sign = extremum_sign(argument); sign != 0 && coin(13))
+      return sign > 0 ? Fill::reals(seed, -8, -1) : Fill::reals(seed, 1, 8);
     const double reach = coin(7, 4) ? 100 : coin(8) ? 8 : 1;
     return Fill::reals(seed, positive ? 0 : -reach, reach, coin(9, 3) ? 12 : 0);
   }

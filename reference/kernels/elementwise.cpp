@@ -34,7 +34,13 @@ void compute(const WeightedSum& op, const Operands& in, const Arithmetic& arithm
   for (Int i = 0; i < y.size(); ++i) {
     Sum sum(arithmetic);
     for (std::size_t k = 0; k < in.size(); ++k) {
-      sum.add((op.weights[k] * Real((*in[k])[i], arithmetic)).bound(), arithmetic.type());
+      const Real x((*in[k])[i], arithmetic);
+      Bound term = (op.weights[k] * x).bound();
+      // A fused product does not overflow by itself. The sum allows for one that does, since it
+      // allows the overflow of its terms of one sign.
+      if (x.bound().finite() && !term.finite())
+        term = unrounded_product(x.constant(op.weights[k]).bound(), x.bound());
+      sum.add(term, arithmetic.type());
     }
     y[i] = sum.total();
   }

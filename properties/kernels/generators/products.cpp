@@ -52,6 +52,14 @@ Layout matrix_layout(const Stratum& stratum, Int rank, bool may_transpose) {
   return layout.normalized();
 }
 
+/// Kernels split a sum into blocks of some hundred terms, and a narrow accumulator shows only after
+/// thousands. Sizes that are drawn one by one seldom get there.
+void maybe_lengthen_sums(Shape& mnk, Int budget) {
+  if (budget < 1024 || !percent(16)) return;
+  const Int terms = between(257, std::min<Int>(budget, 8192));
+  mnk = joined(Stratum::sizes(2, budget / terms), {terms});
+}
+
 }  // namespace
 
 Problem draw_product(const Stratum& stratum, const KernelOperator& op, const Shape& x,
@@ -106,7 +114,8 @@ Problem draw_matmul(const Stratum& stratum) {
   do {
     mnk = Stratum::sizes(3, stratum.budget / element_count(batch));
   } while (mnk[0] * mnk[1] > 1 && element_count(batch) * mnk[0] * mnk[1] > stratum.budget / 8);
-  if (between(0, 99) == 0) mnk[between(0, 2)] = 0;
+  maybe_lengthen_sums(mnk, stratum.budget / element_count(batch));
+  if (percent(3)) mnk[between(0, 2)] = 0;
   const Int all = (Int{1} << batch_rank) - 1;
   const Int a_mask = percent(80) ? all : between(0, all);
   const Int b_mask = (percent(55) ? all : between(0, all)) | (all & ~a_mask);
@@ -126,6 +135,7 @@ Problem draw_inner_product(const Stratum& stratum) {
   do {
     sizes = Stratum::sizes(3, stratum.budget / element_count(plane));
   } while (sizes[0] * sizes[1] > stratum.budget / 8);
+  maybe_lengthen_sums(sizes, stratum.budget / element_count(plane));
   return draw_product(stratum, InnerProduct(), joined({sizes[0], sizes[2]}, plane),
                       joined({sizes[1], sizes[2]}, plane), {sizes[1]});
 }
