@@ -65,10 +65,11 @@ class Score {
         if (detection) times.push_back(detection->time);
       }
       std::ranges::sort(times);
-      fmt::print("{}: {} of {} campaigns found their fault; median {} cases and {:.0f} ms; most {}\n",
-                 filter == Filter::none ? "unfiltered" : "with --op", times.size(), all.size(),
-                 text_of(median_cases(all)), 1000 * times.at(times.size() / 2).count(),
-                 text_of(most_cases(all)));
+      fmt::print(
+          "{}: {} of {} campaigns found their fault; median {} cases and {:.0f} ms; most {}\n",
+          filter == Filter::none ? "unfiltered" : "with --op", times.size(), all.size(),
+          text_of(median_cases(all)), 1000 * times.at(times.size() / 2).count(),
+          text_of(most_cases(all)));
     }
     return most_cases(hunts_.at(Filter::own_operators)).has_value();
   }
@@ -84,7 +85,7 @@ bool score_kernels(Int seeds) {
   const auto false_alarms = baseline.failures(launch_of({}));
   std::map<Tolerance, Int> found;
   Score score(seeds);
-  Score::print_heading("allclose  loosened");
+  Score::print_heading("allclose  loosened  mistake");
   for (const Variant& variant : faulty_variants()) {
     score.print_row(variant.label(), variant);
     for (const auto& [tolerance, failed] : baseline.failures(launch_of(variant))) {
@@ -92,7 +93,7 @@ bool score_kernels(Int seeds) {
       found[tolerance] += finds ? 1 : 0;
       fmt::print("{:>10}", finds ? "found" : "missed");
     }
-    fmt::print("\n");
+    fmt::print("  {}\n", kernel_faults.at(*variant.fault).mistake);
   }
   fmt::print("\nallclose on {} problems finds {} of {}; loosened, {}\n", baseline.size(),
              found[Tolerance::standard], kernel_faults.size(), found[Tolerance::loose]);
@@ -145,7 +146,9 @@ bool leaves_correct_kernels_alone(Int cases) {
 
 bool run(const std::vector<std::string>& words) {
   if (words.empty() || words.size() > 2) throw InputError("expected one or two arguments");
-  const Int number = words.size() == 2 ? std::stoll(words[1]) : words[0] == "correct" ? 1'000'000 : 3;
+  const Int number = words.size() == 2       ? std::stoll(words[1])
+                     : words[0] == "correct" ? 1'000'000
+                                             : 3;
   if (number < 1) throw InputError("the number must be positive");
   if (words[0] == "kernels") return score_kernels(number);
   if (words[0] == "folds") return score_folds(number);

@@ -24,7 +24,7 @@ struct Motif {
 constexpr auto motifs = std::to_array<Motif>({
     {"abs abs", 1},
     {"add add", 1},
-    {"add sub", 1},
+    {"add sub", 2},
     {"bitwise_not bitwise_not", 1},
     {"cast cast", 4},
     {"ceil floor", 1},
@@ -36,6 +36,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {"conv2d clamp", 1},
     {"equal select", 1},
     {"exp log", 1},
+    {"floor ceil", 1},
     {"floor floor", 1},
     {"greater select", 1},
     {"greater_equal select", 1},
@@ -49,7 +50,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {"negate abs", 1},
     {"negate negate", 2},
     {"pad avg_pool2d", 2},
-    {"pad conv2d", 2},
+    {"pad conv2d", 4},
     {"pad conv3d", 1},
     {"pad depthwise_conv2d", 2},
     {"pad max_pool2d", 4},
@@ -61,7 +62,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {"rescale rescale", 1},
     {"reshape reshape", 2},
     {"reshape transpose", 1},
-    {"reverse reverse", 1},
+    {"reverse reverse", 2},
     {"rsqrt reciprocal", 1},
     {"slice slice", 2},
     {"tile *", 1},
@@ -203,7 +204,11 @@ void ProgramGenerator::add_stratum(const Chain& chain, Int weight) {
 std::vector<DType> ProgramGenerator::dtypes_for(const Chain& chain, bool extended) const {
   std::vector<DType> types;
   for (const DType type : palette_.dtypes) {
-    const auto takes = [&](const OperatorInfo* op) { return !op || op->takes(type, extended); };
+    const auto takes = [&](const OperatorInfo* op) {
+      // A negation further on reads what a comparison gives, not the type that the chain starts
+      // from.
+      return !op || op->takes(type, extended) || (op != chain[0] && op->name == "logical_not");
+    };
     if (!std::ranges::all_of(chain, takes)) continue;
     types.insert(types.end(), chain[0]->standard.has(type) ? dtype_weight(type) : 2, type);
   }

@@ -35,6 +35,14 @@ Real either(const Real& one_form, const Real& another) {
 /// The halving may come last, after the product has overflowed.
 Real half_product(const Real& a, const Real& b) { return either(0.5 * a * b, 0.5 * (a * b)); }
 
+/// log(1 + e^(a x)) / a is x long before a x overflows, and a kernel may say so without the
+/// product.
+Real soft_relu(const Real& x, double a) {
+  const Real product = a * x;
+  const Real direct = quotient(softplus(product), x.constant(a));
+  return product.bound().high == infinity ? either(direct, x) : direct;
+}
+
 Real stepped(const Real& x, double (*step)(double)) {
   Bound result = image(x.bound(), step);
   if (result.contains(0)) result = hull(result, {.low = -0.0, .high = 0.0});
@@ -62,7 +70,7 @@ Real formula(const Unary& op, const Real& x) {
     case F::abs: return abs(x);
     case F::sqrt: return sqrt(x);
     case F::linear: return b + a * x;
-    case F::soft_relu: return quotient(softplus(a * x), x.constant(a));
+    case F::soft_relu: return soft_relu(x, a);
     case F::sigmoid: return sigmoid(x);
     case F::exp: return exp(x);
     case F::gelu_tanh: return half_product(x, 1 + gelu_tanh_gate(x));

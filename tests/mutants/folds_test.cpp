@@ -19,6 +19,11 @@ TEST_F(MutantFolds, AllAreFoundAndMostEarly) {
   EXPECT_LT(median_cases(detections).value(), 100);
 }
 
+TEST_F(MutantFolds, AChainThatChangesItsTypeIsDrawnUnfiltered) {
+  const std::vector<Fold> folds = all_folds();
+  EXPECT_TRUE(hunt(*std::ranges::find(folds, "not-greater", &Fold::name), Filter::none, 1));
+}
+
 TEST_F(MutantFolds, TheCountIsThatOfTheCampaign) {
   const Fold fold = all_folds().at(0);
   CampaignOptions options{.seed = 1, .ops = split(fold.operators, ' '), .destination = {folder}};

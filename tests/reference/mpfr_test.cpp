@@ -103,8 +103,8 @@ std::vector<Unary> with_parameters(F function) {
     case F::hard_swish:
     case F::hard_sigmoid: return {{function, 1.0F / 6, 0.5}, {function, -1.7F, 0.3F}};
     case F::pow:
-      return {{function, 1, 0},       {function, 1, 0.5},      {function, -0.3F, 2},
-              {function, 1.7F, 3},    {function, 0.3F, -1},    {function, 1, 1.3F}};
+      return {{function, 1, 0},    {function, 1, 0.5},   {function, -0.3F, 2},
+              {function, 1.7F, 3}, {function, 0.3F, -1}, {function, 1, 1.3F}};
     default: return {{function}};
   }
 }
@@ -112,6 +112,7 @@ std::vector<Unary> with_parameters(F function) {
 /// The edges of the type, and `count` numbers from each of three ranges.
 std::vector<double> points(DType type, Int count) {
   std::vector<double> all = special_values(type, {});
+  for (double& x : all) x = round_to(x, type);
   const FloatFormat& format = float_format(type);
   const double most = std::min(format.max_finite / 2, 0x1p127);
   for (const Fill& fill : {Fill::reals(1, -8, 8, 4), Fill::reals(2, -110, 110),
@@ -131,8 +132,8 @@ class Audit {
     informative_ += informative(bound, type_) ? 1 : 0;
     const double nearest = truth.rounded(type_);
     if (!accepts(bound, Tensor({type_, {}}, {nearest}), 0)) {
-      return testing::AssertionFailure() << nearest << " is refused by " << bound.value << ", "
-                                         << allowed_text(bound, type_);
+      return testing::AssertionFailure()
+             << nearest << " is refused by " << bound.value << ", " << allowed_text(bound, type_);
     }
     if (type_ == DType::f64 || !bound.finite() || !truth.is_finite())
       return testing::AssertionSuccess();

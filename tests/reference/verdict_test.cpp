@@ -24,7 +24,8 @@ KernelCase case_of(const KernelOperator& op, const std::vector<Shape>& shapes,
 bool passes(const KernelCase& test, double usual, double last) {
   const std::vector<Tensor> inputs = test.inputs();
   std::vector<Tensor> outputs(inputs.size());
-  Tensor& result = outputs.back() = materialize(Fill::literal({usual}), test.problem.results[0].type());
+  Tensor& result = outputs.back() =
+      materialize(Fill::literal({usual}), test.problem.results[0].type());
   if (result.size() > 0) result.set(result.size() - 1, last);
   const Oracle oracle(test, inputs, {});
   return !oracle.judge(outputs) && oracle.informative();
@@ -35,8 +36,8 @@ TEST(Verdict, EachExtremeMatchesOnlyItself) {
   for (const Int size : {1, 67}) {
     for (const double right : extremes) {
       const Pool pool{.kernel = {2}, .window = {{}}};
-      for (const KernelCase& test :
-           {case_of(Cast(), {{size, size}}, {{right}}), case_of(pool, {{size, size, 3}}, {{right}})}) {
+      for (const KernelCase& test : {case_of(Cast(), {{size, size}}, {{right}}),
+                                     case_of(pool, {{size, size, 3}}, {{right}})}) {
         for (const double given : extremes) {
           EXPECT_EQ(passes(test, right, given),
                     given == right || (std::isnan(given) && std::isnan(right)))
@@ -68,8 +69,8 @@ TEST(Verdict, AnEmptyResultPassesAndAnEmptySumIsZero) {
 
 TEST(Verdict, AWeightedSumMayFuseAProductThatWouldOverflow) {
   const WeightedSum sum{{1, 2}};
-  const KernelCase cancels = case_of(sum, {{1}, {1}}, {{-FLT_MAX}, {FLT_MAX}});
-  EXPECT_TRUE(passes(cancels, 0, FLT_MAX));
+  const KernelCase cancels = case_of(sum, {{1}, {1}}, {{-0x1p127}, {0x1p127}});
+  EXPECT_TRUE(passes(cancels, 0, 0x1p127));
   EXPECT_TRUE(passes(cancels, 0, infinity));
   EXPECT_FALSE(passes(cancels, 0, 0));
 

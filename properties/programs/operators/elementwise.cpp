@@ -40,18 +40,36 @@ void add_partner(Builder& builder, Step& step, const std::vector<double>& favour
   if (percent(35)) std::swap(step.operands[0], step.operands[1]);
 }
 
-void draw_sum(Builder& builder, Step& step) { add_partner(builder, step, {0, 0, -0.0, 1}); }
+/// Often takes back what the operation before has added.
+void draw_sum(Builder& builder, Step& step) {
+  const std::optional<Step> inner = builder.producer(step.operands[0], "add");
+  if (inner && percent(50)) return step.operands.push_back(one_of(inner->operands));
+  add_partner(builder, step, {0, 0, -0.0, 1});
+}
 
 void draw_bitwise(Builder& builder, Step& step) { add_partner(builder, step, {0, -1, 1}); }
+
+/// Floats that are equal with other bits, or unordered.
+Int awkward_constant(Builder& builder, const TensorType& type) {
+  std::vector<double> values(std::min<Int>(element_count(type.shape), 7));
+  const double odd = builder.palette().finite ? 1 : std::nan("");
+  for (double& value : values) value = one_of({0.0, -0.0, odd});
+  return builder.constant(type, values);
+}
 
 /// For the operators that order two values.
 void draw_ordering(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
+  const Step first = builder.program().steps[step.operands[0]];
+  if (is_float(type) && first.op == nullptr && !first.is_argument() &&
+      std::ranges::count(builder.palette().families, ValueFamily::special) > 0 && percent(40)) {
+    step.operands = {awkward_constant(builder, first.type), awkward_constant(builder, first.type)};
+    return;
+  }
   std::vector<double> favourites{0, lowest_value(type), highest_value(type)};
   if (!builder.palette().finite) favourites.insert(favourites.end(), {-HUGE_VAL, HUGE_VAL});
   // Two constants are seldom equal by chance.
-  const std::vector<double>& own = builder.program().steps[step.operands[0]].values;
-  if (!own.empty()) favourites.insert(favourites.end(), 4, own[0]);
+  if (!first.values.empty()) favourites.insert(favourites.end(), 4, first.values[0]);
   add_partner(builder, step, favourites);
 }
 

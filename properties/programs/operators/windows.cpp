@@ -24,9 +24,13 @@ DType weight_type(DType input) { return is_float(input) ? input : DType::s8; }
 void draw_zero_points(Builder& builder, Step& step, DType other) {
   const DType type = builder.type(step.operands[0]).dtype;
   const std::optional<Step> pad = builder.producer(step.operands[0], "pad");
-  const bool matches_pad = pad && type == DType::s8 && percent(65);
-  step.parameters[Key::input_zp] = {matches_pad ? static_cast<Int>(pad->values[0])
-                                                : builder.zero_point(type)};
+  Int zero_point = builder.zero_point(type);
+  if (pad && type == DType::s8) {
+    // A pad with 0 looks like the operator's own padding, and is not unless the zero point is 0.
+    const auto value = static_cast<Int>(pad->values[0]);
+    zero_point = percent(value == 0 ? 35 : 65) ? value : between(-128, 127);
+  }
+  step.parameters[Key::input_zp] = {zero_point};
   step.parameters[Key::other_zp] = {builder.zero_point(other)};
   if (type == DType::f16) step.parameters[Key::widen] = {between(0, 1)};
 }
