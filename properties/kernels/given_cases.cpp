@@ -8,6 +8,7 @@
 #include "properties/kernels/onednn/benchdnn.h"
 #include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/value_plan.h"
+#include "properties/workers/problem_json.h"
 #include "reports/this_run.h"
 #include "support/files.h"
 #include "support/line_reader.h"
@@ -18,6 +19,14 @@ namespace {
 
 /// Up to this much work, a problem is run on every implementation, the slow scalar ones included.
 constexpr double small_work = 1 << 24;
+
+/// Later releases spell it the same, so that they can resume a run.
+std::string stored_form(const GivenCase& given) {
+  if (given.complete) return case_to_json(given.test);
+  const Json parts{encode(given.test.problem), encode(given.test.execution),
+                   given.logged_implementations};
+  return parts.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 class Collector {
  public:
@@ -105,9 +114,7 @@ class Collector {
          std::ranges::count(options_.dtypes, problem.operands[0].dtype) == 0)) {
       ++left_out_;
     } else {
-      add_to_digest(given.complete ? case_to_json(given.test)
-                                   : to_text(Request{problem, given.test.execution}) +
-                                         given.logged_implementations);
+      add_to_digest(stored_form(given));
       cases_.push_back(std::move(given));
     }
   }

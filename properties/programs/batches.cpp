@@ -17,6 +17,15 @@ Int batch_end(Int position) {
   return end > position ? end : position + largest_batch - (position - end) % largest_batch;
 }
 
+/// The functions of a batch, and their variables, are named by their position in it.
+std::string without_function_numbers(std::string text) {
+  for (std::size_t at = text.find("@f"); at != std::string::npos; at = text.find("@f", at)) {
+    at += 2;
+    text.erase(at, text.find_first_not_of("0123456789", at) - at);
+  }
+  return text;
+}
+
 }  // namespace
 
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
@@ -83,11 +92,12 @@ TriedBatch BatchRunner::run(const std::vector<ProgramCase>& cases) {
 
 std::string without_place(const std::string& reason) {
   const std::size_t file = reason.find(".mlir:");
-  if (file == std::string::npos) return reason;
+  if (file == std::string::npos) return without_function_numbers(reason);
   const std::size_t start = reason.rfind(' ', file);
   const std::size_t end = std::min(reason.find(' ', file), reason.size());
-  return start == std::string::npos ? reason.substr(std::min(end + 1, reason.size()))
-                                    : reason.substr(0, start) + reason.substr(end);
+  return without_function_numbers(start == std::string::npos
+                                      ? reason.substr(std::min(end + 1, reason.size()))
+                                      : reason.substr(0, start) + reason.substr(end));
 }
 
 }  // namespace tensorcheck::programs

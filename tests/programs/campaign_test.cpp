@@ -1,4 +1,5 @@
 #include "properties/programs/campaign.h"
+#include "properties/programs/batches.h"
 
 #include <gtest/gtest.h>
 
@@ -111,6 +112,11 @@ TEST_F(FuzzOptimizer, RefusalsAndBrokenOutputAreInvalid) {
     EXPECT_EQ(finding.verdict, Verdict::invalid) << command;
     EXPECT_EQ(finding.ops, Words{"tosa.erf"}) << command;
   }
+}
+
+TEST(Reasons, DoNotTellWhereInItsBatchAProgramStood) {
+  EXPECT_EQ(without_place("@f629_state0 is unpredictable"), "@f_state0 is unpredictable");
+  EXPECT_EQ(without_place("before.mlir:7:3: it calls @f12"), "it calls @f");
 }
 
 TEST_F(FuzzOptimizer, ACrashThatNeedsTwoFunctionsIsReported) {
