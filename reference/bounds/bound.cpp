@@ -61,7 +61,14 @@ std::string value_text(const Bound& bound, DType type) {
 std::string allowed_text(const Bound& bound, DType type) {
   if (bound.unpredictable) return "unpredictable";
   if (bound.definite() || !bound.has_numbers()) return "exact";
-  return "[" + number_text(bound.low, type) + ", " + number_text(bound.high, type) + "]" +
+  // An end that was rounded outward would seem to allow the very value that it refuses.
+  const auto end_text = [&](double end, double inward) {
+    const double near = round_to(end, type);
+    const bool outside = type == DType::f32 && (near - end) * inward < 0;
+    return number_text(
+        outside ? std::nextafter(static_cast<float>(near), static_cast<float>(inward)) : end, type);
+  };
+  return "[" + end_text(bound.low, infinity) + ", " + end_text(bound.high, -infinity) + "]" +
          (bound.nan ? " or nan" : "");
 }
 

@@ -43,6 +43,25 @@ Real soft_relu(const Real& x, double a) {
   return product.bound().high == infinity ? either(direct, x) : direct;
 }
 
+/// With these parameters, the hard functions are commonly written with relu6(x + 3) / 6, or with
+/// x / 6 + 1/2.
+bool has_relu6_form(double slope, double offset) {
+  return (slope == 1.0F / 6 || slope == 1.0 / 6) && offset == 0.5;
+}
+
+Real hard_sigmoid(const Real& x, double slope, double offset) {
+  const Real ramp = clip(offset + slope * x, 0, 1);
+  if (!has_relu6_form(slope, offset)) return ramp;
+  const Real six = x.constant(6);
+  return either(ramp, clip(either(quotient(3 + x, six), offset + x / six), 0, 1));
+}
+
+Real hard_swish(const Real& x, double slope, double offset) {
+  const Real gated = x * hard_sigmoid(x, slope, offset);
+  if (!has_relu6_form(slope, offset)) return gated;
+  return either(gated, quotient(x * clip(3 + x, 0, 6), x.constant(6)));
+}
+
 Real stepped(const Real& x, double (*step)(double)) {
   Bound result = image(x.bound(), step);
   if (result.contains(0)) result = hull(result, {.low = -0.0, .high = 0.0});
@@ -81,8 +100,8 @@ Real formula(const Unary& op, const Real& x) {
     case F::clip_v2: return clip(x, a, b, op.nan_mode);
     case F::pow: return a * power(x, b);
     case F::round: return stepped(x, [](double v) { return std::nearbyint(v); });
-    case F::hard_swish: return x * clip(b + a * x, 0, 1);
-    case F::hard_sigmoid: return clip(b + a * x, 0, 1);
+    case F::hard_swish: return hard_swish(x, a, b);
+    case F::hard_sigmoid: return hard_sigmoid(x, a, b);
     case F::mish: return x * tanh(softplus(x));
     case F::negate: return -x;
     case F::reciprocal: return reciprocal(x);

@@ -43,6 +43,42 @@ class Holds : public testing::Test {
       .folder = testing::TempDir() + "tensorcheck-" + std::to_string(getpid())};
 };
 
+TEST(Matcher, ShowsNoBoundThatHoldsTheRefusedValue) {
+  for (int i = 1; i < 20; ++i) {
+    const Floats x{static_cast<float>(i) / 7};
+    const tensorcheck::ExpectedResult expected({.op = "eltwise", .function = "exp"}, {x});
+    for (const float away : {0.F, 100.F}) {
+      Floats y{std::exp(x[0])};
+      while (expected.judge(y).passed) y[0] = std::nextafter(y[0], away);
+      const std::string message = expected.judge(y).message;
+      const std::string bound = message.substr(message.find("bound [") + 7);
+      EXPECT_TRUE(y[0] < std::stof(bound) || y[0] > std::stof(bound.substr(bound.find(',') + 1)))
+          << message;
+    }
+  }
+}
+
+TEST_F(Holds, ForTheHardFunctionsWrittenWithRelu6) {
+  const auto check = [&]<class T>(const char* function, T (*formula)(T)) {
+    const tensorcheck::Property property{.op = "eltwise",
+                                         .functions = function,
+                                         .dtypes = sizeof(T) == 4 ? "f32" : "f64",
+                                         .ranks = "1",
+                                         .cases = 100,
+                                         .folder = copying.folder};
+    return tensorcheck::holds(property, [&](const Call& call) {
+      std::transform(call.input<T>(0), call.input<T>(0) + call.output_elements(), call.output<T>(),
+                     formula);
+    });
+  };
+  EXPECT_TRUE(check("hard_sigmoid", +[](float x) { return std::clamp(x + 3, 0.F, 6.F) / 6; }));
+  EXPECT_TRUE(check("hard_swish", +[](float x) { return x * std::clamp(x + 3, 0.F, 6.F) / 6; }));
+  EXPECT_TRUE(check("hard_swish", +[](float x) { return x * std::clamp(x / 6 + .5F, 0.F, 1.F); }));
+  EXPECT_TRUE(check("hard_swish", +[](double x) { return x * std::clamp(x + 3, 0., 6.) / 6; }));
+  EXPECT_FALSE(
+      check("hard_sigmoid", +[](float x) { return std::clamp(x + 3, 0.F, 6.F) * .16667F; }));
+}
+
 TEST_F(Holds, EachPropertyOfATestRunsItsOwnKernel) {
   const std::array results{failure(copy), failure([](const Call&) {}), failure(copy)};
   EXPECT_THAT(results, testing::ElementsAre("it holds", HasSubstr("wrong: reorder"), "it holds"));
