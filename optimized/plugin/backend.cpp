@@ -26,6 +26,13 @@ std::string text_of(const char* text) {
   return json::parse(raw.dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
+/// For what stands in headlines and tables.
+std::string line_of(const char* text) {
+  std::string line = text_of(text);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
 /// Reads a struct that was compiled against an older or a newer header.
 template <class Struct>
 Struct read_struct(const void* start, std::size_t size, std::size_t least, const char* member) {
@@ -71,8 +78,8 @@ struct Implementation {
 class PluginBackend : public Backend {
  public:
   explicit PluginBackend(const TensorcheckPlugin& plugin)
-      : info_{.name = text_of(plugin.name),
-              .version = text_of(plugin.version),
+      : info_{.name = line_of(plugin.name),
+              .version = line_of(plugin.version),
               .contract = {parse_contract(text_of(plugin.contract))},
               .isas = {{.validated = true}}} {
     if (info_.name.empty()) throw InputError("it has no name");
@@ -114,7 +121,7 @@ class PluginBackend : public Backend {
                       kernel.context);
       const auto ask = [&] { return implementation.kernel.decline(frame.next_call()); };
       if (const char* declined = kernel.decline == nullptr ? nullptr : enter(ask)) {
-        own_reason = *declined == '\0' ? "declined without a reason" : text_of(declined);
+        own_reason = *declined == '\0' ? "declined without a reason" : line_of(declined);
         continue;
       }
       const auto prepare = [&](std::span<const Buffer> buffers, Workspace& workspace) {
@@ -137,7 +144,7 @@ class PluginBackend : public Backend {
                                   text_of(kernel.layouts), text_of(kernel.features)};
     const Scope scope(declared);
     if (kernel.run == nullptr) throw InputError("run is null");
-    const std::string name = text_of(kernel.name).empty() ? info_.name : text_of(kernel.name);
+    const std::string name = text_of(kernel.name).empty() ? info_.name : line_of(kernel.name);
     if (name == "all" || name == "first" || name == "dispatch")
       throw InputError("the name '" + name + "' has a meaning of its own");
     implementations_.push_back({name, scope, kernel});

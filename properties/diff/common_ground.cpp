@@ -1,6 +1,7 @@
 #include "properties/diff/common_ground.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace tensorcheck::diff {
 namespace {
@@ -29,6 +30,11 @@ Isa joined(const std::string& cap, const Pair<BackendInfo>& backends, const Isa&
   return isa;
 }
 
+auto words_of(const DeclaredKernel& kernel) {
+  return std::tie(kernel.op, kernel.functions, kernel.dtypes, kernel.ranks, kernel.layouts,
+                  kernel.features);
+}
+
 }  // namespace
 
 BackendInfo common_ground(const Pair<BackendInfo>& backends) {
@@ -37,6 +43,10 @@ BackendInfo common_ground(const Pair<BackendInfo>& backends) {
   BackendInfo common = head;
   common.threaded = base.threaded || head.threaded;
   common.general = base.general && head.general;
+  for (const DeclaredKernel& kernel : base.declared) {
+    if (std::ranges::count(head.declared, words_of(kernel), words_of) == 0)
+      common.declared.push_back(kernel);
+  }
 
   Contract& contract = common.contract;
   contract.bf16_flushes |= base.contract.bf16_flushes;

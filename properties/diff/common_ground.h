@@ -6,8 +6,8 @@
 namespace tensorcheck::diff {
 
 /// What cases are drawn for: the values and instruction sets that both backends take, and the types
-/// and threads that either does, so that a lost type shows. Each is still judged by its own
-/// contract.
+/// and threads that either does, so that a lost type shows; where plugins declare kernels, those of
+/// either. Each is still judged by its own contract.
 BackendInfo common_ground(const Pair<BackendInfo>& backends);
 
 }  // namespace tensorcheck::diff

@@ -11,6 +11,7 @@
 #include "properties/diff/examples.h"
 #include "properties/kernels/campaign.h"
 #include "properties/kernels/given_cases.h"
+#include "properties/kernels/hang_limit.h"
 #include "properties/kernels/near.h"
 
 namespace tensorcheck::diff {
@@ -89,6 +90,8 @@ class KernelDiff {
 
   /// Runs one case in each of these ways.
   Commit run(std::vector<KernelCase> variants, Int job) {
+    if (hang_limit_.has_given_up(variants[0]))
+      return [this, test = variants[0]](Int) { count_given_up(test); };
     std::vector<PairedTrial> trials;
     Samples samples;
     for (KernelCase& test : variants) {
@@ -96,6 +99,10 @@ class KernelDiff {
       if (trials.back().outcomes.base.hangs() || trials.back().outcomes.head.hangs()) break;
     }
     return [this, trials = std::move(trials), samples = std::move(samples)](Int committer) {
+      if (hang_limit_.gives_up(trials[0].test, result_)) {
+        count_given_up(trials[0].test);
+        return;
+      }
       count(trials);
       const bool changed = triage_.record(trials, checkers_[committer]);
       for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -111,6 +118,13 @@ class KernelDiff {
         if (is_worth_timing(trial.test) && speed_sample_.offer(trial)) break;
       }
     };
+  }
+
+  void count_given_up(const KernelCase& test) {
+    const std::string op = name(test.problem.family());
+    const Outcome outcome = HangLimit::outcome();
+    const Standing standing{outcome.status, op + ": " + outcome.reason};
+    count_case({standing, standing}, {op}, result_);
   }
 
   void count(const std::vector<PairedTrial>& trials) {
@@ -161,6 +175,7 @@ class KernelDiff {
   ChangeTriage triage_;
   AccuracyLedger accuracy_;
   SpeedSample speed_sample_;
+  HangLimit hang_limit_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "properties/campaign/batched_run.h"
 #include "properties/kernels/given_cases.h"
+#include "properties/kernels/hang_limit.h"
 #include "properties/kernels/near.h"
 #include "properties/kernels/triage.h"
 
@@ -43,12 +44,17 @@ struct Campaign {
   Commit check(std::vector<KernelCase> variants, Int job) {
     std::vector<Trial> trials;
     for (KernelCase& test : variants) {
-      Outcome outcome = checkers[job].check(test);
+      Outcome outcome =
+          hang_limit.has_given_up(test) ? HangLimit::outcome() : checkers[job].check(test);
       trials.push_back({std::move(test), std::move(outcome)});
       if (trials.back().outcome.hangs()) break;
     }
     return [this, trials = std::move(trials)](Int committer) {
-      triage.record(trials, checkers[committer]);
+      if (hang_limit.gives_up(trials[0].test, result)) {
+        triage.record({{trials[0].test, HangLimit::outcome()}}, checkers[committer]);
+      } else {
+        triage.record(trials, checkers[committer]);
+      }
     };
   }
 
@@ -56,6 +62,7 @@ struct Campaign {
   BackendInfo backend;
   Result result;
   Triage triage;
+  HangLimit hang_limit;
 };
 
 }  // namespace

@@ -28,6 +28,14 @@ class Plugin : public InScratch {
   Ran unruly(const std::string& variable, const std::string& how, const std::string& options = "") {
     return fuzz(variable + "=" + shell_quote(how), "unruly_plugin", "--cases 12 " + options);
   }
+  Ran diff(const std::string& environment, const std::string& base, const std::string& head,
+           const std::string& options) {
+    const Ran ran =
+        run(environment + " tensorcheck diff --cases 60 --jobs 1 --speed-time 0 --base " +
+            shell_quote(base) + " --head " + shell_quote(head) + " --json stdout " + options);
+    result = Json::parse(read_bytes(folder / "stdout"));
+    return ran;
+  }
   Json shrunk_shape(int operand) const {
     const Json saved =
         Json::parse(read_text(folder / result["findings"][0]["case"].get<std::string>()));
@@ -44,6 +52,26 @@ TEST_F(Plugin, EveryOperatorIsStatedAsDocumented) {
     EXPECT_GE(result["coverage"][name(family)]["counts"]["passed"], 15) << name(family);
   EXPECT_THAT(ran.output, Not(HasSubstr("is not declared")));
   EXPECT_THAT(ran.output, Not(HasSubstr("interface has no")));
+}
+
+TEST_F(Plugin, SixteenBitFloatsAreStatedAsDocumented) {
+  for (const std::string dtype : {"f16", "bf16"}) {
+    const Ran ran = fuzz("", "naive_plugin", "--cases 100 --dtype " + dtype);
+    EXPECT_EQ(ran.status, 0) << ran.output;
+    EXPECT_GT(result["counts"]["passed"], 50) << dtype;
+  }
+}
+
+TEST_F(Plugin, TruncatingToBf16IsWrongUnlessDeclared) {
+  EXPECT_EQ(unruly("CONTRACT=finite_only DECLARING", "bf16").status, 1);
+  EXPECT_EQ(unruly("CONTRACT=finite_only,truncates_floats DECLARING", "bf16").status, 0);
+}
+
+TEST_F(Plugin, ADiffDrawsWhatEitherSideDeclares) {
+  diff("", library("unruly_plugin"), "eigen", "");
+  EXPECT_EQ(result["counts"]["passed"], 60);
+  diff("", library("naive_plugin"), library("unruly_plugin"), "");
+  EXPECT_THAT(result["comparison"]["support_lost"].dump(), HasSubstr("matmul"));
 }
 
 TEST_F(Plugin, FiltersNarrowTheDeclarationOrLeaveNothingToJudge) {
@@ -109,6 +137,19 @@ TEST_F(Plugin, AHangIsAFinding) {
     EXPECT_EQ(result["findings"][0]["verdict"], "hang") << how;
     EXPECT_LT(ran.output.size(), 70000) << how;
   }
+}
+
+TEST_F(Plugin, AnOperatorThatKeepsHangingIsGivenUp) {
+  const std::string limits = "--timeout 100ms --shrink-time 100ms";
+  const auto expect_given_up = [&](const Ran& ran) {
+    EXPECT_EQ(ran.status, 1) << ran.output;
+    EXPECT_EQ(result["counts"]["failed"], 3);
+    EXPECT_GT(result["counts"]["undetermined"], 40);
+    EXPECT_EQ(result["not_judged"]["reorder: given up after repeated hangs"],
+              result["counts"]["undetermined"]);
+  };
+  expect_given_up(unruly("RUNNING", "hang", "--cases 60 " + limits));
+  expect_given_up(diff("RUNNING=hang", "eigen", library("unruly_plugin"), limits));
 }
 
 TEST_F(Plugin, WhatIsHarmlessPasses) {

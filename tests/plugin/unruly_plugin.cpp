@@ -57,8 +57,16 @@ const char* copy(const TensorcheckCall* call) {
   return how == "fail" ? "no luck" : nullptr;
 }
 
+const char* chop(const TensorcheckCall* call) {
+  for (int64_t i = 0; i < call->inputs[0].shape[0]; ++i) {
+    static_cast<uint16_t*>(call->outputs[0].data)[i] =
+        static_cast<const uint32_t*>(call->inputs[0].data)[i] >> 16;
+  }
+  return nullptr;
+}
+
 const char* decline_odd(const TensorcheckCall* call) {
-  return call->inputs[0].shape[0] % 2 == 1 ? "odd \xFF length" : nullptr;
+  return call->inputs[0].shape[0] % 2 == 1 ? "odd \xFF\nlength" : nullptr;
 }
 
 const char* do_nothing(const TensorcheckCall*) { return nullptr; }
@@ -81,6 +89,7 @@ const TensorcheckPlugin* tensorcheck_plugin() {
   TensorcheckKernel& kernel = kernels[0].known;
   const std::string how = setting("DECLARING");
   if (how == "two") plugin.kernel_count = 2;
+  if (how == "bf16") kernel = {.op = "reorder", .dtypes = "f32:bf16", .ranks = "1", .run = chop};
   if (how == "choosy") kernel.decline = decline_odd;
   if (how == "version") plugin.interface_version = 99;
   if (how == "size") plugin.struct_size = 8;
@@ -90,6 +99,7 @@ const TensorcheckPlugin* tensorcheck_plugin() {
   if (how == "impostor") plugin.name = "onednn";
   if (how == "empty") plugin.kernel_count = 0;
   if (how == "contract") plugin.contract = "finite_only fast";
+  if (how == "bf16") plugin.contract = std::getenv("CONTRACT");
   if (how == "op") kernel.op = "fft";
   if (how == "functions") kernel.op = "eltwise";
   if (how == "dtypes") kernel.dtypes = "f32:f8";
