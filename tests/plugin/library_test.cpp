@@ -169,6 +169,14 @@ std::string explained(const tensorcheck::ResultMatcher& matcher, const View& act
   return matcher.MatchAndExplain(actual, &text) ? "it matches" : text.str();
 }
 
+TEST(Matcher, ANormalizationMayScaleLast) {
+  const Floats x{3, 3};
+  const Floats scale{3e38F, 1};
+  const auto right = is_result_of({.op = "lnorm", .has_scale = true}, {{x, {1, 2}}, scale});
+  EXPECT_THAT(Floats({0, 0}), right);
+  EXPECT_THAT(Floats({0, 1}), Not(right));
+}
+
 TEST(Matcher, TakesWhatHoldsElements) {
   const Floats a{1, 2, 3, 4};
   const std::array<float, 6> padded_b{5, 7, -1, 6, 8, -1};
