@@ -78,9 +78,8 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
   Int selected = 0;
   bool sound = true;
   backend.for_each_kernel(request.problem, request.execution.threads, [&](const Kernel& kernel) {
-    if (!request.execution.selects(kernel.implementation, selected == 0) ||
-        selected++ < request.skip)
-      return true;
+    if (!request.execution.selects(kernel.implementation, selected == 0)) return true;
+    if (selected++ < request.skip) return true;
     channel.send(Message::started, kernel.implementation);
     channel.flush();
     const CallResult result =
