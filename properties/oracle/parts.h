@@ -30,7 +30,7 @@ Int main_output(const std::vector<Argument>& arguments);
 
 /// Boxes that can each be computed as a problem of their own, as small as helps.
 std::vector<Box> independent_boxes(const Problem& problem);
-/// The least such box that yields the element at `index` of `argument`.
+/// The least box that yields the element at `index` of `argument`.
 Box box_around(const Problem& problem, Int argument, const Index& index);
 /// By the naive kernels, for one of those boxes.
 std::vector<Piece> evaluate_box(const Call& call, const Box& box);

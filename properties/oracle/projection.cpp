@@ -78,7 +78,8 @@ bool projection_confirms(const Product& product, const Tensor& output) {
       product.steps->empty() ? survey({}) : survey(product.steps->front().operand.view.numbers());
   if (!product.dense.survey.integers() || !product.gathered.survey.integers() ||
       !product.dense.regular() || !product.gathered.regular() || !bias.integers() ||
-      product.largest_sum() + bias.largest >= exact_limit)
+      product.largest_sum() + bias.largest >= exact_limit ||
+      std::max(product.dense.survey.largest, product.gathered.survey.largest) >= exact_limit)
     return false;
   const FloatView view(output);
   if (const Survey found = survey(view.numbers());

@@ -40,6 +40,23 @@ TEST(Benchdnn, DerivesTheTrailingPaddingAndCountsDilationFromZero) {
   EXPECT_EQ(problem("--deconv --mb=5 ic1oc1iw4kw3sw2pw1").results[0].shape, (Shape{5, 1, 7}));
 }
 
+TEST(Benchdnn, ReadsTheFunctionsOfRelease2) {
+  EXPECT_EQ(std::get<Unary>(problem("--eltwise --alg=soft_relu_v2 --alpha=2 4x4").op),
+            (Unary{UnaryFunction::soft_relu, 2}));
+  EXPECT_EQ(problem("--ip --attr-post-ops=hardswish+hardswish:0.25 ic2oc2").post_ops,
+            (std::vector<PostOp>{Unary{UnaryFunction::hard_swish, 1.0F / 6, 0.5},
+                                 Unary{UnaryFunction::hard_swish, 0.25}}));
+}
+
+TEST(Benchdnn, ReadsTensorsThatEarlyRelease2JoinsWithUnderscores) {
+  EXPECT_EQ(problem("--conv --attr-zero-points=src:common:1*_dst:per_dim_1:2* ic2oc2iw1kw1"),
+            problem("--conv --attr-zero-points=src:common:1+dst:per_dim_1 ic2oc2iw1kw1"));
+  EXPECT_EQ(problem("--binary --attr-scales=src:common:0.5_src1:common:2 2x3:2x3"),
+            problem("--binary --attr-scales=src:common:0.5+src1:common:2 2x3:2x3"));
+  EXPECT_EQ(read("--conv --attr-scales=attr_post_op_dw_wei:per_oc ic2oc2iw1kw1").at(0).unsupported,
+            "scales of a post-op");
+}
+
 TEST(Benchdnn, ReadsTypesLayoutsAndAttributes) {
   const Problem matmul = problem(
       "--matmul --dt=u8:s8:s32 --stag=acb --strides=::24x4x1 --bia-dt=f32 --bia_mask=4 "

@@ -121,6 +121,18 @@ TEST_F(Log, HonoursLayoutsAndAttributes) {
             (std::vector<PostOp>{SumPostOp(), Unary{UnaryFunction::hard_swish, 1.0F / 6, 0.5}}));
 }
 
+TEST_F(Log, IgnoresTheParametersOfHardswishWhereItsReleaseDoes) {
+  const auto function = [&](const std::string& release) {
+    return std::get<Unary>(
+        problem("onednn_verbose,info,oneDNN v" + release +
+                " (commit 0)\nonednn_verbose,exec,cpu,eltwise,jit:avx2,forward_inference,"
+                "data_f32::blocked:ab:f0,,alg:eltwise_hardswish alpha:1 beta:0,2x3")
+            .op);
+  };
+  EXPECT_EQ(function("2.7.3"), (Unary{UnaryFunction::hard_swish, 1.0F / 6, 0.5}));
+  EXPECT_EQ(function("3.0.1"), (Unary{UnaryFunction::hard_swish, 1}));
+}
+
 TEST_F(Log, KeepsTheOrderOfDepthwiseWeights) {
   const Problem conv = problem(
       "dnnl_verbose,exec,cpu,convolution,ref:any,forward_inference,src_f32::blocked:acb:f0 "

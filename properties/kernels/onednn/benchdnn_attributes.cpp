@@ -99,8 +99,12 @@ void set_coefficients(Problem& problem, TensorSpec& tensor, std::span<const std:
 }
 
 void take_coefficients(Options& options, Problem& problem, bool zero_points) {
-  for (const std::string& entry :
-       entries_of(options.take(zero_points ? "attr-zero-points" : "attr-scales"))) {
+  std::string list = options.take(zero_points ? "attr-zero-points" : "attr-scales");
+  // Early 2.x has an underscore between one tensor's value and the next tensor.
+  for (std::size_t at = list.find('_', 1); at != std::string::npos; at = list.find('_', at + 1)) {
+    if (matches("[0-9.*]_[sdw]", list.substr(at - 1, 3))) list[at] = '+';
+  }
+  for (const std::string& entry : entries_of(list)) {
     Words parts = split(entry, ':');
     if (parts.size() < 2)
       throw InputError("'" + entry + "' is not of the form TENSOR:POLICY[:VALUE]");

@@ -156,7 +156,9 @@ Unary parse_eltwise(std::string name, double alpha, double beta, bool& from_resu
   if (name == "brelu" || name == "bounded_relu") return {F::clip, 0, alpha};
   if (name == "gelu") return {F::gelu_tanh};
   if (name == "logsigmoid") return {F::soft_relu, -1};
-  if (name == "srelu" || name == "soft_relu") return {F::soft_relu, alpha == 0 ? 1 : alpha};
+  if (matches("srelu|soft_relu|soft_relu_v2", name)) return {F::soft_relu, alpha == 0 ? 1 : alpha};
+  // There hardswish has no parameters, and with zeros it would be zero everywhere.
+  if (name == "hardswish" && alpha == 0 && beta == 0) return {F::hard_swish, 1.0F / 6, 0.5};
   for (const F function : every<F>()) {
     if (onednn::eltwise_name(function) != name) continue;
     const bool both = matches("clip*|hard*|linear|pow", name);

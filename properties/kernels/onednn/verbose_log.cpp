@@ -119,6 +119,8 @@ void LogReader::take_info(std::string_view text) {
     if (!std::ranges::all_of(split(usual_columns, ','), has)) return;
     if (columns.back().starts_with("exec_time")) columns.back() = "exec_time";
     file_.columns = columns;
+  } else if (text.starts_with("info,oneDNN v")) {
+    file_.before_3 = matches("[12].*", std::string(after(" v")));
   } else if (text.starts_with("info,cpu,isa:")) {
     file_.isa = isa_described_as(std::string(after("isa:")));
   } else if (text.starts_with("info,cpu,") && text.find("nthr:") != npos) {
@@ -162,6 +164,7 @@ void LogReader::take_call(std::string_view component, bool whole) {
 
   ++file_.calls;
   key_.assign(component)
+      .append(file_.before_3 ? "2" : "3")
       .append(file_.isa)
       .append(std::to_string(file_.threads))
       .append(ran ? "," : ";");
@@ -188,7 +191,8 @@ void LogReader::add_call(std::string_view component, bool ran) {
   }
   const auto text = [&](std::string_view column) { return std::string(field(column)); };
   const LoggedCall call{text("primitive"),  text("prop_kind"), text("memory_descriptors"),
-                        text("attributes"), text("auxiliary"), text("problem_desc")};
+                        text("attributes"), text("auxiliary"), text("problem_desc"),
+                        file_.before_3};
   const std::string engine = split(field("engine"), ':')[0];
   Entry entry{.place = place(),
               .family = family_of_primitive(call.primitive),

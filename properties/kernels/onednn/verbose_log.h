@@ -32,6 +32,7 @@ class LogReader {
     std::vector<std::string> columns;
     Int threads = 1;
     std::string isa;
+    bool before_3 = false;
     std::vector<Entry> entries;
     /// Calls that were built with open sizes. The lines of their runs have the sizes.
     std::vector<Entry> open_sized;

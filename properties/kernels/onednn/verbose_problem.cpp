@@ -70,9 +70,9 @@ class Translator {
     set_layouts(problem);
     guess_trailing_padding(problem);
     if (auto* const norm = std::get_if<Normalization>(&problem.op)) norm->epsilon = usual_epsilon;
-    // 2.x has no parameters for hardswish, and prints zeros.
-    const auto mend = [](Unary* op) {
-      if (op != nullptr && *op == Unary{UnaryFunction::hard_swish})
+    // 2.x has no parameters for hardswish, and prints whatever the caller passed.
+    const auto mend = [&](Unary* op) {
+      if (op != nullptr && op->function == UnaryFunction::hard_swish && call_.before_3)
         *op = {op->function, 1.0F / 6, 0.5};
     };
     mend(std::get_if<Unary>(&problem.op));

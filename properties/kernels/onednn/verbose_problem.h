@@ -15,6 +15,7 @@ struct LoggedCall {
   std::string attributes;
   std::string auxiliary;
   std::string sizes;
+  bool before_3 = false;  ///< The log names a release before 3.0.
 };
 
 /// Nothing for a primitive that tensorcheck lacks.
