@@ -35,7 +35,8 @@ bool all_close(const Tensor& actual, const Tensor& expected, Tolerance tolerance
   const double relative = !is_float(type) ? 0 : std::max(standard, loose ? 1e-3 : 0);
   const double absolute = !is_float(type) ? (loose ? 1 : 0) : (loose ? 1e-3 : 1e-5);
   for (Int i = 0; i < expected.size(); ++i) {
-    if (!(std::abs(actual.at(i) - expected.at(i)) <= absolute + relative * std::abs(expected.at(i))))
+    if (!(std::abs(actual.at(i) - expected.at(i)) <=
+          absolute + relative * std::abs(expected.at(i))))
       return false;
   }
   return true;

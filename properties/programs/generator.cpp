@@ -38,7 +38,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {"exp log", 1},
     {"floor ceil", 1},
     {"floor floor", 1},
-    {"greater select", 1},
+    {"greater select", 2},
     {"greater_equal select", 1},
     {"greater logical_not", 1},
     {"log exp", 1},
@@ -220,7 +220,9 @@ Style ProgramGenerator::draw_style(const Chain& chain) const {
   const Int folded = chain.size() == 1 ? 22 : 6;
   Style style = draw::weighted<Style>(
       {{folded, {100, 100}}, {folded, {100, 20}}, {44, {55, 50}}, {12, {0, 50}}});
-  style.extended = percent(extended_percent) || dtypes_for(chain, false).empty();
+  // Only beyond TOSA are there unsigned operands, which a comparison may take for signed ones.
+  const bool compares = chain.size() == 1 && chain[0]->name.starts_with("greater");
+  style.extended = percent(compares ? 50 : extended_percent) || dtypes_for(chain, false).empty();
   const auto overflows = [](const OperatorInfo* op) { return op == nullptr || op->overflows; };
   style.modest = percent(std::ranges::any_of(chain, overflows) ? 92 : 25);
   return style;

@@ -94,6 +94,9 @@ Real operator/(const Real& a, const Real& b) {
       ratio = hull(ratio, {.low = -infinity, .high = infinity});
     if (divisor.high > 0 && dividend.contains(0)) ratio.include(0);
   }
+  // Between two infinite ends lie finite numbers, which an infinite divisor takes to zero.
+  if (dividend.low == -infinity && dividend.high == infinity && reaches_infinity(divisor))
+    ratio = hull(ratio, {.low = -0.0, .high = 0.0});
   const bool exact =
       ratio.low == ratio.high && std::fma(ratio.low, divisor.low, -dividend.low) == 0;
   return a.with(a.arithmetic().rounded(ratio, exact));

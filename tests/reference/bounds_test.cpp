@@ -114,6 +114,13 @@ TEST(Real, AComputedZeroMayHaveEitherSign) {
   EXPECT_TRUE(allows(rsqrt(Real({.value = 1e-9, .low = -1e-6, .high = 1e-6}, f32)).bound(), 1e9));
 }
 
+TEST(Real, AnyNumberOverInfinityMayBeZero) {
+  const Bound ratio = (Real({.low = -infinity, .high = infinity}, f32) / real(-infinity)).bound();
+  EXPECT_TRUE(allows(ratio, 0));
+  EXPECT_TRUE(allows(ratio, not_a_number));
+  EXPECT_FALSE(allows(ratio, 1));
+}
+
 TEST(Real, AComparisonAcrossAStepAllowsBothAnswers) {
   const Bound unsure = (Real(widened(Bound::exactly(1), 0.1), f32) > 1.05).bound();
   EXPECT_TRUE(allows(unsure, 0) && allows(unsure, 1));

@@ -30,8 +30,8 @@ class HalfCodes : public testing::TestWithParam<DType> {
     for (unsigned code = 0; std::isfinite(meaning(code)); ++code) {
       for (const double x : {meaning(code), (meaning(code) + meaning(code + 1, true)) / 2}) {
         for (const double near :
-             {x, std::nextafter(x, 0), std::nextafter(x, infinity),
-              double{std::nextafterf(x, 0)}, double{std::nextafterf(x, INFINITY)}}) {
+             {x, std::nextafter(x, 0), std::nextafter(x, infinity), double{std::nextafterf(x, 0)},
+              double{std::nextafterf(x, INFINITY)}}) {
           all.insert(all.end(), {near, -near});
         }
       }

@@ -134,11 +134,11 @@ Problem draw_pool(const Stratum& stratum) {
   Pool pool{.kind = one_of(every<PoolKind>()), .kernel = draw_kernel(axes, stratum.budget / 32)};
   const Shape sizes =
       Stratum::sizes(axes + 2, stratum.budget / (16 + 8 * element_count(pool.kernel)));
-  // Ceil mode differs only where cells are left over.
-  pool.ceil_mode = stratum.general && percent(25);
-  const Geometry geometry =
-      draw_geometry(dims(sizes, 2, axes + 2), pool.kernel, !pool.ceil_mode && percent(70));
+  Geometry geometry = draw_geometry(dims(sizes, 2, axes + 2), pool.kernel, percent(70));
   pool.window = geometry.window;
+  pool.ceil_mode = stratum.general && percent(25);
+  // Ceil mode differs only where cells are left over.
+  for (Int d = 0; d < axes && pool.ceil_mode; ++d) geometry.cells[d] += pool.window[d].stride / 2;
   if (stratum.general && percent(15)) {
     pool = {.kind = pool.kind, .adaptive = percent(40) ? Shape(axes, 1) : Stratum::sizes(axes, 64)};
   }

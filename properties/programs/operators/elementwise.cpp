@@ -49,11 +49,16 @@ void draw_sum(Builder& builder, Step& step) {
 
 void draw_bitwise(Builder& builder, Step& step) { add_partner(builder, step, {0, -1, 1}); }
 
-/// Floats that are equal with other bits, or unordered.
+/// Floats that are equal with other bits or unordered, and integers whose order rests on their
+/// sign.
 Int awkward_constant(Builder& builder, const TensorType& type) {
   std::vector<double> values(std::min<Int>(element_count(type.shape), 7));
   const double odd = builder.palette().finite ? 1 : std::nan("");
-  for (double& value : values) value = one_of({0.0, -0.0, odd});
+  for (double& value : values) {
+    value = is_float(type.dtype)
+                ? one_of({0.0, -0.0, odd})
+                : one_of({1.0, lowest_value(type.dtype), highest_value(type.dtype)});
+  }
   return builder.constant(type, values);
 }
 
@@ -61,7 +66,7 @@ Int awkward_constant(Builder& builder, const TensorType& type) {
 void draw_ordering(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
   const Step first = builder.program().steps[step.operands[0]];
-  if (is_float(type) && first.op == nullptr && !first.is_argument() &&
+  if (first.op == nullptr && !first.is_argument() &&
       std::ranges::count(builder.palette().families, ValueFamily::special) > 0 && percent(40)) {
     step.operands = {awkward_constant(builder, first.type), awkward_constant(builder, first.type)};
     return;
@@ -119,6 +124,9 @@ void draw_product(Builder& builder, Step& step) {
   step.parameters[Key::shift] = {shift};
   step.type.dtype = builder.style().extended && percent(40) ? type : DType::s32;
   const double unit = std::ldexp(1, static_cast<int>(shift));
+  // With a shift, 1 only looks like the neutral factor.
+  if (shift > 0 && percent(20))
+    return step.operands.push_back(builder.constant(builder.broadcasting(step.operands[0]), {1}));
   add_partner(builder, step, {0, 0, unit, unit, 1, -1, 2});
 }
 
@@ -152,10 +160,11 @@ void spell_negate(Statement& s) {
 
 void draw_clamp(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
-  const bool whole = percent(15);
+  const bool whole = percent(20);
+  const Int infinite_percent = one_of<Int>({0, 65, 100});
   for (const double end : {lowest_value(type), highest_value(type)}) {
     const double drawn = builder.element(type);
-    const double outermost = is_float(type) && percent(65) ? end * HUGE_VAL : end;
+    const double outermost = is_float(type) && percent(infinite_percent) ? end * HUGE_VAL : end;
     step.values.push_back(whole || percent(15) || std::isnan(drawn) ? outermost : drawn);
   }
   std::ranges::sort(step.values);
@@ -256,10 +265,13 @@ TensorType infer_table(Step& /*step*/, const Operands& operands) {
 
 void draw_rescale(Builder& builder, Step& step) {
   const TensorType input = builder.type(step.operands[0]);
-  const DType result = step.type.dtype = one_of({DType::s8, DType::s16, DType::s32});
+  const bool unit = percent(35);
+  // One that keeps the scale and the type looks like an identity.
+  const bool keeps_type = unit && input.dtype != DType::s48 && percent(70);
+  const DType result = step.type.dtype =
+      keeps_type ? input.dtype : one_of({DType::s8, DType::s16, DType::s32});
   const bool scale16 = input.dtype == DType::s48 || percent(30);
   const Int bits = scale16 ? 14 : 30;
-  const bool unit = percent(25);
   const Int channels = !input.shape.empty() && percent(30) ? input.shape.back() : 1;
   auto& parameters = step.parameters;
   for (Int c = 0; c < channels; ++c) {
@@ -384,7 +396,7 @@ constexpr std::array table{
         row("negate", 2, integers | floats, wide_types, draw_negate, infer_negate, spell_negate)),
     overflowing(row("pow", 1, floats, float64, draw_power, infer_binary)),
     row("reciprocal", 2, floats, float64),
-    overflowing(row("rescale", 2, integers | Types{DType::s48}, {}, draw_rescale, infer_rescale,
+    overflowing(row("rescale", 3, integers | Types{DType::s48}, {}, draw_rescale, infer_rescale,
                     spell_rescale)),
     row("rsqrt", 1, floats, float64),
     row("select", 5, castable, other_types, draw_select, infer_select, spell_select),

@@ -145,7 +145,7 @@ void draw_reshape(Builder& builder, Step& step) {
       for (; left % factor == 0; left /= factor) shape[between(0, rank(shape) - 1)] *= factor;
     }
   }
-  if (builder.style().extended && !shape.empty() && percent(40))
+  if (builder.style().extended && !shape.empty() && percent(70))
     shape[between(0, rank(shape) - 1)] = open_size;
   step.parameters[Key::new_shape] = shape;
 }

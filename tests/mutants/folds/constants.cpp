@@ -68,9 +68,8 @@ bool fold_reduction(Site& site, Function function) {
 }
 
 bool divide(Site& site, bool faulty) {
-  return fold_binary(site, [&](Number a, Number b) {
-    return faulty ? std::floor(a / b) : std::trunc(a / b);
-  });
+  return fold_binary(
+      site, [&](Number a, Number b) { return faulty ? std::floor(a / b) : std::trunc(a / b); });
 }
 
 bool multiply_and_shift(Site& site, bool faulty) {
@@ -108,7 +107,8 @@ bool compare_unsigned(Site& site, bool faulty) {
     const Number half = std::ldexp(Number{1}, bit_width(type) - 1);
     return faulty && x >= half ? x - 2 * half : x;
   };
-  return !is_float(type) && fold_binary(site, [&](Number a, Number b) { return read(a) > read(b); });
+  return !is_float(type) &&
+         fold_binary(site, [&](Number a, Number b) { return read(a) > read(b); });
 }
 
 bool compare_bits(Site& site, bool faulty) {

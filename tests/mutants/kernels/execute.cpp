@@ -61,6 +61,7 @@ void apply_post_ops(const Call& call, std::span<const Buffer> buffers, Array& y)
   const Buffer& result = buffers[problem.operands.size()];
   auto next = buffers.begin() + std::ssize(problem.operands) + std::ssize(problem.results);
   std::vector<std::pair<PostOp, const Buffer*>> steps;
+  steps.reserve(problem.post_ops.size());
   for (const PostOp& step : problem.post_ops)
     steps.emplace_back(step, std::holds_alternative<BinaryPostOp>(step) ? &*next++ : &result);
   if (call.has("post-ops-reversed")) std::ranges::reverse(steps);

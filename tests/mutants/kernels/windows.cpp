@@ -116,7 +116,8 @@ void run(const Call& call, const Resample& op, const Arrays& in, Arrays& out) {
       in[0], out[0],
       [&](Int d, Int at, Int size) { return samples_along(call, op, at, op.sizes[d], size); },
       [&](const Floats& weights, const Floats& values) {
- return op.interpolation == Interpolation::nearest ? values[0] : dot(call, weights, values); });
+        return op.interpolation == Interpolation::nearest ? values[0] : dot(call, weights, values);
+      });
 }
 
 }  // namespace tensorcheck::mutants
