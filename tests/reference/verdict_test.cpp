@@ -67,6 +67,15 @@ TEST(Verdict, AnEmptyResultPassesAndAnEmptySumIsZero) {
   EXPECT_FALSE(passes(no_terms, 0, FLT_TRUE_MIN));
 }
 
+TEST(Verdict, ANormalizationMayDivideBeforeItsScaleOverflows) {
+  const Normalization norm{
+      .kind = NormKind::layer, .statistics = Statistics::internal, .scale = true};
+  const KernelCase test = case_of(norm, {{1, 1}, {1}}, {{3}, {FLT_MAX}});
+  EXPECT_TRUE(passes(test, 0, 0));
+  EXPECT_TRUE(passes(test, 0, NAN));
+  EXPECT_FALSE(passes(test, 0, 1));
+}
+
 TEST(Verdict, AWeightedSumMayFuseAProductThatWouldOverflow) {
   const WeightedSum sum{{1, 2}};
   const KernelCase cancels = case_of(sum, {{1}, {1}}, {{-0x1p127}, {0x1p127}});
