@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/limit_flags.h"
 #include "properties/workers/executor.h"
 #include "support/heap.h"
 #include "support/text.h"
@@ -40,6 +41,7 @@ ExitStatus dispatch(int argc, char** argv) {
   for (const Command& command : commands) {
     CLI::App* const subcommand = app.add_subcommand(command.name, command.summary);
     actions[subcommand] = command.declare(*subcommand);
+    declare_limits(*subcommand);
   }
   try {
     app.parse(argc, argv);

@@ -3,6 +3,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "ir/import.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -12,7 +13,7 @@ bool is_holdable(mlir::ShapedType type) {
   for (const Int size : type.getShape()) {
     count = llvm::SaturatingMultiply<std::uint64_t>(count, std::max<Int>(size, 1));
   }
-  return type.getRank() <= max_rank && count <= max_folded_elements &&
+  return type.getRank() <= limit(Limit::rank) && count <= max_folded_elements &&
          find_dtype(type.getElementType());
 }
 

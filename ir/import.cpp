@@ -9,6 +9,7 @@
 
 #include "ir/quantization.h"
 #include "ir/tosa/lowering.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -132,7 +133,7 @@ class Importer {
 
   /// Imports `op` alone. Small constant operands keep their values, and the rest are arguments.
   void check(mlir::Operation* op) {
-    constexpr Int longest_list = 2 * max_rank;
+    const Int longest_list = 2 * limit(Limit::rank);
     for (const mlir::Value operand : op->getOperands()) {
       const DeclaredType type = to_declared(operand.getType());
       if (!type.is_static()) return;
@@ -185,11 +186,11 @@ class Importer {
   ValueId constant(mlir::Attribute elements, DType dtype) {
     const auto shaped = mlir::dyn_cast<mlir::ElementsAttr>(elements);
     const Int count = shaped ? element_count(shaped.getShapedType().getShape().vec()) : 1;
-    if (count > max_graph_elements || constant_elements_ + count > max_constant_elements) {
-      throw LimitError("past the limit of " + std::to_string(max_graph_elements) +
-                       " elements in a constant, or " + std::to_string(max_constant_elements) +
-                       " in all");
-    }
+    const Int most = program_element_limit();
+    if (count > most) throw LimitError("a constant is " + past_limit(Limit::elements, most));
+    if (constant_elements_ + count > 4 * most)
+      throw LimitError("the constants together are four times " +
+                       past_limit(Limit::elements, most));
     constant_elements_ += count;
     return builder_.constant(constant_tensor(elements, dtype));
   }
@@ -227,9 +228,7 @@ class Importer {
   Results import_region(mlir::Operation* owner, unsigned index, const Results& arguments) {
     mlir::Region& region = owner->getRegion(index);
     located(owner, [&] {
-      if (depth_ == max_call_depth) {
-        throw LimitError("calls and regions nest deeper than " + std::to_string(max_call_depth));
-      }
+      if (depth_ == limit(Limit::call_depth)) throw LimitError(past_limit(Limit::call_depth));
       if (region.empty()) throw InputError("a region is empty");
       if (!region.hasOneBlock()) throw Unsupported("a region has several blocks");
       if (region.front().empty() || !is_terminator(&region.front().back())) {
@@ -247,10 +246,9 @@ class Importer {
   }
 
   void import_located(mlir::Operation* op) {
-    if (++operations_ > max_operations) {
-      throw LimitError(message_at(op, "with its calls inlined, the function is past the limit of " +
-                                          std::to_string(max_operations) + " operations"));
-    }
+    if (++operations_ > limit(Limit::operations))
+      throw LimitError(message_at(
+          op, "with its calls inlined, the function is " + past_limit(Limit::operations)));
     const std::string_view name = name_of(op);
     const Results operands = operands_of(op);
     // The operations inside these three give their errors a place themselves.

@@ -13,9 +13,6 @@
 namespace tensorcheck {
 
 inline constexpr Int dynamic_size = -1;
-/// Calls and regions together may nest this deep, and expand to this many operations.
-inline constexpr int max_call_depth = 64;
-inline constexpr Int max_operations = Int{1} << 19;
 
 /// What TOSA promises, on an implementation that follows IEEE 754 wherever it has the choice.
 inline constexpr Numerics tosa_numerics{.accuracy = Accuracy::tosa, .integers_wrap = false};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/vocabulary/error.h"
+#include "reference/vocabulary/limits.h"
 #include "support/files.h"
 
 namespace tensorcheck {
@@ -61,6 +62,7 @@ std::vector<Source> split_source(const Source& source, std::string_view marker) 
 
 void check_safe_to_parse(const Source& source) {
   const std::string_view text = source.text;
+  const Int most = limit(Limit::nesting);
   std::string open;
   int signs = 0;  // The parser of affine maps also recurses on each sign in a row.
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -95,10 +97,8 @@ void check_safe_to_parse(const Source& source) {
         break;
       default: break;
     }
-    if (static_cast<int>(open.size()) + signs > max_nesting) {
-      throw LimitError(place(source, i) + ": nested deeper than the limit of " +
-                       std::to_string(max_nesting) + " levels");
-    }
+    if (std::ssize(open) + signs > most)
+      throw LimitError(place(source, i) + ": the nesting is " + past_limit(Limit::nesting));
   }
 }
 

@@ -16,9 +16,6 @@ struct Source {
 
 inline constexpr std::string_view split_marker = "// -----";
 
-/// Brackets may nest this deep. MLIR's parser recurses on them without a limit of its own.
-inline constexpr int max_nesting = 200;
-
 /// Reads a file, or standard input for "-". Throws InputError.
 Source read_source(const std::filesystem::path& path);
 
@@ -26,7 +23,7 @@ Source read_source(const std::filesystem::path& path);
 std::vector<Source> split_source(const Source& source, std::string_view marker = split_marker);
 
 /// Throws InputError, with the place, for what would crash MLIR's parser: brackets nested deeper
-/// than `max_nesting`, and `array<index: ...>`.
+/// than the limit, on which it recurses without one of its own, and `array<index: ...>`.
 void check_safe_to_parse(const Source& source);
 
 }  // namespace tensorcheck

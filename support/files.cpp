@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "reference/vocabulary/error.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -27,8 +28,7 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 }
 
 [[noreturn]] void too_large(const fs::path& path) {
-  throw LimitError(
-      fmt::format("{}: the file is past the limit of {} MiB", path.string(), max_file_bytes >> 20));
+  throw LimitError(path.string() + ": the file is " + past_limit(Limit::file_size));
 }
 
 std::string from_utf16(std::string bytes, const fs::path& path) {
@@ -61,13 +61,14 @@ std::string read_bytes(const fs::path& path) {
   std::FILE* const file = path == "-" ? stdin : opened.get();
   if (file == nullptr) fail(path, "open");
   std::error_code no_size;
-  if (fs::file_size(path, no_size) > max_file_bytes && !no_size) too_large(path);
+  if (std::cmp_greater(fs::file_size(path, no_size), limit(Limit::file_size)) && !no_size)
+    too_large(path);
   std::string bytes;
   std::array<char, 1 << 16> chunk{};
   while (std::feof(file) == 0) {
     bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
     if (std::ferror(file) != 0) fail(path, "read");
-    if (bytes.size() > max_file_bytes) too_large(path);
+    if (std::ssize(bytes) > limit(Limit::file_size)) too_large(path);
   }
   return bytes;
 }

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
 namespace tensorcheck {
-
-inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
 
 /// The bytes of a file, or of standard input for "-". Throws InputError with the cause.
 std::string read_bytes(const std::filesystem::path& path);

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "reference/vocabulary/limits.h"
 #include "reference/vocabulary/tensor.h"
 
 namespace tensorcheck {
 namespace {
-
-constexpr int max_json_depth = 64;
 
 void print(const Json& json, int depth, std::string& text) {
   const auto nested = [](const Json& member) { return member.is_structured(); };
@@ -36,8 +35,8 @@ void print(const Json& json, int depth, std::string& text) {
 
 Json parse_json(const std::string& text, const std::string& file) {
   const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth <= max_json_depth) return true;
-    throw LimitError(fmt::format("{}: nesting is past the limit of {}", file, max_json_depth));
+    if (depth <= limit(Limit::nesting)) return true;
+    throw LimitError(file + ": the nesting is " + past_limit(Limit::nesting));
   };
   try {
     return Json::parse(text, limit_depth);

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "cli/commands.h"
+#include "cli/limit_flags.h"
 #include "folding/command_line.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -42,7 +42,7 @@ ExitStatus run_opt(const OptCommand& command) {
 Action declare_opt(CLI::App& command) {
   // CLI11 has neither long flags with one dash nor flags whose order matters.
   command.prefix_command()->allow_extras()->footer(opt_flags_help());
-  return [&command] { return run_opt(parse_opt_command(command.remaining())); };
+  return [&command] { return run_opt(parse_opt_command(take_limits(command.remaining()))); };
 }
 
 }  // namespace tensorcheck

@@ -27,7 +27,7 @@ func.func @endless() -> tensor<i1> {
 }
 
 // RUN: %exits 2 tensorcheck run %s --function recursive 2>&1 | FileCheck %s --check-prefix=DEPTH
-// DEPTH: calls and regions nest deeper than 64
+// DEPTH: past the limit of 100 calls and regions within one another, which --max-call-depth raises
 func.func @recursive(%x: tensor<f32>) -> tensor<f32> {
   %y = call @recursive(%x) : (tensor<f32>) -> tensor<f32>
   return %y : tensor<f32>
@@ -41,14 +41,14 @@ func.func @huge(%x: tensor<100000x100000xf32>) -> tensor<100000x100000xf32> {
 }
 
 // RUN: %exits 2 tensorcheck run %s --function slow 2>&1 | FileCheck %s --check-prefix=WORK
-// WORK: 'tosa.matmul': the program is past the limit of 2^35 multiply-adds
+// WORK: 'tosa.matmul': the program is past the limit of 34359738368 multiply-adds in one run, which --max-work raises
 func.func @slow(%x: tensor<1x5000x5000xf32>) -> tensor<1x5000x5000xf32> {
   %y = tosa.matmul %x, %x : (tensor<1x5000x5000xf32>, tensor<1x5000x5000xf32>) -> tensor<1x5000x5000xf32>
   return %y : tensor<1x5000x5000xf32>
 }
 
 // RUN: %exits 2 tensorcheck run %s --function huge_constant 2>&1 | FileCheck %s --check-prefix=SPLAT
-// SPLAT: 'tosa.const': past the limit of 33554432 elements in a constant
+// SPLAT: 'tosa.const': a constant is past the limit of 33554432 elements, which --max-elements raises
 func.func @huge_constant() -> tensor<16000x16000xf32> {
   %y = "tosa.const"() <{values = dense<1.0> : tensor<16000x16000xf32>}> : () -> tensor<16000x16000xf32>
   return %y : tensor<16000x16000xf32>

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "reference/vocabulary/limits.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -210,7 +212,7 @@ std::vector<Tensor> evaluate_constant_graph(const Graph& graph, Budget& budget) 
       values[result] = constant->tensor;
       continue;
     }
-    need(element_count(graph.types[result].shape) <= max_graph_elements);
+    need(element_count(graph.types[result].shape) <= program_element_limit());
     need(node.op() != nullptr || std::holds_alternative<Unwritten>(node.action));
     Inputs inputs;
     for (const ValueId operand : node.operands) inputs.push_back(values[operand].get());

@@ -90,7 +90,8 @@ class Evaluation {
 Int stored_count(mlir::ElementsAttr elements) {
   if (!elements) return 0;
   const auto dense = mlir::dyn_cast<mlir::DenseElementsAttr>(elements);
-  return dense && dense.isSplat() ? 1 : std::clamp<Int>(elements.getNumElements(), 0, max_elements);
+  return dense && dense.isSplat() ? 1
+                                  : std::clamp<Int>(elements.getNumElements(), 0, max_parameter);
 }
 
 /// Replaces the operator with its results, if they store at most `max_growth` more elements than

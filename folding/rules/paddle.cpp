@@ -85,7 +85,9 @@ std::optional<Int> rank_of(mlir::Value value, int steps_left = 12) {
   const std::string_view name = name_of(op);
   if (name == "pd.conv2d" || name == "pd.pool2d") return 4;
   if (name == "pd.FC")
-    return std::clamp<Int>(integer_attribute(op, "in_num_col_dims").value_or(1), 0, max_rank) + 1;
+    return std::clamp<Int>(integer_attribute(op, "in_num_col_dims").value_or(1), 0,
+                           usual_max_rank) +
+           1;
   const std::optional<Int> first = rank_of(op->getOperand(0), steps_left - 1);
   if (!first) return std::nullopt;
   if (name == "pd.flatten_contiguous_range") {

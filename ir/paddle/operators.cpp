@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ir/paddle/windows.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -111,7 +112,7 @@ Handles unary(mlir::Operation* /*op*/, Emitter& out, const Handles& in) {
 Handles matmul_v2(mlir::Operation* op, Emitter& out, const Handles& in) {
   const Shape a = out.shape(in[0]);
   const Shape b = out.shape(in[1]);
-  for (const Shape& shape : {a, b}) require_rank(shape, 1, max_rank);
+  for (const Shape& shape : {a, b}) require_rank(shape, 1, limit(Limit::rank));
   const bool row = rank(a) == 1;
   const bool column = rank(b) == 1;
   const MatMul product{!row && bool_attribute(op, "trans_x").value_or(false),

@@ -9,6 +9,7 @@
 #include "ir/import.h"
 #include "ir/paddle/operators.h"
 #include "ir/paddle/tracer.h"
+#include "reference/vocabulary/limits.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -16,8 +17,6 @@ namespace {
 
 // These dialects have no branches, so a program that passes a limit is one that recurses, or whose
 // calls multiply.
-constexpr int max_call_depth = 100;
-constexpr Int max_calls = 100'000;
 
 constexpr auto dialects =
     std::to_array<std::string_view>({"infrt", "pd", "phi_dt", "phi_cpu", "dt", "ts", "external"});
@@ -168,11 +167,10 @@ class Runner {
   }
 
   Values run_call(const RuntimeCall& call, int depth) {
-    if (depth >= max_call_depth || ++calls_ > max_calls) {
-      throw LimitError(message_at(call.op, "past the limit of " + std::to_string(max_calls) +
-                                               " calls, nested " + std::to_string(max_call_depth) +
-                                               " deep"));
-    }
+    if (depth >= limit(Limit::call_depth))
+      throw LimitError(message_at(call.op, past_limit(Limit::call_depth)));
+    if (++calls_ > limit(Limit::operations))
+      throw LimitError(message_at(call.op, past_limit(Limit::operations)));
     return run_function(callee_of(call.op), call.operands, depth + 1);
   }
 

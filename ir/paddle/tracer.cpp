@@ -1,5 +1,7 @@
 #include "ir/paddle/tracer.h"
 
+#include "reference/vocabulary/limits.h"
+
 namespace tensorcheck {
 
 Buffer Tracer::argument(const TensorType& type) {
@@ -23,9 +25,9 @@ Emitter::Handle Tracer::emit(const Operator& op, const std::vector<Handle>& oper
 
 Buffer Tracer::stand_in(ValueId value) {
   const TensorType& type = graph().types[value];
-  if (element_count(type.shape) > max_graph_elements) {
-    throw LimitError(to_string(type) + " is past the limit of " +
-                     std::to_string(max_graph_elements) + " elements");
+  if (element_count(type.shape) > program_element_limit()) {
+    throw LimitError(to_string(type) + " is " +
+                     past_limit(Limit::elements, program_element_limit()));
   }
   Buffer buffer = std::make_shared<Tensor>(type);
   values_[buffer] = value;

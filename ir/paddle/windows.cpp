@@ -11,9 +11,9 @@ using Handle = Emitter::Handle;
 
 void require_in_range(const std::vector<Int>& values, const std::string& key, Int lowest) {
   for (const Int value : values) {
-    if (value < lowest || value > max_elements) {
+    if (value < lowest || value > max_parameter) {
       throw ShapeError(key + " must lie between " + std::to_string(lowest) + " and " +
-                       std::to_string(max_elements));
+                       std::to_string(max_parameter));
     }
   }
 }

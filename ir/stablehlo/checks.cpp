@@ -5,6 +5,7 @@
 
 #include "ir/import.h"
 #include "ir/stablehlo/lowering.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -50,8 +51,8 @@ Results record(const OperationSite& site, Assertion assertion, ValueId expected)
 ValueId stated_value(const OperationSite& site) {
   const auto elements = mlir::dyn_cast_if_present<mlir::ElementsAttr>(attribute(site.op, "value"));
   if (!elements) throw InputError("the attribute 'value' is missing");
-  if (element_count(elements.getShapedType().getShape().vec()) > max_graph_elements) {
-    throw LimitError("past the limit of " + std::to_string(max_graph_elements) + " elements");
+  if (element_count(elements.getShapedType().getShape().vec()) > program_element_limit()) {
+    throw LimitError(past_limit(Limit::elements, program_element_limit()));
   }
   return site.builder.constant(to_tensor(elements));
 }

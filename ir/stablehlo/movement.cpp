@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "ir/stablehlo/lowering.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck::stablehlo {
 namespace {
@@ -13,8 +14,8 @@ Shape around(const Shape& shape, Int axis) {
 }
 
 Tensor list_tensor(DType dtype, Int count) {
-  if (count > max_graph_elements) {
-    throw LimitError("past the limit of " + std::to_string(max_graph_elements) + " elements");
+  if (count > program_element_limit()) {
+    throw LimitError(past_limit(Limit::elements, program_element_limit()));
   }
   return Tensor({dtype, {count}});
 }

@@ -220,9 +220,9 @@ bool is_elementwise(std::string_view name) { return find_in(elementwise, name) !
 
 void require_bounded(const Axes& entries) {
   for (const Int entry : entries) {
-    if (entry >= -max_elements && entry <= max_elements) continue;
+    if (entry >= -max_parameter && entry <= max_parameter) continue;
     throw LimitError(std::to_string(entry) + " is past the limit of " +
-                     std::to_string(max_elements));
+                     std::to_string(max_parameter));
   }
 }
 

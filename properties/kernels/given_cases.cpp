@@ -9,6 +9,7 @@
 #include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/value_plan.h"
 #include "properties/workers/problem_json.h"
+#include "reference/vocabulary/limits.h"
 #include "reports/this_run.h"
 #include "support/files.h"
 #include "support/line_reader.h"
@@ -63,9 +64,8 @@ class Collector {
         return read_log(shown, *line, lines);
       }
       kept.insert(kept.end(), line->begin(), line->end());
-      if (kept.size() > max_file_bytes)
-        throw LimitError(
-            fmt::format("{}: the file is past the limit of {} MiB", shown, max_file_bytes >> 20));
+      if (std::ssize(kept) > limit(Limit::file_size))
+        throw LimitError(shown + ": the file is " + past_limit(Limit::file_size));
     }
     std::string text(kept.begin(), kept.end());
     kept = std::deque<char>();

@@ -230,7 +230,7 @@ Style ProgramGenerator::draw_style(const Chain& chain) const {
 
 TensorType ProgramGenerator::draw_input(const Chain& chain, bool extended) const {
   Int least_rank = 0;
-  Int most_rank = max_rank;
+  Int most_rank = usual_max_rank;
   for (const OperatorInfo* op : chain) {
     if (op == nullptr) continue;
     least_rank = std::max(least_rank, op->least_rank);

@@ -75,7 +75,7 @@ Int indexed_rows(const Graph& graph, ValueId argument) {
 
 /// Indices below `rows`, none repeated before all have had their turn.
 Fill shuffled_indices(Int rows, std::uint64_t seed) {
-  std::vector<double> indices(std::min(rows, max_elements >> 4));
+  std::vector<double> indices(std::min(rows, Int{1} << 24));
   for (std::size_t i = 0; i < indices.size(); ++i) {
     const std::size_t j = mix(seed, i) % (i + 1);
     indices[i] = static_cast<double>(i);

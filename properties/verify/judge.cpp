@@ -12,6 +12,7 @@
 
 #include "properties/verify/agreement.h"
 #include "reference/bounds/arithmetic.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -222,10 +223,10 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
     run.rewritten.finish();
   } catch (const TripLimitError&) {
     // No rewrite makes a loop a hundred times as long on purpose.
-    if (run.source.trips() > max_loop_trips / 100) throw;
+    if (run.source.trips() > limit(Limit::loop_trips) / 100) throw;
     const std::string detail =
-        fmt::format("it still loops after {} trips, where the source ends after {}", max_loop_trips,
-                    run.source.trips());
+        fmt::format("it still loops after {} trips, where the source ends after {}",
+                    limit(Limit::loop_trips), run.source.trips());
     return {Difference{.detail = detail}};
   }
   Judgement judgement = summarize(run, blur);

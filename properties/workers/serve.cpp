@@ -13,6 +13,7 @@
 #include "properties/workers/channel.h"
 #include "properties/workers/guarded_call.h"
 #include "properties/workers/request.h"
+#include "reference/vocabulary/limits.h"
 #include "support/heap.h"
 
 namespace tensorcheck {
@@ -46,6 +47,8 @@ void on_fault(int signal, siginfo_t* info, void*) {
 
 void prepare_process() {
   keep_freed_memory();
+  // The parent has held each case to the limits that its user chose.
+  for (const Limit which : every<Limit>()) set_limit(which, rule_of(which).ceiling);
   struct sigaction action{};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "reference/vocabulary/limits.h"
+
 namespace tensorcheck {
 
 void Bound::include(double number) {
@@ -72,10 +74,14 @@ std::string allowed_text(const Bound& bound, DType type) {
          (bound.nan ? " or nan" : "");
 }
 
-BoundTensor::BoundTensor(TensorType tensor_type)
-    : type(std::move(tensor_type)), elements(allocatable_count(type.shape)) {}
+BoundTensor::BoundTensor(TensorType tensor_type) : type(std::move(tensor_type)) {
+  const Int count = allocatable_count(type.shape);
+  require_memory(static_cast<double>(count * sizeof(Bound)));
+  elements.resize(count);
+}
 
 BoundTensor::BoundTensor(const Tensor& tensor) : type(tensor.type()) {
+  require_memory(static_cast<double>(tensor.size() * sizeof(Bound)));
   elements.reserve(tensor.size());
   for (Int i = 0; i < tensor.size(); ++i) {
     elements.push_back(is_float(type.dtype) ? Bound::exactly(tensor.at(i))

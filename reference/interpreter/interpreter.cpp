@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "reference/kernels/graph_kernels.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -60,7 +61,42 @@ void record_uses(const Node& node, const Node* user, std::vector<const Node*>& l
 }
 
 [[noreturn]] void refuse_work(const std::string& place) {
-  throw LimitError(place + ": the program is past the limit of 2^35 multiply-adds in one run");
+  throw LimitError(place + ": the program is " + past_limit(Limit::work));
+}
+
+/// Null for the values that stay to the end.
+std::vector<const Node*> last_uses(const Graph& graph) {
+  std::vector<const Node*> last_use(graph.types.size());
+  for (const Node& node : graph.body.nodes) record_uses(node, &node, last_use);
+  for (const ValueId result : graph.body.results) last_use[result] = nullptr;
+  for (const Variable& variable : graph.variables) last_use[variable.value] = nullptr;
+  for (const Assertion& assertion : graph.assertions)
+    last_use[assertion.actual] = last_use[assertion.expected] = nullptr;
+  return last_use;
+}
+
+/// Refuses at once what would otherwise fill the memory first. It counts the elements alone, which
+/// every run needs; bounds are checked as they are made.
+void check_memory(const Graph& graph) {
+  const auto bytes_of = [&](ValueId value) {
+    return static_cast<double>(element_count(graph.types[value].shape) *
+                               byte_size(graph.types[value].dtype));
+  };
+  std::vector<const Node*> last_use = last_uses(graph);
+  double live = 0;
+  for (const ValueId argument : graph.body.arguments) live += bytes_of(argument);
+  for (const Node& node : graph.body.nodes) {
+    for (const ValueId result : node.results) live += bytes_of(result);
+    if (live > static_cast<double>(limit(Limit::memory))) break;
+    for (const ValueId operand : node.operands) {
+      if (last_use[operand] != &node) continue;
+      last_use[operand] = nullptr;
+      live -= bytes_of(operand);
+    }
+  }
+  if (live > static_cast<double>(limit(Limit::memory)))
+    throw LimitError(graph.place(Node()) + ": the values that are needed at one time are " +
+                     past_limit(Limit::memory));
 }
 
 }  // namespace
@@ -68,10 +104,12 @@ void record_uses(const Node& node, const Node* user, std::vector<const Node*>& l
 void check_limits(const Graph& graph) {
   const auto check_size = [&](ValueId value, const Node& node) {
     const Shape& shape = graph.types[value].shape;
-    if (rank(shape) <= max_rank && element_count(shape) <= max_graph_elements) return;
-    throw LimitError(graph.place(node) + ": " + to_string(shape) + " is past the limit of " +
-                     std::to_string(max_graph_elements) + " elements and rank " +
-                     std::to_string(max_rank));
+    const auto refuse = [&](const std::string& limit) {
+      throw LimitError(graph.place(node) + ": " + to_string(shape) + " is " + limit);
+    };
+    if (rank(shape) > limit(Limit::rank)) refuse(past_limit(Limit::rank));
+    if (element_count(shape) > program_element_limit())
+      refuse(past_limit(Limit::elements, program_element_limit()));
   };
   // The first origin is the function's own.
   for (const ValueId argument : graph.body.arguments) check_size(argument, Node());
@@ -81,8 +119,9 @@ void check_limits(const Graph& graph) {
   double work = 0;
   for (const Node& node : graph.body.nodes) {
     work += graph.work(node);
-    if (work > max_graph_work) refuse_work(graph.place(node));
+    if (work > static_cast<double>(limit(Limit::work))) refuse_work(graph.place(node));
   }
+  check_memory(graph);
 }
 
 template <class Value, class Semantics>
@@ -91,14 +130,8 @@ Interpreter<Value, Semantics>::Interpreter(const Graph& graph, Semantics semanti
     : graph_(&graph),
       semantics_(semantics),
       values_(graph.types.size()),
-      last_use_(graph.types.size()) {
+      last_use_(last_uses(graph)) {
   write(graph.body.arguments, arguments);
-  for (const Node& node : graph.body.nodes) record_uses(node, &node, last_use_);
-  for (const ValueId result : graph.body.results) last_use_[result] = nullptr;
-  for (const Variable& variable : graph.variables) last_use_[variable.value] = nullptr;
-  for (const Assertion& assertion : graph.assertions) {
-    last_use_[assertion.actual] = last_use_[assertion.expected] = nullptr;
-  }
 }
 
 template <class Value, class Semantics>
@@ -145,7 +178,7 @@ auto Interpreter<Value, Semantics>::run(const Region& region, Values arguments) 
   write(region.arguments, std::move(arguments));
   for (const Node& node : region.nodes) {
     work_ += graph_->work(node);
-    if (work_ > max_graph_work) refuse_work(graph_->place(node));
+    if (work_ > static_cast<double>(limit(Limit::work))) refuse_work(graph_->place(node));
     run(node);
   }
   return read(region.results);
@@ -213,9 +246,9 @@ void Interpreter<Value, Semantics>::run(const Loop& loop, const Node& node) {
   Values carried = read(node.operands);
   std::optional<bool> again;
   while ((again = truth(*run(loop.condition, carried)[0])).value_or(false)) {
-    if (++trips_ > max_loop_trips) {
-      throw TripLimitError(graph_->place(node) + ": the program is past the limit of " +
-                           std::to_string(max_loop_trips) + " loop trips");
+    if (++trips_ > limit(Limit::loop_trips)) {
+      throw TripLimitError(graph_->place(node) + ": the program is " +
+                           past_limit(Limit::loop_trips));
     }
     carried = run(loop.body, std::move(carried));
   }

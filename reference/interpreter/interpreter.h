@@ -10,11 +10,6 @@
 
 namespace tensorcheck {
 
-/// The limits of one run: the trips of all its loops together, and the sum of `Graph::work`, which
-/// is a few minutes' worth.
-inline constexpr Int max_loop_trips = Int{1} << 17;
-inline constexpr double max_graph_work = 0x1p35;
-
 class TripLimitError : public LimitError {
  public:
   using LimitError::LimitError;

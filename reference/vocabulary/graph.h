@@ -17,10 +17,6 @@ namespace tensorcheck {
 /// A position in `Graph::types`. One node writes each value, but any may write a variable.
 using ValueId = Int;
 
-/// The most elements in one tensor of a graph, and in all its constants together.
-inline constexpr Int max_graph_elements = Int{1} << 25;
-inline constexpr Int max_constant_elements = Int{1} << 27;
-
 struct Node;
 
 /// Nodes that run in order. They may read the values of the regions around them.

@@ -91,7 +91,7 @@ Layout Layout::from_tag(std::string_view tag, Int rank) {
   Layout layout;
   for (const char letter : outer) {
     if (letter != 'x') {
-      if (!elastic || dimension_of(letter) < rank || dimension_of(letter) >= max_rank) {
+      if (!elastic || dimension_of(letter) < rank || dimension_of(letter) >= usual_max_rank) {
         layout.order.push_back(dimension_of(letter));
       }
       continue;
@@ -124,7 +124,7 @@ Layout Layout::from_strides(const std::vector<Int>& strides, const Shape& shape)
   Int dense = 1;
   for (Int position = rank(shape) - 1; position >= 0; --position) {
     const Int d = layout.order[position];
-    require(strides[d] >= 0 && strides[d] <= max_elements, "a stride is out of range");
+    require(strides[d] >= 0 && strides[d] <= max_parameter, "a stride is out of range");
     if (strides[d] < dense && shape[d] > 1) throw Unsupported("overlapping or interleaved strides");
     layout.gaps[d] = std::max<Int>(strides[d] - dense, 0);
     dense = (dense + layout.gaps[d]) * std::max<Int>(shape[d], 1);
@@ -180,7 +180,7 @@ Placement Layout::place(const Shape& shape) const {
   for (Int position = rank(shape) - 1; position >= 0; --position) {
     const Int d = nesting[position];
     const Int gap = gaps.empty() ? 0 : gaps[d];
-    require(gap >= 0 && gap <= max_elements, "a gap in a layout is out of range");
+    require(gap >= 0 && gap <= max_parameter, "a gap in a layout is out of range");
     placement.strides[d] = stride + gap;
     stride = allocatable_count({stride + gap, std::max<Int>(whole[d] / block_size(blocks, d), 1)});
   }

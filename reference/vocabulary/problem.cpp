@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "reference/vocabulary/limits.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -195,7 +197,15 @@ void Problem::validate() const {
       validate_mask(binary->mask, shapes[0]);
   }
   const std::vector<Argument> list = arguments();
-  for (const Argument& argument : list) argument.layout.place(argument.type.shape);
+  double bytes = 0;
+  for (const Argument& argument : list) {
+    const Shape& shape = argument.type.shape;
+    bytes += static_cast<double>(argument.layout.place(shape).extent(shape) *
+                                 byte_size(argument.type.dtype));
+  }
+  // A call has its tensors in the parent, in the worker and in the guarded buffers.
+  if (3 * bytes > static_cast<double>(limit(Limit::memory)))
+    throw LimitError("three copies of the tensors are " + past_limit(Limit::memory));
   if (!in_place) return;
   require(!is_product() && !has_sum_post_op(), "the operator cannot work in place");
   const auto [input, output] = shared_arguments();

@@ -9,8 +9,9 @@ std::vector<Shape> result_shapes(const Resize& resize, std::span<const Shape> op
     const ResizeAxis& axis = resize.axes[d - 1];
     require(axis.numerator > 0 && axis.denominator > 0, "a scale must be positive");
     for (const Int value : {axis.numerator, axis.denominator, axis.offset, axis.border, y[d]}) {
-      if (value > max_elements || value < -max_elements) {
-        throw LimitError("a resize parameter is past the limit of " + std::to_string(max_elements));
+      if (value > max_parameter || value < -max_parameter) {
+        throw LimitError("a resize parameter is past the limit of " +
+                         std::to_string(max_parameter));
       }
     }
     const Int span = (y[d] - 1) * axis.numerator - axis.offset + axis.border;

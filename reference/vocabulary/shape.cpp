@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/vocabulary/error.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 
@@ -21,15 +22,11 @@ Int element_count(const Shape& shape) {
 }
 
 Int allocatable_count(const Shape& shape) {
-  if (rank(shape) > max_rank) {
-    throw LimitError("rank " + std::to_string(rank(shape)) + " is past the limit of " +
-                     std::to_string(max_rank));
-  }
+  if (rank(shape) > limit(Limit::rank))
+    throw LimitError("rank " + std::to_string(rank(shape)) + " is " + past_limit(Limit::rank));
   const Int count = element_count(shape);
-  if (count > max_elements) {
-    throw LimitError("shape " + to_string(shape) + " is past the limit of " +
-                     std::to_string(max_elements) + " elements in a tensor");
-  }
+  if (count > limit(Limit::elements))
+    throw LimitError("shape " + to_string(shape) + " is " + past_limit(Limit::elements));
   return count;
 }
 

@@ -11,9 +11,10 @@ using Shape = std::vector<Int>;
 /// One coordinate for each dimension of a shape.
 using Index = std::vector<Int>;
 
-inline constexpr Int max_rank = 12;
-/// The most elements in one tensor that tensorcheck holds in memory.
-inline constexpr Int max_elements = Int{1} << 28;
+/// As many dimensions as oneDNN takes. Only input with a raised limit has more.
+inline constexpr Int usual_max_rank = 12;
+/// For a stride, a padding or the like: no product of two overflows.
+inline constexpr Int max_parameter = Int{1} << 28;
 
 inline Int rank(const Shape& shape) { return static_cast<Int>(shape.size()); }
 

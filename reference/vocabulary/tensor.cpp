@@ -10,6 +10,8 @@
 #include <memory>
 #include <utility>
 
+#include "reference/vocabulary/limits.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -28,6 +30,7 @@ void store(std::vector<std::byte>& bytes, Int i, T value) {
 /// A large block comes fresh from the system, where small pages take most of the time to fill it.
 std::vector<std::byte> zeros(std::size_t count) {
   constexpr std::size_t huge_page = std::size_t{1} << 21;
+  require_memory(static_cast<double>(count));
   std::vector<std::byte> bytes;
   bytes.reserve(count);
   void* start = bytes.data();

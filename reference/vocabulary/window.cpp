@@ -14,9 +14,9 @@ void validate(const WindowAxis& axis, Int size, Int kernel) {
   // Within this range no product of two parameters overflows.
   for (const Int value :
        {axis.stride, axis.dilation, axis.pad_before, axis.pad_after, size, kernel}) {
-    if (value > max_elements || value < -max_elements) {
+    if (value > max_parameter || value < -max_parameter) {
       throw LimitError("window parameter " + std::to_string(value) + " is past the limit of " +
-                       std::to_string(max_elements));
+                       std::to_string(max_parameter));
     }
   }
 }

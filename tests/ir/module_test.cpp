@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "reference/vocabulary/error.h"
+#include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -23,9 +24,10 @@ std::string with_attribute(const std::string& value) {
 std::string nested_lists(int depth) { return std::string(depth, '[') + std::string(depth, ']'); }
 
 TEST(Module, ReadsNestingUpToTheLimitAndRefusesMore) {
-  EXPECT_EQ(error_of(with_attribute(nested_lists(max_nesting - 1))), "no error");
-  EXPECT_EQ(error_of(with_attribute(nested_lists(1'000'000))),
-            "f.mlir:1:225: nested deeper than the limit of 200 levels");
+  EXPECT_EQ(error_of(with_attribute(nested_lists(limit(Limit::nesting) - 1))), "no error");
+  EXPECT_EQ(
+      error_of(with_attribute(nested_lists(1'000'000))),
+      "f.mlir:1:225: the nesting is past the limit of 200 levels, which --max-nesting raises");
 }
 
 TEST(Module, RefusesDeepTypesAndSigns) {

@@ -62,7 +62,7 @@ void simplify(const Resample& op, Variants& variants) {
       sizes.erase(sizes.begin() + d);
     });
   }
-  variants.shrink_elementwise(max_rank);
+  variants.shrink_elementwise(usual_max_rank);
   for (Int d = 0; d < rank(op.sizes); ++d) {
     for (const Int size : smaller_sizes(op.sizes[d]))
       variants.add_for<Resample>([&](Resample& edited) { edited.sizes[d] = size; });

@@ -99,7 +99,7 @@ void simplify(const Softmax& op, Variants& variants) {
     variants.drop_dimension(
         d, [&](Problem& problem) { std::get<Softmax>(problem.op).axis -= d < op.axis ? 1 : 0; });
   }
-  variants.shrink_elementwise(max_rank);
+  variants.shrink_elementwise(usual_max_rank);
   variants.add_for<Softmax>([](Softmax& edited) { edited.logarithm = false; });
 }
 
@@ -137,7 +137,7 @@ void simplify(const Reduce&, Variants& variants) {
       for (Int& axis : axes) axis -= axis > d ? 1 : 0;
     });
   }
-  variants.shrink_elementwise(max_rank);
+  variants.shrink_elementwise(usual_max_rank);
   variants.add_for<Reduce>([](Reduce& op) { op = {.axes = op.axes}; });
 }
 

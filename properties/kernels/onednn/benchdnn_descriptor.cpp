@@ -73,8 +73,8 @@ Int Descriptor::get(const std::string& key) const {
   if (!has(key)) throw InputError("the descriptor lacks " + key);
   const Int value = parse_integer(values_.at(key));
   if (value < 0 && key[0] != 'p') throw InputError(key + " must not be negative");
-  if (value > max_elements || value < -max_elements)
-    throw LimitError(fmt::format("{}{} is past the limit of {}", key, value, max_elements));
+  if (value > max_parameter || value < -max_parameter)
+    throw LimitError(fmt::format("{}{} is past the limit of {}", key, value, max_parameter));
   return value;
 }
 

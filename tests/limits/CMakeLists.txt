@@ -1,0 +1,6 @@
+set(sources kernel_limits_test.cpp)
+if(TENSORCHECK_MLIR)
+  list(APPEND sources program_limits_test.cpp)
+endif()
+tensorcheck_test(limits_test SOURCES ${sources} LIBRARIES tensorcheck_support GTest::gmock)
+add_dependencies(limits_test tensorcheck)

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "tests/limits/limits.h"
+
+namespace tensorcheck {
+namespace {
+
+std::string splat(const std::string& shape) {
+  return fmt::format(
+      "func.func @main() -> tensor<{0}xi8> {{\n  %0 = stablehlo.constant dense<1> : "
+      "tensor<{0}xi8>\n  return %0 : tensor<{0}xi8>\n}}\n",
+      shape);
+}
+
+/// Each function calls the next.
+std::string chain_of_calls(int depth) {
+  std::string text;
+  for (int i = 0; i < depth; ++i) {
+    text += fmt::format(
+        "func.func {}@f{}(%x: tensor<f32>) -> tensor<f32> {{\n  %y = func.call @f{}(%x) : "
+        "(tensor<f32>) -> tensor<f32>\n  return %y : tensor<f32>\n}}\n",
+        i == 0 ? "" : "private ", i, i + 1);
+  }
+  return text + fmt::format(
+                    "func.func private @f{}(%x: tensor<f32>) -> tensor<f32> {{\n  return %x : "
+                    "tensor<f32>\n}}\n",
+                    depth);
+}
+
+TEST_F(Limits, OfAProgramsTensorsNameTheirOptions) {
+  write("splat.mlir", splat("1000000x1000000"));
+  write("overflow.mlir", splat("4294967296x4294967296x4"));
+  write("large.mlir", splat("40000000"));
+  write("deep.mlir", splat("2" + repeated("x1", 13)));
+  for (const std::string command : {"run ", "verify --optimizer cat "}) {
+    expect_refused(command + "splat.mlir", "--max-elements");
+    expect_raised(command + "deep.mlir", "--max-rank", "14");
+    EXPECT_EQ(run("tensorcheck " + command + "overflow.mlir").status, 2);
+  }
+  expect_refused("run large.mlir", "--max-elements");
+  expect_refused("run large.mlir --max-elements 64M --max-memory 32M", "--max-memory");
+}
+
+TEST_F(Limits, OfDepthHoldUpToTheirCeilings) {
+  const auto nested = [](int depth) {
+    return "func.func @main() attributes {a = " + repeated("[", depth) + repeated("]", depth) +
+           "} {\n  return\n}\n";
+  };
+  write("endless.mlir", nested(200'000));
+  write("lists.mlir", nested(998));
+  write("modules.mlir", repeated("module {\n", 999) + repeated("}\n", 999));
+  expect_refused("opt endless.mlir --max-nesting 1000", "--max-nesting");
+  expect_raised("opt --canonicalize lists.mlir", "--max-nesting", "1000");
+  expect_raised("opt --canonicalize modules.mlir", "--max-nesting", "1000");
+  write("calls.mlir", chain_of_calls(990));
+  expect_raised("run calls.mlir", "--max-call-depth", "1000");
+  expect_raised("verify --optimizer cat calls.mlir", "--max-call-depth", "1000");
+  expect_raised("run calls.mlir --max-call-depth 1000 --max-operations 500", "--max-operations",
+                "1K");
+}
+
+TEST_F(Limits, OfALoopNameTheirOptions) {
+  write("loop.mlir", R"(func.func @main() -> tensor<i32> {
+  %zero = stablehlo.constant dense<0> : tensor<i32>
+  %0 = "stablehlo.while"(%zero) ({
+  ^bb0(%i: tensor<i32>):
+    %end = stablehlo.constant dense<140000> : tensor<i32>
+    %more = stablehlo.compare LT, %i, %end : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %more : tensor<i1>
+  }, {
+  ^bb0(%i: tensor<i32>):
+    %one = stablehlo.constant dense<1> : tensor<i32>
+    %next = stablehlo.add %i, %one : tensor<i32>
+    stablehlo.return %next : tensor<i32>
+  }) : (tensor<i32>) -> tensor<i32>
+  return %0 : tensor<i32>
+})");
+  expect_raised("run loop.mlir", "--max-loop-trips", "140000");
+  expect_refused("run loop.mlir --max-work 1K", "--max-work");
+}
+
+}  // namespace
+}  // namespace tensorcheck
