@@ -44,8 +44,12 @@ void withdraw_reports(const std::filesystem::path& folder) {
 }
 
 ExitStatus publish(Result result, const Destination& destination) {
-  if (result.runs.empty() || result.runs[0].command.empty())
+  if (result.runs.empty() || result.runs[0].command.empty()) {
     result.runs = {this_run(result, destination)};
+    // Or a replay would overwrite the reports that it was copied from.
+    const std::string out = " --out " + shell_quote(as_operand(destination.folder / "replay"));
+    for (Finding& finding : result.findings) finding.replay += finding.replay.empty() ? "" : out;
+  }
   std::vector<std::string> failures;
   const auto save = [&](const std::filesystem::path& path, const std::string& text) {
     try {

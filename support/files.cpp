@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "reference/vocabulary/error.h"
 #include "reference/vocabulary/limits.h"

@@ -11,7 +11,8 @@ void read_npy_bytes(const std::string& bytes) { encode_npy(decode_npy(bytes)); }
 
 void read_program(const std::string& text) {
   std::ostringstream ignored;
-  if (run_program({text}, {.split = true, .print_limit = 4}, nullptr, ignored, ignored) == ExitStatus::bad_input)
+  if (run_program({text}, {.split = true, .print_limit = 4}, nullptr, ignored, ignored) ==
+      ExitStatus::bad_input)
     throw InputError("the program is not valid");
 }
 

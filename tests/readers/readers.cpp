@@ -24,7 +24,8 @@ void use(const KernelCase& test) {
   const std::vector<Tensor> inputs = test.inputs();
   const Oracle oracle(test, inputs, {});
   std::vector<Tensor> zeros;
-  for (const Argument& argument : test.problem.arguments()) zeros.push_back(argument.written ? Tensor(argument.type) : Tensor());
+  for (const Argument& argument : test.problem.arguments())
+    zeros.push_back(argument.written ? Tensor(argument.type) : Tensor());
   oracle.judge(zeros);
 }
 
@@ -46,7 +47,8 @@ void read_case(const std::string& text) {
 }
 
 void read_result(const std::string& text) {
-  const Result result = merge({{"result.json", result_from_json(text, "result.json")}}, has_same_cause);
+  const Result result =
+      merge({{"result.json", result_from_json(text, "result.json")}}, has_same_cause);
   render_terminal(result);
   render_junit(result);
   render_markdown(result);
@@ -76,9 +78,10 @@ void read_log(const std::string& text) {
 
 const std::map<std::string, Reader>& readers() {
   static const std::map<std::string, Reader> all{
-      {"case", read_case},     {"result", read_result},   {"benchdnn", read_benchdnn}, {"log", read_log},
+      {"case", read_case},         {"result", read_result},
+      {"benchdnn", read_benchdnn}, {"log", read_log},
 #ifdef WITH_PROGRAMS
-      {"npy", read_npy_bytes}, {"program", read_program},
+      {"npy", read_npy_bytes},     {"program", read_program},
 #endif
   };
   return all;

@@ -16,7 +16,9 @@ TEST(Readers, TakeTheValidInputsAndRefuseTheOthers) {
   for (const auto& [name, reader] : readers()) {
     int files = 0;
     for (const auto& file : std::filesystem::directory_iterator(INPUTS_DIR "/" + name)) {
-      EXPECT_EQ(feed(reader, read_bytes(file)), file.path().filename().string().starts_with("valid")) << file.path();
+      EXPECT_EQ(feed(reader, read_bytes(file)),
+                file.path().filename().string().starts_with("valid"))
+          << file.path();
       ++files;
     }
     EXPECT_GT(files, 0) << name;
