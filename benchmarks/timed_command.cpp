@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
-#include <map>
 #include <thread>
 
 #include "support/text.h"
@@ -15,17 +15,19 @@
 namespace tensorcheck {
 namespace {
 
-void note_peaks(pid_t pid, std::map<pid_t, Int>& peaks) {
-  std::ifstream status(fmt::format("/proc/{}/status", pid));
-  for (std::string word; status >> word;) {
-    if (Int kibibytes = 0; word == "VmHWM:" && status >> kibibytes) peaks[pid] = kibibytes << 10;
-  }
+/// Of a process and all below it.
+Int resident_bytes(pid_t pid) {
+  Int mapped = 0;
+  Int pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", pid)) >> mapped >> pages;
+  Int bytes = pages * sysconf(_SC_PAGESIZE);
   std::error_code ended;
   for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", pid), ended), end;
        task != end; task.increment(ended)) {
     std::ifstream children(task->path() / "children");
-    for (pid_t child = 0; children >> child;) note_peaks(child, peaks);
+    for (pid_t child = 0; children >> child;) bytes += resident_bytes(child);
   }
+  return bytes;
 }
 
 }  // namespace
@@ -44,16 +46,15 @@ Measurement measure(std::vector<std::string> command, bool with_memory) {
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) throw InputError("cannot start " + command[0]);
 
-  std::map<pid_t, Int> peaks;
+  Int peak_bytes = 0;
   int status = 0;
   while (waitpid(pid, &status, with_memory ? WNOHANG : 0) == 0) {
-    note_peaks(pid, peaks);
+    peak_bytes = std::max(peak_bytes, resident_bytes(pid));
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  Measurement measurement{Clock::now() - start};
+  const Measurement measurement{Clock::now() - start, peak_bytes};
   if (!WIFEXITED(status) || WEXITSTATUS(status) > 1)
     throw InputError("this failed: " + join(command, " "));
-  for (const auto& [process, bytes] : peaks) measurement.peak_bytes += bytes;
   return measurement;
 }
 

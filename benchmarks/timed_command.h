@@ -9,7 +9,7 @@ namespace tensorcheck {
 
 struct Measurement {
   Seconds time{0};  ///< From the start of the process to its end.
-  /// The peaks of the process and of each child, added up. It is 0 unless it was asked for.
+  /// Of the process and its children together, sampled every 5 ms. It is 0 unless it was asked for.
   Int peak_bytes = 0;
 };
 

@@ -96,6 +96,8 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
     channel.flush();
     return sound && request.execution.implementation != "first" && request.timed_calls == 0;
   });
+  // An idle worker should not hold on to the buffers of a large case.
+  memory.release();
   if (selected == 0) throw Unsupported("no implementation of that name accepts the case");
   channel.send(Message::done);
   return sound;

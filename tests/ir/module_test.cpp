@@ -33,9 +33,9 @@ TEST(Module, ReadsNestingUpToTheLimitAndRefusesMore) {
 TEST(Module, RefusesDeepTypesAndSigns) {
   std::string types;
   for (int i = 0; i < 100'000; ++i) types += "tuple<() -> ";
-  EXPECT_NE(error_of(with_attribute(types)).find("nested deeper"), std::string::npos);
+  EXPECT_NE(error_of(with_attribute(types)).find("nesting is past"), std::string::npos);
   const std::string signs = "affine_map<(d) -> (" + std::string(100'000, '-') + "d)>";
-  EXPECT_NE(error_of(with_attribute(signs)).find("nested deeper"), std::string::npos);
+  EXPECT_NE(error_of(with_attribute(signs)).find("nesting is past"), std::string::npos);
 }
 
 TEST(Module, RefusesAnArrayOfIndex) {

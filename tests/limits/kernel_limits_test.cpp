@@ -4,7 +4,7 @@ namespace tensorcheck {
 namespace {
 
 TEST_F(Limits, OfAKernelCaseNameTheirOptions) {
-  const std::string check = "check --backend reference --values exact ";
+  const std::string check = "check --backend reference --values exact --no-known-faults ";
   write("small", "--eltwise --alg=relu 30x40");
   expect_raised(check + "small --max-file-size 10", "--max-file-size", "1K");
   expect_raised(check + "small --max-elements 1K", "--max-elements", "1200");

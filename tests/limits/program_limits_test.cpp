@@ -61,17 +61,17 @@ TEST_F(Limits, OfDepthHoldUpToTheirCeilings) {
 
 TEST_F(Limits, OfALoopNameTheirOptions) {
   write("loop.mlir", R"(func.func @main() -> tensor<i32> {
-  %zero = stablehlo.constant dense<0> : tensor<i32>
-  %0 = "stablehlo.while"(%zero) ({
+  %zero = "tosa.const"() <{values = dense<0> : tensor<i32>}> : () -> tensor<i32>
+  %0 = "tosa.while_loop"(%zero) ({
   ^bb0(%i: tensor<i32>):
-    %end = stablehlo.constant dense<140000> : tensor<i32>
-    %more = stablehlo.compare LT, %i, %end : (tensor<i32>, tensor<i32>) -> tensor<i1>
-    stablehlo.return %more : tensor<i1>
+    %end = "tosa.const"() <{values = dense<140000> : tensor<i32>}> : () -> tensor<i32>
+    %more = tosa.greater %end, %i : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    tosa.yield %more : tensor<i1>
   }, {
   ^bb0(%i: tensor<i32>):
-    %one = stablehlo.constant dense<1> : tensor<i32>
-    %next = stablehlo.add %i, %one : tensor<i32>
-    stablehlo.return %next : tensor<i32>
+    %one = "tosa.const"() <{values = dense<1> : tensor<i32>}> : () -> tensor<i32>
+    %next = tosa.add %i, %one : (tensor<i32>, tensor<i32>) -> tensor<i32>
+    tosa.yield %next : tensor<i32>
   }) : (tensor<i32>) -> tensor<i32>
   return %0 : tensor<i32>
 })");
