@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -40,6 +41,8 @@ ExitStatus dispatch(int argc, char** argv) {
   std::map<const CLI::App*, Action> actions;
   for (const Command& command : commands) {
     CLI::App* const subcommand = app.add_subcommand(command.name, command.summary);
+    // Declaring the options of all commands would take a third of the time to start.
+    if (std::find(argv, argv + argc, std::string_view(command.name)) == argv + argc) continue;
     actions[subcommand] = command.declare(*subcommand);
     declare_limits(*subcommand);
   }

@@ -29,9 +29,10 @@ std::vector<Box> boxes_of(const Shape& shape, const Shape& extents) {
 }
 
 void narrow(Shape& extents, const std::vector<Int>& dimensions, Int most) {
-  for (auto d = dimensions.rbegin(); d != dimensions.rend(); ++d) {
-    extents[*d] = std::max<Int>(std::min(extents[*d], most), 1);
-    most /= extents[*d];
+  for (Int i = std::ssize(dimensions) - 1; i >= 0; --i) {
+    Int& extent = extents[dimensions[i]];
+    extent = std::max<Int>(std::min(extent, most), 1);
+    most /= extent;
   }
 }
 

@@ -66,8 +66,9 @@ void count_together(const Results& results, const float* actual, const double* t
   for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
     const double squares = results.squares[j];
     const double error = actual[j] - results.middle[j];
-    judged += (squares != 0) & (squares < largest_magnitude) ? 1 : 0;
-    unusual += (squares == 0) | (error * error <= squared_usual_error(terms[j], squares)) ? 0 : 1;
+    const bool usual = error * error <= squared_usual_error(terms[j], squares);
+    judged += ((squares != 0) & (squares < largest_magnitude)) ? 1 : 0;
+    unusual += ((squares == 0) | usual) ? 0 : 1;
   }
   screened.judged_together += judged;
   screened.unusual += unusual;
@@ -84,7 +85,8 @@ Int flag_doubtful(Results& results, const float* actual, float largest) {
     const double above = results.above[j];
     const bool between = ((below <= y) & (y <= above)) | ((above <= y) & (y <= below));
     const bool nearest = actual[j] == static_cast<float>(results.middle[j]);
-    doubtful[j] = (between | nearest) & (std::abs(actual[j]) < largest) ? 0 : 1;
+    const bool in_range = std::abs(actual[j]) < largest;
+    doubtful[j] = ((between | nearest) & in_range) ? 0 : 1;
     count += doubtful[j];
   }
   return count;

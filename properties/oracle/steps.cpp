@@ -21,9 +21,8 @@ void apply_each(const Step& step, std::span<double> numbers, const float* __rest
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const double operand = scale * operands[i] + shift;
     const double result = function(numbers[i], operand);
-    const bool in_range = (std::abs(numbers[i]) < largest_number) &
-                          (std::abs(operand) < largest_number) &
-                          (std::abs(result) < largest_number);
+    const bool in_range =
+        std::abs(numbers[i]) + std::abs(operand) + std::abs(result) < largest_number;
     numbers[i] = in_range ? result : std::numeric_limits<double>::quiet_NaN();
   }
 }

@@ -180,6 +180,7 @@ void Tile::find_cells(Int first_tap, Int taps, std::vector<std::int32_t>& cells)
   std::vector<Int> plain = contraction_->column_dimensions();
   plain.resize(plain.size() - slides.size());
   std::vector<Int> strides;
+  strides.reserve(first_slide);
   for (const Motion& motion : contraction_->motions) strides.push_back(motion.gathered);
   const std::vector<Int> starts = offsets_along(plain, strides);
 

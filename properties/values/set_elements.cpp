@@ -41,8 +41,10 @@ std::uint16_t ordinary_bf16(double value) {
 
 bool all_ordinary(std::span<const double> values) {
   Int others = 0;
-  for (const double value : values)
-    others += (value == 0) | ((std::abs(value) >= 0x1p-126) & (std::abs(value) <= 0x1p127)) ? 0 : 1;
+  for (const double value : values) {
+    const double magnitude = std::abs(value);
+    others += ((magnitude == 0) | ((magnitude >= 0x1p-126) & (magnitude <= 0x1p127))) ? 0 : 1;
+  }
   return others == 0;
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t guard_bytes = std::size_t{1} << 22;
 constexpr std::size_t margin_bytes = 4096;
 constexpr std::size_t least_usable_bytes = 1 << 16;  // A whole number of pages everywhere.
 /// Below this, clearing whole huge pages costs more than the faults that they spare.
-constexpr std::size_t huge_page_bytes = std::size_t{1} << 24;
+constexpr std::size_t huge_page_bytes = std::size_t{1} << 25;
 constexpr std::size_t most_spare_bytes = std::size_t{1} << 26;
 
 std::span<std::byte> margin_before(std::span<std::byte> buffer) {
