@@ -95,12 +95,6 @@ FloatFactor factor_of(const Call& call, std::optional<Int> argument) {
   return factor;
 }
 
-bool is_bare(const Problem& problem) {
-  const auto scaled = [](const TensorSpec& spec) { return !spec.scale.empty(); };
-  return problem.post_ops.empty() && std::ranges::none_of(problem.operands, scaled) &&
-         !scaled(problem.results[0]) && problem.results[0].zero_point.empty();
-}
-
 }  // namespace
 
 Bound FloatFactor::at(Int offset) const {
@@ -128,7 +122,7 @@ std::vector<Product> products_of(const Call& call) {
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
     product.steps = forward ? steps_of(call) : std::vector<Step>();
-    product.bare = product.steps && is_bare(problem);
+    product.bare = product.steps && problem.post_ops.empty() && !rescales_its_sums(problem);
     product.shows_its_sums =
         shows_its_sums(problem, problem.arguments()[contraction.output].type.dtype);
   }

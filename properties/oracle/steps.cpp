@@ -136,16 +136,19 @@ std::optional<std::vector<Step>> steps_of(const Call& call) {
   return std::move(list.steps);
 }
 
-bool shows_its_sums(const Problem& problem, DType output) {
+bool rescales_its_sums(const Problem& problem) {
   const auto scaled = [](const TensorSpec& spec) { return !spec.scale.empty(); };
+  return std::ranges::any_of(problem.operands, scaled) || scaled(problem.results[0]) ||
+         !problem.results[0].zero_point.empty();
+}
+
+bool shows_its_sums(const Problem& problem, DType output) {
   const auto transparent = [](const PostOp& step) {
     const auto* sum = std::get_if<SumPostOp>(&step);
     return sum != nullptr ? sum->zero_point == 0 : step == PostOp(Unary());
   };
   return output == DType::f32 && (problem.is_backward() || !problem.is_integer_product()) &&
-         std::ranges::none_of(problem.operands, scaled) && !scaled(problem.results[0]) &&
-         problem.results[0].zero_point.empty() &&
-         std::ranges::all_of(problem.post_ops, transparent);
+         !rescales_its_sums(problem) && std::ranges::all_of(problem.post_ops, transparent);
 }
 
 }  // namespace tensorcheck::oracle

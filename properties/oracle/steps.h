@@ -37,6 +37,8 @@ Shape bias_shape(const Problem& problem);
 /// them has no such form.
 std::optional<std::vector<Step>> steps_of(const Call& call);
 
+/// Whether a scale, or the zero point of the result, comes after the sums.
+bool rescales_its_sums(const Problem& problem);
 /// Whether the errors of a product's sums can be seen in its output, and so be judged together.
 bool shows_its_sums(const Problem& problem, DType output);
 
