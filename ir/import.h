@@ -3,7 +3,7 @@
 #include "ir/operation.h"
 #include "ir/program.h"
 
-// What ir/program.cpp and ir/import.cpp share. This header includes MLIR.
+// From MLIR's operations and types to graphs. This header includes MLIR.
 
 namespace tensorcheck {
 

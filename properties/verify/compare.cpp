@@ -31,29 +31,6 @@ std::string type_list(const std::vector<DeclaredType>& types) {
   return fmt::format("({})", fmt::join(texts, ", "));
 }
 
-/// Whether one of these stored tensors is quantized in both graphs, but differently.
-bool requantized(const Graph& source, const std::vector<ValueId>& values, const Graph& rewritten,
-                 const std::vector<ValueId>& others) {
-  for (std::size_t i = 0; i < std::min(values.size(), others.size()); ++i) {
-    const auto own = std::ranges::find(source.quantizations, values[i], &Quantization::stored);
-    const auto other = std::ranges::find(rewritten.quantizations, others[i], &Quantization::stored);
-    if (own == source.quantizations.end() || other == rewritten.quantizations.end()) continue;
-    if (own->type != other->type) return true;
-  }
-  return false;
-}
-
-/// Why the state that `source` leaves cannot be compared, or nothing.
-std::string lost_variable(const Graph& source, const Graph& rewritten) {
-  for (const Variable& variable : source.variables) {
-    if (variable.written &&
-        std::ranges::count(rewritten.variables, variable.name, &Variable::name) == 0) {
-      return fmt::format("it writes @{}, which the rewritten program lacks", variable.name);
-    }
-  }
-  return "";
-}
-
 /// The comparison of one function, over all its instances and inputs.
 class FunctionComparison {
  public:
@@ -115,17 +92,16 @@ class FunctionComparison {
     } catch (const InputError& error) {
       return shape_failure(source, dynamic_ ? Verdict::wrong : Verdict::invalid, error.what());
     }
-    if (requantized(source, source.body.arguments, rewritten, rewritten.body.arguments) ||
-        requantized(source, source.body.results, rewritten, rewritten.body.results)) {
-      return failure(*before_, Verdict::invalid,
-                     "the quantized type of an argument or a result changed");
-    }
-    if (doubt_.empty()) doubt_ = lost_variable(source, rewritten);
     allow_quantization_loss(source, rewritten);
     allow_quantization_loss(rewritten, source);
     Numerics numerics = source.numerics.value_or(tosa_numerics);
     numerics.non_finite = !options_->assume_finite;
     const Judge judge(source, rewritten, numerics);
+    if (judge.changes_quantized_type()) {
+      return failure(*before_, Verdict::invalid,
+                     "the quantized type of an argument or a result changed");
+    }
+    if (doubt_.empty()) doubt_ = judge.lost_variable();
     if (std::string difference = judge.type_difference(); !difference.empty()) {
       return shape_failure(source, Verdict::wrong, std::move(difference));
     }

@@ -8,50 +8,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "properties/verify/agreement.h"
+#include "properties/verify/merged_constants.h"
 #include "reference/bounds/arithmetic.h"
 #include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
 
-bool is_product_sum(const Node* node) {
-  const Operator& op = *node->op();
-  return kernel_if<Conv>(op) || kernel_if<MatMul>(op) || kernel_if<InnerProduct>(op);
-}
-
-/// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
-bool is_linear(const Node& node) {
-  if (node.op() == nullptr) return false;
-  if (kernel_if<Normalization>(*node.op()) != nullptr) return true;
-  const auto* binary = kernel_if<Binary>(*node.op());
-  return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
-}
-
-/// The constants of `rewritten` that may be two of the source's merged and rounded, as 0.3 in
-/// (x + 0.1) + 0.2 -> x + 0.3. Reassociation is legal, and that rounding is part of it.
-std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {
-  std::vector<bool> merged(rewritten.types.size());
-  if (std::ranges::count_if(source.body.nodes, is_linear) < 2) return merged;
-  for (const Node& node : std::views::reverse(rewritten.body.nodes)) {
-    if (is_linear(node) || (node.op() && is_movement(*node.op()) && merged[node.results[0]])) {
-      for (const ValueId operand : node.operands) merged[operand] = true;
-    }
+/// Whether one of these stored tensors is quantized in both graphs, but differently.
+bool requantized(const Graph& source, const std::vector<ValueId>& values, const Graph& rewritten,
+                 const std::vector<ValueId>& others) {
+  for (std::size_t i = 0; i < std::min(values.size(), others.size()); ++i) {
+    const auto own = std::ranges::find(source.quantizations, values[i], &Quantization::stored);
+    const auto other = std::ranges::find(rewritten.quantizations, others[i], &Quantization::stored);
+    if (own == source.quantizations.end() || other == rewritten.quantizations.end()) continue;
+    if (own->type != other->type) return true;
   }
-  for (const Node& node : rewritten.body.nodes) {
-    const auto* constant = std::get_if<Constant>(&node.action);
-    const auto is_same = [&](const Node& other) {
-      const auto* old = std::get_if<Constant>(&other.action);
-      return old != nullptr && *old->tensor == *constant->tensor;
-    };
-    if (constant == nullptr || !is_float(constant->tensor->dtype()) ||
-        std::ranges::any_of(source.body.nodes, is_same)) {
-      for (const ValueId result : node.results) merged[result] = false;
-    }
-  }
-  return merged;
+  return false;
 }
 
 BoundInterpreter::Shared as_if_rounded(BoundTensor tensor, const Numerics& numerics) {
@@ -132,6 +107,21 @@ std::string Judge::type_difference() const {
     if (expected != actual) {
       return fmt::format("{} is {}, expected {}", output.name, to_string(actual),
                          to_string(expected));
+    }
+  }
+  return "";
+}
+
+bool Judge::changes_quantized_type() const {
+  return requantized(*source_, source_->body.arguments, *rewritten_, rewritten_->body.arguments) ||
+         requantized(*source_, source_->body.results, *rewritten_, rewritten_->body.results);
+}
+
+std::string Judge::lost_variable() const {
+  for (const Variable& variable : source_->variables) {
+    if (variable.written &&
+        std::ranges::count(rewritten_->variables, variable.name, &Variable::name) == 0) {
+      return fmt::format("it writes @{}, which the rewritten program lacks", variable.name);
     }
   }
   return "";

@@ -35,6 +35,10 @@ class Judge {
   std::vector<std::string> output_names() const;
   /// How the outputs' types differ, or "". No input can be judged unless they are the same.
   std::string type_difference() const;
+  /// Whether an argument or a result is quantized in both graphs, but differently.
+  bool changes_quantized_type() const;
+  /// Why the state that the source leaves cannot be compared, or "".
+  std::string lost_variable() const;
 
   /// Throws LimitError and Unsupported, as the interpreter does.
   Judgement judge(const std::vector<Tensor>& inputs) const;

@@ -1,0 +1,56 @@
+#include "ir/constants.h"
+
+#include <algorithm>
+
+#include "reference/vocabulary/limits.h"
+
+namespace tensorcheck {
+namespace {
+
+Tensor constant_tensor(mlir::Attribute elements, DType dtype) {
+  if (const auto integer = mlir::dyn_cast<mlir::IntegerAttr>(elements)) {
+    Tensor scalar(TensorType{dtype, {}});
+    scalar.set_integer(0, integer.getValue().getSExtValue());
+    return scalar;
+  }
+  if (const auto real = mlir::dyn_cast<mlir::FloatAttr>(elements)) {
+    return Tensor({dtype, {}}, {real.getValueAsDouble()});
+  }
+  const auto dense = mlir::dyn_cast<mlir::DenseIntElementsAttr>(elements);
+  if (dense && has_4_bits(dense.getType())) {
+    Tensor tensor(TensorType{DType::s8, dense.getType().getShape().vec()});
+    Int i = 0;
+    for (const llvm::APInt& bits : dense) tensor.set_integer(i++, bits.getSExtValue());
+    return tensor;
+  }
+  Tensor tensor = to_tensor(elements);
+  if (tensor.dtype() == dtype || is_float(dtype) || is_float(tensor.dtype()) ||
+      bit_width(tensor.dtype()) != bit_width(dtype)) {
+    return tensor;
+  }
+  // An unsigned quantized constant is written as signless.
+  Tensor retyped(TensorType{dtype, tensor.shape()});
+  std::ranges::copy(tensor.bytes(), retyped.bytes().begin());
+  return retyped;
+}
+
+}  // namespace
+
+bool has_4_bits(mlir::Type type) {
+  const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);
+  return shaped && shaped.getElementType().isSignlessInteger(4);
+}
+
+/// A few characters can spell a huge constant, so its size is checked before it takes memory.
+Tensor ConstantDecoder::decode(mlir::Attribute elements, DType dtype) {
+  const auto shaped = mlir::dyn_cast<mlir::ElementsAttr>(elements);
+  const Int count = shaped ? element_count(shaped.getShapedType().getShape().vec()) : 1;
+  const Int most = program_element_limit();
+  if (count > most) throw LimitError("a constant is " + past_limit(Limit::elements, most));
+  if (elements_ + count > 4 * most)
+    throw LimitError("the constants together are four times " + past_limit(Limit::elements, most));
+  elements_ += count;
+  return constant_tensor(elements, dtype);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,46 @@
+#include "properties/verify/merged_constants.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace tensorcheck {
+namespace {
+
+/// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
+bool is_linear(const Node& node) {
+  if (node.op() == nullptr) return false;
+  if (kernel_if<Normalization>(*node.op()) != nullptr) return true;
+  const auto* binary = kernel_if<Binary>(*node.op());
+  return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
+}
+
+}  // namespace
+
+bool is_product_sum(const Node* node) {
+  const Operator& op = *node->op();
+  return kernel_if<Conv>(op) || kernel_if<MatMul>(op) || kernel_if<InnerProduct>(op);
+}
+
+std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {
+  std::vector<bool> merged(rewritten.types.size());
+  if (std::ranges::count_if(source.body.nodes, is_linear) < 2) return merged;
+  for (const Node& node : std::views::reverse(rewritten.body.nodes)) {
+    if (is_linear(node) || (node.op() && is_movement(*node.op()) && merged[node.results[0]])) {
+      for (const ValueId operand : node.operands) merged[operand] = true;
+    }
+  }
+  for (const Node& node : rewritten.body.nodes) {
+    const auto* constant = std::get_if<Constant>(&node.action);
+    const auto is_same = [&](const Node& other) {
+      const auto* old = std::get_if<Constant>(&other.action);
+      return old != nullptr && *old->tensor == *constant->tensor;
+    };
+    if (constant == nullptr || !is_float(constant->tensor->dtype()) ||
+        std::ranges::any_of(source.body.nodes, is_same)) {
+      for (const ValueId result : node.results) merged[result] = false;
+    }
+  }
+  return merged;
+}
+
+}  // namespace tensorcheck

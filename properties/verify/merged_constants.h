@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "reference/vocabulary/graph.h"
+
+namespace tensorcheck {
+
+/// Whether the operator of `node` is a convolution or a matrix product.
+bool is_product_sum(const Node* node);
+
+/// The constants of `rewritten` that may be two of the source's merged and rounded, as 0.3 in
+/// (x + 0.1) + 0.2 -> x + 0.3. Reassociation is legal, and that rounding is part of it.
+std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten);
+
+}  // namespace tensorcheck
