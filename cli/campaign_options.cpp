@@ -81,7 +81,9 @@ void CampaignFlags::declare(CLI::App& command) {
 }
 
 void CampaignFlags::declare_drawing(CLI::App& command) {
-  command.add_option("--cases", cases_, "How many cases to draw");
+  command.add_option(
+      "--cases", cases_,
+      "How many cases (default: 5000 drawn ones unless there is --time; all given ones)");
   command.add_option("--time", time_, "How long to draw cases, such as 45s or 2h");
   command.add_option("--shard", shard_, "I/N: the I-th of N parts, from 0");
   command.add_flag("--resume", resume_,

@@ -11,11 +11,12 @@
 namespace tensorcheck {
 namespace {
 
+constexpr std::string_view suffixes = "KMGT";
+
 /// A number, with K, M, G or T for a power of 1,024.
 void apply_limit(Limit which, std::string text) {
-  const auto suffix =
-      text.size() < 2 ? std::string_view::npos
-                      : std::string_view("KMGT").find(static_cast<char>(std::toupper(text.back())));
+  const auto suffix = text.size() < 2 ? std::string_view::npos
+                                      : suffixes.find(static_cast<char>(std::toupper(text.back())));
   const int shift = suffix == std::string_view::npos ? 0 : 10 * static_cast<int>(suffix + 1);
   if (shift > 0) text.pop_back();
   const Int ceiling = rule_of(which).ceiling;
@@ -25,6 +26,18 @@ void apply_limit(Limit which, std::string text) {
   set_limit(which, number << shift);
 }
 
+std::string usual_text(Limit which) {
+  if (which == Limit::memory) return "3/4 of the machine's";
+  const auto brief = [](Int number) {
+    std::size_t power = 0;
+    for (; number % 1024 == 0 && power < suffixes.size(); ++power) number /= 1024;
+    return fmt::format("{}{}", number, power == 0 ? "" : suffixes.substr(power - 1, 1));
+  };
+  const std::string usual = brief(rule_of(which).usual);
+  if (which != Limit::elements) return usual;
+  return fmt::format("{}, and {} in a program", usual, brief(program_element_limit()));
+}
+
 }  // namespace
 
 void declare_limits(CLI::App& command) {
@@ -32,9 +45,9 @@ void declare_limits(CLI::App& command) {
     command
         .add_option_function<std::string>(
             option_of(which), [which](const std::string& text) { apply_limit(which, text); },
-            rule_of(which).meaning)
+            fmt::format("{} (default {})", rule_of(which).meaning, usual_text(which)))
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-        ->group("Limits");
+        ->group("Limits (a number may end in K, M, G or T)");
   }
 }
 

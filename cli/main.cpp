@@ -24,7 +24,7 @@ struct Command {
 
 const std::vector<Command> commands{
     {"fuzz", "Draw kernel cases or programs, check them and shrink the failures", declare_fuzz},
-    {"check", "Check saved cases, benchdnn lines and batch files", declare_check},
+    {"check", "Check saved cases, benchdnn files and ONEDNN_VERBOSE logs", declare_check},
     {"diff", "Run the same cases on two backends or optimizers, and say what has changed",
      declare_diff},
     {"run", "Execute a program", declare_run},

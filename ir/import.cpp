@@ -1,13 +1,22 @@
 // Walks a function, inlines its calls, and hands each operation to its dialect.
 
-#include <mlir/IR/SymbolTable.h>
-
+#include "ir/tosa/import.h"
 #include "ir/importer.h"
 #include "ir/quantization.h"
-#include "ir/tosa/import.h"
 #include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
+namespace {
+
+mlir::Operation* find_callee(mlir::Operation* call,
+                             llvm::function_ref<mlir::Operation*(mlir::SymbolRefAttr)> look_up) {
+  const auto symbol = mlir::dyn_cast_if_present<mlir::SymbolRefAttr>(attribute(call, "callee"));
+  mlir::Operation* const callee = symbol ? look_up(symbol) : nullptr;
+  if (callee == nullptr) fail_at(call, "the callee is not defined");
+  return callee;
+}
+
+}  // namespace
 
 bool is_terminator(mlir::Operation* op) {
   return name_of(op) == "tosa.yield" || name_of(op) == "func.return" ||
@@ -187,17 +196,16 @@ Results Importer::import_simple(mlir::Operation* op, const Results& operands) {
 }
 
 Results Importer::call(mlir::Operation* op, const Results& operands) {
-  mlir::Operation* const callee = callee_of(op);
+  mlir::Operation* const callee = find_callee(
+      op, [&](mlir::SymbolRefAttr symbol) { return symbols_.lookupNearestSymbolFrom(op, symbol); });
   if (callee->getRegion(0).empty()) throw Unsupported(message_at(op, "the callee has no body"));
   return import_region(callee, 0, operands);
 }
 
 mlir::Operation* callee_of(mlir::Operation* call) {
-  const auto symbol = mlir::dyn_cast_if_present<mlir::SymbolRefAttr>(attribute(call, "callee"));
-  mlir::Operation* const callee =
-      symbol ? mlir::SymbolTable::lookupNearestSymbolFrom(call, symbol) : nullptr;
-  if (callee == nullptr) fail_at(call, "the callee is not defined");
-  return callee;
+  return find_callee(call, [&](mlir::SymbolRefAttr symbol) {
+    return mlir::SymbolTable::lookupNearestSymbolFrom(call, symbol);
+  });
 }
 
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,

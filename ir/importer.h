@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mlir/IR/SymbolTable.h>
+
 #include "ir/constants.h"
 #include "ir/import.h"
 #include "ir/lowering.h"
@@ -36,6 +38,7 @@ class Importer {
   GraphBuilder builder_;
   ConstantDecoder constants_;
   llvm::DenseMap<mlir::Value, ValueId> values_;
+  mlir::SymbolTableCollection symbols_;  ///< Or each call would search the whole module.
   int depth_ = 0;
   Int operations_ = 0;
 };

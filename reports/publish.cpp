@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "reference/vocabulary/limits.h"
 #include "reports/render.h"
 #include "reports/this_run.h"
 #include "support/files.h"
@@ -33,6 +34,18 @@ bool fills_folder(const Result& result, const Destination& destination) {
          std::filesystem::exists(destination.folder / formats[0].name_in_folder, unreadable);
 }
 
+/// The options for the limits that this run has raised, without which a replay may be refused.
+std::string raised_limits() {
+  std::string options;
+  for (const Limit which : every<Limit>()) {
+    // The limit on a program's elements is lower than the usual one, unless it has been set.
+    const bool set = which == Limit::elements && program_element_limit() == limit(which);
+    if (set || limit(which) > rule_of(which).usual)
+      options += fmt::format(" {} {}", option_of(which), limit(which));
+  }
+  return options;
+}
+
 }  // namespace
 
 void withdraw_reports(const std::filesystem::path& folder) {
@@ -48,7 +61,9 @@ ExitStatus publish(Result result, const Destination& destination) {
     result.runs = {this_run(result, destination)};
     // Or a replay would overwrite the reports that it was copied from.
     const std::string out = " --out " + shell_quote(as_operand(destination.folder / "replay"));
-    for (Finding& finding : result.findings) finding.replay += finding.replay.empty() ? "" : out;
+    for (Finding& finding : result.findings) {
+      if (!finding.replay.empty()) finding.replay += raised_limits() + out;
+    }
   }
   std::vector<std::string> failures;
   const auto save = [&](const std::filesystem::path& path, const std::string& text) {

@@ -1,7 +1,6 @@
 #include "support/files.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,6 +12,7 @@
 
 #include "reference/vocabulary/error.h"
 #include "reference/vocabulary/limits.h"
+#include "support/encoding.h"
 
 namespace tensorcheck {
 namespace {
@@ -30,20 +30,6 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 [[noreturn]] void too_large(const fs::path& path) {
   throw LimitError(path.string() + ": the file is " + past_limit(Limit::file_size));
-}
-
-std::string from_utf16(std::string bytes, const fs::path& path) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) throw InputError(path.string() + ": the file is not valid UTF-16");
-  text.resize(text.size() - out_left);
-  return text;
 }
 
 void write_in_place(const fs::path& path, std::string_view content, const fs::path& shown) {
@@ -74,20 +60,7 @@ std::string read_bytes(const fs::path& path) {
   return bytes;
 }
 
-std::string read_text(const fs::path& path) {
-  std::string text = read_bytes(path);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    text = from_utf16(std::move(text), path);
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
-  }
-  text.resize(kept);
-  return text;
-}
+std::string read_text(const fs::path& path) { return decode_text(read_bytes(path), path); }
 
 void write_file(const fs::path& path, std::string_view content) {
   std::error_code ignored;  // Opening the file reports the cause.

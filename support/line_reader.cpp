@@ -1,7 +1,6 @@
 #include "support/line_reader.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "reference/vocabulary/error.h"
+#include "support/encoding.h"
 
 namespace tensorcheck {
 namespace {
@@ -29,34 +29,15 @@ class LineReader::Source {
   Source& operator=(const Source&) = delete;
   ~Source() {
     if (file_ != stdin) std::fclose(file_);
-    if (utf16_) iconv_close(*utf16_);
   }
 
   /// Empty at the end. Half a character there is dropped, as of a log that was cut off.
   std::string read() {
     if (std::feof(file_) != 0) return {};
-    std::string bytes = std::exchange(undecoded_, {});
-    const std::size_t kept = bytes.size();
-    bytes.resize(kept + chunk_bytes);
-    bytes.resize(kept + std::fread(&bytes[kept], 1, chunk_bytes, file_));
+    std::string bytes(chunk_bytes, '\0');
+    bytes.resize(std::fread(bytes.data(), 1, chunk_bytes, file_));
     if (std::ferror(file_) != 0) fail("read");
-    if (!std::exchange(started_, true)) {
-      if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-        utf16_ = iconv_open("UTF-8", "UTF-16");
-      if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-    }
-    if (!utf16_) return bytes;
-
-    std::string text(bytes.size() * 2, '\0');
-    char* in = bytes.data();
-    char* out = text.data();
-    std::size_t in_left = bytes.size();
-    std::size_t out_left = text.size();
-    iconv(*utf16_, &in, &in_left, &out, &out_left);
-    if (in_left != 0 && errno != EINVAL) throw InputError(name_ + ": the file is not valid UTF-16");
-    undecoded_.assign(in, in_left);
-    text.resize(text.size() - out_left);
-    return text;
+    return decoder_.decode(std::move(bytes));
   }
 
  private:
@@ -66,9 +47,7 @@ class LineReader::Source {
 
   std::string name_;
   std::FILE* file_;
-  bool started_ = false;
-  std::optional<iconv_t> utf16_;
-  std::string undecoded_;
+  Decoder decoder_{name_};
 };
 
 LineReader::LineReader(const std::filesystem::path& path)
@@ -98,7 +77,11 @@ std::optional<std::string_view> LineReader::next() {
   while (end == std::string::npos && buffer_.size() - start_ < longest_piece && fill())
     end = buffer_.find('\n', start_);
   if (start_ == buffer_.size()) return std::nullopt;
-  if (std::exchange(line_ended_, end != std::string::npos)) ++number_;
+  if (std::exchange(line_ended_, end != std::string::npos)) {
+    ++number_;
+    if (std::string_view(buffer_).substr(start_).starts_with(byte_order_mark))
+      start_ += byte_order_mark.size();
+  }
   const std::size_t first = std::exchange(start_, line_ended_ ? end + 1 : buffer_.size());
   if (!line_ended_) return std::string_view(buffer_).substr(first);
   if (end > first && buffer_[end - 1] == '\r') buffer_[--end] = '\n';

@@ -234,14 +234,14 @@ class Campaign {
     finding.description = text + finding.description;
     if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
     finding.case_file = (folder / "before.mlir").string();
-    const std::string file = shell_quote(
-        finding.case_file.starts_with('-') ? "./" + finding.case_file : finding.case_file);
+    const std::string program = shell_quote(invoked_program());
+    const std::string file = shell_quote(as_operand(finding.case_file));
     const std::string optimizer = shell_quote(optimizer_.command());
     finding.replay =
         finding.implementation.empty()
-            ? fmt::format("tensorcheck verify {} --optimizer {} --seed {}{}", file, optimizer,
+            ? fmt::format("{} verify {} --optimizer {} --seed {}{}", program, file, optimizer,
                           one.seed, compare.assume_finite ? " --assume-finite" : "")
-            : fmt::format("tensorcheck run {} --backend {} --check --seed {}", file,
+            : fmt::format("{} run {} --backend {} --check --seed {}", program, file,
                           shell_quote(backend_), one.seed);
     finding.known_fault = known_.id_covering(finding);
     return finding;

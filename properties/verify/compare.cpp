@@ -171,7 +171,11 @@ class FunctionComparison {
   }
 
   FunctionOutcome conclusion() const {
-    if (!ran_) return not_judged(*before_, Status::undetermined, endless_loop_);
+    if (!ran_) {
+      FunctionOutcome endless = not_judged(*before_, Status::undetermined, endless_loop_);
+      endless.malformed = true;
+      return endless;
+    }
     if (!doubt_.empty()) return not_judged(*before_, Status::undetermined, doubt_);
     if (outputs_.empty()) return not_judged(*before_, Status::undetermined, "it has no result");
     for (std::size_t i = 0; i < judged_.size(); ++i) {

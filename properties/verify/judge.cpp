@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "properties/verify/agreement.h"
+#include "properties/verify/loop_control.h"
 #include "properties/verify/merged_constants.h"
 #include "reference/bounds/arithmetic.h"
 #include "reference/vocabulary/limits.h"
@@ -35,6 +36,12 @@ BoundInterpreter::Shared as_if_rounded(BoundTensor tensor, const Numerics& numer
     if (element.value != 0) element = arithmetic.rounded(element);
   }
   return std::make_shared<const BoundTensor>(std::move(tensor));
+}
+
+/// Throws TripLimitError where the whole graph would.
+void count_trips(const std::optional<Graph>& control, const Numerics& numerics,
+                 const std::vector<BoundInterpreter::Shared>& arguments) {
+  if (control) BoundInterpreter(*control, numerics, arguments).finish();
 }
 
 /// Keeps only the f64 value of each result, since deep bounds allow anything, even an overflow.
@@ -68,7 +75,11 @@ struct Judge::Run {
 };
 
 Judge::Judge(const Graph& source, const Graph& rewritten, const Numerics& numerics)
-    : source_(&source), rewritten_(&rewritten), numerics_(numerics) {
+    : source_(&source),
+      rewritten_(&rewritten),
+      numerics_(numerics),
+      source_control_(loop_control(source)),
+      rewritten_control_(loop_control(rewritten)) {
   for (std::size_t i = 0; i < std::min(source.body.results.size(), rewritten.body.results.size());
        ++i) {
     outputs_.push_back(
@@ -210,6 +221,7 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
   Run run = start(arguments, numerics_);
   run.source.finish();
   try {
+    count_trips(rewritten_control_, numerics_, arguments);
     run.rewritten.finish();
   } catch (const TripLimitError&) {
     // No rewrite makes a loop a hundred times as long on purpose.
@@ -293,7 +305,11 @@ Judgement Judge::judge(const std::vector<Tensor>& inputs) const {
   arguments.reserve(inputs.size());
   for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
   constexpr Int hopelessly_deep = 64;
-  if (computing_ >= hopelessly_deep && !pairs_.empty()) return judge_piecewise(arguments);
+  count_trips(source_control_, numerics_, arguments);
+  if (computing_ >= hopelessly_deep && !pairs_.empty()) {
+    count_trips(rewritten_control_, numerics_, arguments);
+    return judge_piecewise(arguments);
+  }
   double blur = 0;
   Judgement whole = judge_whole(arguments, blur);
   if (pairs_.empty() || whole.difference || blur <= 1) return whole;

@@ -64,6 +64,8 @@ class Judge {
   const Graph* source_;
   const Graph* rewritten_;
   Numerics numerics_;
+  std::optional<Graph> source_control_;  ///< See `loop_control`.
+  std::optional<Graph> rewritten_control_;
   std::vector<Output> outputs_;
   Int computing_ = 0;
   std::vector<NodePair> pairs_;  ///< Empty unless the source is deep.

@@ -2,21 +2,38 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <utility>
 
 #include "folding/command_line.h"
 #include "properties/verify/shell.h"
+#include "support/encoding.h"
 #include "support/text.h"
 
 namespace tensorcheck {
 namespace {
 
+/// As they are typed. A blank within quotes ends no word.
 std::vector<std::string> words_of(const std::string& command) {
-  std::vector<std::string> words = split(command, ' ');
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (const char c : command) {
+    if (quote == 0 && (c == ' ' || c == '\t')) {
+      words.emplace_back();
+      continue;
+    }
+    words.back() += c;
+    if (quote == 0 ? c == '\'' || c == '"' : c == quote) quote = quote == 0 ? c : '\0';
+  }
   std::erase(words, "");
   return words;
+}
+
+std::string without_quotes(std::string word) {
+  std::erase_if(word, [](char c) { return c == '\'' || c == '"'; });
+  return word;
 }
 
 /// The lines that say what happened; a stack dump follows them.
@@ -62,16 +79,21 @@ OptimizerRun run_command(const std::string& command, const Source& source, Secon
     return failed(Verdict::invalid,
                   fmt::format("it refused the program, with status {}", shell.status));
   }
-  return {.text = std::move(shell.output)};
+  try {
+    return {.text = decode_text(std::move(shell.output), "its output")};
+  } catch (const InputError& error) {
+    return failed(Verdict::invalid, error.what());
+  }
 }
 
 }  // namespace
 
 Optimizer::Optimizer(std::string command, Seconds timeout, bool assume_finite)
     : command_(std::move(command)), timeout_(timeout) {
-  const std::vector<std::string> words = words_of(command_);
+  std::vector<std::string> words = words_of(command_);
   if (words.empty()) throw InputError("the optimizer's command is empty");
   if (words[0] != "builtin") return;
+  std::ranges::transform(words, words.begin(), without_quotes);
   builtin_ = parse_opt_command({words.begin() + 1, words.end()}).options;
   if (builtin_->passes.empty()) builtin_->passes = builtin_passes();
   builtin_->assume_finite = builtin_->assume_finite || assume_finite;
@@ -88,8 +110,8 @@ OptimizerRun Optimizer::run(const Source& source) const {
 
 std::optional<Optimizer> Optimizer::without_passes() const {
   const std::string tool = words_of(command_)[0];
-  const bool plain = shell_quote(tool) == tool && tool.find('=') == std::string::npos;
-  if (!plain || !matches("*-opt|*-opt-*", std::filesystem::path(tool).filename()))
+  const bool plain = tool.find_first_of("=\\$`;&|<>()#\n") == std::string::npos;
+  if (!plain || !matches("*-opt|*-opt-*", std::filesystem::path(without_quotes(tool)).filename()))
     return std::nullopt;
   const bool open = command_.find("-allow-unregistered-dialect") != std::string::npos;
   return Optimizer(open ? tool + " --allow-unregistered-dialect" : tool, timeout_);

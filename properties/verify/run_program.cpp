@@ -9,6 +9,7 @@
 #include "ir/paddle/run.h"
 #include "properties/verify/assertions.h"
 #include "properties/verify/inputs.h"
+#include "properties/verify/loop_control.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/tensor_text.h"
 #include "reference/interpreter/executors.h"
@@ -128,6 +129,10 @@ class Runner {
     executor_->reference().set_stepwise(std::ranges::any_of(
         graph.origins, [](const Origin& origin) { return origin.op.starts_with("stablehlo."); }));
     all_tosa_ = all_tosa_ && !graph.numerics;
+    if (const std::optional<Graph> control = loop_control(graph)) {
+      ReferenceExecutor uncounted = executor_->reference();
+      TensorInterpreter(*control, &uncounted, arguments).finish();
+    }
     TensorInterpreter interpreter(graph, executor_, arguments);
     interpreter.finish();
 

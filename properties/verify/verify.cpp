@@ -159,6 +159,8 @@ class Verifier {
   Case failed_run(const Function& function, const Source& sent, const OptimizerRun& run) const {
     FunctionOutcome own =
         compare_functions(function, &function, {.seed = compare_.seed, .cases = 1});
+    // One input on which a loop is too long says nothing against the program.
+    own.malformed = own.malformed && own.status == Status::unsupported;
     if (own.malformed) {
       own.malformed = sent.text.find("expected-error") == std::string::npos;
       return {std::move(own), function.place()};
@@ -191,12 +193,8 @@ class Verifier {
 
 std::string replay_command(const VerifyOptions& options, const std::filesystem::path& folder,
                            const Finding& finding) {
-  const auto file = [&](const char* name) {
-    // A path that starts with a dash would be read as a flag.
-    return shell_quote((folder.string().starts_with('-') ? "." / folder : folder).string() + "/" +
-                       name);
-  };
-  std::string command = "tensorcheck verify " + file("before.mlir") + " ";
+  const auto file = [&](const char* name) { return shell_quote(as_operand(folder / name)); };
+  std::string command = shell_quote(invoked_program()) + " verify " + file("before.mlir") + " ";
   command +=
       options.after.empty() ? "--optimizer " + shell_quote(options.optimizer) : file("after.mlir");
   command +=

@@ -104,10 +104,29 @@ using TextFile = InScratch;
 
 TEST_F(TextFile, ReadsTheSameHoweverItWasSaved) {
   using namespace std::string_literals;
-  for (const std::string& saved : {"\xEF\xBB\xBF\xC3\xA9\r\nb"s, "\xC3\xA9\rb"s,
-                                   "\xFF\xFE\xE9\0\r\0\n\0b\0"s, "\xFE\xFF\0\xE9\0\n\0b"s}) {
+  for (const std::string& saved :
+       {"\xEF\xBB\xBF\xC3\xA9\r\nb"s, "\xC3\xA9\rb"s, "\xFF\xFE\xE9\0\r\0\n\0b\0"s,
+        "\xFE\xFF\0\xE9\0\n\0b"s, "\xFF\xFE\xE9\0\n\0\xFF\xFE\x62\0"s}) {
     EXPECT_EQ(read_text(write("text", saved)), "\xC3\xA9\nb");
   }
+}
+
+TEST_F(TextFile, JoinedFilesKeepNoByteOrderMark) {
+  write("one", "\xEF\xBB\xBF--eltwise --alg=relu 3x4\r\n");
+  const Ran ran = run("cat one one | tensorcheck check - --backend reference --values exact");
+  EXPECT_EQ(ran.status, 0) << ran.output;
+  EXPECT_NE(ran.output.find("2 passed"), std::string::npos) << ran.output;
+}
+
+TEST_F(TextFile, IncludedFilesMayHaveBlanksAndApostrophesInTheirNames) {
+  write("a b/é.txt", "3x4");
+  write("l'été", "3x4");
+  write("l'été b", "3x4");
+  write("batch", R"(--eltwise --alg=relu --batch="a b/é.txt" --batch='a b/é.txt'
+    "--batch=a b/é.txt" --batch=l'été --batch=l'été --batch="l'été b")");
+  const Ran ran = run("tensorcheck check batch --backend reference --values exact");
+  EXPECT_EQ(ran.status, 0) << ran.output;
+  EXPECT_NE(ran.output.find("6 passed"), std::string::npos) << ran.output;
 }
 
 TEST_F(TextFile, QuotedTextStaysTextInAShell) {

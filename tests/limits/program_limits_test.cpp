@@ -79,5 +79,56 @@ TEST_F(Limits, OfALoopNameTheirOptions) {
   expect_refused("run loop.mlir --max-work 1K", "--max-work");
 }
 
+/// Carries a large tensor until a counter, which a branch and a variable pass on, comes to 3.
+constexpr const char* counted_loop = R"(tosa.variable @step = dense<0> : tensor<i32>
+func.func @main(%a: tensor<65536xf32>) -> tensor<65536xf32> {
+  %zero = "tosa.const"() <{values = dense<0> : tensor<i32>}> : () -> tensor<i32>
+  %one = "tosa.const"() <{values = dense<1> : tensor<i32>}> : () -> tensor<i32>
+  %end = "tosa.const"() <{values = dense<3> : tensor<i32>}> : () -> tensor<i32>
+  %0:2 = "tosa.while_loop"(%a, %zero) ({
+  ^bb0(%x: tensor<65536xf32>, %i: tensor<i32>):
+    %more = tosa.greater %end, %i : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    tosa.yield %more : tensor<i1>
+  }, {
+  ^bb0(%x: tensor<65536xf32>, %i: tensor<i32>):
+    %step = tosa.variable_read @step : tensor<i32>
+    %moves = tosa.greater %step, %zero : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    %next:2 = "tosa.cond_if"(%moves) ({
+      %j = tosa.add %i, %step : (tensor<i32>, tensor<i32>) -> tensor<i32>
+      tosa.yield %x, %j : tensor<65536xf32>, tensor<i32>
+    }, {
+      %y = tosa.abs %x : (tensor<65536xf32>) -> tensor<65536xf32>
+      tosa.yield %y, %i : tensor<65536xf32>, tensor<i32>
+    }) : (tensor<i1>) -> (tensor<65536xf32>, tensor<i32>)
+    tosa.variable_write @step, %one : tensor<i32>
+    tosa.yield %next#0, %next#1 : tensor<65536xf32>, tensor<i32>
+  }) : (tensor<65536xf32>, tensor<i32>) -> (tensor<65536xf32>, tensor<i32>)
+  return %0#0 : tensor<65536xf32>
+})";
+
+TEST_F(Limits, OnTripsAreMetBeforeTheWorkOfAnEndlessLoopIsDone) {
+  write("ends.mlir", counted_loop);
+  ASSERT_EQ(run("sed /variable_write/d ends.mlir >endless.mlir").status, 0);
+  // Doing the trips in full would meet the limit on work first.
+  const std::string flags = " --max-loop-trips 1000 --max-work 32M";
+  for (const std::string command : {"run ", "verify --cases 3 --optimizer cat "}) {
+    EXPECT_EQ(run("tensorcheck " + command + "ends.mlir --max-loop-trips 4").status, 0);
+    expect_refused(command + "endless.mlir" + flags, "--max-loop-trips");
+  }
+  const Ran ran = run("tensorcheck verify ends.mlir endless.mlir" + flags);
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, testing::HasSubstr("still loops after 1000 trips"));
+}
+
+TEST_F(Limits, ThatWereRaisedAreRaisedInAReplay) {
+  write("deep.mlir", splat("2" + repeated("x1", 13)));
+  // Nor does the replay need the program to be on the path.
+  const Ran ran =
+      run("program=$(command -v tensorcheck); PATH=${PATH#*:}; \"$program\" verify deep.mlir "
+          "--max-rank 14 --optimizer 'sed s/dense.1/dense\\<2/' | sed -n 's/^  replay //p' >again; "
+          "sh again");
+  EXPECT_EQ(ran.status, 1) << ran.output;
+}
+
 }  // namespace
 }  // namespace tensorcheck

@@ -30,6 +30,23 @@ bool continues(const std::string& previous, std::string_view next, bool touches_
          joints.find(next[0]) != std::string_view::npos;
 }
 
+/// The position of the quote in `--batch="a b"` or `"--batch=a b"`, if `word` starts like that.
+std::optional<std::size_t> batch_quote(std::string_view word) {
+  constexpr std::string_view option = "--batch=";
+  const std::size_t at = word.starts_with(option) ? option.size() : 0;
+  const bool quoted = at < word.size() && (word[at] == '\'' || word[at] == '"');
+  return quoted && (at > 0 || word.substr(1).starts_with(option)) ? std::optional(at)
+                                                                  : std::nullopt;
+}
+
+/// Only the name of a file may hold blanks, within quotes.
+std::size_t word_length(std::string_view rest) {
+  const auto open = batch_quote(rest);
+  const std::size_t close = open ? rest.find(rest[*open], *open + 1) : std::string_view::npos;
+  return std::min(rest.find_first_of(blanks, close == std::string_view::npos ? 0 : close),
+                  rest.size());
+}
+
 void classify(Word& word) {
   std::string& text = word.text;
   if (text.size() > max_word_length) {
@@ -45,8 +62,12 @@ void classify(Word& word) {
       word.kind = Kind::program;
     return;
   }
-  // Quotes are those of a shell, or of benchdnn 2's post-ops.
-  std::erase_if(text, [](char c) { return c == '\'' || c == '"'; });
+  // Quotes are those of a shell, or of benchdnn 2's post-ops; but a file's name may have its own.
+  if (const auto quote = batch_quote(text)) {
+    std::erase(text, char{text[*quote]});
+  } else if (!text.starts_with("--batch=")) {
+    std::erase_if(text, [](char c) { return c == '\'' || c == '"'; });
+  }
   text.erase(0, 2);
   const std::string key(word.key());
   const bool has_value = key.size() < text.size();
@@ -76,7 +97,7 @@ std::optional<std::vector<Word>> split_words(std::string_view text, Int most) {
     for (std::size_t at = line.find_first_not_of(blanks, end);
          at != std::string_view::npos && line[at] != '#';
          at = line.find_first_not_of(blanks, end)) {
-      end = std::min(line.find_first_of(blanks, at), line.size());
+      end = at + word_length(line.substr(at));
       const bool backslash = line[end - 1] == '\\';
       const std::string_view piece = line.substr(at, end - at - (backslash ? 1 : 0));
       if (piece.empty()) {
