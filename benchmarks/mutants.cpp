@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "benchmarks/allclose.h"
 #include "properties/kernels/campaign.h"
 #include "tests/mutants/hunt_folds.h"
@@ -12,8 +14,13 @@ namespace tensorcheck::mutants {
 namespace {
 
 constexpr const char* usage =
-    "usage: benchmark-mutants kernels|folds [SEEDS]\n"
+    "usage: benchmark-mutants kernels|folds [SEEDS [FIRST_SEED]]\n"
     "       benchmark-mutants correct [CASES]\n";
+
+struct Seeds {
+  Int count = 0;
+  Int first = 0;
+};
 
 using Detections = std::vector<std::optional<Detection>>;
 
@@ -31,7 +38,7 @@ std::optional<Int> most_cases(const Detections& detections) {
 /// The hunts of a table, under each filter.
 class Score {
  public:
-  explicit Score(Int seeds) : seeds_(seeds) {}
+  explicit Score(Seeds seeds) : seeds_(seeds) {}
 
   static void print_heading(std::string_view more) {
     fmt::print("{:30}{:>32}{:>32}\n{:30}", "", "with --op", "unfiltered", "cases to the finding");
@@ -46,7 +53,7 @@ class Score {
       Detections row;
       Seconds time{0};
       Int found = 0;
-      for (Int seed = 1; seed <= seeds_; ++seed) {
+      for (Int seed = seeds_.first; seed < seeds_.first + seeds_.count; ++seed) {
         const auto& detection = row.emplace_back(hunt(mutant, filter, seed));
         time += detection.value_or(Detection()).time;
         found += detection ? 1 : 0;
@@ -57,7 +64,7 @@ class Score {
     }
   }
 
-  /// Returns whether every hunt with `--op` succeeded.
+  /// Returns whether every hunt succeeded.
   bool print_summary() const {
     for (const auto& [filter, all] : hunts_) {
       std::vector<Seconds> times;
@@ -71,15 +78,16 @@ class Score {
           text_of(median_cases(all)), 1000 * times.at(times.size() / 2).count(),
           text_of(most_cases(all)));
     }
-    return most_cases(hunts_.at(Filter::own_operators)).has_value();
+    return std::ranges::all_of(
+        hunts_, [](const auto& entry) { return most_cases(entry.second).has_value(); });
   }
 
  private:
-  Int seeds_;
+  Seeds seeds_;
   std::map<Filter, Detections> hunts_{{Filter::own_operators, {}}, {Filter::none, {}}};
 };
 
-bool score_kernels(Int seeds) {
+bool score_kernels(Seeds seeds) {
   const Baseline baseline(TYPICAL_PROBLEMS);
   // A problem that also fails without the fault tells nothing about it.
   const auto false_alarms = baseline.failures(launch_of({}));
@@ -105,7 +113,7 @@ bool score_kernels(Int seeds) {
   return score.print_summary();
 }
 
-bool score_folds([[maybe_unused]] Int seeds) {
+bool score_folds([[maybe_unused]] Seeds seeds) {
 #ifdef TENSORCHECK_MUTANT_FOLDS
   Score score(seeds);
   Score::print_heading("mistake");
@@ -145,14 +153,20 @@ bool leaves_correct_kernels_alone(Int cases) {
 }
 
 bool run(const std::vector<std::string>& words) {
-  if (words.empty() || words.size() > 2) throw InputError("expected one or two arguments");
-  const Int number = words.size() == 2       ? std::stoll(words[1])
-                     : words[0] == "correct" ? 1'000'000
-                                             : 3;
-  if (number < 1) throw InputError("the number must be positive");
-  if (words[0] == "kernels") return score_kernels(number);
-  if (words[0] == "folds") return score_folds(number);
-  if (words[0] == "correct") return leaves_correct_kernels_alone(number);
+  if (words.empty() || words.size() > (words[0] == "correct" ? 2 : 3))
+    throw InputError("wrong number of arguments");
+  const auto number = [&](std::size_t position, Int otherwise) {
+    if (position >= words.size()) return otherwise;
+    const std::string& word = words[position];
+    int value = 0;
+    const char* const end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, value).ptr != end || value < 1)
+      throw InputError("'" + word + "' is not a positive number below 2^31");
+    return Int{value};
+  };
+  if (words[0] == "kernels") return score_kernels({number(1, 3), number(2, 1)});
+  if (words[0] == "folds") return score_folds({number(1, 3), number(2, 1)});
+  if (words[0] == "correct") return leaves_correct_kernels_alone(number(1, 1'000'000));
   throw InputError("unknown part '" + words[0] + "'");
 }
 

@@ -7,7 +7,8 @@ namespace {
 
 class Walk {
  public:
-  explicit Walk(std::unordered_map<const void*, std::uint64_t>& known) : known_(&known) {}
+  Walk(std::unordered_map<const void*, std::uint64_t>& known, const DataflowHasher::Visitor& visit)
+      : known_(&known), visit_(&visit) {}
 
   /// What the operations without results do, in order: terminators, and writes to variables.
   std::uint64_t region(mlir::Region& region) {
@@ -21,6 +22,7 @@ class Walk {
       for (mlir::Operation& op : block) {
         std::uint64_t hash = operation(op);
         if (name_of(&op).starts_with("tosa.variable")) hash = llvm::hash_combine(hash, effects);
+        if (*visit_ && (op.getNumResults() == 0 || !op.use_empty())) (*visit_)(name_of(&op), hash);
         if (op.getNumResults() == 0) effects = llvm::hash_combine(effects, hash);
         for (const mlir::OpResult result : op.getResults()) {
           values_[result] =
@@ -64,14 +66,15 @@ class Walk {
   }
 
   std::unordered_map<const void*, std::uint64_t>* known_;
+  const DataflowHasher::Visitor* visit_;
   llvm::DenseMap<mlir::Value, std::uint64_t> values_;
   int depth_ = 0;
 };
 
 }  // namespace
 
-std::uint64_t DataflowHasher::hash(const Function& function) {
-  return Walk(known_).region(function.op_->getRegion(0));
+std::uint64_t DataflowHasher::hash(const Function& function, const Visitor& visit) {
+  return Walk(known_, visit).region(function.op_->getRegion(0));
 }
 
 }  // namespace tensorcheck

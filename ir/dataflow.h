@@ -10,9 +10,12 @@ namespace tensorcheck {
 /// Tells whether an optimizer has changed what a function computes from what.
 class DataflowHasher {
  public:
+  /// Told the name and the hash of each operation but those whose results nothing uses.
+  using Visitor = std::function<void(std::string_view, std::uint64_t)>;
+
   /// The same for two functions that differ only in names, in unused values, and in where and how
   /// often their constants are written. Their modules must outlive this object.
-  std::uint64_t hash(const Function& function);
+  std::uint64_t hash(const Function& function, const Visitor& visit = {});
 
  private:
   /// By the address of an attribute or a type, which is its identity within one context only.

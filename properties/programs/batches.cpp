@@ -7,14 +7,17 @@ namespace {
 
 /// Batches double in size. The small ones bring the first findings early, and the large ones spread
 /// the start-up of a process, about 50 ms for mlir-opt.
-constexpr Int first_batch = 16;
-constexpr Int largest_batch = 1024;
+BatchEnd doubling(Int first, Int largest) {
+  return [=](Int position) {
+    Int end = first;
+    for (Int size = 2 * first; size < largest && end <= position; size *= 2) end += size;
+    return end > position ? end : position + largest - (position - end) % largest;
+  };
+}
 
-/// Where the batch ends that has the program at `position`.
-Int batch_end(Int position) {
-  Int end = first_batch;
-  for (Int size = 2 * first_batch; size < largest_batch && end <= position; size *= 2) end += size;
-  return end > position ? end : position + largest_batch - (position - end) % largest_batch;
+std::uint64_t input_seed(const CampaignOptions& options, Int index) {
+  constexpr std::uint64_t input_seeds = 100000;
+  return mix(options.seed, index) % input_seeds;
 }
 
 /// The functions of a batch, and their variables, are named by their position in it.
@@ -30,26 +33,31 @@ std::string without_function_numbers(std::string text) {
 
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
                     Result& result, Journal* journal,
-                    const std::function<Commits(std::vector<ProgramCase>)>& work) {
+                    const std::function<Commits(std::vector<CompositeCase>)>& work) {
   const auto draw_and_work = [&](const std::vector<Int>& numbers, Int) {
-    constexpr std::uint64_t input_seeds = 100000;
-    std::vector<ProgramCase> cases;
+    std::vector<CompositeCase> cases;
     cases.reserve(numbers.size());
-    for (const Int index : numbers)
-      cases.push_back(
-          {generator.draw(options.seed, index), mix(options.seed, index) % input_seeds});
+    for (const Int index : numbers) {
+      std::vector<Program> sites = generator.draw_sites(options.seed, index);
+      cases.push_back({{side_by_side(sites), input_seed(options, index)}, std::move(sites)});
+    }
     return work(std::move(cases));
   };
-  run_batched(options.schedule, result, journal, batch_end, draw_and_work);
+  run_batched(options.schedule, result, journal, doubling(8, 256), draw_and_work);
 }
 
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
                     Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work) {
-  run_in_batches(generator, options, result, nullptr, [&](std::vector<ProgramCase> cases) {
+  const auto draw_and_work = [&](const std::vector<Int>& numbers, Int) {
+    std::vector<ProgramCase> cases;
+    cases.reserve(numbers.size());
+    for (const Int index : numbers)
+      cases.push_back({generator.draw(options.seed, index), input_seed(options, index)});
     Commits commits{.of_cases = std::vector<Commit>(cases.size(), [](Int) {})};
     commits.of_cases[0] = work(std::move(cases));
     return commits;
-  });
+  };
+  run_batched(options.schedule, result, nullptr, doubling(16, 1024), draw_and_work);
 }
 
 BatchRunner::BatchRunner(const TrialRunner& runner,
@@ -58,7 +66,7 @@ BatchRunner::BatchRunner(const TrialRunner& runner,
     : runner_(&runner), may_stop_optimizer_(std::move(may_stop_optimizer)), time_(time) {}
 
 Int BatchRunner::run_together(const std::vector<ProgramCase>& cases, std::span<const Int> positions,
-                              TriedBatch& batch) const {
+                              const Effort& effort, TriedBatch& batch) const {
   std::vector<ProgramCase> sent;
   for (const Int position : positions) sent.push_back(cases[position]);
   Int stopped = 0;
@@ -68,23 +76,24 @@ Int BatchRunner::run_together(const std::vector<ProgramCase>& cases, std::span<c
     batch.trials[positions[i]] = std::move(trial);
     return !slow || !time_is_up();
   };
-  for (JointFailure& failure : runner_->run(sent, campaign_effort, report))
+  for (JointFailure& failure : runner_->run(sent, effort, report))
     batch.joint_failures.push_back(std::move(failure));
   return stopped;
 }
 
-TriedBatch BatchRunner::run(const std::vector<ProgramCase>& cases) {
+TriedBatch BatchRunner::run(const std::vector<ProgramCase>& cases, const Effort& effort,
+                            const std::set<Int>& cleared) {
   List plain;
-  List suspects;
+  List doubtful;
   for (Int i = 0; i < std::ssize(cases); ++i)
-    (may_stop_optimizer_(cases[i].program) ? suspects : plain).push_back(i);
+    (!cleared.contains(i) && suspects(cases[i].program) ? doubtful : plain).push_back(i);
   TriedBatch batch;
   batch.trials.resize(cases.size());
-  run_together(cases, plain, batch);
-  for (Int begin = 0, count = 0; begin < std::ssize(suspects) && !time_is_up(); begin += count) {
+  run_together(cases, plain, effort, batch);
+  for (Int begin = 0, count = 0; begin < std::ssize(doubtful) && !time_is_up(); begin += count) {
     // So many that about every other call succeeds.
-    count = std::clamp<Int>(suspected_ / (2 * convicted_), 1, std::ssize(suspects) - begin);
-    convicted_ += run_together(cases, std::span(suspects).subspan(begin, count), batch);
+    count = std::clamp<Int>(suspected_ / (2 * convicted_), 1, std::ssize(doubtful) - begin);
+    convicted_ += run_together(cases, std::span(doubtful).subspan(begin, count), effort, batch);
     suspected_ += count;
   }
   return batch;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "properties/campaign/batched_run.h"
@@ -16,14 +17,24 @@ namespace tensorcheck::programs {
 /// The inputs on which a drawn program is compared: two of each family.
 inline constexpr Effort campaign_effort{.inputs = 6};
 
-/// As `run_in_order`, but `work` is given a batch of drawn programs.
+/// More inputs than in the campaign, so that a smaller program seldom passes by luck.
+inline constexpr Effort shrinking_effort{.inputs = 24};
+
+/// As `run_in_order`, but `work` is given a batch of drawn programs, of one site each.
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
                     Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work);
 
-/// The same with a commit for each program, which lets `journal` take checkpoints between them.
+/// A program of independent sites.
+struct CompositeCase {
+  ProgramCase whole;
+  std::vector<Program> sites;
+};
+
+/// The same for programs of several sites, and with a commit for each, which lets `journal` take
+/// checkpoints between them.
 void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
                     Result& result, Journal* journal,
-                    const std::function<Commits(std::vector<ProgramCase>)>& work);
+                    const std::function<Commits(std::vector<CompositeCase>)>& work);
 
 struct TriedBatch {
   /// One for each program. Nothing for those that the time did not reach.
@@ -39,13 +50,16 @@ class BatchRunner {
   BatchRunner(const TrialRunner& runner, std::function<bool(const Program&)> may_stop_optimizer,
               std::optional<Seconds> time);
 
-  TriedBatch run(const std::vector<ProgramCase>& cases);
+  bool suspects(const Program& program) const { return may_stop_optimizer_(program); }
+  /// The cases at the positions in `cleared` are not suspected, whatever they look like.
+  TriedBatch run(const std::vector<ProgramCase>& cases, const Effort& effort = campaign_effort,
+                 const std::set<Int>& cleared = {});
 
  private:
   bool time_is_up() const { return time_ && Clock::now() - start_ > *time_; }
   /// Runs the cases at these positions together. Returns how many of them stopped the optimizer.
   Int run_together(const std::vector<ProgramCase>& cases, std::span<const Int> positions,
-                   TriedBatch& batch) const;
+                   const Effort& effort, TriedBatch& batch) const;
 
   const TrialRunner* runner_;
   std::function<bool(const Program&)> may_stop_optimizer_;

@@ -141,10 +141,16 @@ Int Builder::leaf(const TensorType& type, const std::vector<double>& favourites)
   std::vector<double> values(std::min(element_count(type.shape), most_drawn_elements));
   // One NaN spoils a whole sum, so special values are spread among plain ones.
   const bool sparse = family == ValueFamily::special;
+  const bool mingled = percent(40);
   for (double& value : values) {
-    value = element(type.dtype, sparse && percent(65) ? ValueFamily::exact : family);
+    value = mingled ? element(type.dtype)
+                    : element(type.dtype, sparse && percent(65) ? ValueFamily::exact : family);
   }
-  if (!favourites.empty() && percent(15)) {
+  if (percent(25)) {
+    // Few different numbers, for ties.
+    const Int few = std::min(between(2, 3), std::ssize(values));
+    for (Int i = few; i < std::ssize(values); ++i) values[i] = values[between(0, few - 1)];
+  } else if (!favourites.empty() && percent(20)) {
     // All but a splat, for a folder that looks at too few elements.
     const Int odd = between(0, std::ssize(values) - 1);
     const double favourite = one_of(favourites);
@@ -204,6 +210,7 @@ std::optional<Int> Builder::rearranged_partner(const TensorType& type) {
 }
 
 Int Builder::partner(Int value, const std::vector<double>& favourites) {
+  if (percent(10)) return value;
   const TensorType other = broadcasting(value);
   const std::optional<Int> rearranged = rearranged_partner(other);
   return rearranged ? *rearranged : operand(other, favourites);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <set>
 
 #include "properties/campaign/journal.h"
-#include "properties/programs/batches.h"
+#include "properties/programs/composites.h"
 #include "properties/programs/triage.h"
 #include "support/json.h"
 
@@ -36,6 +38,12 @@ void fields(Io& io, Stored& stored) {
   io("joint_finding", stored.joint_finding);
 }
 
+Int gravity(Status status) {
+  constexpr std::array order{Status::passed, Status::undetermined, Status::unsupported,
+                             Status::failed};
+  return std::ranges::find(order, status) - order.begin();
+}
+
 class Campaign {
  public:
   Campaign(const Optimizer& optimizer, const Probe& probed, const CampaignOptions& options)
@@ -60,9 +68,8 @@ class Campaign {
       return triage_.causes().may_stop_optimizer(program);
     };
     BatchRunner batches(runner_, may_stop, options_->schedule.time);
-    run_in_batches(generator_, *options_, result_, journal, [&](std::vector<ProgramCase> cases) {
-      TriedBatch batch = batches.run(cases);
-      return commits_of(std::move(cases), std::move(batch));
+    run_in_batches(generator_, *options_, result_, journal, [&](std::vector<CompositeCase> cases) {
+      return commits_of(run_composites(batches, std::move(cases)));
     });
     const Int total = std::max<Int>(result_.counts.total(), 1);
     result_.notes.push_back(
@@ -84,32 +91,49 @@ class Campaign {
                     stored.joint_finding < 0 ? std::nullopt : std::optional(stored.joint_finding)});
   }
 
-  Commits commits_of(std::vector<ProgramCase> cases, TriedBatch batch) {
+  Commits commits_of(TriedComposites batch) {
     // Cut elsewhere, the batch would not fail jointly in the same way.
-    Commits commits{.of_cases = std::vector<Commit>(cases.size()),
+    Commits commits{.of_cases = std::vector<Commit>(batch.pieces.size()),
                     .indivisible = !batch.joint_failures.empty()};
     // Backwards, so that the last program that was tried takes the joint failures along.
-    for (std::size_t i = cases.size(); i-- > 0;) {
-      if (!batch.trials[i]) continue;
-      commits.of_cases[i] = [this, test = std::move(cases[i]), trial = *std::move(batch.trials[i]),
+    for (std::size_t i = batch.pieces.size(); i-- > 0;) {
+      if (batch.pieces[i].empty()) continue;
+      commits.of_cases[i] = [this, pieces = std::move(batch.pieces[i]),
                              joint = std::exchange(batch.joint_failures, {})](Int) {
-        commit(test, trial);
+        commit(pieces);
         for (const JointFailure& failure : joint) triage_.record(failure);
       };
     }
     return commits;
   }
 
-  void commit(const ProgramCase& test, const Trial& trial) {
-    const FunctionOutcome outcome = trial.failed() ? triage_.record(test, trial) : trial.outcome;
-    result_.counts.add(outcome.status);
-    changed_ += trial.changed ? 1 : 0;
-    if (outcome.status == Status::unsupported || outcome.status == Status::undetermined)
-      ++result_.not_judged[without_place(outcome.reason)];
-    for (const std::string& op : std::set(trial.ops.begin(), trial.ops.end())) {
+  /// A program counts once, as the worst of its pieces. For an operator, only those that have it
+  /// are looked at.
+  void commit(const std::vector<TriedProgram>& pieces) {
+    FunctionOutcome worst;
+    std::map<std::string, Status> by_operator;
+    std::set<std::string> changed_ops;
+    std::set<Int> findings;
+    bool changed = false;
+    for (const auto& [test, trial] : pieces) {
+      const FunctionOutcome outcome =
+          trial.failed() ? triage_.record(test, trial, findings) : trial.outcome;
+      if (gravity(outcome.status) > gravity(worst.status)) worst = outcome;
+      for (const std::string& op : trial.ops) {
+        Status& status = by_operator.try_emplace(op, Status::passed).first->second;
+        status = std::ranges::max(status, outcome.status, {}, gravity);
+      }
+      changed = changed || trial.changed;
+      changed_ops.insert(trial.changed_ops.begin(), trial.changed_ops.end());
+    }
+    result_.counts.add(worst.status);
+    changed_ += changed ? 1 : 0;
+    if (worst.status == Status::unsupported || worst.status == Status::undetermined)
+      ++result_.not_judged[without_place(worst.reason)];
+    for (const auto& [op, status] : by_operator) {
       Coverage& coverage = result_.coverage[op];
-      coverage.counts.add(outcome.status);
-      coverage.changed = coverage.changed.value_or(0) + (trial.changed ? 1 : 0);
+      coverage.counts.add(status);
+      coverage.changed = coverage.changed.value_or(0) + (changed_ops.contains(op) ? 1 : 0);
     }
   }
 

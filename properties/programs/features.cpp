@@ -113,6 +113,26 @@ class Survey {
   std::vector<std::string>* features_;
 };
 
+/// The number that fills the result of an operation on integers whatever the arguments are, as
+/// with x == x or x * 0.
+std::optional<double> settled_value(const Program& program, const Step& step) {
+  if (step.operands.size() != 2 || step.dynamic != 0) return std::nullopt;
+  if (is_float(program.steps[step.operands[0]].type.dtype)) return std::nullopt;
+  const auto is_zero = [&](Int k) {
+    const Step& operand = program.steps[step.operands[k]];
+    return operand.is_constant() &&
+           std::ranges::count(operand.values, 0.0) == std::ssize(operand.values);
+  };
+  const std::string_view op = step.op->name;
+  if (step.operands[0] == step.operands[1]) {
+    if (op == "equal" || op == "greater_equal") return 1;
+    if (op == "greater" || op == "sub" || op.ends_with("_xor")) return 0;
+  }
+  const bool absorbs = op == "mul" || op.ends_with("_and");
+  if ((absorbs && (is_zero(0) || is_zero(1))) || (op == "intdiv" && is_zero(0))) return 0;
+  return std::nullopt;
+}
+
 /// With `fold`, each operation is surveyed again with its computable operands as constants.
 void collect(const Program& program, bool fold, std::vector<std::string>& features) {
   std::optional<Program> folded;
@@ -122,7 +142,8 @@ void collect(const Program& program, bool fold, std::vector<std::string>& featur
     Survey(program, step, features).run();
     for (const Program& region : step.regions) collect(region, fold, features);
     if (folded) Survey(*folded, step, features).run();
-    if (std::optional<Step> constant = fold ? as_constant(program, value) : std::nullopt) {
+    if (std::optional<Step> constant =
+            fold ? as_constant(folded ? *folded : program, value) : std::nullopt) {
       if (!folded) folded = program;
       folded->steps[value] = *std::move(constant);
     }
@@ -148,7 +169,12 @@ std::vector<std::string> folded_features_of(const Program& program) {
 }
 
 std::optional<Step> as_constant(const Program& program, Int value) {
-  if (program.steps[value].op == nullptr || !is_computable(program, value)) return std::nullopt;
+  const Step& step = program.steps[value];
+  if (step.op == nullptr) return std::nullopt;
+  if (!is_computable(program, value)) {
+    const std::optional<double> settled = settled_value(program, step);
+    return settled ? std::optional(Step{.type = step.type, .values = {*settled}}) : std::nullopt;
+  }
   Program part = program;
   part.results = {value};
   try {

@@ -1,10 +1,10 @@
 #include "properties/programs/generator.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "properties/campaign/draw.h"
+#include "properties/programs/motifs.h"
 #include "properties/programs/printer.h"
 #include "support/text.h"
 
@@ -15,71 +15,18 @@ using draw::between;
 using draw::one_of;
 using draw::percent;
 
-struct Motif {
-  std::string_view operators;  ///< '*' is any elementwise operator.
-  Int weight;
-};
-
-/// Operators that rewrites look at together.
-constexpr auto motifs = std::to_array<Motif>({
-    {"abs abs", 1},
-    {"add add", 1},
-    {"add sub", 2},
-    {"bitwise_not bitwise_not", 1},
-    {"cast cast", 4},
-    {"ceil floor", 1},
-    {"clamp cast", 1},
-    {"clamp clamp", 5},
-    {"concat concat", 2},
-    {"concat slice", 5},
-    {"conv2d add", 1},
-    {"conv2d clamp", 1},
-    {"equal select", 1},
-    {"exp log", 1},
-    {"floor ceil", 1},
-    {"floor floor", 1},
-    {"greater select", 2},
-    {"greater_equal select", 1},
-    {"greater logical_not", 1},
-    {"log exp", 1},
-    {"logical_not logical_not", 1},
-    {"logical_not select", 2},
-    {"maximum minimum", 1},
-    {"mul add", 1},
-    {"mul mul", 1},
-    {"negate abs", 1},
-    {"negate negate", 2},
-    {"pad avg_pool2d", 2},
-    {"pad conv2d", 4},
-    {"pad conv3d", 1},
-    {"pad depthwise_conv2d", 2},
-    {"pad max_pool2d", 4},
-    {"pad pad", 2},
-    {"pad slice", 5},
-    {"reciprocal mul", 1},
-    {"reciprocal reciprocal", 1},
-    {"reduce_sum reduce_sum", 1},
-    {"rescale rescale", 1},
-    {"reshape reshape", 2},
-    {"reshape transpose", 1},
-    {"reverse reverse", 2},
-    {"rsqrt reciprocal", 1},
-    {"slice slice", 2},
-    {"tile *", 1},
-    {"tile slice", 1},
-    {"tile tile", 1},
-    {"transpose * transpose", 5},
-    {"transpose * * transpose", 3},
-    {"transpose matmul", 1},
-    {"transpose reshape", 1},
-    {"transpose transpose", 3},
-});
-
-/// The shares of programs, in percent, that may go beyond TOSA 1.0, that have dynamic dimensions,
-/// and that start from a large tensor.
+/// The shares of sites, in percent, that may go beyond TOSA 1.0, and that start from a large
+/// tensor.
 constexpr Int extended_percent = 14;
-constexpr Int dynamic_percent = 8;
 constexpr Int large_percent = 1;
+/// Of the programs that `draw` gives.
+constexpr Int dynamic_percent = 8;
+
+/// Programs come in cycles: some that are full of sites, then some with one dynamic site. Such a
+/// site stands alone since the comparison imports its function anew for each size that it tries.
+constexpr Int most_sites = 10;
+constexpr Int full_programs = 3;
+constexpr Int dynamic_programs = 2;
 
 [[noreturn]] void refuse_filters(int release) {
   throw InputError("--op and --dtype leave nothing to draw in the TOSA of LLVM " +
@@ -88,7 +35,7 @@ constexpr Int large_percent = 1;
 
 Int dtype_weight(DType type) {
   if (type == DType::f32 || type == DType::s32) return 4;
-  return type == DType::s8 ? 3 : 1;
+  return type == DType::s8 ? 3 : type == DType::boolean ? 2 : 1;
 }
 
 Shape draw_shape(Int least_rank, Int most_rank) {
@@ -97,6 +44,14 @@ Shape draw_shape(Int least_rank, Int most_rank) {
   Shape shape(std::clamp(wanted, least_rank, std::max(least_rank, most_rank)));
   const bool large = percent(large_percent);
   for (Int& size : shape) size = large ? one_of<Int>({1, 3, 8, 17, 32, 130}) : draw_size();
+  // Between equal sizes, a wrong axis changes the values and leaves the type.
+  if (percent(15)) std::ranges::fill(shape, between(2, 3));
+  // A mistake that needs a rare value hides in few elements, and more cost next to nothing.
+  if (!shape.empty() && percent(65)) {
+    Int& size = *std::ranges::max_element(shape);
+    const Int others = element_count(shape) / size;
+    size = std::max(size, between(8, 24) / others);
+  }
   while (element_count(shape) > (large ? 400 : 30)) {
     Int& size = shape[between(0, rank(shape) - 1)];
     size = (size + 1) / 2;
@@ -111,9 +66,12 @@ std::optional<Int> apply_any(Builder& builder, Int value, bool elementwise = fal
 
 /// Goes on from `value`, gives earlier values a second user, and chooses the results.
 void finish(Builder& builder, Int value) {
+  const Int site = value;
   for (Int more = draw::weighted<Int>({{68, 0}, {20, 1}, {8, 2}, {3, 4}, {1, 8}}); more > 0; --more)
     value = apply_any(builder, value).value_or(value);
   List results{value};
+  // What follows may drown a wrong value. But some rewrites need it to have no second user.
+  if (value != site && percent(60)) results.push_back(site);
   if (percent(15)) {
     const Int earlier = between(0, value - 1);
     const Int user = percent(60) ? apply_any(builder, earlier).value_or(earlier) : earlier;
@@ -162,6 +120,10 @@ void hide_dimension(Program& program) {
     if (&step == &chosen || (alike && others-- > 0)) step.hidden |= 1 << d;
   }
   if (infer(changed) && has_easy_sizes(changed)) program = std::move(changed);
+}
+
+void hide_dimensions(Program& program) {
+  for (bool more = true; more; more = percent(30)) hide_dimension(program);
 }
 
 }  // namespace
@@ -217,7 +179,7 @@ std::vector<DType> ProgramGenerator::dtypes_for(const Chain& chain, bool extende
 
 Style ProgramGenerator::draw_style(const Chain& chain) const {
   // Rewrites of several operators need an operand that is not constant.
-  const Int folded = chain.size() == 1 ? 22 : 6;
+  const Int folded = chain.size() == 1 ? 26 : 6;
   Style style = draw::weighted<Style>(
       {{folded, {100, 100}}, {folded, {100, 20}}, {44, {55, 50}}, {12, {0, 50}}});
   // Only beyond TOSA are there unsigned operands, which a comparison may take for signed ones.
@@ -228,7 +190,8 @@ Style ProgramGenerator::draw_style(const Chain& chain) const {
   return style;
 }
 
-TensorType ProgramGenerator::draw_input(const Chain& chain, bool extended) const {
+TensorType ProgramGenerator::draw_input(const Chain& chain, bool extended,
+                                        const std::optional<TensorType>& shared) const {
   Int least_rank = 0;
   Int most_rank = usual_max_rank;
   for (const OperatorInfo* op : chain) {
@@ -237,16 +200,20 @@ TensorType ProgramGenerator::draw_input(const Chain& chain, bool extended) const
     most_rank = std::min(most_rank, op->most_rank);
   }
   if (chain[0]->name == "transpose" && percent(95)) least_rank = std::max<Int>(least_rank, 2);
-  return {one_of(dtypes_for(chain, extended)), draw_shape(least_rank, most_rank)};
+  const DType type = one_of(dtypes_for(chain, extended));
+  const bool shares = shared && shared->dtype == type && rank(shared->shape) >= least_rank &&
+                      rank(shared->shape) <= most_rank;
+  return shares ? *shared : TensorType{type, draw_shape(least_rank, most_rank)};
 }
 
-std::optional<Program> ProgramGenerator::try_chain(const Chain& chain) const {
+std::optional<Program> ProgramGenerator::try_chain(const Chain& chain,
+                                                   const std::optional<TensorType>& shared) const {
   const Style style = draw_style(chain);
   Builder builder(palette_, style);
-  const TensorType input = draw_input(chain, style.extended);
+  const TensorType input = draw_input(chain, style.extended, shared);
   std::optional<Int> value =
       style.constant_percent < 100 && percent(90) ? builder.argument(input) : builder.leaf(input);
-  if (percent(18)) value = apply_any(builder, *value);
+  if (percent(12)) value = apply_any(builder, *value);
   for (std::size_t i = 0; i < chain.size() && value; ++i) {
     const OperatorInfo* const next = i + 1 < chain.size() ? chain[i + 1] : nullptr;
     value = chain[i] == nullptr ? apply_any(builder, *value, true)
@@ -254,26 +221,57 @@ std::optional<Program> ProgramGenerator::try_chain(const Chain& chain) const {
   }
   if (!value) return std::nullopt;
   finish(builder, *value);
-  Program program = std::move(builder.program());
-  for (bool more = percent(dynamic_percent); more; more = percent(30)) hide_dimension(program);
-  return program;
+  return std::move(builder.program());
+}
+
+Program ProgramGenerator::draw_site(std::uint64_t seed, Int number,
+                                    const std::optional<TensorType>& shared) const {
+  // Under a filter some chains cannot be built, but their first operator alone mostly can.
+  constexpr Int patience = 20;
+  constexpr Int most_tries = 1000;
+  // Each round starts elsewhere, so that no stratum keeps its place in a program or a shard.
+  const std::size_t start = mix(seed, number / strata_.size()) % strata_.size();
+  const Chain& chain = strata_[(start + number) % strata_.size()];
+  for (Int tries = 0; tries < most_tries; ++tries) {
+    std::optional<Program> site = try_chain(tries < patience       ? chain
+                                            : tries < 2 * patience ? Chain{chain[0]}
+                                                                   : one_of(strata_),
+                                            tries == 0 ? shared : std::nullopt);
+    if (site) return *std::move(site);
+  }
+  refuse_filters(palette_.release);
 }
 
 Program ProgramGenerator::draw(std::uint64_t seed, Int index) const {
-  std::optional<Program> program;
+  Program program;
   draw::draw_case(seed, index, [&] {
-    // Under a filter some chains cannot be built, but their first operator alone mostly can.
-    constexpr Int patience = 20;
-    constexpr Int most_tries = 1000;
-    const Chain& chain = strata_[(index + mix(seed, 0) % strata_.size()) % strata_.size()];
-    for (Int tries = 0; !program && tries < most_tries; ++tries) {
-      program = try_chain(tries < patience       ? chain
-                          : tries < 2 * patience ? Chain{chain[0]}
-                                                 : one_of(strata_));
+    program = draw_site(seed, index, std::nullopt);
+    if (percent(dynamic_percent)) hide_dimensions(program);
+  });
+  return program;
+}
+
+std::vector<Program> ProgramGenerator::draw_sites(std::uint64_t seed, Int index) const {
+  const Int cycle = index / (full_programs + dynamic_programs);
+  const Int place = index % (full_programs + dynamic_programs);
+  std::vector<Program> sites;
+  std::optional<TensorType> shared;
+  draw::draw_case(seed, index, [&] {
+    if (place >= full_programs) {
+      const Int number = cycle * dynamic_programs + place - full_programs;
+      return hide_dimensions(sites.emplace_back(draw_site(~seed, number, std::nullopt)));
+    }
+    for (Int i = 0; i < most_sites; ++i) {
+      const Int number = (cycle * full_programs + place) * most_sites + i;
+      const std::optional<TensorType> input =
+          first_argument(sites.emplace_back(draw_site(seed, number, shared)));
+      if (!shared && input && is_float(input->dtype)) shared = input;
     }
   });
-  if (!program) refuse_filters(palette_.release);
-  return *std::move(program);
+  // The comparison gives the largest floats, and whole tensors of NaN, to the first argument.
+  std::ranges::stable_partition(
+      sites, [&](const Program& site) { return first_argument(site) == shared; });
+  return sites;
 }
 
 }  // namespace tensorcheck::programs

@@ -14,8 +14,13 @@ class ProgramGenerator {
   /// unknown operator, or leave nothing to draw.
   ProgramGenerator(const CampaignOptions& options, int release);
 
-  /// Depends on nothing but its arguments and those of the constructor. Any thread may call it.
+  // These depend on nothing but their arguments and those of the constructor. Any thread may call
+  // them.
+
+  /// A program that is one site: an operator, or a chain of them, with little around it.
   Program draw(std::uint64_t seed, Int index) const;
+  /// The sites of a larger program, for `side_by_side`.
+  std::vector<Program> draw_sites(std::uint64_t seed, Int index) const;
 
  private:
   /// Operators that each take the result of the one before. Null stands for any elementwise one.
@@ -24,11 +29,15 @@ class ProgramGenerator {
   void add_stratum(const Chain& chain, Int weight);
   std::vector<DType> dtypes_for(const Chain& chain, bool extended) const;
   Style draw_style(const Chain& chain) const;
-  TensorType draw_input(const Chain& chain, bool extended) const;
-  std::optional<Program> try_chain(const Chain& chain) const;
+  TensorType draw_input(const Chain& chain, bool extended,
+                        const std::optional<TensorType>& shared) const;
+  std::optional<Program> try_chain(const Chain& chain,
+                                   const std::optional<TensorType>& shared) const;
+  /// Reads an argument of the type `shared` if that suits it.
+  Program draw_site(std::uint64_t seed, Int number, const std::optional<TensorType>& shared) const;
 
   Palette palette_;
-  /// Program i is built around stratum i modulo their number.
+  /// The sites take these in turn.
   std::vector<Chain> strata_;
 };
 

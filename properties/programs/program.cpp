@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "properties/programs/operators/operator.h"
 
@@ -133,6 +134,30 @@ Program pruned(const Program& program, Int kept) {
       rest.results.push_back(position[result]);
   }
   return rest;
+}
+
+Program side_by_side(const std::vector<Program>& sites) {
+  Program whole{.release = sites.at(0).release};
+  for (const Program& site : sites) {
+    const Int shared = std::ranges::find_if(whole.steps, &Step::is_argument) - whole.steps.begin();
+    bool shares = first_argument(whole) == first_argument(site);
+    List position;
+    for (const Step& step : site.steps) {
+      if (step.is_argument() && std::exchange(shares, false)) {
+        position.push_back(shared);
+        continue;
+      }
+      position.push_back(std::ssize(whole.steps));
+      for (Int& operand : whole.steps.emplace_back(step).operands) operand = position[operand];
+    }
+    for (const Int result : site.results) whole.results.push_back(position[result]);
+  }
+  return whole;
+}
+
+std::optional<TensorType> first_argument(const Program& program) {
+  const auto found = std::ranges::find_if(program.steps, &Step::is_argument);
+  return found == program.steps.end() ? std::nullopt : std::optional(found->type);
 }
 
 Int operation_count(const Program& program) {

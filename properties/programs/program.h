@@ -106,6 +106,11 @@ bool infer(Program& program);
 /// Without the steps that no result needs. The first `kept` steps stay.
 Program pruned(const Program& program, Int kept = 0);
 
+/// One program that computes what all of these do. Those whose first argument has the type of the
+/// very first share it.
+Program side_by_side(const std::vector<Program>& sites);
+
+std::optional<TensorType> first_argument(const Program& program);
 /// Those in regions included.
 Int operation_count(const Program& program);
 /// How many steps and results use a value.

@@ -293,6 +293,12 @@ std::optional<Int> ProgramTriage::investigate(Witness& witness) {
 }
 
 FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& trial) {
+  std::set<Int> counted;
+  return record(failed, trial, counted);
+}
+
+FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& trial,
+                                      std::set<Int>& counted) {
   Witness witness{failed, trial};
   std::optional<Int> group = group_of(trial.verdict(), folded_features_of(failed.program));
   if (!group) {
@@ -302,7 +308,7 @@ FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& tr
   }
   if (!group && constraint_) return {.status = Status::undetermined};
   if (!group) return witness.trial.outcome;
-  ++result_->findings[*group].count;
+  if (counted.insert(*group).second) ++result_->findings[*group].count;
   return trial.outcome;
 }
 

@@ -9,9 +9,6 @@
 
 namespace tensorcheck::programs {
 
-/// More inputs than in the campaign, so that a smaller program seldom passes by luck.
-inline constexpr Effort shrinking_effort{.inputs = 24};
-
 /// Turns failed programs into findings: groups them by cause, and shrinks and saves one of each
 /// group. One thread at a time may use it, but any may ask its `causes`.
 class ProgramTriage {
@@ -35,6 +32,8 @@ class ProgramTriage {
   /// no failure if the optimizer was only slow, or cannot read it, or if the constraint does not
   /// confirm it.
   FunctionOutcome record(const ProgramCase& failed, const Trial& trial);
+  /// The same for one site of a program, which has counted towards the findings in `counted`.
+  FunctionOutcome record(const ProgramCase& failed, const Trial& trial, std::set<Int>& counted);
   void record(const JointFailure& failure);
 
   /// Whether `record` would put this failure down to a finding that it has already.

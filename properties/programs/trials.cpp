@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <unordered_set>
 
 #include "ir/dataflow.h"
 #include "properties/campaign/ordered_run.h"
@@ -13,6 +14,29 @@ namespace {
 
 /// Both sides of an unchanged program are the same, so its inputs only show that it is defined.
 constexpr Int inputs_when_unchanged = 1;
+/// A call with fewer steps tells more about the start-up than about the time for each.
+constexpr Int steps_to_time = 64;
+
+/// Sets `changed` and `changed_ops`, for a trial that has its `ops`.
+void note_changes(Trial& trial, const Function& source, const Function* other,
+                  DataflowHasher& hasher) {
+  if (other == nullptr) {
+    trial.changed = true;
+    trial.changed_ops.insert(trial.ops.begin(), trial.ops.end());
+    return;
+  }
+  std::unordered_set<std::uint64_t> kept;
+  std::vector<std::string_view> lost;
+  const std::uint64_t after =
+      hasher.hash(*other, [&](std::string_view, std::uint64_t hash) { kept.insert(hash); });
+  trial.changed = after != hasher.hash(source, [&](std::string_view op, std::uint64_t hash) {
+    if (!kept.contains(hash)) lost.push_back(op);
+  });
+  if (!trial.changed) return;
+  for (const std::string_view op : lost) {
+    if (std::ranges::count(trial.ops, op) > 0) trial.changed_ops.emplace(op);
+  }
+}
 
 /// The line of `file` that the first message about it points at, or 0.
 Int blamed_line(const std::string& detail, std::string_view file) {
@@ -60,7 +84,8 @@ class TrialRunner::Batch {
 
   std::vector<JointFailure> run() {
     for (Int begin = 0, end = 0; begin < std::ssize(cases_); begin = end) {
-      end = std::min(begin + runner_->capacity(), std::ssize(cases_));
+      Int room = runner_->capacity();
+      for (; end < std::ssize(cases_) && room > 0; ++end) room -= steps_in(end, end + 1);
       settle(begin, end);
     }
     return std::move(joint_failures_);
@@ -78,13 +103,20 @@ class TrialRunner::Batch {
     return position == 0 ? "f" : "f" + std::to_string(position);
   }
 
-  void call_optimizer(Call& call, Int count) const {
+  Int steps_in(Int begin, Int end) const {
+    Int steps = 0;
+    for (Int i = begin; i < end; ++i) steps += std::ssize(cases_[i].program.steps);
+    return steps;
+  }
+
+  void call_optimizer(Call& call, Int steps) const {
     const auto start = Clock::now();
-    call.run = run_and_parse(runner_->optimizer(runner_->time_limit(count, effort_)), call.source,
+    call.run = run_and_parse(runner_->optimizer(runner_->time_limit(steps, effort_)), call.source,
                              call.after);
     if (call.run.failure) return;
     const Seconds spent = Clock::now() - start;
-    if (count >= 16) runner_->seconds_per_program_ = spent.count() / static_cast<double>(count);
+    if (steps >= steps_to_time)
+      runner_->seconds_per_step_ = spent.count() / static_cast<double>(steps);
     call.rewritten = functions_of(*call.after);
   }
 
@@ -94,7 +126,7 @@ class TrialRunner::Batch {
     Call call;
     for (Int i = begin; i < end; ++i)
       call.source.text += program_text(cases_[i].program, function_name(i - begin));
-    call_optimizer(call, end - begin);
+    call_optimizer(call, steps_in(begin, end));
     if (!call.run.failure || end - begin == 1) {
       judge(call, begin);
       return call.run.failure.has_value();
@@ -110,7 +142,7 @@ class TrialRunner::Batch {
     explained = settle(middle, rest) || explained;
     explained = settle(rest, end) || explained;
     if (!explained && going_on_ && call.run.failure != Verdict::hang) {
-      call_optimizer(call, end - begin);
+      call_optimizer(call, steps_in(begin, end));
       if (call.run.failure)
         joint_failures_.push_back({*call.run.failure, call.run.detail, call.source.text});
     }
@@ -126,7 +158,7 @@ class TrialRunner::Batch {
       const Function& source = sources[i];
       CompareOptions options = runner_->compare_options(cases_[begin + i].seed, effort_);
       Trial trial{.ops = source.operators(), .stopped = call.run.failure.has_value()};
-      trial.changed = others[i] == nullptr || hasher.hash(source) != hasher.hash(*others[i]);
+      note_changes(trial, source, others[i], hasher);
       if (trial.stopped) {
         blame(trial, source, call.run, options);
       } else {
@@ -184,16 +216,16 @@ CompareOptions TrialRunner::compare_options(std::uint64_t seed, const Effort& ef
   return {seed, effort.inputs, options_->values, options_->assume_finite, effort.thorough};
 }
 
-Seconds TrialRunner::time_limit(Int programs, const Effort& effort) const {
+Seconds TrialRunner::time_limit(Int steps, const Effort& effort) const {
   constexpr double slack = 8;
   constexpr Seconds least{0.4};
-  const Seconds usual = probe_.startup + Seconds(seconds_per_program_) * programs;
+  const Seconds usual = probe_.startup + Seconds(seconds_per_step_) * steps;
   return effort.thorough ? options_->timeout : std::min(options_->timeout, least + slack * usual);
 }
 
 Int TrialRunner::capacity() const {
-  const double fitting = options_->timeout.count() / 4 / seconds_per_program_;
-  return static_cast<Int>(std::clamp(fitting, 16.0, 1e6));
+  const double fitting = options_->timeout.count() / 4 / seconds_per_step_;
+  return static_cast<Int>(std::clamp<double>(fitting, steps_to_time, 1e7));
 }
 
 std::vector<JointFailure> TrialRunner::run(std::span<const ProgramCase> cases, const Effort& effort,

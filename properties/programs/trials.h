@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct Trial {
   FunctionOutcome outcome;
   std::vector<std::string> ops;  ///< As the dialect spells them.
   bool changed = false;
+  /// Those of `ops` that it changed, or whose operands it did.
+  std::set<std::string> changed_ops;
   /// It kept the optimizer from giving any program back, so it spoils a batch.
   bool stopped = false;
   /// For one that stopped it: whether the specification defines its results.
@@ -75,14 +78,14 @@ class TrialRunner {
  private:
   class Batch;
 
-  Seconds time_limit(Int programs, const Effort& effort) const;
-  /// How many programs one call can take, well within the time limit.
+  Seconds time_limit(Int steps, const Effort& effort) const;
+  /// How many steps the programs of one call can have, well within the time limit.
   Int capacity() const;
 
   std::string command_;
   const CampaignOptions* options_;
   Probe probe_;
-  mutable std::atomic<double> seconds_per_program_ = 0.01;
+  mutable std::atomic<double> seconds_per_step_ = 0.0025;
 };
 
 }  // namespace tensorcheck::programs

@@ -12,32 +12,27 @@ using MutantFolds = InScratch;
 TEST_F(MutantFolds, AllAreFoundAndMostEarly) {
   std::vector<std::optional<Detection>> detections;
   for (const Fold& fold : all_folds()) {
-    const auto& found = detections.emplace_back(hunt(fold, Filter::own_operators, 1));
+    const auto& found = detections.emplace_back(hunt(fold, Filter::none, 1));
     EXPECT_TRUE(found && (found->verdict == Verdict::wrong || found->verdict == Verdict::invalid))
         << fold.name;
   }
   EXPECT_LT(median_cases(detections).value(), 100);
 }
 
-TEST_F(MutantFolds, AChainThatChangesItsTypeIsDrawnUnfiltered) {
-  const std::vector<Fold> folds = all_folds();
-  EXPECT_TRUE(hunt(*std::ranges::find(folds, "not-greater", &Fold::name), Filter::none, 1));
-}
-
 TEST_F(MutantFolds, TheCountIsThatOfTheCampaign) {
   const Fold fold = all_folds().at(0);
-  CampaignOptions options{.seed = 1, .ops = split(fold.operators, ' '), .destination = {folder}};
+  CampaignOptions options{.seed = 1, .destination = {folder}};
   const auto failures = [&](Int cases) {
     options.schedule.cases = cases;
     return programs::fuzz_optimizer(folder_command(fold.name), {}, options).counts.failed;
   };
-  const Int cases = hunt(fold, Filter::own_operators, options.seed).value().cases;
+  const Int cases = hunt(fold, Filter::none, options.seed).value().cases;
   EXPECT_EQ(failures(cases), 1);
   EXPECT_EQ(failures(cases - 1), 0);
 }
 
 TEST_F(MutantFolds, TheirSoundFormsRaiseNoAlarm) {
-  const CampaignOptions options{.seed = 1, .schedule = {.cases = 2000}, .destination = {folder}};
+  const CampaignOptions options{.seed = 1, .schedule = {.cases = 500}, .destination = {folder}};
   const Result result = programs::fuzz_optimizer(folder_command("sound"), {}, options);
   EXPECT_EQ(result.counts.failed + result.counts.unsupported, 0) << render_terminal(result);
   EXPECT_GT(result.coverage.at("tosa.mul").changed, 0);

@@ -27,10 +27,13 @@ std::optional<Detection> hunt(const Fold& fold, Filter filter, std::uint64_t see
     return true;
   };
   try {
-    run_in_batches(ProgramGenerator(options, probed.release), options, unused,
-                   [&](const std::vector<ProgramCase>& batch) -> Commit {
-                     runner.run(batch, campaign_effort, report);
-                     return [](Int) {};
+    run_in_batches(ProgramGenerator(options, probed.release), options, unused, nullptr,
+                   [&](std::vector<CompositeCase> batch) {
+                     std::vector<ProgramCase> wholes;
+                     wholes.reserve(batch.size());
+                     for (CompositeCase& one : batch) wholes.push_back(std::move(one.whole));
+                     runner.run(wholes, campaign_effort, report);
+                     return Commits{.of_cases = std::vector<Commit>(batch.size(), [](Int) {})};
                    });
   } catch (const Detection& detection) {
     return detection;

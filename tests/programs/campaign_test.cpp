@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "properties/campaign/known_faults.h"
 #include "properties/programs/command.h"
@@ -28,7 +29,7 @@ class FuzzOptimizer : public testing::Test {
     std::string pattern = fs::temp_directory_path() / "tensorcheck-XXXXXX";
     ASSERT_NE(mkdtemp(pattern.data()), nullptr);
     folder = pattern;
-    options = {.seed = 3, .schedule = {.cases = 400}, .destination = {folder / "out"}};
+    options = {.seed = 3, .schedule = {.cases = 100}, .destination = {folder / "out"}};
     options.shrink_time = Seconds(60);
   }
   void TearDown() override { fs::remove_all(folder); }
@@ -105,6 +106,9 @@ TEST_F(FuzzOptimizer, AHangIsSplitOffItsBatch) {
 }
 
 TEST_F(FuzzOptimizer, RefusalsAndBrokenOutputAreInvalid) {
+  // The first programs are static. In a dynamic one, what does not import counts as wrong.
+  options.ops = {"erf", "transpose", "concat"};
+  options.schedule.cases = 3;
   for (const std::string& command :
        {script("tosa.erf", "exit 1"), script("tosa.erf", "exit 1") + " | cat",
         std::string("sed 's/tosa.erf /tosa.erf ,/'"), std::string("sed s/tosa.erf/tosa.error/")}) {
@@ -203,6 +207,41 @@ TEST_F(FuzzOptimizer, AKnownFaultExcusesOnlyWhatItCovers) {
   EXPECT_EQ(only_finding(swaps_extrema).known_fault, "swap");
 }
 
+TEST_F(FuzzOptimizer, AFaultHidesNoneInAnotherSiteOfItsProgram) {
+  options.ops = {"minimum", "floor"};
+  options.dtypes = {DType::f32};
+  options.schedule.cases = 1;
+  const std::string swaps_roundings = "sed s/tosa.floor/tosa.ceil/";
+  for (const std::string& first : {swaps_extrema, script("tosa.minimum", "kill -SEGV $$")}) {
+    const Result result =
+        fuzz("set -e; text=$(" + first + "); echo \"$text\" | " + swaps_roundings);
+    std::set<Words> blamed;
+    for (const Finding& finding : result.findings) {
+      blamed.insert(finding.ops);
+      EXPECT_EQ(finding.count, 1);
+    }
+    EXPECT_EQ(blamed, (std::set<Words>{{"tosa.floor"}, {"tosa.minimum"}})) << first;
+    EXPECT_EQ(result.counts.total(), 1);
+  }
+}
+
+TEST_F(FuzzOptimizer, AFaultThatNeedsSeveralSitesIsReported) {
+  options.ops = {"tanh"};
+  options.schedule.cases = 1;
+  const Finding finding = only_finding(script("return ([^,:]*,){4}", "kill -SEGV $$"));
+  EXPECT_EQ(finding.verdict, Verdict::crash);
+  const std::string results = finding.description.substr(finding.description.find("return"));
+  EXPECT_EQ(std::ranges::count(results, '%'), 5) << finding.description;
+}
+
+TEST_F(FuzzOptimizer, AnOperatorIsNotCountedForWhatHappensInOtherSites) {
+  const Result result = fuzz(swaps_extrema);
+  const Coverage& other = result.coverage.at("tosa.transpose");
+  EXPECT_GT(result.counts.failed, 10);
+  EXPECT_LE(other.counts.failed, 2);
+  EXPECT_LE(other.changed, 2);
+}
+
 TEST_F(FuzzOptimizer, ACommandThatCannotBeFuzzedIsBadInput) {
   const auto npos = std::string::npos;
   EXPECT_NE(refusal((folder / "missing").string()).find("cannot run"), npos);
@@ -227,14 +266,14 @@ INSTANTIATE_TEST_SUITE_P(MlirOpt, RealOptimizer, testing::Values(19, 22),
 
 TEST_P(RealOptimizer, ReadsEveryProgramInTheSyntaxFoundForIt) {
   EXPECT_EQ(probe(Optimizer(tool, options.timeout), {}).release, GetParam());
-  options.schedule.cases = 1008;
+  options.schedule.cases = 248;
   const Result result = fuzz(tool);
   EXPECT_EQ(result.counts.failed + result.counts.unsupported, 0) << render_terminal(result);
   for (const auto& [op, coverage] : result.coverage) EXPECT_EQ(coverage.changed, 0) << op;
 }
 
 TEST_P(RealOptimizer, CanonicalizeHasOnlyKnownFaults) {
-  options.schedule.cases = 1008;
+  options.schedule.cases = 248;
   const Result result = fuzz(tool + " --canonicalize");
   EXPECT_EQ(result.exit_status(), ExitStatus::clean) << render_terminal(result);
   EXPECT_GE(result.findings.size(), 4);

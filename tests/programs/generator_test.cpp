@@ -109,6 +109,48 @@ TEST(ProgramGenerator, AProgramDependsOnTheSeedAndItsNumberAlone) {
   }
 }
 
+TEST(ProgramGenerator, SoDoItsSites) {
+  const ProgramGenerator generator({}, newest_release);
+  std::vector<std::vector<Program>> sites;
+  sites.reserve(10);
+  for (Int i = 0; i < 10; ++i) sites.push_back(generator.draw_sites(7, i));
+  for (Int i = 9; i >= 0; --i) {
+    EXPECT_EQ(generator.draw_sites(7, i), sites[i]);
+    EXPECT_NE(generator.draw_sites(8, i), sites[i]);
+  }
+}
+
+TEST(ProgramGenerator, SitesSideBySideKeepWhatTheyCompute) {
+  const ProgramGenerator generator({}, newest_release);
+  for (Int i = 0; i < 100; ++i) {
+    const std::vector<Program> sites = generator.draw_sites(3, i);
+    Program whole = side_by_side(sites);
+    const List results = whole.results;
+    auto next = results.begin();
+    for (const Program& site : sites) {
+      whole.results.assign(next, next + std::ssize(site.results));
+      next += std::ssize(site.results);
+      // A shared argument may have moved ahead of a constant, which the text does not show.
+      EXPECT_EQ(program_text(pruned(whole)), program_text(pruned(site)));
+    }
+    EXPECT_EQ(next, results.end());
+  }
+}
+
+TEST(Features, TakeAResultThatIgnoresTheArgumentsForAConstant) {
+  const auto casts_a_splat = [](DType type) {
+    Program program{
+        .steps = {{.type = {type, {2}}},
+                  {.op = &operator_named("equal"), .operands = {0, 0}},
+                  {.op = &operator_named("cast"), .operands = {1}, .type = {DType::s8}}},
+        .results = {2}};
+    EXPECT_TRUE(infer(program));
+    return std::ranges::count(folded_features_of(program), "cast:of-splat") > 0;
+  };
+  EXPECT_TRUE(casts_a_splat(DType::s32));
+  EXPECT_FALSE(casts_a_splat(DType::f32));
+}
+
 TEST(ProgramGenerator, HeedsTheFilters) {
   const CampaignOptions options{
       .ops = {"tosa.mul", "transpose"}, .dtypes = {DType::f16}, .assume_finite = true};

@@ -201,7 +201,7 @@ void draw_select(Builder& builder, Step& step) {
   const Int value = step.operands[0];
   const Step source = builder.program().steps[value];
   if (source.type.dtype != DType::boolean || source.op == nullptr) {
-    step.operands.push_back(percent(12) ? value : builder.partner(value));
+    step.operands.push_back(builder.partner(value));
     const TensorType condition{DType::boolean, builder.broadcasting(value).shape};
     const bool fits = builder.type(step.operands[1]).shape == source.type.shape;
     step.operands.push_back(
@@ -238,7 +238,7 @@ void draw_cast(Builder& builder, Step& step) {
   std::vector<DType> targets;
   for (const DType to : every<DType>()) {
     if (builder.style().extended ? (castable | other_types).has(to) : is_standard_cast(from, to))
-      targets.push_back(to);
+      targets.insert(targets.end(), to == DType::boolean ? 2 : 1, to);
   }
   const std::optional<Step> inner = builder.producer(step.operands[0], "cast");
   step.type.dtype = inner && percent(60) ? input_type(builder, *inner) : one_of(targets);
@@ -358,7 +358,7 @@ constexpr Types float64{DType::f64};
 constexpr std::array table{
     overflowing(row("abs", 2, numbers, other_numbers)),
     overflowing(row("add", 6, numbers, other_numbers, draw_sum, infer_binary)),
-    row("arithmetic_right_shift", 1, integers, int64, draw_shift, infer_binary,
+    row("arithmetic_right_shift", 2, integers, int64, draw_shift, infer_binary,
         spell_rounded_shift),
     row("bitwise_and", 1, integers, int64 | unsigned_integers, draw_bitwise, infer_binary),
     row("bitwise_not", 1, integers, int64 | unsigned_integers),
@@ -381,10 +381,10 @@ constexpr std::array table{
     overflowing(row("intdiv", 3, int32, {}, draw_division, infer_binary, spell_division)),
     row("log", 1, floats, float64),
     row("logical_and", 1, booleans, {}, draw_bitwise, infer_binary),
-    row("logical_left_shift", 1, integers, int64, draw_shift, infer_binary),
+    row("logical_left_shift", 2, integers, int64, draw_shift, infer_binary),
     row("logical_not", 1, booleans, {}),
     row("logical_or", 1, booleans, {}, draw_bitwise, infer_binary),
-    row("logical_right_shift", 1, integers, int64, draw_shift, infer_binary),
+    row("logical_right_shift", 2, integers, int64, draw_shift, infer_binary),
     row("logical_xor", 1, booleans, {}, draw_bitwise, infer_binary),
     row("maximum", 2, numbers, narrow_integers | other_types, draw_extremum, infer_binary,
         spell_nan_mode),

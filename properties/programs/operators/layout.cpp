@@ -24,9 +24,11 @@ Shape input_shape(const Builder& builder, const Step& step) {
 void draw_axis(Builder& builder, Step& step) {
   const Step& source = builder.program().steps[step.operands[0]];
   const Int last = rank(source.type.shape) - 1;
-  const bool follows = source.parameters.contains(Key::axis) && percent(65);
-  step.parameters[Key::axis] = {follows ? std::min(source.number(Key::axis), last)
-                                        : between(0, last)};
+  const bool follows = source.parameters.contains(Key::axis) && percent(55);
+  Int axis = between(0, last);
+  // Along a size of 1 there is little to get wrong, and it would be a third of all.
+  if (source.type.shape[axis] == 1) axis = between(0, last);
+  step.parameters[Key::axis] = {follows ? std::min(source.number(Key::axis), last) : axis};
 }
 
 void draw_ordered_axis(Builder& builder, Step& step) {
@@ -166,10 +168,26 @@ TensorType infer_reshape(Step& step, const Operands& operands) {
 
 void spell_reshape(Statement& s) { s.list(Key::new_shape, 21); }
 
+/// The shape of an operand from which the operation before has made a tensor at least as large.
+std::optional<Shape> part_shape(Builder& builder, const Step& step) {
+  const Step& source = builder.program().steps[step.operands[0]];
+  if (source.op == nullptr) return std::nullopt;
+  const Shape part = builder.type(one_of(source.operands)).shape;
+  return std::ranges::equal(part, source.type.shape, std::less_equal()) ? std::optional(part)
+                                                                        : std::nullopt;
+}
+
 void draw_slice(Builder& builder, Step& step) {
+  // It looks like undoing the operation before, and does so from one start only.
+  if (const std::optional<Shape> part = percent(25) ? part_shape(builder, step) : std::nullopt) {
+    step.parameters[Key::size] = *part;
+    for (Int d = 0; d < rank(*part); ++d)
+      step.parameters[Key::start].push_back(between(0, input_shape(builder, step)[d] - (*part)[d]));
+    return;
+  }
   const Int whole_percent = draw::weighted<Int>({{1, 100}, {7, 45}, {2, 0}});
   const bool single = percent(12);
-  const bool open = builder.style().extended && percent(70);
+  const bool open = builder.style().extended && percent(85);
   for (const Int extent : input_shape(builder, step)) {
     const bool whole = !single && percent(whole_percent);
     const Int start = whole ? 0 : between(0, extent - 1);
