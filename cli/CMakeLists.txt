@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-# Only arguments are parsed here, and CLI11 is slow to optimize.
-add_compile_options(-O0)
+# CLI11 is slow to optimize. At -O0, though, the linker would take these files' copies of each
+# template, std::string's among them, for the whole program.
+add_compile_options(-O1)
 
 # Built either way, so that it cannot rot.
 add_library(tensorcheck_without_mlir OBJECT without_mlir.cpp)

@@ -30,6 +30,10 @@ Grid grid_of(const Shape& shape, const Placement& placement) {
           placement.offsets(masked(shape, -(Int{1} << split)))};
 }
 
+/// So many rows are copied together.
+constexpr Int band = 16;
+constexpr Int cached_elements = 1 << 13;
+
 enum class Direction { scatter, gather };
 
 using Quad [[gnu::vector_size(16)]] = std::uint32_t;
@@ -54,12 +58,11 @@ void transpose(const std::array<std::byte*, 4>& from, const std::array<std::byte
 
 /// Copies every element of `Bytes` bytes between the buffer and row-major order.
 template <Direction Way, Int Bytes>
-[[gnu::flatten]] void copy_elements(const Grid& grid, std::byte* buffer, std::byte* dense) {
-  constexpr Int band = 16;
-  const Int height = std::ssize(grid.rows);
-  const Int width = std::ssize(grid.columns);
-  const Int* const rows = grid.rows.data();
-  const Int* const columns = grid.columns.data();
+[[gnu::flatten]] void copy_elements(std::span<const Int> row_offsets, std::span<const Int> columns,
+                                    std::byte* buffer, std::byte* dense) {
+  const Int height = std::ssize(row_offsets);
+  const Int width = std::ssize(columns);
+  const Int* const rows = row_offsets.data();
   for (Int top = 0; top < height; top += band) {
     const Int bottom = std::min(top + band, height);
     const bool contiguous = std::adjacent_find(rows + top, rows + bottom, [](Int a, Int b) {
@@ -87,39 +90,70 @@ template <Direction Way, Int Bytes>
 }
 
 template <Direction Way>
+void copy_rows(const Buffer& buffer, std::span<const Int> rows, std::span<const Int> columns,
+               std::byte* dense) {
+  switch (byte_size(buffer.type.dtype)) {
+    case 1: return copy_elements<Way, 1>(rows, columns, buffer.data, dense);
+    case 2: return copy_elements<Way, 2>(rows, columns, buffer.data, dense);
+    case 4: return copy_elements<Way, 4>(rows, columns, buffer.data, dense);
+    default: return copy_elements<Way, 8>(rows, columns, buffer.data, dense);
+  }
+}
+
+bool is_row_major(const Buffer& buffer) {
+  return buffer.placement == Layout().place(buffer.type.shape);
+}
+
+template <Direction Way>
 void copy(const Buffer& buffer, std::span<std::byte> dense) {
-  const Shape& shape = buffer.type.shape;
   if (dense.empty()) return;
-  if (buffer.placement == Layout().place(shape)) {
+  if (is_row_major(buffer)) {
     Way == Direction::scatter ? std::memcpy(buffer.data, dense.data(), dense.size())
                               : std::memcpy(dense.data(), buffer.data, dense.size());
     return;
   }
-  const Grid grid = grid_of(shape, buffer.placement);
-  switch (byte_size(buffer.type.dtype)) {
-    case 1: return copy_elements<Way, 1>(grid, buffer.data, dense.data());
-    case 2: return copy_elements<Way, 2>(grid, buffer.data, dense.data());
-    case 4: return copy_elements<Way, 4>(grid, buffer.data, dense.data());
-    default: return copy_elements<Way, 8>(grid, buffer.data, dense.data());
-  }
+  const Grid grid = grid_of(buffer.type.shape, buffer.placement);
+  copy_rows<Way>(buffer, grid.rows, grid.columns, dense.data());
 }
 
 }  // namespace
 
 Tensor Buffer::gather() const {
   Tensor tensor(type);
-  copy<Direction::gather>(*this, tensor.bytes());
+  gather(tensor.bytes());
   return tensor;
 }
+
+void Buffer::gather(std::span<std::byte> dense) const { copy<Direction::gather>(*this, dense); }
 
 void Buffer::scatter(const Tensor& tensor) const {
   copy<Direction::scatter>(*this, const_cast<Tensor&>(tensor).bytes());  // It only reads.
 }
 
+void Buffer::scatter(const std::function<void(Int first, Tensor& part)>& produce) const {
+  const Int count = element_count(type.shape);
+  if (count == 0) return;
+  const bool row_major = is_row_major(*this);
+  const Grid grid = row_major ? Grid{.columns = {0}} : grid_of(type.shape, placement);
+  const Int width = std::ssize(grid.columns);
+  const Int step = std::max<Int>(cached_elements / (band * width), 1) * band * width;
+  Tensor part;
+  for (Int first = 0; first < count; first += step) {
+    const Int size = std::min(step, count - first);
+    if (part.size() != size) part = Tensor(TensorType{type.dtype, {size}});
+    produce(first, part);
+    if (row_major) {
+      std::memcpy(data + first * byte_size(type.dtype), part.bytes().data(), part.bytes().size());
+    } else {
+      copy_rows<Direction::scatter>(*this,
+                                    std::span(grid.rows).subspan(first / width, size / width),
+                                    grid.columns, part.bytes().data());
+    }
+  }
+}
+
 void Buffer::fill(std::byte pattern) const {
-  Tensor tensor(type);
-  std::ranges::fill(tensor.bytes(), pattern);
-  scatter(tensor);
+  scatter([&](Int, Tensor& part) { std::ranges::fill(part.bytes(), pattern); });
 }
 
 std::vector<Placement> plain_placements(const Problem& problem) {

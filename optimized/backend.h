@@ -19,7 +19,11 @@ struct Buffer {
 
   /// Copies between the buffer and dense row-major order. Gaps and padding are left alone.
   Tensor gather() const;
+  void gather(std::span<std::byte> dense) const;
   void scatter(const Tensor& tensor) const;
+  /// The same in parts that stay in the cache: `produce` sets `part` to the elements from `first`
+  /// on.
+  void scatter(const std::function<void(Int first, Tensor& part)>& produce) const;
   /// Sets every byte of every element.
   void fill(std::byte pattern) const;
 };

@@ -1,5 +1,6 @@
 find_package(rapidcheck REQUIRED)
 
+add_subdirectory(values)
 add_subdirectory(campaign)
 add_subdirectory(oracle)
 add_subdirectory(workers)

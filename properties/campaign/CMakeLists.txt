@@ -1,9 +1,7 @@
 # What campaigns over kernels and over programs have in common.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../values/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_campaign STATIC ${sources})
-target_link_libraries(tensorcheck_campaign PUBLIC tensorcheck_reports rapidcheck)
-set_source_files_properties(../values/fill.cpp ../values/set_elements.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+target_link_libraries(tensorcheck_campaign PUBLIC tensorcheck_reports tensorcheck_values rapidcheck)
 set_source_files_properties(journal.cpp PROPERTIES
                             COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
 

@@ -100,7 +100,7 @@ Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
   };
   try {
     const Seconds limit = time_limit(test) * patience;
-    worker(test.execution.isa).run(test.problem, test.execution, inputs, limit, judge);
+    worker(test.execution.isa).run(test.problem, test.execution, inputs, limit, judge, test.fills);
   } catch (const Unsupported& reason) {
     if (outcome.failures.empty()) return {Status::unsupported, reason.what()};
   }

@@ -9,19 +9,6 @@
 namespace tensorcheck {
 
 template <class Io>
-void fields(Io& io, Fill& fill) {
-  io("distribution", fill.distribution);
-  io.unless_zero("seed", fill.seed);
-  io.unless_zero("low", fill.low);
-  io.unless_zero("high", fill.high);
-  io.unless_zero("step", fill.step);
-  io.unless_zero("spread", fill.spread);
-  io.unless_zero("sparsity", fill.sparsity);
-  io.unless_zero("rarity", fill.rarity);
-  io("values", fill.values);
-}
-
-template <class Io>
 void fields(Io& io, KernelCase& test) {
   io("problem", test.problem);
   io("execution", test.execution);
@@ -97,8 +84,7 @@ Int KernelCase::output_elements() const {
 
 Int KernelCase::bytes() const {
   Int total = 0;
-  for (const Argument& argument : problem.arguments())
-    total += element_count(argument.type.shape) * static_cast<Int>(byte_size(argument.type.dtype));
+  for (const Argument& argument : problem.arguments()) total += byte_count(argument.type);
   return total;
 }
 

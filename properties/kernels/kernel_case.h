@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +14,7 @@ struct KernelCase {
   Problem problem;
   Execution execution;
   ValueFamily values = ValueFamily::exact;
-  std::map<std::string, Fill> fills;  ///< By the name of each argument that is read.
+  Fills fills;  ///< One for each argument that is read.
   /// Where a given problem stands, such as "shapes:12 (conv1)". It is for reports, and not stored.
   std::string origin;
 

@@ -9,7 +9,7 @@
 #include "optimized/plugin/scope.h"
 #include "properties/kernels/oracle.h"
 #include "properties/library/computation.h"
-#include "properties/library/float_environment.h"
+#include "support/float_environment.h"
 
 namespace tensorcheck {
 namespace {

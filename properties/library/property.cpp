@@ -10,9 +10,9 @@
 #include "optimized/plugin/backend.h"
 #include "properties/kernels/generator.h"
 #include "properties/kernels/triage.h"
-#include "properties/library/float_environment.h"
 #include "properties/workers/serve.h"
 #include "support/files.h"
+#include "support/float_environment.h"
 #include "support/text.h"
 
 namespace tensorcheck {

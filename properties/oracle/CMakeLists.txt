@@ -3,8 +3,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/gemm_variant.cpp$")
 add_library(tensorcheck_oracle STATIC ${sources})
 target_link_libraries(tensorcheck_oracle PUBLIC tensorcheck_campaign tensorcheck_reference)
-set_source_files_properties(tile.cpp float_view.cpp product.cpp projection.cpp tile_sums.cpp screen.cpp steps.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(tile.cpp float_view.cpp product.cpp projection.cpp block_product.cpp
+                            tile_sums.cpp screen.cpp steps.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
 
 # Eigen picks its vector code when it is compiled, so it is compiled once for each instruction set.
 # Each copy gets a namespace of its own, lest the linker take a function of one for another's.

@@ -29,7 +29,7 @@ Expectation::Expectation(const Call& call, const Options& options)
   for (Box& box : independent_boxes(call.problem)) shares_.push_back({nullptr, std::move(box)});
 }
 
-const TileSums& Expectation::sums_of(Share& share) const {
+TileSums& Expectation::sums_of(Share& share) const {
   if (!share.sums) share.sums.emplace(*share.product, share.box, options_.together, *options_.gemm);
   return *share.sums;
 }
@@ -45,13 +45,14 @@ bool Expectation::screens(const Product& product, const Tensor& output) {
   share_work(std::ssize(shares_), [&](Int i) {
     Share& share = shares_[i];
     if (share.product != &product || !clear) return;
-    const std::optional<Screened> screened = screen(sums_of(share), call_, output, view.numbers());
+    const std::optional<Screened> screened =
+        screen(sums_of(share), call_, {output, view.numbers()}, informative == 0);
     if (!screened) {
       clear = false;
       return;
     }
     informative += screened->informative;
-    margin += screened->judged_together - 2 * screened->unusual;
+    margin += screened->margin();
     if (!options_.keeps) share.sums.reset();
   });
   return clear && informative > 0 && margin >= 0;

@@ -43,7 +43,7 @@ class Expectation {
     std::vector<Piece> pieces;
   };
 
-  const TileSums& sums_of(Share& share) const;
+  TileSums& sums_of(Share& share) const;
   bool screens(const Product& product, const Tensor& output);
 
   Call call_;

@@ -14,14 +14,19 @@ constexpr double unit_roundoff = 0x1p-24;
 /// Far enough from overflow that the bound of a sum is finite, in floats and in 32-bit integers.
 constexpr double largest_magnitude = 0x1p100;
 constexpr double largest_integer_magnitude = 0x1p30;
-/// So many elements of each tile get their real bound in any case, to see that it says something.
-constexpr Int sampled_elements = 4;
+constexpr Int probed_elements = 4;
 
 /// For one row of a tile: the results for the true sums, and for two that rounding allows.
 struct Results {
   explicit Results(Int columns)
-      : middle(columns), below(columns), above(columns), squares(columns), doubtful(columns) {}
+      : magnitudes(columns),
+        middle(columns),
+        below(columns),
+        above(columns),
+        squares(columns),
+        doubtful(columns) {}
 
+  std::vector<double> magnitudes;
   std::vector<double> middle;
   std::vector<double> below;
   std::vector<double> above;
@@ -30,18 +35,25 @@ struct Results {
 };
 
 /// K u times the magnitudes is less than `Sum::total` allows, unless it takes the sum for exact.
+double allowed_error(double magnitudes, double terms, double grid) {
+  const double rounding = unit_roundoff * magnitudes;
+  return rounding <= grid ? 0 : terms * rounding;
+}
+
 TENSORCHECK_VECTOR_CODE
-void start(const double* values, const double* magnitudes, const double* terms, double grid,
+void start(const double* __restrict values, const double* __restrict terms, double grid,
            double largest, Results& results) {
+  const double* __restrict const magnitudes = results.magnitudes.data();
   double* __restrict const middle = results.middle.data();
   double* __restrict const below = results.below.data();
   double* __restrict const above = results.above.data();
   for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    const double rounding = unit_roundoff * magnitudes[j];
-    const double allowed = rounding <= grid ? 0 : terms[j] * rounding;
-    middle[j] = magnitudes[j] < largest ? values[j] : std::numeric_limits<double>::quiet_NaN();
-    below[j] = middle[j] - allowed;
-    above[j] = middle[j] + allowed;
+    const double allowed = allowed_error(magnitudes[j], terms[j], grid);
+    const double value = values[j];
+    const double sum = magnitudes[j] < largest ? value : std::numeric_limits<double>::quiet_NaN();
+    middle[j] = sum;
+    below[j] = sum - allowed;
+    above[j] = sum + allowed;
   }
 }
 
@@ -68,7 +80,7 @@ void count_together(const Results& results, const float* actual, const double* t
     const double error = actual[j] - results.middle[j];
     const bool usual = error * error <= squared_usual_error(terms[j], squares);
     judged += ((squares != 0) & (squares < largest_magnitude)) ? 1 : 0;
-    unusual += ((squares == 0) | usual) ? 0 : 1;
+    unusual += usual ? 0 : 1;
   }
   screened.judged_together += judged;
   screened.unusual += unusual;
@@ -101,66 +113,149 @@ void round_all(std::vector<double>& numbers, Tensor& scratch) {
     numbers[j] = std::isnan(numbers[j]) ? numbers[j] : rounded[j];
 }
 
-}  // namespace
+/// All of the above in one pass, for f32 sums whose only step adds a bias. That is a term of the
+/// sum, so this also follows a total up to the limit of f32, and to infinity past it.
+TENSORCHECK_VECTOR_CODE
+Int flag_bare_sums(const double* values, const float* bias, const float* actual,
+                   const double* terms, double grid, Results& results) {
+  constexpr double limit = std::numeric_limits<float>::max();
+  const double* const magnitudes = results.magnitudes.data();
+  double* __restrict const middle = results.middle.data();
+  double* __restrict const squares = results.squares.data();
+  Int* __restrict const doubtful = results.doubtful.data();
+  Int count = 0;
+  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+    const double term = bias[j];
+    const double total = values[j] + term;
+    const double y = actual[j];
+    const bool near = (std::abs(y) <= limit) &
+                      (std::abs(y - total) <= allowed_error(magnitudes[j], terms[j], grid));
+    const bool nearest = (std::abs(y) < limit) & (actual[j] == static_cast<float>(total));
+    const bool overflows = (std::abs(term) <= limit) &
+                           (((y > limit) & (total > limit)) | ((y < -limit) & (total < -limit)));
+    middle[j] = total;
+    squares[j] += term * term;
+    doubtful[j] = (near | nearest | overflows) ? 0 : 1;
+    count += doubtful[j];
+  }
+  return count;
+}
 
-std::optional<Screened> screen(const TileSums& sums, const Call& call, const Tensor& output,
-                               std::span<const float> numbers) {
-  const Product& product = sums.product();
-  const Tile& tile = sums.tile();
-  const Int columns = tile.columns();
-  const bool together = !sums.squares().empty();
-  const bool irregular = !sums.irregular_terms().empty();
-  if (together && irregular) return std::nullopt;
-  const bool integer = product.arithmetic.is_integer();
-  // Past 2^24, `numbers` has rounded an integer.
-  const float largest_output = is_float(output.dtype()) ? 0x1p127F : 0x1p24F;
+/// Flags the doubtful elements of a tile, row by row.
+class RowScreen {
+ public:
+  RowScreen(const TileSums& sums, const Output& output)
+      : sums_(sums),
+        product_(sums.product()),
+        outputs_(output.numbers, sums.tile().offsets(row_major_strides(output.tensor.shape()))),
+        terms_(sums.terms().begin(), sums.terms().end()),
+        no_bias_(terms_.size()),
+        scratch_(TensorType{output.tensor.dtype(), {sums.tile().columns()}}),
+        results_(sums.tile().columns()) {
+    for (const Step& step : *product_.steps)
+      operands_.emplace_back(step.operand.view.numbers(),
+                             sums.tile().offsets(step.operand.strides));
+  }
 
-  std::vector<RowReader> operands;
-  for (const Step& step : *product.steps)
-    operands.emplace_back(step.operand.view.numbers(), tile.offsets(step.operand.strides));
-  const Offsets places = tile.offsets(row_major_strides(output.shape()));
-  RowReader outputs(numbers, places);
-  const std::vector<double> terms(sums.terms().begin(), sums.terms().end());
-  Tensor scratch(TensorType{output.dtype(), {columns}});
-  Results results(columns);
-  Screened screened;
-  std::vector<Int> doubtful;
-  for (Int row = 0; row < tile.rows(); ++row) {
-    const Int first = row * columns;
-    start(&sums.values()[first], &sums.magnitudes()[first], terms.data(),
-          integer ? infinity : product.grid(),
-          integer ? largest_integer_magnitude : largest_magnitude, results);
-    if (together) std::copy_n(&sums.squares()[first], columns, results.squares.begin());
-    for (std::size_t k = 0; k < operands.size(); ++k) {
-      const Step& step = (*product.steps)[k];
-      const float* const operand = operands[k].row(row).data();
-      for (std::vector<double>* points : {&results.middle, &results.below, &results.above})
+  /// Returns how many are doubtful.
+  Int flag(Int row, Screened& screened) {
+    const double* const values = &sums_.values()[row * sums_.tile().columns()];
+    const float* const actual = outputs_.row(row).data();
+    const DType dtype = scratch_.dtype();
+    const bool bare = product_.bare && dtype == DType::f32 && !product_.arithmetic.is_integer();
+    sums_.least_scales(row, results_.magnitudes, results_.squares);
+    Int count = 0;
+    if (bare) {
+      const float* const bias = operands_.empty() ? no_bias_.data() : operands_[0].row(row).data();
+      count = flag_bare_sums(values, bias, actual, terms_.data(), product_.grid(), results_);
+    } else {
+      follow_steps(row, values);
+    }
+    if (sums_.with_squares()) count_together(results_, actual, terms_.data(), screened);
+    if (bare) return count;
+    if (dtype != DType::f32) {
+      round_all(results_.below, scratch_);
+      round_all(results_.above, scratch_);
+      results_.middle = results_.below;
+    }
+    // Past 2^24, the view has rounded an integer.
+    return flag_doubtful(results_, actual, is_float(dtype) ? 0x1p127F : 0x1p24F);
+  }
+
+  bool is_doubtful(Int column) const { return results_.doubtful[column] != 0; }
+
+ private:
+  void follow_steps(Int row, const double* values) {
+    const bool integer = product_.arithmetic.is_integer();
+    start(values, terms_.data(), integer ? infinity : product_.grid(),
+          integer ? largest_integer_magnitude : largest_magnitude, results_);
+    for (std::size_t k = 0; k < operands_.size(); ++k) {
+      const Step& step = (*product_.steps)[k];
+      const float* const operand = operands_[k].row(row).data();
+      for (std::vector<double>* points : {&results_.middle, &results_.below, &results_.above})
         step.apply(*points, operand);
-      if (together) follow_squares(step, operand, results);
+      if (sums_.with_squares()) follow_squares(step, operand, results_);
     }
-    const float* const actual = outputs.row(row).data();
-    if (together) count_together(results, actual, terms.data(), screened);
-    if (output.dtype() != DType::f32) {
-      round_all(results.below, scratch);
-      round_all(results.above, scratch);
-      results.middle = results.below;
-    }
-    if (flag_doubtful(results, actual, largest_output) == 0 && !irregular &&
-        first >= sampled_elements)
-      continue;
+  }
+
+  const TileSums& sums_;
+  const Product& product_;
+  std::vector<RowReader> operands_;
+  RowReader outputs_;
+  std::vector<double> terms_;
+  std::vector<float> no_bias_;
+  Tensor scratch_;
+  Results results_;
+};
+
+/// Adds the elements that need their real bound to `doubtful`, in order.
+Screened sift(const TileSums& sums, const Output& output, Int probed, std::vector<Int>& doubtful) {
+  const Int columns = sums.tile().columns();
+  const bool irregular = !sums.irregular_terms().empty();
+  RowScreen rows(sums, output);
+  Screened screened;
+  for (Int row = 0; row < sums.tile().rows(); ++row) {
+    const Int first = row * columns;
+    if (rows.flag(row, screened) == 0 && !irregular && first >= probed) continue;
     for (Int j = 0; j < columns; ++j) {
-      if (results.doubtful[j] != 0 || first + j < sampled_elements ||
+      if (rows.is_doubtful(j) || first + j < probed ||
           (irregular && sums.irregular_terms()[first + j] != 0))
         doubtful.push_back(first + j);
     }
   }
+  return screened;
+}
 
+/// A sample does not show that a sum is small enough to have a finite bound.
+bool needs_measuring(const TileSums& sums) {
+  const double largest = sums.product().largest_sum();
+  return sums.product().arithmetic.is_integer()
+             ? largest >= largest_integer_magnitude
+             : sums.with_squares() && largest * largest >= largest_magnitude;
+}
+
+}  // namespace
+
+std::optional<Screened> screen(TileSums& sums, const Call& call, const Output& output,
+                               bool probes) {
+  if (sums.with_squares() && !sums.irregular_terms().empty()) return std::nullopt;
+  if (needs_measuring(sums)) sums.measure();
+  std::vector<Int> doubtful;
+  Screened screened = sift(sums, output, probes ? probed_elements : 0, doubtful);
+  if (!sums.measured() && (screened.margin() < 0 || sums.are_many(std::ssize(doubtful)))) {
+    sums.measure();
+    return screen(sums, call, output, probes);
+  }
+  if (doubtful.empty()) return screened;
+
+  const Int columns = sums.tile().columns();
+  const Offsets places = sums.tile().offsets(row_major_strides(output.tensor.shape()));
   const BoundTensor bounds = sums.bounds_of(call, doubtful);
   for (Int i = 0; i < bounds.size(); ++i) {
-    if (!accepts(bounds[i], output,
+    if (!accepts(bounds[i], output.tensor,
                  places.rows[doubtful[i] / columns] + places.columns[doubtful[i] % columns]))
       return std::nullopt;
-    screened.informative += informative(bounds[i], output.dtype()) ? 1 : 0;
+    screened.informative += informative(bounds[i], output.tensor.dtype()) ? 1 : 0;
   }
   return screened;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "support/vector_code.h"
 
@@ -102,6 +103,13 @@ void gather(const float* from, Int channel_stride, const Runs& runs, Int columns
   }
 }
 
+TENSORCHECK_VECTOR_CODE
+void count_terms(std::span<const std::int32_t> cells, Int channels, std::span<Int> terms) {
+  for (; !cells.empty(); cells = cells.subspan(terms.size())) {
+    for (std::size_t j = 0; j < terms.size(); ++j) terms[j] += cells[j] < 0 ? 0 : channels;
+  }
+}
+
 }  // namespace
 
 RowReader::RowReader(std::span<const float> tensor, Offsets offsets)
@@ -185,7 +193,8 @@ void Tile::find_cells(Int first_tap, Int taps, std::vector<std::int32_t>& cells)
   const std::vector<Int> starts = offsets_along(plain, strides);
 
   cells.resize(taps * columns_);
-  std::vector<std::int32_t> along;
+  // By slide and by tap along it, since many taps of the block have those in common.
+  std::vector<std::map<Int, std::vector<std::int32_t>>> known(slides.size());
   for (Int t = 0; t < taps; ++t) {
     std::int32_t* const row = &cells[t * columns_];
     std::ranges::copy(starts, row);
@@ -196,10 +205,10 @@ void Tile::find_cells(Int first_tap, Int taps, std::vector<std::int32_t>& cells)
       inner_taps /= slide.taps;
       const Int tap = (first_tap + t) / inner_taps % slide.taps;
       const Int size = box_.size[first_slide + s];
-      along.resize(size);
-      for (Int i = 0; i < size; ++i) {
+      std::vector<std::int32_t>& along = known[s][tap];
+      for (Int i = std::ssize(along); i < size; ++i) {
         const std::optional<Int> cell = slide.cell(box_.start[first_slide + s] + i, tap);
-        along[i] = cell ? *cell * slide.stride : -1;
+        along.push_back(cell ? *cell * slide.stride : -1);
       }
       // Each cell so far becomes `size` of them; from the back, none is overwritten too early.
       for (Int j = filled - 1; j >= 0; --j) {
@@ -233,10 +242,7 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
     const Int taps = std::min(depth, product.taps - first_tap);
     find_cells(first_tap, taps, cells);
     runs.find(cells, columns_);
-    for (Int t = 0; t < taps; ++t) {
-      for (Int j = 0; j < columns_; ++j)
-        terms[j] += cells[t * columns_ + j] < 0 ? 0 : product.channels;
-    }
+    count_terms(cells, product.channels, terms);
     for (const Strip& strip : strips_) {
       for (Int channel = 0; channel < product.channels; channel += depth / taps) {
         const Int count = std::min(depth / taps, product.channels - channel) * taps;

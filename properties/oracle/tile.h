@@ -51,6 +51,8 @@ struct Block {
   std::span<float> dense;               ///< [rows, depth]
   std::span<float> gathered;            ///< [depth, columns], with 0 for padding.
   std::span<const std::int32_t> cells;  ///< [taps, columns], with -1 for padding.
+
+  Int columns() const { return std::ssize(gathered) / depth; }
 };
 
 /// A box of a contraction's output, seen as a matrix.

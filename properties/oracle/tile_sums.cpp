@@ -1,9 +1,9 @@
 #include "properties/oracle/tile_sums.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "properties/oracle/block_product.h"
 #include "properties/oracle/selection.h"
 #include "reference/bounds/real.h"
 #include "reference/kernels/fused.h"
@@ -15,116 +15,101 @@ namespace {
 constexpr Int tile_rows = 256;
 constexpr Int tile_columns = 256;
 
-enum class Form { value, magnitude, square };
-
-template <class Number>
-Number* room_in(std::vector<Number>& buffer, std::size_t count) {
-  if (buffer.size() < count) buffer.resize(count);
-  return buffer.data();
-}
-
-template <class Number>
-void convert(Form form, std::span<const float> numbers, Number scale, Number* __restrict to) {
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const Number number = numbers[i] * scale;
-    to[i] = form == Form::value       ? number
-            : form == Form::magnitude ? std::abs(number)
-                                      : number * number;
+/// No sum of magnitudes is below its value, or below the root of the sum of some of its squares.
+TENSORCHECK_VECTOR_CODE
+void scales_from_sample(const double* values, const float* sample, std::span<double> magnitudes,
+                        double* __restrict squares) {
+  for (std::size_t j = 0; j < magnitudes.size(); ++j) {
+    const auto least = static_cast<float>(sample_discount) * sample[j];
+    const double root = std::sqrt(least);
+    const double value = sample_discount * std::abs(values[j]);
+    squares[j] = least;
+    magnitudes[j] = root > value ? root : value;
   }
 }
 
-/// f64 holds the product of any two floats exactly.
 TENSORCHECK_VECTOR_CODE
-const double* in_f64(Form form, std::span<const float> numbers, std::vector<double>& buffer) {
-  convert<double>(form, numbers, 1, room_in(buffer, numbers.size()));
-  return buffer.data();
-}
-
-TENSORCHECK_VECTOR_CODE
-const float* in_f32(Form form, std::span<const float> numbers, float scale,
-                    std::vector<float>& buffer) {
-  if (form == Form::value) return numbers.data();
-  convert(form, numbers, scale, room_in(buffer, numbers.size()));
-  return buffer.data();
-}
-
-/// Adds each of `parts` to `sums`, times `factor`. One of `inexact` or more is first lowered past
-/// the rounding errors of its block, so that no bound comes out wider than the naive kernel's.
-TENSORCHECK_VECTOR_CODE
-void add_parts(std::span<const float> parts, double factor, double inexact,
-               double* __restrict sums) {
-  // Terms of one sign, each rounded at most 3 times and then once in each of 256 sums, have a
-  // relative error below 259 u (1 + 259 u) < 2^-15.
-  static_assert(most_block_depth <= 256);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const double part = parts[i] * factor;
-    sums[i] += part < inexact ? part : part * (1 - 0x1p-15);
-  }
-}
-
-/// Squares span twice the exponents, so they are moved up to use the whole range of f32.
-float scale_for(Form form, const Survey& factor) {
-  return form == Form::square ? std::ldexp(1.0F, 24 - std::ilogb(factor.largest)) : 1;
-}
-
-/// f32 is twice as fast. It will do where a block's values are exact in it, and for magnitudes and
-/// squares, which only size a bound, as long as nothing underflows or overflows.
-bool fits_f32(Form form, const Product& product) {
-  const Survey& a = product.dense.survey;
-  const Survey& b = product.gathered.survey;
-  const auto moderate = [](const Survey& factor) {
-    return factor.largest > 0 && factor.largest < 0x1p40 && factor.least > 0x1p-45;
-  };
-  if (!moderate(a) || !moderate(b)) return false;
-  if (form == Form::square) return a.least / a.largest * (b.least / b.largest) > 0x1p-110;
-  return form == Form::magnitude ||
-         (most_block_depth * a.largest * b.largest * 0x1p-24 <= product.grid() &&
-          product.grid() > 0x1p-126);
+void clear_nans(std::span<float> numbers) {
+  for (float& number : numbers) number = std::isnan(number) ? 0 : number;
 }
 
 }  // namespace
 
 TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gemm& gemm)
     : product_(&product),
+      gemm_(&gemm),
       tile_(product.contraction, std::move(box)),
+      with_squares_(with_squares && product.shows_its_sums),
       values_(tile_.rows() * tile_.columns()),
-      magnitudes_(values_.size()),
-      squares_(with_squares && product.shows_its_sums ? values_.size() : 0) {
-  terms_ = tile_.for_each_block(product.dense.view.numbers(), product.gathered.view.numbers(),
-                                [&](const Block& block) {
-                                  if (!product.dense.regular() || !product.gathered.regular())
-                                    add_irregular_terms(block);
-                                  add_regular_terms(block, gemm);
-                                });
+      sampled_squares_(values_.size()) {
+  const Int sample = sampled_terms(product, with_squares_);
+  terms_ = tile_.for_each_block(
+      product.dense.view.numbers(), product.gathered.view.numbers(), [&](const Block& block) {
+        if (!product.dense.regular() || !product.gathered.regular()) add_irregular_terms(block);
+        const Int first = block.strip.first_row * tile_.columns();
+        const Int earlier_terms =
+            block.first_tap * product.contraction.channels + block.first_channel * block.taps;
+        add_block(Form::value, product, block, gemm, &values_[first]);
+        add_sampled_squares(block, sample - earlier_terms, gemm, &sampled_squares_[first]);
+      });
 }
 
-void TileSums::add_regular_terms(const Block& block, const Gemm& gemm) {
-  thread_local std::array<std::vector<double>, 2> wide;
-  thread_local std::array<std::vector<float>, 3> narrow;
-  const Int rows = block.strip.rows;
+void TileSums::for_each_regular_block(const std::function<void(const Block&)>& visit) const {
+  const Product& product = *product_;
+  tile_.for_each_block(product.dense.view.numbers(), product.gathered.view.numbers(),
+                       [&](const Block& block) {
+                         if (!product.dense.regular()) clear_nans(block.dense);
+                         if (!product.gathered.regular()) clear_nans(block.gathered);
+                         visit(block);
+                       });
+}
+
+void TileSums::least_scales(Int row, std::span<double> magnitudes,
+                            std::span<double> squares) const {
+  const Int first = row * tile_.columns();
+  if (!measured()) {
+    scales_from_sample(&values_[first], &sampled_squares_[first], magnitudes, squares.data());
+    return;
+  }
+  std::copy_n(&magnitudes_[first], magnitudes.size(), magnitudes.begin());
+  if (with_squares_) std::copy_n(&squares_[first], squares.size(), squares.begin());
+}
+
+void TileSums::measure() {
+  if (measured()) return;
+  magnitudes_.resize(values_.size());
+  if (with_squares_) squares_.resize(values_.size());
+  for_each_regular_block([&](const Block& block) {
+    const Int first = block.strip.first_row * tile_.columns();
+    add_block(Form::magnitude, *product_, block, *gemm_, &magnitudes_[first]);
+    if (with_squares_) add_block(Form::square, *product_, block, *gemm_, &squares_[first]);
+  });
+}
+
+std::vector<SumScale> TileSums::scales_of(std::span<const Int> elements) {
+  std::vector<SumScale> scales(elements.size());
+  if (measured()) {
+    for (std::size_t i = 0; i < scales.size(); ++i)
+      scales[i] = {0, magnitudes_[elements[i]], with_squares_ ? squares_[elements[i]] : 0};
+    return scales;
+  }
   const Int columns = tile_.columns();
-  const auto add = [&](Form form, std::vector<double>& all_sums) {
-    double* const sums = &all_sums[block.strip.first_row * columns];
-    if (!fits_f32(form, *product_)) {
-      gemm.add_f64({rows, block.depth, columns, in_f64(form, block.dense, wide[0]),
-                    in_f64(form, block.gathered, wide[1]), sums});
-      return;
+  for_each_regular_block([&](const Block& block) {
+    const Int first = block.strip.first_row * columns;
+    const auto end = std::ranges::lower_bound(elements, first + block.strip.rows * columns);
+    for (auto element = std::ranges::lower_bound(elements, first); element != end; ++element) {
+      const float* const row = &block.dense[(*element - first) / columns * block.depth];
+      const float* const column = &block.gathered[*element % columns];
+      SumScale scale = scales[element - elements.begin()];
+      for (Int k = 0; k < block.depth; ++k) {
+        const double term = static_cast<double>(row[k]) * column[k * columns];
+        scale.magnitude += std::abs(term);
+        scale.squares += term * term;
+      }
+      scales[element - elements.begin()] = scale;
     }
-    const float dense_scale = scale_for(form, product_->dense.survey);
-    const float gathered_scale = scale_for(form, product_->gathered.survey);
-    const std::span parts(room_in(narrow[2], rows * columns), rows * columns);
-    std::ranges::fill(parts, 0.0F);
-    gemm.add_f32({rows, block.depth, columns, in_f32(form, block.dense, dense_scale, narrow[0]),
-                  in_f32(form, block.gathered, gathered_scale, narrow[1]), parts.data()});
-    const double scale = static_cast<double>(dense_scale) * gathered_scale;
-    const double inexact = form == Form::value       ? infinity
-                           : form == Form::magnitude ? product_->grid() * 0x1p24
-                                                     : 0;
-    add_parts(parts, 1 / (scale * scale), inexact, sums);
-  };
-  add(Form::value, values_);
-  add(Form::magnitude, magnitudes_);
-  if (!squares_.empty()) add(Form::square, squares_);
+  });
+  return scales;
 }
 
 void TileSums::add_irregular_term(const Block& block, Int row, Int k, Int column) {
@@ -165,16 +150,14 @@ void TileSums::add_irregular_terms(const Block& block) {
   }
 }
 
-Sum TileSums::sum_at(Int i, const Bound* bias) const {
+Sum TileSums::sum_at(Int i, SumScale scale, const Bound* bias) const {
   const Product& product = *product_;
   const Contraction& contraction = product.contraction;
   const Int column = i % tile_.columns();
   const bool regular = irregular_terms_.empty();
   Sum sum = regular ? Sum(product.arithmetic) : irregular_sums_[i];
-  sum.add_summed(values_[i],
-                 {terms_[column] - (regular ? 0 : irregular_terms_[i]), magnitudes_[i],
-                  squares_.empty() ? 0 : squares_[i]},
-                 terms_[column] == 0 ? infinity : product.grid());
+  scale.terms = terms_[column] - (regular ? 0 : irregular_terms_[i]);
+  sum.add_summed(values_[i], scale, terms_[column] == 0 ? infinity : product.grid());
   if (bias != nullptr) sum.add(*bias, DType::f32);
   // As in reference/kernels/conv.cpp: a kernel may multiply the padding too.
   if (!contraction.slides.empty() &&
@@ -185,10 +168,11 @@ Sum TileSums::sum_at(Int i, const Bound* bias) const {
   return sum;
 }
 
-BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements) const {
+BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements) {
+  const std::vector<SumScale> scales = scales_of(elements);
   BoundTensor sums(TensorType{product_->arithmetic.type(), {1, std::ssize(elements)}});
   if (call.problem.is_backward()) {
-    for (Int i = 0; i < sums.size(); ++i) store(sums, i, sum_at(elements[i], nullptr));
+    for (Int i = 0; i < sums.size(); ++i) store(sums, i, sum_at(elements[i], scales[i], nullptr));
     return stored(std::move(sums), call.problem.operands[product_->contraction.output].dtype,
                   call.numerics);
   }
@@ -198,11 +182,12 @@ BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements)
                                ? as_operand(problem, 2, selection.inputs[2], call.numerics)
                                : BoundTensor();
   for (Int i = 0; i < sums.size(); ++i)
-    store(sums, i, sum_at(elements[i], bias.size() > 0 ? &bias[i] : nullptr));
+    store(sums, i, sum_at(elements[i], scales[i], bias.size() > 0 ? &bias[i] : nullptr));
   return completed(problem, selection.inputs, call.numerics, std::move(sums));
 }
 
-Piece TileSums::piece(const Call& call) const {
+Piece TileSums::piece(const Call& call) {
+  measure();
   const Box& box = tile_.box();
   const Offsets places = tile_.offsets(row_major_strides(box.size));
   const Int origin = places.rows[0] + places.columns[0];

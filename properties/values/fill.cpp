@@ -129,14 +129,18 @@ bool Fill::sign_symmetric() const {
 
 Tensor materialize(const Fill& fill, const TensorType& type) {
   Tensor tensor(type);
-  if (tensor.size() > 0) validate(fill);
-  Block block;
-  for (Int first = 0; first < tensor.size(); first += block_elements) {
-    const Int count = std::min(block_elements, tensor.size() - first);
-    fill_block(fill, first, count, block);
-    set_elements(tensor, first, std::span(block).first(count));
-  }
+  materialize(fill, 0, tensor);
   return tensor;
+}
+
+void materialize(const Fill& fill, Int first, Tensor& part) {
+  if (part.size() > 0) validate(fill);
+  Block block;
+  for (Int done = 0; done < part.size(); done += block_elements) {
+    const Int count = std::min(block_elements, part.size() - done);
+    fill_block(fill, first + done, count, block);
+    set_elements(part, done, std::span(block).first(count));
+  }
 }
 
 // SplitMix64 (Steele, Lea and Flood, 2014), with the counter in place of its running state.

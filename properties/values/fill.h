@@ -51,6 +51,8 @@ struct Fill {
 
 /// The elements, rounded to the type. Throws InputError for a malformed recipe.
 Tensor materialize(const Fill& fill, const TensorType& type);
+/// Sets `part` to those from `first` on.
+void materialize(const Fill& fill, Int first, Tensor& part);
 
 /// A well-mixed number that depends on its arguments alone.
 std::uint64_t mix(std::uint64_t seed, std::uint64_t counter);

@@ -16,10 +16,11 @@ namespace tensorcheck {
 /// `started` and one outcome for each implementation, followed by `done`.
 enum class Message : std::uint32_t {
   ready,     ///< Text: the BackendInfo.
-  request,   ///< Text: the Request. The bytes of each input follow.
+  request,   ///< Text: the Request. The bytes of each input that has no fill follow.
   declined,  ///< Text: the reason.
   started,   ///< Text: the implementation.
-  finished,  ///< The bytes of each output follow.
+  finished,  ///< The bytes of each output follow, unless they are in the result file.
+  fetched,   ///< From the parent: the result file is free for the next outputs.
   touched,   ///< Text: which memory was misused. The worker then exits.
   failed,    ///< Text: the error. The worker then exits.
   done,

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "properties/workers/request.h"
+#include "support/float_environment.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck {
@@ -44,14 +46,20 @@ bool all_are(std::span<const std::byte> bytes, std::byte value) {
          (bytes[0] == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
 }
 
-std::size_t bytes_of(const TensorType& type) {
-  return element_count(type.shape) * byte_size(type.dtype);
-}
-
 /// The same memory with the padding of its blocks taken for elements.
 Buffer with_padding(Buffer buffer) {
   buffer.type.shape = buffer.placement.padded(buffer.type.shape);
   return buffer;
+}
+
+void load(const Buffer& buffer, const Input& input) {
+  if (const auto* tensor = std::get_if<Tensor>(&input)) {
+    buffer.scatter(*tensor);
+    return;
+  }
+  // The code under test may have changed it, and these must be the parent's numbers.
+  const DefaultFloatEnvironment environment;
+  buffer.scatter([&](Int first, Tensor& part) { materialize(std::get<Fill>(input), first, part); });
 }
 
 struct Placed {
@@ -61,22 +69,22 @@ struct Placed {
   std::uint64_t checksum = 0;  ///< Of an input.
 };
 
-Placed place(const Argument& argument, const Placement& placement, bool written,
-             const Tensor& input, GuardedMemory& memory) {
-  const std::size_t size = placement.extent(argument.type.shape) * byte_size(argument.type.dtype);
+Placed place(const Argument& argument, const Placement& placement, bool written, const Input& input,
+             GuardedMemory& memory) {
+  const Int size = byte_count({argument.type.dtype, {placement.extent(argument.type.shape)}});
   const std::byte pattern = written ? GuardedMemory::canary : GuardedMemory::poison;
   const std::span bytes = memory.allocate(argument.name, size, pattern);
   Placed placed{{bytes.data(), argument.type, placement}, bytes, written};
   const Buffer whole = with_padding(placed.buffer);
-  if (bytes_of(whole.type) != size) {
+  if (byte_count(whole.type) != size) {
     std::ranges::fill(bytes, pattern);
     if (whole.type != argument.type) whole.fill(std::byte{0});
   } else if (whole.type != argument.type) {
     std::ranges::fill(bytes, std::byte{0});
   }
   if (argument.read) {
-    placed.buffer.scatter(input);
-  } else if (bytes_of(argument.type) == size) {
+    load(placed.buffer, input);
+  } else if (byte_count(argument.type) == size) {
     std::ranges::fill(bytes, poison_for(argument.type.dtype));
   } else {
     placed.buffer.fill(poison_for(argument.type.dtype));
@@ -98,7 +106,7 @@ std::string damage_to(const Placed& placed, const std::string& name) {
       return "left the padding of " + name + " other than zero";
     }
   }
-  if (bytes_of(whole.type) == placed.bytes.size()) return "";
+  if (byte_count(whole.type) == std::ssize(placed.bytes)) return "";
   whole.fill(GuardedMemory::canary);
   return all_are(placed.bytes, GuardedMemory::canary) ? "" : "wrote between the strides of " + name;
 }
@@ -106,7 +114,8 @@ std::string damage_to(const Placed& placed, const std::string& name) {
 }  // namespace
 
 CallResult call_guarded(const Kernel& kernel, const Problem& problem,
-                        const std::vector<Tensor>& inputs, GuardedMemory& memory, Int timed_calls) {
+                        const std::vector<Input>& inputs, std::span<std::byte> outputs,
+                        GuardedMemory& memory, Int timed_calls) {
   const std::vector<Argument> arguments = problem.arguments();
   const auto [shared_input, shared_output] =
       problem.in_place ? problem.shared_arguments() : std::pair<Int, Int>(-1, -1);
@@ -131,7 +140,7 @@ CallResult call_guarded(const Kernel& kernel, const Problem& problem,
     for (Int repeat = 0; repeat < timed_calls; ++repeat) {
       // Otherwise each call would work on the results of the last, which may leave the range.
       for (Int i = 0; i < std::ssize(arguments); ++i) {
-        if (arguments[i].read && placed[i].written) buffers[i].scatter(inputs[i]);
+        if (arguments[i].read && placed[i].written) load(buffers[i], inputs[i]);
       }
       const auto start = std::chrono::steady_clock::now();
       call();
@@ -141,7 +150,11 @@ CallResult call_guarded(const Kernel& kernel, const Problem& problem,
 
   result.damage = memory.damage();
   for (Int i = 0; i < std::ssize(arguments); ++i) {
-    if (arguments[i].written) result.outputs.push_back(buffers[i].gather());
+    if (arguments[i].written) {
+      const std::size_t bytes = byte_count(arguments[i].type);
+      buffers[i].gather(outputs.first(bytes));
+      outputs = outputs.subspan(bytes);
+    }
     if (result.damage.empty() && i != shared_input)
       result.damage = damage_to(placed[i], arguments[i].name);
   }

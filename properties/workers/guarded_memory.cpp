@@ -16,8 +16,9 @@ constexpr std::size_t alignment = 64;
 constexpr std::size_t guard_bytes = std::size_t{1} << 22;
 constexpr std::size_t margin_bytes = 4096;
 constexpr std::size_t least_usable_bytes = 1 << 16;  // A whole number of pages everywhere.
-/// Below this, clearing whole huge pages costs more than the faults that they spare.
-constexpr std::size_t huge_page_bytes = std::size_t{1} << 25;
+/// Larger buffers up to this size take turns in the same regions. For them, clearing whole huge
+/// pages costs more than the faults that it spares.
+constexpr std::size_t shared_capacity_bytes = std::size_t{1} << 24;
 constexpr std::size_t most_spare_bytes = std::size_t{1} << 26;
 
 std::span<std::byte> margin_before(std::span<std::byte> buffer) {
@@ -28,34 +29,56 @@ std::span<std::byte> margin_before(std::span<std::byte> buffer) {
 
 void GuardedMemory::Unmap::operator()(std::byte* start) const { munmap(start, bytes); }
 
-GuardedMemory::Mapping GuardedMemory::map(std::size_t usable_bytes) {
-  if (auto spare = spare_.extract(usable_bytes)) {
-    spare_bytes_ -= usable_bytes;
-    return std::move(spare.mapped());
-  }
-  const std::size_t bytes = usable_bytes + 2 * guard_bytes;
-  void* const start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
-  Mapping mapping(static_cast<std::byte*>(start), Unmap{bytes});
-  if (mprotect(mapping.get() + guard_bytes, usable_bytes, PROT_READ | PROT_WRITE) != 0)
+std::size_t GuardedMemory::Region::capacity() const {
+  return mapping.get_deleter().bytes - 2 * guard_bytes;
+}
+
+void GuardedMemory::Region::make_usable(std::size_t bytes) {
+  if (bytes == usable.size()) return;
+  const bool grows = bytes > usable.size();
+  const std::span room(mapping.get() + guard_bytes, capacity());
+  const std::span changed = room.last(std::max(bytes, usable.size()));
+  if (mprotect(changed.data(), changed.size() - std::min(bytes, usable.size()),
+               grows ? PROT_READ | PROT_WRITE : PROT_NONE) != 0)
     throw std::bad_alloc();
+  usable = room.last(bytes);
+}
+
+GuardedMemory::Region GuardedMemory::region_for(std::size_t bytes) {
+  const std::size_t capacity = bytes <= least_usable_bytes
+                                   ? least_usable_bytes
+                                   : std::max(std::bit_ceil(bytes), shared_capacity_bytes);
+  // The one that has touched just enough, or else the most.
+  auto best = spare_.end();
+  for (auto spare = spare_.begin(); spare != spare_.end(); ++spare) {
+    if (spare->second.capacity() != capacity) continue;
+    best = spare;
+    if (spare->first >= bytes) break;
+  }
+  if (best != spare_.end()) {
+    spare_bytes_ -= best->first;
+    return std::move(spare_.extract(best).mapped());
+  }
+  const std::size_t mapped = capacity + 2 * guard_bytes;
+  void* const start = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
   // Only a hint, which spares most page faults.
-  if (usable_bytes >= huge_page_bytes)
-    madvise(mapping.get() + guard_bytes, usable_bytes, MADV_HUGEPAGE);
-  return mapping;
+  if (capacity > shared_capacity_bytes) madvise(start, mapped, MADV_HUGEPAGE);
+  return {{static_cast<std::byte*>(start), Unmap{mapped}}};
 }
 
 std::span<std::byte> GuardedMemory::allocate(const std::string& name, std::size_t bytes,
                                              std::byte pattern) {
   const std::size_t aligned = (bytes + alignment - 1) / alignment * alignment;
-  const std::size_t usable_bytes =
-      std::max(std::bit_ceil(aligned + margin_bytes), least_usable_bytes);
-  Mapping mapping = map(usable_bytes);
-  const std::span usable(mapping.get() + guard_bytes, usable_bytes);
+  const std::size_t needed = std::max(aligned + margin_bytes, least_usable_bytes);
+  Region region = region_for(needed);
+  region.make_usable(std::bit_ceil(needed));
+  region.touched = std::max(region.touched, needed);
+  const std::span usable = region.usable;
   const std::span buffer = usable.last(aligned).first(bytes);
   std::ranges::fill(margin_before(buffer), pattern);
   std::ranges::fill(usable.last(aligned - bytes), pattern);
-  live_.push_back({std::move(mapping), usable, buffer, pattern, name,
+  live_.push_back({std::move(region), buffer, pattern, name,
                    "read or wrote before the start of " + name,
                    "read or wrote past the end of " + name});
   return buffer;
@@ -77,7 +100,7 @@ std::string GuardedMemory::damage() const {
                          before.end() - std::ranges::find_if(before, changed), allocation.name);
     }
     const std::span after(std::to_address(allocation.buffer.end()),
-                          std::to_address(allocation.usable.end()));
+                          std::to_address(allocation.region.usable.end()));
     if (std::ranges::any_of(after, changed)) return "wrote past the end of " + allocation.name;
   }
   return "";
@@ -85,19 +108,21 @@ std::string GuardedMemory::damage() const {
 
 const std::string* GuardedMemory::describe_fault(const void* address) const {
   for (const Allocation& allocation : live_) {
+    const Region& region = allocation.region;
     const std::size_t offset = std::bit_cast<std::uintptr_t>(address) -
-                               std::bit_cast<std::uintptr_t>(allocation.mapping.get());
-    if (offset < guard_bytes) return &allocation.fault_before;
-    if (offset < allocation.mapping.get_deleter().bytes) return &allocation.fault_after;
+                               std::bit_cast<std::uintptr_t>(region.mapping.get());
+    if (offset < guard_bytes + region.capacity()) return &allocation.fault_before;
+    if (offset < region.mapping.get_deleter().bytes) return &allocation.fault_after;
   }
   return nullptr;
 }
 
 void GuardedMemory::release() {
   for (Allocation& allocation : live_) {
-    if (spare_bytes_ + allocation.usable.size() > most_spare_bytes) continue;
-    spare_bytes_ += allocation.usable.size();
-    spare_.emplace(allocation.usable.size(), std::move(allocation.mapping));
+    const std::size_t touched = allocation.region.touched;
+    if (spare_bytes_ + touched > most_spare_bytes) continue;
+    spare_bytes_ += touched;
+    spare_.emplace(touched, std::move(allocation.region));
   }
   live_.clear();
 }

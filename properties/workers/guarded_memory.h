@@ -39,11 +39,19 @@ class GuardedMemory : public Workspace {
     std::size_t bytes;
     void operator()(std::byte* start) const;
   };
-  using Mapping = std::unique_ptr<std::byte, Unmap>;
+  /// Inaccessible but for `usable`, which always ends at the same place. A buffer of any size that
+  /// fits can thus have the pages that an earlier one has touched.
+  struct Region {
+    std::unique_ptr<std::byte, Unmap> mapping;
+    std::span<std::byte> usable;
+    std::size_t touched = 0;  ///< The most bytes that a buffer has had in it.
+
+    std::size_t capacity() const;
+    void make_usable(std::size_t bytes);
+  };
 
   struct Allocation {
-    Mapping mapping;
-    std::span<std::byte> usable;
+    Region region;
     std::span<std::byte> buffer;
     std::byte pattern;
     std::string name;
@@ -51,10 +59,10 @@ class GuardedMemory : public Workspace {
     std::string fault_after;
   };
 
-  Mapping map(std::size_t usable_bytes);
+  Region region_for(std::size_t bytes);
 
   std::vector<Allocation> live_;
-  std::multimap<std::size_t, Mapping> spare_;
+  std::multimap<std::size_t, Region> spare_;  ///< By `touched`.
   std::size_t spare_bytes_ = 0;
 };
 

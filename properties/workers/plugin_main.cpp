@@ -9,6 +9,7 @@
 
 #include "optimized/plugin/backend.h"
 #include "properties/workers/channel.h"
+#include "properties/workers/result_file.h"
 #include "properties/workers/serve.h"
 
 namespace tensorcheck {
@@ -45,6 +46,7 @@ int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   // A child that held the socket open would turn a crash into a hang.
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
+  fcntl(tensorcheck::worker_result_file, F_SETFD, FD_CLOEXEC);
   pthread_atfork(nullptr, nullptr, [] { close(worker_socket); });
   tensorcheck::LateBackend backend(argc == 2 ? argv[1] : "");
   return tensorcheck::serve(backend);

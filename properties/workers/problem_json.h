@@ -20,4 +20,17 @@ void fields(Io& io, Execution& execution) {
   io("implementation", execution.implementation);
 }
 
+template <class Io>
+void fields(Io& io, Fill& fill) {
+  io("distribution", fill.distribution);
+  io.unless_zero("seed", fill.seed);
+  io.unless_zero("low", fill.low);
+  io.unless_zero("high", fill.high);
+  io.unless_zero("step", fill.step);
+  io.unless_zero("spread", fill.spread);
+  io.unless_zero("sparsity", fill.sparsity);
+  io.unless_zero("rarity", fill.rarity);
+  io("values", fill.values);
+}
+
 }  // namespace tensorcheck

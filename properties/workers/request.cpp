@@ -17,6 +17,8 @@ void fields(Io& io, Request& value) {
   io("execution", value.execution);
   io("skip", value.skip);
   io.unless_zero("timed_calls", value.timed_calls);
+  io("fills", value.fills);
+  io.unless_zero("uses_result_file", value.uses_result_file);
 }
 
 template <class Io>
@@ -89,6 +91,17 @@ std::string implementation_stem(const std::string& name) {
     }
   }
   return stem;
+}
+
+Int byte_count(const TensorType& type) {
+  return element_count(type.shape) * static_cast<Int>(byte_size(type.dtype));
+}
+
+Int written_bytes(const Problem& problem) {
+  Int bytes = 0;
+  for (const Argument& argument : problem.arguments())
+    bytes += argument.written ? byte_count(argument.type) : 0;
+  return bytes;
 }
 
 std::string to_text(const Request& request) { return encode(request).dump(); }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
 #include "optimized/contract.h"
+#include "properties/values/fill.h"
 #include "reference/vocabulary/problem.h"
 
 namespace tensorcheck {
@@ -25,12 +27,20 @@ struct Execution {
 /// An implementation's name with '*' for each instruction set: what its variants have in common.
 std::string implementation_stem(const std::string& name);
 
+using Fills = std::map<std::string, Fill>;  ///< By the name of an argument.
+
 struct Request {
   Problem problem;
   Execution execution;
   Int skip = 0;         ///< Implementations that an earlier worker has dealt with.
   Int timed_calls = 0;  ///< Further calls of the first implementation, which is then the only one.
+  Fills fills;          ///< Of the inputs that the worker draws for itself.
+  bool uses_result_file = false;
 };
+
+Int byte_count(const TensorType& type);
+/// Of all outputs together.
+Int written_bytes(const Problem& problem);
 
 std::string to_text(const Request& request);
 std::string to_text(const BackendInfo& info);

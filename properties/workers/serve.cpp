@@ -13,13 +13,16 @@
 #include "properties/workers/channel.h"
 #include "properties/workers/guarded_call.h"
 #include "properties/workers/request.h"
+#include "properties/workers/result_file.h"
 #include "reference/vocabulary/limits.h"
+#include "support/float_environment.h"
 #include "support/heap.h"
 
 namespace tensorcheck {
 namespace {
 
 GuardedMemory memory;
+ResultMapping result_file;
 
 void die_of(int signal) {
   std::signal(signal, SIG_DFL);
@@ -71,13 +74,32 @@ void prepare_process() {
   }).detach();
 }
 
+Request receive_request(Channel& channel) {
+  const std::string text = channel.receive().text;
+  const DefaultFloatEnvironment environment;
+  return parse_request(text);
+}
+
+std::vector<Input> receive_inputs(Channel& channel, const Request& request) {
+  std::vector<Input> inputs;
+  for (const Argument& argument : request.problem.arguments()) {
+    if (request.fills.contains(argument.name)) {
+      inputs.emplace_back(request.fills.at(argument.name));
+      continue;
+    }
+    Tensor tensor = argument.read ? Tensor(argument.type) : Tensor();
+    channel.receive(tensor.bytes());
+    inputs.emplace_back(std::move(tensor));
+  }
+  return inputs;
+}
+
 /// Returns false when the process can no longer be trusted.
 bool answer(Backend& backend, Channel& channel, const Request& request) {
-  std::vector<Tensor> inputs;
-  for (const Argument& argument : request.problem.arguments()) {
-    inputs.push_back(argument.read ? Tensor(argument.type) : Tensor());
-    channel.receive(inputs.back().bytes());
-  }
+  const std::vector<Input> inputs = receive_inputs(channel, request);
+  const Int bytes = written_bytes(request.problem);
+  std::vector<std::byte> sent(request.uses_result_file ? 0 : bytes);
+  const std::span outputs = request.uses_result_file ? result_file.first(bytes) : std::span(sent);
   Int selected = 0;
   bool sound = true;
   backend.for_each_kernel(request.problem, request.execution.threads, [&](const Kernel& kernel) {
@@ -86,14 +108,15 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
     channel.send(Message::started, kernel.implementation);
     channel.flush();
     const CallResult result =
-        call_guarded(kernel, request.problem, inputs, memory, request.timed_calls);
+        call_guarded(kernel, request.problem, inputs, outputs, memory, request.timed_calls);
     std::fflush(stdout);
     sound = result.damage.empty();
     channel.send(sound ? Message::finished : Message::touched, result.damage);
-    for (const Tensor& output : result.outputs) channel.send(output.bytes());
+    channel.send(sent);
     channel.send(std::as_bytes(std::span(result.times)));
     // Choosing the next implementation may crash, and this one has done its work.
     channel.flush();
+    if (sound && request.uses_result_file) channel.receive();
     return sound && request.execution.implementation != "first" && request.timed_calls == 0;
   });
   // An idle worker should not hold on to the buffers of a large case.
@@ -114,7 +137,7 @@ void answer_all(Backend& backend) {
   }
   for (bool sound = true; sound;) {
     channel.flush();
-    const Request request = parse_request(channel.receive().text);
+    const Request request = receive_request(channel);
     try {
       sound = answer(backend, channel, request);
     } catch (const Unsupported& reason) {

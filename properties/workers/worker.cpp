@@ -14,9 +14,14 @@
 
 #include "properties/workers/channel.h"
 #include "properties/workers/output.h"
+#include "properties/workers/result_file.h"
 
 namespace tensorcheck {
 namespace {
+
+/// More than this takes several turns at the socket.
+constexpr Int large_bytes = 1 << 16;
+constexpr std::size_t most_sent_values = 1 << 8;
 
 std::vector<std::string> environment_for(const Launch& launch) {
   std::vector<std::string> entries;
@@ -45,7 +50,7 @@ std::array<int, 2> socket_pair() {
   return sockets;
 }
 
-pid_t spawn(const Launch& launch, int socket) {
+pid_t spawn(const Launch& launch, int socket, const ResultFile& results) {
   std::vector<std::string> arguments = launch.arguments;
   arguments.insert(arguments.begin(), launch.program);
   std::vector<std::string> environment = environment_for(launch);
@@ -53,6 +58,8 @@ pid_t spawn(const Launch& launch, int socket) {
   posix_spawn_file_actions_init(&files);
   route_output(launch.output, files);
   posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
+  if (results.descriptor() >= 0)
+    posix_spawn_file_actions_adddup2(&files, results.descriptor(), worker_result_file);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   // In a group of its own, Ctrl-C does not reach it and pass for a crash.
   posix_spawnattr_t attributes;
@@ -75,7 +82,7 @@ pid_t spawn(const Launch& launch, int socket) {
 class Worker::Process {
  public:
   explicit Process(const Launch& launch, std::array<int, 2> sockets = socket_pair())
-      : channel(sockets[0]), pid_(spawn(launch, sockets[1])) {}
+      : channel(sockets[0]), pid_(spawn(launch, sockets[1], results)) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() { reap(); }
@@ -88,7 +95,35 @@ class Worker::Process {
     return fmt::format("exited with status {}", WEXITSTATUS(status));
   }
 
+  void send(Request& request, const std::vector<Tensor>& inputs) {
+    const Int bytes = written_bytes(request.problem);
+    request.uses_result_file = bytes > large_bytes && results.make_room(bytes);
+    channel.send(Message::request, to_text(request));
+    const std::vector<Argument> arguments = request.problem.arguments();
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!request.fills.contains(arguments[i].name)) channel.send(inputs[i].bytes());
+    }
+    channel.flush();
+  }
+
+  /// What follows `Message::finished`.
+  void receive(const Request& request, Run& run) {
+    std::size_t offset = 0;
+    for (const Argument& argument : request.problem.arguments()) {
+      const std::span bytes =
+          run.outputs.emplace_back(argument.written ? Tensor(argument.type) : Tensor()).bytes();
+      request.uses_result_file ? results.read(offset, bytes) : channel.receive(bytes);
+      offset += bytes.size();
+    }
+    run.times.resize(request.timed_calls);
+    channel.receive(std::as_writable_bytes(std::span(run.times)));
+    if (!request.uses_result_file) return;
+    channel.send(Message::fetched);
+    channel.flush();
+  }
+
   Channel channel;
+  ResultFile results;
 
  private:
   int reap() {
@@ -137,9 +172,7 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
   Channel& channel = process_->channel;
   std::string implementation = dispatch_stage;
   try {
-    channel.send(Message::request, to_text(request));
-    for (const Tensor& input : inputs) channel.send(input.bytes());
-    channel.flush();
+    process_->send(request, inputs);
     for (Frame frame = channel.receive(); frame.message != Message::done;
          frame = channel.receive()) {
       if (frame.message == Message::declined) throw Unsupported(frame.text);
@@ -152,14 +185,10 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
         continue;
       }
       Run run{std::exchange(implementation, dispatch_stage)};
-      for (const Argument& argument : request.problem.arguments()) {
-        run.outputs.push_back(argument.written ? Tensor(argument.type) : Tensor());
-        channel.receive(run.outputs.back().bytes());
-      }
-      run.times.resize(request.timed_calls);
-      channel.receive(std::as_writable_bytes(std::span(run.times)));
+      process_->receive(request, run);
       report(run);
     }
+    process_->results.trim();
   } catch (const ChannelClosed&) {
     return Run{implementation, Verdict::crash, "the worker " + process_->fate()};
   } catch (const ChannelTimeout&) {
@@ -191,8 +220,14 @@ std::vector<std::chrono::duration<double>> Worker::time(const Problem& problem,
 
 void Worker::run(const Problem& problem, const Execution& execution,
                  const std::vector<Tensor>& inputs, std::chrono::duration<double> timeout,
-                 const std::function<void(const Run&)>& report) {
+                 const std::function<void(const Run&)>& report, const Fills& fills) {
   Request request{problem, execution};
+  for (const Argument& argument : problem.arguments()) {
+    const auto fill = fills.find(argument.name);
+    if (argument.read && fill != fills.end() && byte_count(argument.type) > large_bytes &&
+        fill->second.values.size() <= most_sent_values)
+      request.fills.insert(*fill);
+  }
   while (true) {
     info();
     process_->channel.set_timeout(timeout);

@@ -36,9 +36,11 @@ class Worker {
   const BackendInfo& info();
 
   /// Reports each implementation that `execution` selects. `timeout` is for each of them. Throws
-  /// Unsupported when the backend declines.
+  /// Unsupported when the backend declines. `fills` may give the recipes of `inputs`: the worker
+  /// draws a large tensor sooner than it receives it.
   void run(const Problem& problem, const Execution& execution, const std::vector<Tensor>& inputs,
-           std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report);
+           std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report,
+           const Fills& fills = {});
 
   /// The time of each of `calls` calls of the first implementation selected, or none if it fails.
   std::vector<std::chrono::duration<double>> time(const Problem& problem,
