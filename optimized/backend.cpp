@@ -69,14 +69,21 @@ template <Direction Way, Int Bytes>
                               return b != a + 1;
                             }) == rows + bottom;
     Int j = 0;
-    for (; Bytes == 4 && contiguous && (bottom - top) % 4 == 0 && j + 4 <= width; j += 4) {
+    // Whole cache lines of four rows at a time: those of all rows may share one set of the cache.
+    while (Bytes == 4 && contiguous && (bottom - top) % 4 == 0 && j + 4 <= width) {
+      const Int end = j + std::min(band, (width - j) / 4 * 4);
       for (Int i = top; i < bottom; i += 4) {
-        const auto placed_at = [&](Int k) { return buffer + (rows[i] + columns[j + k]) * Bytes; };
-        const auto plain_at = [&](Int k) { return dense + ((i + k) * width + j) * Bytes; };
-        const std::array placed{placed_at(0), placed_at(1), placed_at(2), placed_at(3)};
-        const std::array plain{plain_at(0), plain_at(1), plain_at(2), plain_at(3)};
-        Way == Direction::scatter ? transpose(plain, placed) : transpose(placed, plain);
+        for (Int left = j; left < end; left += 4) {
+          const auto placed_at = [&](Int k) {
+            return buffer + (rows[i] + columns[left + k]) * Bytes;
+          };
+          const auto plain_at = [&](Int k) { return dense + ((i + k) * width + left) * Bytes; };
+          const std::array placed{placed_at(0), placed_at(1), placed_at(2), placed_at(3)};
+          const std::array plain{plain_at(0), plain_at(1), plain_at(2), plain_at(3)};
+          Way == Direction::scatter ? transpose(plain, placed) : transpose(placed, plain);
+        }
       }
+      j = end;
     }
     for (; j < width; ++j) {
       for (Int i = top; i < bottom; ++i) {

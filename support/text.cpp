@@ -83,6 +83,8 @@ std::string printable(std::string_view text) {
 }
 
 bool matches(std::string_view pattern, const std::string& text) {
+  // fnmatch would take the first NUL for the end of the text.
+  if (text.find('\0') != std::string::npos) return matches(pattern, printable(text));
   return std::ranges::any_of(split(pattern, '|'), [&](const std::string& choice) {
     return fnmatch(choice.c_str(), text.c_str(), 0) == 0;
   });

@@ -38,7 +38,8 @@ std::optional<Objection> objection_of(const Tally& tally, const std::string& nam
     return std::nullopt;
   return Objection{tally.unusual.mismatch(name),
                    "precision is lost: each error is within the worst case, but together they are "
-                   "more than rounding explains"};
+                   "more than rounding explains",
+                   Objection::Kind::errors_together};
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ bool Oracle::naive_kernels_agree(const Objection& objection,
                                          oracle::box_around(problem_, argument, mismatch.index))) {
     if (piece.argument == argument) tally.add(piece, sign_symmetric_);
   }
-  return (objection.detail.empty() ? tally.wrong : tally.unusual)
+  return (objection.kind == Objection::Kind::element ? tally.wrong : tally.unusual)
       .has(flat_index(outputs[argument].shape(), mismatch.index));
 }
 

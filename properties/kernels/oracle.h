@@ -17,8 +17,11 @@ class Expectation;
 
 /// How a result differs from what is allowed.
 struct Objection {
+  enum class Kind { element, errors_together };
+
   std::optional<Mismatch> mismatch;
   std::string detail;
+  Kind kind = Kind::element;
 };
 
 /// Judges the outputs of one case, for any number of implementations. It computes what it needs

@@ -16,8 +16,7 @@ constexpr std::size_t alignment = 64;
 constexpr std::size_t guard_bytes = std::size_t{1} << 22;
 constexpr std::size_t margin_bytes = 4096;
 constexpr std::size_t least_usable_bytes = 1 << 16;  // A whole number of pages everywhere.
-/// Larger buffers up to this size take turns in the same regions. For them, clearing whole huge
-/// pages costs more than the faults that it spares.
+/// Larger buffers up to this size take turns in the same regions.
 constexpr std::size_t shared_capacity_bytes = std::size_t{1} << 24;
 constexpr std::size_t most_spare_bytes = std::size_t{1} << 26;
 
@@ -63,7 +62,7 @@ GuardedMemory::Region GuardedMemory::region_for(std::size_t bytes) {
   void* const start = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   // Only a hint, which spares most page faults.
-  if (capacity > shared_capacity_bytes) madvise(start, mapped, MADV_HUGEPAGE);
+  if (capacity > least_usable_bytes) madvise(start, mapped, MADV_HUGEPAGE);
   return {{static_cast<std::byte*>(start), Unmap{mapped}}};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/vocabulary/limits.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -14,7 +16,8 @@ void require_one_for_each_dimension(const std::vector<Int>& list, const Shape& x
 }
 
 void require_representable(bool overflowed) {
-  if (overflowed) throw LimitError("a size of the result overflows 64 bits");
+  if (overflowed)
+    throw LimitError("a size of the result overflows 64 bits, " + past_limit(Limit::elements));
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ Int element_count(const Shape& shape) {
     if (size < 0) throw ShapeError("shape " + to_string(shape) + " has a negative size");
     empty = empty || size == 0;
     if (__builtin_mul_overflow(nonzero, std::max<Int>(size, 1), &nonzero)) {
-      throw LimitError("the element count of shape " + to_string(shape) + " overflows 64 bits");
+      throw LimitError("the element count of shape " + to_string(shape) + " overflows 64 bits, " +
+                       past_limit(Limit::elements));
     }
   }
   return empty ? 0 : nonzero;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <bit>
+#include <cfenv>
 #include <csignal>
 #include <cstring>
 #include <map>
@@ -93,6 +94,7 @@ Fault fault_named(const std::string& name) {
        [](const Call& call) {
          if (call.threads >= 3) call.edit_result(spoil_last);
        }},
+      {"leaves_rounding_upward", [](const Call&) { std::fesetround(FE_UPWARD); }},
       {"every_other_call",
        [](const Call& call) {
          static int calls = 0;

@@ -120,6 +120,62 @@ TEST(ShortCuts, ClearRightOutputsAndNeverOneJustOutsideItsBound) {
   EXPECT_GT(refused, 450);
 }
 
+TEST(ShortCuts, NeverClearAnInfinityOrALargestFloatThatTheBoundRefuses) {
+  const double largest = float_format(DType::f32).max_finite;
+  Int refused = 0;
+  for_drawn_cases(
+      products, 400,
+      [&](KernelCase test, const std::vector<Tensor>&, const Numerics& numerics, Int index) {
+        plan_values(test, ValueFamily::special, index, numerics);
+        const std::vector<Tensor> inputs = test.inputs();
+        const Int argument = main_output(test.problem.arguments());
+        const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
+        const std::vector<Bound>& bounds = naive[argument].elements;
+        std::vector<Tensor> outputs = values_of(naive);
+        Expectation expectation({test.problem, inputs, numerics}, {.keeps = true});
+        if (!expectation.clears(outputs)) return;
+        const Int i =
+            std::ranges::min_element(bounds, {},
+                                     [&](const Bound& bound) {
+                                       return std::isfinite(bound.value)
+                                                  ? std::abs(std::abs(bound.value) - largest)
+                                                  : infinity;
+                                     }) -
+            bounds.begin();
+        for (const double value : {infinity, -infinity, largest, -largest, std::nan("")}) {
+          outputs[argument].set(i, value);
+          if (accepts(bounds[i], outputs[argument], i)) continue;
+          ++refused;
+          EXPECT_FALSE(expectation.clears(outputs)) << value;
+        }
+      });
+  EXPECT_GT(refused, 500);
+}
+
+TEST(ShortCuts, ASampleOfTheTermsNeverOverstatesTheirMagnitudesOrSquares) {
+  Int sampled = 0;
+  for_drawn_cases(
+      products, 600,
+      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
+          Int) {
+        for (const Product& product : products_of({test.problem, inputs, numerics})) {
+          TileSums sample(product, gemm_boxes(product).back(), true, usable_gemms().front());
+          TileSums whole = sample;
+          whole.measure();
+          const Int row = sample.tile().rows() - 1;
+          std::vector<std::vector<double>> sums(4, std::vector<double>(sample.tile().columns()));
+          sample.least_scales(row, sums[0], sums[1]);
+          whole.least_scales(row, sums[2], sums[3]);
+          sampled += sums[1][0] > 0 ? 1 : 0;
+          for (Int j = 0; j < sample.tile().columns(); ++j) {
+            ASSERT_LE(sums[0][j], sums[2][j]);
+            ASSERT_LE(whole.with_squares() ? sums[1][j] : 0, sums[3][j]);
+          }
+        }
+      });
+  EXPECT_GT(sampled, 100);
+}
+
 TEST(ShortCuts, NeverClearErrorsThatAreTooLargeTogether) {
   Int too_large = 0;
   for_drawn_cases(

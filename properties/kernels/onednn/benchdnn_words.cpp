@@ -77,7 +77,7 @@ void classify(Word& word) {
     word.kind = key == "batch" ? Kind::batch : is_option(key) ? Kind::option : Kind::unknown_option;
   }
   if (word.kind == Kind::option && !matches(whole_values, key))
-    word.choices = 1 + std::ranges::count(text, ',');
+    word.choices = 1 + std::ranges::count(word.value(), ',');
 }
 
 }  // namespace
