@@ -64,6 +64,29 @@ std::vector<Shape> draw_shapes(const Signature& signature, const std::vector<Int
   return shapes;
 }
 
+/// Whether the drawn sizes make some argument far larger than anything that the signature states.
+/// One long dimension, taken for all the dynamic ones, would need gigabytes.
+bool is_outsized(const Signature& signature, const std::vector<Shape>& shapes) {
+  const auto product = [](const Shape& shape, const auto& counts) {
+    double count = 1;
+    for (Int d = 0; d < rank(shape); ++d) count *= counts(d) ? static_cast<double>(shape[d]) : 1;
+    return count;
+  };
+  double most = 1 << 16;
+  for (const auto* types : {&signature.arguments, &signature.results}) {
+    for (const DeclaredType& type : *types) {
+      const Shape shape = type.shape.value_or(Shape());
+      most = std::max(most, product(shape, [&](Int d) { return shape[d] > 0; }));
+    }
+  }
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const std::optional<Shape>& declared = signature.arguments[i].shape;
+    const auto is_drawn = [&](Int d) { return !declared || (*declared)[d] == dynamic_size; };
+    if (product(shapes[i], is_drawn) > most) return true;
+  }
+  return false;
+}
+
 /// The rows that `argument` picks from, where it is the indices of a gather or a scatter; else 0.
 Int indexed_rows(const Graph& graph, ValueId argument) {
   for (const Node& node : graph.body.nodes) {
@@ -123,10 +146,11 @@ std::vector<Graph> draw_instances(const Function& function, const Signature& sig
   std::string first_error;
   std::string unsupported;
   for (Int attempt = 0; attempt < attempts; ++attempt) {
-    const auto [shapes, fresh] = tried.insert(draw_shapes(signature, sizes, seed, attempt));
-    if (!fresh) continue;
+    const std::vector<Shape> shapes = draw_shapes(signature, sizes, seed, attempt);
+    const bool last_resort = graphs.empty() && attempt >= attempts / 2;
+    if ((!last_resort && is_outsized(signature, shapes)) || !tried.insert(shapes).second) continue;
     try {
-      Graph graph = function.import(*shapes);
+      Graph graph = function.import(shapes);
       const std::size_t needs = graph.extensions.size();
       if (!graphs.empty() && needs < graphs[0].extensions.size()) graphs.clear();
       if (graphs.empty() || needs == graphs[0].extensions.size())
