@@ -25,29 +25,36 @@ Number* room_in(std::vector<Number>& buffer, std::size_t count) {
   return buffer.data();
 }
 
-template <class Number>
-void convert(Form form, std::span<const float> numbers, Number scale, Number* __restrict to) {
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const Number number = numbers[i] * scale;
-    to[i] = form == Form::value       ? number
-            : form == Form::magnitude ? std::abs(number)
-                                      : number * number;
+/// Returns the dense matrix of `function` of each element, which `buffer` holds.
+template <class Number, class Function>
+const Number* mapped(const Matrix& matrix, std::vector<Number>& buffer, Function function) {
+  const bool dense = matrix.stride == matrix.columns;
+  const Int width = dense ? matrix.rows * matrix.columns : matrix.columns;
+  Number* __restrict to = room_in(buffer, matrix.rows * matrix.columns);
+  for (Int i = 0; i < (dense ? 1 : matrix.rows); ++i, to += width) {
+    const float* const from = matrix.row(i);
+    for (Int j = 0; j < width; ++j) to[j] = function(from[j]);
   }
+  return buffer.data();
+}
+
+template <class Number>
+const Number* in_form(Form form, const Matrix& matrix, Number scale, std::vector<Number>& buffer) {
+  if (form == Form::value) return mapped(matrix, buffer, [](Number x) { return x; });
+  if (form == Form::magnitude) return mapped(matrix, buffer, [](Number x) { return std::abs(x); });
+  return mapped(matrix, buffer, [scale](Number x) { return (x * scale) * (x * scale); });
 }
 
 /// f64 holds the product of any two floats exactly.
 TENSORCHECK_VECTOR_CODE
-const double* in_f64(Form form, std::span<const float> numbers, std::vector<double>& buffer) {
-  convert<double>(form, numbers, 1, room_in(buffer, numbers.size()));
-  return buffer.data();
+const double* in_f64(Form form, const Matrix& matrix, std::vector<double>& buffer) {
+  return in_form<double>(form, matrix, 1, buffer);
 }
 
 TENSORCHECK_VECTOR_CODE
-const float* in_f32(Form form, std::span<const float> numbers, float scale,
-                    std::vector<float>& buffer) {
-  if (form == Form::value) return numbers.data();
-  convert(form, numbers, scale, room_in(buffer, numbers.size()));
-  return buffer.data();
+const float* in_f32(Form form, const Matrix& matrix, float scale, std::vector<float>& buffer) {
+  if (form == Form::value && matrix.stride == matrix.columns) return matrix.data;
+  return in_form(form, matrix, scale, buffer);
 }
 
 /// Adds each of `parts` to `sums`, times `factor`. One of `inexact` or more is first lowered past
@@ -84,21 +91,15 @@ bool fits_f32(Form form, const Product& product) {
           product.grid() > 0x1p-126);
 }
 
-/// Of the first `width` in each of `rows` rows.
 TENSORCHECK_VECTOR_CODE
-const float* clamped_squares(const float* from, Int rows, Int stride, Int width,
-                             std::vector<float>& buffer) {
-  float* __restrict to = room_in(buffer, rows * width);
-  for (Int row = 0; row < rows; ++row, from += stride, to += width) {
-    for (Int i = 0; i < width; ++i) {
-      const float magnitude = std::abs(from[i]);
-      const float kept = magnitude < least_sampled_factor     ? 0
-                         : magnitude < largest_sampled_factor ? magnitude
-                                                              : largest_sampled_factor;
-      to[i] = kept * kept;
-    }
-  }
-  return buffer.data();
+const float* clamped_squares(const Matrix& matrix, std::vector<float>& buffer) {
+  return mapped(matrix, buffer, [](float number) {
+    const float magnitude = std::abs(number);
+    const float kept = magnitude < least_sampled_factor     ? 0
+                       : magnitude < largest_sampled_factor ? magnitude
+                                                            : largest_sampled_factor;
+    return kept * kept;
+  });
 }
 
 }  // namespace
@@ -109,7 +110,7 @@ void add_block(Form form, const Product& product, const Block& block, const Gemm
   const Int columns = block.columns();
   if (!fits_f32(form, product)) {
     gemm.add_f64({rows, block.depth, columns, in_f64(form, block.dense, f64_room[0]),
-                  in_f64(form, block.gathered, f64_room[1]), sums});
+                  in_f64(form, block.gathered_matrix(), f64_room[1]), sums});
     return;
   }
   const float dense_scale = scale_for(form, product.dense.survey);
@@ -117,7 +118,7 @@ void add_block(Form form, const Product& product, const Block& block, const Gemm
   const std::span parts(room_in(f32_room[2], rows * columns), rows * columns);
   std::ranges::fill(parts, 0.0F);
   gemm.add_f32({rows, block.depth, columns, in_f32(form, block.dense, dense_scale, f32_room[0]),
-                in_f32(form, block.gathered, gathered_scale, f32_room[1]), parts.data()});
+                in_f32(form, block.gathered_matrix(), gathered_scale, f32_room[1]), parts.data()});
   const double scale = static_cast<double>(dense_scale) * gathered_scale;
   const double inexact = form == Form::value       ? infinity
                          : form == Form::magnitude ? product.grid() * 0x1p24
@@ -140,8 +141,8 @@ void add_sampled_squares(const Block& block, Int count, const Gemm& gemm, float*
   const Int rows = block.strip.rows;
   const Int columns = block.columns();
   gemm.add_f32({rows, depth, columns,
-                clamped_squares(block.dense.data(), rows, block.depth, depth, f32_room[0]),
-                clamped_squares(block.gathered.data(), 1, 0, depth * columns, f32_room[1]), sums});
+                clamped_squares({block.dense.data, rows, depth, block.dense.stride}, f32_room[0]),
+                clamped_squares({block.gathered.data(), depth, columns}, f32_room[1]), sums});
 }
 
 }  // namespace tensorcheck::oracle

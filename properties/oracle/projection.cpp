@@ -32,12 +32,18 @@ Residue residue(float integer) { return static_cast<Int>(static_cast<std::int32_
 
 /// totals[j] += the sum over i of weights[i] * matrix[i, j].
 TENSORCHECK_VECTOR_CODE
-void add_weighted_rows(std::span<const Residue> weights, const float* matrix,
-                       std::span<Residue> totals) {
-  Residue* __restrict const to = totals.data();
-  for (const Residue weight : weights) {
-    for (std::size_t j = 0; j < totals.size(); ++j) to[j] += weight * residue(matrix[j]);
-    matrix += totals.size();
+void add_weighted_rows(const Residue* weights, const Matrix& matrix, Residue* __restrict totals) {
+  const Int columns = matrix.columns;
+  Int i = 0;
+  // Four rows at a time spare most loads and stores of the totals.
+  for (; i + 4 <= matrix.rows; i += 4) {
+    for (Int j = 0; j < columns; ++j) {
+      const auto term = [&](Int k) { return weights[i + k] * residue(matrix.row(i + k)[j]); };
+      totals[j] += term(0) + term(1) + term(2) + term(3);
+    }
+  }
+  for (; i < matrix.rows; ++i) {
+    for (Int j = 0; j < columns; ++j) totals[j] += weights[i] * residue(matrix.row(i)[j]);
   }
 }
 
@@ -52,9 +58,8 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
   tile.for_each_block(
       product.dense.view.numbers(), product.gathered.view.numbers(), [&](const Block& block) {
         combined.assign(block.depth, 0);
-        add_weighted_rows(std::span(weights).subspan(block.strip.first_row, block.strip.rows),
-                          block.dense.data(), combined);
-        add_weighted_rows(combined, block.gathered.data(), expected);
+        add_weighted_rows(&weights[block.strip.first_row], block.dense, combined.data());
+        add_weighted_rows(combined.data(), block.gathered_matrix(), expected.data());
       });
 
   std::vector<Residue> actual(tile.columns());
@@ -62,7 +67,7 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
                             std::vector<Residue>& totals) {
     RowReader reader(tensor, tile.offsets(strides));
     for (Int row = 0; row < tile.rows(); ++row)
-      add_weighted_rows({&weights[row], 1}, reader.row(row).data(), totals);
+      add_weighted_rows(&weights[row], {reader.row(row).data(), 1, tile.columns()}, totals.data());
   };
   for (const Step& bias : *product.steps)
     add_rows(bias.operand.view.numbers(), bias.operand.strides, expected);

@@ -19,14 +19,19 @@ std::span<float> first(std::vector<float>& buffer, Int count) {
   return std::span(buffer).first(count);
 }
 
+/// Whether the terms of a row of the dense factor lie side by side.
+bool lies_in_rows(const Block& block, Int channel_stride) {
+  return channel_stride == block.taps || block.depth == block.taps;
+}
+
 TENSORCHECK_VECTOR_CODE
 void copy_dense(const float* from, Int row_stride, Int channel_stride, const Block& block) {
   const Int rows = block.strip.rows;
   const Int depth = block.depth;
   const Int taps = block.taps;
-  float* __restrict const to = block.dense.data();
+  float* __restrict const to = block.dense_copy.data();
   for (Int row = 0; row < rows; ++row, from += row_stride) {
-    if (channel_stride == taps || depth == taps) {
+    if (lies_in_rows(block, channel_stride)) {
       std::memcpy(to + row * depth, from, depth * sizeof(float));
     } else if (taps == 1) {
       for (Int k = 0; k < depth; ++k) to[row * depth + k] = from[k * channel_stride];
@@ -229,7 +234,8 @@ Motion Tile::term_start(const Block& block, Int k) const {
 }
 
 std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<const float> gathered,
-                                      const std::function<void(const Block&)>& visit) const {
+                                      const std::function<void(const Block&)>& visit,
+                                      bool edits_dense) const {
   thread_local std::vector<float> dense_buffer;
   thread_local std::vector<float> gathered_buffer;
   const Contraction& product = *contraction_;
@@ -246,17 +252,20 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
     for (const Strip& strip : strips_) {
       for (Int channel = 0; channel < product.channels; channel += depth / taps) {
         const Int count = std::min(depth / taps, product.channels - channel) * taps;
-        const Block block{strip,
-                          channel,
-                          first_tap,
-                          taps,
-                          count,
-                          first(dense_buffer, strip.rows * count),
-                          first(gathered_buffer, count * columns_),
-                          cells};
+        Block block{.strip = strip,
+                    .first_channel = channel,
+                    .first_tap = first_tap,
+                    .taps = taps,
+                    .depth = count,
+                    .gathered = first(gathered_buffer, count * columns_),
+                    .cells = cells};
         const Motion start = term_start(block, 0);
-        copy_dense(&dense[start.dense], product.motions[product.row].dense, product.channel.dense,
-                   block);
+        block.dense = {&dense[start.dense], strip.rows, count, product.motions[product.row].dense};
+        if (edits_dense || !lies_in_rows(block, product.channel.dense)) {
+          block.dense_copy = first(dense_buffer, strip.rows * count);
+          copy_dense(block.dense.data, block.dense.stride, product.channel.dense, block);
+          block.dense = {block.dense_copy.data(), strip.rows, count};
+        }
         gather(&gathered[start.gathered], product.channel.gathered, runs, columns_, block);
         visit(block);
       }

@@ -38,6 +38,16 @@ class RowReader {
   std::vector<float> copy_;
 };
 
+/// A row-major matrix whose rows may lie apart.
+struct Matrix {
+  const float* data;
+  Int rows;
+  Int columns;
+  Int stride = columns;
+
+  const float* row(Int i) const { return data + i * stride; }
+};
+
 inline constexpr Int most_block_depth = 256;
 
 /// Both factors of a strip for some of the terms, as row-major matrices. Term k of the block is tap
@@ -48,11 +58,13 @@ struct Block {
   Int first_tap;
   Int taps;
   Int depth;
-  std::span<float> dense;               ///< [rows, depth]
+  Matrix dense;                         ///< [rows, depth]
+  std::span<float> dense_copy;          ///< Its elements, unless it lies in the factor itself.
   std::span<float> gathered;            ///< [depth, columns], with 0 for padding.
   std::span<const std::int32_t> cells;  ///< [taps, columns], with -1 for padding.
 
   Int columns() const { return std::ssize(gathered) / depth; }
+  Matrix gathered_matrix() const { return {gathered.data(), depth, columns()}; }
 };
 
 /// A box of a contraction's output, seen as a matrix.
@@ -71,9 +83,11 @@ class Tile {
   Offsets offsets(const std::vector<Int>& strides) const;
 
   /// The im2col: visits every term of every strip once, in blocks that fit the cache. Returns how
-  /// many terms of each column miss the padding.
+  /// many terms of each column miss the padding. With `edits_dense`, each block has its
+  /// `dense_copy`.
   std::vector<Int> for_each_block(std::span<const float> dense, std::span<const float> gathered,
-                                  const std::function<void(const Block&)>& visit) const;
+                                  const std::function<void(const Block&)>& visit,
+                                  bool edits_dense = false) const;
   /// Where term `k` of `block` lies in each factor, before the row and the cell are added.
   Motion term_start(const Block& block, Int k) const;
 

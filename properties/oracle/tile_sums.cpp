@@ -44,24 +44,28 @@ TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gem
       sampled_squares_(values_.size()) {
   const Int sample = sampled_terms(product, with_squares_);
   terms_ = tile_.for_each_block(
-      product.dense.view.numbers(), product.gathered.view.numbers(), [&](const Block& block) {
+      product.dense.view.numbers(), product.gathered.view.numbers(),
+      [&](const Block& block) {
         if (!product.dense.regular() || !product.gathered.regular()) add_irregular_terms(block);
         const Int first = block.strip.first_row * tile_.columns();
         const Int earlier_terms =
             block.first_tap * product.contraction.channels + block.first_channel * block.taps;
         add_block(Form::value, product, block, gemm, &values_[first]);
         add_sampled_squares(block, sample - earlier_terms, gemm, &sampled_squares_[first]);
-      });
+      },
+      !product.dense.regular());
 }
 
 void TileSums::for_each_regular_block(const std::function<void(const Block&)>& visit) const {
   const Product& product = *product_;
-  tile_.for_each_block(product.dense.view.numbers(), product.gathered.view.numbers(),
-                       [&](const Block& block) {
-                         if (!product.dense.regular()) clear_nans(block.dense);
-                         if (!product.gathered.regular()) clear_nans(block.gathered);
-                         visit(block);
-                       });
+  tile_.for_each_block(
+      product.dense.view.numbers(), product.gathered.view.numbers(),
+      [&](const Block& block) {
+        if (!product.dense.regular()) clear_nans(block.dense_copy);
+        if (!product.gathered.regular()) clear_nans(block.gathered);
+        visit(block);
+      },
+      !product.dense.regular());
 }
 
 void TileSums::least_scales(Int row, std::span<double> magnitudes,
@@ -98,7 +102,7 @@ std::vector<SumScale> TileSums::scales_of(std::span<const Int> elements) {
     const Int first = block.strip.first_row * columns;
     const auto end = std::ranges::lower_bound(elements, first + block.strip.rows * columns);
     for (auto element = std::ranges::lower_bound(elements, first); element != end; ++element) {
-      const float* const row = &block.dense[(*element - first) / columns * block.depth];
+      const float* const row = block.dense.row((*element - first) / columns);
       const float* const column = &block.gathered[*element % columns];
       SumScale scale = scales[element - elements.begin()];
       for (Int k = 0; k < block.depth; ++k) {
@@ -138,13 +142,12 @@ void TileSums::add_irregular_terms(const Block& block) {
     block.gathered[i] = 0;
     const Int k = i / columns;
     for (Int row = 0; row < block.strip.rows; ++row) {
-      if (!std::isnan(block.dense[row * block.depth + k]))
-        add_irregular_term(block, row, k, i % columns);
+      if (!std::isnan(block.dense.row(row)[k])) add_irregular_term(block, row, k, i % columns);
     }
   }
-  for (Int i = 0; i < std::ssize(block.dense); ++i) {
-    if (!std::isnan(block.dense[i])) continue;
-    block.dense[i] = 0;
+  for (Int i = 0; i < std::ssize(block.dense_copy); ++i) {
+    if (!std::isnan(block.dense_copy[i])) continue;
+    block.dense_copy[i] = 0;
     for (Int column = 0; column < columns; ++column)
       add_irregular_term(block, i / block.depth, i % block.depth, column);
   }

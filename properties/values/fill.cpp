@@ -16,6 +16,7 @@ namespace {
 
 constexpr Int block_elements = 512;
 constexpr Int double_bias = 1023;
+constexpr std::uint64_t mix_increment = 0x9E3779B97F4A7C15;
 using Block = std::array<double, block_elements>;
 
 /// A uniform integer below `count`, from the high bits of `random`.
@@ -44,8 +45,9 @@ void validate(const Fill& fill) {
 template <class Count>
 void draw_block(const Fill& fill, Int first, Int count, Block& block) {
   std::array<std::uint64_t, block_elements> random;
-  const std::uint64_t seed = fill.seed;
-  for (Int i = 0; i < count; ++i) random[i] = mix(seed, first + i);
+  // This is mix(fill.seed, first + i), with one multiplication fewer.
+  std::uint64_t state = fill.seed + first * mix_increment;
+  for (Int i = 0; i < count; ++i, state += mix_increment) random[i] = mix(state, 0);
   const double low = fill.low;
   const double range = fill.high - fill.low;
   if (fill.distribution == Distribution::integers) {
@@ -145,7 +147,7 @@ void materialize(const Fill& fill, Int first, Tensor& part) {
 
 // SplitMix64 (Steele, Lea and Flood, 2014), with the counter in place of its running state.
 std::uint64_t mix(std::uint64_t seed, std::uint64_t counter) {
-  std::uint64_t z = seed + (counter + 1) * 0x9E3779B97F4A7C15;
+  std::uint64_t z = seed + (counter + 1) * mix_increment;
   z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;
   z = (z ^ (z >> 27)) * 0x94D049BB133111EB;
   return z ^ (z >> 31);
