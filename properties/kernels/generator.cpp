@@ -166,7 +166,8 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
 
 KernelCase KernelGenerator::draw(std::uint64_t seed, Int index) const {
   KernelCase test;
-  draw_case(seed, index, [&] { test = draw_here(index); });
+  const auto first_turn = static_cast<Int>(mix(seed, 0) >> 32);
+  draw_case(seed, index, [&] { test = draw_here(index, first_turn); });
   return test;
 }
 
@@ -184,7 +185,7 @@ KernelCase KernelGenerator::draw_declared(Family family, Int budget, ValueFamily
   return test;
 }
 
-KernelCase KernelGenerator::draw_here(Int index) const {
+KernelCase KernelGenerator::draw_here(Int index, Int first_turn) const {
   const Int round = index / std::ssize(rotation_) + index % std::ssize(rotation_);
   const Family family = rotation_[index % std::ssize(rotation_)];
   const ValueFamily values =
@@ -201,6 +202,10 @@ KernelCase KernelGenerator::draw_here(Int index) const {
                                                   {20, LayoutStyle::mixed}}),
                   .exact = values == ValueFamily::exact,
                   .general = backend_.general};
+  const auto place = rotation_.begin() + index % std::ssize(rotation_);
+  stratum.turn = first_turn +
+                 index / std::ssize(rotation_) * std::ranges::count(rotation_, family) +
+                 std::count(rotation_.begin(), place, family);
   const Isa& isa = draw_isa(backend_.isas, stratum.dtype);
   stratum.block = percent(85) ? (isa.name.starts_with("avx512") ? 16 : 8) : one_of<Int>({4, 8, 16});
   stratum.dtypes = dtypes_.empty() ? isa.dtypes : dtypes_;

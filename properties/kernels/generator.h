@@ -28,7 +28,7 @@ class KernelGenerator {
   /// Case `index` of the campaign. Its operator, value family and size follow fixed strata.
   KernelCase draw(std::uint64_t seed, Int index) const;
   /// The same from the randomness in force; see properties/campaign/draw.h.
-  KernelCase draw_here(Int index) const;
+  KernelCase draw_here(Int index, Int first_turn) const;
 
   /// Each family as often as it is drawn in one round.
   const std::vector<Family>& rotation() const { return rotation_; }

@@ -42,6 +42,8 @@ class Planner {
       fill.step = 1;
       fill.low = std::max(fill.low, static_cast<double>(min_integer(dtype)));
     }
+    const std::vector<double> kinks = kinks_at(argument);
+    if (exact() && !kinks.empty()) return fill.mixed_with(kinks, 8);
     if (family_ != ValueFamily::special || argument.name == "variance") return fill;
     if (extremum_sign(argument) != 0 && is_float(dtype) && coin(10)) {
       // As under a mask, some windows hold nothing but the value that never wins.
@@ -51,7 +53,10 @@ class Planner {
     // So few that most results of a long sum rest on none, and the rest mostly on one.
     const bool pooled = std::holds_alternative<Softmax>(problem_.op) ||
                         std::holds_alternative<Normalization>(problem_.op);
-    return fill.mixed_with(special_values(dtype, numerics_), pooled ? 32 : 1 + problem_.terms());
+    std::vector<double> specials = special_values(dtype, numerics_);
+    for (Int copy = 0; copy < 4; ++copy)
+      specials.insert(specials.end(), kinks.begin(), kinks.end());
+    return fill.mixed_with(std::move(specials), pooled ? 32 : 1 + problem_.terms());
   }
 
  private:
@@ -69,6 +74,17 @@ class Planner {
     if (pool != nullptr) return pool->kind == PoolKind::max ? 1 : 0;
     if (reduce == nullptr) return 0;
     return reduce->kind == ReduceKind::max ? 1 : reduce->kind == ReduceKind::min ? -1 : 0;
+  }
+
+  /// Where the function of `argument` may change its formula, and < differs from <=.
+  std::vector<double> kinks_at(const Argument& argument) const {
+    const auto* op = std::get_if<Unary>(&problem_.op);
+    if (op == nullptr || argument.name != "src" || !is_float(argument.type.dtype) ||
+        needs_positive(*op))
+      return {};
+    const bool clips =
+        op->function == UnaryFunction::clip || op->function == UnaryFunction::clip_v2;
+    return clips ? std::vector<double>{op->alpha, op->beta} : std::vector<double>{0};
   }
 
   /// The smallest `exact_limit` of the tensors written.

@@ -20,6 +20,11 @@ TEST_F(MutantKernels, AllAreFoundAndMostEarly) {
   EXPECT_LT(median_cases(detections).value(), 100);
 }
 
+TEST_F(MutantKernels, OneDirectionOfOneFunctionIsReachedUnfiltered) {
+  const Variant variant{.fault = FaultName("relu-gradient-at-zero").row};
+  for (const std::uint64_t seed : {11, 12, 13}) EXPECT_TRUE(hunt(variant, Filter::none, seed));
+}
+
 TEST_F(MutantKernels, TheCountIsThatOfTheCampaign) {
   const Variant variant{.fault = FaultName("conv-group-offset").row};
   CampaignOptions options{.seed = 1, .ops = {"conv"}, .destination = {folder}};

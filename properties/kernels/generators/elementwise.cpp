@@ -1,3 +1,5 @@
+#include <array>
+
 #include "properties/kernels/generators/families.h"
 
 namespace tensorcheck {
@@ -31,7 +33,10 @@ TensorSpec second_operand(const Stratum& stratum, const TensorSpec& first, const
 }  // namespace
 
 Problem draw_eltwise(const Stratum& stratum) {
-  Unary op = stratum.function();
+  constexpr std::array passes{Pass::inference, Pass::backward_data, Pass::training, Pass::inference,
+                              Pass::backward_data};
+  const auto [function, pass] = stratum.in_turn(stratum.function_count(), passes.size());
+  Unary op = stratum.function(static_cast<UnaryFunction>(function));
   // Libraries have only the piecewise linear functions for integers.
   while (!is_float(stratum.dtype) && !stratum.general && op.function != UnaryFunction::relu &&
          op.function != UnaryFunction::linear && op.function != UnaryFunction::clip) {
@@ -41,8 +46,7 @@ Problem draw_eltwise(const Stratum& stratum) {
   const bool differentiable =
       op.function <= UnaryFunction::mish && op.function != UnaryFunction::round;
   if (is_float(stratum.dtype) && differentiable) {
-    problem.pass =
-        weighted<Pass>({{40, Pass::inference}, {20, Pass::training}, {40, Pass::backward_data}});
+    problem.pass = passes[pass];
     problem.from_result =
         problem.pass != Pass::inference && has_gradient_from_result(op) && percent(50);
   }

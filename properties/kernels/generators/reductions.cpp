@@ -1,3 +1,5 @@
+#include <array>
+
 // Softmax, the normalizations and reductions.
 
 #include "properties/kernels/generators/families.h"
@@ -74,10 +76,14 @@ Problem draw_normalization(const Stratum& stratum) {
 
 Problem draw_reduction(const Stratum& stratum) {
   Shape shape = stratum.shape(between(1, 5));
-  Reduce op{.kind = percent(25) ? ReduceKind::sum : one_of(every<ReduceKind>())};
+  constexpr std::array powers{1.0, 2.0, 3.0, 2.0, 1.5};
+  std::vector<ReduceKind> kinds = every<ReduceKind>();
+  kinds.insert(kinds.end(), kinds.size() / 3, ReduceKind::sum);
+  const auto [kind, power] = stratum.in_turn(std::ssize(kinds), powers.size());
+  Reduce op{.kind = kinds[kind]};
   if (is_norm(op.kind) && !is_float(stratum.dtype)) op.kind = ReduceKind::mean;
   if (is_norm(op.kind)) {
-    op.p = one_of({1.0, 2.0, 2.0, 3.0, 1.5});
+    op.p = powers[power];
     op.epsilon = one_of({0.0, 0.5, 20.0});
   }
   // Vector kernels reduce the trailing dimensions.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "properties/values/fill.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -44,6 +46,14 @@ Layout arbitrary_layout(Int rank, bool may_be_any) {
 }
 
 }  // namespace
+
+std::pair<Int, Int> Stratum::in_turn(Int kinds, Int variants) const {
+  if (!turn) return {between(0, kinds - 1), between(0, variants - 1)};
+  // Each lap starts elsewhere, so that no kind keeps step with the values or the budgets.
+  const Int lap = *turn / kinds;
+  const Int kind = (*turn + static_cast<Int>(mix(0, lap) % kinds)) % kinds;
+  return {kind, (lap + kind) % variants};
+}
 
 Shape Stratum::sizes(Int count, Int limit) {
   Shape shape(count);
@@ -116,9 +126,17 @@ Int Stratum::mask(Int rank) {
       {{15, 0}, {20, 0b10 & all}, {10, (all + 1) / 2}, {15, all}, {40, between(0, all)}});
 }
 
+Int Stratum::function_count() const {
+  return static_cast<Int>(general ? UnaryFunction::sign : UnaryFunction::mish) + 1;
+}
+
 Unary Stratum::function() const {
+  return function(static_cast<UnaryFunction>(between(0, function_count() - 1)));
+}
+
+Unary Stratum::function(UnaryFunction chosen) const {
   using F = UnaryFunction;
-  Unary op{static_cast<F>(between(0, static_cast<Int>(general ? F::sign : F::mish)))};
+  Unary op{chosen};
   const auto signed_factor = [&] { return factor() * one_of({1, 1, -1}); };
   switch (op.function) {
     case F::relu: op.alpha = percent(50) ? 0 : signed_factor(); break;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "properties/campaign/draw.h"
@@ -18,8 +20,13 @@ struct Stratum {
   std::vector<DType> dtypes;  ///< What the other tensors may have.
   LayoutStyle style = LayoutStyle::plain;
   Int block = 8;
-  bool exact = false;    ///< Parameters should keep exact values exact.
-  bool general = false;  ///< See `BackendInfo::general`.
+  bool exact = false;       ///< Parameters should keep exact values exact.
+  bool general = false;     ///< See `BackendInfo::general`.
+  std::optional<Int> turn;  ///< Counts the cases of the family.
+
+  /// One of `kinds` and one of its `variants`. Every pair comes once in `kinds * variants` turns,
+  /// where chance would leave some out of a whole campaign. Without a turn they are drawn.
+  std::pair<Int, Int> in_turn(Int kinds, Int variants) const;
 
   /// `count` sizes, mostly at the edges of vector widths, whose product is at most `limit`.
   static Shape sizes(Int count, Int limit);
@@ -40,7 +47,11 @@ struct Stratum {
   Coefficients scale(Int mask = 0) const;
   static Coefficients zero_point(Int mask = 0);
   static Int mask(Int rank);
+  /// The first so many of `UnaryFunction` are on offer.
+  Int function_count() const;
   Unary function() const;
+  /// With drawn parameters.
+  Unary function(UnaryFunction chosen) const;
   static BinaryFunction binary_function();
 
   /// Sometimes adds a chain of post-ops.
