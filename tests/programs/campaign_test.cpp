@@ -211,10 +211,9 @@ TEST_F(FuzzOptimizer, AFaultHidesNoneInAnotherSiteOfItsProgram) {
   options.ops = {"minimum", "floor"};
   options.dtypes = {DType::f32};
   options.schedule.cases = 1;
-  const std::string swaps_roundings = "sed s/tosa.floor/tosa.ceil/";
   for (const std::string& first : {swaps_extrema, script("tosa.minimum", "kill -SEGV $$")}) {
     const Result result =
-        fuzz("set -e; text=$(" + first + "); echo \"$text\" | " + swaps_roundings);
+        fuzz("set -e; text=$(" + first + "); echo \"$text\" | sed s/tosa.floor/tosa.ceil/");
     std::set<Words> blamed;
     for (const Finding& finding : result.findings) {
       blamed.insert(finding.ops);
