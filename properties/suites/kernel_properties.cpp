@@ -37,7 +37,7 @@ rc::Gen<KernelCase> cases_of(const KernelGenerator& generator) {
   // RapidCheck counts its size up from 0, which walks through the strata.
   return [&generator](const rc::Random& random, int size) {
     KernelCase test;
-    draw::draw_from(random, [&] { test = generator.draw_here(size); });
+    draw::draw_from(random, [&] { test = generator.draw_here(size, 0); });
     return shrinkable(test, simpler_cases);
   };
 }

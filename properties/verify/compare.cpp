@@ -89,8 +89,10 @@ class FunctionComparison {
       rewritten = after_->import(source.argument_shapes());
     } catch (const LimitError&) {
       throw;
-    } catch (const InputError& error) {
+    } catch (const ShapeError& error) {
       return shape_failure(source, dynamic_ ? Verdict::wrong : Verdict::invalid, error.what());
+    } catch (const InputError& error) {
+      return failure(*before_, Verdict::invalid, error.what());
     }
     allow_quantization_loss(source, rewritten);
     allow_quantization_loss(rewritten, source);

@@ -106,9 +106,8 @@ TEST_F(FuzzOptimizer, AHangIsSplitOffItsBatch) {
 }
 
 TEST_F(FuzzOptimizer, RefusalsAndBrokenOutputAreInvalid) {
-  // The first programs are static. In a dynamic one, what does not import counts as wrong.
   options.ops = {"erf", "transpose", "concat"};
-  options.schedule.cases = 3;
+  options.schedule.cases = 40;
   for (const std::string& command :
        {script("tosa.erf", "exit 1"), script("tosa.erf", "exit 1") + " | cat",
         std::string("sed 's/tosa.erf /tosa.erf ,/'"), std::string("sed s/tosa.erf/tosa.error/")}) {
