@@ -40,6 +40,7 @@ Invocation this_run(const Result& result, const Destination& destination) {
   run.settings.insert(destination.settings.begin(), destination.settings.end());
   for (const Invocation& begun : result.runs)
     run.settings.insert(begun.settings.begin(), begun.settings.end());
+  run.settings[release_setting] = TENSORCHECK_VERSION;
   run.shard = destination.shard;
   run.cpu = cpu_model();
   if (utsname system{}; uname(&system) == 0) run.host = system.nodename;

@@ -8,6 +8,9 @@
 
 namespace tensorcheck {
 
+/// Among the settings of a run, since another release may draw other cases from the same seed.
+inline constexpr const char* release_setting = "tensorcheck";
+
 /// Among the notes of a run that a signal has ended.
 inline constexpr const char* interrupted_note = "the run was interrupted";
 bool was_interrupted(const Result& result);

@@ -23,6 +23,8 @@ Invocation with_conditions(Invocation run, const std::map<std::string, std::stri
   run.settings.insert(conditions.begin(), conditions.end());
   run.settings["the shard"] = std::to_string(run.shard.index);
   run.settings["the CPU"] = run.processor();
+  // A checkpoint opens in every later release.
+  run.settings.erase(release_setting);
   return run;
 }
 

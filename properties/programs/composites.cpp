@@ -21,6 +21,8 @@ struct Composite {
   }
 
   bool has_stopping_site() const { return std::ranges::any_of(sites, &Piece::stopped); }
+  /// A suspect that is merely wrong alone does not count: who is suspected depends on earlier
+  /// cases, and the verdict on a case must not.
   bool needs_splitting() const {
     return whole.trial ? !whole.has(Status::passed) : has_stopping_site();
   }

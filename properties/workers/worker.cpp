@@ -117,6 +117,10 @@ class Worker::Process {
     }
     run.times.resize(request.timed_calls);
     channel.receive(std::as_writable_bytes(std::span(run.times)));
+  }
+
+  /// Lets the worker go on to its next implementation.
+  void release_results(const Request& request) {
     if (!request.uses_result_file) return;
     channel.send(Message::fetched);
     channel.flush();
@@ -187,6 +191,7 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
       Run run{std::exchange(implementation, dispatch_stage)};
       process_->receive(request, run);
       report(run);
+      process_->release_results(request);
     }
     process_->results.trim();
   } catch (const ChannelClosed&) {

@@ -171,6 +171,7 @@ TEST_F(Resuming, ACheckpointOfTheFirstFormatStillOpens) {
   write("out/check.checkpoint", stored.dump());
   const Ran ran = run(check);
   EXPECT_THAT(ran.output, HasSubstr("3 passed"));
+  EXPECT_THAT(ran.output, HasSubstr("tensorcheck 0.1.0 began this run"));
   EXPECT_GE(result_in("out").seconds, stored["result"]["seconds"].get<double>());
 }
 

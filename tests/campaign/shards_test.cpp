@@ -67,6 +67,12 @@ TEST_F(Sharding, OtherProblemsMakeAShardForeign) {
               HasSubstr("foreign: problems is"));
 }
 
+TEST_F(Sharding, AShardOfAnotherReleaseIsForeign) {
+  EXPECT_THAT(
+      merged_across("tensorcheck fuzz", R"(sed -i 's/"tensorcheck": "/&9./' 0/result.json)"),
+      HasSubstr("foreign: tensorcheck is"));
+}
+
 TEST_F(Sharding, AnInterruptedShardIsNamed) {
   run(kernels + "--shard 0/2 --out 0; rm calls; " + disruption("TERM", "1") + kernels +
       "--shard 1/2 --out 1");

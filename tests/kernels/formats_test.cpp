@@ -122,11 +122,12 @@ TEST_F(TextFile, IncludedFilesMayHaveBlanksAndApostrophesInTheirNames) {
   write("a b/é.txt", "3x4");
   write("l'été", "3x4");
   write("l'été b", "3x4");
+  write("plain", "3x4");
   write("batch", R"(--eltwise --alg=relu --batch="a b/é.txt" --batch='a b/é.txt'
-    "--batch=a b/é.txt" --batch=l'été --batch=l'été --batch="l'été b")");
+    "--batch=a b/é.txt" --batch=l'été --batch=./"plain" --batch="l'été b" --batch=./'plain')");
   const Ran ran = run("tensorcheck check batch --backend reference --values exact");
   EXPECT_EQ(ran.status, 0) << ran.output;
-  EXPECT_NE(ran.output.find("6 passed"), std::string::npos) << ran.output;
+  EXPECT_NE(ran.output.find("7 passed"), std::string::npos) << ran.output;
 }
 
 TEST_F(TextFile, QuotedTextStaysTextInAShell) {

@@ -99,7 +99,7 @@ TEST_F(FuzzOptimizer, ACrashIsSplitOffItsBatch) {
 TEST_F(FuzzOptimizer, AHangIsSplitOffItsBatch) {
   options.timeout = Seconds(1);
   options.ops = {"clz", "transpose", "concat", "pad", "slice"};
-  options.schedule.cases = 1;
+  options.schedule.cases = 2;
   const Finding finding = only_finding(script("tosa.clz", "exec sleep 100"));
   EXPECT_EQ(finding.verdict, Verdict::hang);
   EXPECT_EQ(finding.ops, Words{"tosa.clz"});

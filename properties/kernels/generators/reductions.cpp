@@ -1,6 +1,6 @@
-#include <array>
-
 // Softmax, the normalizations and reductions.
+
+#include <array>
 
 #include "properties/kernels/generators/families.h"
 

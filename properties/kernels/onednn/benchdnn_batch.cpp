@@ -239,7 +239,13 @@ class Walk {
   }
 
   Inclusion load(const std::string& name) {
-    const fs::path path = locate(name);
+    fs::path path = locate(name);
+    // Quotes that are not part of the file's name are a shell's.
+    if (std::string bare = name;
+        !fs::exists(path, ignored_) &&
+        std::erase_if(bare, [](char c) { return c == '\'' || c == '"'; }) > 0 &&
+        fs::exists(locate(bare), ignored_))
+      path = locate(bare);
     const std::string key = identity(path);
     if (const auto known = files_.find(key); known != files_.end() && !key.empty())
       return {&known->second};
