@@ -122,11 +122,14 @@ Scope::Scope(const DeclaredKernel& declared)
 Numerics parse_contract(const std::string& words) {
   // Nothing is promised of an integer accumulator that overflows.
   Numerics numerics{.integers_wrap = false};
-  const Words choices{"finite_only",     "flushes_subnormals", "ignores_subnormals", "any_ties",
-                      "faithful_floats", "truncates_floats",   "faithful_integers"};
-  std::array<bool, 7> said{};
+  const Words choices{"finite_only",       "flushes_subnormals", "ignores_subnormals",
+                      "any_ties",          "faithful_floats",    "truncates_floats",
+                      "faithful_integers", "running_moments"};
+  std::array<bool, 8> said{};
   for (const std::string& word : words_of(words)) said.at(choice("contract", word, choices)) = true;
-  const auto [finite, flushes, ignores, ties, faithful, truncates, faithful_integers] = said;
+  const auto [finite, flushes, ignores, ties, faithful, truncates, faithful_integers, running] =
+      said;
+  numerics.running_moments = running;
   numerics.non_finite = !finite;
   if (flushes) numerics.subnormals = Subnormals::may_flush;
   if (ignores) numerics.subnormals = Subnormals::unspecified;

@@ -30,6 +30,7 @@ void fields(Io& io, Numerics& value) {
   io("non_finite", value.non_finite);
   io("integers_wrap", value.integers_wrap);
   io("biased_log", value.biased_log);
+  io("running_moments", value.running_moments);
 }
 
 template <class Io>

@@ -12,6 +12,33 @@ struct Moments {
   Real variance;
 };
 
+/// Welford's update merges the moments of one element into those of the others, and Chan's those of
+/// any two parts: m = a + (b - a) n_b / n, and the sum of squares grows by (b - a)^2 n_a n_b / n.
+///
+/// With X the largest magnitude, each merge adds at most 9 u X to its mean, which counts for its
+/// share of all n elements. Those shares sum to at most (n + 1) / 2, so no mean is off by more than
+/// d = gamma(5 n + 5) X. Each b - a is then off by at most 2 d, and their weights sum to at most
+/// n log2(n) / 2, so the deviation is off by at most d sqrt(2 log2(n)).
+Moments as_running(const Moments& moments, const std::vector<Bound>& elements) {
+  const Arithmetic& arithmetic = moments.mean.arithmetic();
+  const auto count = static_cast<double>(elements.size());
+  const double largest = std::ranges::max(elements, {}, &Bound::magnitude).magnitude();
+  Bound mean = moments.mean.bound();
+  Bound variance = moments.variance.bound();
+  if (!mean.finite() || !(4 * count * largest * largest <= arithmetic.format().max_finite)) {
+    return {moments.mean.with(hull(mean, Bound::anything())),
+            moments.mean.with(hull(variance, Bound::anything()))};
+  }
+  const double drift = arithmetic.gamma(5 * std::ssize(elements) + 5) * largest +
+                       count * arithmetic.format().min_normal;
+  const double spread = drift * std::sqrt(2 * std::log2(count));
+  variance = widened(variance, spread * (2 * std::sqrt(variance.magnitude()) + spread));
+  variance = widened(variance, arithmetic.gamma(std::ssize(elements) + 8) * variance.magnitude());
+  variance.low = std::fmax(variance.low, 0);
+  return {moments.mean.with(arithmetic.in_range(widened(mean, drift))),
+          moments.mean.with(arithmetic.in_range(variance))};
+}
+
 Moments moments_of(const std::vector<Bound>& elements, bool rms, const Arithmetic& arithmetic) {
   const Reduce average{.kind = ReduceKind::mean};
   const Real mean(
@@ -34,7 +61,8 @@ Moments moments_of(const std::vector<Bound>& elements, bool rms, const Arithmeti
     variance = widened(variance, shift + rounding * (variance.magnitude() + shift));
     variance.low = std::fmax(variance.low, 0);
   }
-  return {mean, mean.with(arithmetic.in_range(variance))};
+  const Moments moments{mean, mean.with(arithmetic.in_range(variance))};
+  return arithmetic.numerics().running_moments && !rms ? as_running(moments, elements) : moments;
 }
 
 /// The elements that share each mean and variance.

@@ -33,6 +33,8 @@ struct Numerics {
   /// The logarithm multiplies the exponent by ln 2 with its bias still on, and takes that off
   /// later.
   bool biased_log = false;
+  /// A normalization updates its mean and variance as it goes (Welford), or merges partial ones.
+  bool running_moments = false;
 
   bool operator==(const Numerics&) const = default;
 };

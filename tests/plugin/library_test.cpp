@@ -58,6 +58,34 @@ TEST(Matcher, ShowsNoBoundThatHoldsTheRefusedValue) {
   }
 }
 
+TEST_F(Holds, ForWelfordsLayerNormOnceItIsDeclared) {
+  tensorcheck::Property property{
+      .op = "lnorm", .functions = "internal", .ranks = "2", .folder = copying.folder};
+  const auto welford = [](float divisor_excess) {
+    return [=](const Call& call) {
+      const std::int64_t width = call.output_size(1);
+      for (std::int64_t first = 0; first < call.output_elements(); first += width) {
+        float mean = 0;
+        float squares = 0;
+        float count = 0;
+        for (const float x : std::span(call.input(0) + first, width)) {
+          const float step = x - mean;
+          mean += step / ++count;
+          squares += step * (x - mean);
+        }
+        const auto epsilon = static_cast<float>(call.epsilon);
+        const float deviation = std::sqrt(squares / (count + divisor_excess) + epsilon);
+        for (std::int64_t i = first; i < first + width; ++i)
+          call.output()[i] = (call.input(0)[i] - mean) / deviation;
+      }
+    };
+  };
+  EXPECT_FALSE(tensorcheck::holds(property, welford(0)));
+  property.contract = "running_moments";
+  EXPECT_TRUE(tensorcheck::holds(property, welford(0)));
+  EXPECT_FALSE(tensorcheck::holds(property, welford(1)));
+}
+
 TEST_F(Holds, ForTheHardFunctionsWrittenWithRelu6) {
   const auto check = [&]<class T>(const char* function, T (*formula)(T)) {
     const tensorcheck::Property property{.op = "eltwise",
