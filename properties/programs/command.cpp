@@ -168,7 +168,9 @@ Identity identity_of(const Optimizer& optimizer, Seconds timeout) {
   Identity identity{tool_of(words)};
   const std::optional<Optimizer> tool = optimizer.without_passes();
   if (!tool) return identity;
-  identity.subject.resize(identity.subject.rfind("-opt") + 4);
+  constexpr std::string_view ending = "-opt";
+  if (const std::size_t at = identity.subject.rfind(ending); at != std::string::npos)
+    identity.subject.resize(at + ending.size());
   const std::string answer = Optimizer(tool->command() + " --version", timeout).run({}).text;
   constexpr std::string_view label = "LLVM version ";
   if (const std::size_t at = answer.find(label); at != std::string::npos) {

@@ -25,7 +25,9 @@ Moments as_running(const Moments& moments, const std::vector<Bound>& elements) {
   const double largest = std::ranges::max(elements, {}, &Bound::magnitude).magnitude();
   Bound mean = moments.mean.bound();
   Bound variance = moments.variance.bound();
-  if (!mean.finite() || !(4 * count * largest * largest <= arithmetic.format().max_finite)) {
+  // A merge may multiply by both counts before it divides.
+  const double largest_product = 4 * count * count * largest * largest;
+  if (!mean.finite() || !(largest_product <= arithmetic.format().max_finite)) {
     return {moments.mean.with(hull(mean, Bound::anything())),
             moments.mean.with(hull(variance, Bound::anything()))};
   }
