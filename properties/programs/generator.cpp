@@ -22,8 +22,8 @@ constexpr Int large_percent = 1;
 /// Of the programs that `draw` gives.
 constexpr Int dynamic_percent = 8;
 
-/// Programs come in cycles: some that are full of sites, then some with one dynamic site. Such a
-/// site stands alone since the comparison imports its function anew for each size that it tries.
+/// The opening comes in cycles: some programs that are full of sites, then some with one dynamic
+/// site. That stands alone since the comparison imports its function anew for each size it tries.
 constexpr Int most_sites = 10;
 constexpr Int full_programs = 3;
 constexpr Int dynamic_programs = 2;
@@ -252,6 +252,7 @@ Program ProgramGenerator::draw(std::uint64_t seed, Int index) const {
 }
 
 std::vector<Program> ProgramGenerator::draw_sites(std::uint64_t seed, Int index) const {
+  if (index >= opening_programs) return {draw(seed, index)};
   const Int cycle = index / (full_programs + dynamic_programs);
   const Int place = index % (full_programs + dynamic_programs);
   std::vector<Program> sites;

@@ -7,6 +7,10 @@
 
 namespace tensorcheck::programs {
 
+/// So many programs open a campaign with several sites, which lets a short run meet each pattern
+/// often. Later ones have a single site, whose verdict no undetermined neighbour can spoil.
+inline constexpr Int opening_programs = 1000;
+
 /// Draws well-typed programs, towards the patterns that folders match.
 class ProgramGenerator {
  public:
@@ -19,7 +23,7 @@ class ProgramGenerator {
 
   /// A program that is one site: an operator, or a chain of them, with little around it.
   Program draw(std::uint64_t seed, Int index) const;
-  /// The sites of a larger program, for `side_by_side`.
+  /// The sites of a campaign's program, for `side_by_side`.
   std::vector<Program> draw_sites(std::uint64_t seed, Int index) const;
 
  private:

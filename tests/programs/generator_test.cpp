@@ -120,6 +120,18 @@ TEST(ProgramGenerator, SoDoItsSites) {
   }
 }
 
+TEST(ProgramGenerator, OnlyTheOpeningHasSeveralSitesToAProgram) {
+  const ProgramGenerator generator({}, newest_release);
+  const auto sites_in_ten = [&](Int first) {
+    Int sites = 0;
+    for (Int i = first; i < first + 10; ++i) sites += std::ssize(generator.draw_sites(7, i));
+    return sites;
+  };
+  EXPECT_EQ(sites_in_ten(0), 64);
+  EXPECT_EQ(sites_in_ten(opening_programs - 10), 64);
+  EXPECT_EQ(sites_in_ten(opening_programs), 10);
+}
+
 TEST(ProgramGenerator, SitesSideBySideKeepWhatTheyCompute) {
   const ProgramGenerator generator({}, newest_release);
   for (Int i = 0; i < 100; ++i) {
