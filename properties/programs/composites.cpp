@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace tensorcheck::programs {
 namespace {
@@ -10,7 +11,6 @@ struct Piece {
   ProgramCase test;
   std::optional<Trial> trial;
 
-  bool stopped() const { return trial && trial->stopped; }
   bool has(Status status) const { return trial && trial->outcome.status == status; }
 };
 
@@ -20,18 +20,24 @@ struct Composite {
     for (Program& site : drawn.sites) sites.push_back({{std::move(site), whole.test.seed}});
   }
 
-  bool has_stopping_site() const { return std::ranges::any_of(sites, &Piece::stopped); }
-  /// A suspect that is merely wrong alone does not count: who is suspected depends on earlier
-  /// cases, and the verdict on a case must not.
-  bool needs_splitting() const {
-    return whole.trial ? !whole.has(Status::passed) : has_stopping_site();
+  bool needs_splitting() const { return whole.trial && !whole.has(Status::passed); }
+
+  /// Sets `rest` if some sites failed alone and several did not.
+  void join_the_rest() {
+    std::vector<Program> others;
+    for (const Piece& site : sites) {
+      if (!site.has(Status::failed)) others.push_back(site.test.program);
+    }
+    if (others.size() > 1 && others.size() < sites.size())
+      rest = Piece{{side_by_side(others), whole.test.seed}};
   }
 
   std::vector<TriedProgram> take_evidence() {
     const auto explains = [&](const Piece& site) {
       return site.has(Status::failed) || (whole.trial && site.has(whole.trial->outcome.status));
     };
-    const bool split = needs_splitting() && std::ranges::any_of(sites, explains);
+    const bool split = std::ranges::any_of(sites, explains);
+    if (rest && rest->has(Status::failed)) sites.push_back(*std::move(rest));
     std::vector<TriedProgram> evidence;
     for (Piece& piece : split ? std::span(sites) : std::span(&whole, 1)) {
       if (piece.trial) evidence.push_back({std::move(piece.test), *std::move(piece.trial)});
@@ -41,6 +47,8 @@ struct Composite {
 
   Piece whole;
   std::vector<Piece> sites;  ///< None if there is only one.
+  /// The sites that did not fail alone, together. A failing site must not hide a fault of theirs.
+  std::optional<Piece> rest;
 };
 
 }  // namespace
@@ -52,43 +60,40 @@ TriedComposites run_composites(BatchRunner& runner, std::vector<CompositeCase> c
 
   TriedComposites tried;
   std::vector<Piece*> waiting;
-  const auto run_waiting = [&](const Effort& effort, const std::set<Int>& cleared) {
+  std::set<Int> cleared;
+  const auto run_waiting = [&](const Effort& effort) {
     std::vector<ProgramCase> sent;
     sent.reserve(waiting.size());
     for (const Piece* piece : waiting) sent.push_back(piece->test);
-    TriedBatch batch = runner.run(sent, effort, cleared);
+    TriedBatch batch = runner.run(sent, effort, std::exchange(cleared, {}));
     for (std::size_t i = 0; i < waiting.size(); ++i) waiting[i]->trial = std::move(batch.trials[i]);
     std::ranges::move(batch.joint_failures, std::back_inserter(tried.joint_failures));
     waiting.clear();
   };
 
-  // A site that stops the optimizer would do so in its program too, at the cost of more calls.
+  // Between them, harmless sites often have all the features of a program that stops the optimizer.
+  const auto is_suspect = [&](const Piece& site) { return runner.suspects(site.test.program); };
   for (Composite& program : programs) {
-    for (Piece& site : program.sites) {
-      if (runner.suspects(site.test.program)) waiting.push_back(&site);
-    }
-  }
-  // Alone, a site is given other inputs, so it needs more of them to be sure to fail again.
-  run_waiting(shrinking_effort, {});
-
-  std::set<Int> cleared;
-  for (Composite& program : programs) {
-    if (program.has_stopping_site()) continue;
-    const auto is_clear = [&](const Piece& site) {
-      return site.trial || !runner.suspects(site.test.program);
-    };
-    if (!program.sites.empty() && std::ranges::all_of(program.sites, is_clear))
+    if (!program.sites.empty() && std::ranges::none_of(program.sites, is_suspect))
       cleared.insert(std::ssize(waiting));
     waiting.push_back(&program.whole);
   }
-  run_waiting(campaign_effort, cleared);
+  run_waiting(campaign_effort);
 
   for (Composite& program : programs) {
-    for (Piece& site : program.sites) {
-      if (!site.trial && program.needs_splitting()) waiting.push_back(&site);
-    }
+    if (!program.needs_splitting()) continue;
+    for (Piece& site : program.sites) waiting.push_back(&site);
   }
-  run_waiting(shrinking_effort, {});
+  // Alone, a site is given other inputs, so it needs more of them to be sure to fail again.
+  run_waiting(shrinking_effort);
+
+  for (Composite& program : programs) {
+    program.join_the_rest();
+    if (!program.rest) continue;
+    cleared.insert(std::ssize(waiting));
+    waiting.push_back(&*program.rest);
+  }
+  run_waiting(campaign_effort);
 
   for (Composite& program : programs) tried.pieces.push_back(program.take_evidence());
   return tried;

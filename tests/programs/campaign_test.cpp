@@ -232,6 +232,29 @@ TEST_F(FuzzOptimizer, AFaultThatNeedsSeveralSitesIsReported) {
   EXPECT_EQ(std::ranges::count(results, '%'), 5) << finding.description;
 }
 
+TEST_F(FuzzOptimizer, ASiteThatFailsAloneHidesNoFaultThatNeedsSeveral) {
+  options.ops = {"minimum", "floor", "ceil", "tanh", "abs"};
+  options.dtypes = {DType::f32};
+  options.schedule.cases = 1;
+  const Result result =
+      fuzz(swaps_extrema + " | " + script("return ([^,:]*,){4}", "kill -SEGV $$"));
+  std::set<Verdict> verdicts;
+  for (const Finding& finding : result.findings) verdicts.insert(finding.verdict);
+  EXPECT_EQ(verdicts, (std::set{Verdict::wrong, Verdict::crash})) << render_terminal(result);
+}
+
+TEST_F(FuzzOptimizer, AVerdictDoesNotDependOnEarlierFindings) {
+  // An exact operator, since a program that is undetermined is split too.
+  options.ops = {"ceil"};
+  options.schedule.cases = 16;
+  // This spares programs of several sites, though it stops on most of their sites alone.
+  const Result result =
+      fuzz(script("tosa.ceil", "echo \"$text\" | grep -Eq 'return [^,]*$' && kill -SEGV $$"));
+  const Int programs_of_one_site = 6;
+  EXPECT_GT(result.counts.failed, 0);
+  EXPECT_LE(result.counts.failed, programs_of_one_site);
+}
+
 TEST_F(FuzzOptimizer, AnOperatorIsNotCountedForWhatHappensInOtherSites) {
   const Result result = fuzz(swaps_extrema);
   const Coverage& other = result.coverage.at("tosa.transpose");
