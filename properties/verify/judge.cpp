@@ -306,11 +306,16 @@ Judgement Judge::judge(const std::vector<Tensor>& inputs) const {
   for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
   constexpr Int hopelessly_deep = 64;
   count_trips(source_control_, numerics_, arguments);
-  if (computing_ >= hopelessly_deep && !pairs_.empty()) {
-    count_trips(rewritten_control_, numerics_, arguments);
-    return judge_piecewise(arguments);
-  }
   double blur = 0;
+  if (computing_ >= hopelessly_deep && !pairs_.empty()) {
+    try {
+      count_trips(rewritten_control_, numerics_, arguments);
+      return judge_piecewise(arguments);
+    } catch (const TripLimitError&) {
+      // Only a run of each whole program tells whose loop it is.
+      return judge_whole(arguments, blur);
+    }
+  }
   Judgement whole = judge_whole(arguments, blur);
   if (pairs_.empty() || whole.difference || blur <= 1) return whole;
   return judge_piecewise(arguments);

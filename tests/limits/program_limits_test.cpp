@@ -120,6 +120,23 @@ TEST_F(Limits, OnTripsAreMetBeforeTheWorkOfAnEndlessLoopIsDone) {
   EXPECT_THAT(ran.output, testing::HasSubstr("still loops after 1000 trips"));
 }
 
+TEST_F(Limits, OnTripsBlameTheRewriteOfADeepProgram) {
+  std::string deep = counted_loop;
+  deep.erase(deep.find("  return"));
+  std::string value = "%0#0";
+  for (int i = 0; i < 70; ++i) {
+    const std::string next = "%t" + std::to_string(i);
+    deep.append(next).append(" = tosa.tanh ").append(value);
+    deep += " : (tensor<65536xf32>) -> tensor<65536xf32>\n";
+    value = next;
+  }
+  write("ends.mlir", deep + "return " + value + " : tensor<65536xf32>\n}");
+  const Ran ran =
+      run("tensorcheck verify ends.mlir --optimizer 'sed /variable_write/d' --max-loop-trips 1000");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, testing::HasSubstr("still loops after 1000 trips"));
+}
+
 TEST_F(Limits, ThatWereRaisedAreRaisedInAReplay) {
   write("deep.mlir", splat("2" + repeated("x1", 13)));
   // Nor does the replay need the program to be on the path.
