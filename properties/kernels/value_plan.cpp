@@ -82,9 +82,11 @@ class Planner {
     if (op == nullptr || argument.name != "src" || !is_float(argument.type.dtype) ||
         needs_positive(*op))
       return {};
-    const bool clips =
-        op->function == UnaryFunction::clip || op->function == UnaryFunction::clip_v2;
-    return clips ? std::vector<double>{op->alpha, op->beta} : std::vector<double>{0};
+    if (op->function != UnaryFunction::clip && op->function != UnaryFunction::clip_v2) return {0};
+    std::vector<double> ends{op->alpha, op->beta};
+    std::erase_if(ends,
+                  [&](double end) { return !std::isfinite(round_to(end, argument.type.dtype)); });
+    return ends;
   }
 
   /// The smallest `exact_limit` of the tensors written.

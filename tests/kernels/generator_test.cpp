@@ -2,12 +2,14 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <set>
 
 #include "optimized/onednn/contract.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/shrinker.h"
+#include "properties/kernels/value_plan.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck {
@@ -75,6 +77,18 @@ TEST(Generator, ExactValuesLeaveLinearOperatorsNoTolerance) {
     for (const BoundTensor& tensor : evaluate(test.problem, test.inputs(), {})) {
       ASSERT_TRUE(std::ranges::all_of(tensor.elements, &Bound::definite)) << describe(test);
     }
+  }
+}
+
+TEST(Generator, DrawsNoInfinityForALimitOfClipBeyondTheType) {
+  KernelCase test{
+      .problem = {.op = Unary{.function = UnaryFunction::clip, .alpha = -3, .beta = 1e5},
+                  .operands = {{DType::f16, {256}}}}};
+  test.problem.derive_results();
+  for (const ValueFamily family : every<ValueFamily>()) {
+    plan_values(test, family, 1, {.non_finite = false});
+    const Tensor input = test.inputs()[0];
+    for (Int i = 0; i < input.size(); ++i) ASSERT_TRUE(std::isfinite(input.at(i))) << name(family);
   }
 }
 
