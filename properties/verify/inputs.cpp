@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -64,25 +65,43 @@ std::vector<Shape> draw_shapes(const Signature& signature, const std::vector<Int
   return shapes;
 }
 
-/// Whether the drawn sizes make some argument far larger than anything that the signature states.
-/// One long dimension, taken for all the dynamic ones, would need gigabytes.
-bool is_outsized(const Signature& signature, const std::vector<Shape>& shapes) {
-  const auto product = [](const Shape& shape, const auto& counts) {
-    double count = 1;
-    for (Int d = 0; d < rank(shape); ++d) count *= counts(d) ? static_cast<double>(shape[d]) : 1;
-    return count;
+/// The product of the sizes that `counts`, which may be past any integer type.
+template <class Predicate>
+double product_of(const Shape& shape, Predicate counts) {
+  double product = 1;
+  for (Int d = 0; d < rank(shape); ++d) product *= counts(d) ? static_cast<double>(shape[d]) : 1;
+  return product;
+}
+
+/// The most elements that the signature gives cause for: those of its largest tensor, or of its
+/// tensors of one rank broadcast together.
+double stated_elements(const Signature& signature) {
+  constexpr double largest_broadcast = 1 << 22;
+  const auto known_elements = [](const Shape& shape) {
+    return product_of(shape, [&](Int d) { return shape[d] > 0; });
   };
-  double most = 1 << 16;
+  double most = 0;
+  std::map<Int, Shape> broadcasts;
   for (const auto* types : {&signature.arguments, &signature.results}) {
     for (const DeclaredType& type : *types) {
       const Shape shape = type.shape.value_or(Shape());
-      most = std::max(most, product(shape, [&](Int d) { return shape[d] > 0; }));
+      Shape& broadcast = broadcasts.try_emplace(rank(shape), shape).first->second;
+      for (Int d = 0; d < rank(shape); ++d) broadcast[d] = std::max(broadcast[d], shape[d]);
+      most = std::max(
+          {most, known_elements(shape), std::min(known_elements(broadcast), largest_broadcast)});
     }
   }
+  return most;
+}
+
+/// Whether the drawn sizes make some argument far larger than anything that the signature states.
+/// One long dimension, taken for all the dynamic ones, would need gigabytes.
+bool is_outsized(const Signature& signature, const std::vector<Shape>& shapes) {
+  const double most = std::max<double>(1 << 16, stated_elements(signature));
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const std::optional<Shape>& declared = signature.arguments[i].shape;
     const auto is_drawn = [&](Int d) { return !declared || (*declared)[d] == dynamic_size; };
-    if (product(shapes[i], is_drawn) > most) return true;
+    if (product_of(shapes[i], is_drawn) > most) return true;
   }
   return false;
 }
