@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "benchmarks/timed_command.h"
 #include "properties/kernels/checker.h"
@@ -52,6 +53,7 @@ class Benchmark {
         measure(check_command(resnet(10), false)).time / all);
     print_memory();
     print_scaling();
+    print_log_reading();
   }
 
  private:
@@ -144,6 +146,28 @@ class Benchmark {
     const Int two = cases_with("2");
     fmt::print("fuzz for 20 s: {} cases with 1 job and {} with 2, {:.2f} times as many\n", one, two,
                static_cast<double>(two) / static_cast<double>(one));
+  }
+
+  void print_log_reading() const {
+    constexpr int lines = 1'000'000;
+    constexpr int problems = 400;
+    const fs::path log = scratch_ / "verbose.log";
+    std::ofstream file(log);
+    for (int line = 0; line < lines; ++line) {
+      file << fmt::format(
+          "onednn_verbose,v1,{}.5,primitive,exec,cpu,convolution,jit:avx2,forward_inference,"
+          "src:f32::blocked:acdb::f0 wei:f32::blocked:abcd::f0 dst:f32::blocked:acdb::f0,,"
+          "alg:convolution_direct,mb1_ic{}oc8_ih9oh9kh3sh1dh0ph1_iw9ow9kw3sw1dw0pw1,0.{}\n",
+          1'700'000'000'000 + line, 1 + line % problems, line);
+    }
+    if (!file.flush()) throw InputError("cannot write " + log.string());
+    const Measurement measured = measure({program_, "check", log, "--values", "exact", "--impl",
+                                          "first", "--jobs", "1", "--out", scratch_},
+                                         true);
+    fmt::print(
+        "A log of {} lines and {} MB is read, and its {} problems checked, in {:.1f} s and {} MB\n",
+        lines, fs::file_size(log) / 1'000'000, problems, measured.time.count(),
+        measured.peak_bytes / 1'000'000);
   }
 
   fs::path shapes_;
