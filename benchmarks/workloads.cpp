@@ -161,13 +161,11 @@ class Benchmark {
           1'700'000'000'000 + line, 1 + line % problems, line);
     }
     if (!file.flush()) throw InputError("cannot write " + log.string());
-    const Measurement measured = measure({program_, "check", log, "--values", "exact", "--impl",
-                                          "first", "--jobs", "1", "--out", scratch_},
-                                         true);
-    fmt::print(
-        "A log of {} lines and {} MB is read, and its {} problems checked, in {:.1f} s and {} MB\n",
-        lines, fs::file_size(log) / 1'000'000, problems, measured.time.count(),
-        measured.peak_bytes / 1'000'000);
+    const Measurement measured =
+        measure({program_, "check", log, "--cases", "1", "--out", scratch_}, true);
+    fmt::print("A log of {} lines, {} MB and {} problems is read in {:.1f} s and {} MB\n", lines,
+               fs::file_size(log) / 1'000'000, problems, measured.time.count(),
+               measured.peak_bytes / 1'000'000);
   }
 
   fs::path shapes_;

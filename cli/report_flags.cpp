@@ -5,9 +5,13 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "properties/workers/output.h"
+#include "reference/vocabulary/limits.h"
 #include "support/files.h"
+#include "support/line_reader.h"
+#include "support/short_hash.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -20,12 +24,26 @@ constexpr std::array<std::string_view, 17> deciding_flags{
     "--dialect",          "--syntax",        "--optimizer", "--function", "--draw-weights",
     "--base-optimizer",   "--head-optimizer"};
 
+/// Line by line, since a log may be far larger than the memory that its problems need.
+std::string digest_of_text(const std::string& file) {
+  ShortHash hash;
+  LineReader lines(file);
+  for (std::string text; const auto line = lines.next();) {
+    text = *line;
+    if (text.find('\r') != std::string::npos) std::ranges::replace(text, '\r', '\n');
+    hash.add(text);
+  }
+  return hash.digits();
+}
+
 /// By its content, where that can be read twice.
 std::string digest_of(const std::string& file) {
   std::error_code unreadable;
   if (file == "-" || !std::filesystem::is_regular_file(file, unreadable)) return "stream";
+  if (std::cmp_greater(std::filesystem::file_size(file, unreadable), limit(Limit::file_size)))
+    return "unreadable";
   try {
-    return short_hash(read_text(file));
+    return digest_of_text(file);
   } catch (const InputError&) {
     return "unreadable";  // The campaign names the cause.
   }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "reference/vocabulary/error.h"
+#include "support/short_hash.h"
 
 namespace tensorcheck {
 namespace {
@@ -91,9 +92,9 @@ bool matches(std::string_view pattern, const std::string& text) {
 }
 
 std::string short_hash(std::string_view text) {
-  std::uint32_t hash = 0x811C9DC5;  // FNV-1a
-  for (const unsigned char c : text) hash = (hash ^ c) * 0x01000193;
-  return fmt::format("{:08x}", hash);
+  ShortHash hash;
+  hash.add(text);
+  return hash.digits();
 }
 
 }  // namespace tensorcheck

@@ -23,6 +23,16 @@ TEST_F(Limits, OfJsonHoldForCasesAndResults) {
   expect_refused("report deep.json --max-nesting 1000", "--max-nesting");
 }
 
+TEST_F(Limits, ALogMayBeLargerThanMemory) {
+  write("line",
+        "onednn_verbose,v1,primitive,exec,cpu,eltwise,jit:avx2,forward_inference,"
+        "data:f32::blocked:ab::f0,,alg:eltwise_relu alpha:0 beta:0,3x4,0.1");
+  const Ran ran =
+      run("yes \"$(cat line)\" | head -n 800000 >log; ulimit -d 90000; "
+          "tensorcheck check log --backend reference --jobs 1");
+  EXPECT_EQ(ran.status, 0) << ran.output;
+}
+
 TEST_F(Limits, TakeOnlySensibleValues) {
   for (const char* flag : {"--max-rank 0", "--max-rank 21", "--max-rank 1K", "--max-memory lots",
                            "--max-work 9999999T"}) {
