@@ -72,6 +72,8 @@ template <Direction Way, Int Bytes>
     // Whole cache lines of four rows at a time: those of all rows may share one set of the cache.
     while (Bytes == 4 && contiguous && (bottom - top) % 4 == 0 && j + 4 <= width) {
       const Int end = j + std::min(band, (width - j) / 4 * 4);
+      for (Int next = end; next < std::min(end + band, width); ++next)
+        __builtin_prefetch(buffer + (rows[top] + columns[next]) * Bytes);
       for (Int i = top; i < bottom; i += 4) {
         for (Int left = j; left < end; left += 4) {
           const auto placed_at = [&](Int k) {

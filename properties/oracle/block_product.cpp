@@ -32,6 +32,7 @@ const Number* mapped(const Matrix& matrix, std::vector<Number>& buffer, Function
   const Int width = dense ? matrix.rows * matrix.columns : matrix.columns;
   Number* __restrict to = room_in(buffer, matrix.rows * matrix.columns);
   for (Int i = 0; i < (dense ? 1 : matrix.rows); ++i, to += width) {
+    matrix.prefetch_after(i);
     const float* const from = matrix.row(i);
     for (Int j = 0; j < width; ++j) to[j] = function(from[j]);
   }

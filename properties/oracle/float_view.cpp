@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "support/prefetch.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
@@ -20,9 +21,8 @@ struct SurveyBits {
   std::int32_t grid = infinity_bits;
 };
 
-TENSORCHECK_VECTOR_CODE
-SurveyBits survey_bits(std::span<const float> numbers) {
-  auto [most, largest, least, grid] = SurveyBits();
+SurveyBits extended(SurveyBits so_far, std::span<const float> numbers) {
+  auto [most, largest, least, grid] = so_far;
   for (const float number : numbers) {
     const std::int32_t bits = std::bit_cast<std::int32_t>(number) & 0x7FFFFFFF;
     const bool counts = (bits != 0) & (bits < infinity_bits);
@@ -37,6 +37,17 @@ SurveyBits survey_bits(std::span<const float> numbers) {
     grid = std::min(grid, (lowest & kept) | (infinity_bits & ~kept));
   }
   return {most, largest, least, grid};
+}
+
+TENSORCHECK_VECTOR_CODE
+SurveyBits survey_bits(std::span<const float> numbers) {
+  constexpr std::size_t step = 256;
+  SurveyBits bits;
+  for (; numbers.size() > step; numbers = numbers.subspan(step)) {
+    prefetch(numbers, prefetch_bytes / sizeof(float), step);
+    bits = extended(bits, numbers.first(step));
+  }
+  return extended(bits, numbers);
 }
 
 template <class Stored>

@@ -37,6 +37,7 @@ void add_weighted_rows(const Residue* weights, const Matrix& matrix, Residue* __
   Int i = 0;
   // Four rows at a time spare most loads and stores of the totals.
   for (; i + 4 <= matrix.rows; i += 4) {
+    for (Int k = 0; k < 4; ++k) matrix.prefetch_after(i + k);
     for (Int j = 0; j < columns; ++j) {
       const auto term = [&](Int k) { return weights[i + k] * residue(matrix.row(i + k)[j]); };
       totals[j] += term(0) + term(1) + term(2) + term(3);

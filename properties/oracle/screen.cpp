@@ -129,7 +129,8 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
     const double total = values[j] + term;
     const double y = actual[j];
     const double allowed = allowed_error(magnitudes[j], terms[j], grid);
-    const bool near = (std::abs(y) <= limit) & (std::abs(y - total) <= allowed);
+    const double error = std::abs(y - total);
+    const bool near = (std::abs(y) <= limit) & (error <= allowed);
     const bool nearest = (std::abs(y) < limit) & (actual[j] == static_cast<float>(total));
     const bool overflows = (std::abs(term) <= limit) &
                            (((y > limit) & (total > limit)) | ((y < -limit) & (total < -limit)));

@@ -7,6 +7,7 @@
 
 #include "properties/oracle/box.h"
 #include "properties/oracle/contraction.h"
+#include "support/prefetch.h"
 
 namespace tensorcheck::oracle {
 
@@ -46,6 +47,12 @@ struct Matrix {
   Int stride = columns;
 
   const float* row(Int i) const { return data + i * stride; }
+  /// For a loop that is at row `i`. Rows without gaps are in the cache, or the CPU foresees them.
+  void prefetch_after(Int i) const {
+    constexpr Int ahead = 8;
+    if (stride != columns && i + ahead < rows)
+      prefetch(std::span(row(i + ahead), columns), 0, columns);
+  }
 };
 
 inline constexpr Int most_block_depth = 256;

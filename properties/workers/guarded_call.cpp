@@ -8,6 +8,7 @@
 
 #include "properties/workers/request.h"
 #include "support/float_environment.h"
+#include "support/prefetch.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck {
@@ -34,7 +35,10 @@ std::uint64_t checksum(std::span<const std::byte> bytes) {
       lanes[i] = step(lanes[i], word);
     }
   };
-  for (; bytes.size() >= sizeof lanes; bytes = bytes.subspan(sizeof lanes)) absorb(bytes.data());
+  for (; bytes.size() >= sizeof lanes; bytes = bytes.subspan(sizeof lanes)) {
+    prefetch(bytes, prefetch_bytes, sizeof lanes);
+    absorb(bytes.data());
+  }
   std::array<std::byte, sizeof lanes> rest{};
   std::ranges::copy(bytes, rest.begin());
   absorb(rest.data());
