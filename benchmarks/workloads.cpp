@@ -99,8 +99,15 @@ class Benchmark {
   }
 
   Seconds row(const char* title, const Line& line, bool exact) {
-    std::vector<Seconds> times(repeats);
-    for (Seconds& time : times) time = measure(check_command(line, exact)).time;
+    Line benchdnn = line;
+    benchdnn.insert(benchdnn.begin(), benchdnn_);
+    std::vector<Seconds> times;
+    std::vector<Seconds> their_times;
+    // In turns, since the speed of a shared machine drifts.
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      times.push_back(measure(check_command(line, exact)).time);
+      if (!benchdnn_.empty()) their_times.push_back(measure(benchdnn).time);
+    }
     Seconds kernels{0};
     Seconds naive{0};
     for (const KernelCase& test : cases_of(line, exact)) {
@@ -112,11 +119,9 @@ class Benchmark {
           .for_each_piece([](const oracle::Piece&) { return true; });
       naive += Clock::now() - start;
     }
-    Line theirs = line;
-    theirs.insert(theirs.begin(), benchdnn_);
     fmt::print("{:<42}{:>12.3f}{:>10.3f}{:>10.2f}{:>10}\n", title, median(times).count(),
                kernels.count(), naive.count(),
-               benchdnn_.empty() ? "-" : fmt::format("{:.2f}", measure(theirs).time.count()));
+               benchdnn_.empty() ? "-" : fmt::format("{:.2f}", median(their_times).count()));
     return median(times);
   }
 

@@ -33,7 +33,7 @@ std::string usual_text(Limit which) {
     for (; number % 1024 == 0 && power < suffixes.size(); ++power) number /= 1024;
     return fmt::format("{}{}", number, power == 0 ? "" : suffixes.substr(power - 1, 1));
   };
-  const std::string usual = brief(rule_of(which).usual);
+  std::string usual = brief(rule_of(which).usual);
   if (which != Limit::elements) return usual;
   return fmt::format("{}, and {} in a program", usual, brief(program_element_limit()));
 }

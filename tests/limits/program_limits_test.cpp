@@ -113,7 +113,7 @@ TEST_F(Limits, OnTripsAreMetBeforeTheWorkOfAnEndlessLoopIsDone) {
   const std::string flags = " --max-loop-trips 1000 --max-work 32M";
   for (const std::string command : {"run ", "verify --cases 3 --optimizer cat "}) {
     EXPECT_EQ(run("tensorcheck " + command + "ends.mlir --max-loop-trips 4").status, 0);
-    expect_refused(command + "endless.mlir" + flags, "--max-loop-trips");
+    expect_refused(command + ("endless.mlir" + flags), "--max-loop-trips");
   }
   const Ran ran = run("tensorcheck verify ends.mlir endless.mlir" + flags);
   EXPECT_EQ(ran.status, 1);
