@@ -110,12 +110,12 @@ TEST_F(Limits, OnTripsAreMetBeforeTheWorkOfAnEndlessLoopIsDone) {
   write("ends.mlir", counted_loop);
   ASSERT_EQ(run("sed /variable_write/d ends.mlir >endless.mlir").status, 0);
   // Doing the trips in full would meet the limit on work first.
-  const std::string flags = " --max-loop-trips 1000 --max-work 32M";
+  const std::string endless = "endless.mlir --max-loop-trips 1000 --max-work 32M";
   for (const std::string command : {"run ", "verify --cases 3 --optimizer cat "}) {
     EXPECT_EQ(run("tensorcheck " + command + "ends.mlir --max-loop-trips 4").status, 0);
-    expect_refused(command + ("endless.mlir" + flags), "--max-loop-trips");
+    expect_refused(command + endless, "--max-loop-trips");
   }
-  const Ran ran = run("tensorcheck verify ends.mlir endless.mlir" + flags);
+  const Ran ran = run("tensorcheck verify ends.mlir " + endless);
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.output, testing::HasSubstr("still loops after 1000 trips"));
 }
