@@ -40,6 +40,7 @@ std::string digest_of_text(const std::string& file) {
 std::string digest_of(const std::string& file) {
   std::error_code unreadable;
   if (file == "-" || !std::filesystem::is_regular_file(file, unreadable)) return "stream";
+  // Such a file is refused at once, or is a log, whose problems have a digest of their own.
   if (std::cmp_greater(std::filesystem::file_size(file, unreadable), limit(Limit::file_size)))
     return "unreadable";
   try {
