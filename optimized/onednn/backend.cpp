@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <unordered_map>
 
 #include "optimized/onednn/adapter.h"
@@ -44,9 +45,11 @@ dnnl::stream& stream() {
 /// One implementation of one problem.
 class Call {
  public:
+  /// `primitive` is that of `descriptor`, or is empty and then becomes it when it is needed.
   Call(const Problem& problem, const std::vector<MemoryDesc>& requested,
-       const Attributes& attributes, const dnnl::primitive_desc_base& descriptor)
-      : attributes_(attributes), descriptor_(descriptor) {
+       const Attributes& attributes, const dnnl::primitive_desc_base& descriptor,
+       dnnl::primitive& primitive)
+      : attributes_(attributes), descriptor_(descriptor), primitive_(primitive) {
     const std::vector<Argument> arguments = problem.arguments();
     const std::vector<Description> tensors = describe(problem);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -66,7 +69,7 @@ class Call {
       run(buffers, workspace);
     };
     kernel.prepare = [this](std::span<const Buffer> buffers, Workspace& workspace) {
-      return [primitive = dnnl::primitive(descriptor_.get()), memories = bind(buffers, workspace)] {
+      return [primitive = compiled(), memories = bind(buffers, workspace)] {
         primitive.execute(stream(), memories);
         stream().wait();
       };
@@ -137,9 +140,14 @@ class Call {
     return memories;
   }
 
+  const dnnl::primitive& compiled() const {
+    if (!primitive_) primitive_ = dnnl::primitive(descriptor_.get());
+    return primitive_;
+  }
+
   void run(std::span<const Buffer> buffers, Workspace& workspace) const {
     const Memories memories = bind(buffers, workspace);
-    dnnl::primitive(descriptor_.get()).execute(stream(), memories);
+    compiled().execute(stream(), memories);
     for (std::size_t i = 0; i < bindings_.size(); ++i) {
       const Binding& binding = bindings_[i];
       if (binding.staged && binding.written)
@@ -150,6 +158,7 @@ class Call {
 
   const Attributes& attributes_;
   const dnnl::primitive_desc_base& descriptor_;
+  dnnl::primitive& primitive_;
   std::vector<Binding> bindings_;
 };
 
@@ -188,10 +197,25 @@ class OneDnn : public Backend {
       throw Unsupported(error.status == dnnl_unimplemented ? "oneDNN has no implementation"
                                                            : "oneDNN refuses the arguments");
     }
-    while (visit(Call(problem, tensors, attributes, *descriptor.current).kernel()) &&
+    if (compiled_.threads != threads || compiled_.problem != problem)
+      compiled_ = {problem, threads};
+    Int position = 0;
+    while (visit(Call(problem, tensors, attributes, *descriptor.current,
+                      compiled_.primitives[position++])
+                     .kernel()) &&
            descriptor.advance()) {
     }
   }
+
+ private:
+  /// Of the last problem, which often comes again with other values.
+  struct Compiled {
+    Problem problem;
+    Int threads = 0;
+    std::map<Int, dnnl::primitive> primitives;  ///< By position among the implementations.
+  };
+
+  Compiled compiled_;
 };
 
 }  // namespace

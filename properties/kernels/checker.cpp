@@ -71,7 +71,8 @@ Seconds Checker::time_limit(const KernelCase& test) const {
 Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
   const Contract& contract = info().contract;
   const MemoryTurn turn(test.bytes());
-  const std::vector<Tensor> inputs = test.inputs();
+  const DrawnInputs drawn(test);
+  const std::vector<Tensor>& inputs = drawn.tensors;
   const bool needs_exact_int8 = contract.needs_exact_int8(test.problem, inputs);
   std::optional<Oracle> oracle;  // Not worth computing for a case that is declined.
   Outcome outcome;
@@ -85,7 +86,7 @@ Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
       outcome.reason = "8-bit products may saturate, as documented";
       return;
     }
-    if (!oracle) oracle.emplace(test, inputs, numerics_for(test.problem));
+    if (!oracle) oracle.emplace(test, inputs, numerics_for(test.problem), drawn.surveys);
     if (observes)
       outcome.observations.push_back(
           {run.implementation, run.outputs, oracle->errors(run.outputs)});

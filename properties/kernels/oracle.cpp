@@ -44,14 +44,30 @@ std::optional<Objection> objection_of(const Tally& tally, const std::string& nam
 
 }  // namespace
 
-Oracle::Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics)
+DrawnInputs::DrawnInputs(const KernelCase& test) {
+  if (!test.problem.is_product() || test.work() < least_fast_work) {
+    tensors = test.inputs();
+    return;
+  }
+  for (const Argument& argument : test.problem.arguments()) {
+    oracle::Surveyor& surveyor = surveys.emplace_back(argument.type.dtype);
+    const auto draw = [&](Int first, Tensor& part) {
+      materialize(test.fills.at(argument.name), first, part);
+      surveyor.add(oracle::FloatView(part).numbers());
+    };
+    tensors.push_back(argument.read ? Tensor::from_parts(argument.type, draw) : Tensor());
+  }
+}
+
+Oracle::Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
+               std::span<const oracle::Surveyor> surveys)
     : problem_(test.problem),
       inputs_(inputs),
       numerics_(numerics),
       arguments_(problem_.arguments()),
       sign_symmetric_(has_symmetric_terms(test)),
       expectation_(std::make_unique<Expectation>(
-          oracle::Call{problem_, inputs_, numerics_},
+          oracle::Call{problem_, inputs_, numerics_, surveys},
           Expectation::Options{.method = test.work() < least_fast_work ? oracle::Method::naive
                                                                        : oracle::Method::fast,
                                .together = sign_symmetric_,

@@ -2,10 +2,12 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "properties/kernels/kernel_case.h"
+#include "properties/oracle/survey.h"
 #include "reference/bounds/bound.h"
 #include "reports/result.h"
 
@@ -14,6 +16,15 @@ namespace tensorcheck {
 namespace oracle {
 class Expectation;
 }
+
+/// The inputs of a case. The factors of a product are surveyed for its oracle as they are drawn,
+/// which spares a pass over memory.
+struct DrawnInputs {
+  explicit DrawnInputs(const KernelCase& test);
+
+  std::vector<Tensor> tensors;  ///< As `KernelCase::inputs` gives them.
+  std::vector<oracle::Surveyor> surveys;
+};
 
 /// How a result differs from what is allowed.
 struct Objection {
@@ -31,8 +42,9 @@ struct Objection {
 /// call an element wrong.
 class Oracle {
  public:
-  /// `inputs` must outlive this.
-  Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics);
+  /// `inputs` must outlive this, and so must their `surveys`, if given.
+  Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
+         std::span<const oracle::Surveyor> surveys = {});
   Oracle(const KernelCase& test, std::vector<Tensor>&& inputs, const Numerics& numerics) = delete;
   Oracle(const Oracle&) = delete;
   Oracle& operator=(const Oracle&) = delete;

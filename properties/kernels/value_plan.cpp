@@ -20,6 +20,11 @@ bool needs_positive(const Unary& op) {
          (op.function == UnaryFunction::pow && op.beta != std::trunc(op.beta));
 }
 
+/// An f64 needs more random bits than a quick fill has.
+bool is_slow_to_draw(const TensorType& type) {
+  return type.dtype != DType::f64 && element_count(type.shape) > 1 << 14;
+}
+
 class Planner {
  public:
   Planner(const Problem& problem, ValueFamily family, std::uint64_t seed, const Numerics& numerics,
@@ -221,7 +226,9 @@ void plan_values(KernelCase& test, ValueFamily family, std::uint64_t seed, const
   test.fills.clear();
   Int position = 0;
   for (const Argument& argument : test.problem.arguments()) {
-    if (argument.read) test.fills[argument.name] = planner.fill(argument, position++);
+    if (!argument.read) continue;
+    const Fill fill = planner.fill(argument, position++);
+    test.fills[argument.name] = is_slow_to_draw(argument.type) ? fill.quickened() : fill;
   }
 }
 

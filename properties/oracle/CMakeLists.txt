@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/gemm_variant.cpp$")
 add_library(tensorcheck_oracle STATIC ${sources})
 target_link_libraries(tensorcheck_oracle PUBLIC tensorcheck_campaign tensorcheck_reference)
 set_source_files_properties(tile.cpp float_view.cpp product.cpp projection.cpp block_product.cpp
-                            tile_sums.cpp screen.cpp steps.cpp
+                            tile_sums.cpp screen.cpp steps.cpp survey.cpp im2col.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
 
 # Eigen picks its vector code when it is compiled, so it is compiled once for each instruction set.
@@ -16,12 +16,13 @@ function(gemm_variant variant)
   target_compile_definitions(${target} PRIVATE TENSORCHECK_GEMM=${variant} Eigen=eigen_${variant}
                                                EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
   # g++ 12 warns of the deliberately undefined vectors in its own AVX-512 header.
-  target_compile_options(${target} PRIVATE -O2 ${ARGN} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast -fno-trapping-math ${ARGN}
+                          $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_sources(tensorcheck_oracle PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
 gemm_variant(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gemm_variant(avx2 -mavx2 -mfma)
-  gemm_variant(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
+  gemm_variant(avx512 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
 endif()

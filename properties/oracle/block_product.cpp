@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 
 #include "support/vector_code.h"
 
@@ -13,8 +14,6 @@ namespace {
 /// relative error below 4099 u (1 + 4099 u), which `sample_discount` exceeds. Their squared factors
 /// are zero or within 2^-60 to 2^56, so nothing underflows or overflows.
 constexpr Int most_sampled_terms = 4096;
-constexpr float least_sampled_factor = 0x1p-30F;
-constexpr float largest_sampled_factor = 0x1p28F;
 
 thread_local std::array<std::vector<double>, 2> f64_room;
 thread_local std::array<std::vector<float>, 3> f32_room;
@@ -92,15 +91,19 @@ bool fits_f32(Form form, const Product& product) {
           product.grid() > 0x1p-126);
 }
 
-TENSORCHECK_VECTOR_CODE
-const float* clamped_squares(const Matrix& matrix, std::vector<float>& buffer) {
-  return mapped(matrix, buffer, [](float number) {
-    const float magnitude = std::abs(number);
-    const float kept = magnitude < least_sampled_factor     ? 0
-                       : magnitude < largest_sampled_factor ? magnitude
-                                                            : largest_sampled_factor;
-    return kept * kept;
-  });
+template <class Number>
+FloatGemmCall<Number> call_for(const Block& block, Int depth, std::vector<Number>& buffer,
+                               Number* sums) {
+  static_assert(most_block_depth <= most_float_gemm_depth);
+  constexpr std::size_t line = 64;
+  const Matrix& a = block.dense;
+  const Matrix& b = block.gathered;
+  std::size_t count = depth * (b.columns + 15) + line;
+  void* room = room_in(buffer, count);
+  std::align(line, 1, room, count);
+  return {a.rows,   depth,    b.columns,
+          a.data,   a.stride, b.data,
+          b.stride, sums,     static_cast<Number*>(room)};
 }
 
 }  // namespace
@@ -108,10 +111,12 @@ const float* clamped_squares(const Matrix& matrix, std::vector<float>& buffer) {
 void add_block(Form form, const Product& product, const Block& block, const Gemm& gemm,
                double* sums) {
   const Int rows = block.strip.rows;
-  const Int columns = block.columns();
+  const Int columns = block.gathered.columns;
   if (!fits_f32(form, product)) {
+    if (form == Form::value)
+      return gemm.add_widened(call_for(block, block.depth, f64_room[0], sums));
     gemm.add_f64({rows, block.depth, columns, in_f64(form, block.dense, f64_room[0]),
-                  in_f64(form, block.gathered_matrix(), f64_room[1]), sums});
+                  in_f64(form, block.gathered, f64_room[1]), sums});
     return;
   }
   const float dense_scale = scale_for(form, product.dense.survey);
@@ -119,7 +124,7 @@ void add_block(Form form, const Product& product, const Block& block, const Gemm
   const std::span parts(room_in(f32_room[2], rows * columns), rows * columns);
   std::ranges::fill(parts, 0.0F);
   gemm.add_f32({rows, block.depth, columns, in_f32(form, block.dense, dense_scale, f32_room[0]),
-                in_f32(form, block.gathered_matrix(), gathered_scale, f32_room[1]), parts.data()});
+                in_f32(form, block.gathered, gathered_scale, f32_room[1]), parts.data()});
   const double scale = static_cast<double>(dense_scale) * gathered_scale;
   const double inexact = form == Form::value       ? infinity
                          : form == Form::magnitude ? product.grid() * 0x1p24
@@ -138,12 +143,7 @@ Int sampled_terms(const Product& product, bool with_squares) {
 
 void add_sampled_squares(const Block& block, Int count, const Gemm& gemm, float* sums) {
   const Int depth = std::min(count, block.depth);
-  if (depth <= 0) return;
-  const Int rows = block.strip.rows;
-  const Int columns = block.columns();
-  gemm.add_f32({rows, depth, columns,
-                clamped_squares({block.dense.data, rows, depth, block.dense.stride}, f32_room[0]),
-                clamped_squares({block.gathered.data(), depth, columns}, f32_room[1]), sums});
+  if (depth > 0) gemm.add_clamped_squares(call_for(block, depth, f32_room[0], sums));
 }
 
 }  // namespace tensorcheck::oracle

@@ -7,19 +7,6 @@
 
 namespace tensorcheck::oracle {
 
-/// What one pass learns about some numbers.
-struct Survey {
-  bool finite = true;
-  // These are over the finite ones that are not zero; with none, they are 0, infinity and infinity.
-  double largest = 0;  ///< Magnitude.
-  double least = 0;
-  double grid = 0;  ///< The largest power of two that divides each.
-
-  bool integers() const { return finite && grid >= 1; }
-};
-
-Survey survey(std::span<const float> numbers);
-
 /// The elements of a tensor as floats, without a copy if it has that type. An f64, or an integer
 /// past 2^24, is rounded.
 class FloatView {

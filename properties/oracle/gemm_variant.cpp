@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 
 #include "properties/oracle/gemm.h"
+#include "properties/oracle/panel_product.h"
 
 #define TENSORCHECK_TEXT(word) #word
 #define TENSORCHECK_NAME(word) TENSORCHECK_TEXT(word)
@@ -18,10 +19,21 @@ void add_product(const GemmCall<Number>& call) {
       Eigen::Map<const Matrix>(call.b, call.depth, call.columns);
 }
 
+double widened(float number) { return number; }
+
+float clamped_square(float number) {
+  const float magnitude = number < 0 ? -number : number;
+  const float kept = magnitude < least_sampled_factor     ? 0
+                     : magnitude < largest_sampled_factor ? magnitude
+                                                          : largest_sampled_factor;
+  return kept * kept;
+}
+
 }  // namespace
 
 Gemm TENSORCHECK_GEMM() {
-  return {TENSORCHECK_NAME(TENSORCHECK_GEMM), add_product<double>, add_product<float>};
+  return {TENSORCHECK_NAME(TENSORCHECK_GEMM), add_product<double>, add_product<float>,
+          PanelProduct<double, widened>::add, PanelProduct<float, clamped_square>::add};
 }
 
 }  // namespace tensorcheck::oracle

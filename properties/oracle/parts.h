@@ -2,9 +2,11 @@
 
 // Cutting a problem into smaller ones, which give the same bounds in little memory.
 
+#include <span>
 #include <vector>
 
 #include "properties/oracle/box.h"
+#include "properties/oracle/survey.h"
 #include "reference/bounds/bound.h"
 #include "reference/vocabulary/numerics.h"
 #include "reference/vocabulary/problem.h"
@@ -23,6 +25,7 @@ struct Call {
   const Problem& problem;
   const std::vector<Tensor>& inputs;  ///< Follows `problem.arguments()`.
   const Numerics& numerics;
+  std::span<const Surveyor> surveys = {};  ///< Of all inputs, if they have been surveyed.
 };
 
 /// The position in `Problem::arguments()` of the first tensor that is written. Boxes are of this.

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "reference/kernels/fused.h"
-#include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
 namespace {
@@ -12,7 +11,7 @@ namespace {
 // With scales within 2^20 of 1, three of them leave a number within 2^60 of 1 normal and finite,
 // so only the elements beyond that can be irregular.
 constexpr double scale_range = 0x1p20;
-constexpr double regular_range = 0x1p60;
+static_assert(Surveyor::ordinary_range <= 0x1p60);
 /// An 8-bit integer less this is a float, and 2^20 products of two sum exactly in f64.
 constexpr double largest_zero_point = 0x1p15;
 
@@ -38,35 +37,12 @@ bool fits_floats(const Problem& problem) {
   return true;
 }
 
-bool is_outside(float number, float least) {
-  const float magnitude = std::abs(number);
-  return !((magnitude >= least) & (magnitude <= static_cast<float>(regular_range))) &
-         (magnitude != 0);
-}
-
-TENSORCHECK_VECTOR_CODE
-int count_outside(std::span<const float> numbers, float least) {
-  int count = 0;
-  for (const float number : numbers) count += is_outside(number, least) ? 1 : 0;
-  return count;
-}
-
 /// Asks the reference what the operator sees in each element that might be irregular.
-void mark_irregular(FloatFactor& factor, const Call& call, Int argument, double least_regular) {
-  const std::span<const float> numbers = factor.view.numbers();
-  const auto least = static_cast<float>(least_regular);
-  std::vector<Int> suspects;
+void mark_irregular(FloatFactor& factor, const Call& call, Int argument,
+                    const std::vector<Int>& suspects) {
   std::vector<double> values;
-  constexpr Int chunk = 64;
-  for (Int first = 0; first < std::ssize(numbers); first += chunk) {
-    const Int end = std::min(first + chunk, std::ssize(numbers));
-    if (count_outside(numbers.subspan(first, end - first), least) == 0) continue;
-    for (Int i = first; i < end; ++i) {
-      if (!is_outside(numbers[i], least)) continue;
-      suspects.push_back(i);
-      values.push_back(numbers[i]);
-    }
-  }
+  values.reserve(suspects.size());
+  for (const Int offset : suspects) values.push_back(factor.view.numbers()[offset]);
   const BoundTensor seen = as_operand(
       call.problem, argument, Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values),
       call.numerics);
@@ -83,15 +59,17 @@ FloatFactor factor_of(const Call& call, std::optional<Int> argument) {
   if (!argument) return {FloatView(std::vector<float>{1}), {true, 1, 1, 1}};
   const Tensor& tensor = call.inputs[*argument];
   FloatFactor factor{FloatView(tensor)};
-  if (*argument < 2 && !call.problem.operands[*argument].zero_point.empty()) {
+  const bool shifted = *argument < 2 && !call.problem.operands[*argument].zero_point.empty();
+  if (shifted) {
     const auto zero = static_cast<float>(call.problem.operands[*argument].zero_point.values[0]);
     for (float& number : factor.view.own()) number -= zero;
   }
-  factor.survey = survey(factor.view.numbers());
-  if (!is_float(tensor.dtype())) return factor;
-  const double least = std::max(1 / regular_range, float_format(tensor.dtype()).min_normal);
-  if (!factor.survey.finite || factor.survey.least < least || factor.survey.largest > regular_range)
-    mark_irregular(factor, call, *argument, least);
+  const bool surveyed = !call.surveys.empty() && !shifted;
+  Surveyor surveyor = surveyed ? call.surveys[*argument] : Surveyor(tensor.dtype());
+  if (!surveyed) surveyor.add(factor.view.numbers());
+  factor.survey = surveyor.survey();
+  if (is_float(tensor.dtype()) && !surveyor.outliers().empty())
+    mark_irregular(factor, call, *argument, surveyor.outliers());
   return factor;
 }
 

@@ -5,6 +5,7 @@
 
 #include "properties/oracle/contraction.h"
 #include "properties/oracle/steps.h"
+#include "properties/oracle/survey.h"
 #include "reference/bounds/arithmetic.h"
 
 namespace tensorcheck::oracle {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <random>
 
 #include "properties/campaign/spare_cores.h"
@@ -48,10 +49,46 @@ void add_weighted_rows(const Residue* weights, const Matrix& matrix, Residue* __
   }
 }
 
+/// The same for one row. False, with totals that mean nothing, unless it holds exact integers.
+TENSORCHECK_VECTOR_CODE
+bool add_weighted_integers(Residue weight, std::span<const float> row, Residue* __restrict totals) {
+  int others = 0;
+  for (std::size_t j = 0; j < row.size(); ++j) {
+    const float small = std::abs(row[j]) < static_cast<float>(exact_limit) ? row[j] : 0;
+    others |= static_cast<float>(static_cast<std::int32_t>(small)) == row[j] ? 0 : 1;
+    totals[j] += weight * residue(small);
+  }
+  return others == 0;
+}
+
+bool add_weighted_rows(std::span<const Residue> weights, RowReader rows,
+                       std::vector<Residue>& totals) {
+  for (Int row = 0; row < std::ssize(weights); ++row) {
+    if (!add_weighted_integers(weights[row], rows.row(row), totals.data())) return false;
+  }
+  return true;
+}
+
+void add_bias(std::span<const Residue> weights, RowReader rows, std::vector<Residue>& totals) {
+  if (!rows.has_constant_rows()) {
+    add_weighted_rows(weights, std::move(rows), totals);
+    return;
+  }
+  Residue sum = 0;
+  for (Int row = 0; row < std::ssize(weights); ++row)
+    sum += weights[row] * residue(rows.first_of(row));
+  for (Residue& total : totals) total += sum;
+}
+
 bool confirms(const Product& product, const Tile& tile, std::span<const float> output) {
   const std::uint64_t seed = fresh_seed();
   std::vector<Residue> weights(tile.rows());
   for (Int row = 0; row < tile.rows(); ++row) weights[row] = mix(seed, row) >> 32;
+
+  std::vector<Residue> actual(tile.columns());
+  if (!add_weighted_rows(
+          weights, {output, tile.offsets(row_major_strides(product.contraction.shape))}, actual))
+    return false;
 
   // The strips have weights of their own, so one total serves for all.
   std::vector<Residue> expected(tile.columns());
@@ -60,19 +97,10 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
       product.dense.view.numbers(), product.gathered.view.numbers(), [&](const Block& block) {
         combined.assign(block.depth, 0);
         add_weighted_rows(&weights[block.strip.first_row], block.dense, combined.data());
-        add_weighted_rows(combined.data(), block.gathered_matrix(), expected.data());
+        add_weighted_rows(combined.data(), block.gathered, expected.data());
       });
-
-  std::vector<Residue> actual(tile.columns());
-  const auto add_rows = [&](std::span<const float> tensor, const std::vector<Int>& strides,
-                            std::vector<Residue>& totals) {
-    RowReader reader(tensor, tile.offsets(strides));
-    for (Int row = 0; row < tile.rows(); ++row)
-      add_weighted_rows(&weights[row], {reader.row(row).data(), 1, tile.columns()}, totals.data());
-  };
   for (const Step& bias : *product.steps)
-    add_rows(bias.operand.view.numbers(), bias.operand.strides, expected);
-  add_rows(output, row_major_strides(product.contraction.shape), actual);
+    add_bias(weights, {bias.operand.view.numbers(), tile.offsets(bias.operand.strides)}, expected);
   return actual == expected;
 }
 
@@ -88,9 +116,6 @@ bool projection_confirms(const Product& product, const Tensor& output) {
       std::max(product.dense.survey.largest, product.gathered.survey.largest) >= exact_limit)
     return false;
   const FloatView view(output);
-  if (const Survey found = survey(view.numbers());
-      !found.integers() || found.largest >= exact_limit)
-    return false;
 
   const std::vector<Box> boxes = tile_boxes(product.contraction, tile_rows, tile_columns);
   std::atomic<bool> confirmed = true;

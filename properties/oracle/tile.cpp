@@ -4,13 +4,14 @@
 #include <cstring>
 #include <map>
 
+#include "properties/oracle/im2col.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
 namespace {
 
-/// Both matrices of a block together, so that they stay in the second-level cache as doubles.
-constexpr Int block_elements = 1 << 16;
+/// The gathered matrix of a block stays in the second-level cache, as floats and as doubles.
+constexpr Int block_elements = 1 << 15;
 constexpr Int least_depth = 16;
 
 /// Grows and never shrinks, so that the blocks of a thread cost no allocation.
@@ -42,72 +43,6 @@ void copy_dense(const float* from, Int row_stride, Int channel_stride, const Blo
   }
 }
 
-/// Neighbouring columns whose cells are `step` apart.
-struct Run {
-  std::int32_t column;
-  std::int32_t cell;
-  std::int32_t count;
-};
-
-/// The cells of some taps, as runs with one step: loads from those are faster than a gather.
-struct Runs {
-  Int step = 1;
-  std::vector<Run> runs;
-  std::vector<Int> ends;  ///< Of each tap's runs.
-  bool padded = false;
-
-  void find(std::span<const std::int32_t> cells, Int columns) {
-    const auto pair =
-        std::ranges::adjacent_find(cells, [](Int a, Int b) { return a >= 0 && b > a; });
-    step = pair == cells.end() ? 1 : pair[1] - pair[0];
-    runs.clear();
-    ends.clear();
-    padded = false;
-    for (; !cells.empty(); cells = cells.subspan(columns)) {
-      for (std::int32_t j = 0; j < columns; ++j) {
-        if (cells[j] < 0) {
-          padded = true;
-        } else if (j > 0 && cells[j - 1] >= 0 && cells[j] - cells[j - 1] == step) {
-          ++runs.back().count;
-        } else {
-          runs.push_back({j, cells[j], 1});
-        }
-      }
-      ends.push_back(std::ssize(runs));
-    }
-  }
-};
-
-TENSORCHECK_VECTOR_CODE
-void gather(const float* from, Int channel_stride, const Runs& runs, Int columns,
-            const Block& block) {
-  if (runs.padded) std::ranges::fill(block.gathered, 0.0F);
-  float* __restrict to = block.gathered.data();
-  if (channel_stride == 1 && block.taps == 1) {
-    // A transposed matrix: this order uses each cache line whole.
-    for (Int j = 0; j < columns; ++j) {
-      if (block.cells[j] < 0) continue;
-      for (Int k = 0; k < block.depth; ++k) to[k * columns + j] = from[block.cells[j] + k];
-    }
-    return;
-  }
-  const Int step = runs.step;
-  for (Int k = 0; k < block.depth; k += block.taps, from += channel_stride) {
-    const Run* run = runs.runs.data();
-    for (const Int end : runs.ends) {
-      for (; run != runs.runs.data() + end; ++run) {
-        const auto [column, cell, count] = *run;
-        if (step == 1) {
-          std::memcpy(to + column, from + cell, count * sizeof(float));
-        } else {
-          for (Int j = 0; j < count; ++j) to[column + j] = from[cell + j * step];
-        }
-      }
-      to += columns;
-    }
-  }
-}
-
 TENSORCHECK_VECTOR_CODE
 void count_terms(std::span<const std::int32_t> cells, Int channels, std::span<Int> terms) {
   for (; !cells.empty(); cells = cells.subspan(terms.size())) {
@@ -128,8 +63,13 @@ RowReader::RowReader(std::span<const float> tensor, Offsets offsets)
 std::span<const float> RowReader::row(Int row) {
   const std::vector<Int>& columns = offsets_.columns;
   const float* const start = &tensor_[offsets_.rows[row]];
-  if (contiguous_) return {start + columns[0], columns.size()};
-  if (columns.back() == columns.front()) {
+  if (contiguous_) {
+    constexpr Int ahead = 4;
+    if (row + ahead < std::ssize(offsets_.rows))
+      prefetch(tensor_, offsets_.rows[row + ahead] + columns[0], columns.size());
+    return {start + columns[0], columns.size()};
+  }
+  if (has_constant_rows()) {
     std::ranges::fill(copy_, start[columns[0]]);
   } else {
     for (std::size_t j = 0; j < columns.size(); ++j) copy_[j] = start[columns[j]];
@@ -235,19 +175,17 @@ Motion Tile::term_start(const Block& block, Int k) const {
 
 std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<const float> gathered,
                                       const std::function<void(const Block&)>& visit,
-                                      bool edits_dense) const {
+                                      Copies copies) const {
   thread_local std::vector<float> dense_buffer;
   thread_local std::vector<float> gathered_buffer;
   const Contraction& product = *contraction_;
-  const Int depth = std::clamp(block_elements / (std::min(rows(), product.group_rows) + columns_),
-                               least_depth, most_block_depth);
+  const Int depth = std::clamp(block_elements / columns_, least_depth, most_block_depth);
   std::vector<Int> terms(columns_);
   std::vector<std::int32_t> cells;
-  Runs runs;
   for (Int first_tap = 0; first_tap < product.taps; first_tap += depth) {
     const Int taps = std::min(depth, product.taps - first_tap);
     find_cells(first_tap, taps, cells);
-    runs.find(cells, columns_);
+    const Im2col im2col(cells, columns_, product.channel.gathered);
     count_terms(cells, product.channels, terms);
     for (const Strip& strip : strips_) {
       for (Int channel = 0; channel < product.channels; channel += depth / taps) {
@@ -257,16 +195,22 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
                     .first_tap = first_tap,
                     .taps = taps,
                     .depth = count,
-                    .gathered = first(gathered_buffer, count * columns_),
                     .cells = cells};
         const Motion start = term_start(block, 0);
         block.dense = {&dense[start.dense], strip.rows, count, product.motions[product.row].dense};
-        if (edits_dense || !lies_in_rows(block, product.channel.dense)) {
+        if (copies.dense || !lies_in_rows(block, product.channel.dense)) {
           block.dense_copy = first(dense_buffer, strip.rows * count);
           copy_dense(block.dense.data, block.dense.stride, product.channel.dense, block);
           block.dense = {block.dense_copy.data(), strip.rows, count};
         }
-        gather(&gathered[start.gathered], product.channel.gathered, runs, columns_, block);
+        if (const std::optional<Matrix> view = im2col.in_place(&gathered[start.gathered], count);
+            view && !copies.gathered) {
+          block.gathered = *view;
+        } else {
+          block.gathered_copy = first(gathered_buffer, count * columns_);
+          im2col.gather(&gathered[start.gathered], block.gathered_copy);
+          block.gathered = {block.gathered_copy.data(), count, columns_};
+        }
         visit(block);
       }
     }

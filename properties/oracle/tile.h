@@ -7,7 +7,7 @@
 
 #include "properties/oracle/box.h"
 #include "properties/oracle/contraction.h"
-#include "support/prefetch.h"
+#include "properties/oracle/matrix.h"
 
 namespace tensorcheck::oracle {
 
@@ -31,28 +31,15 @@ class RowReader {
 
   /// Valid until the next call.
   std::span<const float> row(Int row);
+  /// Whether each row is one number, repeated.
+  bool has_constant_rows() const { return offsets_.columns.front() == offsets_.columns.back(); }
+  float first_of(Int row) const { return tensor_[offsets_.rows[row] + offsets_.columns.front()]; }
 
  private:
   std::span<const float> tensor_;
   Offsets offsets_;
   bool contiguous_;
   std::vector<float> copy_;
-};
-
-/// A row-major matrix whose rows may lie apart.
-struct Matrix {
-  const float* data;
-  Int rows;
-  Int columns;
-  Int stride = columns;
-
-  const float* row(Int i) const { return data + i * stride; }
-  /// For a loop that is at row `i`. Rows without gaps are in the cache, or the CPU foresees them.
-  void prefetch_after(Int i) const {
-    constexpr Int ahead = 8;
-    if (stride != columns && i + ahead < rows)
-      prefetch(std::span(row(i + ahead), columns), 0, columns);
-  }
 };
 
 inline constexpr Int most_block_depth = 256;
@@ -65,13 +52,18 @@ struct Block {
   Int first_tap;
   Int taps;
   Int depth;
-  Matrix dense;                         ///< [rows, depth]
-  std::span<float> dense_copy;          ///< Its elements, unless it lies in the factor itself.
-  std::span<float> gathered;            ///< [depth, columns], with 0 for padding.
+  Matrix dense;     ///< [rows, depth]
+  Matrix gathered;  ///< [depth, columns], with 0 for padding.
+  // The elements of each, unless they lie in the factor itself.
+  std::span<float> dense_copy;
+  std::span<float> gathered_copy;
   std::span<const std::int32_t> cells;  ///< [taps, columns], with -1 for padding.
+};
 
-  Int columns() const { return std::ssize(gathered) / depth; }
-  Matrix gathered_matrix() const { return {gathered.data(), depth, columns()}; }
+/// The factors of which each block must have a copy.
+struct Copies {
+  bool dense = false;
+  bool gathered = false;
 };
 
 /// A box of a contraction's output, seen as a matrix.
@@ -90,11 +82,10 @@ class Tile {
   Offsets offsets(const std::vector<Int>& strides) const;
 
   /// The im2col: visits every term of every strip once, in blocks that fit the cache. Returns how
-  /// many terms of each column miss the padding. With `edits_dense`, each block has its
-  /// `dense_copy`.
+  /// many terms of each column miss the padding.
   std::vector<Int> for_each_block(std::span<const float> dense, std::span<const float> gathered,
                                   const std::function<void(const Block&)>& visit,
-                                  bool edits_dense = false) const;
+                                  Copies copies = {}) const;
   /// Where term `k` of `block` lies in each factor, before the row and the cell are added.
   Motion term_start(const Block& block, Int k) const;
 

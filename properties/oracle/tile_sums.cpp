@@ -33,6 +33,10 @@ void clear_nans(std::span<float> numbers) {
   for (float& number : numbers) number = std::isnan(number) ? 0 : number;
 }
 
+Copies irregular_factors(const Product& product) {
+  return {!product.dense.regular(), !product.gathered.regular()};
+}
+
 }  // namespace
 
 TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gemm& gemm)
@@ -53,7 +57,7 @@ TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gem
         add_block(Form::value, product, block, gemm, &values_[first]);
         add_sampled_squares(block, sample - earlier_terms, gemm, &sampled_squares_[first]);
       },
-      !product.dense.regular());
+      irregular_factors(product));
 }
 
 void TileSums::for_each_regular_block(const std::function<void(const Block&)>& visit) const {
@@ -62,10 +66,10 @@ void TileSums::for_each_regular_block(const std::function<void(const Block&)>& v
       product.dense.view.numbers(), product.gathered.view.numbers(),
       [&](const Block& block) {
         if (!product.dense.regular()) clear_nans(block.dense_copy);
-        if (!product.gathered.regular()) clear_nans(block.gathered);
+        if (!product.gathered.regular()) clear_nans(block.gathered_copy);
         visit(block);
       },
-      !product.dense.regular());
+      irregular_factors(product));
 }
 
 void TileSums::least_scales(Int row, std::span<double> magnitudes,
@@ -103,10 +107,10 @@ std::vector<SumScale> TileSums::scales_of(std::span<const Int> elements) {
     const auto end = std::ranges::lower_bound(elements, first + block.strip.rows * columns);
     for (auto element = std::ranges::lower_bound(elements, first); element != end; ++element) {
       const float* const row = block.dense.row((*element - first) / columns);
-      const float* const column = &block.gathered[*element % columns];
+      const Int column = *element % columns;
       SumScale scale = scales[element - elements.begin()];
       for (Int k = 0; k < block.depth; ++k) {
-        const double term = static_cast<double>(row[k]) * column[k * columns];
+        const double term = static_cast<double>(row[k]) * block.gathered.row(k)[column];
         scale.magnitude += std::abs(term);
         scale.squares += term * term;
       }
@@ -137,9 +141,9 @@ void TileSums::add_irregular_term(const Block& block, Int row, Int k, Int column
 /// Adds them one by one, as the reference does, and leaves zeros in their place.
 void TileSums::add_irregular_terms(const Block& block) {
   const Int columns = tile_.columns();
-  for (Int i = 0; i < std::ssize(block.gathered); ++i) {
-    if (!std::isnan(block.gathered[i])) continue;
-    block.gathered[i] = 0;
+  for (Int i = 0; i < std::ssize(block.gathered_copy); ++i) {
+    if (!std::isnan(block.gathered_copy[i])) continue;
+    block.gathered_copy[i] = 0;
     const Int k = i / columns;
     for (Int row = 0; row < block.strip.rows; ++row) {
       if (!std::isnan(block.dense.row(row)[k])) add_irregular_term(block, row, k, i % columns);

@@ -8,7 +8,9 @@
 #include <limits>
 #include <utility>
 
+#include "properties/values/quick_fill.h"
 #include "properties/values/set_elements.h"
+#include "properties/values/split_mix.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck {
@@ -16,18 +18,18 @@ namespace {
 
 constexpr Int block_elements = 512;
 constexpr Int double_bias = 1023;
-constexpr std::uint64_t mix_increment = 0x9E3779B97F4A7C15;
 using Block = std::array<double, block_elements>;
 
-/// A uniform integer below `count`, from the high bits of `random`.
-std::uint64_t below(std::uint64_t count, std::uint64_t random) {
-  __extension__ using Wide = unsigned __int128;
-  return static_cast<std::uint64_t>(Wide{random} * count >> 64);
-}
+using split_mix::below;
 
 /// The same in a form that vector code has.
 std::uint64_t below(std::uint32_t count, std::uint64_t random) {
   return ((random >> 32) * count + ((random & 0xFFFFFFFF) * count >> 32)) >> 32;
+}
+
+bool is_quick(const Fill& fill) {
+  return fill.distribution == Distribution::quick_integers ||
+         fill.distribution == Distribution::quick_reals;
 }
 
 void validate(const Fill& fill) {
@@ -39,6 +41,8 @@ void validate(const Fill& fill) {
           "a fill's range of integers is too wide");
   require(fill.sparsity >= 0 && fill.rarity >= 0 && fill.spread >= 0 && fill.spread <= 1100,
           "a fill's sparsity, rarity or spread is out of range");
+  require(!is_quick(fill) || has_quick_form(fill),
+          "a fill's numbers are out of range for a quick distribution");
 }
 
 /// Elements `first` and on of a recipe that is not literal. `Count` holds each of its counts.
@@ -46,8 +50,8 @@ template <class Count>
 void draw_block(const Fill& fill, Int first, Int count, Block& block) {
   std::array<std::uint64_t, block_elements> random;
   // This is mix(fill.seed, first + i), with one multiplication fewer.
-  std::uint64_t state = fill.seed + first * mix_increment;
-  for (Int i = 0; i < count; ++i, state += mix_increment) random[i] = mix(state, 0);
+  std::uint64_t state = fill.seed + first * split_mix::increment;
+  for (Int i = 0; i < count; ++i, state += split_mix::increment) random[i] = mix(state, 0);
   const double low = fill.low;
   const double range = fill.high - fill.low;
   if (fill.distribution == Distribution::integers) {
@@ -125,18 +129,27 @@ Fill Fill::mixed_with(std::vector<double> choices, Int one_in) const {
   return fill;
 }
 
+Fill Fill::quickened() const {
+  Fill fill = *this;
+  if (!has_quick_form(fill)) return fill;
+  if (distribution == Distribution::integers) fill.distribution = Distribution::quick_integers;
+  if (distribution == Distribution::reals) fill.distribution = Distribution::quick_reals;
+  return fill;
+}
+
 bool Fill::sign_symmetric() const {
-  return distribution == Distribution::reals && low == -high && rarity == 0;
+  return (distribution == Distribution::reals || distribution == Distribution::quick_reals) &&
+         low == -high && rarity == 0;
 }
 
 Tensor materialize(const Fill& fill, const TensorType& type) {
-  Tensor tensor(type);
-  materialize(fill, 0, tensor);
-  return tensor;
+  return Tensor::from_parts(type, [&](Int first, Tensor& part) { materialize(fill, first, part); });
 }
 
 void materialize(const Fill& fill, Int first, Tensor& part) {
-  if (part.size() > 0) validate(fill);
+  if (part.size() == 0) return;
+  validate(fill);
+  if (is_quick(fill)) return draw_quickly(fill, first, part);
   Block block;
   for (Int done = 0; done < part.size(); done += block_elements) {
     const Int count = std::min(block_elements, part.size() - done);
@@ -145,12 +158,8 @@ void materialize(const Fill& fill, Int first, Tensor& part) {
   }
 }
 
-// SplitMix64 (Steele, Lea and Flood, 2014), with the counter in place of its running state.
 std::uint64_t mix(std::uint64_t seed, std::uint64_t counter) {
-  std::uint64_t z = seed + (counter + 1) * mix_increment;
-  z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;
-  z = (z ^ (z >> 27)) * 0x94D049BB133111EB;
-  return z ^ (z >> 31);
+  return split_mix::scrambled(seed + (counter + 1) * split_mix::increment);
 }
 
 std::vector<double> special_values(DType type, const Numerics& numerics) {

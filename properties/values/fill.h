@@ -21,8 +21,13 @@ enum class Distribution {
   literal,   ///< `values`, repeated as often as needed.
   integers,  ///< `step` times a uniform integer from `low` to `high`.
   reals,     ///< Uniform from `low` to `high`, divided by 2^k for a uniform k up to `spread`.
+  // The same from 32 random bits for each element and in f32, which is several times as fast.
+  quick_integers,
+  quick_reals,
 };
-constexpr const char* spellings(Distribution) { return "literal integers reals"; }
+constexpr const char* spellings(Distribution) {
+  return "literal integers reals quick_integers quick_reals";
+}
 
 /// A recipe for the elements of a tensor of any shape. Element i depends on the recipe and i alone.
 struct Fill {
@@ -43,6 +48,9 @@ struct Fill {
   static Fill reals(std::uint64_t seed, double low, double high, Int spread = 0);
   /// This fill with one element in `one_in` replaced by one of `choices`.
   Fill mixed_with(std::vector<double> choices, Int one_in) const;
+
+  /// The quick recipe that draws like this one, or this one if there is none. Its elements differ.
+  Fill quickened() const;
 
   /// Independent draws, each as likely as its negative.
   bool sign_symmetric() const;

@@ -1,15 +1,10 @@
 #include "properties/workers/guarded_call.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstring>
-#include <numeric>
 
 #include "properties/workers/request.h"
 #include "support/float_environment.h"
-#include "support/prefetch.h"
-#include "support/vector_code.h"
 
 namespace tensorcheck {
 namespace {
@@ -17,32 +12,6 @@ namespace {
 /// What an output holds before the call: NaN, or an integer that few results are.
 std::byte poison_for(DType dtype) {
   return is_float(dtype) ? GuardedMemory::poison : std::byte{0x5B};
-}
-
-/// Each step is one-to-one, so a change within one word always shows; others are missed as rarely
-/// as two random 64-bit numbers are equal.
-TENSORCHECK_VECTOR_CODE
-std::uint64_t checksum(std::span<const std::byte> bytes) {
-  const auto step = [](std::uint64_t state, std::uint64_t word) {
-    state = (state ^ word) * 0x9E3779B97F4A7C15;
-    return state ^ state >> 29;
-  };
-  std::array<std::uint64_t, 32> lanes{};
-  const auto absorb = [&](const std::byte* words) {
-    for (std::size_t i = 0; i < lanes.size(); ++i) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, words + i * sizeof word, sizeof word);
-      lanes[i] = step(lanes[i], word);
-    }
-  };
-  for (; bytes.size() >= sizeof lanes; bytes = bytes.subspan(sizeof lanes)) {
-    prefetch(bytes, prefetch_bytes, sizeof lanes);
-    absorb(bytes.data());
-  }
-  std::array<std::byte, sizeof lanes> rest{};
-  std::ranges::copy(bytes, rest.begin());
-  absorb(rest.data());
-  return std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0}, step);
 }
 
 bool all_are(std::span<const std::byte> bytes, std::byte value) {
@@ -70,7 +39,7 @@ struct Placed {
   Buffer buffer;
   std::span<std::byte> bytes;
   bool written = false;
-  std::uint64_t checksum = 0;  ///< Of an input.
+  const InputWatch* watch = nullptr;  ///< Unless it is written.
 };
 
 Placed place(const Argument& argument, const Placement& placement, bool written, const Input& input,
@@ -93,14 +62,13 @@ Placed place(const Argument& argument, const Placement& placement, bool written,
   } else {
     placed.buffer.fill(poison_for(argument.type.dtype));
   }
-  if (!written) placed.checksum = checksum(bytes);
+  if (!written) placed.watch = &memory.watch_last();
   return placed;
 }
 
 /// Overwrites the elements of an output, to see what else has changed.
 std::string damage_to(const Placed& placed, const std::string& name) {
-  if (!placed.written)
-    return checksum(placed.bytes) == placed.checksum ? "" : "changed its input " + name;
+  if (!placed.written) return placed.watch->changed() ? "changed its input " + name : "";
   const Buffer whole = with_padding(placed.buffer);
   if (whole.type != placed.buffer.type) {
     placed.buffer.fill(std::byte{0});

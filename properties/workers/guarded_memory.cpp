@@ -89,6 +89,20 @@ std::byte* GuardedMemory::allocate(const std::string& name, std::size_t bytes) {
   return buffer.data();
 }
 
+const InputWatch& GuardedMemory::watch_last() {
+  Allocation& input = live_.back();
+  const bool protects = protects_inputs_ && input.buffer.size() > least_usable_bytes;
+  input.watch = std::make_unique<InputWatch>(
+      input.buffer, protects ? input.region.usable : std::span<std::byte>());
+  return *input.watch;
+}
+
+bool GuardedMemory::admits(const void* address) const {
+  return std::ranges::any_of(live_, [&](const Allocation& allocation) {
+    return allocation.watch && allocation.watch->admits(address);
+  });
+}
+
 std::string GuardedMemory::damage() const {
   for (const Allocation& allocation : live_) {
     const auto changed = [&](std::byte value) { return value != allocation.pattern; };
@@ -118,6 +132,7 @@ const std::string* GuardedMemory::describe_fault(const void* address) const {
 
 void GuardedMemory::release() {
   for (Allocation& allocation : live_) {
+    allocation.watch.reset();
     const std::size_t touched = allocation.region.touched;
     if (spare_bytes_ + touched > most_spare_bytes) continue;
     spare_bytes_ += touched;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "optimized/backend.h"
+#include "properties/workers/input_watch.h"
 
 namespace tensorcheck {
 
@@ -26,6 +27,14 @@ class GuardedMemory : public Workspace {
   std::byte* allocate(const std::string& name, std::size_t bytes) override;
   /// Its surroundings start as `pattern`, and the caller must fill the buffer itself.
   std::span<std::byte> allocate(const std::string& name, std::size_t bytes, std::byte pattern);
+
+  /// Takes the buffer that was allocated last for an input, which must keep what it holds now. The
+  /// watch ends with the buffer.
+  const InputWatch& watch_last();
+  /// From now on large inputs are read-only at first. Each fault must be shown to `admits`.
+  void protect_inputs() { protects_inputs_ = true; }
+  /// Whether to try again an access that has failed at `address`. Safe in a signal handler.
+  bool admits(const void* address) const;
 
   /// Which pattern has changed, or "".
   std::string damage() const;
@@ -57,6 +66,7 @@ class GuardedMemory : public Workspace {
     std::string name;
     std::string fault_before;
     std::string fault_after;
+    std::unique_ptr<InputWatch> watch;
   };
 
   Region region_for(std::size_t bytes);
@@ -64,6 +74,7 @@ class GuardedMemory : public Workspace {
   std::vector<Allocation> live_;
   std::multimap<std::size_t, Region> spare_;  ///< By `touched`.
   std::size_t spare_bytes_ = 0;
+  bool protects_inputs_ = false;
 };
 
 }  // namespace tensorcheck

@@ -32,6 +32,7 @@ void die_of(int signal) {
 /// Tells a touched guard from any other crash, which takes its usual course.
 void on_fault(int signal, siginfo_t* info, void*) {
   static std::atomic_flag reporting;
+  if (memory.admits(info->si_addr)) return;
   const std::string* const description = memory.describe_fault(info->si_addr);
   if (description == nullptr) {
     die_of(signal);
@@ -154,7 +155,7 @@ void answer_all(Backend& backend) {
 
 }  // namespace
 
-int serve(Backend& backend) noexcept {
+int serve(Backend& backend, LargeInputs large_inputs) noexcept {
   struct stat socket{};
   if (fstat(worker_socket, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
     std::fputs("This is a worker of tensorcheck, which starts it when it is needed.\n", stderr);
@@ -162,6 +163,7 @@ int serve(Backend& backend) noexcept {
   }
   try {
     prepare_process();
+    if (large_inputs == LargeInputs::read_only) memory.protect_inputs();
     answer_all(backend);
   } catch (const ChannelClosed&) {
     end_with_parent();

@@ -28,7 +28,7 @@ void store(std::vector<std::byte>& bytes, Int i, T value) {
 }
 
 /// A large block comes fresh from the system, where small pages take most of the time to fill it.
-std::vector<std::byte> zeros(std::size_t count) {
+std::vector<std::byte> room_for(std::size_t count) {
   constexpr std::size_t huge_page = std::size_t{1} << 21;
   require_memory(static_cast<double>(count));
   std::vector<std::byte> bytes;
@@ -37,6 +37,11 @@ std::vector<std::byte> zeros(std::size_t count) {
   if (std::size_t room = count;
       count >= 16 * huge_page && std::align(huge_page, huge_page, start, room) != nullptr)
     madvise(start, room / huge_page * huge_page, MADV_HUGEPAGE);
+  return bytes;
+}
+
+std::vector<std::byte> zeros(std::size_t count) {
+  std::vector<std::byte> bytes = room_for(count);
   bytes.resize(count);
   return bytes;
 }
@@ -57,6 +62,27 @@ Tensor::Tensor(TensorType type, const std::vector<double>& values) : Tensor(std:
     throw ShapeError(std::to_string(values.size()) + " values do not fill " + to_string(type_));
   }
   for (Int i = 0; i < size_; ++i) set(i, values[i]);
+}
+
+Tensor Tensor::from_parts(TensorType type,
+                          const std::function<void(Int first, Tensor& part)>& produce) {
+  constexpr Int part_elements = 1 << 12;
+  Tensor whole;
+  whole.size_ = allocatable_count(type.shape);
+  whole.type_ = std::move(type);
+  if (whole.size_ > part_elements) whole.bytes_ = room_for(whole.size_ * byte_size(whole.dtype()));
+  Tensor part;
+  for (Int first = 0; first < whole.size_; first += part.size_) {
+    if (const Int size = std::min(part_elements, whole.size_ - first); size != part.size_)
+      part = Tensor(TensorType{whole.dtype(), {size}});
+    produce(first, part);
+    if (part.size_ == whole.size_) {
+      whole.bytes_.swap(part.bytes_);
+    } else {
+      whole.bytes_.insert(whole.bytes_.end(), part.bytes_.begin(), part.bytes_.end());
+    }
+  }
+  return whole;
 }
 
 double Tensor::at(Int i) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,6 +28,10 @@ class Tensor {
   explicit Tensor(TensorType type);
   /// `values`, each rounded to the type. Throws ShapeError unless the count fits.
   Tensor(TensorType type, const std::vector<double>& values);
+  /// Passes over memory once: `produce` sets all of `part`, which has one dimension and stays in
+  /// the cache, to the elements from `first` on. The parts come in order.
+  static Tensor from_parts(TensorType type,
+                           const std::function<void(Int first, Tensor& part)>& produce);
 
   const TensorType& type() const { return type_; }
   DType dtype() const { return type_.dtype; }

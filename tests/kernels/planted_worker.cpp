@@ -139,5 +139,5 @@ class Planted : public Backend {
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   tensorcheck::Planted backend(tensorcheck::fault_named(argv[1]));
-  return tensorcheck::serve(backend);
+  return tensorcheck::serve(backend, tensorcheck::LargeInputs::read_only);
 }

@@ -1,0 +1,23 @@
+#pragma once
+
+// SplitMix64 (Steele, Lea and Flood, 2014), in pieces that vector code can take in.
+
+#include <cstdint>
+
+namespace tensorcheck::split_mix {
+
+inline constexpr std::uint64_t increment = 0x9E3779B97F4A7C15;
+
+inline std::uint64_t scrambled(std::uint64_t state) {
+  state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9;
+  state = (state ^ (state >> 27)) * 0x94D049BB133111EB;
+  return state ^ (state >> 31);
+}
+
+/// A uniform integer below `count`, from the high bits of `random`.
+inline std::uint64_t below(std::uint64_t count, std::uint64_t random) {
+  __extension__ using Wide = unsigned __int128;
+  return static_cast<std::uint64_t>(Wide{random} * count >> 64);
+}
+
+}  // namespace tensorcheck::split_mix
