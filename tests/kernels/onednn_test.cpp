@@ -85,6 +85,20 @@ TEST_P(OneDnn, RunsMoreThanItsFirstImplementation) {
   }
 }
 
+TEST_P(OneDnn, KeepsAKernelOnlyForTheSameProblem) {
+  for (const char* line : {"--conv --attr-post-ops=relu:0.5 ic16oc16ih5kh3",
+                           "--conv --attr-post-ops=relu:0.25 ic16oc16ih5kh3"}) {
+    KernelCase test{.problem = *benchdnn::read(line, "", std::nullopt).at(0).problem};
+    for (const Int threads : {1, 3}) {
+      test.execution.threads = threads;
+      for (const ValueFamily family : {ValueFamily::exact, ValueFamily::real}) {
+        plan_values(test, family, threads);
+        EXPECT_EQ(checker.check(test).status, Status::passed) << line;
+      }
+    }
+  }
+}
+
 TEST_P(OneDnn, StillHasItsKnownFaultsUpToAvx2) {
   if (!has("avx2")) GTEST_SKIP() << "the CPU lacks AVX2";
   const Result result =

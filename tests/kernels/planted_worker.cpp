@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <thread>
 
 #include "optimized/eigen/backend.h"
 #include "properties/workers/serve.h"
@@ -74,6 +75,21 @@ Fault fault_named(const std::string& name) {
        [](const Call& call) {
          if (!call.problem.in_place && call.channels() > 0) call.source.data[0] ^= std::byte{1};
        }},
+      {"change_input_on_threads",
+       [](const Call& call) {
+         std::vector<std::jthread> threads;
+         for (Int i = 0; i < 4; ++i)
+           threads.emplace_back([&call, i] { call.source.data[i * 5000] ^= std::byte{1}; });
+       }},
+      {"restore_input",
+       [](const Call& call) {
+         volatile std::byte* const first = call.source.data;
+         const std::byte kept = *first;
+         *first = ~kept;
+         *first = kept;
+       }},
+      {"write_before_input", [](const Call& call) { call.source.data[-1] ^= std::byte{1}; }},
+      {"jump_into_input", [](const Call& call) { std::bit_cast<void (*)()>(call.source.data)(); }},
       {"crash",
        [](const Call& call) {
          if (call.channels() >= 5) std::raise(SIGSEGV);

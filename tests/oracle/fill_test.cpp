@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <utility>
 
 namespace tensorcheck {
 namespace {
@@ -26,6 +27,66 @@ double element(const Fill& fill, Int i) {
   const double uniform =
       fill.low + (fill.high - fill.low) * static_cast<double>(random >> 11) * 0x1p-53;
   return std::ldexp(uniform, -static_cast<int>(below(fill.spread + 1, mix(random, 4))));
+}
+
+std::uint32_t word(std::uint64_t seed, Int i) {
+  return static_cast<std::uint32_t>(mix(seed, i / 2) >> (32 * (i % 2)));
+}
+
+/// The same for the quick distributions.
+double quick_element(const Fill& fill, Int i) {
+  for (Int k = 7; fill.rarity != 0 && k >= 0; --k) {
+    const Int stretch = 8 * fill.rarity;
+    const std::uint64_t random = mix(mix(~fill.seed, 1), i / stretch * 8 + k);
+    if (std::cmp_equal(below(stretch, random), i % stretch))
+      return fill.values[below(fill.values.size(), mix(random, 0))];
+  }
+  const std::uint32_t random = word(fill.seed, i);
+  const auto f32 = [](auto number) { return static_cast<float>(number); };
+  if (fill.distribution == Distribution::quick_integers) {
+    const auto count = static_cast<std::uint32_t>(fill.high - fill.low) + 1;
+    return (f32(fill.low) + f32((random >> 16) * count >> 16)) * f32(fill.step);
+  }
+  const float uniform =
+      fill.low == -fill.high
+          ? f32(static_cast<std::int32_t>(random | 1)) * f32(fill.high * 0x1p-31)
+          : f32(fill.low) + f32(random >> 1 | 1) * f32((fill.high - fill.low) * 0x1p-31);
+  const Int shift = (word(mix(~fill.seed, 0), i) >> 16) * (fill.spread + 1) >> 16;
+  return std::ldexp(uniform, -static_cast<int>(shift));
+}
+
+TEST(Fill, QuickVectorCodeGivesTheBitsOfTheDefinitionFromAnyElementOn) {
+  for (const DType dtype : every<DType>()) {
+    const std::vector<double> special = special_values(is_float(dtype) ? dtype : DType::f32, {});
+    for (const Fill& slow :
+         {Fill::integers(1, -7, 7), Fill::integers(2, 0, 255), Fill::integers(3, -32, 32, 0.1),
+          Fill::reals(4, -2, 2), Fill::reals(5, -100, 100, 64), Fill::reals(6, 0.9, 1.1),
+          Fill::reals(7, 0, 0x1p-20, 64), Fill::reals(8, 0, 1).mixed_with(special, 16),
+          Fill::integers(9, -1, 1).mixed_with({4, 5}, 577)}) {
+      const Fill fill = slow.quickened();
+      ASSERT_NE(fill.distribution, slow.distribution) << fill.seed;
+      for (const Int first : {0, 1, 4615}) {
+        Tensor expected(TensorType{dtype, {5001}});
+        Tensor drawn = expected;
+        for (Int i = 0; i < expected.size(); ++i) expected.set(i, quick_element(fill, first + i));
+        materialize(fill, first, drawn);
+        EXPECT_TRUE(drawn == expected) << name(dtype) << ", seed " << fill.seed << ", " << first;
+      }
+    }
+  }
+}
+
+TEST(Fill, NumbersThatF32CouldSpoilHaveNoQuickForm) {
+  Fill sparse = Fill::integers(1, -1, 1);
+  sparse.sparsity = 3;
+  for (Fill fill : {sparse, Fill::integers(2, 0, 256), Fill::integers(3, 0, 1, 0x1p-21),
+                    Fill::reals(4, 0, 1, 65), Fill::reals(5, -1e39, 1e39),
+                    Fill::reals(6, 0, 1).mixed_with({2}, 15)}) {
+    EXPECT_EQ(fill.quickened(), fill) << fill.seed;
+    fill.distribution = fill.distribution == Distribution::reals ? Distribution::quick_reals
+                                                                 : Distribution::quick_integers;
+    EXPECT_THROW(materialize(fill, {DType::f32, {1}}), Error) << fill.seed;
+  }
 }
 
 TEST(Fill, VectorCodeGivesTheBitsOfTheDefinition) {

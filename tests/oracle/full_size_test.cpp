@@ -52,8 +52,14 @@ TEST(FullSize, LostPrecisionWithinTheWorstCaseIsFound) {
   }
 }
 
+// As with a small input, which is never read-only.
+TEST(FullSize, AnInputThatIsPutBackCountsAsUnchanged) {
+  EXPECT_EQ(check_on("restore_input", layer(ValueFamily::exact)).status, Status::passed);
+}
+
 TEST(FullSize, StrayWritesAreFound) {
-  for (const char* fault : {"write_before", "write_after", "change_input"}) {
+  for (const char* fault : {"write_before", "write_after", "change_input",
+                            "change_input_on_threads", "write_before_input", "jump_into_input"}) {
     const Outcome outcome = check_on(fault, layer(ValueFamily::exact));
     ASSERT_EQ(outcome.failures.size(), 1) << fault;
     EXPECT_EQ(outcome.failures[0].verdict, Verdict::memory) << fault;

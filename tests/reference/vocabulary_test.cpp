@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <limits>
+#include <map>
+#include <numeric>
 
 #include "properties/values/fill.h"
 #include "reference/vocabulary/problem.h"
@@ -55,6 +57,18 @@ TEST(Tensor, RefusesSizesPastTheLimits) {
   EXPECT_THROW(Tensor({DType::f32, {2, -1}}), ShapeError);
 }
 
+TEST(Tensor, IsPutTogetherFromParts) {
+  for (const Int size : {0, 5, 4096, 4097, 10'000}) {
+    Values counted(size);
+    std::iota(counted.begin(), counted.end(), 0);
+    const TensorType type{DType::s32, {1, size}};
+    const Tensor whole = Tensor::from_parts(type, [](Int first, Tensor& part) {
+      for (Int i = 0; i < part.size(); ++i) part.set(i, static_cast<double>(first + i));
+    });
+    EXPECT_TRUE(whole == Tensor(type, counted)) << size;
+  }
+}
+
 TEST(Layout, PlacesPermutedBlockedAndPaddedTensors) {
   EXPECT_EQ(Layout::from_tag("axb", 3).place({1, 2, 3}).offsets({1, 2, 3}),
             (Index{0, 2, 4, 1, 3, 5}));
@@ -103,6 +117,24 @@ TEST(Fill, NeverChangesItsValues) {
   Fill sparse = Fill::integers(7, 1, 9).mixed_with({100, 200}, 3);
   sparse.sparsity = 2;
   EXPECT_EQ(materialize(sparse, {DType::f64, {8}}).values(), (Values{0, 0, 9, 100, 5, 100, 5, 3}));
+}
+
+TEST(Fill, NeverChangesItsQuickValues) {
+  const TensorType type{DType::f32, {4}};
+  EXPECT_EQ(materialize(Fill::integers(7, -9, 9, 0.5).quickened(), type).values(),
+            (Values{-1.5, -1.0, 4.5, -4.5}));
+  EXPECT_EQ(materialize(Fill::reals(7, -2, 2, 12).quickened(), type).values(),
+            (Values{0x1.64c838p-7, 0x1.8f2f88p-9, -0x1.78733cp-15, 0x1.130f36p-11}));
+  EXPECT_EQ(materialize(Fill::reals(7, 1, 4).quickened(), type).values(),
+            (Values{0x1.05cb14p+1, 0x1.15b1d4p+1, 0x1.ee5a98p+1, 0x1.0ce4b6p+0}));
+  Values rare(128);
+  for (const auto& [i, value] : std::map<Int, double>{
+           {21, 200}, {22, 100}, {35, 100}, {66, 200}, {71, 200}, {79, 100}, {93, 200}, {119, 200}})
+    rare[i] = value;
+  EXPECT_EQ(materialize(Fill::integers(7, 0, 0).mixed_with({100, 200}, 16).quickened(),
+                        {DType::f32, {128}})
+                .values(),
+            rare);
 }
 
 }  // namespace
