@@ -85,7 +85,7 @@ TEST(Fill, NumbersThatF32CouldSpoilHaveNoQuickForm) {
     EXPECT_EQ(fill.quickened(), fill) << fill.seed;
     fill.distribution = fill.distribution == Distribution::reals ? Distribution::quick_reals
                                                                  : Distribution::quick_integers;
-    EXPECT_THROW(materialize(fill, {DType::f32, {1}}), Error) << fill.seed;
+    EXPECT_THROW(materialize(fill, {DType::f32, {1}}), InputError) << fill.seed;
   }
 }
 
