@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "support/vector_code.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -36,59 +38,89 @@ constexpr Int cached_elements = 1 << 13;
 
 enum class Direction { scatter, gather };
 
+/// Elements of four bytes are transposed in squares of this side.
+constexpr Int side = 8;
 using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+using Line [[gnu::vector_size(32)]] = std::uint32_t;
 
-/// Transposes a square of four by four elements of four bytes.
-void transpose(const std::array<std::byte*, 4>& from, const std::array<std::byte*, 4>& to) {
-  const auto load = [&](std::size_t i) {
-    Quad quad;
-    std::memcpy(&quad, from[i], sizeof quad);
-    return quad;
-  };
-  const auto store = [&](std::size_t i, Quad quad) { std::memcpy(to[i], &quad, sizeof quad); };
-  const Quad front = __builtin_shufflevector(load(0), load(1), 0, 4, 1, 5);
-  const Quad back = __builtin_shufflevector(load(0), load(1), 2, 6, 3, 7);
-  const Quad lower_front = __builtin_shufflevector(load(2), load(3), 0, 4, 1, 5);
-  const Quad lower_back = __builtin_shufflevector(load(2), load(3), 2, 6, 3, 7);
-  store(0, __builtin_shufflevector(front, lower_front, 0, 1, 4, 5));
-  store(1, __builtin_shufflevector(front, lower_front, 2, 3, 6, 7));
-  store(2, __builtin_shufflevector(back, lower_back, 0, 1, 4, 5));
-  store(3, __builtin_shufflevector(back, lower_back, 2, 3, 6, 7));
+/// `from(i)` and `to(i)` give where line i of the square starts.
+template <class From, class To>
+void transpose(From from, To to) {
+  // Loads can place the halves, which leaves only the cheap shuffles within a half.
+#pragma GCC unroll 2
+  for (Int half = 0; half < 2; ++half) {
+    std::array<Line, 4> in;
+#pragma GCC unroll 4
+    for (Int i = 0; i < 4; ++i) {
+      Quad upper;
+      Quad lower;
+      std::memcpy(&upper, from(i) + half * sizeof(Quad), sizeof(Quad));
+      std::memcpy(&lower, from(i + 4) + half * sizeof(Quad), sizeof(Quad));
+      in[i] = __builtin_shufflevector(upper, lower, 0, 1, 2, 3, 4, 5, 6, 7);
+    }
+#pragma GCC unroll 2
+    for (Int round = 0; round < 2; ++round) {
+      in = {__builtin_shufflevector(in[0], in[2], 0, 8, 1, 9, 4, 12, 5, 13),
+            __builtin_shufflevector(in[0], in[2], 2, 10, 3, 11, 6, 14, 7, 15),
+            __builtin_shufflevector(in[1], in[3], 0, 8, 1, 9, 4, 12, 5, 13),
+            __builtin_shufflevector(in[1], in[3], 2, 10, 3, 11, 6, 14, 7, 15)};
+    }
+#pragma GCC unroll 4
+    for (Int i = 0; i < 4; ++i) {
+      const Line line = in[i];
+      std::memcpy(to(4 * half + i), &line, sizeof line);
+    }
+  }
+}
+
+/// Copies `height` rows of four-byte elements, which lie side by side from `buffer` on. There must
+/// be at least `side` rows and columns; the last squares overlap the ones before them.
+template <Direction Way>
+void copy_squares(Int height, std::span<const Int> columns, std::byte* buffer, std::byte* dense) {
+  constexpr Int bytes = 4;
+  constexpr Int ahead = 4 * side;
+  const Int width = std::ssize(columns);
+  for (Int j = 0; j < width; j += side) {
+    const Int left = std::min(j, width - side);
+    for (Int next = j + ahead; next < std::min(j + ahead + side, width); next += height > side ? 1 : 2)
+      __builtin_prefetch(buffer + columns[next] * bytes);
+    for (Int i = 0; i < height; i += side) {
+      const Int top = std::min(i, height - side);
+      const auto placed = [&](Int k) { return buffer + (top + columns[left + k]) * bytes; };
+      const auto plain = [&](Int k) { return dense + ((top + k) * width + left) * bytes; };
+      Way == Direction::scatter ? transpose(plain, placed) : transpose(placed, plain);
+    }
+  }
+}
+
+TENSORCHECK_VECTOR_CODE
+void copy_squares(Direction way, Int height, std::span<const Int> columns, std::byte* buffer,
+                  std::byte* dense) {
+  way == Direction::scatter ? copy_squares<Direction::scatter>(height, columns, buffer, dense)
+                            : copy_squares<Direction::gather>(height, columns, buffer, dense);
+}
+
+/// How many of the first rows lie side by side, up to a band.
+Int adjacent_rows(std::span<const Int> rows) {
+  Int count = 1;
+  while (count < std::min(band, std::ssize(rows)) && rows[count] == rows[0] + count) ++count;
+  return count;
 }
 
 /// Copies every element of `Bytes` bytes between the buffer and row-major order.
 template <Direction Way, Int Bytes>
-[[gnu::flatten]] void copy_elements(std::span<const Int> row_offsets, std::span<const Int> columns,
-                                    std::byte* buffer, std::byte* dense) {
-  const Int height = std::ssize(row_offsets);
+void copy_elements(std::span<const Int> rows, std::span<const Int> columns, std::byte* buffer,
+                   std::byte* dense) {
   const Int width = std::ssize(columns);
-  const Int* const rows = row_offsets.data();
-  for (Int top = 0; top < height; top += band) {
-    const Int bottom = std::min(top + band, height);
-    const bool contiguous = std::adjacent_find(rows + top, rows + bottom, [](Int a, Int b) {
-                              return b != a + 1;
-                            }) == rows + bottom;
-    Int j = 0;
-    // Whole cache lines of four rows at a time: those of all rows may share one set of the cache.
-    while (Bytes == 4 && contiguous && (bottom - top) % 4 == 0 && j + 4 <= width) {
-      const Int end = j + std::min(band, (width - j) / 4 * 4);
-      for (Int next = end; next < std::min(end + band, width); ++next)
-        __builtin_prefetch(buffer + (rows[top] + columns[next]) * Bytes);
-      for (Int i = top; i < bottom; i += 4) {
-        for (Int left = j; left < end; left += 4) {
-          const auto placed_at = [&](Int k) {
-            return buffer + (rows[i] + columns[left + k]) * Bytes;
-          };
-          const auto plain_at = [&](Int k) { return dense + ((i + k) * width + left) * Bytes; };
-          const std::array placed{placed_at(0), placed_at(1), placed_at(2), placed_at(3)};
-          const std::array plain{plain_at(0), plain_at(1), plain_at(2), plain_at(3)};
-          Way == Direction::scatter ? transpose(plain, placed) : transpose(placed, plain);
-        }
-      }
-      j = end;
+  for (Int height = 0; !rows.empty(); rows = rows.subspan(height), dense += height * width * Bytes) {
+    height = adjacent_rows(rows);
+    if (Bytes == 4 && height >= side && width >= side) {
+      copy_squares(Way, height, columns, buffer + rows[0] * Bytes, dense);
+      continue;
     }
-    for (; j < width; ++j) {
-      for (Int i = top; i < bottom; ++i) {
+    height = std::min(band, std::ssize(rows));
+    for (Int j = 0; j < width; ++j) {
+      for (Int i = 0; i < height; ++i) {
         std::byte* const placed = buffer + (rows[i] + columns[j]) * Bytes;
         std::byte* const plain = dense + (i * width + j) * Bytes;
         Way == Direction::scatter ? std::memcpy(placed, plain, Bytes)
@@ -145,7 +177,8 @@ void Buffer::scatter(const std::function<void(Int first, Tensor& part)>& produce
   const bool row_major = is_row_major(*this);
   const Grid grid = row_major ? Grid{.columns = {0}} : grid_of(type.shape, placement);
   const Int width = std::ssize(grid.columns);
-  const Int step = std::max<Int>(cached_elements / (band * width), 1) * band * width;
+  const Int height = !row_major && adjacent_rows(grid.rows) == side ? side : band;
+  const Int step = std::max<Int>(cached_elements / (height * width), 1) * height * width;
   Tensor part;
   for (Int first = 0; first < count; first += step) {
     const Int size = std::min(step, count - first);

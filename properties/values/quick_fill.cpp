@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstring>
+#include <span>
 
 #include "properties/values/set_elements.h"
 #include "properties/values/split_mix.h"
@@ -13,63 +13,83 @@
 namespace tensorcheck {
 namespace {
 
-constexpr Int block_elements = 1024;
+constexpr Int block_elements = 256;
 constexpr std::uint32_t float_bias = 127;
 /// Elements are replaced in stretches that have this many each. So many leave about as many sums
 /// without one as independent draws would.
 constexpr Int replaced_in_stretch = 8;
 
-/// Word i of a stream is the low half of mix(seed, i / 2) for an even i, and else the high half.
-class Words {
- public:
-  Words(std::uint64_t seed, Int first, Int count) : skipped_(first % 2) {
-    std::uint64_t state = seed + first / 2 * split_mix::increment;
-    for (Int i = 0, pairs = (skipped_ + count + 1) / 2; i < pairs; ++i) {
-      state += split_mix::increment;
-      std::uint64_t pair = split_mix::scrambled(state);
-      if constexpr (std::endian::native == std::endian::big) pair = std::rotl(pair, 32);
-      std::memcpy(&words_[2 * i], &pair, sizeof pair);
-    }
-  }
-
-  std::uint32_t operator[](Int i) const { return words_[skipped_ + i]; }
-
- private:
-  Int skipped_;
-  alignas(64) std::array<std::uint32_t, block_elements + 2> words_;
-};
-
-/// Nearly uniform for a `count` well below 2^16.
-std::int32_t roughly_below(std::uint32_t count, std::uint32_t word) {
-  return static_cast<std::int32_t>((word >> 16) * count >> 16);
+/// Word `j` of the block that has this key. Vector units multiply 32 bits much faster than 64. The
+/// shifts and multipliers are those of the least biased hash that Wellons's Hash Prospector lists.
+std::uint32_t word(std::uint64_t key, std::uint32_t j) {
+  std::uint32_t x = static_cast<std::uint32_t>(key) + j * 0x9E3779B9;
+  x = (x ^ x >> 16) * 0x21F0AAAD;
+  x = ((x ^ x >> 15) + static_cast<std::uint32_t>(key >> 32)) * 0x735A2D97;
+  return x ^ x >> 15;
 }
 
-TENSORCHECK_VECTOR_CODE
-void draw_block(const Fill& fill, Int first, Int count, float* __restrict to) {
-  const Words words(fill.seed, first, count);
+/// Calls `use` with each position of a block and a nearly uniform integer below `count`, which is
+/// well below 2^16. One word serves two positions.
+template <class Use>
+void for_each_small_draw(std::uint64_t key, std::uint32_t count, Use use) {
+  constexpr std::uint32_t half = block_elements / 2;
+  for (std::uint32_t j = 0; j < half; ++j) {
+    const std::uint32_t both = word(key, j);
+    use(j, static_cast<std::int32_t>((both & 0xFFFF) * count >> 16));
+    use(j + half, static_cast<std::int32_t>((both >> 16) * count >> 16));
+  }
+}
+
+void draw_block(const Fill& fill, Int block, float* __restrict to) {
+  const std::uint64_t key = mix(fill.seed, block);
   const auto low = static_cast<float>(fill.low);
   if (fill.distribution == Distribution::quick_integers) {
-    const std::uint32_t choices = static_cast<std::uint32_t>(fill.high - fill.low) + 1;
     const auto step = static_cast<float>(fill.step);
-    for (Int i = 0; i < count; ++i)
-      to[i] = (low + static_cast<float>(roughly_below(choices, words[i]))) * step;
+    for_each_small_draw(
+        key, static_cast<std::uint32_t>(fill.high - fill.low) + 1,
+        [&](Int j, std::int32_t choice) { to[j] = (low + static_cast<float>(choice)) * step; });
     return;
   }
   // Counting from zero keeps the mantissas of small numbers full. Odd counts are symmetric.
   if (fill.low == -fill.high) {
     const auto unit = static_cast<float>(fill.high * 0x1p-31);
-    for (Int i = 0; i < count; ++i)
-      to[i] = static_cast<float>(static_cast<std::int32_t>(words[i] | 1)) * unit;
+    for (std::uint32_t j = 0; j < block_elements; ++j)
+      to[j] = static_cast<float>(static_cast<std::int32_t>(word(key, j) | 1)) * unit;
   } else {
     const auto unit = static_cast<float>((fill.high - fill.low) * 0x1p-31);
-    for (Int i = 0; i < count; ++i)
-      to[i] = low + static_cast<float>(static_cast<std::int32_t>(words[i] >> 1 | 1)) * unit;
+    for (std::uint32_t j = 0; j < block_elements; ++j)
+      to[j] = low + static_cast<float>(static_cast<std::int32_t>(word(key, j) >> 1 | 1)) * unit;
   }
   if (fill.spread == 0) return;
-  const Words shifts(mix(~fill.seed, 0), first, count);
-  const auto choices = static_cast<std::uint32_t>(fill.spread + 1);
-  for (Int i = 0; i < count; ++i)
-    to[i] *= std::bit_cast<float>((float_bias - roughly_below(choices, shifts[i])) << 23);
+  for_each_small_draw(mix(key, 0), fill.spread + 1, [&](Int j, std::int32_t shift) {
+    to[j] *= std::bit_cast<float>((float_bias - shift) << 23);
+  });
+}
+
+TENSORCHECK_VECTOR_CODE
+void draw_floats(const Fill& fill, Int first, std::span<float> to) {
+  while (!to.empty()) {
+    const Int skipped = first % block_elements;
+    const Int count = std::min(block_elements - skipped, std::ssize(to));
+    std::array<float, block_elements> spare;
+    const bool whole = count == block_elements;
+    draw_block(fill, first / block_elements, whole ? to.data() : spare.data());
+    if (!whole) std::copy_n(&spare[skipped], count, to.begin());
+    first += count;
+    to = to.subspan(count);
+  }
+}
+
+void draw_converted(const Fill& fill, Int first, Tensor& part) {
+  constexpr Int step = 8 * block_elements;
+  for (Int done = 0; done < part.size(); done += step) {
+    const Int count = std::min(step, part.size() - done);
+    std::array<float, step> drawn;
+    draw_floats(fill, first + done, std::span(drawn).first(count));
+    std::array<double, step> widened;
+    std::copy_n(drawn.begin(), count, widened.begin());
+    set_elements(part, done, std::span(widened).first(count));
+  }
 }
 
 void replace_rare_elements(const Fill& fill, Int first, Tensor& part) {
@@ -100,17 +120,10 @@ bool has_quick_form(const Fill& fill) {
 }
 
 void draw_quickly(const Fill& fill, Int first, Tensor& part) {
-  for (Int done = 0; done < part.size(); done += block_elements) {
-    const Int count = std::min(block_elements, part.size() - done);
-    if (part.dtype() == DType::f32) {
-      draw_block(fill, first + done, count, reinterpret_cast<float*>(part.bytes().data()) + done);
-      continue;
-    }
-    std::array<float, block_elements> drawn;
-    draw_block(fill, first + done, count, drawn.data());
-    std::array<double, block_elements> widened;
-    std::copy_n(drawn.begin(), count, widened.begin());
-    set_elements(part, done, std::span(widened).first(count));
+  if (part.dtype() == DType::f32) {
+    draw_floats(fill, first, std::span(reinterpret_cast<float*>(part.bytes().data()), part.size()));
+  } else {
+    draw_converted(fill, first, part);
   }
   if (fill.rarity != 0) replace_rare_elements(fill, first, part);
 }

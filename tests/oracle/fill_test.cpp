@@ -29,8 +29,15 @@ double element(const Fill& fill, Int i) {
   return std::ldexp(uniform, -static_cast<int>(below(fill.spread + 1, mix(random, 4))));
 }
 
-std::uint32_t word(std::uint64_t seed, Int i) {
-  return static_cast<std::uint32_t>(mix(seed, i / 2) >> (32 * (i % 2)));
+std::uint32_t word(std::uint64_t key, Int j) {
+  auto x = static_cast<std::uint32_t>(key + j * 0x9E3779B9);
+  x = (x ^ x >> 16) * 0x21F0AAAD;
+  x = static_cast<std::uint32_t>(((x ^ x >> 15) + (key >> 32)) * 0x735A2D97);
+  return x ^ x >> 15;
+}
+
+Int small_draw(std::uint64_t key, Int j, Int count) {
+  return (word(key, j % 128) >> (j / 128 * 16)) % 65536 * count / 65536;
 }
 
 /// The same for the quick distributions.
@@ -41,17 +48,18 @@ double quick_element(const Fill& fill, Int i) {
     if (std::cmp_equal(below(stretch, random), i % stretch))
       return fill.values[below(fill.values.size(), mix(random, 0))];
   }
-  const std::uint32_t random = word(fill.seed, i);
+  const std::uint64_t key = mix(fill.seed, i / 256);
+  const std::uint32_t random = word(key, i % 256);
   const auto f32 = [](auto number) { return static_cast<float>(number); };
   if (fill.distribution == Distribution::quick_integers) {
-    const auto count = static_cast<std::uint32_t>(fill.high - fill.low) + 1;
-    return (f32(fill.low) + f32((random >> 16) * count >> 16)) * f32(fill.step);
+    const auto count = static_cast<Int>(fill.high - fill.low) + 1;
+    return (f32(fill.low) + f32(small_draw(key, i % 256, count))) * f32(fill.step);
   }
   const float uniform =
       fill.low == -fill.high
           ? f32(static_cast<std::int32_t>(random | 1)) * f32(fill.high * 0x1p-31)
           : f32(fill.low) + f32(random >> 1 | 1) * f32((fill.high - fill.low) * 0x1p-31);
-  const Int shift = (word(mix(~fill.seed, 0), i) >> 16) * (fill.spread + 1) >> 16;
+  const Int shift = small_draw(mix(key, 0), i % 256, fill.spread + 1);
   return std::ldexp(uniform, -static_cast<int>(shift));
 }
 
