@@ -4,6 +4,7 @@
 
 #include "properties/oracle/expectation.h"
 #include "properties/oracle/tally.h"
+#include "properties/values/quick_fill.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck {
@@ -42,6 +43,16 @@ std::optional<Objection> objection_of(const Tally& tally, const std::string& nam
                    Objection::Kind::errors_together};
 }
 
+/// The survey of all that `fill` can draw, if those are few numbers and none is an outlier. Once a
+/// tensor's survey has come to that, its other elements have nothing to add.
+std::optional<oracle::Survey> final_survey(const Fill& fill, DType dtype) {
+  if (fill.distribution != Distribution::quick_integers || fill.rarity != 0) return std::nullopt;
+  const Tensor choices = quick_choices(fill, dtype);
+  oracle::Surveyor surveyor(dtype);
+  surveyor.add(oracle::FloatView(choices).numbers());
+  return surveyor.outliers().empty() ? std::optional(surveyor.survey()) : std::nullopt;
+}
+
 }  // namespace
 
 DrawnInputs::DrawnInputs(const KernelCase& test) {
@@ -51,9 +62,12 @@ DrawnInputs::DrawnInputs(const KernelCase& test) {
   }
   for (const Argument& argument : test.problem.arguments()) {
     oracle::Surveyor& surveyor = surveys.emplace_back(argument.type.dtype);
+    std::optional<oracle::Survey> final;
     const auto draw = [&](Int first, Tensor& part) {
-      materialize(test.fills.at(argument.name), first, part);
-      surveyor.add(oracle::FloatView(part).numbers());
+      const Fill& fill = test.fills.at(argument.name);
+      materialize(fill, first, part);
+      if (first == 0) final = final_survey(fill, part.dtype());
+      if (surveyor.survey() != final) surveyor.add(oracle::FloatView(part).numbers());
     };
     tensors.push_back(argument.read ? Tensor::from_parts(argument.type, draw) : Tensor());
   }

@@ -16,16 +16,19 @@ Int usual_step(std::span<const std::int32_t> cells) {
 }
 
 Tap tap_of(std::span<const std::int32_t> cells, Int step) {
+  const Int columns = std::ssize(cells);
   Tap tap;
-  for (std::int32_t j = 0; j < std::ssize(cells); ++j) {
+  for (std::int32_t j = 0; j < columns;) {
     if (cells[j] < 0) {
-      tap.padding.push_back(j);
-    } else if (!tap.runs.empty() &&
-               cells[j] == tap.runs.back().cell + (j - tap.runs.back().column) * step) {
-      tap.runs.back().count = j + 1 - tap.runs.back().column;
-    } else {
-      tap.runs.push_back({j, cells[j], 1});
+      tap.padding.push_back(j++);
+      continue;
     }
+    const std::int32_t first = j;
+    for (Int cell = cells[j]; j < columns && cells[j] == cell; cell += step) ++j;
+    if (tap.runs.empty() ||
+        cells[first] != tap.runs.back().cell + (first - tap.runs.back().column) * step)
+      tap.runs.push_back({first, cells[first], 0});
+    tap.runs.back().count = j - tap.runs.back().column;
   }
   return tap;
 }

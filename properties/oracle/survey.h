@@ -17,6 +17,7 @@ struct Survey {
   double grid = 0;  ///< The largest power of two that divides each.
 
   bool integers() const { return finite && grid >= 1; }
+  bool operator==(const Survey&) const = default;
 };
 
 Survey survey(std::span<const float> numbers);

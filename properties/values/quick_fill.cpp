@@ -20,7 +20,7 @@ constexpr std::uint32_t float_bias = 127;
 constexpr Int replaced_in_stretch = 8;
 
 /// Word `j` of the block that has this key. Vector units multiply 32 bits much faster than 64. The
-/// shifts and multipliers are those of the least biased hash that Wellons's Hash Prospector lists.
+/// shifts and multipliers are those of a hash of low bias, found with Wellons's Hash Prospector.
 std::uint32_t word(std::uint64_t key, std::uint32_t j) {
   std::uint32_t x = static_cast<std::uint32_t>(key) + j * 0x9E3779B9;
   x = (x ^ x >> 16) * 0x21F0AAAD;
@@ -40,14 +40,21 @@ void for_each_small_draw(std::uint64_t key, std::uint32_t count, Use use) {
   }
 }
 
+std::uint32_t choices_of(const Fill& fill) {
+  return static_cast<std::uint32_t>(fill.high - fill.low) + 1;
+}
+
+float chosen(float low, std::int32_t choice, float step) {
+  return (low + static_cast<float>(choice)) * step;
+}
+
 void draw_block(const Fill& fill, Int block, float* __restrict to) {
   const std::uint64_t key = mix(fill.seed, block);
   const auto low = static_cast<float>(fill.low);
   if (fill.distribution == Distribution::quick_integers) {
     const auto step = static_cast<float>(fill.step);
-    for_each_small_draw(
-        key, static_cast<std::uint32_t>(fill.high - fill.low) + 1,
-        [&](Int j, std::int32_t choice) { to[j] = (low + static_cast<float>(choice)) * step; });
+    for_each_small_draw(key, choices_of(fill),
+                        [&](Int j, std::int32_t choice) { to[j] = chosen(low, choice, step); });
     return;
   }
   // Counting from zero keeps the mantissas of small numbers full. Odd counts are symmetric.
@@ -117,6 +124,13 @@ bool has_quick_form(const Fill& fill) {
   return fill.distribution != Distribution::literal && moderate(fill.low) && moderate(fill.high) &&
          (!integers || (moderate(fill.step) && fill.high - fill.low < 256)) && fill.spread <= 64 &&
          fill.sparsity == 0 && (fill.rarity == 0 || (fill.rarity >= 16 && fill.rarity <= 1 << 30));
+}
+
+Tensor quick_choices(const Fill& fill, DType dtype) {
+  std::vector<double> numbers(choices_of(fill));
+  for (std::int32_t i = 0; i < std::ssize(numbers); ++i)
+    numbers[i] = chosen(static_cast<float>(fill.low), i, static_cast<float>(fill.step));
+  return {{dtype, {std::ssize(numbers)}}, numbers};
 }
 
 void draw_quickly(const Fill& fill, Int first, Tensor& part) {

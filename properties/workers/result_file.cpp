@@ -67,6 +67,10 @@ std::span<std::byte> ResultMapping::first(std::size_t bytes) {
             : mremap(mapping_.data(), mapping_.size(), bytes, MREMAP_MAYMOVE);
     if (start == MAP_FAILED) throw std::bad_alloc();
     mapping_ = {static_cast<std::byte*>(start), bytes};
+#ifdef MADV_POPULATE_WRITE
+    // Only a hint, which spares a fault for each page.
+    madvise(start, bytes, MADV_POPULATE_WRITE);
+#endif
   }
   return mapping_.first(bytes);
 }
