@@ -82,7 +82,7 @@ void copy_squares(Int height, std::span<const Int> columns, std::byte* buffer, s
   const Int width = std::ssize(columns);
   for (Int j = 0; j < width; j += side) {
     const Int left = std::min(j, width - side);
-    for (Int next = j + ahead; next < std::min(j + ahead + side, width); next += height > side ? 1 : 2)
+    for (Int next = j + ahead; next<std::min(j + ahead + side, width); next += height> side ? 1 : 2)
       __builtin_prefetch(buffer + columns[next] * bytes);
     for (Int i = 0; i < height; i += side) {
       const Int top = std::min(i, height - side);
@@ -112,7 +112,8 @@ template <Direction Way, Int Bytes>
 void copy_elements(std::span<const Int> rows, std::span<const Int> columns, std::byte* buffer,
                    std::byte* dense) {
   const Int width = std::ssize(columns);
-  for (Int height = 0; !rows.empty(); rows = rows.subspan(height), dense += height * width * Bytes) {
+  for (Int height = 0; !rows.empty();
+       rows = rows.subspan(height), dense += height * width * Bytes) {
     height = adjacent_rows(rows);
     if (Bytes == 4 && height >= side && width >= side) {
       copy_squares(Way, height, columns, buffer + rows[0] * Bytes, dense);

@@ -4,7 +4,7 @@
 // RUN: tensorcheck run %s | FileCheck %s
 // RUN: tensorcheck opt %s --mlir-print-op-generic | tensorcheck run - | FileCheck %s
 // RUN: tensorcheck verify %s --optimizer builtin --out %t | FileCheck %s --check-prefix=FOLDED
-// FOLDED: 21 passed, 0 failed, 0 unsupported, 0 undetermined
+// FOLDED: 22 passed, 0 failed, 0 unsupported, 0 undetermined
 
 // CHECK-LABEL: @concat{{$}}
 // CHECK-NEXT{LITERAL}: result 0 = 2x4xs32 [[1, 2, 3, 7], [4, 5, 6, 8]]
@@ -174,6 +174,14 @@ func.func @reduce_sum() -> tensor<1x3xi32> {
   %0 = "tosa.const"() <{values = dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>}> : () -> tensor<2x3xi32>
   %y = tosa.reduce_sum %0 {axis = 0 : i32} : (tensor<2x3xi32>) -> tensor<1x3xi32>
   return %y : tensor<1x3xi32>
+}
+
+// CHECK-LABEL: @reduce_sum_of_f32{{$}}
+// CHECK-NEXT{LITERAL}: result 0 = 2x1xf32 [[2.75], [-1]]
+func.func @reduce_sum_of_f32() -> tensor<2x1xf32> {
+  %0 = "tosa.const"() <{values = dense<[[0.5, 2.0, 0.25], [4.0, -8.0, 3.0]]> : tensor<2x3xf32>}> : () -> tensor<2x3xf32>
+  %y = tosa.reduce_sum %0 {axis = 1 : i32} : (tensor<2x3xf32>) -> tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
 }
 
 // CHECK-LABEL: @reduce_sum_of_bf16_is_wide{{$}}

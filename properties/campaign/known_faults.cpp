@@ -17,6 +17,7 @@ void fields(Io& io, KnownFault& fault) {
   io("id", fault.id);
   io("subject", fault.subject);
   io("versions", fault.versions);
+  io("cpu_isa", fault.cpu_isa);
   io("verdict", fault.verdict);
   io("implementation", fault.implementation);
   io("ops", fault.ops);
@@ -106,11 +107,12 @@ std::vector<KnownFault> read_known_faults(const fs::path& file) {
 }
 
 KnownFaults::KnownFaults(const std::vector<fs::path>& sources, const std::string& subject,
-                         const std::string& version) {
+                         const std::string& version, const std::string& cpu_isa) {
   for (const fs::path& source : sources) {
     for (const fs::path& file : files_in(source)) {
       for (const KnownFault& fault : read_known_faults(file)) {
-        if (matches(fault.subject, subject) && matches(fault.versions, version))
+        if (matches(fault.subject, subject) && matches(fault.versions, version) &&
+            (fault.cpu_isa.empty() || matches(fault.cpu_isa, cpu_isa)))
           faults_.push_back(fault);
       }
     }

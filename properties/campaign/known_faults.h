@@ -16,6 +16,7 @@ struct KnownFault {
   std::string id;
   std::string subject;  ///< The backend or optimizer, such as "onednn".
   std::string versions;
+  std::string cpu_isa;  ///< Empty for a fault that shows on any CPU.
   std::string verdict;
   std::string implementation;
   /// Each must fit one of the failure's operators or features; with a leading '!', none.
@@ -28,13 +29,13 @@ struct KnownFault {
   bool covers(const Finding& failure) const;
 };
 
-/// The faults of one version of one subject.
+/// The faults of one version of one subject, on one CPU.
 class KnownFaults {
  public:
   KnownFaults() = default;
   /// Reads files, and the .json files directly in folders. Throws InputError.
   KnownFaults(const std::vector<std::filesystem::path>& sources, const std::string& subject,
-              const std::string& version);
+              const std::string& version, const std::string& cpu_isa = "");
 
   const std::vector<KnownFault>& all() const { return faults_; }
   /// The id of the first fault that covers `failure`, or "".

@@ -221,7 +221,8 @@ std::string logged_facts(const Problem& problem, bool with_layouts) {
 TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
   for (const std::string& prefix : split(ONEDNN_INSTALLS, ':')) {
     if (prefix.empty()) continue;
-    const BackendInfo backend = Checker(find_backend("onednn:" + prefix), Seconds(60)).info();
+    Checker checker(find_backend("onednn:" + prefix), Seconds(60));
+    const BackendInfo backend = checker.info();
     const bool version_2 = backend.version.starts_with('2');
     const KernelGenerator generator(
         backend, {}, {.threads = 1, .isa = backend.isas.back().name, .implementation = "first"});
@@ -229,6 +230,8 @@ TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
     for (Int i = 0; i < 330; ++i) {
       const KernelCase test = generator.draw(3, i);
       if (test.work() > 1 << 13 || test.output_elements() == 0) continue;
+      // Shrinking a failure would log other problems.
+      if (checker.check(test).status == Status::failed) continue;
       write(fmt::format("{}/{}.json", backend.version, i), case_to_json(test));
       // 2.x prints neither strides nor that a layout was left to it.
       drawn.insert(logged_facts(test.problem, !version_2));

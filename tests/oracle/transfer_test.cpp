@@ -21,7 +21,8 @@ KernelCase copy_of(const Shape& shape) {
 TEST(Transfer, ElementsDrawnInPartsLandWhereTheLayoutPutsThem) {
   const Fill fill = Fill::integers(1, -100, 100);
   for (const Shape& shape : {Shape{2, 37, 21, 19}, Shape{48, 64, 3, 3}, Shape{1, 1, 130, 130}}) {
-    for (const char* tag : {"abcd", "acdb", "dcba", "aBcd8b", "ABcd8b8a", "aBcd16b", "ABcd16b16a", "ABcd4b16a4b"}) {
+    for (const char* tag :
+         {"abcd", "acdb", "dcba", "aBcd8b", "ABcd8b8a", "aBcd16b", "ABcd16b16a", "ABcd4b16a4b"}) {
       for (const DType dtype : {DType::s8, DType::bf16, DType::f32, DType::f64}) {
         const Placement placement = Layout::from_tag(tag, 4).place(shape);
         Tensor memory(TensorType{dtype, {placement.extent(shape)}});

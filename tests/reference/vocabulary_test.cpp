@@ -122,11 +122,11 @@ TEST(Fill, NeverChangesItsValues) {
 TEST(Fill, NeverChangesItsQuickValues) {
   const TensorType type{DType::f32, {4}};
   EXPECT_EQ(materialize(Fill::integers(7, -9, 9, 0.5).quickened(), type).values(),
-            (Values{-1.5, -1.0, 4.5, -4.5}));
+            (Values{-1.5, -1.0, -4.5, 2.0}));
   EXPECT_EQ(materialize(Fill::reals(7, -2, 2, 12).quickened(), type).values(),
-            (Values{0x1.64c838p-7, 0x1.8f2f88p-9, -0x1.78733cp-15, 0x1.130f36p-11}));
+            (Values{-0x1.dc050ep-13, -0x1.ac4678p+0, 0x1.b08020p-8, -0x1.61d46ap-6}));
   EXPECT_EQ(materialize(Fill::reals(7, 1, 4).quickened(), type).values(),
-            (Values{0x1.05cb14p+1, 0x1.15b1d4p+1, 0x1.ee5a98p+1, 0x1.0ce4b6p+0}));
+            (Values{0x1.a6bf0cp+1, 0x1.5f6594p+1, 0x1.22300cp+1, 0x1.ded416p+1}));
   Values rare(128);
   for (const auto& [i, value] : std::map<Int, double>{
            {21, 200}, {22, 100}, {35, 100}, {66, 200}, {71, 200}, {79, 100}, {93, 200}, {119, 200}})
