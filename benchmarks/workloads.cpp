@@ -1,5 +1,5 @@
 // How long `check` takes on real workloads, beside the kernels, the naive reference and benchdnn.
-// Usage: benchmark-workloads FOLDER [BENCHDNN]
+// Usage: benchmark-workloads FOLDER [BENCHDNN...]
 // FOLDER holds the batch files shapes_resnet_50 and shapes_small_random. It wants an idle machine.
 
 #include <fmt/core.h>
@@ -30,8 +30,8 @@ Seconds median(std::vector<Seconds> times) {
 
 class Benchmark {
  public:
-  Benchmark(const fs::path& shapes, std::string benchdnn)
-      : shapes_(fs::absolute(shapes)), benchdnn_(std::move(benchdnn)) {}
+  Benchmark(const fs::path& shapes, std::vector<std::string> benchdnns)
+      : shapes_(fs::absolute(shapes)), benchdnns_(std::move(benchdnns)) {}
   Benchmark(const Benchmark&) = delete;
   Benchmark& operator=(const Benchmark&) = delete;
   ~Benchmark() {
@@ -99,14 +99,16 @@ class Benchmark {
   }
 
   Seconds row(const char* title, const Line& line, bool exact) {
-    Line benchdnn = line;
-    benchdnn.insert(benchdnn.begin(), benchdnn_);
     std::vector<Seconds> times;
-    std::vector<Seconds> their_times;
+    std::vector<std::vector<Seconds>> their_times(benchdnns_.size());
     // In turns, since the speed of a shared machine drifts.
     for (int repeat = 0; repeat < repeats; ++repeat) {
       times.push_back(measure(check_command(line, exact)).time);
-      if (!benchdnn_.empty()) their_times.push_back(measure(benchdnn).time);
+      for (std::size_t i = 0; i < benchdnns_.size(); ++i) {
+        Line command = line;
+        command.insert(command.begin(), benchdnns_[i]);
+        their_times[i].push_back(measure(command).time);
+      }
     }
     Seconds kernels{0};
     Seconds naive{0};
@@ -119,9 +121,11 @@ class Benchmark {
           .for_each_piece([](const oracle::Piece&) { return true; });
       naive += Clock::now() - start;
     }
-    fmt::print("{:<42}{:>12.3f}{:>10.3f}{:>10.2f}{:>10}\n", title, median(times).count(),
-               kernels.count(), naive.count(),
-               benchdnn_.empty() ? "-" : fmt::format("{:.2f}", median(their_times).count()));
+    fmt::print("{:<42}{:>12.3f}{:>10.3f}{:>10.2f}", title, median(times).count(), kernels.count(),
+               naive.count());
+    for (const std::vector<Seconds>& theirs : their_times)
+      fmt::print("{:>10.2f}", median(theirs).count());
+    std::puts(their_times.empty() ? "         -" : "");
     return median(times);
   }
 
@@ -174,7 +178,7 @@ class Benchmark {
   }
 
   fs::path shapes_;
-  std::string benchdnn_;
+  std::vector<std::string> benchdnns_;
   std::string program_ = program_folder() / "tensorcheck";
   fs::path scratch_ = fs::temp_directory_path() / fmt::format("tensorcheck-benchmark-{}", getpid());
   Checker checker_{find_backend("onednn"), Seconds(60)};
@@ -184,13 +188,13 @@ class Benchmark {
 }  // namespace tensorcheck
 
 int main(int argc, char** argv) {
-  if (argc != 2 && argc != 3) {
-    std::fputs("Usage: benchmark-workloads FOLDER [BENCHDNN]\n", stderr);
+  if (argc < 2) {
+    std::fputs("Usage: benchmark-workloads FOLDER [BENCHDNN...]\n", stderr);
     return 2;
   }
   setenv("OMP_NUM_THREADS", "1", 1);
   try {
-    tensorcheck::Benchmark(argv[1], argc == 3 ? argv[2] : "").run();
+    tensorcheck::Benchmark(argv[1], {argv + 2, argv + argc}).run();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 2;

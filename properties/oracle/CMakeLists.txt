@@ -1,4 +1,4 @@
-# The reference at full size: in parts, through Eigen's GEMM, and by random projection.
+# The reference at full size: in parts, through matrix products, and by random projection.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/gemm_variant.cpp$")
 add_library(tensorcheck_oracle STATIC ${sources})

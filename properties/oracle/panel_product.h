@@ -23,7 +23,8 @@ constexpr int band_rows = 3;
 /// The sums of a band of rows and a panel of columns fill the registers.
 constexpr int panel_vectors = 3;
 
-/// c += convert(a) convert(b).
+/// c += convert(a) convert(b). `convert` must have internal linkage, or the linker would take the
+/// code of one instruction set for another's.
 template <class Number, Number (*convert)(float)>
 class PanelProduct {
  public:
@@ -104,6 +105,7 @@ class PanelProduct {
     const bool prefetches = first == 0 && row + 2 * Rows <= call_.rows;
     const float* const next = call_.a + (prefetches ? row + Rows : row) * call_.a_stride;
     const Size stride = call_.a_stride;
+#pragma GCC unroll 4
     for (Size k = 0, depth = call_.depth; k < depth; ++k, panel += Width * lanes) {
       // The next band arrives meanwhile.
       __builtin_prefetch(next + k % Rows * stride + k);

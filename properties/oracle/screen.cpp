@@ -113,7 +113,7 @@ void round_all(std::vector<double>& numbers, Tensor& scratch) {
     numbers[j] = std::isnan(numbers[j]) ? numbers[j] : rounded[j];
 }
 
-/// All of the above in one pass, for f32 sums whose only step adds a bias. That is a term of the
+/// All of the above at once, for f32 sums whose only step adds a bias. That is a term of the
 /// sum, so this also follows a total up to the limit of f32, and to infinity past it.
 TENSORCHECK_VECTOR_CODE
 Int flag_bare_sums(const double* values, const float* bias, const float* actual,
@@ -123,20 +123,28 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
   double* __restrict const middle = results.middle.data();
   double* __restrict const squares = results.squares.data();
   Int* __restrict const doubtful = results.doubtful.data();
+  const Int columns = std::ssize(results.middle);
   Int count = 0;
-  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+  for (Int j = 0; j < columns; ++j) {
     const double term = bias[j];
     const double total = values[j] + term;
     const double y = actual[j];
     const double allowed = allowed_error(magnitudes[j], terms[j], grid);
-    const double error = std::abs(y - total);
-    const bool near = (std::abs(y) <= limit) & (error <= allowed);
+    middle[j] = total;
+    squares[j] += term * term;
+    doubtful[j] = ((std::abs(y) <= limit) & (std::abs(y - total) <= allowed)) ? 0 : 1;
+    count += doubtful[j];
+  }
+  if (count == 0) return 0;
+  count = 0;
+  for (Int j = 0; j < columns; ++j) {
+    const double term = bias[j];
+    const double total = middle[j];
+    const double y = actual[j];
     const bool nearest = (std::abs(y) < limit) & (actual[j] == static_cast<float>(total));
     const bool overflows = (std::abs(term) <= limit) &
                            (((y > limit) & (total > limit)) | ((y < -limit) & (total < -limit)));
-    middle[j] = total;
-    squares[j] += term * term;
-    doubtful[j] = (near | nearest | overflows) ? 0 : 1;
+    doubtful[j] &= (nearest | overflows) ? 0 : 1;
     count += doubtful[j];
   }
   return count;
