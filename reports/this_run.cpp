@@ -3,28 +3,10 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <fstream>
 
-#include "support/text.h"
+#include "support/cpu_info.h"
 
 namespace tensorcheck {
-namespace {
-
-/// Arm's kernel names no model, only the numbers of the maker and the part.
-std::string cpu_model() {
-  std::ifstream info("/proc/cpuinfo");
-  std::vector<std::string> parts;
-  for (std::string line; std::getline(info, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (colon == std::string::npos) continue;
-    if (line.starts_with("model name")) return line.substr(colon + 2);
-    if (line.starts_with("CPU implementer") || line.starts_with("CPU part"))
-      parts.push_back(line.substr(0, line.find_first_of("\t:")) + line.substr(colon + 1));
-  }
-  return join(parts, ", ");
-}
-
-}  // namespace
 
 bool was_interrupted(const Result& result) {
   return std::ranges::count(result.notes, interrupted_note) > 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "support/cpu_info.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -17,11 +18,11 @@ void fields(Io& io, KnownFault& fault) {
   io("id", fault.id);
   io("subject", fault.subject);
   io("versions", fault.versions);
-  io("cpu_isa", fault.cpu_isa);
   io("verdict", fault.verdict);
   io("implementation", fault.implementation);
   io("ops", fault.ops);
   io("features", fault.features);
+  io("cpu_flags", fault.cpu_flags);
   io("case", fault.case_file);
   io("reason", fault.reason);
 }
@@ -107,12 +108,13 @@ std::vector<KnownFault> read_known_faults(const fs::path& file) {
 }
 
 KnownFaults::KnownFaults(const std::vector<fs::path>& sources, const std::string& subject,
-                         const std::string& version, const std::string& cpu_isa) {
+                         const std::string& version) {
+  const std::vector<std::string> flags = cpu_flags();
   for (const fs::path& source : sources) {
     for (const fs::path& file : files_in(source)) {
       for (const KnownFault& fault : read_known_faults(file)) {
         if (matches(fault.subject, subject) && matches(fault.versions, version) &&
-            (fault.cpu_isa.empty() || matches(fault.cpu_isa, cpu_isa)))
+            all_hold(fault.cpu_flags, flags))
           faults_.push_back(fault);
       }
     }

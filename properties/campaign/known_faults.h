@@ -16,12 +16,13 @@ struct KnownFault {
   std::string id;
   std::string subject;  ///< The backend or optimizer, such as "onednn".
   std::string versions;
-  std::string cpu_isa;  ///< Empty for a fault that shows on any CPU.
   std::string verdict;
   std::string implementation;
   /// Each must fit one of the failure's operators or features; with a leading '!', none.
   std::vector<std::string> ops;
   std::vector<std::string> features;
+  /// The same for `cpu_flags()`. On another CPU, the fault does not exist.
+  std::vector<std::string> cpu_flags;
   std::string case_file;  ///< Stored relative to the file that names it.
   std::string reason;
 
@@ -29,13 +30,13 @@ struct KnownFault {
   bool covers(const Finding& failure) const;
 };
 
-/// The faults of one version of one subject, on one CPU.
+/// The faults of one version of one subject, on this CPU.
 class KnownFaults {
  public:
   KnownFaults() = default;
   /// Reads files, and the .json files directly in folders. Throws InputError.
   KnownFaults(const std::vector<std::filesystem::path>& sources, const std::string& subject,
-              const std::string& version, const std::string& cpu_isa = "");
+              const std::string& version);
 
   const std::vector<KnownFault>& all() const { return faults_; }
   /// The id of the first fault that covers `failure`, or "".

@@ -60,7 +60,7 @@ Triage::Triage(const CampaignOptions& options, const Launch& launch, const Backe
       launch_(launch),
       backend_(backend),
       result_(result),
-      known_(options.known_faults, backend.name, backend.version, backend.isas.back().name) {
+      known_(options.known_faults, backend.name, backend.version) {
   result.subject = backend.name;
   result.version = backend.version;
   result.cpu_isa = backend.isas.back().name;

@@ -52,8 +52,7 @@ TEST_P(Kernel, AgreesWithTheReference) {
   const bool has_avx2 = std::ranges::count(backend.isas, "avx2", &Isa::name) > 0;
   const KernelGenerator generator(
       backend, {.ops = {op}}, {.threads = 2, .isa = has_avx2 ? "avx2" : backend.isas.back().name});
-  const KnownFaults known({shipped_known_faults()}, backend.name, backend.version,
-                          backend.isas.back().name);
+  const KnownFaults known({shipped_known_faults()}, backend.name, backend.version);
 
   Counts counts;
   const auto property = [&] {

@@ -86,15 +86,13 @@ TEST_P(OneDnn, RunsMoreThanItsFirstImplementation) {
 }
 
 TEST_P(OneDnn, KeepsAKernelOnlyForTheSameProblem) {
-  for (const char* line : {"--conv --attr-post-ops=relu:0.5 ic16oc16ih5kh3",
-                           "--conv --attr-post-ops=relu:0.25 ic16oc16ih5kh3"}) {
+  for (const auto& [slope, threads] : {std::pair{0.5, 1}, {0.25, 1}, {0.25, 3}, {0.5, 3}}) {
+    const std::string line = fmt::format("--conv --attr-post-ops=relu:{} ic16oc16ih5kh3", slope);
     KernelCase test{.problem = *benchdnn::read(line, "", std::nullopt).at(0).problem};
-    for (const Int threads : {1, 3}) {
-      test.execution.threads = threads;
-      for (const ValueFamily family : {ValueFamily::exact, ValueFamily::real}) {
-        plan_values(test, family, threads);
-        EXPECT_EQ(checker.check(test).status, Status::passed) << line;
-      }
+    test.execution.threads = threads;
+    for (const ValueFamily family : {ValueFamily::exact, ValueFamily::real}) {
+      plan_values(test, family, threads);
+      EXPECT_EQ(checker.check(test).status, Status::passed) << line;
     }
   }
 }

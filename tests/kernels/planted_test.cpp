@@ -165,15 +165,15 @@ TEST_F(PlantedFault, TheResultDoesNotDependOnJobsOrShards) {
 class KnownPlantedFault : public PlantedFault {
  protected:
   void declare(const std::string& versions, const std::string& features,
-               const std::string& cpu_isa = "") {
+               const std::string& flags = "") {
     options.known_faults.clear();
     std::filesystem::copy_file(fuzz("tail", "conv", 200).findings.at(0).case_file,
                                folder / "tail.json", std::filesystem::copy_options::skip_existing);
     options.known_faults = {
         write("faults.json",
               R"({"format": 1, "faults": [{"id": "tail", "subject": "planted", "versions": ")" +
-                  versions + R"(", "cpu_isa": ")" + cpu_isa +
-                  R"(", "verdict": "wrong", "ops": ["conv"], "features": [)" + features +
+                  versions + R"(", "cpu_flags": [)" + flags +
+                  R"(], "verdict": "wrong", "ops": ["conv"], "features": [)" + features +
                   R"(], "case": "tail.json", "reason": "planted"}]})")};
   }
 };
@@ -193,11 +193,12 @@ TEST_F(KnownPlantedFault, ExcusesNoOtherVersion) {
 }
 
 TEST_F(KnownPlantedFault, OfOneCpuNeitherExcusesNorGoesStaleOnAnother) {
-  declare("*", "", "another");
-  const Result elsewhere = fuzz("tail", "conv", 200);
-  EXPECT_EQ(elsewhere.exit_status(), ExitStatus::finding);
-  EXPECT_THAT(fuzz("low_bits_of_long_sums", "conv", 1).stale_faults, testing::IsEmpty());
-  declare("*", "", "another|" + elsewhere.cpu_isa);
+  for (const char* flags : {R"("no_such_flag")", R"("!sse2|asimd")"}) {
+    declare("*", "", flags);
+    EXPECT_EQ(fuzz("tail", "conv", 200).exit_status(), ExitStatus::finding) << flags;
+    EXPECT_THAT(fuzz("low_bits_of_long_sums", "conv", 1).stale_faults, testing::IsEmpty());
+  }
+  declare("*", "", R"("!no_such_flag", "sse2|asimd")");
   EXPECT_EQ(fuzz("tail", "conv", 200).exit_status(), ExitStatus::clean);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "properties/kernels/oracle.h"
 #include "properties/oracle/float_view.h"
 #include "properties/oracle/gemm.h"
 #include "properties/oracle/survey.h"
@@ -90,6 +91,28 @@ TEST(Surveyor, LearnsTheSameFromPartsOfAnySize) {
     EXPECT_EQ(found.largest, 0x1p61);
     EXPECT_EQ(found.least, 0x3p-20);
     EXPECT_EQ(found.grid, 0x1p-20);
+  }
+}
+
+TEST(Surveyor, LearnsAsMuchWhileInputsAreDrawnAsFromTheWholeTensors) {
+  for (const DType dtype : {DType::f32, DType::f16, DType::s8}) {
+    KernelCase test{
+        .problem = {.op = MatMul{}, .operands = {{dtype, {200, 200}}, {dtype, {200, 2}}}}};
+    test.problem.derive_results();
+    test.fills["weights"] = Fill::literal({1});
+    for (const Fill& fill :
+         {Fill::integers(1, -7, 7), Fill::integers(2, -3, 3, 0x1p15),
+          Fill::integers(3, 0, 3, 0x1p-18), Fill::integers(4, -1, 1).mixed_with({0.5, NAN}, 4000),
+          Fill::reals(5, -2, 2, 12)}) {
+      test.fills["src"] = fill.quickened();
+      const DrawnInputs drawn(test);
+      Surveyor whole(dtype);
+      whole.add(FloatView(drawn.tensors[0]).numbers());
+      EXPECT_TRUE(drawn.tensors[0] == test.inputs()[0]);
+      EXPECT_EQ(drawn.surveys.at(0).survey(), whole.survey()) << name(dtype) << " " << fill.seed;
+      EXPECT_EQ(drawn.surveys.at(0).outliers(), whole.outliers())
+          << name(dtype) << " " << fill.seed;
+    }
   }
 }
 
