@@ -102,7 +102,7 @@ class PanelProduct {
   [[gnu::noinline]] void add_panel(const Band& band, Size row, Size first) const {
     Vector sums[Rows][Width] = {};
     const Number* panel = call_.room + first * call_.depth * lanes;
-    const bool prefetches = first == 0 && row + 2 * Rows <= call_.rows;
+    const bool prefetches = first == 0 && row + Rows + Rows <= call_.rows;
     const float* const next = call_.a + (prefetches ? row + Rows : row) * call_.a_stride;
     const Size stride = call_.a_stride;
 #pragma GCC unroll 4

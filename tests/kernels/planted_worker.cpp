@@ -78,6 +78,7 @@ Fault fault_named(const std::string& name) {
       {"change_input_on_threads",
        [](const Call& call) {
          std::vector<std::jthread> threads;
+         threads.reserve(4);
          for (Int i = 0; i < 4; ++i)
            threads.emplace_back([&call, i] { call.source.data[i * 5000] ^= std::byte{1}; });
        }},
@@ -89,7 +90,8 @@ Fault fault_named(const std::string& name) {
          *first = kept;
        }},
       {"write_before_input", [](const Call& call) { call.source.data[-1] ^= std::byte{1}; }},
-      {"jump_into_input", [](const Call& call) { std::bit_cast<void (*)()>(call.source.data)(); }},
+      {"jump_into_input",
+       [](const Call& call) { reinterpret_cast<void (*)()>(call.source.data)(); }},
       {"crash",
        [](const Call& call) {
          if (call.channels() >= 5) std::raise(SIGSEGV);

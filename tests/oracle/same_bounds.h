@@ -29,6 +29,14 @@ inline bool is_close(const Bound& fast, const Bound& naive) {
   return fast.nan == naive.nan && close(fast.low, naive.low) && close(fast.high, naive.high);
 }
 
+/// An end that lies ever so slightly further in may round to the next number of a 16-bit type.
+inline bool is_one_step_narrower(const Bound& fast, const Bound& naive, DType dtype) {
+  if (!is_float(dtype) || bit_width(dtype) > 16 || !fast.finite() || !naive.finite()) return false;
+  const double step = ulp(naive.magnitude(), dtype);
+  const double inward = (fast.low - naive.low) + (naive.high - fast.high);
+  return naive.low <= fast.low && fast.high <= naive.high && inward <= step;
+}
+
 inline void expect_same_bounds(const std::vector<BoundTensor>& fast,
                                const std::vector<BoundTensor>& naive) {
   for (std::size_t k = 0; k < naive.size(); ++k) {
@@ -39,7 +47,8 @@ inline void expect_same_bounds(const std::vector<BoundTensor>& fast,
       // exactly.
       const bool happens_to_be_exact = rank(naive[k].shape()) == 1 && naive[k][i].definite() &&
                                        fast[k][i].contains(naive[k][i].value);
-      if (!happens_to_be_exact && !is_close(fast[k][i], naive[k][i]))
+      if (!happens_to_be_exact && !is_close(fast[k][i], naive[k][i]) &&
+          !is_one_step_narrower(fast[k][i], naive[k][i], naive[k].type.dtype))
         FAIL() << "element " << i << " of argument " << k << ": " << fast[k][i].value << " in "
                << allowed_text(fast[k][i], DType::f64) << ", not " << naive[k][i].value << " in "
                << allowed_text(naive[k][i], DType::f64);
