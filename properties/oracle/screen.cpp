@@ -132,7 +132,8 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
     const double allowed = allowed_error(magnitudes[j], terms[j], grid);
     middle[j] = total;
     squares[j] += term * term;
-    doubtful[j] = ((std::abs(y) <= limit) & (std::abs(y - total) <= allowed)) ? 0 : 1;
+    const double error = std::abs(y - total);
+    doubtful[j] = ((std::abs(y) <= limit) & (error <= allowed)) ? 0 : 1;
     count += doubtful[j];
   }
   if (count == 0) return 0;
