@@ -79,10 +79,12 @@ template <Direction Way>
 void copy_squares(Int height, std::span<const Int> columns, std::byte* buffer, std::byte* dense) {
   constexpr Int bytes = 4;
   constexpr Int ahead = 4 * side;
+  const Int columns_in_line = height > side ? 1 : 2;
   const Int width = std::ssize(columns);
   for (Int j = 0; j < width; j += side) {
     const Int left = std::min(j, width - side);
-    for (Int next = j + ahead; next<std::min(j + ahead + side, width); next += height> side ? 1 : 2)
+    const Int end = std::min(j + ahead + side, width);
+    for (Int next = j + ahead; next < end; next += columns_in_line)
       __builtin_prefetch(buffer + columns[next] * bytes);
     for (Int i = 0; i < height; i += side) {
       const Int top = std::min(i, height - side);

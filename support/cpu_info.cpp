@@ -8,9 +8,11 @@
 namespace tensorcheck {
 namespace {
 
-std::map<std::string, std::string> first_processor() {
+using Facts = std::map<std::string, std::string>;
+
+Facts read_first_processor() {
   std::ifstream info("/proc/cpuinfo");
-  std::map<std::string, std::string> facts;
+  Facts facts;
   for (std::string line; std::getline(info, line) && !line.empty();) {
     if (const std::size_t colon = line.find(": "); colon != std::string::npos)
       facts.emplace(line.substr(0, line.find_first_of("\t:")), line.substr(colon + 2));
@@ -18,10 +20,15 @@ std::map<std::string, std::string> first_processor() {
   return facts;
 }
 
+const Facts& first_processor() {
+  static const Facts facts = read_first_processor();
+  return facts;
+}
+
 }  // namespace
 
 std::string cpu_model() {
-  const std::map<std::string, std::string> facts = first_processor();
+  const Facts& facts = first_processor();
   if (facts.contains("model name")) return facts.at("model name");
   // Arm's kernel names no model, only the numbers of the maker and the part.
   std::vector<std::string> parts;
@@ -32,7 +39,7 @@ std::string cpu_model() {
 }
 
 std::vector<std::string> cpu_flags() {
-  const std::map<std::string, std::string> facts = first_processor();
+  const Facts& facts = first_processor();
   for (const char* key : {"flags", "Features"}) {
     if (facts.contains(key)) return split(facts.at(key), ' ');
   }

@@ -66,6 +66,7 @@ DrawnInputs::DrawnInputs(const KernelCase& test) {
     const auto draw = [&](Int first, Tensor& part) {
       const Fill& fill = test.fills.at(argument.name);
       materialize(fill, first, part);
+      // Only now is the recipe known to be valid.
       if (first == 0) final = final_survey(fill, part.dtype());
       if (surveyor.survey() != final) surveyor.add(oracle::FloatView(part).numbers());
     };
