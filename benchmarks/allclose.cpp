@@ -71,7 +71,7 @@ std::map<Tolerance, std::vector<Int>> Baseline::failures(const Launch& launch) c
           return all_close(actual, expected, tolerance);
         };
         // It keeps the worker's guards and poisoned outputs, which a plain test would lack.
-        if (run.verdict || !std::ranges::equal(run.outputs, test.expected, close))
+        if (run.verdict || !std::ranges::equal(run.outputs[0], test.expected, close))
           positions.push_back(position);
       }
     });

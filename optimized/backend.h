@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,12 +29,14 @@ struct Buffer {
   void fill(std::byte pattern) const;
 };
 
+inline constexpr Int cache_line_bytes = 64;
+
 /// Hands a kernel the further memory that it needs, guarded like its arguments.
 class Workspace {
  public:
   virtual ~Workspace() = default;
-  /// Poisoned, aligned to 64 bytes, and valid until the kernel returns.
-  virtual std::byte* allocate(const std::string& name, std::size_t bytes) = 0;
+  /// Poisoned, and valid until the kernel returns.
+  virtual std::byte* allocate(const std::string& name, std::size_t bytes, Int alignment) = 0;
 };
 
 /// One implementation, ready to run one problem.
@@ -46,6 +49,8 @@ struct Kernel {
   /// call that can be repeated. It need not bring the outputs into their buffers.
   std::function<std::function<void()>(std::span<const Buffer> arguments, Workspace& workspace)>
       prepare;
+  BufferNeeds needs;
+  std::optional<Numerics> numerics;  ///< Where it has a contract of its own.
 };
 
 /// Code under test. It lives in a worker process, where it may crash or hang.

@@ -45,8 +45,13 @@ bool Contract::needs_exact_int8(const Problem& problem, const std::vector<Tensor
   };
   if (inputs[0].dtype() != DType::s8) return saturates(source, 0, weights);
   // The instruction multiplies unsigned by signed bytes, so one side or the other gets 128 added.
+  const auto is_odd = [](double weight) { return std::fmod(weight, 2) != 0; };
   return saturates(source, 128, weights) || saturates(weights, 128, source) ||
-         std::ranges::any_of(weights, [](double weight) { return std::fmod(weight, 2) != 0; });
+         (may_halve_weights(problem) && std::ranges::any_of(weights, is_odd));
+}
+
+bool may_halve_weights(const Problem& problem) {
+  return problem.operands[0].dtype == DType::s8 && problem.operands[1].layout.any;
 }
 
 }  // namespace tensorcheck

@@ -36,7 +36,9 @@ typedef struct TensorcheckCall {
   const char* function; /* One of those that the kernel declares, or "". */
   void* context;        /* The kernel's own. */
 
-  /* On the CPU. Strides count elements and are never null, and byte_offset is 0. */
+  /* On the CPU. Strides count elements and are never null, and byte_offset is 0. Unless the
+   * contract asks for more, data is aligned only to the element, and the bytes before and after it
+   * may be inaccessible. */
   const DLTensor* inputs;
   const DLTensor* outputs;
   int32_t input_count;
@@ -83,6 +85,7 @@ typedef struct TensorcheckKernel {
   /* Returns null, or else an error, which is a finding. */
   const char* (*run)(const TensorcheckCall* call);
   void* context;
+  const char* contract; /* Adds to the plugin's. */
 } TensorcheckKernel;
 
 typedef struct TensorcheckPlugin {
@@ -93,7 +96,8 @@ typedef struct TensorcheckPlugin {
   const char* version;
   const TensorcheckKernel* kernels; /* The preferred ones first. */
   size_t kernel_count;
-  /* Where the arithmetic departs from IEEE 754: "finite_only flushes_subnormals". */
+  /* Where the arithmetic departs from IEEE 754, and what buffers must offer:
+   * "finite_only flushes_subnormals alignment=64 over_read=16". */
   const char* contract;
 } TensorcheckPlugin;
 

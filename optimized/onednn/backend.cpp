@@ -108,9 +108,11 @@ class Call {
     binding.written = argument.written;
   }
 
+  /// "API", Memory Alignment Requirements: there are none on a CPU. Even so, no caller has less
+  /// than the widest element needs.
   static dnnl::memory allocate(const MemoryDesc& desc, const std::string& name,
                                Workspace& workspace) {
-    return {desc, cpu(), workspace.allocate(name, desc.get_size())};
+    return {desc, cpu(), workspace.allocate(name, desc.get_size(), sizeof(float))};
   }
 
   static void reorder(dnnl::memory from, dnnl::memory to) {
@@ -178,7 +180,8 @@ class OneDnn : public Backend {
                        std::to_string(version.patch),
             .contract = contract(),
             .isas = isas_up_to(effective_isa()),
-            .threaded = thread_setter() != nullptr};
+            .threaded = thread_setter() != nullptr,
+            .slow_implementations = "ref"};
   }
 
   void for_each_kernel(const Problem& problem, Int threads,

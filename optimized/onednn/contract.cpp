@@ -45,9 +45,11 @@ Contract contract() {
   return {
       .numerics =
           {
-              // "Data Types", General numerical behavior: conversions are faithfully rounded.
-              .to_float = Rounding::faithful,
-              .to_integer = Rounding::faithful,
+              // "Data Types", Rounding mode, and "Int8 Inference": to nearest, ties to even. The
+              // first page promises only faithful rounding at large, for the sake of f8 and f4,
+              // which are converted in two steps.
+              .to_float = Rounding::nearest_even,
+              .to_integer = Rounding::nearest_even,
               // "Data Types", Rounding mode and denormal handling: not flushed by default.
               .subnormals = Subnormals::kept,
               // "API", Input validation notes: NaN has unexpected consequences. Nothing is said of
@@ -58,6 +60,8 @@ Contract contract() {
               // "Eltwise" promises no accuracy. The vector log works this way in every release
               // (jit_uni_eltwise_injector.cpp), and benchdnn allows it a relative 4e-5.
               .biased_log = true,
+              // "Data Types": the result passes through f32, and is then saturated.
+              .saturates_as_float = true,
           },
       // "Data Types": low-precision instructions ignore the environment and flush.
       .bf16_flushes = true,

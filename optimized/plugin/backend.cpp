@@ -80,7 +80,7 @@ class PluginBackend : public Backend {
   explicit PluginBackend(const TensorcheckPlugin& plugin)
       : info_{.name = line_of(plugin.name),
               .version = line_of(plugin.version),
-              .contract = {parse_contract(text_of(plugin.contract))},
+              .contract = {parse_contract(text_of(plugin.contract)).numerics},
               .isas = {{.validated = true}}} {
     if (info_.name.empty()) throw InputError("it has no name");
     // Results and known faults tell backends apart by their names.
@@ -95,7 +95,7 @@ class PluginBackend : public Backend {
           reinterpret_cast<const char*>(plugin.kernels) + i * plugin.kernel_size;
       try {
         add(read_struct<TensorcheckKernel>(start, plugin.kernel_size, least_kernel_size,
-                                           "kernel_size"));
+                                           "kernel_size"), text_of(plugin.contract));
       } catch (const InputError& error) {
         throw InputError("kernel " + std::to_string(i) + ": " + error.what());
       }
@@ -132,16 +132,16 @@ class PluginBackend : public Backend {
         prepare(buffers, workspace)();
       };
       offered = true;
-      if (!visit({name, placements, run, prepare})) return;
+      if (!visit({name, placements, run, prepare, scope.contract.needs, scope.contract.numerics})) return;
     }
     if (!offered) throw Unsupported(own_reason.empty() ? reason : own_reason);
   }
 
  private:
-  void add(const TensorcheckKernel& kernel) {
+  void add(const TensorcheckKernel& kernel, const std::string& shared_contract) {
     const DeclaredKernel declared{text_of(kernel.op),      text_of(kernel.functions),
                                   text_of(kernel.dtypes),  text_of(kernel.ranks),
-                                  text_of(kernel.layouts), text_of(kernel.features)};
+                                  text_of(kernel.layouts), text_of(kernel.features), shared_contract + " " + text_of(kernel.contract)};
     const Scope scope(declared);
     if (kernel.run == nullptr) throw InputError("run is null");
     const std::string name = text_of(kernel.name).empty() ? info_.name : line_of(kernel.name);

@@ -75,7 +75,7 @@ void* CallFrame::scratch(const TensorcheckCall* call, std::size_t bytes) noexcep
     if (frame.scratch_used_ == blocks.size()) blocks.emplace_back();
     std::span<std::byte>& block = blocks[frame.scratch_used_++];
     if (block.data() == nullptr || block.size() != bytes)
-      block = {frame.workspace_->allocate("scratch", bytes), bytes};
+      block = {frame.workspace_->allocate("scratch", bytes, cache_line_bytes), bytes};
     return block.data();
   } catch (const std::exception&) {
     return nullptr;

@@ -35,6 +35,11 @@ struct Signature {
   DType of(const Problem& problem, const Argument& argument) const;
 };
 
+struct DeclaredContract {
+  Numerics numerics;
+  BufferNeeds needs;
+};
+
 /// The problems that a user's kernel takes. Generators draw within it, and workers keep to it.
 struct Scope {
   /// Throws InputError with the word that is wrong.
@@ -54,10 +59,11 @@ struct Scope {
   std::vector<Int> ranks;
   std::vector<Arrangement> layouts;
   std::vector<Feature> features;
+  DeclaredContract contract;
 };
 
 /// Throws InputError with the word that is wrong.
-Numerics parse_contract(const std::string& words);
+DeclaredContract parse_contract(const std::string& words);
 
 /// The words for `functions` that `family` has: none, when it does only one thing.
 std::vector<std::string> functions_of(Family family);

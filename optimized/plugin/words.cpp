@@ -1,6 +1,8 @@
 // Reading the words of a declaration.
 
 #include <array>
+#include <bit>
+#include <charconv>
 #include <sstream>
 
 #include "optimized/plugin/scope.h"
@@ -87,6 +89,19 @@ Words words_or(const std::string& text, const char* usual) {
   return words.empty() ? words_of(usual) : words;
 }
 
+/// The number in a word such as "alignment=64". No buffer has more than a page around it to give.
+Int bytes_in(const std::string& word) {
+  constexpr Int most_bytes = 4096;
+  const char* const last = word.data() + word.size();
+  Int bytes = -1;
+  if (std::from_chars(word.data() + word.find('=') + 1, last, bytes).ptr != last || bytes < 0 ||
+      bytes > most_bytes) {
+    throw InputError("contract: '" + word + "' needs a number of bytes up to " +
+                     std::to_string(most_bytes));
+  }
+  return bytes;
+}
+
 [[noreturn]] void needs_function(Family family) {
   std::string message = name(family) + " needs its functions named; there are:";
   for (const std::string& function : functions_of(family)) message += " " + function;
@@ -96,7 +111,8 @@ Words words_or(const std::string& text, const char* usual) {
 }  // namespace
 
 Scope::Scope(const DeclaredKernel& declared)
-    : family(named<Family>("op", declared.op, spellings(Family()))) {
+    : family(named<Family>("op", declared.op, spellings(Family()))),
+      contract(parse_contract(declared.contract)) {
   const Offer offer = offer_of(family);
   functions = words_or(declared.functions, offer.usual_function);
   for (const std::string& word : functions) choice("functions", word, functions_of(family));
@@ -119,14 +135,25 @@ Scope::Scope(const DeclaredKernel& declared)
     features.push_back(named<Feature>("features", word, offer.features + " empty threads"));
 }
 
-Numerics parse_contract(const std::string& words) {
+DeclaredContract parse_contract(const std::string& words) {
   // Nothing is promised of an integer accumulator that overflows.
   Numerics numerics{.integers_wrap = false};
   const Words choices{"finite_only",       "flushes_subnormals", "ignores_subnormals",
                       "any_ties",          "faithful_floats",    "truncates_floats",
-                      "faithful_integers", "running_moments"};
+                      "faithful_integers", "running_moments", "alignment=BYTES", "over_read=BYTES"};
   std::array<bool, 8> said{};
-  for (const std::string& word : words_of(words)) said.at(choice("contract", word, choices)) = true;
+  BufferNeeds needs;
+  for (const std::string& word : words_of(words)) {
+    if (word.starts_with("alignment=")) {
+      if (!std::has_single_bit(static_cast<std::uint64_t>(bytes_in(word))))
+        throw InputError("contract: '" + word + "' is not a power of two");
+      needs.alignment = std::max(needs.alignment, bytes_in(word));
+    } else if (word.starts_with("over_read=")) {
+      needs.over_read = std::max(needs.over_read, bytes_in(word));
+    } else {
+      said.at(choice("contract", word, choices)) = true;
+    }
+  }
   const auto [finite, flushes, ignores, ties, faithful, truncates, faithful_integers, running] =
       said;
   numerics.running_moments = running;
@@ -137,7 +164,8 @@ Numerics parse_contract(const std::string& words) {
   if (truncates) numerics.to_float = Rounding::toward_zero;
   if (faithful) numerics.to_float = Rounding::faithful;
   if (faithful_integers) numerics.to_integer = Rounding::faithful;
-  return numerics;
+  numerics.saturates_as_float = faithful_integers;
+  return {numerics, needs};
 }
 
 std::vector<std::string> functions_of(Family family) {

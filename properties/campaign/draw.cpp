@@ -20,7 +20,7 @@ void draw_case(std::uint64_t seed, Int index, const std::function<void()>& gener
   draw_from(rc::Random(rc::Random::Key{seed, static_cast<std::uint64_t>(index), 0, 0}), generator);
 }
 
-std::uint64_t seed() { return source.next(); }
+std::uint64_t seed() { return source.split().next(); }
 
 Int between(Int low, Int high) {
   // The strata decide how large a case is, so RapidCheck's size stays at its full range.

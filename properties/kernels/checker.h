@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,12 +11,20 @@
 
 namespace tensorcheck {
 
+/// The cases that one process has run, the latest first.
+struct History {
+  KernelCase latest;
+  std::shared_ptr<const History> before;
+  Int length = 1;
+};
+
 /// One implementation's failure on one case.
 struct Failure {
   Verdict verdict;
   std::string implementation;
   std::string detail;
   std::optional<Mismatch> mismatch;
+  std::shared_ptr<const History> history;  ///< What its process had run before, if anything.
 };
 
 /// What one implementation wrote, and how close that is to the reference.
@@ -62,14 +71,28 @@ class Checker {
   void restart(const KernelCase& test);
 
  private:
-  Worker& worker(const std::string& isa);
+  struct Lane {
+    Lane(const Launch& launch, const std::string& cap) : worker(launch, cap) {}
+
+    /// Returns what the process has run before `test`.
+    std::shared_ptr<const History> record(const KernelCase& test);
+
+    Worker worker;
+    std::shared_ptr<const History> history;
+  };
+
+  Lane& lane(const std::string& isa);
+  /// Leaves the process that `test` is to run in, with its earlier cases behind it.
+  void run_earlier_cases(const KernelCase& test);
+  Numerics allowing(Numerics numerics) const;
   Seconds time_limit(const KernelCase& test) const;
   Outcome run(const KernelCase& test, double patience, bool observes);
+  Outcome run_and_judge(const KernelCase& test, double patience, bool observes);
 
   Launch launch_;
   Seconds timeout_;
   bool assume_finite_;
-  std::map<std::string, Worker> workers_;
+  std::map<std::string, Lane> lanes_;
   std::optional<BackendInfo> info_;
 };
 

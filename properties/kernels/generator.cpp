@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "properties/kernels/call_plan.h"
 #include "properties/kernels/generators/declared.h"
 #include "properties/kernels/generators/families.h"
-#include "properties/kernels/value_plan.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -143,7 +143,7 @@ void require_isa(const BackendInfo& backend, const std::string& isa) {
 }
 
 KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins)
-    : backend_(std::move(backend)), pins_(std::move(pins)), values_(options.values) {
+    : backend_(std::move(backend)), pins_(std::move(pins)), assume_finite_(options.assume_finite), values_(options.values) {
   if (pins_.isa) {
     require_isa(backend_, *pins_.isa);
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });
@@ -171,41 +171,75 @@ KernelCase KernelGenerator::draw(std::uint64_t seed, Int index) const {
   return test;
 }
 
-KernelCase KernelGenerator::draw_declared(Family family, Int budget, ValueFamily values) const {
-  std::vector<const plugin::Scope*> choices;
-  for (const plugin::Scope& scope : scopes_) {
-    if (scope.family == family) choices.push_back(&scope);
+KernelGenerator::Slot KernelGenerator::slot_of(Int index, Int first_turn) const {
+  const Int slots = std::ssize(rotation_);
+  if (const std::optional<Int> large = real_size_turn(index)) {
+    using enum ValueFamily;
+    const Int turn = first_turn + *large;
+    // Only exact values show one wrong term among thousands.
+    return {.family = rotation_[turn % slots],
+            .values = values_.empty() ? one_of({exact, exact, real, special}) : one_of(values_),
+            .budget = budgets[0],
+            .growth = every<Growth>().at((turn / slots + turn % slots) % every<Growth>().size())};
   }
-  const plugin::Scope& scope = *one_of(choices);
-  const Stratum stratum{.budget = budget, .exact = values == ValueFamily::exact};
-  KernelCase test{.problem = draw_within(scope, stratum, row_of(family).draw),
-                  .execution = {scope.has(plugin::Feature::threads) ? draw_threads() : 1}};
-  pins_.apply(test.execution);
-  plan_values(test, values, seed(), backend_.contract.numerics_for(test.problem), true);
-  return test;
+  const Int round = index / slots + index % slots;
+  const auto place = rotation_.begin() + index % slots;
+  const Family family = *place;
+  return {.family = family,
+          .values =
+              values_.empty() ? usual_values(family, round) : values_[round % std::ssize(values_)],
+          .budget = budgets[round % budgets.size()],
+          .turn = first_turn + index / slots * std::ranges::count(rotation_, family) +
+                  std::count(rotation_.begin(), place, family)};
 }
 
 KernelCase KernelGenerator::draw_here(Int index, Int first_turn) const {
-  const Int round = index / std::ssize(rotation_) + index % std::ssize(rotation_);
-  const Family family = rotation_[index % std::ssize(rotation_)];
-  const ValueFamily values =
-      values_.empty() ? usual_values(family, round) : values_[round % std::ssize(values_)];
-  const Int budget = budgets[round % budgets.size()];
-  if (!scopes_.empty()) return draw_declared(family, budget, values);
-  Stratum stratum{.family = family,
-                  .budget = budget,
+  const Slot slot = slot_of(index, first_turn);
+  return scopes_.empty() ? draw_undeclared(slot) : draw_declared(slot);
+}
+
+KernelCase KernelGenerator::draw_declared(const Slot& slot) const {
+  std::vector<const plugin::Scope*> choices;
+  for (const plugin::Scope& scope : scopes_) {
+    if (scope.family == slot.family) choices.push_back(&scope);
+  }
+  const plugin::Scope& scope = *one_of(choices);
+  const Stratum stratum{.budget = slot.budget, .exact = slot.values == ValueFamily::exact};
+  KernelCase test{.problem = draw_within(scope, stratum, row_of(slot.family).draw, slot.growth),
+                  .execution = {scope.has(plugin::Feature::threads) ? draw_threads() : 1}};
+  pins_.apply(test.execution);
+  Numerics numerics = scope.contract.numerics;
+  numerics.non_finite = numerics.non_finite && !assume_finite_;
+  draw_values_and_calls(test, slot.values, numerics, true);
+  return test;
+}
+
+/// A slow implementation sits a large product out, unless the user has asked for it.
+void KernelGenerator::enlarge_for_backend(KernelCase& test, Growth growth) const {
+  const std::string& slow = backend_.slow_implementations;
+  if (slow.empty() || !test.problem.is_product()) return enlarge(test.problem, growth);
+  constexpr double most_slow_cost = 0x1p24;
+  for (const std::string& word : split(test.execution.implementation, ',')) {
+    if (!word.starts_with('!') && word.find(slow) != std::string::npos)
+      return enlarge(test.problem, growth, most_slow_cost);
+  }
+  enlarge(test.problem, growth);
+  test.execution.implementation += ",!" + slow;
+}
+
+KernelCase KernelGenerator::draw_undeclared(const Slot& slot) const {
+  const ValueFamily values = slot.values;
+  Stratum stratum{.family = slot.family,
+                  .budget = slot.budget,
                   .dtype = draw_dtype(dtypes_.empty() ? backend_.isas.back().dtypes : dtypes_),
                   .style = weighted<LayoutStyle>({{20, LayoutStyle::plain},
                                                   {30, LayoutStyle::channels_last},
                                                   {15, LayoutStyle::any},
                                                   {15, LayoutStyle::blocked},
-                                                  {20, LayoutStyle::mixed}}),
+                                                  {slot.growth ? 0 : 20, LayoutStyle::mixed}}),
                   .exact = values == ValueFamily::exact,
-                  .general = backend_.general};
-  const auto place = rotation_.begin() + index % std::ssize(rotation_);
-  stratum.turn = first_turn +
-                 index / std::ssize(rotation_) * std::ranges::count(rotation_, family) +
-                 std::count(rotation_.begin(), place, family);
+                  .general = backend_.general,
+                  .turn = slot.turn};
   const Isa& isa = draw_isa(backend_.isas, stratum.dtype);
   stratum.block = percent(85) ? (isa.name.starts_with("avx512") ? 16 : 8) : one_of<Int>({4, 8, 16});
   stratum.dtypes = dtypes_.empty() ? isa.dtypes : dtypes_;
@@ -221,9 +255,10 @@ KernelCase KernelGenerator::draw_here(Int index, Int first_turn) const {
                   .execution = {draw_threads(), isa.name}};
   if (!backend_.threaded) test.execution.threads = 1;
   pins_.apply(test.execution);
+  if (slot.growth) enlarge_for_backend(test, *slot.growth);
   const bool full_int8 =
       backend_.contract.exact_int8_implementations.empty() || (isa.exact_int8 && percent(30));
-  plan_values(test, values, seed(), backend_.contract.numerics_for(test.problem), full_int8);
+  draw_values_and_calls(test, values, backend_.contract.numerics_for(test.problem), full_int8);
   return test;
 }
 

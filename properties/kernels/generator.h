@@ -6,6 +6,7 @@
 
 #include "optimized/plugin/scope.h"
 #include "properties/campaign/options.h"
+#include "properties/kernels/generators/real_size.h"
 #include "properties/kernels/kernel_case.h"
 
 namespace tensorcheck {
@@ -34,10 +35,23 @@ class KernelGenerator {
   const std::vector<Family>& rotation() const { return rotation_; }
 
  private:
-  KernelCase draw_declared(Family family, Int budget, ValueFamily values) const;
+  /// What the number of a case settles.
+  struct Slot {
+    Family family;
+    ValueFamily values;
+    Int budget;
+    std::optional<Int> turn;       ///< See `Stratum::turn`.
+    std::optional<Growth> growth;  ///< For a case of real size.
+  };
+
+  Slot slot_of(Int index, Int first_turn) const;
+  KernelCase draw_declared(const Slot& slot) const;
+  KernelCase draw_undeclared(const Slot& slot) const;
+  void enlarge_for_backend(KernelCase& test, Growth growth) const;
 
   BackendInfo backend_;
   Pins pins_;
+  bool assume_finite_;
   std::vector<Family> rotation_;
   std::vector<DType> dtypes_;
   std::vector<ValueFamily> values_;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "properties/kernels/call_plan.h"
 #include "properties/kernels/onednn/benchdnn.h"
 #include "properties/kernels/onednn/verbose_log.h"
-#include "properties/kernels/value_plan.h"
 #include "properties/workers/problem_json.h"
 #include "reference/vocabulary/limits.h"
 #include "reports/this_run.h"
@@ -178,10 +178,9 @@ std::vector<KernelCase> variants_of(const GivenCase& given, const BackendInfo& b
 
   Numerics numerics = backend.contract.numerics_for(test.problem);
   numerics.non_finite = numerics.non_finite && !options.assume_finite;
-  std::vector<KernelCase> variants;
-  for (const ValueFamily family : options.values.empty() ? every<ValueFamily>() : options.values) {
-    plan_values(variants.emplace_back(test), family, options.seed, numerics);
-  }
+  std::vector<KernelCase> variants = with_values_and_calls(
+      test, backend, options.values.empty() ? every<ValueFamily>() : options.values, options.seed,
+      numerics);
   // Some kernels are built for the best instruction set alone, and AVX2 is the most common one.
   const bool also_avx2 =
       !given.complete && !pins.isa && split(test.execution.implementation, ',')[0] == "all" &&

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "optimized/backend.h"
 #include "properties/workers/problem_json.h"
 
 namespace tensorcheck {
@@ -14,6 +16,7 @@ void fields(Io& io, KernelCase& test) {
   io("execution", test.execution);
   io("values", test.values);
   io("fills", test.fills);
+  io("earlier", test.earlier);
 }
 
 namespace {
@@ -22,13 +25,52 @@ constexpr Int most_literal_elements = 256;
 constexpr Int most_shown_elements = 8;
 
 /// The shortest decimals that give the same elements.
-Fill as_literal(const Tensor& tensor) {
+Fill as_literal(const Fill& fill, const TensorType& type) {
+  const Tensor tensor = materialize(fill, type);
   std::vector<double> values;
   for (Int i = 0; i < tensor.size(); ++i) {
     const double shortest = parse_real(tensor.text_at(i));
     values.push_back(round_to(shortest, tensor.dtype()) == tensor.at(i) ? shortest : tensor.at(i));
   }
-  return Fill::literal(values);
+  Fill literal = Fill::literal(values);
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
+    literal.nans = fill.nans;
+  return literal;
+}
+
+bool fits_format_1(const KernelCase& test) {
+  return test.earlier.empty() && test.execution.calls.empty() &&
+         std::ranges::all_of(test.fills, [](const auto& entry) {
+           const Fill& fill = entry.second;
+           return fill.stretches.empty() && fill.rows == Rows() && fill.nans.empty();
+         });
+}
+
+void validate(const KernelCase& test) {
+  test.problem.validate();
+  require(test.execution.threads >= 1 && test.execution.threads <= max_threads,
+          "the thread count is out of range");
+  const std::vector<PlannedCall> calls = test.execution.planned_calls();
+  require(std::ranges::any_of(calls, &PlannedCall::judged), "no call has the case's own values");
+  for (const PlannedCall& call : calls) {
+    for (const Int offset : call.addresses.offsets)
+      require(offset >= 0 && offset < cache_line_bytes, "an offset is not from 0 to 63");
+  }
+  for (const Argument& argument : test.problem.arguments()) {
+    if (!argument.read) continue;
+    if (!test.fills.contains(argument.name))
+      throw InputError("no fill gives the values of " + argument.name);
+    const TensorType one_element{argument.type.dtype, {}};
+    materialize(test.fills.at(argument.name), one_element);
+    for (const PlannedCall& call : calls) {
+      if (call.other_values.contains(argument.name))
+        materialize(call.other_values.at(argument.name), one_element);
+    }
+  }
+  for (const KernelCase& earlier : test.earlier) {
+    require(earlier.earlier.empty(), "an earlier case has no earlier cases of its own");
+    validate(earlier);
+  }
 }
 
 /// JSON without its punctuation: {"conv":{"groups":1}} reads "conv {groups 1}".
@@ -49,7 +91,13 @@ std::string describe(const Argument& argument, const Fill* fill) {
         fmt::format(" strides {}", to_string(argument.layout.place(argument.type.shape).strides));
   }
   if (fill == nullptr) return text;
-  const bool constant = fill->distribution == Distribution::literal && fill->values.size() == 1;
+  if (fill->stretches.size() == 1) {
+    const auto [begin, end, value] = fill->stretches[0];
+    text += fmt::format(", each row {} {} [{}, {})", number_text(value, argument.type.dtype),
+                        begin <= end ? "in" : "outside", std::min(begin, end), std::max(begin, end));
+  }
+  if (fill->nans.size() == 1) text += fmt::format(", NaN as {}", name(fill->nans[0]));
+  const bool constant = fill->distribution == Distribution::literal && fill->values.size() == 1 && fill->stretches.empty();
   if (!constant && element_count(argument.type.shape) > most_shown_elements) return text;
   const Tensor tensor =
       materialize(*fill, constant ? TensorType{argument.type.dtype, {}} : argument.type);
@@ -62,6 +110,34 @@ std::string describe(const std::string& label, const Coefficients& coefficients)
   if (coefficients.empty()) return "";
   return fmt::format(", {} {}{}", label, fmt::join(coefficients.values, " "),
                      coefficients.mask == 0 ? "" : fmt::format(" (mask {})", coefficients.mask));
+}
+
+std::string describe(const PlannedCall& call) {
+  std::vector<std::string> others;
+  for (const auto& [argument, fill] : call.other_values) others.push_back(argument);
+  const std::string values =
+      call.judged() ? "" : fmt::format("other values in {}, ", fmt::join(others, ", "));
+  const auto& [flush, offsets] = call.addresses;
+  if (flush != Flush::none)
+    return fmt::format("{}each buffer {}s at an inaccessible page", values, name(flush));
+  if (offsets.empty()) return values + "aligned buffers";
+  return fmt::format("{}buffers start {} bytes into a cache line", values, fmt::join(offsets, ", "));
+}
+
+std::string describe_calls(const KernelCase& test) {
+  constexpr std::size_t most_shown = 3;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(test.earlier.size(), most_shown); ++i) {
+    const Problem& problem = test.earlier[i].problem;
+    text += "\nafter " + name(problem.family()) + " of";
+    for (const TensorSpec& operand : problem.operands) text += " " + to_string(operand.type());
+  }
+  if (test.earlier.size() > most_shown)
+    text += fmt::format("\nafter {} further cases", test.earlier.size() - most_shown);
+  Int number = 0;
+  for (const PlannedCall& call : test.execution.calls)
+    text += fmt::format("\ncall {}: {}", ++number, describe(call));
+  return text;
 }
 
 }  // namespace
@@ -103,9 +179,9 @@ std::string case_to_json(const KernelCase& test) {
     const bool spelled_out =
         count > 0 && count <= most_literal_elements && fill.distribution != Distribution::literal &&
         !(fill.sign_symmetric() && test.output_elements() >= least_statistical_outputs);
-    stored.fills[argument.name] = spelled_out ? as_literal(materialize(fill, argument.type)) : fill;
+    stored.fills[argument.name] = spelled_out ? as_literal(fill, argument.type) : fill;
   }
-  Json json{{"format", case_format}};
+  Json json{{"format", fits_format_1(stored) ? 1 : case_format}};
   json.update(encode(stored));
   return pretty(json);
 }
@@ -118,15 +194,7 @@ KernelCase case_from_json(const std::string& text, const std::string& file) {
     if (!json.contains("problem"))
       throw InputError("this is not a saved case: it has no \"problem\"");
     decode(json, test);
-    test.problem.validate();
-    require(test.execution.threads >= 1 && test.execution.threads <= max_threads,
-            "the thread count is out of range");
-    for (const Argument& argument : test.problem.arguments()) {
-      if (!argument.read) continue;
-      if (!test.fills.contains(argument.name))
-        throw InputError("no fill gives the values of " + argument.name);
-      materialize(test.fills.at(argument.name), {argument.type.dtype, {}});
-    }
+    validate(test);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}:1:1: {}", file, error.what()));
   }
@@ -149,6 +217,7 @@ std::string describe(const KernelCase& test) {
     text += describe("scale", spec.scale) + describe("zero point", spec.zero_point);
   }
   for (const Json& step : json.value("post_ops", Json::array())) text += "\nthen " + words(step);
+  text += describe_calls(test);
   text += fmt::format("\n{} values, {} thread{}", name(test.values), test.execution.threads,
                       test.execution.threads == 1 ? "" : "s");
   return test.execution.isa.empty() ? text : text + ", up to " + test.execution.isa;

@@ -15,6 +15,8 @@ struct KernelCase {
   Execution execution;
   ValueFamily values = ValueFamily::exact;
   Fills fills;  ///< One for each argument that is read.
+  /// What the same process must have run before for the case to fail. These are not judged.
+  std::vector<KernelCase> earlier;
   /// Where a given problem stands, such as "shapes:12 (conv1)". It is for reports, and not stored.
   std::string origin;
 
@@ -29,7 +31,8 @@ struct KernelCase {
   bool operator==(const KernelCase&) const = default;
 };
 
-inline constexpr int case_format = 1;
+/// The newest. A case that needs nothing which format 2 has added is stored as format 1.
+inline constexpr int case_format = 2;
 /// With fewer outputs than this, their errors are not judged together.
 inline constexpr Int least_statistical_outputs = 64;
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <utility>
 
+#include "properties/kernels/call_plan.h"
+#include "properties/kernels/free_sizes.h"
 #include "properties/kernels/generators/stratum.h"
-#include "properties/kernels/near_sizes.h"
-#include "properties/kernels/value_plan.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -20,37 +20,8 @@ using namespace draw;
 /// shares no factor with that of the value strata.
 constexpr std::array<double, 7> budgets{1 << 20, 1 << 24, 1 << 18, 1 << 22,
                                         1 << 27, 1 << 20, 1 << 22};
-/// Filling and judging an element costs about as much as this many multiplications of a product.
-constexpr double work_per_element = 64;
 /// Up to this much, a case is run on the scalar reference implementations too.
 constexpr double small_work = 1 << 20;
-
-/// Applies `edit` if the problem is then still valid, and says whether it was.
-bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit) {
-  Problem edited = problem;
-  try {
-    edit(edited);
-    edited.derive_results();
-    edited.validate();
-  } catch (const InputError&) {
-    return false;
-  }
-  problem = std::move(edited);
-  return true;
-}
-
-bool try_size(Problem& problem, const FreeSize& size, Int value) {
-  return value > 0 && try_edit(problem, [&](Problem& edited) { size.set(edited, value); });
-}
-
-double cost(const Problem& problem) {
-  double elements = 0;
-  for (const Argument& argument : problem.arguments())
-    elements += static_cast<double>(element_count(argument.type.shape));
-  const double work = KernelCase{.problem = problem}.work();
-  return std::max(problem.is_product() ? work : work * work_per_element,
-                  elements * work_per_element);
-}
 
 /// About half, with the same tail after whole vectors.
 Int halved(Int size) { return size >= 32 ? size / 32 * 16 + size % 16 : (size + 1) / 2; }
@@ -62,7 +33,7 @@ void fit(Problem& problem, double budget) {
     return weights.at(static_cast<std::size_t>(size.kind)) * static_cast<double>(size.value - 2) +
            (size.kind == FreeSize::Kind::batch ? 1e9 : 0);
   };
-  for (bool shrunk = true; shrunk && cost(problem) > budget;) {
+  for (bool shrunk = true; shrunk && cost_of(problem) > budget;) {
     std::vector<FreeSize> sizes = free_sizes(problem);
     std::ranges::stable_sort(sizes, std::greater(), urgency);
     shrunk = std::ranges::any_of(sizes, [&](const FreeSize& size) {
@@ -204,7 +175,7 @@ KernelCase NearGenerator::draw_here(Int index) const {
   if (percent(30) || recapped)
     try_edit(problem, [&](Problem& edited) { vary_layouts(edited, test.execution.isa); });
 
-  plan_values(test, values_[index % std::ssize(values_)], seed(),
+  draw_values_and_calls(test, values_[index % std::ssize(values_)],
               backend_.contract.numerics_for(problem));
   return test;
 }

@@ -46,7 +46,7 @@ std::optional<Objection> objection_of(const Tally& tally, const std::string& nam
 /// The survey of all that `fill` can draw, if those are few numbers and none is an outlier. Once a
 /// tensor's survey has come to that, its other elements have nothing to add.
 std::optional<oracle::Survey> final_survey(const Fill& fill, DType dtype) {
-  if (fill.distribution != Distribution::quick_integers || fill.rarity != 0) return std::nullopt;
+  if (fill.distribution != Distribution::quick_integers || fill.rarity != 0 || !fill.stretches.empty()) return std::nullopt;
   const Tensor choices = quick_choices(fill, dtype);
   oracle::Surveyor surveyor(dtype);
   surveyor.add(oracle::FloatView(choices).numbers());

@@ -50,6 +50,7 @@ class Oracle {
   Oracle& operator=(const Oracle&) = delete;
   ~Oracle();
 
+  const Numerics& numerics() const { return numerics_; }
   /// False when the bounds would accept anything.
   bool informative() const;
   std::optional<Objection> judge(const std::vector<Tensor>& outputs) const;

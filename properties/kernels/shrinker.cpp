@@ -3,10 +3,14 @@
 #include <algorithm>
 
 #include "properties/kernels/generators/families.h"
+#include "properties/kernels/simpler_calls.h"
+#include "properties/kernels/stretch_plan.h"
 #include "properties/kernels/value_plan.h"
 
 namespace tensorcheck {
 namespace {
+
+constexpr std::size_t most_simplified_earlier_cases = 4;
 
 /// Calls `visit(type, layout, rank)` for every tensor.
 template <class Visit>
@@ -116,10 +120,47 @@ bool is_constant(const Fill& fill) {
   return fill.distribution == Distribution::literal && fill.values.size() == 1;
 }
 
+/// The stretches follow their rows.
+KernelCase with_problem(KernelCase test, const Problem& problem) {
+  test.problem = problem;
+  for (const Argument& argument : problem.arguments()) {
+    if (argument.read && !test.fills.at(argument.name).stretches.empty())
+      test.fills.at(argument.name).rows = rows_of(problem, argument);
+  }
+  return test;
+}
+
+/// Without its stretches and its kinds of NaN, or with only one, which then needs no certain place.
+std::vector<Fill> plainer_fills(const Fill& fill) {
+  std::vector<Fill> fills;
+  if (!fill.stretches.empty()) {
+    fills.emplace_back(fill).stretches.clear();
+    fills.back().rows = {};
+  }
+  if (!fill.nans.empty()) fills.emplace_back(fill).nans.clear();
+  for (const Stretch& stretch : fill.stretches) {
+    if (fill.stretches.size() > 1 && stretch.begin != stretch.end)
+      fills.emplace_back(fill).stretches = {stretch};
+  }
+  for (const NanKind kind : fill.nans) {
+    if (fill.nans.size() > 1) fills.emplace_back(fill).nans = {kind};
+  }
+  if (fill.stretches.size() != 1) return fills;
+  for (Int Stretch::* end : {&Stretch::begin, &Stretch::end}) {
+    for (const Int place : smaller_sizes(fill.stretches[0].*end))
+      fills.emplace_back(fill).stretches[0].*end = place;
+  }
+  return fills;
+}
+
 }  // namespace
 
 std::vector<KernelCase> simpler_cases(const KernelCase& test) {
-  std::vector<KernelCase> cases;
+  std::vector<KernelCase> cases = with_fewer_earlier_cases(test);
+  // Each candidate holds a copy of them, and must run them all.
+  if (test.earlier.size() > most_simplified_earlier_cases) return cases;
+  for (const std::vector<PlannedCall>& calls : simpler_calls(test.execution.calls))
+    cases.emplace_back(test).execution.calls = calls;
   for (const Int threads : smaller_sizes(test.execution.threads))
     cases.emplace_back(test).execution.threads = threads;
   // A case that fails on AVX2 can be replayed on nearly every machine.
@@ -129,6 +170,11 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
     plan_values(cases.emplace_back(test), ValueFamily::exact, 0);
   for (Int k = std::ssize(test.problem.post_ops) - 1; k >= 0; --k)
     cases.push_back(without_post_op(test, k));
+  for (const Argument& argument : test.problem.arguments()) {
+    if (!argument.read) continue;
+    for (const Fill& fill : plainer_fills(test.fills.at(argument.name)))
+      cases.emplace_back(test).fills[argument.name] = fill;
+  }
 
   Variants variants(test.problem);
   remove_features(variants);
@@ -136,7 +182,7 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
   simplify_tensors(variants);
   simplify_post_ops(variants);
   simplify_coefficients(variants, false);
-  for (const Problem& problem : variants.list()) cases.emplace_back(test).problem = problem;
+  for (const Problem& problem : variants.list()) cases.push_back(with_problem(test, problem));
 
   // Constants hide misplaced elements, so they come only when nothing else helps.
   for (const Argument& argument : test.problem.arguments()) {
@@ -145,14 +191,19 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
     const double plain = test.problem.is_integer_product() && argument.name == "weights" ? 2 : 1;
     cases.emplace_back(test).fills[argument.name] = Fill::literal({plain});
   }
+  for (std::size_t i = 0; i < test.earlier.size(); ++i) {
+    for (KernelCase& simpler : simpler_cases(test.earlier[i]))
+      cases.emplace_back(test).earlier[i] = std::move(simpler);
+  }
   return cases;
 }
 
 std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test) {
+  if (test.earlier.size() > most_simplified_earlier_cases) return {};
   Variants variants(test.problem, true);
   std::visit([&](const auto& op) { simplify(op, variants); }, test.problem.op);
   std::vector<KernelCase> cases;
-  for (const Problem& problem : variants.list()) cases.emplace_back(test).problem = problem;
+  for (const Problem& problem : variants.list()) cases.push_back(with_problem(test, problem));
   for (KernelCase& other : simpler_cases(test)) {
     if (std::ranges::count(variants.list(), other.problem) == 0) cases.push_back(std::move(other));
   }
@@ -172,8 +223,9 @@ KernelCase focused_on(const KernelCase& test, const Index& index) {
       lines_up = shape[d] == 1 || (shape[d] == result[d] && at[d] < shape[d]);
       if (shape[d] == 1) at[d] = 0;
     }
-    if (lines_up)
-      focused.fills[arguments[i].name] = Fill::literal({inputs[i].at(flat_index(shape, at))});
+    if (!lines_up) continue;
+    Fill& fill = focused.fills[arguments[i].name];
+    fill = {.values = {inputs[i].at(flat_index(shape, at))}, .nans = fill.nans};
   }
   return focused;
 }

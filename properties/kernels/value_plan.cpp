@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "properties/kernels/stretch_plan.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -50,18 +52,21 @@ class Planner {
     const std::vector<double> kinks = kinks_at(argument);
     if (exact() && !kinks.empty()) return fill.mixed_with(kinks, 8);
     if (family_ != ValueFamily::special || argument.name == "variance") return fill;
-    if (extremum_sign(argument) != 0 && is_float(dtype) && coin(10)) {
+    if (extremum_sign(argument) != 0 && is_float(dtype) && coin(10, 3)) {
       // As under a mask, some windows hold nothing but the value that never wins.
-      const double never = numerics_.non_finite ? HUGE_VAL : float_format(dtype).max_finite;
-      return fill.mixed_with({-extremum_sign(argument) * never}, 2);
+      return fill.mixed_with({masks_for(argument)[0]}, 2);
     }
-    // So few that most results of a long sum rest on none, and the rest mostly on one.
-    const bool pooled = std::holds_alternative<Softmax>(problem_.op) ||
-                        std::holds_alternative<Normalization>(problem_.op);
     std::vector<double> specials = special_values(dtype, numerics_);
     for (Int copy = 0; copy < 4; ++copy)
       specials.insert(specials.end(), kinks.begin(), kinks.end());
-    return fill.mixed_with(std::move(specials), pooled ? 32 : 1 + problem_.terms());
+    // So few that most results of a long sum rest on none, and the rest mostly on one.
+    fill = fill.mixed_with(specials, normalizes() ? std::max<Int>(32, 2 * population(argument))
+                                                  : 1 + problem_.terms());
+    const bool pooled = normalizes() || (!problem_.is_product() && problem_.terms() > 1);
+    if (pooled ? argument.name == "src" : coin(14, 4))
+      plan_stretches(fill, problem_, argument, masks_for(argument), specials);
+    if (is_float(dtype) && numerics_.non_finite) fill.nans = every<NanKind>();
+    return fill;
   }
 
  private:
@@ -69,6 +74,33 @@ class Planner {
   /// A choice that all tensors of the case share.
   bool coin(std::uint64_t which, std::uint64_t sides = 2) const {
     return mix(seed_, which) % sides == 0;
+  }
+
+  bool normalizes() const {
+    return std::holds_alternative<Softmax>(problem_.op) ||
+           std::holds_alternative<Normalization>(problem_.op);
+  }
+
+  /// The elements of `argument` that one result of a softmax or a normalization rests on.
+  Int population(const Argument& argument) const {
+    const Shape& shape = argument.type.shape;
+    if (argument.name != "src") return 1;
+    const bool across_batch = problem_.family() == Family::bnorm && rank(shape) > 2;
+    return rows_of(problem_, argument).length * (across_batch ? shape[0] : 1);
+  }
+
+  /// What models write where an element is not to count, the most usual first.
+  std::vector<double> masks_for(const Argument& argument) const {
+    const DType dtype = argument.type.dtype;
+    const double sign = std::holds_alternative<Softmax>(problem_.op) && argument.name == "src"
+                            ? 1
+                            : extremum_sign(argument);
+    if (sign == 0) return {0};
+    if (!is_float(dtype))
+      return {static_cast<double>(sign > 0 ? min_integer(dtype) : max_integer(dtype))};
+    const double largest = float_format(dtype).max_finite;
+    const double never = -sign * (numerics_.non_finite ? HUGE_VAL : largest);
+    return {never, never, never, never, -sign * largest, -sign * 1e4};
   }
 
   /// 1 for the source of a maximum over many elements, -1 for that of a minimum, else 0.
@@ -126,8 +158,8 @@ class Planner {
     return Fill::reals(seed, -2, 2, coin(2, 3) ? 12 : 0);
   }
 
-  /// Either the source or the weights give up one bit. With a signed source both do, and the
-  /// weights are even.
+  /// Either the source or the weights give up one bit. With a signed source both do, and weights
+  /// that may be halved are even.
   Fill integer_factor(const Argument& argument, std::uint64_t seed) const {
     const DType dtype = argument.type.dtype;
     const bool weights = argument.index == 1;
@@ -135,8 +167,15 @@ class Planner {
     Fill fill = Fill::integers(seed, std::max(static_cast<double>(min_integer(dtype)), -128.0),
                                std::min(static_cast<double>(max_integer(dtype)), 255.0));
     const bool narrow_source = !signed_source && coin(3);
-    if (exact() || (output_limit() < 0x1p16 && coin(4))) {
+    // Full sums mostly saturate a narrow result. So in one of the inexact families, one factor picks
+    // out a few elements of the other.
+    const bool picks = output_limit() < 0x1p16 && coin(4) == (family_ == ValueFamily::real) &&
+                       weights == coin(15);
+    if (exact()) {
       fill = small_factor(argument, seed, 7);
+    } else if (picks) {
+      fill = Fill::integers(seed, is_unsigned(dtype) ? 0 : -1, 1);
+      fill.sparsity = problem_.terms() / 2;
     } else if (!full_int8_ && weights && !narrow_source) {
       fill = signed_source ? Fill::integers(seed, std::max(fill.low, -32.0), 31)
                            : Fill::integers(seed, std::max(fill.low, -64.0), 63);
@@ -145,11 +184,11 @@ class Planner {
     } else if (!full_int8_ && signed_source) {
       fill = Fill::integers(seed, -64, 63);
     }
-    if (weights && signed_source && !full_int8_) fill.step = 2;
+    if (weights && !full_int8_ && may_halve_weights(problem_)) fill.step = 2;
     // Only large terms of one sign take a sum past 2^24, where an f32 accumulator rounds.
-    if (!exact() && problem_.terms() > 512 && output_limit() >= 0x1p24 && !coin(11, 4))
+    if (family_ == ValueFamily::real && problem_.terms() > 512 && output_limit() >= 0x1p24)
       fill.low = std::floor(fill.high / 2);
-    if (family_ != ValueFamily::special) return fill;
+    if (family_ != ValueFamily::special || picks) return fill;
     return fill.mixed_with({fill.low * fill.step, fill.high * fill.step}, 2);
   }
 

@@ -85,7 +85,7 @@ struct ExpectedResult::State {
 ExpectedResult::ExpectedResult(const Computation& computation, const std::vector<View>& inputs) {
   const DefaultFloatEnvironment environment;
   State state{.test = {.values = ValueFamily::real},
-              .numerics = plugin::parse_contract(computation.contract)};
+              .numerics = plugin::parse_contract(computation.contract).numerics};
   std::vector<TensorType> types;
   for (const View& view : inputs) {
     require(!view.shape.empty() || view.length, "an input that is a pointer needs its shape");

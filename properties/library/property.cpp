@@ -100,10 +100,15 @@ Judgement judgement_of(Result& result, const std::string& test) {
   if (result.findings.empty()) {
     std::string message =
         fmt::format("{} of {} cases passed", result.counts.passed, result.counts.total());
-    if (result.counts.passed == 0) message = "nothing could be judged: " + message;
+    const bool enough = result.counts.passed > 0 && 2 * result.counts.passed >= result.counts.total();
+    if (!enough) {
+      message = (result.counts.passed == 0 ? "nothing could be judged: "
+                                           : "under half of the cases could be judged: ") +
+                message;
+    }
     for (const auto& [reason, count] : result.not_judged)
       message += fmt::format("; {}: {}", reason, count);
-    return {result.counts.passed > 0, message};
+    return {enough, message};
   }
   Finding& finding = result.findings.front();
   finding.benchdnn.clear();

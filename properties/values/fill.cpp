@@ -8,6 +8,7 @@
 #include <limits>
 #include <utility>
 
+#include "properties/values/overlays.h"
 #include "properties/values/quick_fill.h"
 #include "properties/values/set_elements.h"
 #include "properties/values/split_mix.h"
@@ -43,6 +44,8 @@ void validate(const Fill& fill) {
           "a fill's sparsity, rarity or spread is out of range");
   require(!is_quick(fill) || has_quick_form(fill),
           "a fill's numbers are out of range for a quick distribution");
+  require(fill.stretches.empty() || (fill.rows.length > 0 && fill.rows.stride > 0),
+          "a fill with stretches needs the length and the stride of its rows");
 }
 
 /// Elements `first` and on of a recipe that is not literal. `Count` holds each of its counts.
@@ -106,6 +109,15 @@ void fill_block(const Fill& fill, Int first, Int count, Block& block) {
   }
 }
 
+void draw_in_blocks(const Fill& fill, Int first, Tensor& part) {
+  Block block;
+  for (Int done = 0; done < part.size(); done += block_elements) {
+    const Int count = std::min(block_elements, part.size() - done);
+    fill_block(fill, first + done, count, block);
+    set_elements(part, done, std::span(block).first(count));
+  }
+}
+
 }  // namespace
 
 Fill Fill::literal(std::vector<double> values) { return {.values = std::move(values)}; }
@@ -139,7 +151,7 @@ Fill Fill::quickened() const {
 
 bool Fill::sign_symmetric() const {
   return (distribution == Distribution::reals || distribution == Distribution::quick_reals) &&
-         low == -high && rarity == 0;
+         low == -high && rarity == 0 && stretches.empty();
 }
 
 Tensor materialize(const Fill& fill, const TensorType& type) {
@@ -149,13 +161,9 @@ Tensor materialize(const Fill& fill, const TensorType& type) {
 void materialize(const Fill& fill, Int first, Tensor& part) {
   if (part.size() == 0) return;
   validate(fill);
-  if (is_quick(fill)) return draw_quickly(fill, first, part);
-  Block block;
-  for (Int done = 0; done < part.size(); done += block_elements) {
-    const Int count = std::min(block_elements, part.size() - done);
-    fill_block(fill, first + done, count, block);
-    set_elements(part, done, std::span(block).first(count));
-  }
+  is_quick(fill) ? draw_quickly(fill, first, part) : draw_in_blocks(fill, first, part);
+  lay_stretches(fill, first, part);
+  vary_nans(fill, first, part);
 }
 
 std::uint64_t mix(std::uint64_t seed, std::uint64_t counter) {

@@ -29,6 +29,41 @@ constexpr const char* spellings(Distribution) {
   return "literal integers reals quick_integers quick_reals";
 }
 
+/// The bits of a NaN, in terms that suit every float type. Stored cases name these.
+enum class NanKind {
+  quiet,       ///< Only the highest bit of the fraction is set.
+  lowest_bit,  ///< A signalling one, which truncation turns into an infinity.
+  all_bits,    ///< Rounding it up carries into the sign.
+  negative_quiet,
+  negative_lowest_bit,
+  negative_all_bits,
+  drawn,  ///< Any sign and payload.
+};
+constexpr const char* spellings(NanKind) {
+  return "quiet lowest_bit all_bits negative_quiet negative_lowest_bit negative_all_bits drawn";
+}
+
+/// The elements of a row from `begin` up to `end`, which all get `value`. With `end` before
+/// `begin`, it wraps around the end of the row.
+struct Stretch {
+  Int begin = 0;
+  Int end = 0;
+  double value = 0;
+
+  bool covers(Int position) const {
+    return begin <= end ? begin <= position && position < end : begin <= position || position < end;
+  }
+  bool operator==(const Stretch&) const = default;
+};
+
+/// How a tensor falls into rows along one axis.
+struct Rows {
+  Int length = 0;
+  Int stride = 0;  ///< From one element of a row to the next, in row-major order.
+
+  bool operator==(const Rows&) const = default;
+};
+
 /// A recipe for the elements of a tensor of any shape. Element i depends on the recipe and i alone.
 struct Fill {
   Distribution distribution = Distribution::literal;
@@ -42,6 +77,11 @@ struct Fill {
   /// When not 0, one drawn element in this many is replaced by one of `values`.
   Int rarity = 0;
   std::vector<double> values;
+  /// Laid over all that: row r has stretch r, and they repeat as often as needed.
+  std::vector<Stretch> stretches;
+  Rows rows;
+  /// Where element i is NaN, it has kind i, and they repeat likewise. Without any, it is quiet.
+  std::vector<NanKind> nans;
 
   static Fill literal(std::vector<double> values);
   static Fill integers(std::uint64_t seed, double low, double high, double step = 1);

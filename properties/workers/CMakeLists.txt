@@ -2,8 +2,9 @@ add_library(tensorcheck_protocol STATIC channel.cpp problem_json.cpp request.cpp
 target_link_libraries(tensorcheck_protocol PUBLIC tensorcheck_backend tensorcheck_values)
 
 # The worker's side. It loads neither MLIR nor RapidCheck.
-add_library(tensorcheck_serve STATIC serve.cpp guarded_call.cpp guarded_memory.cpp input_watch.cpp)
-target_link_libraries(tensorcheck_serve PUBLIC tensorcheck_protocol)
+add_library(tensorcheck_serve STATIC serve.cpp guarded_call.cpp guarded_memory.cpp input_watch.cpp
+            float_modes.cpp starvation.cpp)
+target_link_libraries(tensorcheck_serve PUBLIC tensorcheck_protocol ${CMAKE_DL_LIBS})
 
 add_executable(tensorcheck-worker builtin_main.cpp reference_backend.cpp)
 target_link_libraries(tensorcheck-worker PRIVATE tensorcheck_serve tensorcheck_eigen tensorcheck_reference)

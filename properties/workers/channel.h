@@ -13,16 +13,19 @@
 namespace tensorcheck {
 
 /// The worker protocol. A worker says `ready`, then answers each `request` with `declined`, or with
-/// `started` and one outcome for each implementation, followed by `done`.
+/// `started` for each implementation and an outcome for each of its calls, followed by `done`.
 enum class Message : std::uint32_t {
   ready,     ///< Text: the BackendInfo.
   request,   ///< Text: the Request. The bytes of each input that has no fill follow.
   declined,  ///< Text: the reason.
   started,   ///< Text: the implementation.
+  promises,  ///< Text: the Numerics of that implementation, if it has its own.
+  returned,  ///< From a call that is not judged.
   finished,  ///< The bytes of each output follow, unless they are in the result file.
   fetched,   ///< From the parent: the result file is free for the next outputs.
   touched,   ///< Text: which memory was misused. The worker then exits.
   failed,    ///< Text: the error. The worker then exits.
+  starved,   ///< Text: the user's limit that it has run into. The worker then exits.
   done,
 };
 

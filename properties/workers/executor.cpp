@@ -44,7 +44,7 @@ class BackendExecutor : public Executor {
                                          tensorcheck::name(*run.verdict), run.implementation,
                                          operator_name(op), backend_, run.detail));
       }
-      outputs.assign(run.outputs.begin() + std::ssize(operands), run.outputs.end());
+      outputs.assign(run.outputs[0].begin() + std::ssize(operands), run.outputs[0].end());
     });
     return outputs;
   }

@@ -1,9 +1,9 @@
 #include "properties/workers/guarded_call.h"
 
 #include <algorithm>
-#include <cstring>
+#include <tuple>
 
-#include "properties/workers/request.h"
+#include "properties/workers/float_modes.h"
 #include "support/float_environment.h"
 
 namespace tensorcheck {
@@ -12,11 +12,6 @@ namespace {
 /// What an output holds before the call: NaN, or an integer that few results are.
 std::byte poison_for(DType dtype) {
   return is_float(dtype) ? GuardedMemory::poison : std::byte{0x5B};
-}
-
-bool all_are(std::span<const std::byte> bytes, std::byte value) {
-  return bytes.empty() ||
-         (bytes[0] == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
 }
 
 /// The same memory with the padding of its blocks taken for elements.
@@ -35,43 +30,123 @@ void load(const Buffer& buffer, const Input& input) {
   buffer.scatter([&](Int first, Tensor& part) { materialize(std::get<Fill>(input), first, part); });
 }
 
-struct Placed {
-  Buffer buffer;
-  std::span<std::byte> bytes;
-  bool written = false;
-  const InputWatch* watch = nullptr;  ///< Unless it is written.
-};
-
-Placed place(const Argument& argument, const Placement& placement, bool written, const Input& input,
-             GuardedMemory& memory) {
-  const Int size = byte_count({argument.type.dtype, {placement.extent(argument.type.shape)}});
-  const std::byte pattern = written ? GuardedMemory::canary : GuardedMemory::poison;
-  const std::span bytes = memory.allocate(argument.name, size, pattern);
-  Placed placed{{bytes.data(), argument.type, placement}, bytes, written};
-  const Buffer whole = with_padding(placed.buffer);
-  if (byte_count(whole.type) != size) {
-    std::ranges::fill(bytes, pattern);
-    if (whole.type != argument.type) whole.fill(std::byte{0});
-  } else if (whole.type != argument.type) {
-    std::ranges::fill(bytes, std::byte{0});
-  }
-  if (argument.read) {
-    load(placed.buffer, input);
-  } else if (byte_count(argument.type) == size) {
-    std::ranges::fill(bytes, poison_for(argument.type.dtype));
-  } else {
-    placed.buffer.fill(poison_for(argument.type.dtype));
-  }
-  if (!written) placed.watch = &memory.watch_last();
-  return placed;
+std::byte pattern_around(bool written) {
+  return written ? GuardedMemory::canary : GuardedMemory::poison;
 }
 
-/// Overwrites the elements of an output, to see what else has changed.
-std::string damage_to(const Placed& placed, const std::string& name) {
+}  // namespace
+
+GuardedCalls::GuardedCalls(const Kernel& kernel, const Problem& problem,
+                           const std::vector<Input>& inputs, GuardedMemory& memory)
+    : kernel_(kernel), inputs_(inputs), memory_(memory), arguments_(problem.arguments()) {
+  if (problem.in_place) std::tie(shared_input_, shared_output_) = problem.shared_arguments();
+}
+
+void GuardedCalls::allocate() {
+  memory_.release();
+  placed_.clear();
+  buffers_.clear();
+  for (Int i = 0; i < std::ssize(arguments_); ++i) {
+    if (i == shared_output_) {
+      placed_.push_back(Placed(placed_[shared_input_]));
+      buffers_.push_back(Buffer(buffers_[shared_input_]));
+      continue;
+    }
+    const Argument& argument = arguments_[i];
+    const TensorType& type = argument.type;
+    const Placement& placement = kernel_.placements.at(i);
+    const bool written = argument.written || i == shared_input_;
+    const BufferNeeds needs{
+        .alignment = std::max(kernel_.needs.alignment, static_cast<Int>(byte_size(type.dtype))),
+        .over_read = argument.read ? kernel_.needs.over_read : 0};
+    const std::span bytes =
+        memory_.allocate(argument.name, byte_count({type.dtype, {placement.extent(type.shape)}}),
+                         pattern_around(written), needs);
+    placed_.push_back({bytes, written});
+    buffers_.push_back({bytes.data(), type, placement});
+  }
+}
+
+void GuardedCalls::fill(Int i, const Input& input) {
+  const Buffer& buffer = buffers_[i];
+  Placed& placed = placed_[i];
+  memory_.stop_watching(placed.bytes);
+  const Buffer whole = with_padding(buffer);
+  if (byte_count(whole.type) != std::ssize(placed.bytes)) {
+    std::ranges::fill(placed.bytes, pattern_around(placed.written));
+    if (whole.type != buffer.type) whole.fill(std::byte{0});
+  } else if (whole.type != buffer.type) {
+    std::ranges::fill(placed.bytes, std::byte{0});
+  }
+  if (arguments_[i].read) {
+    load(buffer, input);
+  } else if (byte_count(buffer.type) == std::ssize(placed.bytes)) {
+    std::ranges::fill(placed.bytes, poison_for(buffer.type.dtype));
+  } else {
+    buffer.fill(poison_for(buffer.type.dtype));
+  }
+  if (!placed.written) placed.watch = &memory_.watch(placed.bytes);
+}
+
+void GuardedCalls::prepare(const PlannedCall& planned) {
+  if (placed_.empty() || planned.addresses != memory_.addresses()) {
+    memory_.arrange(planned.addresses);
+    allocate();
+  } else {
+    memory_.release(arguments_.size() - (shared_output_ < 0 ? 0 : 1));
+  }
+  for (Int i = 0; i < std::ssize(arguments_); ++i) {
+    const auto other = planned.other_values.find(arguments_[i].name);
+    const bool own = other == planned.other_values.end();
+    if (i == shared_output_ || (own && placed_[i].holds_own_values)) continue;
+    own ? fill(i, inputs_[i]) : fill(i, other->second);
+    placed_[i].holds_own_values = own && !placed_[i].written;
+  }
+}
+
+void GuardedCalls::call(const PlannedCall& planned) {
+  prepare(planned);
+  const FloatModes before = FloatModes::current();
+  kernel_.run(buffers_, memory_);
+  before.require_unchanged();
+}
+
+std::vector<std::chrono::duration<double>> GuardedCalls::time(Int calls) {
+  prepare({});
+  const std::function<void()> call =
+      kernel_.prepare ? kernel_.prepare(buffers_, memory_) : [&] { kernel_.run(buffers_, memory_); };
+  const FloatModes before = FloatModes::current();
+  call();
+  before.require_unchanged();
+  std::vector<std::chrono::duration<double>> times;
+  for (Int repeat = 0; repeat < calls; ++repeat) {
+    // Otherwise each call would work on the results of the last, which may leave the range.
+    for (Int i = 0; i < std::ssize(arguments_); ++i) {
+      if (arguments_[i].read && placed_[i].written) load(buffers_[i], inputs_[i]);
+    }
+    const auto start = std::chrono::steady_clock::now();
+    call();
+    times.emplace_back(std::chrono::steady_clock::now() - start);
+  }
+  return times;
+}
+
+void GuardedCalls::gather(std::span<std::byte> outputs) const {
+  for (Int i = 0; i < std::ssize(arguments_); ++i) {
+    if (!arguments_[i].written) continue;
+    const std::size_t bytes = byte_count(arguments_[i].type);
+    buffers_[i].gather(outputs.first(bytes));
+    outputs = outputs.subspan(bytes);
+  }
+}
+
+std::string GuardedCalls::damage_to(Int i) const {
+  const Placed& placed = placed_[i];
+  const std::string& name = arguments_[i].name;
   if (!placed.written) return placed.watch->changed() ? "changed its input " + name : "";
-  const Buffer whole = with_padding(placed.buffer);
-  if (whole.type != placed.buffer.type) {
-    placed.buffer.fill(std::byte{0});
+  const Buffer whole = with_padding(buffers_[i]);
+  if (whole.type != buffers_[i].type) {
+    buffers_[i].fill(std::byte{0});
     // The second test allows -0, and gaps.
     if (!all_are(placed.bytes, std::byte{0}) &&
         !std::ranges::all_of(whole.gather().values(), [](double value) { return value == 0; })) {
@@ -83,54 +158,12 @@ std::string damage_to(const Placed& placed, const std::string& name) {
   return all_are(placed.bytes, GuardedMemory::canary) ? "" : "wrote between the strides of " + name;
 }
 
-}  // namespace
-
-CallResult call_guarded(const Kernel& kernel, const Problem& problem,
-                        const std::vector<Input>& inputs, std::span<std::byte> outputs,
-                        GuardedMemory& memory, Int timed_calls) {
-  const std::vector<Argument> arguments = problem.arguments();
-  const auto [shared_input, shared_output] =
-      problem.in_place ? problem.shared_arguments() : std::pair<Int, Int>(-1, -1);
-  memory.release();
-  std::vector<Placed> placed;
-  std::vector<Buffer> buffers;
-  for (Int i = 0; i < std::ssize(arguments); ++i) {
-    const bool written = arguments[i].written || i == shared_input;
-    placed.push_back(i == shared_output ? placed[shared_input]
-                                        : place(arguments[i], kernel.placements.at(i), written,
-                                                inputs[i], memory));
-    buffers.push_back(placed.back().buffer);
+std::string GuardedCalls::damage() const {
+  std::string found = memory_.damage();
+  for (Int i = 0; i < std::ssize(arguments_) && found.empty(); ++i) {
+    if (i != shared_input_) found = damage_to(i);
   }
-
-  CallResult result;
-  if (timed_calls == 0) {
-    kernel.run(buffers, memory);
-  } else {
-    const std::function<void()> call =
-        kernel.prepare ? kernel.prepare(buffers, memory) : [&] { kernel.run(buffers, memory); };
-    call();
-    for (Int repeat = 0; repeat < timed_calls; ++repeat) {
-      // Otherwise each call would work on the results of the last, which may leave the range.
-      for (Int i = 0; i < std::ssize(arguments); ++i) {
-        if (arguments[i].read && placed[i].written) load(buffers[i], inputs[i]);
-      }
-      const auto start = std::chrono::steady_clock::now();
-      call();
-      result.times.emplace_back(std::chrono::steady_clock::now() - start);
-    }
-  }
-
-  result.damage = memory.damage();
-  for (Int i = 0; i < std::ssize(arguments); ++i) {
-    if (arguments[i].written) {
-      const std::size_t bytes = byte_count(arguments[i].type);
-      buffers[i].gather(outputs.first(bytes));
-      outputs = outputs.subspan(bytes);
-    }
-    if (result.damage.empty() && i != shared_input)
-      result.damage = damage_to(placed[i], arguments[i].name);
-  }
-  return result;
+  return found;
 }
 
 }  // namespace tensorcheck

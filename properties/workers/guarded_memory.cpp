@@ -7,11 +7,11 @@
 #include <bit>
 #include <cstring>
 #include <new>
+#include <ranges>
 
 namespace tensorcheck {
 namespace {
 
-constexpr std::size_t alignment = 64;
 /// Address space only, so it can be wide enough for a stray row or plane.
 constexpr std::size_t guard_bytes = std::size_t{1} << 22;
 constexpr std::size_t margin_bytes = 4096;
@@ -20,11 +20,12 @@ constexpr std::size_t least_usable_bytes = 1 << 16;  // A whole number of pages 
 constexpr std::size_t shared_capacity_bytes = std::size_t{1} << 24;
 constexpr std::size_t most_spare_bytes = std::size_t{1} << 26;
 
-std::span<std::byte> margin_before(std::span<std::byte> buffer) {
-  return {buffer.data() - margin_bytes, margin_bytes};
-}
-
 }  // namespace
+
+bool all_are(std::span<const std::byte> bytes, std::byte value) {
+  return bytes.empty() ||
+         (bytes[0] == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
 
 void GuardedMemory::Unmap::operator()(std::byte* start) const { munmap(start, bytes); }
 
@@ -66,35 +67,63 @@ GuardedMemory::Region GuardedMemory::region_for(std::size_t bytes) {
   return {{static_cast<std::byte*>(start), Unmap{mapped}}};
 }
 
+/// `usable` starts and ends with a page.
+std::span<std::byte> GuardedMemory::place(std::span<std::byte> usable, std::size_t bytes,
+                                          const BufferNeeds& needs) const {
+  if (addresses_.flush == Flush::start) return usable.first(bytes);
+  const auto aligned = [](Int position, Int alignment) { return position / alignment * alignment; };
+  const Int latest = std::ssize(usable) - static_cast<Int>(bytes) - needs.over_read;
+  if (addresses_.flush == Flush::end) return usable.subspan(aligned(latest, needs.alignment), bytes);
+  const std::vector<Int>& offsets = addresses_.offsets;
+  const Int offset =
+      offsets.empty() ? 0 : aligned(offsets[live_.size() % offsets.size()], needs.alignment);
+  return usable.subspan(
+      aligned(latest - offset, std::max(needs.alignment, cache_line_bytes)) + offset, bytes);
+}
+
 std::span<std::byte> GuardedMemory::allocate(const std::string& name, std::size_t bytes,
-                                             std::byte pattern) {
-  const std::size_t aligned = (bytes + alignment - 1) / alignment * alignment;
-  const std::size_t needed = std::max(aligned + margin_bytes, least_usable_bytes);
+                                             std::byte pattern, const BufferNeeds& needs) {
+  const std::size_t slack = needs.over_read + needs.alignment + 2 * cache_line_bytes;
+  const std::size_t needed = std::max(bytes + slack + margin_bytes, least_usable_bytes);
   Region region = region_for(needed);
   region.make_usable(std::bit_ceil(needed));
-  region.touched = std::max(region.touched, needed);
   const std::span usable = region.usable;
-  const std::span buffer = usable.last(aligned).first(bytes);
-  std::ranges::fill(margin_before(buffer), pattern);
-  std::ranges::fill(usable.last(aligned - bytes), pattern);
-  live_.push_back({std::move(region), buffer, pattern, name,
+  region.touched =
+      std::max(region.touched, addresses_.flush == Flush::start ? usable.size() : needed);
+  const std::span buffer = place(usable, bytes, needs);
+  const std::span head(usable.begin(), buffer.begin());
+  const std::span tail(buffer.end(), usable.end());
+  const std::span before = head.last(std::min(head.size(), margin_bytes));
+  const std::span after = tail.first(std::min(tail.size(), slack + margin_bytes));
+  std::ranges::fill(before, pattern);
+  std::ranges::fill(after, pattern);
+  live_.push_back({std::move(region), buffer, before, after, pattern, name,
                    "read or wrote before the start of " + name,
                    "read or wrote past the end of " + name});
   return buffer;
 }
 
-std::byte* GuardedMemory::allocate(const std::string& name, std::size_t bytes) {
-  const std::span buffer = allocate(name, bytes, canary);
+std::byte* GuardedMemory::allocate(const std::string& name, std::size_t bytes, Int alignment) {
+  const std::span buffer = allocate(name, bytes, canary, {.alignment = alignment});
   std::ranges::fill(buffer, poison);
   return buffer.data();
 }
 
-const InputWatch& GuardedMemory::watch_last() {
-  Allocation& input = live_.back();
+GuardedMemory::Allocation& GuardedMemory::allocation_of(std::span<std::byte> buffer) {
+  return *std::ranges::find(live_, buffer.data(),
+                            [](const Allocation& allocation) { return allocation.buffer.data(); });
+}
+
+const InputWatch& GuardedMemory::watch(std::span<std::byte> buffer) {
+  Allocation& input = allocation_of(buffer);
   const bool protects = protects_inputs_ && input.buffer.size() > least_usable_bytes;
   input.watch = std::make_unique<InputWatch>(
       input.buffer, protects ? input.region.usable : std::span<std::byte>());
   return *input.watch;
+}
+
+void GuardedMemory::stop_watching(std::span<std::byte> buffer) {
+  allocation_of(buffer).watch.reset();
 }
 
 bool GuardedMemory::admits(const void* address) const {
@@ -106,15 +135,13 @@ bool GuardedMemory::admits(const void* address) const {
 std::string GuardedMemory::damage() const {
   for (const Allocation& allocation : live_) {
     const auto changed = [&](std::byte value) { return value != allocation.pattern; };
-    const std::span before = margin_before(allocation.buffer);
-    if (before[0] != allocation.pattern ||
-        std::memcmp(before.data(), &before[1], before.size() - 1) != 0) {
+    const std::span before = allocation.before;
+    if (!all_are(before, allocation.pattern)) {
       return fmt::format("wrote {} bytes before the start of {}",
                          before.end() - std::ranges::find_if(before, changed), allocation.name);
     }
-    const std::span after(std::to_address(allocation.buffer.end()),
-                          std::to_address(allocation.region.usable.end()));
-    if (std::ranges::any_of(after, changed)) return "wrote past the end of " + allocation.name;
+    if (!all_are(allocation.after, allocation.pattern))
+      return "wrote past the end of " + allocation.name;
   }
   return "";
 }
@@ -130,15 +157,15 @@ const std::string* GuardedMemory::describe_fault(const void* address) const {
   return nullptr;
 }
 
-void GuardedMemory::release() {
-  for (Allocation& allocation : live_) {
+void GuardedMemory::release(std::size_t kept) {
+  for (Allocation& allocation : live_ | std::views::drop(kept)) {
     allocation.watch.reset();
     const std::size_t touched = allocation.region.touched;
     if (spare_bytes_ + touched > most_spare_bytes) continue;
     spare_bytes_ += touched;
     spare_.emplace(touched, std::move(allocation.region));
   }
-  live_.clear();
+  live_.resize(kept);
 }
 
 }  // namespace tensorcheck

@@ -9,11 +9,12 @@
 
 #include "optimized/backend.h"
 #include "properties/workers/input_watch.h"
+#include "properties/workers/request.h"
 
 namespace tensorcheck {
 
-/// Buffers that notice a stray access. Each ends less than 64 bytes before an inaccessible region
-/// and starts after another, and the bytes between hold a pattern that is checked.
+/// Buffers that notice a stray access. Each lies between two inaccessible regions, and the bytes
+/// next to it, if there are any, hold a pattern that is checked.
 class GuardedMemory : public Workspace {
  public:
   /// Around an input: NaN, so that a stray read which matters spoils the result.
@@ -24,13 +25,19 @@ class GuardedMemory : public Workspace {
   GuardedMemory() = default;
   ~GuardedMemory() override = default;
 
-  std::byte* allocate(const std::string& name, std::size_t bytes) override;
-  /// Its surroundings start as `pattern`, and the caller must fill the buffer itself.
-  std::span<std::byte> allocate(const std::string& name, std::size_t bytes, std::byte pattern);
+  /// Says where the next buffers lie.
+  void arrange(const Addresses& addresses) { addresses_ = addresses; }
+  const Addresses& addresses() const { return addresses_; }
 
-  /// Takes the buffer that was allocated last for an input, which must keep what it holds now. The
-  /// watch ends with the buffer.
-  const InputWatch& watch_last();
+  std::byte* allocate(const std::string& name, std::size_t bytes, Int alignment) override;
+  /// Its surroundings start as `pattern`, and the caller must fill the buffer itself.
+  std::span<std::byte> allocate(const std::string& name, std::size_t bytes, std::byte pattern,
+                                const BufferNeeds& needs);
+
+  /// Takes `buffer` for an input, which must keep what it holds now. The watch ends with the
+  /// buffer, or with `stop_watching`.
+  const InputWatch& watch(std::span<std::byte> buffer);
+  void stop_watching(std::span<std::byte> buffer);
   /// From now on large inputs are read-only at first. Each fault must be shown to `admits`.
   void protect_inputs() { protects_inputs_ = true; }
   /// Whether to try again an access that has failed at `address`. Safe in a signal handler.
@@ -40,8 +47,8 @@ class GuardedMemory : public Workspace {
   std::string damage() const;
   /// Which buffer's inaccessible region holds `address`, or null. Safe in a signal handler.
   const std::string* describe_fault(const void* address) const;
-  /// Ends all buffers, keeping their pages for the next ones.
-  void release();
+  /// Ends all buffers but the first `kept`, keeping their pages for the next ones.
+  void release(std::size_t kept = 0);
 
  private:
   struct Unmap {
@@ -62,6 +69,8 @@ class GuardedMemory : public Workspace {
   struct Allocation {
     Region region;
     std::span<std::byte> buffer;
+    std::span<std::byte> before;
+    std::span<std::byte> after;
     std::byte pattern;
     std::string name;
     std::string fault_before;
@@ -70,11 +79,17 @@ class GuardedMemory : public Workspace {
   };
 
   Region region_for(std::size_t bytes);
+  std::span<std::byte> place(std::span<std::byte> usable, std::size_t bytes,
+                             const BufferNeeds& needs) const;
+  Allocation& allocation_of(std::span<std::byte> buffer);
 
+  Addresses addresses_;
   std::vector<Allocation> live_;
   std::multimap<std::size_t, Region> spare_;  ///< By `touched`.
   std::size_t spare_bytes_ = 0;
   bool protects_inputs_ = false;
 };
+
+bool all_are(std::span<const std::byte> bytes, std::byte value);
 
 }  // namespace tensorcheck

@@ -31,6 +31,7 @@ void fields(Io& io, Numerics& value) {
   io("integers_wrap", value.integers_wrap);
   io("biased_log", value.biased_log);
   io("running_moments", value.running_moments);
+  io("saturates_as_float", value.saturates_as_float);
 }
 
 template <class Io>
@@ -56,6 +57,7 @@ void fields(Io& io, DeclaredKernel& value) {
   io("ranks", value.ranks);
   io("layouts", value.layouts);
   io("features", value.features);
+  io("contract", value.contract);
 }
 
 template <class Io>
@@ -66,7 +68,12 @@ void fields(Io& io, BackendInfo& value) {
   io("isas", value.isas);
   io("threaded", value.threaded);
   io("general", value.general);
+  io("slow_implementations", value.slow_implementations);
   io("declared", value.declared);
+}
+
+std::vector<PlannedCall> Execution::planned_calls() const {
+  return calls.empty() ? std::vector<PlannedCall>(1) : calls;
 }
 
 bool Execution::selects(const std::string& name, bool none_before) const {
@@ -107,6 +114,7 @@ Int written_bytes(const Problem& problem) {
 
 std::string to_text(const Request& request) { return encode(request).dump(); }
 std::string to_text(const BackendInfo& info) { return encode(info).dump(); }
+std::string to_text(const Numerics& numerics) { return encode(numerics).dump(); }
 
 Request parse_request(const std::string& text) {
   Request request;
@@ -118,6 +126,12 @@ BackendInfo parse_backend_info(const std::string& text) {
   BackendInfo info;
   decode(parse_json(text, "the worker's greeting"), info);
   return info;
+}
+
+Numerics parse_numerics(const std::string& text) {
+  Numerics numerics;
+  decode(parse_json(text, "a kernel's contract"), numerics);
+  return numerics;
 }
 
 }  // namespace tensorcheck

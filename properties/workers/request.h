@@ -12,6 +12,32 @@ namespace tensorcheck {
 
 inline constexpr Int max_threads = 1024;
 
+using Fills = std::map<std::string, Fill>;  ///< By the name of an argument.
+
+/// Which end of each buffer touches an inaccessible page.
+enum class Flush { none, start, end };
+constexpr const char* spellings(Flush) { return "none start end"; }
+
+/// Where the buffers of a call lie, as far as the kernel's `BufferNeeds` allow.
+struct Addresses {
+  Flush flush = Flush::none;
+  /// Unless they are flush, buffer i starts this many bytes into a cache line. The list repeats as
+  /// often as needed.
+  std::vector<Int> offsets;
+
+  bool operator==(const Addresses&) const = default;
+};
+
+/// One call of a kernel. After a call with equal `addresses`, it gets the very same buffers.
+struct PlannedCall {
+  Addresses addresses;
+  /// For these inputs, in place of the case's own. The result of such a call is not judged.
+  Fills other_values;
+
+  bool judged() const { return other_values.empty(); }
+  bool operator==(const PlannedCall&) const = default;
+};
+
 /// How a problem is run.
 struct Execution {
   Int threads = 1;
@@ -19,15 +45,17 @@ struct Execution {
   /// Those to run, as a comma list of "all", "first", stems and parts of names. A part after '!'
   /// rules its implementations out.
   std::string implementation = "all";
+  /// What each implementation is asked to do. None stands for one call on aligned buffers.
+  std::vector<PlannedCall> calls;
 
+  /// `calls`, and never empty.
+  std::vector<PlannedCall> planned_calls() const;
   bool selects(const std::string& name, bool none_before) const;
   bool operator==(const Execution&) const = default;
 };
 
 /// An implementation's name with '*' for each instruction set: what its variants have in common.
 std::string implementation_stem(const std::string& name);
-
-using Fills = std::map<std::string, Fill>;  ///< By the name of an argument.
 
 struct Request {
   Problem problem;
@@ -44,7 +72,9 @@ Int written_bytes(const Problem& problem);
 
 std::string to_text(const Request& request);
 std::string to_text(const BackendInfo& info);
+std::string to_text(const Numerics& numerics);
 Request parse_request(const std::string& text);
 BackendInfo parse_backend_info(const std::string& text);
+Numerics parse_numerics(const std::string& text);
 
 }  // namespace tensorcheck

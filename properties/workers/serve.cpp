@@ -6,14 +6,18 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "properties/workers/channel.h"
+#include "properties/workers/float_modes.h"
 #include "properties/workers/guarded_call.h"
 #include "properties/workers/request.h"
 #include "properties/workers/result_file.h"
+#include "properties/workers/starvation.h"
 #include "reference/vocabulary/limits.h"
 #include "support/float_environment.h"
 #include "support/heap.h"
@@ -29,18 +33,26 @@ void die_of(int signal) {
   std::raise(signal);
 }
 
+/// The last words of this process, from whichever thread comes first. Safe in a signal handler.
+[[noreturn]] void exit_with(Message message, std::string_view text) {
+  static std::atomic_flag reporting;
+  while (reporting.test_and_set()) pause();
+  Channel::send_at_once(worker_socket, message, text);
+  _exit(1);
+}
+
+/// For a failure that the user's limits explain, which is none of the kernel's.
+void exit_if(const char* shortage) {
+  if (shortage != nullptr) exit_with(Message::starved, shortage);
+}
+
 /// Tells a touched guard from any other crash, which takes its usual course.
 void on_fault(int signal, siginfo_t* info, void*) {
-  static std::atomic_flag reporting;
   if (memory.admits(info->si_addr)) return;
   const std::string* const description = memory.describe_fault(info->si_addr);
-  if (description == nullptr) {
-    die_of(signal);
-    return;
-  }
-  while (reporting.test_and_set()) pause();
-  Channel::send_at_once(worker_socket, Message::touched, *description);
-  _exit(1);
+  if (description != nullptr) exit_with(Message::touched, *description);
+  exit_if(memory_shortage());
+  die_of(signal);
 }
 
 /// Takes along what a kernel has started: the parent made this process the leader of a group.
@@ -57,6 +69,15 @@ void prepare_process() {
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGSEGV, &action, nullptr);
+  std::signal(SIGABRT, [](int signal) {
+    exit_if(memory_shortage());
+    die_of(signal);
+  });
+  // OpenMP's runtime exits when it cannot start a thread.
+  static const pid_t worker = getpid();
+  std::atexit([] {
+    if (getpid() == worker) exit_if(memory_or_thread_shortage());
+  });
   // A batch system sends this to every process of a job, and here it would pass for a crash.
   action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
     if (info->si_pid == getpid()) die_of(signal);
@@ -96,28 +117,52 @@ std::vector<Input> receive_inputs(Channel& channel, const Request& request) {
 }
 
 /// Returns false when the process can no longer be trusted.
-bool answer(Backend& backend, Channel& channel, const Request& request) {
-  const std::vector<Input> inputs = receive_inputs(channel, request);
+bool make_calls(const Kernel& kernel, const Request& request, const std::vector<Input>& inputs,
+                Channel& channel) {
   const Int bytes = written_bytes(request.problem);
   std::vector<std::byte> sent(request.uses_result_file ? 0 : bytes);
   const std::span outputs = request.uses_result_file ? result_file.first(bytes) : std::span(sent);
+  const std::vector<PlannedCall> plan = request.execution.planned_calls();
+  GuardedCalls calls(kernel, request.problem, inputs, memory);
+  for (const PlannedCall& planned : plan) {
+    std::vector<std::chrono::duration<double>> times;
+    errno = 0;
+    if (request.timed_calls > 0) {
+      times = calls.time(request.timed_calls);
+    } else {
+      calls.call(planned);
+    }
+    std::fflush(stdout);
+    if (&planned == &plan.back()) FloatModes::current().require_in_openmp_threads();
+    if (planned.judged()) calls.gather(outputs);
+    if (const std::string damage = calls.damage(); !damage.empty()) {
+      channel.send(Message::touched, damage);
+      channel.flush();
+      return false;
+    }
+    channel.send(planned.judged() ? Message::finished : Message::returned);
+    if (planned.judged()) channel.send(sent);
+    channel.send(std::as_bytes(std::span(times)));
+    // What comes next may crash, and this call has done its work.
+    channel.flush();
+    if (planned.judged() && request.uses_result_file) channel.receive();
+  }
+  return true;
+}
+
+/// Returns the same.
+bool answer(Backend& backend, Channel& channel, const Request& request) {
+  errno = 0;
+  const std::vector<Input> inputs = receive_inputs(channel, request);
   Int selected = 0;
   bool sound = true;
   backend.for_each_kernel(request.problem, request.execution.threads, [&](const Kernel& kernel) {
     if (!request.execution.selects(kernel.implementation, selected == 0)) return true;
     if (selected++ < request.skip) return true;
     channel.send(Message::started, kernel.implementation);
+    if (kernel.numerics) channel.send(Message::promises, to_text(*kernel.numerics));
     channel.flush();
-    const CallResult result =
-        call_guarded(kernel, request.problem, inputs, outputs, memory, request.timed_calls);
-    std::fflush(stdout);
-    sound = result.damage.empty();
-    channel.send(sound ? Message::finished : Message::touched, result.damage);
-    channel.send(sent);
-    channel.send(std::as_bytes(std::span(result.times)));
-    // Choosing the next implementation may crash, and this one has done its work.
-    channel.flush();
-    if (sound && request.uses_result_file) channel.receive();
+    sound = make_calls(kernel, request, inputs, channel);
     return sound && request.execution.implementation != "first" && request.timed_calls == 0;
   });
   // An idle worker should not hold on to the buffers of a large case.
@@ -146,6 +191,7 @@ void answer_all(Backend& backend) {
     } catch (const LimitError& reason) {
       channel.send(Message::declined, reason.what());
     } catch (const std::exception& error) {
+      exit_if(memory_or_thread_shortage());
       channel.send(Message::failed, error.what());
       sound = false;
     }

@@ -7,9 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 #include "properties/workers/channel.h"
@@ -22,6 +24,13 @@ namespace {
 /// More than this takes several turns at the socket.
 constexpr Int large_bytes = 1 << 16;
 constexpr std::size_t most_sent_values = 1 << 8;
+/// A process that is ending by itself gets this long, since a kill would hide why it does.
+constexpr std::chrono::seconds dying_time{2};
+
+/// The worker has run into a limit that the user has set.
+struct Starved : Unsupported {
+  using Unsupported::Unsupported;
+};
 
 std::vector<std::string> environment_for(const Launch& launch) {
   std::vector<std::string> entries;
@@ -89,6 +98,7 @@ class Worker::Process {
 
   /// How it ended. Call this once its socket has closed.
   std::string fate() {
+    if (!ends_within(dying_time)) return "broke off its answer";
     const int status = reap();
     if (WIFSIGNALED(status))
       return fmt::format("died of signal {} ({})", WTERMSIG(status), sigdescr_np(WTERMSIG(status)));
@@ -96,6 +106,7 @@ class Worker::Process {
   }
 
   void send(Request& request, const std::vector<Tensor>& inputs) {
+    used = true;
     const Int bytes = written_bytes(request.problem);
     request.uses_result_file = bytes > large_bytes && results.make_room(bytes);
     channel.send(Message::request, to_text(request));
@@ -108,18 +119,20 @@ class Worker::Process {
 
   /// What follows `Message::finished`.
   void receive(const Request& request, Run& run) {
+    std::vector<Tensor> outputs;
     std::size_t offset = 0;
     for (const Argument& argument : request.problem.arguments()) {
       const std::span bytes =
-          run.outputs.emplace_back(argument.written ? Tensor(argument.type) : Tensor()).bytes();
+          outputs.emplace_back(argument.written ? Tensor(argument.type) : Tensor()).bytes();
       request.uses_result_file ? results.read(offset, bytes) : channel.receive(bytes);
       offset += bytes.size();
     }
     run.times.resize(request.timed_calls);
     channel.receive(std::as_writable_bytes(std::span(run.times)));
+    if (std::ranges::count(run.outputs, outputs) == 0) run.outputs.push_back(std::move(outputs));
   }
 
-  /// Lets the worker go on to its next implementation.
+  /// Lets the worker go on to its next call.
   void release_results(const Request& request) {
     if (!request.uses_result_file) return;
     channel.send(Message::fetched);
@@ -128,8 +141,20 @@ class Worker::Process {
 
   Channel channel;
   ResultFile results;
+  bool used = false;
 
  private:
+  /// Leaves it to be reaped, so that the number of its group stays its own.
+  bool ends_within(std::chrono::seconds time) const {
+    const auto deadline = std::chrono::steady_clock::now() + time;
+    for (siginfo_t info{};
+         waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0;) {
+      if (std::chrono::steady_clock::now() > deadline) return false;
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    return true;
+  }
+
   int reap() {
     int status = 0;
     if (pid_ == 0) return status;
@@ -150,6 +175,8 @@ Worker::Worker(Launch launch, const std::string& isa) : launch_(std::move(launch
 Worker::~Worker() = default;
 
 void Worker::stop() { process_.reset(); }
+
+bool Worker::is_fresh() const { return !process_ || !process_->used; }
 
 const BackendInfo& Worker::info() {
   if (process_) return info_;
@@ -174,30 +201,43 @@ const BackendInfo& Worker::info() {
 std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>& inputs,
                                     const std::function<void(const Run&)>& report) {
   Channel& channel = process_->channel;
-  std::string implementation = dispatch_stage;
+  const std::size_t calls = request.execution.planned_calls().size();
+  Run run{dispatch_stage};
+  const auto ended = [&](Verdict verdict, const std::string& detail) {
+    run.verdict = verdict;
+    run.detail = detail;
+    return std::move(run);
+  };
   try {
     process_->send(request, inputs);
+    std::size_t returned = 0;
     for (Frame frame = channel.receive(); frame.message != Message::done;
          frame = channel.receive()) {
-      if (frame.message == Message::declined) throw Unsupported(frame.text);
-      if (frame.message == Message::touched)
-        return Run{implementation, Verdict::memory, frame.text};
-      if (frame.message == Message::failed) return Run{implementation, Verdict::error, frame.text};
-      if (frame.message == Message::started) {
-        implementation = frame.text;
-        ++request.skip;
-        continue;
+      switch (frame.message) {
+        case Message::declined: throw Unsupported(frame.text);
+        case Message::touched: return ended(Verdict::memory, frame.text);
+        case Message::failed: return ended(Verdict::error, frame.text);
+        case Message::starved:
+          if (run.implementation != dispatch_stage) --request.skip;
+          stop();
+          throw Starved(frame.text);
+        case Message::started:
+          run.implementation = frame.text;
+          ++request.skip;
+          continue;
+        case Message::promises: run.numerics = parse_numerics(frame.text); continue;
+        case Message::finished: process_->receive(request, run); break;
+        case Message::returned: break;
+        default: throw ChannelClosed();
       }
-      Run run{std::exchange(implementation, dispatch_stage)};
-      process_->receive(request, run);
-      report(run);
-      process_->release_results(request);
+      if (++returned % calls == 0) report(std::exchange(run, {dispatch_stage}));
+      if (frame.message == Message::finished) process_->release_results(request);
     }
     process_->results.trim();
   } catch (const ChannelClosed&) {
-    return Run{implementation, Verdict::crash, "the worker " + process_->fate()};
+    return ended(Verdict::crash, "the worker " + process_->fate());
   } catch (const ChannelTimeout&) {
-    return Run{implementation, Verdict::hang, "it did not return in time"};
+    return ended(Verdict::hang, "it did not return in time");
   } catch (...) {
     // Unless the worker declined, the rest of its answer would be taken for the next one.
     if (request.skip > 0) stop();
@@ -212,6 +252,7 @@ std::vector<std::chrono::duration<double>> Worker::time(const Problem& problem,
                                                         Int calls,
                                                         std::chrono::duration<double> timeout) {
   Request request{.problem = problem, .execution = execution, .timed_calls = calls};
+  request.execution.calls.clear();
   std::vector<std::chrono::duration<double>> times;
   info();
   process_->channel.set_timeout(timeout);
@@ -236,7 +277,14 @@ void Worker::run(const Problem& problem, const Execution& execution,
   while (true) {
     info();
     process_->channel.set_timeout(timeout);
-    const std::optional<Run> fatal = exchange(request, inputs, report);
+    const bool fresh = is_fresh();
+    std::optional<Run> fatal;
+    try {
+      fatal = exchange(request, inputs, report);
+    } catch (const Starved&) {
+      if (fresh) throw;
+      continue;  // What earlier cases have left behind may be what took the room.
+    }
     if (!fatal) return;
     stop();
     report(*fatal);

@@ -21,7 +21,10 @@ struct Run {
   std::string implementation;
   std::optional<Verdict> verdict;  ///< Set when it did not simply return.
   std::string detail;
-  std::vector<Tensor> outputs;  ///< Follows `Problem::arguments()`; empty where nothing is written.
+  /// Of each judged call that has returned, unless an earlier one gave the same bits. Each follows
+  /// `Problem::arguments()`, and is empty where nothing is written.
+  std::vector<std::vector<Tensor>> outputs;
+  std::optional<Numerics> numerics;  ///< Where it has a contract of its own.
   std::vector<std::chrono::duration<double>> times;  ///< Of the calls that were to be timed.
 };
 
@@ -36,7 +39,7 @@ class Worker {
   const BackendInfo& info();
 
   /// Reports each implementation that `execution` selects. `timeout` is for each of them. Throws
-  /// Unsupported when the backend declines. `fills` may give the recipes of `inputs`: the worker
+  /// Unsupported when the backend declines, or the user's limits leave it no room. `fills` may give the recipes of `inputs`: the worker
   /// draws a large tensor sooner than it receives it.
   void run(const Problem& problem, const Execution& execution, const std::vector<Tensor>& inputs,
            std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report,
@@ -50,6 +53,8 @@ class Worker {
 
   /// Ends the process, so that the next call gets a fresh one.
   void stop();
+  /// Whether the next call finds a process that has run nothing.
+  bool is_fresh() const;
 
  private:
   class Process;

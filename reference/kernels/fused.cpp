@@ -328,8 +328,7 @@ BoundTensor stored(BoundTensor y, DType dtype, const Numerics& numerics) {
   if (dtype == compute_type) return y;
   y.sums.clear();
   y = converted(std::move(y), dtype, numerics);
-  if (!is_float(dtype) && numerics.to_integer == Rounding::faithful) {
-    // Saturating in the compute type needs the limit as a float, itself faithfully rounded.
+  if (!is_float(dtype) && numerics.saturates_as_float) {
     const auto limit = static_cast<double>(max_integer(dtype));
     const double spacing = ulp(limit, compute_type);
     for (Bound& x : y.elements) x.low = std::min(x.low, std::floor(limit / spacing) * spacing);

@@ -35,6 +35,9 @@ struct Numerics {
   bool biased_log = false;
   /// A normalization updates its mean and variance as it goes (Welford), or merges partial ones.
   bool running_moments = false;
+  /// A conversion to an integer saturates while the number is still a float, so the type's largest
+  /// value may become the float below it.
+  bool saturates_as_float = false;
 
   bool operator==(const Numerics&) const = default;
 };

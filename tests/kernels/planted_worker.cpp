@@ -70,7 +70,7 @@ Fault fault_named(const std::string& name) {
          std::memset(call.result.data + end * call.element_bytes(), 0, call.element_bytes());
        }},
       {"write_after_scratch",
-       [](const Call& call) { call.workspace.allocate("scratch", 100)[100] = std::byte{0}; }},
+       [](const Call& call) { call.workspace.allocate("scratch", 100, cache_line_bytes)[100] = std::byte{0}; }},
       {"change_input",
        [](const Call& call) {
          if (!call.problem.in_place && call.channels() > 0) call.source.data[0] ^= std::byte{1};

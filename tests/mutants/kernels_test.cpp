@@ -14,7 +14,10 @@ TEST_F(MutantKernels, AllAreFoundAndMostEarly) {
   for (const Variant& variant : faulty_variants()) {
     const auto& found = detections.emplace_back(hunt(variant, Filter::own_operators, 1));
     // A crash would be a mistake in the mutant, not the one that it stands for.
-    EXPECT_TRUE(found && (found->verdict == Verdict::wrong || found->verdict == Verdict::memory))
+    const bool leaves_modes = variant.label().find("-leaves-") != std::string::npos;
+    EXPECT_TRUE(found && (leaves_modes ? found->verdict == Verdict::error
+                                       : found->verdict == Verdict::wrong ||
+                                             found->verdict == Verdict::memory))
         << variant.label();
   }
   EXPECT_LT(median_cases(detections).value(), 100);

@@ -67,9 +67,9 @@ TEST(GuardedMemory, ThePagesOfALargerBufferBecomeTheGuardOfASmallerOne) {
   constexpr std::size_t large = 1 << 22;
   constexpr std::size_t small = 1 << 17;
   GuardedMemory memory;
-  std::byte* const first = memory.allocate("first", large);
+  std::byte* const first = memory.allocate("first", large, 1);
   memory.release();
-  EXPECT_EQ(memory.allocate("second", small) + small, first + large);
+  EXPECT_EQ(memory.allocate("second", small, 1) + small, first + large);
   EXPECT_EQ(*memory.describe_fault(first), "read or wrote before the start of second");
   EXPECT_DEATH(*static_cast<volatile std::byte*>(first) = std::byte{0}, "");
 }

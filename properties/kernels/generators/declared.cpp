@@ -147,7 +147,7 @@ class Fitting {
 }  // namespace
 
 Problem draw_within(const plugin::Scope& scope, Stratum stratum,
-                    Problem (*draw_family)(const Stratum&)) {
+                    Problem (*draw_family)(const Stratum&), std::optional<Growth> growth) {
   stratum.family = scope.family;
   stratum.dtypes = {stratum.dtype};
   // The rarest rank is drawn one time in thirteen, so only a fault of ours gets to the end.
@@ -160,6 +160,7 @@ Problem draw_within(const plugin::Scope& scope, Stratum stratum,
     } catch (const ShapeError&) {
       continue;  // With less padding, no window may fit.
     }
+    if (growth && scope.objection(problem).empty()) enlarge(problem, *growth);
     if (scope.objection(problem).empty()) return problem;
   }
   throw Unsupported("no case of " + name(scope.family) + " could be drawn within the declaration");

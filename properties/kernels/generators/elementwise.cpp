@@ -117,11 +117,17 @@ Problem draw_reorder(const Stratum& stratum) {
 }
 
 Problem draw_sum(const Stratum& stratum) {
-  Problem problem{.operands = {stratum.source(stratum.shape(draw_rank()))}};
+  const Int count = Stratum::list_length();
+  Stratum each = stratum;
+  each.budget /= 1 + count / 8;
+  Problem problem{.operands = {stratum.source(each.shape(draw_rank()))}};
   WeightedSum sum{{stratum.factor()}};
-  for (Int more = weighted<Int>({{60, 1}, {25, 2}, {15, between(3, 9)}}); more > 0; --more) {
-    TensorSpec next = percent(70) ? problem.operands[0] : stratum.source(problem.operands[0].shape);
-    next.dtype = percent(70) ? stratum.dtype : stratum.mostly(stratum.dtype);
+  // Fast kernels take only inputs that agree, which dozens never do by chance.
+  const Int likeness = count > 4 && percent(50) ? 100 : 70;
+  while (std::ssize(problem.operands) < count) {
+    TensorSpec next =
+        percent(likeness) ? problem.operands[0] : stratum.source(problem.operands[0].shape);
+    next.dtype = percent(likeness) ? stratum.dtype : stratum.mostly(stratum.dtype);
     problem.operands.push_back(next);
     sum.weights.push_back(stratum.factor());
   }
@@ -156,6 +162,13 @@ void simplify(const Select&, Variants& variants) {
 void simplify(const Cast&, Variants& variants) { variants.shrink_elementwise(); }
 
 void simplify(const WeightedSum& op, Variants& variants) {
+  for (const Int fewer : smaller_sizes(std::ssize(op.weights))) {
+    if (fewer < 2) continue;
+    variants.add([&](Problem& problem) {
+      std::get<WeightedSum>(problem.op).weights.resize(fewer);
+      problem.operands.resize(fewer);
+    });
+  }
   for (Int i = std::ssize(op.weights) - 1; i >= 0 && op.weights.size() > 2; --i) {
     variants.add([&](Problem& problem) {
       std::vector<double>& weights = std::get<WeightedSum>(problem.op).weights;

@@ -7,14 +7,15 @@ namespace tensorcheck {
 using namespace draw;
 
 Problem draw_concat(const Stratum& stratum) {
-  const Int count = weighted<Int>({{60, 2}, {25, 3}, {15, between(4, 7)}});
+  const Int count = Stratum::list_length();
   Stratum each = stratum;
   each.budget /= count;
   const Shape shape = each.shape(between(1, 5));
   const Concat op{rank(shape) > 1 && percent(40) ? 1 : between(0, rank(shape) - 1)};
   Problem problem{.op = op, .operands = {stratum.source(shape)}};
+  const Int likeness = count > 4 && percent(50) ? 100 : 75;
   while (std::ssize(problem.operands) < count) {
-    TensorSpec next = percent(75) ? problem.operands[0] : stratum.source(shape);
+    TensorSpec next = percent(likeness) ? problem.operands[0] : stratum.source(shape);
     if (percent(70))
       next.shape[op.axis] = percent(5) ? 0 : Stratum::sizes(1, 2 * shape[op.axis] + 4)[0];
     problem.operands.push_back(next);
@@ -43,6 +44,9 @@ Problem draw_resampling(const Stratum& stratum) {
 
 void simplify(const Concat& op, Variants& variants) {
   const Int count = std::ssize(variants.original().operands);
+  for (const Int fewer : smaller_sizes(count)) {
+    if (fewer >= 2) variants.add([&](Problem& problem) { problem.operands.resize(fewer); });
+  }
   for (Int i = count - 1; i >= 0 && count > 2; --i) {
     variants.add([&](Problem& problem) { problem.operands.erase(problem.operands.begin() + i); });
   }

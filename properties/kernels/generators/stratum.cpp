@@ -71,6 +71,10 @@ Shape Stratum::sizes(Int count, Int limit) {
   return shape;
 }
 
+Int Stratum::list_length() {
+  return weighted<Int>({{52, 2}, {22, 3}, {14, between(4, 10)}, {12, between(11, 72)}});
+}
+
 Shape Stratum::shape(Int rank) const {
   // An element with its bound costs about as much as this many multiplications.
   constexpr Int element_cost = 32;

@@ -30,6 +30,8 @@ struct Stratum {
 
   /// `count` sizes, mostly at the edges of vector widths, whose product is at most `limit`.
   static Shape sizes(Int count, Int limit);
+  /// How many inputs an operator that takes a list gets.
+  static Int list_length();
   /// Sizes for an operator whose cost is in its elements; now and then the first is zero.
   Shape shape(Int rank) const;
 

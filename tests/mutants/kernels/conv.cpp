@@ -126,7 +126,7 @@ void convolve(const Call& call, const Array& x, const Array& w, Array& y) {
   const Geometry g = geometry_of(call);
   const Int inputs = call.has("conv-channel-tail") && g.inputs > vector_width
                          ? g.inputs / vector_width * vector_width
-                         : g.inputs;
+                     : call.has("conv-thousand-channels") ? std::min<Int>(g.inputs, 1024) : g.inputs;
   const Coefficients& zero_point = call.problem.operands[0].zero_point;
   const auto lists = g.links_by(&Link::result, g.result_cells);
   std::vector<Floats> patches(g.batch);

@@ -32,9 +32,10 @@ void run(const Call&, const Cast&, const Arrays& in, Arrays& out) { out[0] = in[
 void run(const Call& call, const WeightedSum& op, const Arrays& in, Arrays& out) {
   const Floats weights(op.weights.begin(), op.weights.end());
   Floats values(in.size());
+  const std::size_t first = call.has("sum-groups-of-inputs") ? (in.size() - 1) / 16 * 16 : 0;
   for (Int i = 0; i < out[0].size(); ++i) {
     std::ranges::transform(in, values.begin(), [&](const Array& x) { return x[i]; });
-    out[0][i] = dot(call, weights, values);
+    out[0][i] = dot(call, std::span(weights).subspan(first), std::span(values).subspan(first));
   }
 }
 
@@ -42,6 +43,7 @@ void run(const Call& call, const Concat& op, const Arrays& in, Arrays& out) {
   const Int whole = out[0].size_from(op.axis);
   Int start = 0;
   for (Int part = 0; part < std::ssize(in); ++part) {
+    if (call.has("concat-mask-of-inputs") && part >= 32) break;
     const Int length = in[part].size_from(op.axis);
     if (call.has("concat-equal-parts")) start = std::min(part * length, whole - length);
     for (Int i = 0; i < in[part].size(); ++i)

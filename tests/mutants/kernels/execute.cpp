@@ -30,7 +30,7 @@ Array load_operand(const Call& call, Int i, Buffer buffer) {
     dense.gaps.clear();
     buffer.placement = dense.place(spec.shape);
   }
-  Array x = load(call, buffer);
+  Array x = as_cached(call, i, buffer, load(call, buffer));
   if (!(i == 1 && call.has("matmul-weights-zero-point"))) update(x, spec.zero_point, std::minus());
   if (!call.problem.scales_result()) update(x, spec.scale, std::multiplies());
   return x;
@@ -96,7 +96,7 @@ void forward(const Call& call, std::span<const Buffer> buffers) {
   Arrays in;
   Arrays out;
   for (Int i = 0; i < std::ssize(problem.operands); ++i)
-    in.push_back(load_operand(call, i, buffers[i]));
+    in.push_back(load_operand(call, i, as_addressed(call, i, buffers)));
   for (const TensorSpec& spec : problem.results) out.emplace_back(spec.shape);
   std::visit([&](const auto& op) { run(call, op, in, out); }, problem.op);
 
@@ -145,6 +145,7 @@ void backward(const Call& call, std::span<const Buffer> buffers) {
 
 void execute(const Call& call, std::span<const Buffer> buffers) {
   call.problem.is_backward() ? backward(call, buffers) : forward(call, buffers);
+  leave_modes(call);
 }
 
 }  // namespace tensorcheck::mutants

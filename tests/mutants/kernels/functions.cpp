@@ -25,6 +25,7 @@ float gelu_gate(const Call& call, float x) {
 /// Nothing where the fault, if there is one, is in another function.
 std::optional<float> faulty_value(const Call& call, F function, float a, float x) {
   if (function == F::relu && a == 0 && call.has("relu-drops-nan")) return x > 0 ? x : 0;
+  if (function == F::relu && a == 0 && call.has("relu-by-sign-bit")) return std::signbit(x) ? 0 : x;
   if (function == F::relu && a != 0 && call.has("leaky-relu-as-max")) return maximum(x, a * x);
   if (function == F::gelu_erf && call.has("gelu-approximated"))
     return 0.5F * x * (1 + gelu_gate(call, x));

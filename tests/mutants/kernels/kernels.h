@@ -50,6 +50,13 @@ double narrowed(const Call& call, float value, DType type);
 /// To the nearest number with so many significant bits.
 float with_precision(float value, int bits);
 
+// state.cpp
+/// Where the kernel reads an operand.
+Buffer as_addressed(const Call& call, Int operand, std::span<const Buffer> buffers);
+/// What it then works on, where it has a cache.
+Array as_cached(const Call& call, Int operand, const Buffer& buffer, Array loaded);
+void leave_modes(const Call& call);
+
 // sums.cpp
 float sum(const Call& call, std::span<const float> terms);
 float dot(const Call& call, std::span<const float> a, std::span<const float> b);

@@ -89,7 +89,12 @@ void run(const Call& call, const MatMul& op, const Arrays& in, Arrays& out) {
     return split_without_lock(product, terms, call.threads, y);
   if (call.has("matmul-k-tail") && terms > 4) terms -= terms % 4;
   if (call.has("matmul-thread-remainder") && terms > call.threads) terms -= terms % call.threads;
+  const Int rows = y.shape.rbegin()[1];
+  const Int columns = y.shape.back();
+  if (call.has("matmul-blocks-of-all-three") && std::min({rows, columns, terms}) > 384) terms = 384;
   y.data = product.part(0, terms);
+  if (call.has("matmul-large-result") && rows * columns > 1 << 19)
+    std::fill_n(y.data.rbegin(), rows % 96 * columns, 0);
 }
 
 }  // namespace tensorcheck::mutants

@@ -40,6 +40,12 @@ double narrowed(const Call& call, float value, DType type) {
   if (!is_float(type)) return to_integer(call, value, type);
   if (type == DType::bf16 && call.has("reorder-bf16-truncates"))
     return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0xFFFF0000U);
+  if (type == DType::bf16 && std::isnan(value)) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    if (call.has("reorder-bf16-nan-carries"))
+      return std::bit_cast<float>((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000U);
+    if (call.has("reorder-bf16-nan-truncated")) return std::bit_cast<float>(bits & 0xFFFF0000U);
+  }
   if (type == DType::f16 && call.has("reorder-f16-subnormals") && std::abs(value) < 0x1p-14F)
     return 0;
   if (type == DType::f16 && call.has("reorder-f16-saturates") && std::isfinite(value))

@@ -56,6 +56,11 @@ Moments moments_of(const Call& call, const Normalization& op, Floats values) {
   return {mean, dot(call, values, values) / divisor};
 }
 
+bool is_masked(const Floats& row, Int begin, Int count) {
+  return begin + count <= std::ssize(row) &&
+         std::count(row.begin() + begin, row.begin() + begin + count, -infinite) == count;
+}
+
 float halving_sum(Floats values) {
   for (std::size_t half = values.size() / 2; half > 0; half /= 2) {
     for (std::size_t i = 0; i < half; ++i) values[i] += values[i + half];
@@ -113,10 +118,16 @@ void run(const Call& call, const Softmax& op, const Arrays& in, Arrays& out) {
     float largest = call.has("softmax-max-from-zero") ? 0 : -infinite;
     for (const float value : powers) largest = maximum(largest, value);
     if (call.has("softmax-no-maximum")) largest = 0;
+    // The difference of two such maxima is NaN.
+    if (call.has("softmax-masked-first-block") && is_masked(powers, 0, 64)) largest = std::nanf("");
+    for (Int part = 128; call.has("softmax-masked-part") && part < length; part += 128) {
+      if (is_masked(powers, part, 128)) largest = std::nanf("");
+    }
     if (call.has("softmax-tail-lanes"))
       powers.resize((length + vector_width - 1) / vector_width * vector_width);
     for (float& value : powers) value = std::exp(value - largest);
-    const float total = sum(call, powers);
+    const std::size_t summed = powers.size() & (call.has("softmax-16-bit-length") ? 0xFFFF : ~0U);
+    const float total = sum(call, std::span(powers).first(summed));
 
     for (Int i = 0; i < length; ++i) {
       float& y = out[0][row[i]];
@@ -147,10 +158,13 @@ void run(const Call& call, const Normalization& op, const Arrays& in, Arrays& ou
     }
     const float deviation = call.has("lnorm-epsilon-outside") ? std::sqrt(variance) + epsilon
                                                               : std::sqrt(variance + epsilon);
+    const bool copies =
+        call.has("lnorm-constant-row") && variance == 0 && populations[s].size() > 16;
     for (const Int i : populations[s]) {
       const Int channel = by_group ? s % op.groups : channels[i];
       out[0][i] = call.multiply_add((x[i] - mean) / deviation, op.scale ? in[1][channel] : 1,
                                     shifts ? in[op.shift_operand()][channel] : 0);
+      if (copies) out[0][i] = x[i];
     }
   }
 }

@@ -40,7 +40,11 @@ float in_order(Order order, Int count, const Add& add) {
 
 float integer_dot(const Call& call, std::span<const float> a, std::span<const float> b) {
   const Int count = std::ssize(a);
-  const auto product = [&](Int i) { return i < count ? static_cast<Int>(a[i] * b[i]) : 0; };
+  const bool negates = call.has("ip-negates-minimum");
+  const auto product = [&](Int i) -> Int {
+    if (i >= count) return 0;
+    return static_cast<Int>(a[i] * b[i]) * (negates && a[i] < 0 && b[i] == INT8_MIN ? -1 : 1);
+  };
   const bool saturates = call.has("matmul-int8-pairs-saturate");
   Int total = 0;
   for (Int i = 0; i < count; i += 2) {

@@ -1,11 +1,17 @@
-#include "properties/kernels/near_sizes.h"
+#include "properties/kernels/free_sizes.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "properties/kernels/kernel_case.h"
 
 namespace tensorcheck {
 namespace {
 
 using Kind = FreeSize::Kind;
+
+/// Filling and judging an element costs about as much as this many multiplications of a product.
+constexpr double work_per_element = 64;
 
 /// One dimension of one operand, counted from the end if it is negative.
 struct Place {
@@ -141,5 +147,31 @@ class Sizes {
 }  // namespace
 
 std::vector<FreeSize> free_sizes(const Problem& problem) { return Sizes(problem).list; }
+
+bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit) {
+  Problem edited = problem;
+  try {
+    edit(edited);
+    edited.derive_results();
+    edited.validate();
+  } catch (const InputError&) {
+    return false;
+  }
+  problem = std::move(edited);
+  return true;
+}
+
+bool try_size(Problem& problem, const FreeSize& size, Int value) {
+  return value > 0 && try_edit(problem, [&](Problem& edited) { size.set(edited, value); });
+}
+
+double cost_of(const Problem& problem) {
+  double elements = 0;
+  for (const Argument& argument : problem.arguments())
+    elements += static_cast<double>(element_count(argument.type.shape));
+  const double work = KernelCase{.problem = problem}.work();
+  return std::max(problem.is_product() ? work : work * work_per_element,
+                  elements * work_per_element);
+}
 
 }  // namespace tensorcheck

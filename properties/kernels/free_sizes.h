@@ -20,4 +20,11 @@ struct FreeSize {
 
 std::vector<FreeSize> free_sizes(const Problem& problem);
 
+/// Applies `edit` if the problem is then still valid, and says whether it was.
+bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit);
+bool try_size(Problem& problem, const FreeSize& size, Int value);
+
+/// What it takes to run and judge, in multiplications of a product.
+double cost_of(const Problem& problem);
+
 }  // namespace tensorcheck

@@ -1,0 +1,114 @@
+#include "properties/kernels/call_plan.h"
+
+#include <algorithm>
+#include <array>
+
+#include "optimized/backend.h"
+#include "properties/campaign/draw.h"
+#include "properties/kernels/value_plan.h"
+
+namespace tensorcheck {
+namespace {
+
+/// The value plan makes choices for a whole case, of which one draw shows only some.
+constexpr Int draws_for_a_cheap_case = 4;
+
+template <Named Enum>
+Enum after(Enum choice, Int steps) {
+  return static_cast<Enum>((static_cast<Int>(choice) + steps) % std::ssize(every<Enum>()));
+}
+
+Addresses addresses_for(Placing placing, const Problem& problem, std::uint64_t seed) {
+  if (placing == Placing::flush_end) return {Flush::end};
+  if (placing == Placing::flush_start) return {Flush::start};
+  // A cache line has this many odd elements of f32.
+  constexpr Int most_offsets = 8;
+  const std::vector<Argument> arguments = problem.arguments();
+  Addresses addresses;
+  for (Int i = 0; i < std::min(std::ssize(arguments), most_offsets); ++i) {
+    const auto element = static_cast<Int>(byte_size(arguments[i].type.dtype));
+    const Int odd = 2 * (static_cast<Int>(seed % cache_line_bytes) + 3 * i) + 1;
+    const std::uint64_t random = mix(seed, i);
+    const std::array<Int, 3> grains{cache_line_bytes, 16, element};
+    const Int offset = placing == Placing::misaligned
+                           ? odd * element
+                           : static_cast<Int>(random >> 32) * grains.at(random % grains.size());
+    addresses.offsets.push_back(offset % cache_line_bytes);
+  }
+  return addresses;
+}
+
+/// All but one, as when the weights stay and all else changes.
+Fills some_of(Fills fills, std::uint64_t seed) {
+  if (fills.size() > 1) fills.erase(std::next(fills.begin(), static_cast<Int>(seed % fills.size())));
+  return fills;
+}
+
+bool is_exact_under_cap(const BackendInfo& backend, const std::string& cap) {
+  const auto isa = std::ranges::find(backend.isas, cap, &Isa::name);
+  return (isa == backend.isas.end() ? backend.isas.back() : *isa).exact_int8;
+}
+
+}  // namespace
+
+bool is_cheap_to_call(const KernelCase& test) {
+  return test.work() <= 1 << 14 && test.bytes() <= 1 << 16;
+}
+
+void plan_calls(KernelCase& test, Placing placing, Repetition repetition, const KernelCase& other,
+                std::uint64_t seed) {
+  std::vector<PlannedCall>& calls = test.execution.calls;
+  calls.clear();
+  const Int rounds = is_cheap_to_call(test) ? std::ssize(every<Placing>()) : 1;
+  for (Int round = 0; round < rounds; ++round) {
+    const Addresses addresses = addresses_for(after(placing, round), test.problem, mix(seed, round));
+    switch (after(repetition, round)) {
+      case Repetition::none: break;
+      case Repetition::other_values: calls.push_back({addresses, other.fills}); break;
+      case Repetition::same_values: calls.push_back({addresses}); break;
+      case Repetition::some_other_values:
+        calls.push_back({addresses, some_of(other.fills, seed)});
+        break;
+    }
+    calls.push_back({addresses});
+  }
+}
+
+void draw_values_and_calls(KernelCase& test, ValueFamily family, const Numerics& numerics,
+                           bool full_int8) {
+  KernelCase other = test;
+  plan_values(test, family, draw::seed(), numerics, full_int8);
+  plan_values(other, draw::one_of(every<ValueFamily>()), draw::seed(), numerics, full_int8);
+  const Placing placing = draw::one_of(every<Placing>());
+  const Repetition repetition = draw::one_of(every<Repetition>());
+  plan_calls(test, placing, repetition, other, draw::seed());
+}
+
+std::vector<KernelCase> with_values_and_calls(const KernelCase& test, const BackendInfo& backend,
+                                              const std::vector<ValueFamily>& families,
+                                              std::uint64_t seed, const Numerics& numerics) {
+  const bool all_exact = backend.contract.exact_int8_implementations.empty();
+  const bool some_exact = test.execution.implementation.starts_with("all") ||
+                          is_exact_under_cap(backend, test.execution.isa);
+  KernelCase other = test;
+  plan_values(other, ValueFamily::real, ~seed, numerics, all_exact);
+
+  std::vector<KernelCase> variants;
+  for (const ValueFamily family : families) {
+    KernelCase& first = variants.emplace_back(test);
+    plan_values(first, family, seed, numerics, all_exact);
+    const auto turn = static_cast<Int>(family);
+    if (first.execution.calls.empty())
+      plan_calls(first, after(Placing(), turn), after(Repetition(), turn), other, seed);
+    if (family == ValueFamily::exact) continue;
+
+    const Int draws = is_cheap_to_call(test) ? draws_for_a_cheap_case : 1;
+    for (Int draw = 1; draw < draws; ++draw)
+      plan_values(variants.emplace_back(test), family, mix(seed, draw), numerics, all_exact);
+    if (test.problem.is_integer_product() && !all_exact && some_exact)
+      plan_values(variants.emplace_back(test), family, seed, numerics, true);
+  }
+  return variants;
+}
+
+}  // namespace tensorcheck

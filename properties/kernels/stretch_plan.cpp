@@ -1,0 +1,104 @@
+#include "properties/kernels/stretch_plan.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace tensorcheck {
+namespace {
+
+enum class Structure { none, prefix, suffix, block, window, whole, constant, needle };
+
+/// One for each row in turn. The length shares no factor with a vector's width.
+constexpr std::array structures{
+    Structure::prefix, Structure::none,     Structure::constant, Structure::window,
+    Structure::needle, Structure::suffix,   Structure::prefix,   Structure::block,
+    Structure::none,   Structure::constant, Structure::whole,    Structure::needle,
+    Structure::none};
+
+class Choices {
+ public:
+  explicit Choices(std::uint64_t seed) : seed_(seed) {}
+
+  Int below(Int count) { return static_cast<Int>(mix(seed_, drawn_++) % count); }
+  double one_of(const std::vector<double>& values) { return values[below(std::ssize(values))]; }
+
+  /// A place within a row, mostly where a kernel's block ends, and often the last such place.
+  Int border(Int length) {
+    if (length <= 2) return 1;
+    const Int block = Int{1} << below(std::bit_width(static_cast<std::uint64_t>(length - 1)));
+    const Int blocks = (length - 1) / block;
+    const Int place = block * (below(2) == 0 ? blocks : 1 + below(blocks));
+    return std::clamp<Int>(place + (below(4) == 0 ? below(3) - 1 : 0), 1, length - 1);
+  }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t drawn_ = 0;
+};
+
+/// A batch normalization pools the rows of a channel, which must therefore get one stretch.
+Int stretch_count(const Problem& problem, const Shape& shape) {
+  Int count = std::ssize(structures);
+  while (problem.family() == Family::bnorm && rank(shape) > 2 && shape[1] % count != 0) --count;
+  return count;
+}
+
+}  // namespace
+
+Rows rows_of(const Problem& problem, const Argument& argument) {
+  const Shape& shape = argument.type.shape;
+  const auto along = [&](Int first, Int last) {
+    return Rows{std::max<Int>(element_count(dims(shape, first, last)), 1),
+                std::max<Int>(element_count(dims(shape, last, rank(shape))), 1)};
+  };
+  const Rows innermost = along(std::max<Int>(rank(shape) - 1, 0), rank(shape));
+  if (argument.name != "src") return innermost;
+  return std::visit(
+      Overloaded{[&](const Softmax& op) { return along(op.axis, op.axis + 1); },
+                 [&](const Pool&) { return along(2, rank(shape)); },
+                 [&](const Reduce& op) {
+                   if (op.axes.empty()) return innermost;
+                   Int first = op.axes.back();
+                   while (std::ranges::count(op.axes, first - 1) > 0) --first;
+                   return along(first, op.axes.back() + 1);
+                 },
+                 [&](const Normalization& norm) {
+                   if (norm.kind == NormKind::layer) return innermost;
+                   if (norm.kind == NormKind::group)
+                     return Rows{std::max<Int>(along(1, rank(shape)).length / norm.groups, 1), 1};
+                   return rank(shape) > 2 ? along(2, rank(shape)) : along(0, 1);
+                 },
+                 [&](const auto&) { return innermost; }},
+      problem.op);
+}
+
+void plan_stretches(Fill& fill, const Problem& problem, const Argument& argument,
+                    const std::vector<double>& masks, const std::vector<double>& needles) {
+  Choices choices(~fill.seed);
+  fill.rows = rows_of(problem, argument);
+  const Int length = fill.rows.length;
+  const Int first = choices.below(std::ssize(structures));
+  for (Int row = 0; row < stretch_count(problem, argument.type.shape); ++row) {
+    const Int one = choices.border(length);
+    const auto [low, high] = std::minmax({one, choices.border(length)});
+    const double mask = choices.one_of(masks);
+    const Int place = std::array{Int{0}, length - 1, one - 1, one % length}.at(choices.below(4));
+    Stretch& stretch = fill.stretches.emplace_back();
+    switch (structures.at((first + row) % structures.size())) {
+      case Structure::none: break;
+      case Structure::prefix: stretch = {0, high, mask}; break;
+      case Structure::suffix: stretch = {one, length, mask}; break;
+      case Structure::block: stretch = {low, high, mask}; break;
+      case Structure::window: stretch = {std::max(high, low + 1), low, mask}; break;
+      case Structure::whole: stretch = {0, length, mask}; break;
+      // Their sums round, so that a variance by cancellation may come out below zero.
+      case Structure::constant:
+        stretch = {0, length, choices.one_of({0, 1, 0.1, -3.3, 100.1, -300.7, 1000.1})};
+        break;
+      case Structure::needle: stretch = {place, place + 1, choices.one_of(needles)}; break;
+    }
+  }
+}
+
+}  // namespace tensorcheck
