@@ -147,8 +147,11 @@ std::vector<Fill> plainer_fills(const Fill& fill) {
   }
   if (fill.stretches.size() != 1) return fills;
   for (Int Stretch::* end : {&Stretch::begin, &Stretch::end}) {
-    for (const Int place : smaller_sizes(fill.stretches[0].*end))
-      fills.emplace_back(fill).stretches[0].*end = place;
+    for (const Int place : smaller_sizes(fill.stretches[0].*end)) {
+      Stretch earlier = fill.stretches[0];
+      earlier.*end = place;
+      if (earlier.begin != earlier.end) fills.emplace_back(fill).stretches = {earlier};
+    }
   }
   return fills;
 }

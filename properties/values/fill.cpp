@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "properties/values/overlays.h"
@@ -27,6 +28,8 @@ using split_mix::below;
 std::uint64_t below(std::uint32_t count, std::uint64_t random) {
   return ((random >> 32) * count + ((random & 0xFFFFFFFF) * count >> 32)) >> 32;
 }
+
+bool is_same(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
 bool is_quick(const Fill& fill) {
   return fill.distribution == Distribution::quick_integers ||
@@ -119,6 +122,18 @@ void draw_in_blocks(const Fill& fill, Int first, Tensor& part) {
 }
 
 }  // namespace
+
+bool Stretch::operator==(const Stretch& other) const {
+  return begin == other.begin && end == other.end && is_same(value, other.value);
+}
+
+bool Fill::operator==(const Fill& other) const {
+  const auto rest = [](const Fill& fill) {
+    return std::tie(fill.distribution, fill.seed, fill.low, fill.high, fill.step, fill.spread,
+                    fill.sparsity, fill.rarity, fill.stretches, fill.rows, fill.nans);
+  };
+  return rest(*this) == rest(other) && std::ranges::equal(values, other.values, is_same);
+}
 
 Fill Fill::literal(std::vector<double> values) { return {.values = std::move(values)}; }
 

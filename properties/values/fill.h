@@ -53,7 +53,7 @@ struct Stretch {
   bool covers(Int position) const {
     return begin <= end ? begin <= position && position < end : begin <= position || position < end;
   }
-  bool operator==(const Stretch&) const = default;
+  bool operator==(const Stretch& other) const;
 };
 
 /// How a tensor falls into rows along one axis.
@@ -94,7 +94,8 @@ struct Fill {
 
   /// Independent draws, each as likely as its negative.
   bool sign_symmetric() const;
-  bool operator==(const Fill&) const = default;
+  /// NaN equals NaN here, so that a recipe equals itself.
+  bool operator==(const Fill& other) const;
 };
 
 /// The elements, rounded to the type. Throws InputError for a malformed recipe.

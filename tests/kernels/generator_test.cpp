@@ -6,6 +6,7 @@
 #include <set>
 
 #include "optimized/onednn/contract.h"
+#include "properties/kernels/call_plan.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/shrinker.h"
@@ -55,6 +56,54 @@ TEST(Generator, DrawsOnlyValidCasesAndReachesEveryFeature) {
                                            "isa=sse41",
                                            "threads=64",
                                            "values=special"}));
+}
+
+TEST(Generator, ADefaultRunHasCasesOfRealSize) {
+  const KernelGenerator generator(library, {}, {});
+  Int least_of_mnk = 0;
+  Int channels = 0;
+  Int row = 0;
+  Int inputs = 0;
+  for (Int i = 0; i < 5000; ++i) {
+    const KernelCase test = generator.draw(1, i);
+    const Problem& problem = test.problem;
+    const Shape& result = problem.results[0].shape;
+    if (problem.family() == Family::matmul) {
+      least_of_mnk =
+          std::max(least_of_mnk, std::min({result.back(), result.rbegin()[1], problem.terms()}));
+    }
+    if (problem.family() == Family::conv) channels = std::max(channels, result[1]);
+    if (!problem.is_product()) row = std::max(row, std::ranges::max(problem.operands[0].shape));
+    inputs = std::max(inputs, std::ssize(problem.operands));
+    ASSERT_LT(test.work(), 0x1p29) << describe(test);
+  }
+  EXPECT_GT(least_of_mnk, 512);
+  EXPECT_GT(channels, 2048);
+  EXPECT_GT(row, 1 << 16);
+  EXPECT_GT(inputs, 64);
+}
+
+TEST(GivenProblem, MeetsEachKindOfCallAndTheWholeRangeOfInt8) {
+  KernelCase test{
+      .problem = {.op = MatMul(), .operands = {{DType::s8, {64, 1024}}, {DType::s8, {1024, 64}}}},
+      .execution = {.isa = "avx512_core_vnni", .implementation = "first"}};
+  test.problem.derive_results();
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    std::set<std::string> seen;
+    for (const KernelCase& variant :
+         with_values_and_calls(test, library, every<ValueFamily>(), seed, {})) {
+      const std::vector<PlannedCall> calls = variant.execution.planned_calls();
+      seen.insert(calls[0].addresses.offsets.empty() ? name(calls[0].addresses.flush) : "offsets");
+      if (calls.size() > 1) seen.insert(calls[0].judged() ? "same values" : "other values");
+      const auto distinct = [&](Int operand) {
+        const std::vector<double> values = variant.inputs()[operand].values();
+        return std::set(values.begin(), values.end()).size();
+      };
+      if (distinct(0) == 256 && distinct(1) == 256) seen.insert("whole range");
+    }
+    EXPECT_THAT(seen, testing::IsSupersetOf(
+                          {"start", "end", "offsets", "same values", "other values", "whole range"}));
+  }
 }
 
 TEST(Generator, ACaseDependsOnTheSeedAndItsNumberAlone) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace tensorcheck {
@@ -116,6 +117,41 @@ TEST(Fill, VectorCodeGivesTheBitsOfTheDefinition) {
           << name(dtype) << ", seed " << fill.seed;
     }
   }
+}
+
+TEST(Fill, EachRowGetsItsStretchAlongAnyAxisAndInAnyParts) {
+  Fill fill = Fill::literal({1});
+  fill.stretches = {{0, 2, 7}, {2, 1, 8}, {}};
+  fill.rows = {3, 1};
+  EXPECT_EQ(materialize(fill, {DType::f32, {4, 3}}).values(),
+            (std::vector<double>{7, 7, 1, 8, 1, 8, 1, 1, 1, 7, 7, 1}));
+  fill.rows = {3, 2};
+  EXPECT_EQ(materialize(fill, {DType::s8, {2, 3, 2}}).values(),
+            (std::vector<double>{7, 8, 7, 1, 1, 8, 1, 7, 1, 7, 1, 1}));
+  Tensor part(TensorType{DType::f16, {5}});
+  materialize(fill, 3, part);
+  EXPECT_EQ(part.values(), (std::vector<double>{1, 1, 8, 1, 7}));
+}
+
+TEST(Fill, NanHasTheBitsOfItsKindInEachType) {
+  Fill fill = Fill::literal({std::nan("")});
+  fill.nans = every<NanKind>();
+  const auto bits = [&](DType dtype) {
+    const Tensor tensor = materialize(fill, {dtype, {6}});
+    std::vector<std::uint64_t> words(6);
+    for (std::size_t i = 0; i < words.size(); ++i)
+      std::memcpy(&words[i], &tensor.bytes()[i * byte_size(dtype)], byte_size(dtype));
+    return words;
+  };
+  using Words = std::vector<std::uint64_t>;
+  EXPECT_EQ(bits(DType::f32),
+            (Words{0x7FC00000, 0x7F800001, 0x7FFFFFFF, 0xFFC00000, 0xFF800001, 0xFFFFFFFF}));
+  EXPECT_EQ(bits(DType::f16), (Words{0x7E00, 0x7C01, 0x7FFF, 0xFE00, 0xFC01, 0xFFFF}));
+  EXPECT_EQ(bits(DType::bf16), (Words{0x7FC0, 0x7F81, 0x7FFF, 0xFFC0, 0xFF81, 0xFFFF}));
+  EXPECT_EQ(bits(DType::f64)[4], 0xFFF0000000000001);
+  fill.nans = {NanKind::drawn};
+  for (const double value : materialize(fill, {DType::bf16, {1000}}).values())
+    ASSERT_TRUE(std::isnan(value));
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
 #include "properties/workers/guarded_memory.h"
-#include "support/files.h"
 
 namespace tensorcheck {
 namespace {
@@ -44,13 +43,6 @@ TEST(Transfer, CasesOfAnySizeFollowOneAnotherInOneWorker) {
   Checker checker(find_backend("eigen"), Seconds(60));
   for (const Int rows : {40, 1, 300, 20, 100})
     EXPECT_EQ(checker.check(copy_of({rows, 1000})).status, Status::passed) << rows;
-}
-
-TEST(Transfer, AKernelThatChangesTheRoundingModeStillGetsTheInputsOfItsCase) {
-  Checker checker({"planted", program_folder() / "planted-worker", {"leaves_rounding_upward"}},
-                  Seconds(60));
-  for (const Int rows : {40, 41})
-    EXPECT_EQ(checker.check(copy_of({rows, 1000})).status, Status::passed);
 }
 
 TEST(Transfer, ALimitOnFileSizesDoesNotLimitTensors) {

@@ -2,16 +2,18 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
 
 add_library(naive_plugin MODULE naive_plugin.cpp)
 add_library(unruly_plugin MODULE unruly_plugin.cpp)
+add_library(careless_plugin MODULE careless_plugin.cpp)
 add_library(no_plugin MODULE no_plugin.c)
 add_library(unresolved MODULE no_plugin.c)
 target_link_libraries(naive_plugin PRIVATE tensorcheck::plugin)
 target_link_libraries(unruly_plugin PRIVATE tensorcheck::plugin)
+target_link_libraries(careless_plugin PRIVATE tensorcheck::plugin ${CMAKE_DL_LIBS})
 target_compile_definitions(unresolved PRIVATE UNRESOLVED)
 
-tensorcheck_test(plugin_test SOURCES plugin_test.cpp scope_test.cpp LIBRARIES tensorcheck_kernels GTest::gmock)
+tensorcheck_test(plugin_test SOURCES plugin_test.cpp calls_test.cpp scope_test.cpp LIBRARIES tensorcheck_kernels GTest::gmock)
 target_compile_definitions(plugin_test PRIVATE PLUGIN_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                            $<$<BOOL:${TENSORCHECK_MLIR}>:TENSORCHECK_HAS_MLIR>)
-add_dependencies(plugin_test tensorcheck naive_plugin unruly_plugin no_plugin unresolved)
+add_dependencies(plugin_test tensorcheck naive_plugin unruly_plugin careless_plugin no_plugin unresolved)
 
 tensorcheck_test(library_test SOURCES library_test.cpp LIBRARIES tensorcheck::gtest GTest::gmock)
 

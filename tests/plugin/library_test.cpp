@@ -186,6 +186,30 @@ TEST_F(Holds, NothingJudgedIsAFailure) {
   EXPECT_THAT(failure(copy), HasSubstr("nothing could be judged"));
 }
 
+TEST_F(Holds, OnlyWhenAtLeastHalfIsJudged) {
+  copying.accepts = [](const Call& call) { return call.output_size(0) % 8 == 0; };
+  EXPECT_THAT(failure(copy), HasSubstr("under half of the cases could be judged"));
+  copying.accepts = [](const Call& call) { return call.output_size(0) % 8 != 5; };
+  EXPECT_EQ(failure(copy), "it holds");
+}
+
+TEST_F(Holds, BuffersAreAlignedOnlyOnRequest) {
+  const auto kernel = [](const Call& call) {
+    if (std::bit_cast<std::uintptr_t>(call.input(0)) % 32 == 0) copy(call);
+  };
+  EXPECT_THAT(failure(kernel), HasSubstr("wrong: reorder"));
+  copying.contract = "alignment=32";
+  EXPECT_EQ(failure(kernel), "it holds");
+}
+
+TEST_F(Holds, TheUsualNumberOfCasesReachesLongRows) {
+  copying.cases = tensorcheck::Property().cases;
+  const auto kernel = [](const Call& call) {
+    std::copy_n(call.input(0), static_cast<std::uint16_t>(call.output_size(0)), call.output());
+  };
+  EXPECT_THAT(failure(kernel), HasSubstr("wrong: reorder"));
+}
+
 TEST_F(Holds, AMalformedPropertyThrows) {
   copying.op = "matmull";
   EXPECT_THAT([&] { failure(copy); },

@@ -191,6 +191,8 @@ TEST_F(Plugin, AMalformedDeclarationExits2WithTheCause) {
       {"impostor", "belongs to a built-in backend"},
       {"empty", "it has no kernels"},
       {"contract", "contract: 'fast' is not one of: finite_only"},
+      {"alignment", "contract: 'alignment=48' is not a power of two"},
+      {"over_read", "contract: 'over_read=lots' needs a number of bytes up to 4096"},
       {"op", "kernel 0: op: 'fft' is not one of: conv"},
       {"functions", "eltwise needs its functions named"},
       {"dtypes", "dtypes: 'f8'"},

@@ -99,6 +99,8 @@ const TensorcheckPlugin* tensorcheck_plugin() {
   if (how == "impostor") plugin.name = "onednn";
   if (how == "empty") plugin.kernel_count = 0;
   if (how == "contract") plugin.contract = "finite_only fast";
+  if (how == "alignment") plugin.contract = "alignment=48";
+  if (how == "over_read") kernel.contract = "over_read=lots";
   if (how == "bf16") plugin.contract = std::getenv("CONTRACT");
   if (how == "op") kernel.op = "fft";
   if (how == "functions") kernel.op = "eltwise";
