@@ -44,6 +44,17 @@ Fills some_of(Fills fills, std::uint64_t seed) {
   return fills;
 }
 
+/// With about three elements of each input changed, which a fingerprint of it may not notice.
+Fills nearly_the_same(const KernelCase& test) {
+  Fills fills = test.fills;
+  for (const Argument& argument : test.problem.arguments()) {
+    if (!argument.read) continue;
+    Fill& fill = fills.at(argument.name);
+    fill = fill.mixed_with({2}, 1 + element_count(argument.type.shape) / 3);
+  }
+  return fills;
+}
+
 bool is_exact_under_cap(const BackendInfo& backend, const std::string& cap) {
   const auto isa = std::ranges::find(backend.isas, cap, &Isa::name);
   return (isa == backend.isas.end() ? backend.isas.back() : *isa).exact_int8;
@@ -59,16 +70,17 @@ void plan_calls(KernelCase& test, Placing placing, Repetition repetition, const 
                 std::uint64_t seed) {
   std::vector<PlannedCall>& calls = test.execution.calls;
   calls.clear();
-  const Int rounds = is_cheap_to_call(test) ? std::ssize(every<Placing>()) : 1;
+  const Int rounds = is_cheap_to_call(test) ? std::ssize(every<Repetition>()) : 1;
   for (Int round = 0; round < rounds; ++round) {
     const Addresses addresses = addresses_for(after(placing, round), test.problem, mix(seed, round));
     switch (after(repetition, round)) {
       case Repetition::none: break;
       case Repetition::other_values: calls.push_back({addresses, other.fills}); break;
       case Repetition::same_values: calls.push_back({addresses}); break;
-      case Repetition::some_other_values:
+      case Repetition::some_other_inputs:
         calls.push_back({addresses, some_of(other.fills, seed)});
         break;
+      case Repetition::some_other_elements: calls.push_back({addresses, nearly_the_same(test)}); break;
     }
     calls.push_back({addresses});
   }

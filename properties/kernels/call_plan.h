@@ -18,9 +18,9 @@ enum class Placing {
 constexpr const char* spellings(Placing) { return "flush_end misaligned flush_start mixed"; }
 
 /// What those buffers have held in the call before.
-enum class Repetition { none, other_values, same_values, some_other_values };
+enum class Repetition { none, other_values, same_values, some_other_inputs, some_other_elements };
 constexpr const char* spellings(Repetition) {
-  return "none other_values same_values some_other_values";
+  return "none other_values same_values some_other_inputs some_other_elements";
 }
 
 /// Sets `test.execution.calls`. A small case goes on from these choices through all the others.

@@ -65,7 +65,7 @@ class Planner {
     const bool pooled = normalizes() || (!problem_.is_product() && problem_.terms() > 1);
     if (pooled ? argument.name == "src" : coin(14, 4))
       plan_stretches(fill, problem_, argument, masks_for(argument), specials);
-    if (is_float(dtype) && numerics_.non_finite) fill.nans = every<NanKind>();
+    if (is_float(dtype) && numerics_.non_finite) fill.nans = kinds_of_nan();
     return fill;
   }
 
@@ -74,6 +74,18 @@ class Planner {
   /// A choice that all tensors of the case share.
   bool coin(std::uint64_t which, std::uint64_t sides = 2) const {
     return mix(seed_, which) % sides == 0;
+  }
+
+  /// IEEE 754 (9.2.1) has pow(x, 0) = 1 for a quiet NaN alone, and the reference sees no payload.
+  std::vector<NanKind> kinds_of_nan() const {
+    const auto is_zeroth_power = [](const auto& step) {
+      const auto* op = std::get_if<Unary>(&step);
+      return op != nullptr && op->function == UnaryFunction::pow && op->beta == 0;
+    };
+    using enum NanKind;
+    if (is_zeroth_power(problem_.op) || std::ranges::any_of(problem_.post_ops, is_zeroth_power))
+      return {quiet, all_bits, negative_quiet, negative_all_bits};
+    return every<NanKind>();
   }
 
   bool normalizes() const {

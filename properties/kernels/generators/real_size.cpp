@@ -39,7 +39,9 @@ std::vector<Growing> choose_sizes(Problem& problem, Growth growth) {
                                  !(spare && percent(70));
     const Int spread = growth == Growth::all ? 4 : 60;
     if (grows) chosen.push_back({position, 1 + static_cast<double>(between(0, spread)) / 100});
-    if (sizes[position].value == 0 || (!grows && (spare || percent(50))))
+    // A convolution with one channel in a group has other free sizes than it had.
+    const bool may_vanish = sizes[position].kind != FreeSize::Kind::channels;
+    if (sizes[position].value == 0 || (!grows && may_vanish && (spare || percent(50))))
       set_size(problem, position, 1);
   }
   return chosen;
@@ -61,7 +63,7 @@ std::optional<Int> real_size_turn(Int index) {
     Int begin;
     Int period;
   };
-  constexpr std::array<Phase, 3> phases{{{105, 13}, {300, 47}, {5000, 397}}};
+  constexpr std::array<Phase, 3> phases{{{105, 13}, {300, 67}, {4990, 997}}};
   Int earlier = 0;
   for (std::size_t i = 0; i < phases.size() && index >= phases.at(i).begin; ++i) {
     const auto [begin, period] = phases.at(i);
@@ -75,9 +77,9 @@ std::optional<Int> real_size_turn(Int index) {
 }
 
 void enlarge(Problem& problem, Growth growth, double most_cost) {
-  const bool fills_the_caches = growth == Growth::all && (problem.is_product() || percent(25));
+  const bool fills_the_caches = growth == Growth::all && (problem.is_product() || percent(20));
   const double budget =
-      std::min(most_cost, fills_the_caches ? 0x1p28 : one_of({0x1p24, 0x1p25, 0x1p26}));
+      std::min(most_cost, fills_the_caches ? 0x1p28 : one_of({0x1p24, 0x1p24, 0x1p25, 0x1p26}));
   const std::vector<Growing> chosen = choose_sizes(problem, growth);
   const auto fits = [&](Problem& grown, double level) {
     return std::ranges::all_of(chosen, [&](const Growing& size) {

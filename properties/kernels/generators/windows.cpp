@@ -12,7 +12,10 @@ using namespace draw;
 Int draw_rank() { return weighted<Int>({{25, 1}, {55, 2}, {20, 3}}); }
 
 Shape draw_kernel(Int axes, Int limit) {
-  const auto size = [] {
+  // As in global pooling, patch embeddings and filters for sound.
+  const bool large = limit >= 256 && percent(10);
+  const auto size = [&] {
+    if (large) return axes == 1 ? between(12, 600) : one_of<Int>({14, 16, 17, 31, 32, 56});
     return weighted<Int>({{28, 1}, {20, 2}, {34, 3}, {6, 4}, {7, 5}, {4, 7}, {1, 11}});
   };
   Shape kernel(axes, size());
@@ -26,6 +29,7 @@ WindowAxis draw_axis(Int kernel, bool wide) {
   WindowAxis axis{
       .stride = weighted<Int>({{55, 1}, {27, 2}, {10, 3}, {6, 4}, {2, 7}}),
       .dilation = kernel > 1 || percent(20) ? weighted<Int>({{80, 1}, {14, 2}, {6, 3}}) : 1};
+  if (kernel > 11 && percent(40)) axis.stride = kernel;
   const Int extent = axis.extent(kernel);
   const auto padding = [&] {
     return weighted<Int>({{40, 0},

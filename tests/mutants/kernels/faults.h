@@ -121,6 +121,8 @@ inline constexpr auto kernel_faults = std::to_array<KernelFault>({
     {"matmul-weights-cached-by-address", "matmul", "packed weights are cached by their address"},
     {"ip-weights-packed-twice", "ip", "weights that are found in the cache are packed again"},
     {"ip-bias-cached-with-weights", "ip", "the bias is cached under the weights' content"},
+    {"ip-weights-fingerprinted", "ip", "packed weights are cached by their first 32 elements"},
+    {"pool-count-in-a-byte", "pool", "the cells of a window are counted in 8 bits"},
     {"lnorm-leaves-flush-to-zero", "lnorm", "flush-to-zero stays set"},
     {"reorder-leaves-rounding-mode", "reorder", "the rounding mode is not restored"},
     {"matmul-blocks-of-all-three", "matmul", "with M, N and K all above 384, a block of K is lost"},

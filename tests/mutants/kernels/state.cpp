@@ -4,6 +4,7 @@
 #include <bit>
 #include <cfenv>
 #include <map>
+#include <utility>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -42,28 +43,31 @@ Buffer as_addressed(const Call& call, Int operand, std::span<const Buffer> buffe
 }
 
 Array as_cached(const Call& call, Int operand, const Buffer& buffer, Array loaded) {
-  struct Entry {
-    const std::byte* address;
-    Array source;
-  };
-  static std::map<Int, Entry> cache;
-  const bool by_address = operand == 1 ? call.has("matmul-weights-cached-by-address")
-                                       : operand == 2 && call.has("ip-bias-cached-with-weights");
-  const bool by_content = operand == 1 && call.has("ip-weights-packed-twice");
-  if (!by_address && !by_content && !(operand == 1 && call.has("ip-bias-cached-with-weights")))
-    return loaded;
-
-  static bool weights_are_known = false;
+  static std::map<Int, Array> cache;
+  static const std::byte* weights_address = nullptr;
+  static bool hit = false;
   const auto entry = cache.find(operand);
-  const bool same_shape = entry != cache.end() && entry->second.source.shape == loaded.shape;
-  if (operand == 1) {
-    weights_are_known = same_shape && (by_address ? entry->second.address == buffer.data
-                                                  : entry->second.source.data == loaded.data);
+  const bool same_shape = entry != cache.end() && entry->second.shape == loaded.shape;
+  const auto same_start = [&](Int count) {
+    return same_shape && std::equal(loaded.data.begin(),
+                                    loaded.data.begin() + std::min(count, loaded.size()),
+                                    entry->second.data.begin());
+  };
+  bool stale = false;
+  if (operand == 1 && call.has("matmul-weights-cached-by-address")) {
+    stale = std::exchange(weights_address, buffer.data) == buffer.data && same_shape;
+  } else if (operand == 1 && call.has("ip-weights-fingerprinted")) {
+    stale = same_start(32);
+  } else if (operand > 0 && call.has("ip-bias-cached-with-weights")) {
+    if (operand == 1) hit = same_start(loaded.size());
+    stale = hit && same_shape;
+  } else if (operand == 1 && call.has("ip-weights-packed-twice")) {
+    stale = same_start(loaded.size());
+    if (stale) std::ranges::reverse(entry->second.data);
+  } else {
+    return loaded;
   }
-  if (weights_are_known && same_shape && by_address) return entry->second.source;
-  cache.insert_or_assign(operand, Entry{buffer.data, loaded});
-  if (weights_are_known && by_content) std::ranges::reverse(loaded.data);
-  return loaded;
+  return stale ? entry->second : cache.insert_or_assign(operand, std::move(loaded)).first->second;
 }
 
 void leave_modes(const Call& call) {

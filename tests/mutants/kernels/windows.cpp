@@ -48,6 +48,7 @@ Cells window_along(const Call& call, const Pool& op, Int d, Int window, Int size
 
 float pooled(const Call& call, const Pool& op, const Floats& values, Int divisor) {
   if (op.kind != PoolKind::max) {
+    if (call.has("pool-count-in-a-byte")) divisor = static_cast<std::uint8_t>(divisor);
     const float mean = sum(call, values) / static_cast<float>(divisor);
     const bool truncates = call.has("pool-integer-division") && !is_float(call.source_type());
     return truncates ? std::trunc(mean) : mean;
