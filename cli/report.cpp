@@ -4,10 +4,8 @@
 #include <memory>
 
 #include "cli/report_flags.h"
-#include "properties/campaign/checkpoint.h"
 #include "properties/kernels/features.h"
 #include "reports/merge.h"
-#include "support/files.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -18,17 +16,6 @@ struct MergeFlags {
   ReportFlags reports;
   bool strict = false;
 };
-
-SavedResult read_result(std::filesystem::path path) {
-  std::error_code unreadable;
-  if (path != "-" && std::filesystem::is_directory(path, unreadable)) {
-    const std::filesystem::path finished = path / "result.json";
-    path = exists(finished, unreadable) ? finished : newest_checkpoint_in(path).value_or(finished);
-  }
-  if (path.extension() == checkpoint_extension) return {path, partial_result(path)};
-  const std::string shown = path == "-" ? "<stdin>" : path.string();
-  return {shown, result_from_json(read_text(path), shown)};
-}
 
 ExitStatus run(const MergeFlags& flags) {
   const Destination destination =

@@ -7,6 +7,8 @@
 #include <array>
 #include <utility>
 
+#include "cli/campaign_options.h"
+#include "properties/campaign/checkpoint.h"
 #include "properties/workers/output.h"
 #include "reference/vocabulary/limits.h"
 #include "support/files.h"
@@ -63,12 +65,37 @@ std::string digest_of_faults(const std::string& source) {
 
 }  // namespace
 
+SavedResult read_result(std::filesystem::path path) {
+  std::error_code unreadable;
+  if (path != "-" && std::filesystem::is_directory(path, unreadable)) {
+    const std::filesystem::path finished = path / "result.json";
+    path = exists(finished, unreadable) ? finished : newest_checkpoint_in(path).value_or(finished);
+  }
+  if (path.extension() == checkpoint_extension) return {path, partial_result(path)};
+  const std::string shown = path == "-" ? "<stdin>" : path.string();
+  return {shown, result_from_json(read_text(path), shown)};
+}
+
+double parse_share(const std::string& text, double most) {
+  const bool percent = text.ends_with('%');
+  const double share =
+      percent ? parse_real(text.substr(0, text.size() - 1)) / 100 : parse_real(text);
+  // A bare "10" is more likely a slip than a wish for 1000%.
+  if (!(share >= 0 && share <= (percent ? most : 1))) {
+    throw InputError(fmt::format(
+        "'{}' is neither a percentage from 0% to {:.0f}% nor a share up to 1", text, 100 * most));
+  }
+  return share;
+}
+
 void ReportFlags::declare(CLI::App& command, const std::string& out_help) {
   command.add_option("--out", out_, out_help);
   command.add_option("--json", json_, "Write the result as JSON; - is standard output");
   command.add_option("--html", html_, "Write it as one self-contained page");
   command.add_option("--junit", junit_, "Write it as JUnit XML");
   command.add_option("--markdown", markdown_, "Write it as Markdown that fits a comment on GitHub");
+  command.add_option("--require-judged", required_share_,
+                     "Exit with 3 if a smaller share of the cases was judged, such as 90%");
 }
 
 std::filesystem::path ReportFlags::claim(const std::filesystem::path& folder, bool resumes) const {
@@ -88,6 +115,11 @@ std::filesystem::path ReportFlags::claim(const std::filesystem::path& folder, bo
 }
 
 Destination ReportFlags::destination(Destination defaults, bool resumes) const {
+  if (required_share_) {
+    defaults.required_share =
+        parse_flag("--require-judged", *required_share_,
+                   [](const std::string& text) { return parse_share(text, 1); });
+  }
   std::map<std::filesystem::path, std::string> writers;
   for (const auto& [flag, file] : {std::pair{"--json", json_},
                                    {"--html", html_},

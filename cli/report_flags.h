@@ -2,15 +2,17 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cli/commands.h"
 #include "properties/campaign/folder_claim.h"
+#include "reports/merge.h"
 #include "reports/render.h"
 
 namespace tensorcheck {
 
-/// --out --json --html --junit --markdown
+/// --out --json --html --junit --markdown --require-judged
 class ReportFlags {
  public:
   /// The flags must outlive the command.
@@ -28,8 +30,15 @@ class ReportFlags {
   std::string html_;
   std::string junit_;
   std::string markdown_;
+  std::optional<std::string> required_share_;
   mutable std::unique_ptr<FolderClaim> claim_;
 };
+
+/// From a result, a checkpoint, a folder that holds either, or "-". Throws InputError.
+SavedResult read_result(std::filesystem::path path);
+
+/// "10%" or "0.1". A percentage may stand for a share up to `most`. Throws InputError.
+double parse_share(const std::string& text, double most);
 
 /// Those arguments of a parsed command that decide its cases, for `Invocation::settings`.
 std::map<std::string, std::string> settings_of(const CLI::App& command);

@@ -56,7 +56,8 @@ std::string tile(Int number, const std::string& label) {
 std::string header_of(const Result& result) {
   const ExitStatus status = result.exit_status();
   const Counts& counts = result.counts;
-  std::vector<std::string> lines{"findings: " + tally_findings(result)};
+  std::vector<std::string> lines{"findings: " + tally_findings(result),
+                                 "not judged: " + tally_not_judged(result)};
   if (const std::optional<Comparison>& sides = result.comparison) {
     for (std::string& line : summarize(*sides)) lines.push_back(std::move(line));
     lines.push_back("base: " + describe(sides->base.counts));

@@ -33,7 +33,7 @@ struct Writer {
   void if_set(const char* key, const auto& value) {
     if constexpr (requires { value.empty(); }) {
       if (!value.empty()) (*this)(key, value);
-    } else if (value) {
+    } else if (static_cast<bool>(value)) {
       (*this)(key, value);
     }
   }
@@ -107,6 +107,11 @@ void validate(const Finding& finding, const Json& json, const std::string& path)
   if (!json.contains("verdict")) fail(path, "the \"verdict\" member is missing");
   if (json.contains("known") && json["known"] != finding.known())
     fail(path, "\"known\" and \"known_fault\" disagree");
+}
+
+void validate(const Result& result, const Json&, const std::string& path) {
+  if (!(result.required_share >= 0 && result.required_share <= 1))
+    fail(path + "/required_share", "expected a number from 0 to 1");
 }
 
 void validate(const ErrorMap& map, const Json&, const std::string& path) {

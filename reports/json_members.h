@@ -39,6 +39,17 @@ void members(auto& io, Is<Mismatch> auto& mismatch) {
   io.if_set("map", mismatch.map);
 }
 
+void members(auto& io, Is<FaultDraft> auto& draft) {
+  io("subject", draft.subject);
+  io("versions", draft.versions);
+  io("implementation", draft.implementation);
+  io("ops", draft.ops);
+  io("features", draft.features);
+  io("trigger", draft.trigger);
+  io("symptoms", draft.symptoms);
+  io.if_set("outcome", draft.outcome);
+}
+
 void members(auto& io, Is<Finding> auto& finding) {
   io("verdict", finding.verdict);
   io.if_set("change", finding.change);
@@ -55,6 +66,7 @@ void members(auto& io, Is<Finding> auto& finding) {
   io("reruns", finding.reruns);
   io("reproduced", finding.reproduced);
   io.if_set("known_fault", finding.known_fault);
+  io.if_set("only_labelled", finding.only_labelled);
   io.if_set("excused_case", finding.excused_case_file);
   io.if_set("detail", finding.detail);
   io.if_set("origin", finding.origin);
@@ -72,6 +84,7 @@ void members(auto& io, Is<Finding> auto& finding) {
   io.if_set("order", finding.order);
   io.if_set("cpus", finding.cpus);
   io.if_set("subject", finding.subject);
+  io.if_set("draft", finding.draft);
 }
 
 void members(auto& io, Is<Coverage> auto& coverage) {
@@ -159,6 +172,7 @@ void members(auto& io, Is<Result> auto& result) {
   io("seed", result.seed);
   io("seconds", result.seconds);
   io("strict", result.strict);
+  io.if_set("required_share", result.required_share);
   io("counts", result.counts);
   io("findings", result.findings);
   io("coverage", result.coverage);

@@ -63,8 +63,11 @@ std::vector<TestCase> tests_of(const Result& result) {
   for (const Finding* finding : by_urgency(result)) tests.push_back(of_finding(result, *finding));
   for (const std::string& error : result.input_errors)
     tests.push_back({"input", error, Mark::error, error});
-  if (result.exit_status() == ExitStatus::nothing_judged)
-    tests.push_back({"input", "some case is judged", Mark::error, verdict_of(result)});
+  if (result.exit_status() == ExitStatus::nothing_judged) {
+    tests.push_back({"input",
+                     result.required_share > 0 ? "enough cases are judged" : "some case is judged",
+                     Mark::error, verdict_of(result), "not judged: " + tally_not_judged(result)});
+  }
   add_passed(result, tests);
   add_not_judged(result, tests);
   // CI systems fold tests of one name into one.
@@ -108,6 +111,7 @@ std::string render_junit(const Result& result) {
   for (const TestCase& test : tests) xml += element_of(test);
   std::string summary = fmt::format("{}\n{}: {}\n", verdict_of(result), describe_run(result),
                                     describe(result.counts));
+  summary += "not judged: " + tally_not_judged(result) + "\n";
   if (result.comparison) {
     for (const std::string& line : summarize(*result.comparison)) summary += line + "\n";
   }

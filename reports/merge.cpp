@@ -64,6 +64,7 @@ void add_new(std::vector<std::string>& list, const std::vector<std::string>& mor
 void add(Result& sum, const Result& more) {
   sum.seconds += more.seconds;
   sum.counts += more.counts;
+  sum.required_share = std::max(sum.required_share, more.required_share);
   for (const auto& [op, coverage] : more.coverage) add(sum.coverage[op], coverage);
   add(sum.not_judged, more.not_judged);
   add_new(sum.stale_faults, more.stale_faults);

@@ -38,7 +38,9 @@ bool has_same_program_cause(const Finding& failure, const Finding& group) {
 
 bool belongs_to(const Finding& failure, const Finding& group,
                 const SameKernelCause& same_kernel_cause) {
-  if (failure.change != group.change || failure.known_fault != group.known_fault) return false;
+  if (failure.change != group.change || failure.known_fault != group.known_fault ||
+      failure.excused() != group.excused())
+    return false;
   // Each function of a given program is a finding of its own.
   if (!failure.function.empty() || !group.function.empty()) {
     const auto place = [](const Finding& one) {
@@ -47,7 +49,7 @@ bool belongs_to(const Finding& failure, const Finding& group,
     return failure.function == group.function && failure.verdict == group.verdict &&
            place(failure) == place(group);
   }
-  if (failure.known()) return true;
+  if (failure.excused()) return true;
   if (failure.threads || group.threads) return same_kernel_cause(failure, group);
   return has_same_program_cause(failure, group);
 }
@@ -91,6 +93,8 @@ std::vector<Finding> merge_findings(const std::vector<SavedResult>& parts,
       groups.push_back(std::move(entry));
       continue;
     }
+    if (group->finding.draft && entry.finding.draft)
+      group->finding.draft->widen(*entry.finding.draft);
     group->finding.count += entry.finding.count;
     for (const auto& [cpu, cases] : entry.finding.cpus) group->finding.cpus[cpu] += cases;
   }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -46,6 +47,13 @@ std::string raised_limits() {
   return options;
 }
 
+std::string way_to_accept(const Result& result, const std::filesystem::path& file) {
+  const auto can_be_accepted = [&](const Finding& one) { return one.draft && !one.change; };
+  if (std::ranges::none_of(result.findings, can_be_accepted)) return "";
+  return fmt::format("to excuse these findings in later runs: {} accept {}\n",
+                     shell_quote(invoked_program()), shell_quote(as_operand(file)));
+}
+
 }  // namespace
 
 void withdraw_reports(const std::filesystem::path& folder) {
@@ -57,6 +65,7 @@ void withdraw_reports(const std::filesystem::path& folder) {
 }
 
 ExitStatus publish(Result result, const Destination& destination) {
+  result.required_share = destination.required_share.value_or(result.required_share);
   if (result.runs.empty() || result.runs[0].command.empty()) {
     result.runs = {this_run(result, destination)};
     // Or a replay would overwrite the reports that it was copied from.
@@ -86,7 +95,8 @@ ExitStatus publish(Result result, const Destination& destination) {
     const std::string text = format.render(result);
     const std::filesystem::path own = destination.folder / format.name_in_folder;
     if (in_folder && save(own, text)) {
-      if (format.asked_for == &Destination::json) pointers += "report: " + own.string() + "\n";
+      if (format.asked_for == &Destination::json)
+        pointers += way_to_accept(result, own) + "report: " + own.string() + "\n";
       if (format.asked_for == &Destination::html) pointers += "page: " + own.string() + "\n";
     }
     if (path == "-" || path == "/dev/stdout") {
@@ -97,7 +107,7 @@ ExitStatus publish(Result result, const Destination& destination) {
   }
 
   for (const std::string& error : result.input_errors) fmt::print(stderr, "{}\n", printable(error));
-  const std::string summary = render_terminal(result) + printable(pointers);
+  const std::string summary = render_terminal(result, pointers);
   if (on_stdout) fmt::print(stderr, "{}", summary);
   if (std::fputs(on_stdout.value_or(summary).c_str(), stdout) == EOF || std::fflush(stdout) != 0)
     failures.push_back(fmt::format("cannot write to standard output: {}", std::strerror(errno)));

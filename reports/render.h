@@ -13,7 +13,8 @@ std::string render_json(const Result& result);
 /// The reverse of `render_json`. Throws InputError, naming `file`.
 Result result_from_json(const std::string& text, const std::string& file);
 
-std::string render_terminal(const Result& result);
+/// The lines of `pointers` come before the last one, which says how much was not judged.
+std::string render_terminal(const Result& result, const std::string& pointers = "");
 std::string render_terminal(const Finding& finding);
 std::string render_junit(const Result& result);
 /// Short enough for a comment on GitHub, whatever the result holds.
@@ -31,6 +32,7 @@ struct Destination {
   /// What the result is to record of the command line; see `Invocation`.
   Shard shard;
   std::map<std::string, std::string> settings;
+  std::optional<double> required_share;  ///< It replaces the result's.
 };
 
 /// Prints the summary, names input errors on standard error, and writes each report where it was

@@ -9,6 +9,7 @@
 #include "reports/comparison.h"
 #include "reports/counts.h"
 #include "reports/error_map.h"
+#include "reports/fault_draft.h"
 #include "reports/invocation.h"
 
 namespace tensorcheck {
@@ -43,7 +44,7 @@ struct Finding {
   std::vector<std::string> ops;
   /// The kernel that a backend chose, or the first pass that breaks a program.
   std::string implementation;
-  std::string known_fault;  ///< The id of the known fault that covers it.
+  std::string known_fault;  ///< The id of the known fault that it has been shown to be.
   Int count = 1;
   std::string description;  ///< The shrunk case; it may take several lines.
   std::string detail;       ///< What went wrong, beyond `mismatch`.
@@ -80,8 +81,12 @@ struct Finding {
   std::map<std::string, Int> cpus;  ///< In a merged result: the cases on each processor.
   std::string subject;              ///< In a merged result that has several.
   std::string origin;  ///< The place and the name of the given problem that failed first.
+  /// Its known fault names it, and no more: the user's own workload is wrong, whoever knew.
+  bool only_labelled = false;
+  std::optional<FaultDraft> draft;  ///< Unless it is excused, or no known fault could describe it.
 
   bool known() const { return !known_fault.empty(); }
+  bool excused() const { return known() && !only_labelled; }
   bool flaky() const { return reproduced < reruns; }
 };
 
@@ -115,7 +120,9 @@ struct Result {
   std::optional<Comparison> comparison;
   /// `publish` fills this in for a result that is not merged.
   std::vector<Invocation> runs;
+  double required_share = 0;  ///< Of the cases, at least this many must have been judged.
 
+  bool judged_too_little() const;
   bool is_failed_by(const Finding& finding) const;
   /// What the members above say about the run.
   Invocation as_run() const;

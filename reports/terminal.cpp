@@ -103,7 +103,7 @@ bool has_run(const Result& result, std::string_view command) {
 std::string finding_list(const Result& result) {
   const auto is_brief = [&](const Finding& finding) {
     if (finding.change) return finding.change == Change::both;
-    return finding.known() && !result.strict && has_run(result, "fuzz");
+    return finding.excused() && !result.strict && has_run(result, "fuzz");
   };
   std::vector<const Finding*> findings = by_urgency(result);
   std::ranges::stable_sort(findings, {}, [&](const Finding* finding) {
@@ -130,7 +130,7 @@ std::string render_terminal(const Finding& finding) {
   return printable(text);
 }
 
-std::string render_terminal(const Result& result) {
+std::string render_terminal(const Result& result, const std::string& pointers) {
   // Each reason of `verify` names a function, and none may go unnamed.
   const std::size_t reasons = has_run(result, "verify") ? result.not_judged.size() : 25;
   std::string text = coverage_list(result.coverage) + not_judged_list(result.not_judged, reasons);
@@ -145,8 +145,7 @@ std::string render_terminal(const Result& result) {
   }
   text += fmt::format("{}: {}\n", describe_run(result), describe(result.counts));
   text += fmt::format("findings: {}\n", tally_findings(result));
-  if (result.exit_status() == ExitStatus::nothing_judged) text += "nothing could be judged\n";
-  return printable(text);
+  return printable(fmt::format("{}{}not judged: {}\n", text, pointers, tally_not_judged(result)));
 }
 
 }  // namespace tensorcheck

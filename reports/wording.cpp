@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "reports/this_run.h"
@@ -103,7 +104,10 @@ std::string describe(const Side& side, const Side& other) {
 
 std::string verdict_of(const Result& result) {
   const ExitStatus status = result.exit_status();
-  if (status == ExitStatus::nothing_judged) return "Nothing could be judged";
+  if (status == ExitStatus::nothing_judged) {
+    return result.counts.passed + result.counts.failed == 0 ? "Nothing could be judged"
+                                                            : "Too little could be judged";
+  }
   if (status == ExitStatus::bad_input)
     return "Incomplete: " + counted(std::ssize(result.input_errors), "input error");
   if (status == ExitStatus::clean) {
@@ -113,12 +117,29 @@ std::string verdict_of(const Result& result) {
   }
   Int failing = 0;
   bool all_regressed = true;
+  bool all_new = !result.strict;
   for (const Finding& finding : result.findings) {
     if (!result.is_failed_by(finding)) continue;
     ++failing;
     all_regressed = all_regressed && finding.change;
+    all_new = all_new && !finding.known();
   }
-  return counted(failing, all_regressed ? "regression" : result.strict ? "finding" : "new finding");
+  return counted(failing, all_regressed ? "regression" : all_new ? "new finding" : "finding");
+}
+
+std::string tally_not_judged(const Result& result) {
+  const Int total = result.counts.total();
+  const Int left = result.counts.unsupported + result.counts.undetermined;
+  std::string text = fmt::format("{} of {}", left, counted(total, "case"));
+  if (total > 0) {
+    // Rounded up, so that no share reads better than it is.
+    const double tenths = std::ceil(1000 * static_cast<double>(left) / static_cast<double>(total));
+    text += fmt::format(" ({:g}%)", tenths / 10);
+  }
+  if (left == total) return text + "; nothing could be judged";
+  if (result.judged_too_little())
+    text += fmt::format("; --require-judged {:g}% is not met", 100 * result.required_share);
+  return text;
 }
 
 std::string describe_run(const Result& result) {
@@ -141,6 +162,8 @@ std::string tally_findings(const Result& result) {
   const Int fresh = count_of(result, "new");
   const Int known = count_of(result, "known");
   std::string plain = fmt::format("{} new, {} known", fresh, known);
+  if (const Int labelled = std::ranges::count(result.findings, true, &Finding::only_labelled))
+    plain += fmt::format(" ({} not excused)", labelled);
   if (!result.comparison) return plain;
   const Int excused = std::ranges::count_if(result.findings, [](const Finding& finding) {
     return finding.known() && finding.change == Change::regressed;
@@ -207,10 +230,13 @@ std::vector<Fact> facts_about(const Finding& finding) {
   std::vector<std::string> cpus;
   for (const auto& [cpu, cases] : most_first(finding.cpus))
     cpus.push_back(fmt::format("{}: {}", cpu, counted(cases, "case")));
+  constexpr const char* why_not_excused =
+      "it ships with tensorcheck, which excuses nothing in problems of your own";
   const bool inexact = !finding.benchdnn.empty() && !finding.benchdnn_exact;
   std::vector<Fact> facts{{"case", finding.description},
                           {"element", finding.mismatch ? describe(*finding.mismatch) : ""},
                           {"detail", finding.detail},
+                          {"known", finding.only_labelled ? why_not_excused : ""},
                           {"wrong", place_of_errors(finding)},
                           {"right on", join(finding.passing_implementations, ", ")},
                           {"seen on", join(cpus, "\n")},

@@ -24,6 +24,8 @@ std::string verdict_of(const Result& result);
 std::string describe_run(const Result& result);
 /// How many findings there are of each kind.
 std::string tally_findings(const Result& result);
+/// How many cases were not judged, and whether that is too many.
+std::string tally_not_judged(const Result& result);
 /// One sentence for each of support, accuracy and speed.
 std::vector<std::string> summarize(const Comparison& comparison);
 /// The notes, and the known faults that no longer reproduce.

@@ -80,6 +80,42 @@ TEST_F(Reports, JUnitIsValidAndFailsOnlyWhatFailsTheRun) {
             "0");
 }
 
+TEST_F(Reports, AllAgreeThatTooLittleWasJudged) {
+  Result result{.counts = {.passed = 899, .unsupported = 100, .undetermined = 1},
+                .required_share = 0.9};
+  EXPECT_EQ(result.exit_status(), ExitStatus::nothing_judged);
+  const std::string line = "not judged: 101 of 1000 cases (10.1%); --require-judged 90% is not met";
+  EXPECT_THAT(render_terminal(result, "page: here\n"), testing::EndsWith("\n" + line + "\n"));
+  for (const std::string& report :
+       {render_markdown(result), render_html(result), render_junit(result)})
+    EXPECT_THAT(report, testing::AllOf(HasSubstr(line), HasSubstr("Too little could be judged")));
+  EXPECT_EQ(in_junit(result, "count(//error)"), "1");
+  EXPECT_EQ(result_from_json(render_json(result), "").exit_status(), ExitStatus::nothing_judged);
+
+  result.counts = {.passed = 900, .unsupported = 100};
+  EXPECT_EQ(result.exit_status(), ExitStatus::clean);
+  EXPECT_EQ(in_junit(result, "count(//error)"), "0");
+  result = {.counts = {.failed = 1, .unsupported = 9}, .findings = {{}}, .required_share = 0.9};
+  EXPECT_EQ(result.exit_status(), ExitStatus::finding);
+}
+
+TEST_F(Reports, EveryCommandEndsWithWhatWasNotJudgedAndCanRequireMore) {
+  write("lines", "--eltwise --alg=relu 3x4\n--lrn ic8ih4\n");
+  for (const std::string command : {"check lines --backend eigen --json r.json",
+                                    "diff lines --base eigen --head eigen --speed-time 0",
+                                    "report r.json --require-judged 0"}) {
+    const Ran plain = run("tensorcheck " + command);
+    EXPECT_EQ(plain.status, 0) << plain.output;
+    EXPECT_THAT(plain.output, testing::EndsWith("\nnot judged: 1 of 2 cases (50%)\n"));
+    EXPECT_EQ(run("tensorcheck " + command + " --require-judged 50%").status, 0) << command;
+    EXPECT_EQ(run("tensorcheck " + command + " --require-judged 0.51").status, 3) << command;
+  }
+  // The result keeps what its run required.
+  EXPECT_EQ(run("tensorcheck report r.json").status, 3);
+  for (const std::string share : {"90", "101%", "-1%", "nan", "''"})
+    EXPECT_EQ(run("tensorcheck report r.json --require-judged=" + share).status, 2) << share;
+}
+
 TEST_F(Reports, MarkdownFitsAComment) {
   for (const std::string& text : {hostile, std::string(3000, '`'), std::string(3000, '|')}) {
     const std::string markdown = render_markdown(sample_diff(text, 1000));
