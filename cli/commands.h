@@ -14,6 +14,7 @@ namespace tensorcheck {
 using Action = std::function<ExitStatus()>;
 
 // Each of these declares one command's options on `command`.
+Action declare_accept(CLI::App& command);
 Action declare_fuzz(CLI::App& command);
 Action declare_check(CLI::App& command);
 Action declare_diff(CLI::App& command);

@@ -31,6 +31,7 @@ const std::vector<Command> commands{
     {"opt", "Fold and rewrite a program, with the flags of mlir-opt", declare_opt},
     {"verify", "Check that two programs agree, function by function", declare_verify},
     {"report", "Render saved results again, and merge shards", declare_report},
+    {"accept", "Write the findings of a result into your own file of known faults", declare_accept},
 };
 
 ExitStatus dispatch(int argc, char** argv) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/text.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -32,12 +34,13 @@ class Features {
     add("isa=" + test.execution.isa);
     add_value("threads", test.execution.threads);
     add_value("rank", rank(source()));
-    if (rank(result()) > 1) add_value("channels", result()[1]);
-    if (rank(result()) > 0) add_value("last", result().back());
+    if (rank(result()) > 1) add_size("channels", result()[1]);
+    if (rank(result()) > 0) add_size("last", result().back());
     if (rank(source()) > 2)
       add_value("plane:src", element_count(dims(source(), 2, rank(source()))));
     if (rank(result()) > 2)
       add_value("plane:dst", element_count(dims(result(), 2, rank(result()))));
+    add_size("terms", problem_.terms());
     add_tensors();
     std::visit([&](const auto& op) { add_operator(op); }, problem_.op);
     for (const PostOp& step : problem_.post_ops)
@@ -56,6 +59,10 @@ class Features {
     if (holds) add(feature);
   }
   void add_value(const std::string& key, auto value) { add(fmt::format("{}={}", key, value)); }
+  void add_size(const std::string& key, Int size) {
+    add_value(key, size);
+    add_if(size % widest_vector != 0, "tail=" + key);
+  }
 
   /// The simplest choice is what shrinking tries, and so is no complication.
   template <class Enum>
@@ -155,8 +162,8 @@ class Features {
     const Shape& weights = problem_.operands[1].shape;
     add_window(conv.window, dims(weights, 2, rank(weights)));
     add_if(conv.groups > 1, "groups>1");
-    add_value("ic", weights[1]);
-    add_value("oc", weights[0] / conv.groups);
+    add_size("ic", weights[1]);
+    add_size("oc", weights[0] / conv.groups);
   }
   void add_operator(const Pool& pool) {
     add_choice("alg", pool.kind);
@@ -168,14 +175,14 @@ class Features {
     add_broadcasts();
     add_if(matmul.transpose_a || matmul.transpose_b, "transposed");
     add_if(element_count(dims(result(), 0, rank(result()) - 2)) > 1, "batch>1");
-    add_value("m", result()[rank(result()) - 2]);
-    add_value("n", result().back());
-    add_value("k", problem_.terms());
+    add_size("m", result()[rank(result()) - 2]);
+    add_size("n", result().back());
+    add_size("k", problem_.terms());
   }
   void add_operator(const InnerProduct&) {
     add_if(source()[0] > 1, "batch>1");
-    add_value("ic", source()[1]);
-    add_value("oc", result()[1]);
+    add_size("ic", source()[1]);
+    add_size("oc", result()[1]);
   }
   void add_operator(const Unary& op) {
     add_choice("alg", op.function);
@@ -224,11 +231,42 @@ std::set<std::string> odd_layouts(const std::vector<std::string>& features) {
   return kinds;
 }
 
+/// What shrinking has not been able to take out.
+std::vector<std::string> remnants(const std::vector<std::string>& features) {
+  std::vector<std::string> patterns;
+  for (const std::string& feature : features) {
+    const std::vector<std::string> parts = split(feature, '=');
+    if (parts.size() == 1) {
+      patterns.push_back(feature);
+    } else if (matches("channels|last|plane:*|ic|oc|m|n|k|terms", parts[0]) && parts[1] != "1") {
+      patterns.push_back("!" + parts[0] + "=1");
+    }
+  }
+  for (const std::string& kind : odd_layouts(features)) patterns.push_back(kind + ":*");
+  return patterns;
+}
+
+std::vector<std::string> remnants_and(std::string_view pattern,
+                                      const std::vector<std::string>& features) {
+  std::vector<std::string> patterns = remnants(features);
+  std::ranges::copy_if(features, std::back_inserter(patterns),
+                       [&](const std::string& feature) { return matches(pattern, feature); });
+  return patterns;
+}
+
 std::string last_word(const std::string& text) { return text.substr(text.rfind(' ') + 1); }
 
 }  // namespace
 
 std::vector<std::string> features_of(const KernelCase& test) { return Features(test).list(); }
+
+std::vector<std::string> telling_features(const std::vector<std::string>& features) {
+  return remnants_and("type:*=*|alg=*", features);
+}
+
+std::vector<std::string> possible_triggers(const std::vector<std::string>& features) {
+  return remnants_and("tail=*", features);
+}
 
 Finding facts_of(const KernelCase& test, const Failure& failure) {
   return {.verdict = failure.verdict,

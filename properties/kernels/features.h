@@ -7,12 +7,21 @@
 
 namespace tensorcheck {
 
+/// In elements of f32, on AVX-512. A size that is no multiple of it has a tail.
+inline constexpr Int widest_vector = 16;
+
 /// Short facts about a case, sorted; docs/known-faults.md lists them. Known faults are written in
 /// these terms.
 ///
 /// One without '=' names a complication, which shrinking removes unless the failure needs it. One
 /// with '=' states a value that every case has in some form.
 std::vector<std::string> features_of(const KernelCase& test);
+
+/// Patterns for what shrinking has left of a case with these features: its complications, its
+/// types and functions, and its sizes above 1.
+std::vector<std::string> telling_features(const std::vector<std::string>& features);
+/// Patterns for what a fault may need in such a case: complications, sizes above 1, and tails.
+std::vector<std::string> possible_triggers(const std::vector<std::string>& features);
 
 /// What known faults and grouping look at, with the mismatch and the detail.
 Finding facts_of(const KernelCase& test, const Failure& failure);

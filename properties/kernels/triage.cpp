@@ -44,8 +44,8 @@ KernelCase only_on(KernelCase test, const std::string& implementation) {
 }
 
 bool belongs_to(const Finding& facts, const Finding& group) {
-  if (facts.known() || group.known()) return facts.known_fault == group.known_fault;
-  return has_same_cause(facts, group);
+  return facts.known_fault == group.known_fault && facts.excused() == group.excused() &&
+         (facts.excused() || has_same_cause(facts, group));
 }
 
 void keep_excused_case(Finding& finding, const KernelCase& excused) {
@@ -60,7 +60,7 @@ Triage::Triage(const CampaignOptions& options, const Launch& launch, const Backe
       launch_(launch),
       backend_(backend),
       result_(result),
-      known_(options.known_faults, backend.name, backend.version) {
+      evidence_(options.known_faults, backend) {
   result.subject = backend.name;
   result.version = backend.version;
   result.cpu_isa = backend.isas.back().name;
@@ -68,9 +68,15 @@ Triage::Triage(const CampaignOptions& options, const Launch& launch, const Backe
   result.strict = options.strict;
 }
 
-Finding Triage::facts_of(const KernelCase& test, const Failure& failure) const {
-  Finding facts = tensorcheck::facts_of(test, failure);
-  facts.known_fault = known_.id_covering(facts);
+Witness Triage::attributed(const Witness& witness, Checker& checker) {
+  return evidence_.attributed(witness, checker);
+}
+
+Finding Triage::facts_of(const Witness& witness) const {
+  Finding facts = tensorcheck::facts_of(witness.test, witness.failure);
+  if (witness.fault == nullptr) return facts;
+  facts.known_fault = witness.fault->id;
+  facts.only_labelled = witness.fault->shipped && result_.command == "check";
   return facts;
 }
 
@@ -82,20 +88,26 @@ Finding* Triage::group_of(const Finding& facts) {
 
 const Failure* Triage::like(const Finding& facts, const KernelCase& test,
                             const Outcome& outcome) const {
-  const auto found = std::ranges::find_if(outcome.failures, [&](const Failure& failure) {
+  const auto stays_apart = [&](const Finding& other) {
+    const std::vector<const KnownFault*> suspects = evidence_.known().suspects(other);
+    if (facts.known()) return std::ranges::count(suspects, facts.known_fault, &KnownFault::id) > 0;
     // Shrinking must not slip from a new fault into a known one, which would hide it.
+    return std::ranges::all_of(suspects,
+                               [&](const KnownFault* fault) { return fault->resembles(facts); });
+  };
+  const auto found = std::ranges::find_if(outcome.failures, [&](const Failure& failure) {
     return failure.verdict == facts.verdict &&
            implementation_stem(failure.implementation) ==
                implementation_stem(facts.implementation) &&
-           facts_of(test, failure).known_fault == facts.known_fault;
+           stays_apart(tensorcheck::facts_of(test, failure));
   });
   return found == outcome.failures.end() ? nullptr : &*found;
 }
 
-Triage::Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const {
-  const Finding facts = facts_of(witness.test, witness.failure);
+Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const {
+  const Finding facts = facts_of(witness);
   const KernelCase pinned = only_on(witness.test, facts.implementation);
-  Witness again{witness.test, witness.failure};
+  Witness again{witness.test, witness.failure, 0, 0, witness.fault};
   checker.restart(pinned);
   const auto start = Clock::now();
   for (; again.reruns < times && !interrupted() && Clock::now() - start < rerun_time;
@@ -107,9 +119,9 @@ Triage::Witness Triage::rerun(const Witness& witness, Int times, Checker& checke
   return again;
 }
 
-Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds limit,
-                               const Constraint& keeps) const {
-  const Finding facts = facts_of(witness.test, witness.failure);
+Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds limit,
+                       const Constraint& keeps) const {
+  const Finding facts = facts_of(witness);
   const bool hangs = facts.verdict == Verdict::hang;
   const bool steady = hangs || rerun(witness, reruns_before_shrinking, checker).steady();
   const double patience =
@@ -126,7 +138,7 @@ Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds
     if (failure && steady && facts.verdict == Verdict::wrong) failure = fails_once(test);
     for (int retry = 0; retry < 3 && !failure && !steady; ++retry) failure = fails_once(test);
     if (!failure || (keeps && !keeps(test, patience))) return false;
-    best = {test, *failure};
+    best = {test, *failure, 0, 0, witness.fault};
     return true;
   };
   if (witness.failure.mismatch && witness.test.values != ValueFamily::exact &&
@@ -144,7 +156,7 @@ Triage::Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds
 
 Finding Triage::reported(const Witness& witness, Checker& checker) const {
   const KernelCase& test = witness.test;
-  Finding finding = facts_of(test, witness.failure);
+  Finding finding = facts_of(witness);
   finding.description = describe(test);
   finding.output_elements = test.output_elements();
   finding.reruns = witness.reruns;
@@ -193,47 +205,21 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
   return finding;
 }
 
-bool Triage::can_replay(const KnownFault& fault, const KernelCase& test,
-                        const std::optional<std::string>& isa) const {
-  const std::string& needed = test.execution.isa;
-  // Waiting for a hang would cost every campaign its time limit.
-  return fault.verdict != name(Verdict::hang) &&
-         (needed.empty() ||
-          (isa ? *isa == needed : std::ranges::count(backend_.isas, needed, &Isa::name) > 0));
-}
-
-std::optional<Triage::Witness> Triage::replay(const KnownFault& fault, const KernelCase& test,
-                                              Checker& checker) const {
-  for (Int run = 0; run < final_reruns; ++run) {
-    const Outcome outcome = checker.attempt(test);
-    if (outcome.hangs()) break;
-    for (const Failure& failure : outcome.failures) {
-      if (fault.covers(facts_of(test, failure))) return Witness{test, failure, run + 1, 1};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Triage::Witness> Triage::replay(const std::string& fault_id, Checker& checker) const {
-  const KnownFault& fault = *std::ranges::find(known_.all(), fault_id, &KnownFault::id);
-  const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
-  const std::optional<Witness> witness =
-      can_replay(fault, test, std::nullopt) ? replay(fault, test, checker) : std::nullopt;
-  // An earlier fault may cover that case too, and would take the group for its own.
-  return witness && facts_of(test, witness->failure).known_fault == fault_id ? witness
-                                                                             : std::nullopt;
+std::optional<Witness> Triage::replay(const KnownFault& fault, Checker& checker) {
+  return evidence_.replay(fault, checker).witness;
 }
 
 void Triage::replay_known_faults(const std::vector<Family>& families,
                                  const std::optional<std::string>& isa, Checker& checker) {
-  for (const KnownFault& fault : known_.all()) {
+  for (const KnownFault& fault : evidence_.known().all()) {
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
-    if (!can_replay(fault, test, isa) || std::ranges::count(families, test.problem.family()) == 0)
-      continue;
-    const std::optional<Witness> witness = replay(fault, test, checker);
-    if (!witness) result_.stale_faults.push_back(fault.id);
-    if (witness && !options_.strict) saved_witnesses_.emplace(fault.id, *witness);
+    const bool is_drawn = std::ranges::count(families, test.problem.family()) > 0 &&
+                          (!isa || test.execution.isa.empty() || test.execution.isa == *isa);
+    if (is_drawn && evidence_.replay(fault, checker).stale() &&
+        std::ranges::count(result_.stale_faults, fault.id) == 0)
+      result_.stale_faults.push_back(fault.id);
   }
+  shows_saved_cases_ = !options_.strict;
   start_ = Clock::now();
 }
 
@@ -241,7 +227,7 @@ Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker
   Finding finding = reported(smallest, checker);
   finding.count = 0;
   finding.origin = first.test.origin;
-  if (!finding.known()) finding.first_features = features_of(first.test);
+  if (!finding.excused()) finding.first_features = features_of(first.test);
   const std::optional<Mismatch>& found = first.failure.mismatch;
   if (found && finding.mismatch && found->elements > finding.mismatch->elements)
     finding.first_mismatch = found;
@@ -249,18 +235,18 @@ Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker
 }
 
 Finding& Triage::group_for(const Witness& witness, Checker& checker) {
-  const Finding facts = facts_of(witness.test, witness.failure);
-  if (Finding* const group = group_of(facts)) return *group;
-  const auto saved = saved_witnesses_.find(facts.known_fault);
+  if (Finding* const group = group_of(facts_of(witness))) return *group;
+  const std::optional<Witness> saved = witness.fault != nullptr && shows_saved_cases_
+                                           ? replay(*witness.fault, checker)
+                                           : std::nullopt;
   const bool late = options_.schedule.time && Clock::now() - start_ > *options_.schedule.time;
   const Seconds limit = late ? std::min(overtime, options_.shrink_time) : options_.shrink_time;
-  const Witness smallest =
-      saved != saved_witnesses_.end() ? saved->second : shrunk(witness, checker, limit);
-  if (Finding* const group = group_of(facts_of(smallest.test, smallest.failure))) return *group;
+  const Witness smallest = saved ? *saved : shrunk(witness, checker, limit);
+  if (Finding* const group = group_of(facts_of(smallest))) return *group;
 
   Finding finding = new_group(smallest, witness, checker);
-  if (saved != saved_witnesses_.end())
-    try_writing(result_, [&] { keep_excused_case(finding, witness.test); });
+  if (saved) try_writing(result_, [&] { keep_excused_case(finding, witness.test); });
+  if (!finding.excused()) finding.draft = draft_for(smallest, checker);
   return result_.findings.emplace_back(std::move(finding));
 }
 
@@ -279,7 +265,9 @@ void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
   for (const auto& [test, outcome] : trials) {
     count_implementations(outcome, coverage);
     for (const Failure& failure : outcome.failures) {
-      const Finding& group = group_for({test, failure}, checker);
+      const Witness witness = attributed({test, failure}, checker);
+      Finding& group = group_for(witness, checker);
+      if (group.draft) widen(*group.draft, witness, checker);
       groups.insert(&group - result_.findings.data());
     }
   }

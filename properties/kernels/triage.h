@@ -1,12 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "properties/campaign/known_faults.h"
-#include "properties/kernels/checker.h"
+#include "properties/kernels/evidence.h"
 
 namespace tensorcheck {
 
@@ -25,7 +23,8 @@ void count_implementations(const Outcome& outcome, Coverage& coverage);
 /// `test`, narrowed from all implementations to those that are like this one.
 KernelCase only_on(KernelCase test, const std::string& implementation);
 
-/// Whether the same known fault covers both, or else none does and `has_same_cause` holds.
+/// Whether both are the same known fault or neither is any, and `has_same_cause` holds unless they
+/// are excused.
 bool belongs_to(const Finding& facts, const Finding& group);
 
 /// For a finding that shows the saved case of a known fault: saves a case that it has excused.
@@ -50,25 +49,18 @@ class Triage {
 
   // The steps of `record`, for a caller that keeps groups of its own.
 
-  /// A case with one of its failures.
-  struct Witness {
-    KernelCase test;
-    Failure failure;
-    Int reruns = 0;
-    Int reproduced = 0;
-
-    bool steady() const { return reproduced == reruns; }
-  };
-
   /// A further condition on a simpler case, given the share of the time limit that it may take.
   using Constraint = std::function<bool(const KernelCase&, double patience)>;
 
-  /// With the known fault that covers it, if one does.
-  Finding facts_of(const KernelCase& test, const Failure& failure) const;
-  /// The failure in `outcome` that has the same verdict, kind of implementation and known fault.
+  /// See `KernelEvidence::attributed`.
+  Witness attributed(const Witness& witness, Checker& checker);
+  /// With its known fault.
+  Finding facts_of(const Witness& witness) const;
+  /// The failure in `outcome` that has the same verdict and kind of implementation. It resembles
+  /// the known fault of `facts`, or if there is none, no fault that `facts` does not.
   const Failure* like(const Finding& facts, const KernelCase& test, const Outcome& outcome) const;
   /// The saved case of a known fault, if it can run here and still shows that fault.
-  std::optional<Witness> replay(const std::string& fault_id, Checker& checker) const;
+  std::optional<Witness> replay(const KnownFault& fault, Checker& checker);
   Witness shrunk(const Witness& witness, Checker& checker, Seconds limit,
                  const Constraint& keeps = {}) const;
   /// A group without cases yet, shown by `smallest`, whose files this writes.
@@ -77,10 +69,6 @@ class Triage {
  private:
   Finding* group_of(const Finding& facts);
   Witness rerun(const Witness& witness, Int times, Checker& checker) const;
-  bool can_replay(const KnownFault& fault, const KernelCase& test,
-                  const std::optional<std::string>& isa) const;
-  std::optional<Witness> replay(const KnownFault& fault, const KernelCase& test,
-                                Checker& checker) const;
   /// Its group, which is made if there is none.
   Finding& group_for(const Witness& witness, Checker& checker);
   Finding reported(const Witness& witness, Checker& checker) const;
@@ -89,8 +77,8 @@ class Triage {
   const Launch& launch_;
   const BackendInfo& backend_;
   Result& result_;
-  KnownFaults known_;
-  std::map<std::string, Witness> saved_witnesses_;
+  KernelEvidence evidence_;
+  bool shows_saved_cases_ = false;
   Clock::time_point start_ = Clock::now();
 };
 

@@ -5,17 +5,6 @@
 #include "properties/programs/features.h"
 
 namespace tensorcheck::programs {
-namespace {
-
-std::vector<std::string> operators_in(const Features& features) {
-  std::vector<std::string> ops;
-  for (const std::string& feature : features) {
-    if (feature.find(':') == std::string::npos) ops.push_back("tosa." + feature);
-  }
-  return ops;
-}
-
-}  // namespace
 
 void Causes::add_known(KnownFault fault, bool stops) {
   // One folder's fault shows in every pass that folds, so its saved case decides, not its pass.
@@ -36,12 +25,17 @@ std::vector<Causes::Pattern> Causes::patterns() const {
   return patterns_;
 }
 
-std::optional<KnownFault> Causes::known(Verdict verdict, const Features& features) const {
-  const Finding facts{.verdict = verdict, .ops = operators_in(features), .features = features};
+std::vector<KnownFault> Causes::suspects(const Finding& failure, const Features& features) const {
+  const Finding facts{.verdict = failure.verdict,
+                      .ops = operators_in(features),
+                      .detail = failure.detail,
+                      .mismatch = failure.mismatch,
+                      .features = features};
+  std::vector<KnownFault> found;
   const std::scoped_lock lock(mutex_);
-  const auto found =
-      std::ranges::find_if(faults_, [&](const KnownFault& fault) { return fault.covers(facts); });
-  return found == faults_.end() ? std::nullopt : std::optional(*found);
+  std::ranges::copy_if(faults_, std::back_inserter(found),
+                       [&](const KnownFault& fault) { return fault.resembles(facts); });
+  return found;
 }
 
 std::optional<Int> Causes::finding(Verdict verdict, const Features& features) const {

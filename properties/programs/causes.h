@@ -30,7 +30,8 @@ class Causes {
   /// From now on, a failure that has all these features belongs to the `finding`-th finding.
   void add_pattern(Verdict verdict, Features features, Int finding, bool stops);
 
-  std::optional<KnownFault> known(Verdict verdict, const Features& features) const;
+  /// The known faults that the failure of a program with these features resembles.
+  std::vector<KnownFault> suspects(const Finding& failure, const Features& features) const;
   std::optional<Int> finding(Verdict verdict, const Features& features) const;
   /// A finding of the same operators, whose features include these or are among them.
   std::optional<Int> kindred_finding(Verdict verdict, const Features& features) const;

@@ -168,6 +168,14 @@ std::vector<std::string> folded_features_of(const Program& program) {
   return sorted_features(program, true);
 }
 
+std::vector<std::string> operators_in(const std::vector<std::string>& features) {
+  std::vector<std::string> ops;
+  for (const std::string& feature : features) {
+    if (feature.find(':') == std::string::npos) ops.push_back("tosa." + feature);
+  }
+  return ops;
+}
+
 std::optional<Step> as_constant(const Program& program, Int value) {
   const Step& step = program.steps[value];
   if (step.op == nullptr) return std::nullopt;

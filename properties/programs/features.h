@@ -15,6 +15,9 @@ std::vector<std::string> features_of(const Program& program);
 /// The same, and those that it has once its constant operands have been computed.
 std::vector<std::string> folded_features_of(const Program& program);
 
+/// The operators among these features, as the dialect spells them.
+std::vector<std::string> operators_in(const std::vector<std::string>& features);
+
 /// The constant that `value` equals, if it is an operation that depends on no argument, or plainly
 /// ignores them.
 std::optional<Step> as_constant(const Program& program, Int value);

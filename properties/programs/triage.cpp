@@ -7,9 +7,12 @@
 
 #include "properties/campaign/journal.h"
 #include "properties/campaign/shrink.h"
+#include "properties/campaign/symptoms.h"
+#include "properties/programs/controls.h"
 #include "properties/programs/features.h"
 #include "properties/programs/printer.h"
 #include "properties/programs/shrinker.h"
+#include "properties/verify/evidence.h"
 #include "properties/verify/inputs.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -79,8 +82,16 @@ bool ProgramTriage::replay(const KnownFault& fault) {
                                : run_and_parse(runner_->optimizer(options_->timeout), saved, after);
   FunctionOutcome outcome = run.failure ? failure(functions[0], *run.failure, run.detail)
                                         : compare_modules(before, *after, {})[0];
-  if (outcome.status != Status::failed || !matches(fault.verdict, name(outcome.finding.verdict)))
-    return false;
+  const bool fails =
+      outcome.status == Status::failed && matches(fault.verdict, name(outcome.finding.verdict));
+  // The same rewrite is as wrong as it was, whether or not these inputs show it.
+  const bool shown = fault.outcome.empty()
+                         ? fails && all_hold(fault.symptoms, symptoms_of(outcome.finding))
+                         : fault.outcome == function_digest(run.text, functions[0].name());
+  if (!shown && !fault.flaky) return false;
+  if (!fails)
+    outcome =
+        failure(functions[0], find_named<Verdict>(fault.verdict).value_or(Verdict::wrong), "");
   if (run.failure)
     mark_extensions(outcome, draw_instances(functions[0], functions[0].signature(), 0, 1)[0]);
   causes_.add_known(fault, run.failure.has_value());
@@ -96,6 +107,7 @@ bool ProgramTriage::replay(const KnownFault& fault) {
 }
 
 void ProgramTriage::replay_known_faults(const Identity& identity) {
+  identity_ = identity;
   const KnownFaults known(options_->known_faults, identity.subject, identity.version);
   for (const KnownFault& fault : known.all()) {
     // An earlier pass may rewrite the saved case before the faulty one sees it.
@@ -106,20 +118,53 @@ void ProgramTriage::replay_known_faults(const Identity& identity) {
   start_ = Clock::now();
 }
 
-std::optional<Int> ProgramTriage::group_of(Verdict verdict, const Features& features) {
-  const std::optional<KnownFault> fault = causes_.known(verdict, features);
-  if (!fault) return causes_.finding(verdict, features);
+std::vector<KnownFault> ProgramTriage::suspects(const Program& program, const Trial& trial) const {
+  return causes_.suspects(trial.outcome.finding, folded_features_of(program));
+}
+
+ProgramTriage::Witness ProgramTriage::attributed(Witness witness) const {
+  std::set<std::string> seen{program_text(witness.test.program)};
+  for (auto faults = suspects(witness.test.program, witness.trial); !faults.empty();
+       faults = suspects(witness.test.program, witness.trial)) {
+    std::vector<ProgramCase> controls;
+    for (Program& control : controls_for(witness.test.program, faults[0], options_->dtypes)) {
+      if (!spoils_batch(witness, control) && !seen.contains(program_text(control)))
+        controls.push_back({std::move(control), witness.test.seed});
+    }
+    // Since none should fail, they all go in one call.
+    std::optional<Witness> failed;
+    runner_->run(controls, shrinking_effort, [&](Int i, Trial trial) {
+      if (is_alike(witness, controls[i], trial)) failed = {controls[i], std::move(trial)};
+      return !failed;
+    });
+    if (!failed) {
+      witness.fault = faults[0].id;
+      break;
+    }
+    witness = *std::move(failed);
+    seen.insert(program_text(witness.test.program));
+  }
+  return witness;
+}
+
+std::optional<Int> ProgramTriage::group_of(const Witness& witness) {
+  if (witness.fault.empty())
+    return causes_.finding(witness.trial.verdict(), folded_features_of(witness.test.program));
   std::vector<Finding>& findings = result_->findings;
   const Int group =
-      std::ranges::find(findings, fault->id, &Finding::known_fault) - findings.begin();
+      std::ranges::find(findings, witness.fault, &Finding::known_fault) - findings.begin();
   if (group < std::ssize(findings)) return group;
-  if (options_->strict) return causes_.finding(verdict, features);
-  findings.emplace_back(saved_findings_.at(fault->id)).count = 0;
+  if (options_->strict) return std::nullopt;
+  findings.emplace_back(saved_findings_.at(witness.fault)).count = 0;
   return group;
 }
 
-bool ProgramTriage::has_group(const ProgramCase& failed, const Trial& trial) {
-  return group_of(trial.verdict(), folded_features_of(failed.program)).has_value();
+bool ProgramTriage::has_group(const ProgramCase& failed, const Trial& trial) const {
+  const auto is_found = [&](const KnownFault& fault) {
+    return std::ranges::count(result_->findings, fault.id, &Finding::known_fault) > 0;
+  };
+  return std::ranges::any_of(suspects(failed.program, trial), is_found) ||
+         causes_.finding(trial.verdict(), folded_features_of(failed.program));
 }
 
 std::optional<std::string> ProgramTriage::reason_to_refuse(const ProgramCase& test,
@@ -140,24 +185,39 @@ std::optional<std::string> ProgramTriage::reason_to_refuse(const ProgramCase& te
   return std::nullopt;
 }
 
+bool ProgramTriage::spoils_batch(const Witness& witness, const Program& variant) const {
+  return !witness.trial.stopped && causes_.may_stop_optimizer(variant) &&
+         !causes_.may_stop_optimizer(witness.test.program);
+}
+
+bool ProgramTriage::is_alike(const Witness& witness, const ProgramCase& variant,
+                             const Trial& trial) const {
+  return trial.failed() && trial.verdict() == witness.trial.verdict() &&
+         (trial.defined || !witness.trial.defined) &&
+         (!constraint_ || constraint_->keeps(variant, shrinking_effort));
+}
+
 std::vector<ProgramCase> ProgramTriage::variants_of(const Witness& witness, Simpler simpler,
                                                     const std::set<std::string>& seen) const {
   const auto known_id = [&](const Program& program) {
-    const Features features = folded_features_of(program);
-    return causes_.known(witness.trial.verdict(), features).value_or(KnownFault()).id;
+    const std::vector<KnownFault> faults = suspects(program, witness.trial);
+    return faults.empty() ? "" : faults[0].id;
   };
   const Program& parent = witness.test.program;
   const std::string id = known_id(parent);
   std::vector<ProgramCase> variants;
+  std::vector<ProgramCase> last_resorts;
   for (Program& variant : simpler(parent)) {
-    // Dropping operations may lay a known fault bare. Other steps could only slip into one.
-    const bool slips =
-        operation_count(variant) == operation_count(parent) && known_id(variant) != id;
-    const bool spoils_batch = !witness.trial.stopped && causes_.may_stop_optimizer(variant) &&
-                              !causes_.may_stop_optimizer(parent);
-    if (!slips && !spoils_batch && !seen.contains(program_text(variant)))
+    if (spoils_batch(witness, variant) || seen.contains(program_text(variant))) continue;
+    // Dropping operations may lay a known fault bare, if no smaller program fails without it. Other
+    // steps could only slip into one.
+    if (known_id(variant) == id) {
       variants.push_back({std::move(variant), witness.test.seed});
+    } else if (operation_count(variant) < operation_count(parent)) {
+      last_resorts.push_back({std::move(variant), witness.test.seed});
+    }
   }
+  std::ranges::move(last_resorts, std::back_inserter(variants));
   return variants;
 }
 
@@ -173,10 +233,7 @@ std::optional<ProgramTriage::Witness> ProgramTriage::first_alike(
     const auto sent = variants.first(std::min(most, variants.size()));
     runner_->run(sent, shrinking_effort, [&](Int i, Trial trial) {
       seen.insert(program_text(sent[i].program));
-      if (trial.failed() && trial.verdict() == model.verdict() &&
-          (trial.defined || !model.defined) &&
-          (!constraint_ || constraint_->keeps(sent[i], shrinking_effort)))
-        found = {sent[i], std::move(trial)};
+      if (is_alike(witness, sent[i], trial)) found = {sent[i], std::move(trial)};
       return !found && Clock::now() < deadline;
     });
     variants = variants.subspan(sent.size());
@@ -228,13 +285,19 @@ Int ProgramTriage::report(const Witness& witness, const Effort& effort, bool rep
   finding.function.clear();
   finding.ops = witness.trial.ops;
   finding.implementation = first_breaking_pass(witness, {effort.inputs});
-  finding.known_fault = causes_.known(finding.verdict, features).value_or(KnownFault()).id;
+  finding.known_fault = witness.fault;
   std::vector<Finding>& findings = result_->findings;
   const Int same =
       std::ranges::find(findings, finding.known_fault, &Finding::known_fault) - findings.begin();
   if (finding.known() && same < std::ssize(findings)) return same;
 
   finding.features = features;
+  if (!finding.known() && !constraint_) {
+    finding.draft = draft_for(finding, features, identity_.subject, identity_.version);
+    if (finding.verdict == Verdict::wrong && reproduced)
+      finding.draft->outcome =
+          function_digest(witness.trial.output, witness.trial.outcome.function);
+  }
   finding.count = 0;
   finding.reruns = 1;
   finding.reproduced = reproduced ? 1 : 0;
@@ -260,22 +323,23 @@ std::optional<Int> ProgramTriage::investigate(Witness& witness) {
   const Seconds limit = late ? std::min(overtime, options_->shrink_time) : options_->shrink_time;
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(limit);
 
-  witness = shrunk(witness, fewer_operations, deadline);
+  witness = attributed(shrunk(witness, fewer_operations, deadline));
   const Features outline = folded_features_of(witness.test.program);
-  if (const std::optional<Int> group = group_of(verdict, outline)) return group;
-  witness = shrunk(witness, simpler_programs, deadline);
+  if (const std::optional<Int> group = group_of(witness)) return group;
+  witness = attributed(shrunk(witness, simpler_programs, deadline));
   const Features core = folded_features_of(witness.test.program);
-  std::optional<Int> group = group_of(verdict, core);
-  if (!group && !causes_.known(verdict, core)) group = causes_.kindred_finding(verdict, core);
+  std::optional<Int> group = group_of(witness);
+  if (!group && witness.fault.empty()) group = causes_.kindred_finding(verdict, core);
 
   for (const auto& [candidate, inputs] :
        {std::pair{witness, shrinking_effort.inputs}, {original, campaign_effort.inputs}}) {
     if (group) break;
     const Effort effort{.inputs = inputs, .thorough = true};
-    witness = {candidate.test, runner_->run_alone(candidate.test, effort)};
+    witness = {candidate.test, runner_->run_alone(candidate.test, effort), candidate.fault};
     if (verdict == Verdict::hang && witness.trial.failed() && witness.trial.verdict() != verdict) {
       // It was only slow to fail in another way.
-      group = group_of(witness.trial.verdict(), folded_features_of(witness.test.program));
+      witness = attributed({witness.test, witness.trial});
+      group = group_of(witness);
       return group ? group : investigate(witness);
     }
     if (witness.trial.failed() && !reason_to_refuse(witness.test, witness.trial) &&
@@ -299,8 +363,9 @@ FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& tr
 
 FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& trial,
                                       std::set<Int>& counted) {
-  Witness witness{failed, trial};
-  std::optional<Int> group = group_of(trial.verdict(), folded_features_of(failed.program));
+  const Witness shown = attributed({failed, trial});
+  Witness witness = shown;
+  std::optional<Int> group = group_of(witness);
   if (!group) {
     if (const std::optional<std::string> reason = reason_to_refuse(failed, trial))
       return {.status = Status::unsupported, .reason = *reason};
@@ -308,6 +373,10 @@ FunctionOutcome ProgramTriage::record(const ProgramCase& failed, const Trial& tr
   }
   if (!group && constraint_) return {.status = Status::undetermined};
   if (!group) return witness.trial.outcome;
+  if (std::optional<FaultDraft>& draft = result_->findings[*group].draft) {
+    draft->widen(
+        draft_for(shown.trial.outcome.finding, folded_features_of(shown.test.program), "", ""));
+  }
   if (counted.insert(*group).second) ++result_->findings[*group].count;
   return trial.outcome;
 }

@@ -36,8 +36,8 @@ class ProgramTriage {
   FunctionOutcome record(const ProgramCase& failed, const Trial& trial, std::set<Int>& counted);
   void record(const JointFailure& failure);
 
-  /// Whether `record` would put this failure down to a finding that it has already.
-  bool has_group(const ProgramCase& failed, const Trial& trial);
+  /// Whether this failure resembles a finding that it has already.
+  bool has_group(const ProgramCase& failed, const Trial& trial) const;
   /// A refusal is no finding if the tool refuses without its passes too, or if a pass that is there
   /// to refuse programs does.
   std::optional<std::string> reason_to_refuse(const ProgramCase& test, const Trial& trial) const;
@@ -58,11 +58,20 @@ class ProgramTriage {
   struct Witness {
     ProgramCase test;
     Trial trial;
+    std::string fault;  ///< The id of the known fault that it has been shown to be.
   };
 
   /// Takes the fault in if its saved case still fails, and returns whether it does.
   bool replay(const KnownFault& fault);
-  std::optional<Int> group_of(Verdict verdict, const Features& features);
+  std::vector<KnownFault> suspects(const Program& program, const Trial& trial) const;
+  /// `witness` with its known fault, if it has one. If a control fails as well, then that takes its
+  /// place, since it shows the failure apart from the fault that it resembled.
+  Witness attributed(Witness witness) const;
+  /// The finding of its known fault, or without one, a finding whose features it has.
+  std::optional<Int> group_of(const Witness& witness);
+  /// Whether `variant` may stop the optimizer, though the program of `witness` does not.
+  bool spoils_batch(const Witness& witness, const Program& variant) const;
+  bool is_alike(const Witness& witness, const ProgramCase& variant, const Trial& trial) const;
   std::vector<ProgramCase> variants_of(const Witness& witness, Simpler simpler,
                                        const std::set<std::string>& seen) const;
   /// The first variant that fails as `witness` does. Adds those that it tries to `seen`.
@@ -82,6 +91,7 @@ class ProgramTriage {
   Result* result_;
   std::optional<Constraint> constraint_;
   std::vector<Stage> stages_;
+  Identity identity_;
   Causes causes_;
   /// By id: how the saved case failed. A run that is not strict shows that, and shrinks nothing.
   std::map<std::string, Finding> saved_findings_;

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "properties/campaign/accept.h"
 #include "properties/campaign/known_faults.h"
 #include "properties/kernels/campaign.h"
 #include "properties/kernels/features.h"
@@ -103,6 +104,22 @@ TEST_P(OneDnn, StillHasItsKnownFaultsUpToAvx2) {
       fuzz_kernels(launch, {.schedule = {.cases = 0}, .known_faults = {shipped_known_faults()}},
                    {.isa = "avx2"});
   EXPECT_THAT(result.stale_faults, testing::IsEmpty());
+}
+
+TEST_P(OneDnn, AShippedFaultOnlyLabelsAGivenProblem) {
+  if (!has("avx2")) GTEST_SKIP() << "the CPU lacks AVX2";
+  const std::string given = shipped_known_faults() / "onednn/eltwise-s32-saturation.json";
+  CampaignOptions options{.known_faults = {shipped_known_faults()}, .destination = {folder}};
+  const Result labelled = check_kernels({given}, launch, options, {});
+  if (labelled.counts.failed == 0) GTEST_SKIP() << "this version does not have the fault";
+  if (!matches("2.6.3|3.13.4", labelled.version)) GTEST_SKIP() << "it is not on file";
+  EXPECT_EQ(labelled.findings.at(0).known_fault, "eltwise-s32-saturation");
+  EXPECT_EQ(labelled.exit_status(), ExitStatus::finding);
+  EXPECT_EQ(result_from_json(render_json(labelled), "").exit_status(), ExitStatus::finding);
+
+  accept_findings(labelled, folder, {.file = folder / "mine.json"});
+  options.known_faults.insert(options.known_faults.begin(), folder / "mine.json");
+  EXPECT_EQ(check_kernels({given}, launch, options, {}).exit_status(), ExitStatus::clean);
 }
 
 TEST_P(OneDnn, AStandaloneProgramTakesBlocksThatHaveNoEnumerator) {
