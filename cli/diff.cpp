@@ -23,14 +23,7 @@ struct DiffFlags {
   std::string speed_time;
 };
 
-/// "10%" or "0.1". A bare "10" is more likely a slip than a wish for 1000%.
-double parse_effect(const std::string& text) {
-  const bool percent = text.ends_with('%');
-  const double value = parse_real(percent ? text.substr(0, text.size() - 1) : text);
-  if (!(value >= 0 && value <= (percent ? 1e6 : 1)))
-    throw InputError("'" + text + "' is neither a percentage, such as 10%, nor a share up to 1");
-  return percent ? value / 100 : value;
-}
+double parse_effect(const std::string& text) { return parse_share(text, 1e4); }
 
 diff::SpeedOptions speed_options(const DiffFlags& flags) {
   diff::SpeedOptions speed;

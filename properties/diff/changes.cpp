@@ -30,10 +30,18 @@ ChangeTriage::ChangeTriage(const CampaignOptions& options, const Pair<Launch>& l
       triages_{{options, launches.base, backends.base, result},
                {options, launches.head, backends.head, result}} {}
 
+Witness ChangeTriage::with_known_fault(Party party, Witness witness, Checkers& checkers) {
+  // The case stays as it is: a control has not run on the other side.
+  const Witness shown =
+      triages_[party].attributed({witness.test, witness.failure}, checkers[party]);
+  witness.fault = shown.fault;
+  return witness;
+}
+
 ChangeTriage::Reruns ChangeTriage::rerun(Party party, const Witness& witness, Int needed,
                                          Checkers& checkers) const {
   const KernelCase& test = witness.test;
-  const Finding facts = triages_[party].facts_of(test, witness.failure);
+  const Finding facts = triages_[party].facts_of(witness);
   Reruns reruns;
   const auto play = [&](Int attempts) {
     for (const Party side : parties) checkers[side].restart(test);
@@ -53,7 +61,7 @@ ChangeTriage::Reruns ChangeTriage::rerun(Party party, const Witness& witness, In
 
 std::optional<ChangeTriage::Group> ChangeTriage::group_of(Change change, Party party,
                                                           const Witness& witness) const {
-  const Finding facts = triages_[party].facts_of(witness.test, witness.failure);
+  const Finding facts = triages_[party].facts_of(witness);
   const auto group = std::ranges::find_if(result_.findings, [&](const Finding& finding) {
     return finding.change == change && belongs_to(facts, finding);
   });
@@ -127,13 +135,13 @@ std::optional<ChangeTriage::Group> ChangeTriage::place_unconfirmed(Party party,
   return tally.group;
 }
 
-ChangeTriage::Group ChangeTriage::place_shared(const Witness& witness, const Failure& of_base,
+ChangeTriage::Group ChangeTriage::place_shared(const Witness& failed, const Failure& of_base,
                                                Checkers& checkers) {
+  const Witness witness = with_known_fault(Party::head, failed, checkers);
   if (const auto group = group_of(Change::both, Party::head, witness)) return *group;
-  const Finding facts = triages_.head.facts_of(witness.test, witness.failure);
   // The saved case of a known fault is small already.
-  if (facts.known() && !options_.strict) {
-    const std::optional<Witness> saved = triages_.head.replay(facts.known_fault, checkers.head);
+  if (witness.fault != nullptr && !options_.strict) {
+    const std::optional<Witness> saved = triages_.head.replay(*witness.fault, checkers.head);
     if (saved && checkers.base.attempt(saved->test).status == Status::failed) {
       const Group group = report(Change::both, Party::head, *saved, witness, checkers);
       keep_excused_case(result_.findings[group], witness.test);
@@ -162,6 +170,7 @@ bool ChangeTriage::record(const std::vector<PairedTrial>& trials, Checkers& chec
     // To decline a case is not to fix it.
     if (!isolation || (party == Party::base && isolation->other != Status::passed)) return;
     selection = isolation->selection;
+    witness = with_known_fault(party, witness, checkers);
     if (const auto group = place_change(party, witness, isolation->other, checkers))
       groups.insert(*group);
   };

@@ -34,7 +34,6 @@ class ChangeTriage {
   void finish();
 
  private:
-  using Witness = Triage::Witness;
   /// A position among the findings.
   using Group = Int;
 
@@ -52,6 +51,7 @@ class ChangeTriage {
     std::optional<Failure> other_failure;
   };
 
+  Witness with_known_fault(Party party, Witness witness, Checkers& checkers);
   Reruns rerun(Party party, const Witness& witness, Int needed, Checkers& checkers) const;
   std::optional<Group> group_of(Change change, Party party, const Witness& witness) const;
   Seconds shrink_limit(Change change) const;
@@ -63,7 +63,7 @@ class ChangeTriage {
                                     Checkers& checkers);
   std::optional<Group> place_unconfirmed(Party party, const Witness& witness, Checkers& checkers);
   /// For a failure of the head, beside that of the base.
-  Group place_shared(const Witness& witness, const Failure& of_base, Checkers& checkers);
+  Group place_shared(const Witness& failed, const Failure& of_base, Checkers& checkers);
 
   const CampaignOptions& options_;
   Result& result_;

@@ -8,9 +8,9 @@
 #include "properties/campaign/batched_run.h"
 #include "properties/campaign/draw.h"
 #include "properties/campaign/journal.h"
-#include "properties/campaign/known_faults.h"
 #include "properties/campaign/shrink.h"
 #include "properties/rewrites/trial.h"
+#include "properties/verify/evidence.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -68,7 +68,7 @@ class Campaign {
         patterns_(patterns_of(dialect)),
         optimizer_(with_passes(command, patterns_), options.timeout, options.assume_finite),
         runners_(options.schedule.jobs),
-        known_(options.known_faults, command, ""),
+        evidence_(options.known_faults, command, &optimizer_),
         result_{.command = "fuzz",
                 .subject = optimizer_.command(),
                 .seed = options.seed,
@@ -182,16 +182,34 @@ class Campaign {
       return;
     }
     const Finding& finding = trial.outcome.finding;
+    const std::string fault = fault_behind(one, finding, runner(job));
     const auto [group, is_new] = memory_.groups.try_emplace(
-        fmt::format("{} {} {} {}", one.pattern - patterns_.data(), missed, name(finding.verdict),
-                    finding.implementation));
-    if (is_new) group->second = position_of(shrunk(one, trial, runner(job)));
-    ++result_.findings[group->second].count;
+        fmt::format("{} {} {} {}{}", one.pattern - patterns_.data(), missed, name(finding.verdict),
+                    finding.implementation, fault));
+    if (is_new) group->second = position_of(shrunk(one, trial, runner(job)), fault);
+    Finding& found = result_.findings[group->second];
+    ++found.count;
+    if (found.draft) found.draft->widen(evidence_.draft_for({}, finding));
+  }
+
+  /// The id of the known fault that a failure is, or "".
+  std::string fault_behind(const RewriteCase& one, Finding finding, RewriteRunner& runner) {
+    const Sketch sketch = one.sketch();
+    if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
+    if (!evidence_.suspects(finding)) return "";
+    const std::string text = sketch.function("main");
+    const bool wrong = finding.verdict == Verdict::wrong;
+    return evidence_.fault_behind({"main", text, wrong ? optimizer_.run({text}).text : ""}, finding,
+                                  std::bind_front(&RewriteRunner::judge, &runner, one));
   }
 
   /// Failures that shrink to the same operators are one finding.
-  std::size_t position_of(Finding finding) {
-    const auto key = [](const Finding& f) { return std::tie(f.verdict, f.ops, f.implementation); };
+  std::size_t position_of(Finding finding, const std::string& fault) {
+    finding.known_fault = fault;
+    if (finding.known()) finding.draft.reset();
+    const auto key = [](const Finding& f) {
+      return std::tie(f.verdict, f.ops, f.implementation, f.known_fault);
+    };
     const auto found = std::ranges::find(result_.findings, key(finding), key);
     if (found != result_.findings.end()) return found - result_.findings.begin();
     finding.count = 0;
@@ -243,7 +261,7 @@ class Campaign {
                           one.seed, compare.assume_finite ? " --assume-finite" : "")
             : fmt::format("{} run {} --backend {} --check --seed {}", program, file,
                           shell_quote(backend_), one.seed);
-    finding.known_fault = known_.id_covering(finding);
+    finding.draft = evidence_.draft_for({"main", text, trial.output}, finding);
     return finding;
   }
 
@@ -274,7 +292,7 @@ class Campaign {
   std::vector<Pattern> patterns_;
   Optimizer optimizer_;
   std::vector<std::optional<RewriteRunner>> runners_;  ///< One for each job.
-  KnownFaults known_;
+  FunctionEvidence evidence_;
   Result result_;
   Memory memory_;
 };

@@ -35,10 +35,9 @@ class RewriteRunner {
   /// One call of the optimizer for all, or one for each if that fails. Adds to `fired`.
   std::vector<RewriteTrial> run(std::span<const RewriteCase> cases, RuleCounts& fired);
   CompareOptions compare_options(const RewriteCase& one) const;
-
- private:
   FunctionOutcome judge(const RewriteCase& one, const Function& before, const Function* after);
 
+ private:
   const Optimizer* optimizer_;
   const CampaignOptions* options_;
   std::unique_ptr<Executor> executor_;

@@ -9,9 +9,9 @@
 #include <sstream>
 
 #include "properties/campaign/draw.h"
-#include "properties/campaign/known_faults.h"
 #include "properties/campaign/shrink.h"
 #include "properties/kernels/checker.h"
+#include "properties/kernels/evidence.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/generator.h"
 #include "properties/kernels/shrinker.h"
@@ -52,7 +52,7 @@ TEST_P(Kernel, AgreesWithTheReference) {
   const bool has_avx2 = std::ranges::count(backend.isas, "avx2", &Isa::name) > 0;
   const KernelGenerator generator(
       backend, {.ops = {op}}, {.threads = 2, .isa = has_avx2 ? "avx2" : backend.isas.back().name});
-  const KnownFaults known({shipped_known_faults()}, backend.name, backend.version);
+  KernelEvidence evidence({shipped_known_faults()}, backend);
 
   Counts counts;
   const auto property = [&] {
@@ -60,8 +60,8 @@ TEST_P(Kernel, AgreesWithTheReference) {
     const Outcome outcome = checker.check(test);
     counts.add(outcome.status);
     for (const Failure& failure : outcome.failures) {
-      const Finding finding = facts_of(test, failure);
-      if (known.id_covering(finding).empty()) RC_FAIL(render_terminal(finding));
+      if (evidence.attributed({test, failure}, checker).fault == nullptr)
+        RC_FAIL(render_terminal(facts_of(test, failure)));
     }
   };
   const rc::detail::TestParams parameters{

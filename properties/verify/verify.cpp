@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "properties/campaign/known_faults.h"
 #include "properties/campaign/ordered_run.h"
 #include "properties/verify/compare.h"
+#include "properties/verify/evidence.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/optimizer.h"
@@ -82,6 +82,13 @@ class Verifier {
                      .malformed = true};
     }
     return cases;
+  }
+
+  const Optimizer* optimizer() const { return optimizer_ ? &*optimizer_ : nullptr; }
+  FunctionEvidence::Compare comparison() const {
+    return [this](const Function& before, const Function* after) {
+      return compare_functions(before, after, compare_);
+    };
   }
 
  private:
@@ -235,8 +242,8 @@ Finding saved_finding(const VerifyOptions& options, const Case& failed) {
   return finding;
 }
 
-void record(const VerifyOptions& options, const KnownFaults& known, const Case& one,
-            Result& result) {
+void record(const VerifyOptions& options, const Verifier& verifier, FunctionEvidence& evidence,
+            const Case& one, Result& result) {
   const FunctionOutcome& outcome = one.outcome;
   const std::string who = outcome.function.empty() ? one.place : "@" + outcome.function;
   const bool has_place = outcome.reason.starts_with(one.place.substr(0, one.place.find(':') + 1));
@@ -247,7 +254,8 @@ void record(const VerifyOptions& options, const KnownFaults& known, const Case& 
   if (outcome.malformed) result.input_errors.push_back(outcome.reason);
   if (outcome.status == Status::failed) {
     Finding& finding = result.findings.emplace_back(saved_finding(options, one));
-    finding.known_fault = known.id_covering(finding);
+    evidence.attribute_given({finding.function, one.before, one.after}, finding,
+                             verifier.comparison());
   } else if (outcome.status != Status::passed) {
     ++result.not_judged[text];
   } else if (!outcome.reason.empty()) {
@@ -279,12 +287,12 @@ Result verify(const VerifyOptions& options) {
                 .subject = given.empty() ? options.optimizer : given[0].file,
                 .seed = options.campaign.seed,
                 .strict = options.campaign.strict};
-  const KnownFaults known(options.campaign.known_faults, result.subject, "");
+  FunctionEvidence evidence(options.campaign.known_faults, result.subject, verifier.optimizer());
   const Schedule schedule{.cases = std::ssize(pieces), .jobs = options.campaign.schedule.jobs};
   run_in_order(schedule, result, [&](Int index, Int) -> Commit {
     return
         [&, cases = verifier.judge(pieces[index], given.empty() ? nullptr : &given[index])](Int) {
-          for (const Case& one : cases) record(options, known, one, result);
+          for (const Case& one : cases) record(options, verifier, evidence, one, result);
         };
   });
   if (result.counts.total() == 0 && !options.function.empty()) {
