@@ -115,6 +115,14 @@ void require_documented_use(const Problem& problem) {
     if (const auto* op = std::get_if<Unary>(&step)) require_documented_use(*op, false);
   }
   if (problem.family() == Family::matmul) require_matmul_layouts(problem);
+  if (std::holds_alternative<Conv>(problem.op) && !problem.is_backward()) {
+    // "Convolution", Data Types, has no row for these. The kernels take them with an f32 result
+    // alone (jit_brgemm_conv_utils.cpp), but any result is let through.
+    decline_unless(problem.operands[0].dtype != DType::f32 ||
+                       problem.operands[1].dtype == DType::f32 ||
+                       problem.results[0].dtype == DType::f32,
+                   "a convolution of f32 with narrower weights into a narrower result");
+  }
   if (std::holds_alternative<Select>(problem.op)) {
     // "Binary", General Notes.
     const TensorSpec& condition = problem.operands[2];
