@@ -1,12 +1,16 @@
 # A GitHub Actions workflow for a repository of kernels: it builds a pull request and its base,
 # compares them, and posts the report as the job summary. Only a regression fails the job.
 #
-# Copy it to .github/workflows/, set the repository variable TENSORCHECK_GIT_URL, and adjust the
-# lines marked "adjust". As it stands, it builds oneDNN.
+# Copy it to .github/workflows/ and adjust the lines marked "adjust". As it stands, it builds oneDNN.
+# It needs no variable, secret or right to write, which a pull request from a fork would lack.
 name: tensorcheck diff
 
 on:
   pull_request:
+
+env:
+  # adjust: where tensorcheck can be cloned from without logging in
+  TENSORCHECK_GIT_URL: ""
 
 permissions:
   contents: read
@@ -27,6 +31,9 @@ jobs:
           DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends \
             ca-certificates git g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev \
             librapidcheck-dev libgtest-dev libeigen3-dev libdlpack-dev
+
+      - name: Fetch tensorcheck
+        run: git clone --depth 1 -- "${TENSORCHECK_GIT_URL:?set it at the top of the workflow}" tensorcheck
 
       # The head is the pull request merged into the base, so the two differ by it alone.
       - name: Check out the head
@@ -50,10 +57,7 @@ jobs:
           done
 
       - name: Build tensorcheck
-        env:
-          TENSORCHECK_GIT_URL: ${{ vars.TENSORCHECK_GIT_URL }}
         run: |
-          git clone --depth 1 -- "${TENSORCHECK_GIT_URL:?set this repository variable}" tensorcheck
           # adjust: a plugin needs no TENSORCHECK_ONEDNN_PREFIXES
           cmake -S tensorcheck -B tensorcheck/build -G Ninja -DBUILD_TESTING=OFF \
             -DTENSORCHECK_MLIR=OFF -DTENSORCHECK_ONEDNN_PREFIXES="$PWD/install-head"
