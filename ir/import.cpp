@@ -199,6 +199,7 @@ Results Importer::call(mlir::Operation* op, const Results& operands) {
   mlir::Operation* const callee = find_callee(
       op, [&](mlir::SymbolRefAttr symbol) { return symbols_.lookupNearestSymbolFrom(op, symbol); });
   if (callee->getRegion(0).empty()) throw Unsupported(message_at(op, "the callee has no body"));
+  if (const auto error = unread_error(callee)) throw Unsupported(*error);
   return import_region(callee, 0, operands);
 }
 

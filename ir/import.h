@@ -14,6 +14,9 @@ DeclaredType to_declared(mlir::Type type);
 /// The elements of a constant operation. Null for any other operation.
 mlir::Attribute constant_elements(mlir::Operation* op);
 
+/// Why the body of a function did not parse. Nothing if it did, and for any other operation.
+std::optional<std::string> unread_error(mlir::Operation* function);
+
 /// The function that a `func.call` names. Throws InputError when there is none.
 mlir::Operation* callee_of(mlir::Operation* call);
 

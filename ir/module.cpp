@@ -8,11 +8,13 @@
 #include <mlir/IR/AsmState.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/Diagnostics.h>
+#include <mlir/IR/SymbolTable.h>
 #include <mlir/IR/Verifier.h>
 
 #include "ir/dialects.h"
-#include "ir/operation.h"
+#include "ir/import.h"
 #include "ir/tosa/syntax.h"
+#include "ir/unread.h"
 
 namespace tensorcheck {
 namespace {
@@ -112,12 +114,36 @@ void check_definition_order(mlir::Operation* op) {
   }
 }
 
+void declare_if_unread(mlir::Operation* op) {
+  if (!unread_error(op)) return;
+  op->getRegion(0).getBlocks().clear();
+  mlir::SymbolTable::setSymbolVisibility(op, mlir::SymbolTable::Visibility::Private);
+}
+
 }  // namespace
 
 void Module::Erase::operator()(mlir::Operation* op) const { op->erase(); }
 
-Module::Module(const Source& source) : context_(context_for(source)) {
+Module::Module(const Source& source, Unread unread) : context_(context_for(source)) {
+  if (is_bytecode(source.text))
+    throw Unsupported(source.file + " is MLIR bytecode, and tensorcheck reads only text");
   check_safe_to_parse(source);
+  std::optional<Source> rest;
+  for (std::string error = parse(source); !error.empty(); error = parse(*rest)) {
+    const bool may_skip =
+        unread == Unread::any || (unread == Unread::foreign && is_foreign_syntax(error, true));
+    rest = may_skip ? without_unread_part(rest ? *rest : source, error) : std::nullopt;
+    if (!rest) throw InputError(error);
+    has_unread_ = true;
+  }
+  root()->walk([](mlir::Operation* op) {
+    check_definition_order(op);
+    if (dialect_of(op) == "tosa") normalize_tosa(op);
+  });
+}
+
+std::string Module::parse(const Source& source) {
+  root_.reset();
   const mlir::Location start =
       mlir::FileLineColLoc::get(context_.get(), source.file, source.first_line, 1);
   std::string error;
@@ -129,13 +155,8 @@ Module::Module(const Source& source) : context_(context_for(source)) {
   });
   mlir::Block block;
   if (parse_into(block, source, *context_)) root_.reset(as_module(block, start));
-  if (!root_ || mlir::failed(mlir::verify(root()))) {
-    throw InputError(error.empty() ? location_text(start) + ": this is not valid MLIR" : error);
-  }
-  root()->walk([](mlir::Operation* op) {
-    check_definition_order(op);
-    if (dialect_of(op) == "tosa") normalize_tosa(op);
-  });
+  if (root_ && mlir::succeeded(mlir::verify(root()))) return "";
+  return error.empty() ? location_text(start) + ": this is not valid MLIR" : error;
 }
 
 bool Module::uses_dialect(std::string_view dialect) const {
@@ -145,15 +166,34 @@ bool Module::uses_dialect(std::string_view dialect) const {
   return root()->walk(stop_at_dialect).wasInterrupted();
 }
 
+bool Module::has_foreign_function(const std::string& name) const {
+  const auto stop_at_it = [&](mlir::Operation* op) {
+    const bool foreign = name_of(op).ends_with(".func") && name_of(op) != "func.func";
+    const auto symbol = mlir::dyn_cast_if_present<mlir::StringAttr>(attribute(op, "sym_name"));
+    return foreign && symbol && symbol == name ? mlir::WalkResult::interrupt()
+                                               : mlir::WalkResult::advance();
+  };
+  return root()->walk(stop_at_it).wasInterrupted();
+}
+
+bool Module::has_loose_operations() const {
+  const auto stop_at_operands = [](mlir::Operation* op) {
+    if (name_of(op) == "func.func") return mlir::WalkResult::skip();
+    return op->getNumOperands() > 0 ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return root()->walk<mlir::WalkOrder::PreOrder>(stop_at_operands).wasInterrupted();
+}
+
 std::string Module::print(bool generic) const {
   std::string text;
   llvm::raw_string_ostream stream(text);
   mlir::OpPrintingFlags flags;
   flags.assumeVerified();
-  if (generic) {
+  if (generic || has_unread_) {
     const std::unique_ptr<mlir::Operation, Erase> copy(root()->clone());
-    prepare_generic_tosa(copy.get());
-    copy->print(stream, flags.printGenericOpForm());
+    copy->walk(declare_if_unread);
+    if (generic) prepare_generic_tosa(copy.get());
+    copy->print(stream, flags.printGenericOpForm(generic));
   } else {
     root()->print(stream, flags);
   }

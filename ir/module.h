@@ -13,6 +13,13 @@ class Operation;
 
 namespace tensorcheck {
 
+/// Which functions may stay unread, where otherwise the whole module would not parse.
+enum class Unread {
+  none,
+  foreign,  ///< Those with an operator whose syntax tensorcheck lacks.
+  any,
+};
+
 /// A parsed program. It belongs to the thread that parsed it.
 ///
 /// Modules parsed on one thread share an MLIR context, which is replaced now and then because it
@@ -21,7 +28,7 @@ class Module {
  public:
   /// Checks the syntax and the structure, but not what the operators of open dialects mean.
   /// Throws InputError as "file:line:column: cause".
-  explicit Module(const Source& source);
+  explicit Module(const Source& source, Unread unread = Unread::none);
 
   /// The `builtin.module`.
   mlir::Operation* root() const { return root_.get(); }
@@ -29,7 +36,13 @@ class Module {
   /// Whether some operation's name starts with `dialect` and a dot.
   bool uses_dialect(std::string_view dialect) const;
 
-  /// Text that the mlir-opt of the release that could read the source reads too.
+  /// Whether an operation such as `llvm.func`, in generic form, has this name.
+  bool has_foreign_function(const std::string& name) const;
+  /// Whether something that takes operands lies outside all functions.
+  bool has_loose_operations() const;
+
+  /// Text that the mlir-opt of the release that could read the source reads too. An unread
+  /// function is only declared.
   std::string print(bool generic = false) const;
 
  private:
@@ -37,8 +50,12 @@ class Module {
     void operator()(mlir::Operation* op) const;
   };
 
+  /// Returns the first error, or "".
+  std::string parse(const Source& source);
+
   std::shared_ptr<mlir::MLIRContext> context_;
   std::unique_ptr<mlir::Operation, Erase> root_;
+  bool has_unread_ = false;
 };
 
 }  // namespace tensorcheck

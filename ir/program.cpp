@@ -1,6 +1,9 @@
 #include "ir/program.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/OwningOpRef.h>
+#include <mlir/IR/SymbolTable.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +12,7 @@
 #include "ir/lowering.h"
 #include "ir/paddle/run.h"
 #include "ir/stablehlo/dimensions.h"
+#include "ir/unread.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -71,6 +75,17 @@ Int fan_in(mlir::Value weights, int depth = 0) {
   return 0;
 }
 
+/// The number that a placeholder repeats, and 1 for elided elements. Nothing for other constants.
+std::optional<double> placeholder_value(mlir::Attribute elements) {
+  if (const auto resource = mlir::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(elements))
+    return resource.getRawHandle().getBlob() == nullptr ? std::optional(1.0) : std::nullopt;
+  const auto dense = mlir::dyn_cast_if_present<mlir::DenseFPElementsAttr>(elements);
+  if (!dense || !dense.isSplat() || dense.size() < 2 || !find_dtype(dense.getElementType()))
+    return std::nullopt;
+  const llvm::APFloat value = dense.getSplatValue<llvm::APFloat>();
+  return value.isFiniteNonZero() ? std::optional(value.convertToDouble()) : std::nullopt;
+}
+
 }  // namespace
 
 DeclaredType to_declared(mlir::Type type) {
@@ -112,10 +127,21 @@ mlir::Attribute constant_elements(mlir::Operation* op) {
   return values ? values : attribute(op, "value");
 }
 
+std::optional<std::string> unread_error(mlir::Operation* function) {
+  if (name_of(function) != "func.func" || function->getRegion(0).empty()) return std::nullopt;
+  mlir::Block& body = function->getRegion(0).front();
+  if (body.empty() || name_of(&body.front()) != unread_operation) return std::nullopt;
+  return word_attribute(&body.front(), "error");
+}
+
 bool is_upstream_operator(std::string_view name) {
   static constexpr auto dialects = std::to_array<std::string_view>(
-      {"affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg",
-       "math", "memref", "ml_program", "quant", "scf", "shape", "tensor", "test", "ub", "vector"});
+      {"affine", "arith",     "async",       "bufferization", "builtin", "cf",
+       "chlo",   "complex",   "emitc",       "func",          "gpu",     "index",
+       "linalg", "llvm",      "math",        "memref",        "mhlo",    "ml_program",
+       "quant",  "scf",       "shape",       "sparse_tensor", "spirv",   "tensor",
+       "test",   "tf_device", "tf_executor", "transform",     "ub",      "vector",
+       "vhlo"});
   return std::ranges::count(dialects, name.substr(0, name.find('.'))) > 0;
 }
 
@@ -144,6 +170,17 @@ std::string Function::place() const { return location_text(op_->getLoc()); }
 
 bool Function::is_private() const { return word_attribute(op_, "sym_visibility") == "private"; }
 
+std::optional<std::string> Function::unread() const { return unread_error(op_); }
+
+std::string Function::whole_text_as(const std::string& name) const {
+  const mlir::OwningOpRef<mlir::Operation*> copy(op_->clone());
+  mlir::SymbolTable::setSymbolName(*copy, name);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  copy.get()->print(stream, mlir::OpPrintingFlags().assumeVerified().useLocalScope());
+  return text;
+}
+
 std::string Function::text() const {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -164,6 +201,7 @@ std::vector<std::string> Function::operators() const {
 }
 
 Signature Function::signature() const {
+  if (const auto error = unread()) throw Unsupported(*error);
   const auto type = mlir::cast<mlir::FunctionType>(
       mlir::cast<mlir::TypeAttr>(attribute(op_, "function_type")).getValue());
   Signature signature;
@@ -177,6 +215,7 @@ Signature Function::signature() const {
 }
 
 Graph Function::import(const std::vector<Shape>& arguments) const {
+  if (const auto error = unread()) throw Unsupported(*error);
   if (is_paddle(op_)) return trace_paddle(op_, arguments);
   return import_function(op_, *variables_, arguments);
 }
@@ -215,18 +254,17 @@ void check_program(const Module& module) {
 
 void replace_placeholders(Module& module, const std::function<Tensor(const Placeholder&)>& draw) {
   module.root()->walk([&](mlir::Operation* op) {
-    const auto elements =
-        mlir::dyn_cast_if_present<mlir::DenseFPElementsAttr>(constant_elements(op));
-    if (!elements || !elements.isSplat() || elements.size() < 2 || op->getNumResults() != 1) return;
-    const std::optional<DType> dtype = find_dtype(elements.getElementType());
-    const llvm::APFloat value = elements.getSplatValue<llvm::APFloat>();
-    if (!dtype || !value.isFiniteNonZero()) return;
-    const Placeholder placeholder{{*dtype, elements.getType().getShape().vec()},
-                                  value.convertToDouble(),
-                                  fan_in(op->getResult(0))};
+    const mlir::Attribute elements = constant_elements(op);
+    const std::optional<double> value = placeholder_value(elements);
+    if (!value || op->getNumResults() != 1) return;
+    const auto type = mlir::cast<mlir::ShapedType>(mlir::cast<mlir::TypedAttr>(elements).getType());
+    const std::optional<DType> dtype = find_dtype(type.getElementType());
+    if (!dtype) return;
+    const Placeholder placeholder{
+        {*dtype, type.getShape().vec()}, *value, fan_in(op->getResult(0))};
     located(op, [&] {
       set_attribute(op, attribute(op, "values") ? "values" : "value",
-                    to_attribute(draw(placeholder), elements.getType()));
+                    to_attribute(draw(placeholder), type));
     });
   });
 }

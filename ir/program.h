@@ -17,8 +17,8 @@ inline constexpr Int dynamic_size = -1;
 /// What TOSA promises, on an implementation that follows IEEE 754 wherever it has the choice.
 inline constexpr Numerics tosa_numerics{.accuracy = Accuracy::tosa, .integers_wrap = false};
 
-/// Whether `name`, such as "scf.for", is in one of MLIR's own dialects other than TOSA. Such an
-/// operator may be valid, though nothing here runs it.
+/// Whether `name`, such as "scf.for", is in one of MLIR's own dialects other than TOSA, or in one
+/// that goes with those read here. Such an operator may be valid, though nothing here runs it.
 bool is_upstream_operator(std::string_view name);
 
 /// A type as a program declares it.
@@ -48,7 +48,12 @@ class Function {
   /// "file:line:column".
   std::string place() const;
   bool is_private() const;
+  /// Why its body did not parse, if it is unread. `signature` and `import` then throw Unsupported.
+  std::optional<std::string> unread() const;
+  /// For a person: large constants are left out.
   std::string text() const;
+  /// For the parser, under another name.
+  std::string whole_text_as(const std::string& name) const;
   /// Its operators in order, as the dialect spells them; constants and terminators left out.
   std::vector<std::string> operators() const;
 
@@ -60,6 +65,7 @@ class Function {
 
  private:
   friend class DataflowHasher;
+  friend void return_unused_values(const Function& before, const Function& after);
   friend void keep_only(Module& module, const Function& kept);
 
   mlir::Operation* op_;
@@ -72,18 +78,24 @@ std::vector<Function> functions_of(const Module& module);
 /// Removes every function with a body but `kept` and those that it may call.
 void keep_only(Module& module, const Function& kept);
 
+/// A function without results or effects, as tests of shape inference are, is made to return the
+/// values that nothing uses. So is its rewritten form. Both stay as they are unless those values
+/// can be paired, which they cannot once an optimizer has dropped some as dead.
+void return_unused_values(const Function& before, const Function& after);
+
 /// Checks each TOSA operation by itself, as far as its static types and constant operands allow.
 /// Throws InputError with the place. What is merely unsupported or too large passes.
 void check_program(const Module& module);
 
-/// A floating-point constant that repeats one number, not zero, as a model without its weights has.
+/// What a model without its weights has: a floating-point constant that repeats one number, not
+/// zero, or a constant whose elements are elided.
 struct Placeholder {
   TensorType type;
-  double value = 0;
+  double value = 1;
   Int fan_in = 0;  ///< The length of the dot products that it is the weights of, or 0.
 };
 
-/// Gives each placeholder of two or more elements the elements that `draw` returns.
+/// Gives each placeholder, but for one number alone, the elements that `draw` returns.
 void replace_placeholders(Module& module, const std::function<Tensor(const Placeholder&)>& draw);
 
 }  // namespace tensorcheck

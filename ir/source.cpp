@@ -23,13 +23,6 @@ std::string place(const Source& source, std::size_t offset) {
          ":" + std::to_string(column);
 }
 
-/// The offset of the quote that closes the string opened at `start`.
-std::size_t string_end(std::string_view text, std::size_t start) {
-  std::size_t i = start + 1;
-  while (i < text.size() && text[i] != '"' && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
-  return i;
-}
-
 bool opens_index_array(std::string_view text, std::size_t bracket) {
   return trimmed(text.substr(bracket + 1, 64)).starts_with("index") &&
          trimmed(text.substr(0, bracket)).ends_with("array");
@@ -37,9 +30,17 @@ bool opens_index_array(std::string_view text, std::size_t bracket) {
 
 }  // namespace
 
+std::size_t string_end(std::string_view text, std::size_t start) {
+  std::size_t i = start + 1;
+  while (i < text.size() && text[i] != '"' && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
+  return i;
+}
+
+bool is_bytecode(std::string_view text) { return text.starts_with("ML\xEFR"); }
+
 Source read_source(const std::filesystem::path& path) {
   Source source{read_text(path), path == "-" ? "<stdin>" : path.string()};
-  if (source.text.starts_with("ML\xEFR")) {
+  if (is_bytecode(source.text)) {
     throw InputError(source.file + ":1:1: this is MLIR bytecode; print it as text with mlir-opt");
   }
   return source;

@@ -16,6 +16,11 @@ struct Source {
 
 inline constexpr std::string_view split_marker = "// -----";
 
+/// The offset of the quote that closes the string opened at `start`.
+std::size_t string_end(std::string_view text, std::size_t start);
+
+bool is_bytecode(std::string_view text);
+
 /// Reads a file, or standard input for "-". Throws InputError.
 Source read_source(const std::filesystem::path& path);
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ir/stablehlo/lowering.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace stablehlo {
@@ -45,7 +46,12 @@ Results compare(const OperationSite& site) {
     throw Unsupported("TOTALORDER rests on the signs of zeros and NaN, which are not tracked");
   }
   if (type != natural && type != "NOTYPE") {
-    throw ShapeError("a comparison of " + name(site.dtype()) + " is " + natural + ", not " + type);
+    const std::string cause =
+        "a comparison of " + name(site.dtype()) + " is " + natural + ", not " + type;
+    // StableHLO's verifier lets this pass, and its tests have it.
+    if (matches("FLOAT|TOTALORDER|SIGNED|UNSIGNED", type))
+      throw Unsupported(cause + ", so the specification gives this one no meaning");
+    throw ShapeError(cause);
   }
   return {site.builder.apply(Binary{found->second}, site.operands, DType::boolean)};
 }

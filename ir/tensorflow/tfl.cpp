@@ -96,9 +96,9 @@ ValueId fully_connected_sums(const OperationSite& site, Results factors) {
     shape.back() = weights[0];
     return builder.reshape(sums, shape);
   }
-  // Converters also declare the rows in several dimensions.
+  // Converters also declare the rows in several dimensions, and a single row in none.
   const DeclaredType& declared = site.results[0];
-  const bool regrouped = declared.is_static() && rank(*declared.shape) > 2 &&
+  const bool regrouped = declared.is_static() && !declared.shape->empty() &&
                          declared.shape->back() == weights[0] &&
                          element_count(*declared.shape) == element_count(builder.shape(sums));
   return regrouped ? builder.reshape(sums, *declared.shape) : sums;

@@ -8,6 +8,7 @@
 #include "properties/campaign/ordered_run.h"
 #include "properties/programs/printer.h"
 #include "properties/verify/inputs.h"
+#include "properties/verify/respelling.h"
 
 namespace tensorcheck::programs {
 namespace {
@@ -31,7 +32,7 @@ void note_changes(Trial& trial, const Function& source, const Function* other,
       hasher.hash(*other, [&](std::string_view, std::uint64_t hash) { kept.insert(hash); });
   trial.changed = after != hasher.hash(source, [&](std::string_view op, std::uint64_t hash) {
     if (!kept.contains(hash)) lost.push_back(op);
-  });
+  }) && !is_respelled(source, *other);
   if (!trial.changed) return;
   for (const std::string_view op : lost) {
     if (std::ranges::count(trial.ops, op) > 0) trial.changed_ops.emplace(op);
@@ -66,7 +67,8 @@ OptimizerRun run_and_parse(const Optimizer& optimizer, const Source& source,
   if (run.failure) return run;
   try {
     // A later command of a pipeline may hide the status of one that failed.
-    if (!functions_of(after.emplace(Source{run.text, "after.mlir"})).empty()) return run;
+    if (!functions_of(after.emplace(Source{run.text, "after.mlir"}, Unread::foreign)).empty())
+      return run;
     run.detail = "it wrote no function";
   } catch (const InputError& error) {
     run.detail = std::string("it wrote what does not parse\n") + error.what();
@@ -163,6 +165,8 @@ class TrialRunner::Batch {
         blame(trial, source, call.run, options);
       } else {
         trial.outcome = compare(source, others[i], trial.changed, options);
+        if (trial.failed() && trial.verdict() == Verdict::wrong)
+          trial.wrong_function = others[i]->whole_text_as(function_name(0));
       }
       if (sources.size() == 1) trial.output = call.run.text;
       going_on_ = (*report_)(begin + i, std::move(trial));

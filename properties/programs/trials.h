@@ -30,7 +30,8 @@ struct Trial {
   bool stopped = false;
   /// For one that stopped it: whether the specification defines its results.
   bool defined = true;
-  std::string output;  ///< What the optimizer wrote, if it was given this program alone.
+  std::string output;          ///< What the optimizer wrote, if it was given this program alone.
+  std::string wrong_function;  ///< If the program was rewritten wrongly: what it became, as @f.
 
   bool failed() const { return outcome.status == Status::failed; }
   Verdict verdict() const { return outcome.finding.verdict; }

@@ -80,6 +80,7 @@ class Campaign {
                                    command, plain.detail));
     }
     keep_patterns_of_builtin_passes();
+    for (const std::string& op : options.ops) draw_case(0, {op});
   }
 
   Result run(Journal* journal) {
@@ -97,7 +98,7 @@ class Campaign {
   Commits work(const std::vector<Int>& numbers, Int job) {
     std::vector<RewriteCase> cases;
     cases.reserve(numbers.size());
-    for (const Int number : numbers) cases.push_back(draw_case(number));
+    for (const Int number : numbers) cases.push_back(draw_case(number, options_->ops));
     RuleCounts fired;
     const auto trials = runner(job).run(cases, fired);
     // What follows a hang in a batch is not tried, so a resumed run must cut the same batches.
@@ -134,15 +135,16 @@ class Campaign {
     return *runners_[job];
   }
 
-  bool has_chosen_op(const std::string& text) const {
-    return options_->ops.empty() || std::ranges::any_of(options_->ops, [&](const std::string& op) {
+  bool has_one_of(const std::vector<std::string>& ops, const std::string& text) const {
+    return ops.empty() || std::ranges::any_of(ops, [&](const std::string& op) {
              const std::string whole = op.find('.') == std::string::npos ? dialect_ + "." + op : op;
              return text.find(whole + "\"") != std::string::npos ||
                     text.find(whole + " ") != std::string::npos;
            });
   }
 
-  RewriteCase draw_case(Int index) const {
+  /// Throws InputError when no program has any of `ops`.
+  RewriteCase draw_case(Int index, const std::vector<std::string>& ops) const {
     constexpr Int attempts = 5000;
     constexpr std::uint64_t input_seeds = 100000;
     RewriteCase drawn{.seed = mix(options_->seed, index) % input_seeds};
@@ -153,10 +155,10 @@ class Campaign {
         Sketch sketch;
         drawn.pattern->draw(sketch);
         drawn.choices = sketch.choices();
-        found = has_chosen_op(sketch.function("main"));
+        found = has_one_of(ops, sketch.function("main"));
       }
     });
-    if (!found) throw InputError("--op: no drawn program has " + join(options_->ops, " or "));
+    if (!found) throw InputError("--op: no drawn program has " + join(ops, " or "));
     return drawn;
   }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/dataflow.h"
 #include "properties/verify/agreement.h"
 #include "properties/verify/inputs.h"
+#include "properties/verify/respelling.h"
 #include "properties/workers/executor.h"
 #include "reference/interpreter/executors.h"
 #include "reference/interpreter/interpreter.h"
@@ -34,6 +34,15 @@ std::optional<Mismatch> mismatch_on(Executor& executor, const Graph& graph,
     }
   }
   return std::nullopt;
+}
+
+FunctionOutcome failed_run(const Optimizer& optimizer, const Source& source,
+                           const Function& function, const OptimizerRun& run) {
+  const std::optional<std::string> reason = run.failure == Verdict::invalid
+                                                ? optimizer.reason_to_decline(source, run.detail)
+                                                : std::nullopt;
+  if (reason) return {.status = Status::unsupported, .reason = *reason};
+  return failure(function, *run.failure, run.detail);
 }
 
 }  // namespace
@@ -97,7 +106,7 @@ std::vector<RewriteTrial> RewriteRunner::run(std::span<const RewriteCase> cases,
   OptimizerRun run = optimizer_->run(source);
   std::optional<Module> after;
   try {
-    if (!run.failure) after.emplace(Source{run.text, "after.mlir"});
+    if (!run.failure) after.emplace(Source{run.text, "after.mlir"}, Unread::foreign);
   } catch (const InputError& error) {
     run.failure = Verdict::invalid;
     run.detail = std::string("it wrote what does not parse\n") + error.what();
@@ -119,12 +128,11 @@ std::vector<RewriteTrial> RewriteRunner::run(std::span<const RewriteCase> cases,
   const std::vector<Function> sources = functions_of(before);
   const std::vector<Function> rewritten = after ? functions_of(*after) : std::vector<Function>();
   const std::vector<const Function*> others = counterparts(sources, rewritten);
-  DataflowHasher hasher;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    trials.push_back({run.failure ? failure(sources[i], *run.failure, run.detail)
+    trials.push_back({run.failure ? failed_run(*optimizer_, source, sources[i], run)
                                   : judge(cases[i], sources[i], others[i]),
                       sources[i].operators(),
-                      others[i] != nullptr && hasher.hash(sources[i]) != hasher.hash(*others[i]),
+                      others[i] != nullptr && is_changed(sources[i], *others[i]),
                       cases.size() == 1 ? run.text : ""});
   }
   return trials;

@@ -15,6 +15,8 @@
 namespace tensorcheck {
 namespace {
 
+constexpr std::string_view refusal = "it refused the program";
+
 /// As they are typed. A blank within quotes ends no word.
 std::vector<std::string> words_of(const std::string& command) {
   std::vector<std::string> words(1);
@@ -51,6 +53,16 @@ std::string first_lines(const std::string& errors) {
   return text;
 }
 
+/// The first error that MLIR reports at a place in the program, without the place; or "".
+std::string diagnostic_in(const std::string& detail) {
+  constexpr std::string_view label = ": error: ";
+  for (const std::string& line : split(detail, '\n')) {
+    if (matches("*:[0-9]*:[0-9]*: error: *", line))
+      return line.substr(line.find(label) + label.size());
+  }
+  return "";
+}
+
 OptimizerRun run_command(const std::string& command, const Source& source, Seconds timeout) {
   ShellRun shell = run_shell(command, source.text, timeout, max_optimizer_output);
   const auto failed = [&](Verdict verdict, const std::string& how) {
@@ -76,8 +88,7 @@ OptimizerRun run_command(const std::string& command, const Source& source, Secon
   if (shell.errors.find("Stack dump:") != std::string::npos)
     return failed(Verdict::crash, "it dumped its stack");
   if (shell.status != 0) {
-    return failed(Verdict::invalid,
-                  fmt::format("it refused the program, with status {}", shell.status));
+    return failed(Verdict::invalid, fmt::format("{}, with status {}", refusal, shell.status));
   }
   try {
     return {.text = decode_text(std::move(shell.output), "its output")};
@@ -103,7 +114,8 @@ OptimizerRun Optimizer::run(const Source& source) const {
   if (!builtin_) return run_command(command_, source, timeout_);
   Optimized result = optimize(source, *builtin_);
   if (!result.errors.empty()) {
-    return {.failure = Verdict::invalid, .detail = "it refused the program\n" + result.errors[0]};
+    return {.failure = Verdict::invalid,
+            .detail = fmt::format("{}\n{}", refusal, result.errors[0])};
   }
   return {.text = std::move(result.text), .fired = std::move(result.fired)};
 }
@@ -115,6 +127,21 @@ std::optional<Optimizer> Optimizer::without_passes() const {
     return std::nullopt;
   const bool open = command_.find("-allow-unregistered-dialect") != std::string::npos;
   return Optimizer(open ? tool + " --allow-unregistered-dialect" : tool, timeout_);
+}
+
+std::optional<std::string> Optimizer::reason_to_decline(const Source& source,
+                                                        const std::string& detail) const {
+  const std::string diagnostic = diagnostic_in(detail);
+  if (builtin_ || diagnostic.empty() || !detail.starts_with(refusal)) return std::nullopt;
+  const std::string reason = "the optimizer declines it: " + diagnostic;
+  // Any conversion says this of an operator for which it has no rule.
+  if (diagnostic.starts_with("failed to legalize")) return reason;
+  if (!without_passes() || command_.find_first_of("|;&#\n") != std::string::npos)
+    return std::nullopt;
+  const OptimizerRun unverified = run_command(command_ + " --verify-each=false", source, timeout_);
+  if (unverified.failure != Verdict::invalid || diagnostic_in(unverified.detail) != diagnostic)
+    return std::nullopt;
+  return reason;
 }
 
 }  // namespace tensorcheck

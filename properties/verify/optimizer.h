@@ -41,6 +41,11 @@ class Optimizer {
   /// only reads and prints.
   std::optional<Optimizer> without_passes() const;
 
+  /// Given the `detail` of its refusal of `source`: the diagnostic with which a pass has declined
+  /// the program. Nothing where the verifier has refused what a pass wrote, or may have.
+  std::optional<std::string> reason_to_decline(const Source& source,
+                                               const std::string& detail) const;
+
  private:
   std::string command_;
   Seconds timeout_;

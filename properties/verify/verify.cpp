@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "ir/unread.h"
 #include "properties/campaign/known_faults.h"
 #include "properties/campaign/ordered_run.h"
-#include "properties/verify/compare.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/optimizer.h"
+#include "properties/verify/respelling.h"
 #include "properties/verify/run_program.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -17,26 +19,33 @@
 namespace tensorcheck {
 namespace {
 
-/// What became of one function, or of a piece of a file that could not be read.
-struct Case {
-  FunctionOutcome outcome;
-  std::string place;
-  std::string function_text;
-  /// For a finding: the programs to save.
-  std::string before;
-  std::string after;
-};
+using Case = VerifiedFunction;
 
 Case unreadable(const Source& piece, const std::string& error) {
   // Lit files hold programs that are wrong on purpose, and ones in dialects that we cannot parse.
   const bool expected = piece.text.find("expected-error") != std::string::npos;
-  const bool foreign =
-      error.find("custom op '") != std::string::npos &&
-      is_upstream_operator(split(error.substr(error.find("custom op '")), '\'')[1]);
   return {.outcome = {.status = Status::unsupported,
                       .reason = error,
-                      .malformed = !expected && !foreign},
+                      .malformed = !expected && !is_foreign_syntax(error, false)},
           .place = fmt::format("{}:{}", piece.file, piece.first_line)};
+}
+
+Case unreadable(const Source& piece, const Function& function) {
+  Case unread = unreadable(piece, *function.unread());
+  unread.outcome.function = function.name();
+  unread.place = function.place();
+  return unread;
+}
+
+Case unsupported(const Function& function, std::string reason) {
+  return {{.function = function.name(), .status = Status::unsupported, .reason = std::move(reason)},
+          function.place()};
+}
+
+/// Merging two operators or dropping one counts too.
+bool differs(const Function& before, const Function* after) {
+  return after == nullptr || before.operators().size() != after->operators().size() ||
+         is_changed(before, *after);
 }
 
 /// Judges the functions of one piece of a file. Any thread may call it.
@@ -56,13 +65,18 @@ class Verifier {
     std::optional<Module> before;
     std::optional<Module> after;
     try {
-      before.emplace(piece);
-      if (given != nullptr) after.emplace(*given);
+      before.emplace(piece, Unread::any);
+      if (given != nullptr) after.emplace(*given, Unread::any);
     } catch (const InputError& error) {
       return {unreadable(before ? *given : piece, error.what())};
     }
     const std::vector<TensorType> weights = draw(*before);
     const std::vector<Function> functions = functions_of(*before);
+    if (functions.empty() && options_->function.empty() && before->has_loose_operations()) {
+      return {
+          {.outcome = {.status = Status::unsupported, .reason = "its operators lie in no function"},
+           .place = fmt::format("{}:{}", piece.file, piece.first_line)}};
+    }
     if (std::ranges::none_of(functions, [&](const Function& f) { return is_chosen(f); })) return {};
     if (!after) return optimize_and_compare(piece, *before, functions);
     if (draw(*after) != weights) {
@@ -70,7 +84,7 @@ class Verifier {
           "--draw-weights needs the same placeholder constants, in the same order, in "
           "both programs; with --optimizer they are drawn before it runs");
     }
-    std::vector<Case> cases = compare(functions, *after, piece.text, given->text);
+    std::vector<Case> cases = compare(functions, *after, piece, *given);
     for (Case& one : cases) {
       // A given program that is not valid is bad input, and no optimizer's fault.
       const Finding& finding = one.outcome.finding;
@@ -100,24 +114,45 @@ class Verifier {
   }
 
   std::vector<Case> compare(const std::vector<Function>& functions, const Module& after,
-                            const std::string& before_text, const std::string& after_text) const {
+                            const Source& piece, const Source& written) const {
     const std::vector<Function> rewritten = functions_of(after);
     const std::vector<const Function*> others = counterparts(functions, rewritten);
+    const auto has_changed = [&](std::size_t i) {
+      if (differs(functions[i], others[i])) return true;
+      const bool calls = std::ranges::count(functions[i].operators(), "func.call") > 0;
+      return calls && !std::ranges::equal(functions, others, std::not_fn(differs));
+    };
     std::vector<Case> cases;
     for (std::size_t i = 0; i < functions.size() && !interrupted(); ++i) {
       if (!is_chosen(functions[i])) continue;
-      cases.push_back(case_of(functions[i], compare_functions(functions[i], others[i], compare_),
-                              before_text, after_text));
+      if (functions[i].unread()) {
+        cases.push_back(unreadable(piece, functions[i]));
+      } else if (others[i] != nullptr && others[i]->unread()) {
+        // What an optimizer writes may be in any dialect.
+        Case& unread = cases.emplace_back(unreadable(written, *others[i]));
+        unread.outcome.malformed = unread.outcome.malformed && !optimizer_;
+        unread.place = functions[i].place();
+        unread.changed = true;
+      } else if (others[i] == nullptr && after.has_foreign_function(functions[i].name())) {
+        cases.push_back(unsupported(functions[i], "it has become a function of another dialect"));
+      } else {
+        if (others[i] != nullptr) return_unused_values(functions[i], *others[i]);
+        cases.push_back(case_of(functions[i], compare_functions(functions[i], others[i], compare_),
+                                piece.text, written.text));
+        cases.back().changed = has_changed(i);
+      }
     }
     return cases;
   }
 
-  /// Runs the optimizer, and parses what it wrote into `after` unless it fails.
+  static Source output_of(const OptimizerRun& run) { return {run.text, "after.mlir"}; }
+
+  /// Runs the optimizer, and parses what it wrote into `after` unless it fails or writes bytecode.
   OptimizerRun optimize(const Source& source, std::optional<Module>& after) const {
     OptimizerRun run = optimizer_->run(source);
-    if (run.failure) return run;
+    if (run.failure || is_bytecode(run.text)) return run;
     try {
-      after.emplace(Source{run.text, "after.mlir"});
+      after.emplace(output_of(run), Unread::foreign);
     } catch (const InputError& error) {
       run.failure = Verdict::invalid;
       run.detail = std::string("it wrote what does not parse\n") + error.what();
@@ -130,21 +165,29 @@ class Verifier {
     std::optional<Module> after;
     const Source sent = options_->draw_weights ? Source{before.print(), piece.file} : piece;
     const OptimizerRun whole = optimize(sent, after);
-    if (after) return compare(functions, *after, piece.text, whole.text);
-    if (functions.size() == 1) return {failed_run(functions[0], sent, whole)};
+    if (after) return compare(functions, *after, piece, output_of(whole));
+    if (functions.size() == 1 && !functions[0].unread())
+      return {failed_run(functions[0], sent, whole)};
 
     // One function must not take the others down with it.
     std::vector<Case> cases;
-    bool reproduced = false;
+    // A function that we cannot read cannot be sent alone, and may be the one.
+    bool reproduced =
+        std::ranges::any_of(functions, [](const Function& f) { return f.unread().has_value(); });
     for (std::size_t i = 0; i < functions.size() && !interrupted(); ++i) {
       if (!is_chosen(functions[i])) continue;
-      Module alone(sent);
+      if (functions[i].unread()) {
+        cases.push_back(unreadable(piece, functions[i]));
+        continue;
+      }
+      Module alone(piece, Unread::any);
+      draw(alone);
       keep_only(alone, functions_of(alone)[i]);
       const Source single{alone.print(), piece.file};
       after.reset();
       const OptimizerRun run = optimize(single, after);
       reproduced = reproduced || !after;
-      cases.push_back(after ? compare({functions[i]}, *after, piece.text, run.text).at(0)
+      cases.push_back(after ? compare({functions[i]}, *after, piece, output_of(run)).at(0)
                             : failed_run(functions[i], single, run));
     }
     if (!reproduced && options_->function.empty() && !cases.empty()) {
@@ -157,6 +200,8 @@ class Verifier {
 
   /// The optimizer is to blame only for a program that is valid, and that it can read.
   Case failed_run(const Function& function, const Source& sent, const OptimizerRun& run) const {
+    if (!run.failure)
+      return unsupported(function, "the optimizer wrote MLIR bytecode, and only text is read");
     FunctionOutcome own =
         compare_functions(function, &function, {.seed = compare_.seed, .cases = 1});
     // One input on which a loop is too long says nothing against the program.
@@ -178,6 +223,8 @@ class Verifier {
           return {std::move(own), function.place()};
         }
       }
+      if (const auto reason = optimizer_->reason_to_decline(sent, run.detail))
+        return unsupported(function, *reason);
     }
     FunctionOutcome outcome = failure(function, *run.failure, run.detail);
     if (own.status != Status::unsupported) {
@@ -242,7 +289,7 @@ void record(const VerifyOptions& options, const KnownFaults& known, const Case& 
   const bool has_place = outcome.reason.starts_with(one.place.substr(0, one.place.find(':') + 1));
   const std::string text =
       fmt::format("{}{}: {}", who, has_place ? "" : " (" + one.place + ")", outcome.reason);
-  if (options.observe) options.observe(one.place, outcome);
+  if (options.observe) options.observe(one);
   result.counts.add(outcome.status);
   if (outcome.malformed) result.input_errors.push_back(outcome.reason);
   if (outcome.status == Status::failed) {
@@ -253,6 +300,26 @@ void record(const VerifyOptions& options, const KnownFaults& known, const Case& 
   } else if (!outcome.reason.empty()) {
     result.notes.push_back(text);
   }
+}
+
+/// A function that is as it was passes whatever the optimizer's faults, so the user is told.
+void note_unchanged(const std::string& file, bool by_optimizer, Int unchanged, Int compared,
+                    Result& result) {
+  if (unchanged == 0) return;
+  const char* const what =
+      by_optimizer ? "the optimizer changed nothing" : "the rewritten program changed nothing";
+  result.notes.push_back(unchanged == compared
+                             ? fmt::format("{} in {}", what, file)
+                             : fmt::format("{} of the {} functions of {} are left as they were",
+                                           unchanged, compared, file));
+}
+
+/// Whether it has only blanks and comments.
+bool is_empty(const Source& source) {
+  return std::ranges::all_of(split(source.text, '\n'), [](const std::string& line) {
+    const std::size_t first = line.find_first_not_of(" \t");
+    return first == std::string::npos || line.compare(first, 2, "//") == 0;
+  });
 }
 
 }  // namespace
@@ -269,7 +336,11 @@ Result verify(const VerifyOptions& options) {
   const std::vector<Source> pieces = pieces_of(before);
   std::vector<Source> given;
   if (!options.after.empty()) {
-    given = pieces_of(read_source(options.after));
+    const Source after = read_source(options.after);
+    for (const Source* source : {&before, &after}) {
+      if (is_empty(*source)) throw InputError(source->file + ": it is empty");
+    }
+    given = pieces_of(after);
     if (given.size() != pieces.size()) {
       throw InputError(fmt::format("{} has {} piece(s), but {} has {}", before.file, pieces.size(),
                                    given[0].file, given.size()));
@@ -281,15 +352,24 @@ Result verify(const VerifyOptions& options) {
                 .strict = options.campaign.strict};
   const KnownFaults known(options.campaign.known_faults, result.subject, "");
   const Schedule schedule{.cases = std::ssize(pieces), .jobs = options.campaign.schedule.jobs};
+  Int compared = 0;
+  Int unchanged = 0;
   run_in_order(schedule, result, [&](Int index, Int) -> Commit {
     return
         [&, cases = verifier.judge(pieces[index], given.empty() ? nullptr : &given[index])](Int) {
           for (const Case& one : cases) record(options, known, one, result);
+          compared += std::ranges::count_if(cases, [](const Case& one) {
+            return one.changed || one.outcome.status == Status::failed;
+          });
+          unchanged += std::ranges::count(cases, std::optional(false), &Case::changed);
         };
   });
   if (result.counts.total() == 0 && !options.function.empty()) {
     throw InputError(before.file + ": it has no function @" + options.function);
   }
+  if (result.counts.total() == 0 && !interrupted())
+    result.notes.push_back(before.file + ": it has no function");
+  note_unchanged(before.file, given.empty(), unchanged, compared, result);
   return result;
 }
 

@@ -6,10 +6,20 @@
 #include <string>
 
 #include "properties/campaign/options.h"
+#include "properties/verify/compare.h"
 
 namespace tensorcheck {
 
-struct FunctionOutcome;
+/// What became of one function, or of a piece of a file that could not be read.
+struct VerifiedFunction {
+  FunctionOutcome outcome;
+  std::string place;
+  std::string function_text;
+  /// For a finding: the programs to save.
+  std::string before;
+  std::string after;
+  std::optional<bool> changed;  ///< Nothing unless there is a rewritten form.
+};
 
 /// What `verify` is told. It takes either `after` or `optimizer`.
 struct VerifyOptions {
@@ -22,7 +32,7 @@ struct VerifyOptions {
   bool draw_weights = false;
   CampaignOptions campaign;
   /// If set, it is told of each case in turn. Those that failed come in the order of the findings.
-  std::function<void(const std::string& place, const FunctionOutcome&)> observe;
+  std::function<void(const VerifiedFunction&)> observe;
 };
 
 /// Each function is one case. A finding's programs and inputs are saved in the destination's

@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "ir/import.h"
+
+namespace tensorcheck {
+namespace {
+
+/// What a function computes for nobody.
+struct Leftovers {
+  llvm::SmallVector<mlir::Value> values;
+  std::vector<std::string_view> operators;  ///< All of its own, but for constants and casts.
+};
+
+/// Nothing if the function has a result, an effect or a caller.
+std::optional<Leftovers> leftovers_of(mlir::Operation* function) {
+  mlir::Region& body = function->getRegion(0);
+  mlir::Operation* const end = &body.front().back();
+  if (!body.hasOneBlock() || name_of(end) != "func.return" || end->getNumOperands() > 0)
+    return std::nullopt;
+  Leftovers leftovers;
+  for (mlir::Operation& op : llvm::drop_end(body.front())) {
+    if (op.getNumResults() == 0) return std::nullopt;
+    if (constant_elements(&op)) continue;
+    if (name_of(&op) != "tensor.cast") leftovers.operators.push_back(name_of(&op));
+    llvm::copy_if(op.getResults(), std::back_inserter(leftovers.values),
+                  [](mlir::Value result) { return result.use_empty(); });
+  }
+  const auto stop_at_call = [&](mlir::Operation* op) {
+    return name_of(op) == "func.call" && callee_of(op) == function ? mlir::WalkResult::interrupt()
+                                                                   : mlir::WalkResult::advance();
+  };
+  if (function->getParentOp()->walk(stop_at_call).wasInterrupted()) return std::nullopt;
+  return leftovers;
+}
+
+void set_results(mlir::Operation* function, mlir::ValueRange values) {
+  mlir::Block& body = function->getRegion(0).front();
+  body.back().setOperands(values);
+  const auto type =
+      mlir::FunctionType::get(function->getContext(), body.getArgumentTypes(), values.getTypes());
+  function->setAttr("function_type", mlir::TypeAttr::get(type));
+}
+
+}  // namespace
+
+void return_unused_values(const Function& before, const Function& after) {
+  const std::optional<Leftovers> own = leftovers_of(before.op_);
+  const std::optional<Leftovers> other = own ? leftovers_of(after.op_) : std::nullopt;
+  if (!other || own->values.size() != other->values.size() ||
+      own->operators.size() != other->operators.size()) {
+    return;
+  }
+  // Values are paired by their order, which a rewrite is free to change.
+  if (own->operators != other->operators &&
+      std::ranges::is_permutation(own->operators, other->operators)) {
+    return;
+  }
+  set_results(before.op_, own->values);
+  set_results(after.op_, other->values);
+}
+
+}  // namespace tensorcheck
