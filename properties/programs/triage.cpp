@@ -130,14 +130,18 @@ std::optional<std::string> ProgramTriage::reason_to_refuse(const ProgramCase& te
     return split(at == std::string::npos ? detail : detail.substr(at + 7), '\n')[0];
   };
   const std::optional<Optimizer> reader = runner_->optimizer(options_->timeout).without_passes();
-  if (!reader) return std::nullopt;
+  const auto declined = [&] {
+    return runner_->optimizer(options_->timeout)
+        .reason_to_decline({program_text(test.program)}, trial.outcome.finding.detail);
+  };
+  if (!reader) return declined();
   const OptimizerRun read = reader->run({program_text(test.program)});
   if (read.failure == Verdict::invalid)
     return "the optimizer cannot read it: " + cause(read.detail);
   if (runner_->command().find("tosa-validate") != std::string::npos &&
       first_breaking_pass({test, trial}, campaign_effort) == "tosa-validate")
     return "tosa-validate refuses it: " + cause(trial.outcome.finding.detail);
-  return std::nullopt;
+  return declined();
 }
 
 std::vector<ProgramCase> ProgramTriage::variants_of(const Witness& witness, Simpler simpler,

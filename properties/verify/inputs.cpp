@@ -301,6 +301,13 @@ std::vector<TensorType> draw_weights(Module& module, std::uint64_t seed) {
   replace_placeholders(module, [&](const Placeholder& placeholder) {
     const std::uint64_t own = mix(~seed, types.size());
     types.push_back(placeholder.type);
+    if (const DType dtype = placeholder.type.dtype; !is_float(dtype)) {
+      // Other than weights, they may be the shifts of a rescale, which start at 2.
+      const bool weights = placeholder.fan_in > 0 || dtype == DType::boolean;
+      const double low = weights ? std::max<double>(min_integer(dtype), -127) : 2;
+      const double high = weights ? std::min<double>(max_integer(dtype), 127) : 31;
+      return materialize(Fill::integers(own, low, high), placeholder.type);
+    }
     if (placeholder.fan_in > 0) {
       // A variance of 1 / fan_in keeps that of the input.
       const double limit = std::sqrt(3.0 / placeholder.fan_in);
