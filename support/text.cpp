@@ -83,6 +83,19 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string without_colours(std::string_view text) {
+  // ECMA-48, 5.4: after the introducer come bytes from ' ' to '?', and one more ends the sequence.
+  constexpr std::string_view introducer = "\x1B[";
+  std::string plain;
+  for (auto at = text.find(introducer); at != std::string_view::npos; at = text.find(introducer)) {
+    plain += text.substr(0, at);
+    text.remove_prefix(at + introducer.size());
+    while (!text.empty() && text[0] >= ' ' && text[0] <= '?') text.remove_prefix(1);
+    if (!text.empty() && text[0] >= '@' && text[0] <= '~') text.remove_prefix(1);
+  }
+  return plain.append(text);
+}
+
 bool matches(std::string_view pattern, const std::string& text) {
   // fnmatch would take the first NUL for the end of the text.
   if (text.find('\0') != std::string::npos) return matches(pattern, printable(text));

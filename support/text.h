@@ -22,6 +22,8 @@ std::chrono::duration<double> parse_duration(std::string_view text);
 std::string shell_quote(std::string_view word);
 /// `text` with control characters other than newlines and tabs escaped, safe for a terminal.
 std::string printable(std::string_view text);
+/// `text` without the control sequences by which a program such as grep colours it.
+std::string without_colours(std::string_view text);
 
 /// Whether `text` fits a shell-style pattern, or any of several joined by '|'.
 bool matches(std::string_view pattern, const std::string& text);

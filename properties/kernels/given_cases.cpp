@@ -4,9 +4,13 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
+#include <utility>
 
 #include "properties/kernels/onednn/benchdnn.h"
+#include "properties/kernels/onednn/benchdnn_lines.h"
 #include "properties/kernels/onednn/verbose_log.h"
+#include "properties/kernels/unused_input.h"
 #include "properties/kernels/value_plan.h"
 #include "properties/workers/problem_json.h"
 #include "reference/vocabulary/limits.h"
@@ -47,6 +51,8 @@ class Collector {
     }
     if (left_out_ > 0)
       result_.notes.push_back(fmt::format("--op and --dtype left out {} cases", left_out_));
+    name_idle_options();
+    if (speaks_for_all_shards()) name_unused(unused_, !cases_.empty(), result_);
     record_setting(result_, "problems", digest_);
     return std::move(cases_);
   }
@@ -57,13 +63,15 @@ class Collector {
   void read_file(const std::string& file) {
     const std::string shown = file == "-" ? "<stdin>" : file;
     LineReader lines(file);
+    benchdnn::LinePicker picker;
     std::deque<char> kept;  // Unlike a string, it grows without a second copy.
-    while (const auto line = lines.next()) {
-      if (onednn::is_log_line(*line)) {
-        kept = std::deque<char>();
-        return read_log(shown, *line, lines);
+    while (const auto coloured = lines.next()) {
+      const std::string line = without_colours(*coloured);
+      if (onednn::is_log_line(line)) {
+        pick_from(std::exchange(kept, {}), picker);
+        return read_log(shown, line, lines, picker);
       }
-      kept.insert(kept.end(), line->begin(), line->end());
+      kept.insert(kept.end(), line.begin(), line.end());
       if (std::ssize(kept) > limit(Limit::file_size))
         throw LimitError(shown + ": the file is " + past_limit(Limit::file_size));
     }
@@ -74,17 +82,66 @@ class Collector {
     if (file.ends_with(".json") ||
         (first != std::string::npos && (text[first] == '{' || text[first] == '['))) {
       add({case_from_json(text, shown), true});
-      return;
+    } else if (!read_batch(text, shown)) {
+      unused_.push_back(shown +
+                        (first == std::string::npos ? ": it is empty" : ": it states no problem"));
     }
-    const auto driver = options_.ops.size() == 1 ? std::optional(families_[0]) : std::nullopt;
-    add_all(benchdnn::read(text, shown, driver, options_.reading));
   }
 
-  void read_log(const std::string& shown, std::string_view first_line, LineReader& lines) {
+  static void pick_from(const std::deque<char>& text, benchdnn::LinePicker& picker) {
+    Int number = 0;
+    for (auto start = text.begin(); start != text.end();) {
+      const auto end = std::find(start, text.end(), '\n');
+      picker.take_line(std::string(start, end), ++number);
+      start = end == text.end() ? end : end + 1;
+    }
+  }
+
+  /// Returns whether it states any problem, be that malformed or left out.
+  bool read_batch(const std::string& text, const std::string& shown) {
+    const auto driver = options_.ops.size() == 1 ? std::optional(families_[0]) : std::nullopt;
+    std::vector<std::string> idle_filters;
+    std::vector<onednn::Entry> entries =
+        benchdnn::read(text, shown, driver, options_.reading, &idle_filters);
+    const bool states_any = !entries.empty() || !idle_filters.empty();
+    std::ranges::move(idle_filters, std::back_inserter(unused_));
+    add_all(std::move(entries));
+    has_batch_ = true;
+    return states_any;
+  }
+
+  void read_log(const std::string& shown, std::string_view first_line, LineReader& lines,
+                benchdnn::LinePicker& picker) {
     log_.start_file(shown);
-    for (std::optional line = first_line; line; line = lines.next())
-      log_.take_line(*line, lines.number());
+    log_.take_line(first_line, lines.number());
+    while (const auto coloured = lines.next()) {
+      const std::string line = without_colours(*coloured);
+      log_.take_line(line, lines.number());
+      if (line.find("_verbose,") == std::string::npos) picker.take_line(line, lines.number());
+    }
+    const bool has_calls = log_.has_calls();
     add_all(log_.finish_file(result_.notes));
+    if (picker.statements() > 0 && read_batch(picker.text(), shown)) {
+      result_.notes.push_back(fmt::format(
+          "{} mixes a log with benchdnn's lines; {} of those were told from other output, and read",
+          shown, picker.statements()));
+    } else if (!has_calls) {
+      unused_.push_back(shown +
+                        ": the log names no primitive; ONEDNN_VERBOSE=1 prints those that run");
+    }
+  }
+
+  void name_idle_options() {
+    for (const std::string& op : options_.ops) {
+      if (!met_families_.contains(families_named({op})[0]))
+        unused_.push_back("--op " + op + " selects none of the given problems");
+    }
+    for (const DType dtype : options_.dtypes) {
+      if (!met_dtypes_.contains(dtype))
+        unused_.push_back("--dtype " + name(dtype) + " selects none of the given problems");
+    }
+    if (!options_.reading.benchdnn.empty() && !has_batch_)
+      unused_.emplace_back("--benchdnn has no effect: none of the files is benchdnn's");
   }
 
   void add_all(std::vector<onednn::Entry> entries) {
@@ -114,6 +171,8 @@ class Collector {
          std::ranges::count(options_.dtypes, problem.operands[0].dtype) == 0)) {
       ++left_out_;
     } else {
+      met_families_.insert(problem.family());
+      met_dtypes_.insert(problem.operands[0].dtype);
       add_to_digest(stored_form(given));
       cases_.push_back(std::move(given));
     }
@@ -125,6 +184,7 @@ class Collector {
       ++left_out_;
       return;
     }
+    if (entry.family) met_families_.insert(*entry.family);
     add_to_digest(entry.unsupported);
     if (!speaks_for_all_shards()) return;
     result_.counts.add(Status::unsupported);
@@ -142,6 +202,10 @@ class Collector {
   onednn::LogReader log_;
   std::vector<GivenCase> cases_;
   Int left_out_ = 0;
+  std::set<Family> met_families_;
+  std::set<DType> met_dtypes_;
+  bool has_batch_ = false;
+  std::vector<std::string> unused_;  ///< Files and filters that have added nothing.
   /// Of what was read, wherever it came from: standard input and included files count too.
   std::string digest_ = short_hash("");
 };

@@ -15,8 +15,8 @@ struct GivenCase {
   std::string logged_implementations;  ///< A comma list of those that a log names.
 };
 
-/// The cases in `files` that pass the options' filters. What is malformed, or valid but beyond
-/// tensorcheck, goes into `result`.
+/// The cases in `files` that pass the options' filters. What is malformed, valid but beyond
+/// tensorcheck, or of no effect goes into `result`.
 std::vector<GivenCase> read_given_cases(const std::vector<std::string>& files,
                                         const CampaignOptions& options, Result& result);
 

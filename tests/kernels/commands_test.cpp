@@ -44,6 +44,62 @@ TEST_F(Commands, AMalformedCaseIsNamedAndTheOthersGoOn) {
   EXPECT_THAT(ran.output, HasSubstr("2 passed, 0 failed"));
 }
 
+TEST_F(Commands, InputThatAddsNothingIsNamedBesideOtherInput) {
+  write("good", "--eltwise 7");
+  write("empty", "");
+  write("comments", "# --eltwise 7\n--eltwise\n");
+  write("unmatched", "--eltwise --match=99 7 8");
+  write("includes", "--eltwise 7 --batch=empty");
+  write("header.log", "onednn_verbose,v1,info,cpu,runtime:OpenMP,nthr:1\n");
+  const std::vector<std::pair<std::string, std::string>> idle{
+      {"empty", "empty: it is empty"},
+      {"comments", "comments: it states no problem"},
+      {"unmatched", "unmatched:1:22: --match=99 selects neither"},
+      {"includes", "empty is empty"},
+      {"header.log", "header.log: the log names no primitive"},
+      {"good --impl reference,turbo", "'turbo' fits no implementation"},
+      {"good --impl 'all,!turbo'", "'!turbo' fits no implementation"},
+      {"good --op eltwise,pool", "--op pool selects none"},
+      {"good --dtype f32,bf16", "--dtype bf16 selects none"}};
+  for (const std::string command : {"check --backend reference good ",
+                                    "diff --base reference --head reference --speed-time 0 good ",
+                                    "fuzz --backend reference --cases 3 --near good --near "}) {
+    for (const auto& [arguments, message] : idle) {
+      const Ran ran = run("tensorcheck " + command + arguments);
+      EXPECT_EQ(ran.status, 2) << command << arguments;
+      EXPECT_THAT(ran.output, HasSubstr(message));
+    }
+  }
+  const Ran alone = run("tensorcheck check --backend reference unmatched");
+  EXPECT_EQ(alone.status, 3);
+  EXPECT_THAT(alone.output, HasSubstr("--match=99 selects neither"));
+}
+
+TEST_F(Commands, AWordOfImplThatFitsIsNotBlamed) {
+  write("good", "--eltwise 7");
+  for (const char* arguments :
+       {"check good --backend reference --impl ref,first",
+        "diff good --base reference --head eigen --speed-time 0 --impl ref,eigen"}) {
+    const Ran ran = run(std::string("tensorcheck ") + arguments);
+    EXPECT_EQ(ran.status, 0) << ran.output;
+  }
+  // It rules out all there is.
+  EXPECT_THAT(run("tensorcheck check good --backend reference --impl '!ref'").output,
+              testing::Not(HasSubstr("fits no")));
+}
+
+TEST_F(Commands, ALoggedKernelThatDidNotRunIsNamed) {
+  const auto check_log_of = [&](const std::string& kernel) {
+    write("log",
+          "onednn_verbose,v1,primitive,exec,cpu,eltwise," + kernel +
+              ",forward_inference,data:f32::blocked:a::f0,,alg:eltwise_abs alpha:0 beta:0,9,1\n");
+    return run("tensorcheck check log --backend reference").output;
+  };
+  EXPECT_THAT(check_log_of("jit:elsewhere"),
+              testing::ContainsRegex("logged kernel jit:elsewhere did not run.*first for log:1"));
+  EXPECT_THAT(check_log_of("reference"), testing::Not(HasSubstr("did not run")));
+}
+
 TEST_F(Commands, CasesThatWereNotReachedAreCounted) {
   EXPECT_THAT(run("echo '--eltwise 1 2 3' | tensorcheck check - --backend eigen --cases 1").output,
               HasSubstr("1 passed, 0 failed, 0 unsupported, 2 undetermined"));

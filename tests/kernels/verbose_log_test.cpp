@@ -92,6 +92,51 @@ TEST_F(Log, ReadsAsPeopleSaveIt) {
   }
 }
 
+TEST_F(Log, IsReadThroughColours) {
+  const std::string mark = "\x1B[01;31m\x1B[Konednn_verbose\x1B[m\x1B[K";
+  const auto cases = read(mark + ",v1,info,cpu,runtime:OpenMP,nthr:5\n" + mark +
+                          ",v1,primitive,\x1B[1mexec\x1B[0m,cpu," + relu("2x3") + ",1\n");
+  ASSERT_EQ(cases.size(), 1);
+  EXPECT_EQ(cases[0].test.execution.threads, 5);
+  EXPECT_THAT(result.input_errors, IsEmpty());
+}
+
+TEST_F(Log, NamesThePlaceWhereItsEncodingChanges) {
+  const std::string line = exec + relu("2x3") + ",1\n";
+  std::string little;
+  std::string big;
+  for (const char c : line) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  for (const std::string& joined :
+       {line + little, line + "\xFF\xFE" + little, line + big, "\xFF\xFE" + little + line + line,
+        "\xFF\xFE" + little + " " + line, "\xFE\xFF" + big + line, "\xFE\xFF" + big + " " + line}) {
+    EXPECT_EQ(read(joined).size(), 1);
+    EXPECT_THAT(result.input_errors, ElementsAre(testing::ContainsRegex("log:2:1: .*encoding")));
+  }
+}
+
+TEST_F(Log, AndBenchdnnsLinesInOneFileAreBothRead) {
+  const auto cases = read(
+      "usage: train\n  --sum   add the losses\n--batch=32\n224x224\n12:30:00\n"
+      "./benchdnn --matmul --dt=bf16 \\\n  2x3:3x4\n" +
+      (exec + relu("2x3")) +
+      ",1\n"
+      "5x6:6x7\n"
+      "0:PASSED __REPRO: --matmul 1x1:1x1\n"
+      "mb is 4\n"
+      "--conv\n--dir=FWD_I\nmb1ic2oc3ih4kh1nfirst\n");
+  std::vector<std::string> places;
+  places.reserve(cases.size());
+  for (const GivenCase& given : cases)
+    places.push_back(given.test.origin.substr(given.test.origin.rfind("log:")));
+  ASSERT_THAT(places, ElementsAre("log:8", "log:7", "log:9", "log:14 (first)"));
+  EXPECT_EQ(cases[2].test.problem.operands[0].dtype, DType::bf16);
+  EXPECT_THAT(result.input_errors, IsEmpty());
+  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("mixes a log with benchdnn's lines")));
+}
+
 TEST_F(Log, HonoursLayoutsAndAttributes) {
   const Problem matmul = problem(
       exec +

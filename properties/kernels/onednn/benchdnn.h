@@ -15,9 +15,10 @@ using onednn::Entry;
 
 /// Reads every problem, going on after a bad one. `driver` holds until the text names another;
 /// without it, the name of the file or of its folder may tell. A file that expands past the limit
-/// gives one error and nothing else.
+/// gives one error and nothing else. Each --match that selects nothing is named in `idle_filters`.
 std::vector<Entry> read(const std::string& text, const std::string& file,
-                        std::optional<Family> driver, const Reading& reading = {});
+                        std::optional<Family> driver, const Reading& reading = {},
+                        std::vector<std::string>* idle_filters = nullptr);
 
 struct Line {
   std::string arguments;  ///< For benchdnn 3.x; empty when it has nothing like the problem.

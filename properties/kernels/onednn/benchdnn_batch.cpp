@@ -255,6 +255,9 @@ class Walk {
     } catch (const InputError& error) {
       return {.error = error.what()};
     }
+    // One of comments alone may be meant: benchdnn's own inputs have such a file.
+    if (text.find_first_not_of(" \t\n") == std::string::npos)
+      return {.error = path.string() + " is empty"};
     File& file = add_file(key, path, text);
     file.driver = driver_of(path);
     return {&file};

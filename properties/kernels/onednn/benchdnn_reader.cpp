@@ -54,6 +54,7 @@ class Expander {
                                           : std::vector{option->value()});
       counts.push_back(option->choices);
     }
+    const std::size_t selected_before = entries.size();
     Index choice(counts.size());
     do {
       Chosen chosen;
@@ -63,11 +64,33 @@ class Expander {
       }
       add(statement, chosen);
     } while (advance(choice, counts));
+    for (const Word* option : statement.options) {
+      if (option->key() != "match") continue;
+      Filter& filter = filters_.try_emplace(option->text, statement.place).first->second;
+      filter.selects = filter.selects || entries.size() > selected_before;
+    }
+  }
+
+  std::vector<std::string> idle_filters() const {
+    std::vector<std::string> messages;
+    for (const auto& [option, filter] : filters_) {
+      if (!filter.selects)
+        messages.push_back(filter.place + ": --" + option +
+                           " selects neither this problem nor any other");
+    }
+    return messages;
   }
 
   std::vector<Entry> entries;
 
  private:
+  struct Filter {
+    explicit Filter(std::string first) : place(std::move(first)) {}
+
+    std::string place;  ///< Of the first problem under it.
+    bool selects = false;
+  };
+
   /// benchdnn searches the whole line of a problem, with its descriptor free of underscores.
   bool is_selected(const Statement& statement, const NamedSizes& parts, Chosen& chosen) {
     const std::string pattern = extract(chosen, "match");
@@ -102,15 +125,18 @@ class Expander {
   }
 
   std::map<std::string, Matcher> matchers_;
+  std::map<std::string, Filter> filters_;
 };
 
 }  // namespace
 
 std::vector<Entry> read(const std::string& text, const std::string& file,
-                        std::optional<Family> driver, const Reading& reading) {
+                        std::optional<Family> driver, const Reading& reading,
+                        std::vector<std::string>* idle_filters) {
   Expander expander;
   for_each_statement(text, file, driver ? name(*driver) : "", reading,
                      [&](const Statement& statement) { expander.expand(statement); });
+  if (idle_filters != nullptr) *idle_filters = expander.idle_filters();
   return std::move(expander.entries);
 }
 

@@ -6,8 +6,10 @@
 #include <cctype>
 #include <utility>
 
+#include "optimized/onednn/contract.h"
 #include "optimized/onednn/names.h"
 #include "properties/kernels/onednn/standalone_call.h"
+#include "properties/workers/worker.h"
 #include "standalone_prelude.h"
 #include "support/text.h"
 
@@ -40,6 +42,12 @@ std::string list_text(std::vector<double> values) {
   return "{" + text + "}";
 }
 
+std::string string_literal(std::string text) {
+  std::erase_if(text,
+                [](unsigned char c) { return c == '"' || c == '\\' || std::isprint(c) == 0; });
+  return '"' + text + '"';
+}
+
 class Program {
  public:
   Program(const KernelCase& test, int major_version)
@@ -50,14 +58,48 @@ class Program {
         major_(major_version) {}
 
   std::string text(const std::vector<BoundTensor>& expected, const std::string& implementation) {
-    std::string isa = test_.execution.isa;
-    for (char& letter : isa) letter = static_cast<char>(std::toupper(letter));
-    line("configure(\"{}\", {});", isa, test_.execution.threads);
+    configure(implementation);
     line("engine cpu(engine::kind::cpu, 0);");
     line("stream queue(cpu);");
     for (std::size_t i = 0; i < arguments_.size(); ++i) describe_tensor(i);
     attributes();
-    descriptor(implementation);
+    for (const std::string& statement : descriptor_statements(problem_, major_))
+      line("{}", statement);
+    // Two implementations may share a name. These three primitives offer only their first.
+    const Family family = problem_.family();
+    const bool iterable =
+        family != Family::reorder && family != Family::concat && family != Family::sum;
+    line("do {{");
+    indent_ += "  ";
+    line("if (!is_wanted(pd.impl_info_str())) continue;");
+    run(expected);
+    indent_.resize(indent_.size() - 2);
+    line("}} while ({});", iterable ? "pd.next_impl()" : "false");
+    line("return finish();");
+    return fmt::format(
+        "// {}\n//\n// Build: c++ -std=c++17 THIS_FILE -ldnnl -ldl\n// The case is in main(), at "
+        "the end.\n\n{}\nint main() try {{\n{}}} catch (const error &refusal) {{\n"
+        "  return finish_after(refusal);\n}}\n",
+        join(split(printable(tensorcheck::describe(test_)), '\n'), "\n// "), standalone_prelude,
+        body_);
+  }
+
+ private:
+  void configure(const std::string& implementation) {
+    const std::string& isa = test_.execution.isa;
+    // A case at the CPU's best instruction set has run without a cap, and one at AVX-512 would
+    // hide the kernels for the extensions of AVX2.
+    const bool capped = !isa.starts_with("avx512") || !matches("*avx2_vnni*", implementation);
+    std::string cap = capped ? isa : "";
+    for (char& letter : cap) letter = static_cast<char>(std::toupper(letter));
+    // Any implementation may be the one that fails while it is chosen.
+    line("configure({}, {}, {});", string_literal(cap), test_.execution.threads,
+         string_literal(implementation == dispatch_stage ? "" : implementation));
+    if (capped && std::ranges::count(known_isas(), isa, &Isa::name) > 0)
+      line("require_isa(cpu_isa::{});", isa);
+  }
+
+  void run(const std::vector<BoundTensor>& expected) {
     line("std::unordered_map<int, memory> args;");
     const std::vector<Tensor> inputs = test_.inputs();
     for (std::size_t i = 0; i < arguments_.size(); ++i) allocate(i, inputs[i]);
@@ -69,18 +111,11 @@ class Program {
     line("primitive(pd.get()).execute(queue, args);");
     line("queue.wait();");
     for (std::size_t i = 0; i < arguments_.size(); ++i) compare(i, expected[i]);
-    line("return finish();");
-    return fmt::format(
-        "// {}\n//\n// Build: c++ -std=c++17 THIS_FILE -ldnnl -ldl\n// The case is in main(), at "
-        "the end.\n\n{}\nint main() {{\n{}}}\n",
-        join(split(printable(tensorcheck::describe(test_)), '\n'), "\n// "), standalone_prelude,
-        body_);
   }
 
- private:
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    body_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+    body_ += indent_ + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
   }
 
   std::string slot(std::size_t i) const { return slot_text(slot_of(problem_, arguments_[i])); }
@@ -148,19 +183,6 @@ class Program {
     }
   }
 
-  void descriptor(const std::string& implementation) {
-    for (const std::string& statement : descriptor_statements(problem_, major_))
-      line("{}", statement);
-    const Family family = problem_.family();
-    if (family != Family::reorder && family != Family::concat && family != Family::sum) {
-      std::string quoted = implementation;
-      std::erase_if(quoted,
-                    [](unsigned char c) { return c == '"' || c == '\\' || std::isprint(c) == 0; });
-      line("while (strcmp(pd.impl_info_str(), \"{}\") != 0 && pd.next_impl()) continue;", quoted);
-    }
-    line("puts(pd.impl_info_str());");
-  }
-
   void allocate(std::size_t i, const Tensor& input) {
     const Argument& argument = arguments_[i];
     const auto& [dtype, shape, layout, runtime_dims] = tensors_[i];
@@ -218,6 +240,7 @@ class Program {
   std::vector<Description> tensors_;
   int major_;
   std::string body_;
+  std::string indent_ = "  ";
 };
 
 }  // namespace

@@ -35,6 +35,19 @@ std::pair<std::size_t, std::size_t> find_mark(std::string_view line, std::size_t
   return {npos, npos};
 }
 
+/// Where the word "verbose" stands in another encoding than the file's, as when two logs were
+/// joined. Its line would pass for other output.
+std::size_t find_misread_mark(std::string_view line) {
+  using namespace std::string_view_literals;
+  // UTF-16 taken for UTF-8; then the reverse, in both byte orders and from both alignments.
+  for (const std::string_view misread :
+       {"\0e\0r\0b\0o\0s\0e\0,"sv, "\u6576\u6272\u736F\u2C65"sv, "\u765F\u7265\u6F62\u6573"sv,
+        "\u7665\u7262\u6F73\u652C"sv, "\u5F76\u6572\u626F\u7365"sv}) {
+    if (const std::size_t at = line.find(misread); at != npos) return at;
+  }
+  return npos;
+}
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// The cap for the words by which oneDNN describes a CPU, or none for those not known here.
@@ -61,7 +74,7 @@ std::string isa_described_as(const std::string& text) {
 }  // namespace
 
 bool is_log_line(std::string_view line) {
-  if (find_mark(line, 0).first == npos) return false;
+  if (find_mark(line, 0).first == npos) return find_misread_mark(line) != npos;
   // Container builds number their lines as "#12".
   const std::size_t first = line.find_first_not_of(" \t");
   return line[first] != '#' || is_digit(line[first + 1]);
@@ -76,6 +89,13 @@ void LogReader::take_line(std::string_view line, Int number) {
   line_ = number;
   const bool ended = line.ends_with('\n');
   line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
+  if (!file_.has_other_encoding && find_misread_mark(line) != npos) {
+    file_.has_other_encoding = true;
+    column_ = 1;
+    add_error(
+        "from this line on, records are in another encoding than the file's, and are not read; "
+        "save all of it as UTF-8");
+  }
   for (auto mark = find_mark(line, 0); mark.first != npos;) {
     const auto next = find_mark(line, mark.second);
     column_ = mark.first + 1;
@@ -238,9 +258,6 @@ std::vector<Entry> LogReader::finish_file(std::vector<std::string>& notes) {
   if (file_.cut_line > 0)
     notes.push_back(fmt::format("{}:{}: the log ends within this line, which was left out",
                                 file_.name, file_.cut_line));
-  if (file_.calls == 0 && file_.errors == 0)
-    notes.push_back(file_.name +
-                    ": the log names no primitive; ONEDNN_VERBOSE=1 prints those that run");
   return std::move(file_.entries);
 }
 

@@ -22,6 +22,8 @@ class LogReader {
   void start_file(const std::string& file);
   /// `line` ends in a newline unless it was cut off. Throws LimitError past the limit.
   void take_line(std::string_view line, Int number);
+  /// Whether the file has named any primitive, well or badly.
+  bool has_calls() const { return file_.calls > 0 || file_.errors > 0; }
   /// What the file has added to those before it. Remarks for the user go into `notes`.
   std::vector<Entry> finish_file(std::vector<std::string>& notes);
 
@@ -40,6 +42,7 @@ class LogReader {
     Int errors = 0;
     Int calls = 0;
     Int cut_line = 0;
+    bool has_other_encoding = false;
     /// From the text of a call to why it is malformed, if it is.
     std::unordered_map<std::string, std::string> seen;
   };

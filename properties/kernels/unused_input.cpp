@@ -1,0 +1,157 @@
+#include "properties/kernels/unused_input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+/// As many as a default campaign draws.
+constexpr Int most_drawn = 5000;
+/// A larger drawn case takes long to fill, and seldom has other implementations.
+constexpr double most_drawn_work = 1 << 22;
+
+/// A case by its number, or nothing for one that is to be skipped.
+using Candidates = std::function<std::optional<KernelCase>(Int)>;
+
+bool has_judged(const Result& result, const Execution& selection) {
+  return std::ranges::any_of(result.coverage, [&](const auto& op) {
+    return std::ranges::any_of(op.second.implementations, [&](const auto& judged) {
+      return selection.selects(judged.first, false);
+    });
+  });
+}
+
+bool is_offered(const std::string& word, const std::vector<Checker*>& checkers, Int count,
+                const Candidates& candidates) {
+  for (Int index = 0; index < count && !interrupted(); ++index) {
+    std::optional<KernelCase> test = candidates(index);
+    if (!test) continue;
+    test->execution.implementation = word;
+    for (Checker* const checker : checkers) {
+      const std::string started = checker->attempt(*test).preferred;
+      if (!started.empty() && started != dispatch_stage) return true;
+    }
+  }
+  return false;
+}
+
+void name_unfit(const Pins& pins, const std::vector<Checker*>& checkers, Int count,
+                const Candidates& candidates, Result& result) {
+  if (!pins.implementation || count == 0) return;
+  std::vector<std::string> unfit;
+  run_interruptibly([&] {
+    for (const std::string& word : split(*pins.implementation, ',')) {
+      const bool excludes = word.starts_with('!');
+      const std::string part = word.substr(excludes ? 1 : 0);
+      if (word == "all" || word == "first" || has_judged(result, {.implementation = part}))
+        continue;
+      if (!is_offered(part, checkers, count, candidates)) {
+        if (!interrupted())
+          unfit.push_back(
+              fmt::format("--impl: '{}' fits no implementation that takes these cases", word));
+      } else if (!excludes && !result.comparison) {
+        result.notes.push_back(
+            fmt::format("--impl: no implementation that fits '{}' was judged", word));
+      }
+    }
+  });
+  name_unused(unfit, result.counts.passed + result.counts.failed > 0, result);
+}
+
+/// Once for each `subject`, so that a log of many problems gives few notes.
+void note_first(const std::string& subject, const std::string& place, Result& result) {
+  const auto is_about_it = [&](const std::string& note) { return note.starts_with(subject); };
+  if (std::ranges::none_of(result.notes, is_about_it))
+    result.notes.push_back(place.empty() ? subject : subject + ", first for " + place);
+}
+
+}  // namespace
+
+void name_unused(const std::vector<std::string>& messages, bool beside_other_input,
+                 Result& result) {
+  std::ranges::copy(messages,
+                    std::back_inserter(beside_other_input ? result.input_errors : result.notes));
+}
+
+void name_undeclared(const BackendInfo& backend, const CampaignOptions& options, Result& result) {
+  if (backend.declared.empty()) return;
+  std::vector<Family> families;
+  std::vector<DType> dtypes;
+  const std::vector<Family> wanted = families_named(options.ops);
+  for (const DeclaredKernel& declared : backend.declared) {
+    const plugin::Scope scope(declared);
+    for (const plugin::Signature& signature : scope.signatures) {
+      if (std::ranges::count(wanted, scope.family) == 0 ||
+          (!options.dtypes.empty() && std::ranges::count(options.dtypes, signature.source) == 0))
+        continue;
+      families.push_back(scope.family);
+      dtypes.push_back(signature.source);
+    }
+  }
+  std::vector<std::string> idle;
+  for (const std::string& op : options.ops) {
+    if (std::ranges::count(families, families_named({op})[0]) == 0)
+      idle.push_back(fmt::format("--op {} selects no kernel of {}", op, backend.name));
+  }
+  for (const DType dtype : options.dtypes) {
+    if (std::ranges::count(dtypes, dtype) == 0)
+      idle.push_back(fmt::format("--dtype {} selects no kernel of {}", name(dtype), backend.name));
+  }
+  name_unused(idle, !families.empty(), result);
+}
+
+void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
+                      const std::function<KernelCase(Int index)>& draw, Result& result) {
+  const auto small = [&](Int index) {
+    KernelCase test = draw(index);
+    return test.work() <= most_drawn_work ? std::optional(std::move(test)) : std::nullopt;
+  };
+  name_unfit(pins, checkers, most_drawn, small, result);
+}
+
+void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
+                      const std::vector<GivenCase>& cases, Result& result) {
+  if (!pins.implementation) return;
+  std::vector<const GivenCase*> by_work;
+  by_work.reserve(cases.size());
+  for (const GivenCase& given : cases) by_work.push_back(&given);
+  std::ranges::stable_sort(by_work, {}, [](const GivenCase* given) { return given->test.work(); });
+  const auto first_variant = [&](Int index) {
+    return variants_of(*by_work[index], checkers.back()->info(), {.values = {ValueFamily::exact}},
+                       pins)[0];
+  };
+  name_unfit(pins, checkers, std::ssize(cases), first_variant, result);
+}
+
+Commit noting_stand_ins(Commit commit, const GivenCase& given, const BackendInfo& backend,
+                        Result& result) {
+  return [commit = std::move(commit), &given, &backend, &result](Int job) {
+    const std::string op = name(given.test.problem.family());
+    const Coverage before = result.coverage.contains(op) ? result.coverage.at(op) : Coverage();
+    commit(job);
+    const Coverage& after = result.coverage[op];
+    const auto judged = [](const Coverage& coverage, const std::string& kernel) {
+      return coverage.implementations.contains(kernel) ? coverage.implementations.at(kernel) : 0;
+    };
+    for (const std::string& kernel : split(given.logged_implementations, ',')) {
+      if (kernel.empty() || judged(after, kernel) > judged(before, kernel)) continue;
+      note_first(
+          fmt::format("the logged kernel {} did not run here, or could not be judged", kernel),
+          given.test.origin, result);
+    }
+    const std::string& isa = given.test.execution.isa;
+    if (!isa.empty() && !backend.isas.back().name.empty() &&
+        std::ranges::count(backend.isas, isa, &Isa::name) == 0) {
+      note_first(
+          fmt::format("the instruction set {} is not available here, so its kernels did not run",
+                      isa),
+          given.test.origin, result);
+    }
+  };
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the user has asked for and the run has not done. A clean result must not cover it.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "properties/campaign/ordered_run.h"
+#include "properties/kernels/checker.h"
+#include "properties/kernels/given_cases.h"
+
+namespace tensorcheck {
+
+/// Beside other input they are errors. Alone they are notes, which say why nothing was judged.
+void name_unused(const std::vector<std::string>& messages, bool beside_other_input, Result& result);
+
+/// Names each --op and --dtype that no kernel of a plugin declares.
+void name_undeclared(const BackendInfo& backend, const CampaignOptions& options, Result& result);
+
+/// After a run: names each word of --impl that fits no implementation of any of the `checkers`.
+/// A short run or a shard may have missed one, so it is looked for on the cases that `draw` gives
+/// before it is blamed.
+void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
+                      const std::function<KernelCase(Int index)>& draw, Result& result);
+void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
+                      const std::vector<GivenCase>& cases, Result& result);
+
+/// `commit`, which counts `given`. It then notes the logged kernels that were not judged on that
+/// case, and a saved case's instruction set that is missing.
+Commit noting_stand_ins(Commit commit, const GivenCase& given, const BackendInfo& backend,
+                        Result& result);
+
+}  // namespace tensorcheck
