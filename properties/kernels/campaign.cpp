@@ -10,6 +10,7 @@
 #include "properties/kernels/hang_limit.h"
 #include "properties/kernels/near.h"
 #include "properties/kernels/triage.h"
+#include "properties/kernels/unused_input.h"
 
 namespace tensorcheck {
 namespace {
@@ -75,10 +76,13 @@ Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const 
   if (!options.near.empty()) near.emplace(campaign.backend, options, pins, campaign.result);
   campaign.triage.replay_known_faults(near ? near->families() : generator.rotation(), pins.isa,
                                       campaign.checkers[0]);
-  run_in_order(options.schedule, campaign.result, journal, [&](Int index, Int job) {
-    return campaign.check(
-        {near ? near->draw(options.seed, index) : generator.draw(options.seed, index)}, job);
-  });
+  const auto draw = [&](Int index) {
+    return near ? near->draw(options.seed, index) : generator.draw(options.seed, index);
+  };
+  run_in_order(options.schedule, campaign.result, journal,
+               [&](Int index, Int job) { return campaign.check({draw(index)}, job); });
+  name_undeclared(campaign.backend, options, campaign.result);
+  name_unfit_words(pins, {&campaign.checkers[0]}, draw, campaign.result);
   return campaign.result;
 }
 
@@ -87,9 +91,12 @@ Result check_kernels(const std::vector<std::string>& files, const Launch& launch
   Campaign campaign("check", launch, options, pins);
   const std::vector<GivenCase> cases = read_given_cases(files, options, campaign.result);
   const auto work = [&](Int index, Int job) {
-    return campaign.check(variants_of(cases[index], campaign.backend, options, pins), job);
+    return noting_stand_ins(
+        campaign.check(variants_of(cases[index], campaign.backend, options, pins), job),
+        cases[index], campaign.backend, campaign.result);
   };
   run_given_cases(std::ssize(cases), options.schedule, campaign.result, work, journal);
+  name_unfit_words(pins, {&campaign.checkers[0]}, cases, campaign.result);
   return campaign.result;
 }
 

@@ -137,6 +137,17 @@ TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   EXPECT_EQ(std::ranges::count(ran.output, '\n'), 4) << ran.output;
 }
 
+TEST_P(OneDnn, AStandaloneProgramDoesNotPassWithoutItsImplementation) {
+  KernelCase test{.problem = *benchdnn::read("--eltwise 7", "", std::nullopt).at(0).problem};
+  plan_values(test, ValueFamily::exact, 0);
+  const auto expected = evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
+  const Ran ran = build_and_run(
+      write("program.cpp", onednn::standalone_program(test, expected, "jit:elsewhere",
+                                                      std::stoi(checker.info().version))));
+  EXPECT_EQ(ran.status, 3) << ran.output;
+  EXPECT_THAT(ran.output, testing::EndsWith("lacks the implementation jit:elsewhere\n"));
+}
+
 TEST_P(OneDnn, HasTheSampledFaultsOfItsVersion) {
   const std::filesystem::path table = std::filesystem::path(SHARED_DIR) / "faults/onednn.tsv";
   if (!std::filesystem::exists(table) || !has("avx2"))
