@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "properties/campaign/ordered_run.h"
+#include "properties/diff/worsening.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
 
@@ -53,8 +54,14 @@ PairedTrial observe(KernelCase test, Checkers& checkers, std::optional<AccuracyS
   const Observation* const base = preferred_observation(outcomes.base);
   const Observation* const head = preferred_observation(outcomes.head);
   if (base != nullptr && head != nullptr) sample = sample_of(test, *base, *head, checkers);
+  std::set<std::string> worse;
+  for (const Failure& failure : outcomes.head.failures) {
+    if (!outcomes.base.failures.empty() &&
+        worsening(test, outcomes, Party::head, failure, checkers.head.numerics_for(test.problem)))
+      worse.insert(failure.implementation);
+  }
   for (const Party party : parties) outcomes[party].observations.clear();
-  return {std::move(test), std::move(outcomes)};
+  return {std::move(test), std::move(outcomes), std::move(worse)};
 }
 
 void AccuracyLedger::add(const KernelCase& test, const AccuracySample& sample) {

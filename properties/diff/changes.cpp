@@ -6,6 +6,8 @@
 #include <set>
 
 #include "properties/diff/examples.h"
+#include "properties/diff/severity.h"
+#include "properties/diff/worsening.h"
 #include "properties/kernels/features.h"
 
 namespace tensorcheck::diff {
@@ -49,6 +51,20 @@ ChangeTriage::Reruns ChangeTriage::rerun(Party party, const Witness& witness, In
   };
   reruns.evidence = weigh_reruns(play, needed);
   return reruns;
+}
+
+Pair<std::optional<std::string>> ChangeTriage::weigh(const Finding& facts, const KernelCase& test,
+                                                     Checkers& checkers) const {
+  const Pair<Outcome> outcomes{checkers.base.observe(test), checkers.head.observe(test)};
+  Pair<std::optional<std::string>> worse;
+  for (const Party party : parties) {
+    // The head's known faults say which failures are alike, on either side.
+    const Failure* const failure = triages_.head.like(facts, test, outcomes[party]);
+    if (failure == nullptr) continue;
+    worse[party] =
+        worsening(test, outcomes, party, *failure, checkers.head.numerics_for(test.problem));
+  }
+  return worse;
 }
 
 std::optional<ChangeTriage::Group> ChangeTriage::group_of(Change change, Party party,
@@ -127,6 +143,47 @@ std::optional<ChangeTriage::Group> ChangeTriage::place_unconfirmed(Party party,
   return tally.group;
 }
 
+std::optional<ChangeTriage::Group> ChangeTriage::place_worse(const Witness& witness,
+                                                             Checkers& checkers) {
+  constexpr Change change = Change::regressed;
+  if (const auto group = group_of(change, Party::head, witness)) return group;
+  const Finding facts = triages_.head.facts_of(witness.test, witness.failure);
+  std::string how;
+  // A race that both sides have, or garbage that both read, is now worse on one and now on the
+  // other.
+  const auto repeats = [&](const KernelCase& test, Int needed) {
+    const auto play = [&](Int) {
+      for (const Party side : parties) checkers[side].restart(test);
+      const Pair<std::optional<std::string>> worse = weigh(facts, test, checkers);
+      how = worse.head.value_or(how);
+      return Round{worse.head.has_value(), worse.base.has_value()};
+    };
+    return weigh_reruns(play, needed) == Evidence::exclusive;
+  };
+  if (!repeats(witness.test, failures_to_suspect)) return std::nullopt;
+  const auto stays_worse = [&](const KernelCase& test, double patience) {
+    // Outputs tell nothing of a hang, and waiting for them would cost the whole time limit.
+    if (facts.verdict != Verdict::hang) return weigh(facts, test, checkers).head.has_value();
+    return std::ranges::all_of(checkers.base.attempt(test, patience).failures,
+                               [](const Failure& theirs) {
+                                 return graver_verdict(Verdict::hang, theirs.verdict).has_value();
+                               });
+  };
+  const Witness smallest =
+      triages_.head.shrunk(witness, checkers.head, shrink_limit(change), stays_worse);
+  if (const auto group = group_of(change, Party::head, smallest)) return group;
+  for (const Witness* const candidate : {&smallest, &witness}) {
+    if (repeats(candidate->test, failures_to_confirm)) {
+      const Group group = report(change, Party::head, *candidate, witness, checkers);
+      if (!checkers.base.check(candidate->test).failures.empty())
+        add_detail(result_.findings[group], how);
+      return group;
+    }
+    if (smallest.test == witness.test) break;
+  }
+  return std::nullopt;
+}
+
 ChangeTriage::Group ChangeTriage::place_shared(const Witness& witness, const Failure& of_base,
                                                Checkers& checkers) {
   if (const auto group = group_of(Change::both, Party::head, witness)) return *group;
@@ -157,8 +214,12 @@ bool ChangeTriage::record(const std::vector<PairedTrial>& trials, Checkers& chec
     Witness witness{trial.test, failure};
     std::string& selection = witness.test.execution.implementation;
     const auto isolation = isolate(failure, trial.outcomes[party], theirs, selection);
-    if (!isolation && party == Party::head)
-      groups.insert(place_shared(witness, counterpart(failure, theirs), checkers));
+    if (!isolation && party == Party::head) {
+      const std::optional<Group> worse = trial.much_worse.contains(failure.implementation)
+                                             ? place_worse(witness, checkers)
+                                             : std::nullopt;
+      groups.insert(worse ? *worse : place_shared(witness, counterpart(failure, theirs), checkers));
+    }
     // To decline a case is not to fix it.
     if (!isolation || (party == Party::base && isolation->other != Status::passed)) return;
     selection = isolation->selection;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ using Checkers = Pair<Checker>;
 struct PairedTrial {
   KernelCase test;
   Pair<Outcome> outcomes;
+  /// Where both sides fail: the implementations of the head that do so much worse.
+  std::set<std::string> much_worse;
 };
 
 /// Sorts the failures of kernel cases into regressed, fixed and both. It groups them as `Triage`
@@ -53,6 +56,9 @@ class ChangeTriage {
   };
 
   Reruns rerun(Party party, const Witness& witness, Int needed, Checkers& checkers) const;
+  /// Runs `test` on both sides: how each is much worse than the other, in a failure like `facts`.
+  Pair<std::optional<std::string>> weigh(const Finding& facts, const KernelCase& test,
+                                         Checkers& checkers) const;
   std::optional<Group> group_of(Change change, Party party, const Witness& witness) const;
   Seconds shrink_limit(Change change) const;
   Group report(Change change, Party party, const Witness& smallest, const Witness& first,
@@ -62,6 +68,8 @@ class ChangeTriage {
   std::optional<Group> place_change(Party party, const Witness& witness, Status other_status,
                                     Checkers& checkers);
   std::optional<Group> place_unconfirmed(Party party, const Witness& witness, Checkers& checkers);
+  /// For a failure of the head that is much worse than the base's. Nothing if that was chance.
+  std::optional<Group> place_worse(const Witness& witness, Checkers& checkers);
   /// For a failure of the head, beside that of the base.
   Group place_shared(const Witness& witness, const Failure& of_base, Checkers& checkers);
 

@@ -13,6 +13,7 @@
 #include "properties/kernels/given_cases.h"
 #include "properties/kernels/hang_limit.h"
 #include "properties/kernels/near.h"
+#include "properties/kernels/unused_input.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -61,17 +62,22 @@ class KernelDiff {
     const KernelGenerator generator(common_, options_, pins_);
     std::optional<NearGenerator> near;
     if (!options_.near.empty()) near.emplace(common_, options_, pins_, result_);
-    run_in_order(options_.schedule, result_, [&](Int index, Int job) {
-      return run({near ? near->draw(options_.seed, index) : generator.draw(options_.seed, index)},
-                 job);
-    });
+    const auto draw = [&](Int index) {
+      return near ? near->draw(options_.seed, index) : generator.draw(options_.seed, index);
+    };
+    run_in_order(options_.schedule, result_,
+                 [&](Int index, Int job) { return run({draw(index)}, job); });
+    name_undeclared(common_, options_, result_);
+    name_unfit_words(pins_, {&checkers_[0].base, &checkers_[0].head}, draw, result_);
   }
 
   void run_given(const std::vector<std::string>& files) {
     const std::vector<GivenCase> cases = read_given_cases(files, options_, result_);
     run_given_cases(std::ssize(cases), options_.schedule, result_, [&](Int index, Int job) {
-      return run(variants_of(cases[index], common_, options_, pins_), job);
+      return noting_stand_ins(run(variants_of(cases[index], common_, options_, pins_), job),
+                              cases[index], common_, result_);
     });
+    name_unfit_words(pins_, {&checkers_[0].base, &checkers_[0].head}, cases, result_);
     run_interruptibly(
         [&] { accuracy_.take_second_look(checkers_[0], options_.seed, options_.shrink_time); });
   }

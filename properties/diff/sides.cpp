@@ -18,11 +18,15 @@ void count_case(const Pair<Standing>& standings, const std::vector<std::string>&
   if (!standing.judged()) ++result.not_judged[standing.reason + (only_head ? " (base)" : "")];
 }
 
+void add_detail(Finding& finding, const std::string& line) {
+  if (!finding.detail.empty()) finding.detail += '\n';
+  finding.detail += line;
+}
+
 void explain_other_side(Finding& finding, Status status) {
   if (status == Status::passed) return;
-  if (!finding.detail.empty()) finding.detail += '\n';
-  finding.detail += status == Status::unsupported ? "the base declines this case"
-                                                  : "the result of the base cannot be judged";
+  add_detail(finding, status == Status::unsupported ? "the base declines this case"
+                                                    : "the result of the base cannot be judged");
 }
 
 void put_in_order(Result& result) {

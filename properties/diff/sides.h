@@ -43,6 +43,8 @@ struct Standing {
 void count_case(const Pair<Standing>& standings, const std::vector<std::string>& ops,
                 Result& result);
 
+void add_detail(Finding& finding, const std::string& line);
+
 /// What a changed finding says of the side that does not fail, where that did not pass either.
 void explain_other_side(Finding& finding, Status status);
 

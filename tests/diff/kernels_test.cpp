@@ -159,6 +159,40 @@ TEST_F(KernelDiff, ANewRaceIsARegression) {
   EXPECT_THAT(changes(result), testing::Contains(Change::regressed));
 }
 
+TEST_F(KernelDiff, MuchWorseIsARegressionThoughBothFail) {
+  for (const auto& [base, head] : {std::pair{"a=off", "a=off_far"},
+                                   {"a=off", "a=off_and_sixth"},
+                                   {"a=from3", "a=from3_and_sixth"},
+                                   {"a=off", "a=crash"},
+                                   {"old=off", "new=off_far"}}) {
+    const Result result = compare({base}, {head}, wide);
+    ASSERT_THAT(changes(result), ElementsAre(Change::regressed)) << head;
+    EXPECT_EQ(result.exit_status(), ExitStatus::finding);
+    EXPECT_THAT(result.findings[0].detail, HasSubstr("the base fails too"));
+    EXPECT_THAT(changes(compare({head}, {base}, wide)), ElementsAre(Change::both)) << head;
+  }
+}
+
+TEST_F(KernelDiff, ShrinkingKeepsWhatIsWorse) {
+  const Finding finding = compare({"a=off"}, {"a=off_and_sixth"}, wide).findings.at(0);
+  EXPECT_EQ(columns(finding), 6);
+  EXPECT_THAT(finding.detail, HasSubstr("dst[0, 5]"));
+}
+
+TEST_F(KernelDiff, EquallyWrongIsNoRegression) {
+  options.values = {ValueFamily::exact, ValueFamily::real};
+  options.shrink_time = Seconds(0);
+  for (const auto& [base, head] : {std::pair{"a=off", "a=off_twice"},
+                                   {"a=from3", "a=second"},
+                                   {"a=garbage", "a=garbage"},
+                                   {"a=off_or_spoiled", "a=off_or_spoiled"},
+                                   {"a=crash", "a=crash"}}) {
+    EXPECT_THAT(changes(compare({base}, {head}, wide + "5x7:7x8\n")),
+                testing::AllOf(testing::Not(IsEmpty()), testing::Each(Change::both)))
+        << head;
+  }
+}
+
 TEST_F(KernelDiff, LostAccuracyShowsWithinTheBounds) {
   options.values = {ValueFamily::real};
   const Result result = compare({"a=none"}, {"a=coarse"}, long_sums);

@@ -67,6 +67,42 @@ TEST_F(OptimizerDiff, EachGivenFunctionIsACase) {
   EXPECT_EQ(result["counts"]["passed"], 2);
 }
 
+TEST_F(OptimizerDiff, AGivenFunctionThatIsMuchWorseHasRegressed) {
+  write("given.mlir", R"(func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %c = "tosa.const"() <{values = dense<[2.0, 3.0, 4.0, 5.0]> : tensor<4xf32>}> : () -> tensor<4xf32>
+  %0 = tosa.maximum %x, %c : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+)");
+  const std::string slightly = "sed s/2.0,/2.001,/";
+  const std::string grossly = "sed s/2.0,/20.0,/";
+  for (const std::string& worse :
+       {grossly, slightly + " | sed s/4.0,/40.0,/", std::string("kill -SEGV $$")}) {
+    ASSERT_THAT(compare(slightly, worse, "given.mlir", 1), ElementsAre("regressed")) << worse;
+    EXPECT_THAT(result["findings"][0]["detail"], HasSubstr("the base fails too"));
+    EXPECT_THAT(compare(worse, slightly, "given.mlir", 0), ElementsAre("both")) << worse;
+  }
+  EXPECT_THAT(compare(slightly, "sed s/2.0,/2.002,/", "given.mlir", 0), ElementsAre("both"));
+  EXPECT_THAT(compare(grossly, "sed s/2.0,/30.0,/", "given.mlir", 0), ElementsAre("both"));
+}
+
+TEST_F(OptimizerDiff, ADrawnProgramThatNowCrashesHasRegressed) {
+  const std::string crashes =
+      R"(p=$(cat); case $p in *tosa.ceil*) kill -SEGV $$;; esac; echo "$p")";
+  // No input hides that these two differ.
+  const std::string wrong = "sed s/tosa.ceil/tosa.sigmoid/";
+  ASSERT_THAT(compare(wrong, crashes, drawn, 1), testing::Contains("regressed"));
+  EXPECT_THAT(result["findings"][0]["detail"], HasSubstr("its verdict is only wrong"));
+}
+
+TEST_F(OptimizerDiff, AFileWithoutFunctionsIsNamed) {
+  write("given.mlir", "func.func @f(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }");
+  write("empty.mlir", "");
+  compare("cat", "cat", "given.mlir empty.mlir", 2);
+  EXPECT_THAT(result["input_errors"].dump(), HasSubstr("empty.mlir: it has no function"));
+  EXPECT_THAT(result["notes"].dump(), HasSubstr("head: the optimizer changed nothing"));
+}
+
 TEST_F(OptimizerDiff, ReleasesThatSpellTosaDifferentlyAreCompared) {
   if (run("command -v mlir-opt-19 && command -v mlir-opt-22").status != 0) GTEST_SKIP();
   compare("mlir-opt-19", "mlir-opt-22", "--op reshape --dtype f32 --cases 16 --no-known-faults", 0);

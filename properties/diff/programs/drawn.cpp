@@ -6,6 +6,7 @@
 
 #include "properties/diff/programs/optimizers.h"
 #include "properties/diff/programs/programs.h"
+#include "properties/diff/programs/worsening.h"
 #include "properties/diff/reruns.h"
 #include "properties/programs/operators/operator.h"
 #include "properties/programs/printer.h"
@@ -164,10 +165,34 @@ class ProgramDiff {
     return standing_of(party, *own, contenders_[party].runner.run_alone(*own, effort)).status;
   }
 
+  /// For a program on which both sides have failed.
+  std::optional<std::string> much_worse(const ProgramCase& test, const Pair<Trial>& trials) const {
+    return worsening(program_text(test.program), "f",
+                     {{trials.base.verdict(), trials.base.wrong_function},
+                      {trials.head.verdict(), trials.head.wrong_function}},
+                     contenders_.head.runner.compare_options(test.seed, campaign_effort));
+  }
+
+  /// Runs a program in the head's spelling on both sides.
+  std::optional<std::string> much_worse_alone(const ProgramCase& test, const Effort& effort) const {
+    const std::optional<ProgramCase> of_base = contenders_.base.spelled(test);
+    if (!of_base) return std::nullopt;
+    const Pair<Trial> trials{contenders_.base.runner.run_alone(*of_base, effort),
+                             contenders_.head.runner.run_alone(test, effort)};
+    return trials.base.failed() && trials.head.failed() ? much_worse(test, trials) : std::nullopt;
+  }
+
+  /// Whether the failure that is being recorded as `change` is one that the base has less gravely.
+  bool is_worsening(Change change) const {
+    return change == Change::regressed && other_status_ == Status::failed;
+  }
+
   ProgramTriage::Constraint constraint_for(Change change) {
     const Party party = shown_by(change);
     const auto keeps = [this, change, party](const ProgramCase& test, const Effort& effort) {
       const Status status = status_on(other(party), test, effort);
+      if (is_worsening(change) && status == Status::failed)
+        return much_worse_alone(test, effort).has_value();
       return status == other_status_ || (change != Change::both && status == Status::passed);
     };
     const auto confirms = [this, change, party, keeps](const ProgramCase& test,
@@ -179,21 +204,28 @@ class ProgramDiff {
       return weigh_reruns(play, optimizer_failures_to_confirm) == Evidence::exclusive;
     };
     const auto amend = [this, change, party](const ProgramCase& test, Finding& finding) {
-      if (change == Change::regressed) explain_other_side(finding, other_status_);
+      if (is_worsening(change)) {
+        if (const auto how = much_worse_alone(test, shrinking_effort)) add_detail(finding, *how);
+      } else if (change == Change::regressed) {
+        explain_other_side(finding, other_status_);
+      }
       const std::optional<ProgramCase> theirs = contenders_[other(party)].spelled(test);
       if (!theirs || release(Party::base) == release(Party::head)) return;
       const std::filesystem::path file =
           std::filesystem::path(finding.case_file).replace_extension(name(other(party)) + ".mlir");
       write_file(file, program_text(theirs->program));
-      finding.detail += fmt::format("{}as the {} spells it: {}", finding.detail.empty() ? "" : "\n",
-                                    name(other(party)), file.string());
+      add_detail(finding,
+                 fmt::format("as the {} spells it: {}", name(other(party)), file.string()));
     };
     return {keeps, confirms, amend};
   }
 
-  static std::optional<Change> class_of(const Pair<Standing>& standings) {
-    if (standings.head.status == Status::failed)
-      return standings.base.status == Status::failed ? Change::both : Change::regressed;
+  std::optional<Change> class_of(const ProgramCase& test, const Pair<Trial>& trials,
+                                 const Pair<Standing>& standings) const {
+    if (standings.head.status == Status::failed) {
+      const bool shared = standings.base.status == Status::failed && !much_worse(test, trials);
+      return shared ? Change::both : Change::regressed;
+    }
     const bool fixed =
         standings.base.status == Status::failed && standings.head.status == Status::passed;
     return fixed ? std::optional(Change::fixed) : std::nullopt;
@@ -203,7 +235,7 @@ class ProgramDiff {
     Pair<Standing> standings;
     for (const Party party : parties)
       standings[party] = standing_of(party, test[party], trials[party]);
-    std::optional<Change> change = class_of(standings);
+    std::optional<Change> change = class_of(test.head, trials, standings);
     if (change &&
         !informed_triage(*change).has_group(test[shown_by(*change)], trials[shown_by(*change)])) {
       // A side may have passed for want of inputs, or been taken to hang for want of patience.
@@ -213,7 +245,7 @@ class ProgramDiff {
             test[party], {.inputs = shrinking_effort.inputs, .thorough = true});
         standings[party] = standing_of(party, test[party], trials[party]);
       }
-      change = class_of(standings);
+      change = class_of(test.head, trials, standings);
     }
     if (change) {
       const Party party = shown_by(*change);
