@@ -18,10 +18,11 @@
 // RUN: %exits 3 tensorcheck verify signed.mlir --optimizer builtin
 
 // A pass may decline a program. It may not leave one that the verifier refuses.
-// RUN: %exits 3 tensorcheck verify no-result.mlir --optimizer "echo '<stdin>:2:8: error: failed to legalize it' >&2; exit 1" | FileCheck %s --check-prefix=DECLINED
+// RUN: %exits 3 tensorcheck verify no-result.mlir --optimizer "echo '<stdin>:2:8: error: failed to legalize operation' >&2; exit 1" | FileCheck %s --check-prefix=DECLINED
 // RUN: chmod +x fussy-opt && %exits 3 tensorcheck verify no-result.mlir --optimizer './fussy-opt --decline' | FileCheck %s --check-prefix=DECLINED
 // DECLINED: the optimizer declines it:
 // RUN: %exits 1 tensorcheck verify no-result.mlir --optimizer './fussy-opt --spoil'
+// RUN: %exits 1 tensorcheck verify no-result.mlir --optimizer "echo '<stdin>:2:8: error: failed to legalize unresolved materialization' >&2; exit 1"
 
 //--- fussy-opt
 #!/bin/sh

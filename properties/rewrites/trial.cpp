@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "properties/verify/agreement.h"
+#include "properties/verify/bound_results.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/respelling.h"
 #include "properties/workers/executor.h"
 #include "reference/interpreter/executors.h"
-#include "reference/interpreter/interpreter.h"
 
 namespace tensorcheck::rewrites {
 namespace {
@@ -20,14 +20,10 @@ constexpr Numerics backend_numerics{.subnormals = Subnormals::unspecified, .non_
 /// The first result of `graph` on the backend that lies outside the reference's bound.
 std::optional<Mismatch> mismatch_on(Executor& executor, const Graph& graph,
                                     const std::vector<Tensor>& inputs) {
-  std::vector<BoundInterpreter::Shared> arguments;
-  arguments.reserve(inputs.size());
-  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
-  BoundInterpreter bounds(graph, backend_numerics, arguments);
-  bounds.finish();
+  const auto bounds = bound_results(graph, backend_numerics, inputs);
   const std::vector<Tensor> results = execute(graph, executor, inputs);
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const BoundTensor& expected = *bounds[graph.body.results[i]];
+    const BoundTensor& expected = *bounds[i];
     const BoundTensor actual(results[i]);
     if (const Agreement found = agreement(expected, actual, false); found.wrong > 0) {
       return mismatch_of("result " + std::to_string(i), expected, actual, found);

@@ -135,7 +135,9 @@ std::optional<std::string> Optimizer::reason_to_decline(const Source& source,
   if (builtin_ || diagnostic.empty() || !detail.starts_with(refusal)) return std::nullopt;
   const std::string reason = "the optimizer declines it: " + diagnostic;
   // Any conversion says this of an operator for which it has no rule.
-  if (diagnostic.starts_with("failed to legalize")) return reason;
+  if (diagnostic.starts_with("failed to legalize operation")) return reason;
+  // But this, where its own rules have left types that do not fit.
+  if (diagnostic.starts_with("failed to legalize unresolved")) return std::nullopt;
   if (!without_passes() || command_.find_first_of("|;&#\n") != std::string::npos)
     return std::nullopt;
   const OptimizerRun unverified = run_command(command_ + " --verify-each=false", source, timeout_);

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "properties/diff/severity.h"
+#include "properties/verify/bound_results.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/respelling.h"
-#include "reference/interpreter/interpreter.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -15,16 +15,6 @@ constexpr Int most_instances = 4;
 constexpr Int most_rounds = 12;
 /// In units of `Graph::work`, about a second.
 constexpr double work_budget = 0x1p26;
-
-std::vector<BoundInterpreter::Shared> results_of(const Graph& graph, const Numerics& numerics,
-                                                 const std::vector<Tensor>& inputs) {
-  std::vector<BoundInterpreter::Shared> arguments;
-  arguments.reserve(inputs.size());
-  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
-  BoundInterpreter interpreter(graph, numerics, arguments);
-  interpreter.finish();
-  return interpreter.read(graph.body.results);
-}
 
 /// Of all that `rewritten` allows, what is nearest to `source`. So rounding counts as no error.
 Tensor at_its_best(BoundTensor rewritten, const BoundTensor& source) {
@@ -69,9 +59,9 @@ void weigh(const Graph& source, const Pair<Graph>& rewritten, const CompareOptio
   for (const ValueFamily family : options.values.empty() ? every<ValueFamily>() : options.values) {
     for (Int round = 0; round < rounds; ++round) {
       const std::vector<Tensor> inputs = drawer.draw(family, round);
-      const auto expected = results_of(source, numerics, inputs);
-      const auto base = results_of(rewritten.base, numerics, inputs);
-      const auto head = results_of(rewritten.head, numerics, inputs);
+      const auto expected = bound_results(source, numerics, inputs);
+      const auto base = bound_results(rewritten.base, numerics, inputs);
+      const auto head = bound_results(rewritten.head, numerics, inputs);
       for (std::size_t i = 0; i < expected.size(); ++i) {
         BoundTensor bounds = *expected[i];
         for (Int k = 0; k < bounds.size() && options.assume_finite; ++k) {
