@@ -1,3 +1,5 @@
+#include <mlir/IR/TypeUtilities.h>
+
 #include <algorithm>
 
 #include "ir/import.h"
@@ -46,8 +48,11 @@ void set_results(mlir::Operation* function, mlir::ValueRange values) {
 void return_unused_values(const Function& before, const Function& after) {
   const std::optional<Leftovers> own = leftovers_of(before.op_);
   const std::optional<Leftovers> other = own ? leftovers_of(after.op_) : std::nullopt;
-  if (!other || own->values.size() != other->values.size() ||
-      own->operators.size() != other->operators.size()) {
+  const auto element = [](mlir::Value value) {
+    return type_text(mlir::getElementTypeOrSelf(value));
+  };
+  if (!other || own->operators.size() != other->operators.size() ||
+      !std::ranges::equal(own->values, other->values, {}, element, element)) {
     return;
   }
   // Values are paired by their order, which a rewrite is free to change.

@@ -133,7 +133,7 @@ std::optional<std::string> Optimizer::reason_to_decline(const Source& source,
                                                         const std::string& detail) const {
   const std::string diagnostic = diagnostic_in(detail);
   if (builtin_ || diagnostic.empty() || !detail.starts_with(refusal)) return std::nullopt;
-  const std::string reason = "the optimizer declines it: " + diagnostic;
+  std::string reason = "the optimizer declines it: " + diagnostic;
   // Any conversion says this of an operator for which it has no rule.
   if (diagnostic.starts_with("failed to legalize operation")) return reason;
   // But this, where its own rules have left types that do not fit.

@@ -61,11 +61,11 @@ TEST_F(Commands, InputThatAddsNothingIsNamedBesideOtherInput) {
       {"good --impl 'all,!turbo'", "'!turbo' fits no implementation"},
       {"good --op eltwise,pool", "--op pool selects none"},
       {"good --dtype f32,bf16", "--dtype bf16 selects none"}};
-  for (const std::string command : {"check --backend reference good ",
-                                    "diff --base reference --head reference --speed-time 0 good ",
-                                    "fuzz --backend reference --cases 3 --near good --near "}) {
+  for (const char* command : {"check --backend reference good ",
+                              "diff --base reference --head reference --speed-time 0 good ",
+                              "fuzz --backend reference --cases 3 --near good --near "}) {
     for (const auto& [arguments, message] : idle) {
-      const Ran ran = run("tensorcheck " + command + arguments);
+      const Ran ran = run(std::string("tensorcheck ") + command + arguments);
       EXPECT_EQ(ran.status, 2) << command << arguments;
       EXPECT_THAT(ran.output, HasSubstr(message));
     }

@@ -109,9 +109,14 @@ TEST_F(Log, NamesThePlaceWhereItsEncodingChanges) {
     little += {c, '\0'};
     big += {'\0', c};
   }
-  for (const std::string& joined :
-       {line + little, line + "\xFF\xFE" + little, line + big, "\xFF\xFE" + little + line + line,
-        "\xFF\xFE" + little + " " + line, "\xFE\xFF" + big + line, "\xFE\xFF" + big + " " + line}) {
+  const std::vector<std::string> files{line + little,
+                                       line + "\xFF\xFE" + little,
+                                       line + big,
+                                       "\xFF\xFE" + little + line + line,
+                                       "\xFF\xFE" + little + " " + line,
+                                       "\xFE\xFF" + big + line,
+                                       "\xFE\xFF" + big + " " + line};
+  for (const std::string& joined : files) {
     EXPECT_EQ(read(joined).size(), 1);
     EXPECT_THAT(result.input_errors, ElementsAre(testing::ContainsRegex("log:2:1: .*encoding")));
   }

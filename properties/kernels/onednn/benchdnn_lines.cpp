@@ -10,29 +10,30 @@ namespace {
 
 using Kind = Word::Kind;
 
+constexpr std::size_t npos = std::string_view::npos;
 constexpr Int most_words = 10'000;
 
 /// Spares most other output from being split into words.
 bool may_be_a_statement(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(" \t");
-  return first != std::string_view::npos && line.find("__REPRO:") == std::string_view::npos &&
-         (std::string_view("-gmi0123456789").find(line[first]) != std::string_view::npos ||
-          line.find("benchdnn") != std::string_view::npos);
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  const std::string_view first = line.substr(0, line.find(' '));
+  const bool has_sizes =
+      first.find_first_of("0123456789") <= 2 && first.find_first_of("xc") != npos;
+  return (first.starts_with("--") || has_sizes || first.find("benchdnn") != npos) &&
+         line.find("__REPRO:") == npos;
 }
 
 /// Sizes such as "224x224" are common in any output, so they count only where `expected`.
 bool is_descriptor(const Word& word, bool expected) {
   const std::string sizes = word.text.substr(0, word.text.find('n'));
   if (matches("g[0-9]*ic[0-9]*|mb[0-9]*ic[0-9]*|ic[0-9]*[io][cdhw][0-9]*", sizes)) return true;
-  return word.kind == Kind::problem &&
-         sizes.find_first_not_of("0123456789x:_") == std::string::npos &&
+  return word.kind == Kind::problem && sizes.find_first_not_of("0123456789x:_") == npos &&
          matches(expected ? "[1-9]*x[0-9]*" : "[1-9]*x[0-9]*:[1-9]*x[0-9]*", sizes);
 }
 
 /// A script's own "--batch=32" names no file.
 bool is_inclusion(const Word& word) {
-  return word.kind == Kind::batch &&
-         word.value().find_first_not_of("0123456789") != std::string::npos;
+  return word.kind == Kind::batch && word.value().find_first_not_of("0123456789") != npos;
 }
 
 bool is_setting(const Word& word) { return word.kind == Kind::option || word.kind == Kind::reset; }
