@@ -9,7 +9,7 @@
 #include "properties/campaign/known_faults.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/generators/variants.h"
-#include "properties/kernels/near_sizes.h"
+#include "properties/kernels/free_sizes.h"
 #include "properties/kernels/shrinker.h"
 
 namespace tensorcheck {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "ir/dataflow.h"
 #include "properties/verify/agreement.h"
+#include "properties/verify/bound_results.h"
 #include "properties/verify/inputs.h"
+#include "properties/verify/respelling.h"
 #include "properties/workers/executor.h"
 #include "reference/interpreter/executors.h"
-#include "reference/interpreter/interpreter.h"
 
 namespace tensorcheck::rewrites {
 namespace {
@@ -20,20 +20,25 @@ constexpr Numerics backend_numerics{.subnormals = Subnormals::unspecified, .non_
 /// The first result of `graph` on the backend that lies outside the reference's bound.
 std::optional<Mismatch> mismatch_on(Executor& executor, const Graph& graph,
                                     const std::vector<Tensor>& inputs) {
-  std::vector<BoundInterpreter::Shared> arguments;
-  arguments.reserve(inputs.size());
-  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
-  BoundInterpreter bounds(graph, backend_numerics, arguments);
-  bounds.finish();
+  const auto bounds = bound_results(graph, backend_numerics, inputs);
   const std::vector<Tensor> results = execute(graph, executor, inputs);
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const BoundTensor& expected = *bounds[graph.body.results[i]];
+    const BoundTensor& expected = *bounds[i];
     const BoundTensor actual(results[i]);
     if (const Agreement found = agreement(expected, actual, false); found.wrong > 0) {
       return mismatch_of("result " + std::to_string(i), expected, actual, found);
     }
   }
   return std::nullopt;
+}
+
+FunctionOutcome failed_run(const Optimizer& optimizer, const Source& source,
+                           const Function& function, const OptimizerRun& run) {
+  const std::optional<std::string> reason = run.failure == Verdict::invalid
+                                                ? optimizer.reason_to_decline(source, run.detail)
+                                                : std::nullopt;
+  if (reason) return {.status = Status::unsupported, .reason = *reason};
+  return failure(function, *run.failure, run.detail);
 }
 
 }  // namespace
@@ -97,7 +102,7 @@ std::vector<RewriteTrial> RewriteRunner::run(std::span<const RewriteCase> cases,
   OptimizerRun run = optimizer_->run(source);
   std::optional<Module> after;
   try {
-    if (!run.failure) after.emplace(Source{run.text, "after.mlir"});
+    if (!run.failure) after.emplace(Source{run.text, "after.mlir"}, Unread::foreign);
   } catch (const InputError& error) {
     run.failure = Verdict::invalid;
     run.detail = std::string("it wrote what does not parse\n") + error.what();
@@ -119,12 +124,11 @@ std::vector<RewriteTrial> RewriteRunner::run(std::span<const RewriteCase> cases,
   const std::vector<Function> sources = functions_of(before);
   const std::vector<Function> rewritten = after ? functions_of(*after) : std::vector<Function>();
   const std::vector<const Function*> others = counterparts(sources, rewritten);
-  DataflowHasher hasher;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    trials.push_back({run.failure ? failure(sources[i], *run.failure, run.detail)
+    trials.push_back({run.failure ? failed_run(*optimizer_, source, sources[i], run)
                                   : judge(cases[i], sources[i], others[i]),
                       sources[i].operators(),
-                      others[i] != nullptr && hasher.hash(sources[i]) != hasher.hash(*others[i]),
+                      others[i] != nullptr && is_changed(sources[i], *others[i]),
                       cases.size() == 1 ? run.text : ""});
   }
   return trials;
