@@ -16,7 +16,7 @@ inline constexpr int known_faults_format = 2;
 /// `case_file`, `reason` and `outcome` are shell-style patterns, with '|' between alternatives.
 ///
 /// They only say which failures it may be. It excuses one on evidence: see kernels/evidence.h,
-/// programs/controls.h and verify/evidence.h.
+/// programs/controls.h and verify/fault_evidence.h.
 struct KnownFault {
   std::string id;
   std::string subject;  ///< The backend or optimizer, such as "onednn".

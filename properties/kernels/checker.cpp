@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "properties/campaign/ordered_run.h"
 #include "properties/campaign/spare_cores.h"
 #include "properties/kernels/oracle.h"
 #include "support/text.h"
@@ -87,6 +88,7 @@ void Checker::run_earlier_cases(const KernelCase& test) {
   if (!test.earlier.empty() || (own.history && own.history->length >= longest_history))
     own.worker.stop();
   for (const KernelCase& earlier : test.earlier) {
+    if (interrupted()) return;
     own.record(earlier);
     try {
       own.worker.run(earlier.problem, earlier.execution, earlier.inputs(), time_limit(earlier),
@@ -131,16 +133,19 @@ Outcome Checker::run_and_judge(const KernelCase& test, double patience, bool obs
     const Numerics numerics = run.numerics ? allowing(*run.numerics) : numerics_for(test.problem);
     if (!oracle || oracle->numerics() != numerics)
       oracle.emplace(test, inputs, numerics, drawn.surveys);
+    std::optional<Objection> objection;
+    const auto refused = std::ranges::find_if(run.outputs, [&](const std::vector<Tensor>& outputs) {
+      objection = oracle->judge(outputs);
+      return objection.has_value();
+    });
     if (observes) {
-      outcome.observations.push_back(
-          {run.implementation, run.outputs[0], oracle->errors(run.outputs[0])});
+      const std::vector<Tensor>& telling = objection ? *refused : run.outputs[0];
+      outcome.observations.push_back({run.implementation, telling, oracle->errors(telling)});
     }
-    for (const std::vector<Tensor>& outputs : run.outputs) {
-      if (const auto objection = oracle->judge(outputs)) {
-        outcome.failures.push_back(
-            {Verdict::wrong, run.implementation, objection->detail, objection->mismatch, history});
-        return;
-      }
+    if (objection) {
+      outcome.failures.push_back(
+          {Verdict::wrong, run.implementation, objection->detail, objection->mismatch, history});
+      return;
     }
     if (!oracle->informative()) {
       outcome.reason = "the bounds would accept anything";

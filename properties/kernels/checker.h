@@ -30,7 +30,8 @@ struct Failure {
 /// What one implementation wrote, and how close that is to the reference.
 struct Observation {
   std::string implementation;
-  std::vector<Tensor> outputs;  ///< Follows `Problem::arguments()`.
+  /// Of the first call that is wrong, or else of the first. Follows `Problem::arguments()`.
+  std::vector<Tensor> outputs;
   ErrorDistribution errors;     ///< Of the elements whose bound is finite and not exact.
 };
 

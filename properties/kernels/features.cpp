@@ -41,6 +41,7 @@ class Features {
     if (rank(result()) > 2)
       add_value("plane:dst", element_count(dims(result(), 2, rank(result()))));
     add_size("terms", problem_.terms());
+    add_calls(test);
     add_tensors();
     std::visit([&](const auto& op) { add_operator(op); }, problem_.op);
     for (const PostOp& step : problem_.post_ops)
@@ -69,6 +70,13 @@ class Features {
   void add_choice(const std::string& key, Enum choice) {
     add_value(key, name(choice));
     add_if(choice != Enum{}, key + ":" + name(choice));
+  }
+
+  void add_calls(const KernelCase& test) {
+    add_if(!test.earlier.empty(), "after_other_cases");
+    add_if(test.execution.calls.size() > 1, "repeated");
+    for (const PlannedCall& call : test.execution.calls)
+      add_if(call.addresses != Addresses(), "placed");
   }
 
   void add_tensors() {
@@ -287,7 +295,8 @@ bool has_same_cause(const Finding& failure, const Finding& group) {
   const std::set<std::string> odd = odd_layouts(group.features);
   if (!odd.empty()) return std::ranges::includes(odd_layouts(failure.features), odd);
   return std::ranges::all_of(group.features, [&](const std::string& feature) {
-    return feature.find('=') != std::string::npos ||
+    // A failure has its earlier cases attached only when it is shrunk.
+    return feature.find('=') != std::string::npos || feature == "after_other_cases" ||
            std::ranges::binary_search(failure.features, feature);
   });
 }

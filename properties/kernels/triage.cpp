@@ -38,8 +38,9 @@ void count_implementations(const Outcome& outcome, Coverage& coverage) {
 }
 
 KernelCase only_on(KernelCase test, const std::string& implementation) {
-  if (test.execution.implementation == "all" && implementation != dispatch_stage)
-    test.execution.implementation = implementation_stem(implementation);
+  std::string& selection = test.execution.implementation;
+  if (split(selection, ',')[0] == "all" && implementation != dispatch_stage)
+    selection.replace(0, selection.find(','), implementation_stem(implementation));
   return test;
 }
 
@@ -108,10 +109,10 @@ Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const
   const Finding facts = facts_of(witness);
   const KernelCase pinned = only_on(witness.test, facts.implementation);
   Witness again{witness.test, witness.failure, 0, 0, witness.fault};
-  checker.restart(pinned);
   const auto start = Clock::now();
   for (; again.reruns < times && !interrupted() && Clock::now() - start < rerun_time;
        ++again.reruns) {
+    checker.restart(pinned);
     const Outcome outcome = checker.attempt(pinned);
     if (like(facts, pinned, outcome) != nullptr) ++again.reproduced;
     if (outcome.hangs()) times = 1;
@@ -119,15 +120,51 @@ Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const
   return again;
 }
 
-Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds limit,
+Witness Triage::self_contained(const Witness& witness, Checker& checker) const {
+  const Witness alone = rerun(witness, reruns_before_shrinking, checker);
+  if (alone.reproduced > 0 || !witness.failure.history) return alone;
+  std::vector<KernelCase> history;
+  for (const History* step = witness.failure.history.get(); step != nullptr;
+       step = step->before.get())
+    history.push_back(step->latest);
+  std::ranges::reverse(history);
+  // The whole history may take long, and the last case with the first mostly does.
+  std::vector<std::vector<KernelCase>> parts{history};
+  if (history.size() > 2) parts.insert(parts.begin(), {history.front(), history.back()});
+  for (std::vector<KernelCase>& part : parts) {
+    Witness later = witness;
+    later.test.earlier = std::move(part);
+    // A race would not fail twice running.
+    if (rerun(later, 1, checker).steady() && (later = rerun(later, 1, checker)).reproduced > 0)
+      return later;
+  }
+  return alone;
+}
+
+Witness Triage::shrunk(const Witness& found, Checker& checker, Seconds limit,
                        const Constraint& keeps) const {
+  const Witness start =
+      found.failure.verdict == Verdict::hang ? Witness{found.test, found.failure, 0, 0, found.fault}
+                                             : self_contained(found, checker);
+  Witness best = shrunk_in(Process::shared, start, checker, limit, keeps);
+  // A candidate may have failed only through what the ones before it had left behind.
+  if (start.steady() && !best.steady() && best.test != start.test)
+    best = shrunk_in(Process::fresh, start, checker, limit, keeps);
+  return best.reproduced == 0 && best.reruns > 0 && best.test != start.test
+             ? rerun(start, final_reruns, checker)
+             : best;
+}
+
+Witness Triage::shrunk_in(Process process, const Witness& witness, Checker& checker, Seconds limit,
+                          const Constraint& keeps) const {
   const Finding facts = facts_of(witness);
   const bool hangs = facts.verdict == Verdict::hang;
-  const bool steady = hangs || rerun(witness, reruns_before_shrinking, checker).steady();
+  const bool steady = witness.steady();
   const double patience =
       hangs ? std::min(1.0, hang_share * options_.shrink_time / options_.timeout) : 0.25;
   Witness best = witness;
   const auto fails_once = [&](const KernelCase& test) -> std::optional<Failure> {
+    if (process == Process::fresh) checker.restart(test);
     const Outcome outcome = checker.attempt(only_on(test, facts.implementation), patience);
     const Failure* const failure = like(facts, test, outcome);
     return failure != nullptr ? std::optional(*failure) : std::nullopt;
@@ -148,10 +185,7 @@ Witness Triage::shrunk(const Witness& witness, Checker& checker, Seconds limit,
   const auto deadline = Clock::now() + limit;
   shrink(best.test, simpler_cases, fails, limit);
   if (steady && !hangs) shrink(best.test, thoroughly_simpler_cases, fails, deadline - Clock::now());
-  best = rerun(best, final_reruns, checker);
-  return best.reproduced == 0 && best.reruns > 0 && best.test != witness.test
-             ? rerun(witness, final_reruns, checker)
-             : best;
+  return rerun(best, final_reruns, checker);
 }
 
 Finding Triage::reported(const Witness& witness, Checker& checker) const {

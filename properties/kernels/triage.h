@@ -61,14 +61,21 @@ class Triage {
   const Failure* like(const Finding& facts, const KernelCase& test, const Outcome& outcome) const;
   /// The saved case of a known fault, if it can run here and still shows that fault.
   std::optional<Witness> replay(const KnownFault& fault, Checker& checker);
-  Witness shrunk(const Witness& witness, Checker& checker, Seconds limit,
+  Witness shrunk(const Witness& found, Checker& checker, Seconds limit,
                  const Constraint& keeps = {}) const;
   /// A group without cases yet, shown by `smallest`, whose files this writes.
   Finding new_group(const Witness& smallest, const Witness& first, Checker& checker) const;
 
  private:
   Finding* group_of(const Finding& facts);
+  /// Each time in a fresh process, as its replay will be.
   Witness rerun(const Witness& witness, Int times, Checker& checker) const;
+  /// Rerun, and with the cases before it in its process if it fails only after those.
+  Witness self_contained(const Witness& witness, Checker& checker) const;
+  /// Where the candidates run.
+  enum class Process { shared, fresh };
+  Witness shrunk_in(Process process, const Witness& witness, Checker& checker, Seconds limit,
+                    const Constraint& keeps) const;
   /// Its group, which is made if there is none.
   Finding& group_for(const Witness& witness, Checker& checker);
   Finding reported(const Witness& witness, Checker& checker) const;

@@ -12,7 +12,7 @@
 #include "properties/programs/features.h"
 #include "properties/programs/printer.h"
 #include "properties/programs/shrinker.h"
-#include "properties/verify/evidence.h"
+#include "properties/verify/fault_evidence.h"
 #include "properties/verify/inputs.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -10,7 +10,7 @@
 #include "properties/campaign/journal.h"
 #include "properties/campaign/shrink.h"
 #include "properties/rewrites/trial.h"
-#include "properties/verify/evidence.h"
+#include "properties/verify/fault_evidence.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/text.h"

@@ -8,7 +8,7 @@
 #include "ir/unread.h"
 #include "properties/campaign/ordered_run.h"
 #include "properties/verify/compare.h"
-#include "properties/verify/evidence.h"
+#include "properties/verify/fault_evidence.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/optimizer.h"

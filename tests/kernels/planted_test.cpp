@@ -138,9 +138,13 @@ TEST_F(PlantedFault, OnlyWithManyThreads) {
 }
 
 TEST_F(PlantedFault, AFlakyOneGetsItsRate) {
-  const Finding finding = fuzz("every_other_call", "prelu", 2).findings.at(0);
+  Launch launch = backend("every_other_process");
+  launch.environment["PLANTED_MARK"] = folder / "mark";
+  options.ops = {"prelu"};
+  options.schedule.cases = 1;
+  const Finding finding = fuzz_kernels(launch, options, {}).findings.at(0);
   EXPECT_TRUE(finding.flaky());
-  EXPECT_EQ(finding.reproduced, finding.reruns / 2);
+  EXPECT_THAT(finding.reproduced, testing::AnyOf(finding.reruns / 2, (finding.reruns + 1) / 2));
   EXPECT_EQ(finding.output_elements, 1);
 }
 

@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include <bit>
-#include <cfenv>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <thread>
 
@@ -45,6 +46,9 @@ void drop_low_bits(Tensor& tensor) {
                       std::bit_cast<std::uint32_t>(static_cast<float>(tensor.at(i))) & ~0xFFU));
   }
 }
+
+/// Makes the file or removes it, and says whether it is there now.
+bool toggle(const char* file) { return !std::filesystem::remove(file) && std::ofstream(file); }
 
 using Fault = void (*)(const Call&);
 
@@ -112,11 +116,10 @@ Fault fault_named(const std::string& name) {
        [](const Call& call) {
          if (call.threads >= 3) call.edit_result(spoil_last);
        }},
-      {"leaves_rounding_upward", [](const Call&) { std::fesetround(FE_UPWARD); }},
-      {"every_other_call",
+      {"every_other_process",
        [](const Call& call) {
-         static int calls = 0;
-         if (++calls % 2 == 0) call.edit_result(spoil_last);
+         static const bool faulty = toggle(std::getenv("PLANTED_MARK"));
+         if (faulty) call.edit_result(spoil_last);
        }},
   };
   return faults.at(name);

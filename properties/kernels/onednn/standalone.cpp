@@ -48,6 +48,23 @@ std::string string_literal(std::string text) {
   return '"' + text + '"';
 }
 
+/// Each call of the program has buffers of its own, so it would pass where the fault needs what an
+/// earlier call has left in them.
+std::string addresses_text(const KernelCase& test) {
+  const std::vector<PlannedCall> calls = test.execution.planned_calls();
+  if (!test.earlier.empty() || !std::ranges::all_of(calls, &PlannedCall::judged) ||
+      std::ranges::adjacent_find(calls, {}, &PlannedCall::addresses) != calls.end()) {
+    throw Unsupported("it may need earlier calls");
+  }
+  std::vector<std::string> texts;
+  texts.reserve(calls.size());
+  for (const PlannedCall& call : calls) {
+    texts.push_back(fmt::format("{{Flush::{}, {{{}}}}}", name(call.addresses.flush),
+                                fmt::join(call.addresses.offsets, ", ")));
+  }
+  return join(texts, ", ");
+}
+
 class Program {
  public:
   Program(const KernelCase& test, int major_version)
@@ -72,7 +89,12 @@ class Program {
     line("do {{");
     indent_ += "  ";
     line("if (!is_wanted(pd.impl_info_str())) continue;");
+    line("for (const Addresses &call : std::vector<Addresses>{{{}}}) {{", addresses_text(test_));
+    indent_ += "  ";
+    line("addresses = call;");
     run(expected);
+    indent_.resize(indent_.size() - 2);
+    line("}}");
     indent_.resize(indent_.size() - 2);
     line("}} while ({});", iterable ? "pd.next_impl()" : "false");
     line("return finish();");

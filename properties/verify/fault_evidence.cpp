@@ -1,4 +1,4 @@
-#include "properties/verify/evidence.h"
+#include "properties/verify/fault_evidence.h"
 
 #include <algorithm>
 #include <utility>
