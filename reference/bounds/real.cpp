@@ -59,6 +59,16 @@ Bound unrounded_product(const Bound& a, const Bound& b) {
   return result;
 }
 
+Bound fusable_product(const Bound& a, const Bound& b) {
+  Bound product = unrounded_product(a, b);
+  if (a.finite() && b.finite() && !product.finite()) {
+    constexpr double largest = std::numeric_limits<double>::max();
+    product.include(std::clamp(product.low, -largest, largest));
+    product.include(std::clamp(product.high, -largest, largest));
+  }
+  return product;
+}
+
 Real operator-(const Real& x) {
   Bound result = x.bound();
   result.value = -x.bound().value;
@@ -100,6 +110,15 @@ Real operator/(const Real& a, const Real& b) {
   const bool exact =
       ratio.low == ratio.high && std::fma(ratio.low, divisor.low, -dividend.low) == 0;
   return a.with(a.arithmetic().rounded(ratio, exact));
+}
+
+Real multiply_add(const Real& a, const Real& b, const Real& c) {
+  const Real product = a * b;
+  const Real unfused = product + c;
+  // The two roundings cover the one of a fused form, unless the first of them overflows.
+  if (product.bound().finite()) return unfused;
+  const Bound fused = unrounded_sum(fusable_product(a.bound(), b.bound()), c.bound());
+  return a.with(hull(unfused.bound(), a.arithmetic().rounded(fused)));
 }
 
 Real quotient(const Real& a, const Real& b) {

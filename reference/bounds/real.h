@@ -27,12 +27,17 @@ class Real {
 /// These two do not round.
 Bound unrounded_sum(const Bound& a, const Bound& b);
 Bound unrounded_product(const Bound& a, const Bound& b);
+/// The product as a term of a sum. Where f64 cannot hold it, a fused multiply-add still takes it
+/// for the finite number that it is.
+Bound fusable_product(const Bound& a, const Bound& b);
 
 Real operator-(const Real& x);
 Real operator+(const Real& a, const Real& b);
 Real operator-(const Real& a, const Real& b);
 Real operator*(const Real& a, const Real& b);
 Real operator/(const Real& a, const Real& b);
+/// a * b + c, fused or not.
+Real multiply_add(const Real& a, const Real& b, const Real& c);
 /// a / b, or a times the reciprocal of b.
 Real quotient(const Real& a, const Real& b);
 

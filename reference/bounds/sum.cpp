@@ -55,7 +55,7 @@ void Sum::add_with_care(const Factor& a, Int i, const Factor& b, Int j) {
   const Bound& x = (*a.tensor_)[i];
   const Bound& y = (*b.tensor_)[j];
   if (!arithmetic_->is_integer()) {
-    add_real(unrounded_product(x, y));
+    add_real(fusable_product(x, y));
     // f64 may have rounded the product onto a coarser grid than its true one.
     grid_ = std::min(grid_, a.grid_ * b.grid_);
     return;
@@ -75,9 +75,10 @@ void Sum::add_real(const Bound& term) {
     special_.nan = special_.nan || term.nan;
     if (!std::isfinite(term.value)) special_.value += term.value;
   } else {
-    special_ = unrounded_sum(special_, term);
     // It may be finite after all, and then it is rounded with the others.
-    if (term.low < term.high) special_ = hull(special_, {.low = -infinity, .high = infinity});
+    const bool may_be_finite = term.low < term.high;
+    special_ = unrounded_sum(
+        special_, may_be_finite ? hull(term, {.low = -infinity, .high = infinity}) : term);
   }
 }
 

@@ -39,7 +39,7 @@ void compute(const WeightedSum& op, const Operands& in, const Arithmetic& arithm
       // A fused product does not overflow by itself. The sum allows for one that does, since it
       // allows the overflow of its terms of one sign.
       if (x.bound().finite() && !term.finite())
-        term = unrounded_product(x.constant(op.weights[k]).bound(), x.bound());
+        term = fusable_product(x.constant(op.weights[k]).bound(), x.bound());
       sum.add(term, arithmetic.type());
     }
     y[i] = sum.total();

@@ -88,7 +88,7 @@ Real formula(const Unary& op, const Real& x) {
     case F::square: return square(x);
     case F::abs: return abs(x);
     case F::sqrt: return sqrt(x);
-    case F::linear: return b + a * x;
+    case F::linear: return multiply_add(x.constant(a), x, x.constant(b));
     case F::soft_relu: return soft_relu(x, a);
     case F::sigmoid: return sigmoid(x);
     case F::exp: return exp(x);

@@ -77,7 +77,7 @@ std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape
 Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation, const Real& scale,
                  const Real& shift) {
   const Real gain = inverse_deviation * scale;
-  const Bound y = ((x - mean) * gain + shift).bound();
+  const Bound y = multiply_add(x - mean, gain, shift).bound();
   // A zero deviation times a gain that has overflowed is NaN in this order alone.
   if (!y.has_numbers()) return hull(y, ((x - mean) * inverse_deviation * scale + shift).bound());
   // Many kernels fold this into x * gain + (shift - mean * gain). Its two products and its
