@@ -46,6 +46,8 @@ struct CampaignOptions {
   Destination destination;
   Reading reading;
   std::vector<std::string> near;  ///< Files around whose problems the cases are drawn.
+  /// The type that the optimizer is meant to narrow or quantize to.
+  std::optional<DType> narrows_to;
 };
 
 }  // namespace tensorcheck
