@@ -67,6 +67,9 @@ void CampaignFlags::declare(CLI::App& command) {
   command.add_option("--jobs,-j", jobs_, "Cases at a time (default: the number of cores)");
   add_list(command, "--values", values_, "exact, real or special (default: all three)");
   command.add_flag("--assume-finite", assume_finite_, "No NaN, infinity or overflow");
+  command.add_option(
+      "--narrows-to", narrows_to_,
+      "The optimizer is meant to narrow or quantize to this type, such as bf16 or i8");
   command.add_flag("--strict", strict_, "Known faults fail the run too");
   command.add_option("--timeout", timeout_,
                      "A longer call is a hang (default 5s for a kernel, 20s for an optimizer)");
@@ -115,6 +118,8 @@ CampaignOptions CampaignFlags::options() const {
     options.dtypes.push_back(parse_flag("--dtype", word, parse_dtype));
   for (const std::string& word : values_)
     options.values.push_back(parse_flag("--values", word, parse_named<ValueFamily>));
+  if (!narrows_to_.empty())
+    options.narrows_to = parse_flag("--narrows-to", narrows_to_, parse_dtype);
   if (!timeout_.empty()) options.timeout = parse_flag("--timeout", timeout_, parse_duration);
   if (!shrink_time_.empty())
     options.shrink_time = parse_flag("--shrink-time", shrink_time_, parse_duration);

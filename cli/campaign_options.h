@@ -15,8 +15,8 @@ class Journal;
 /// The flags that `fuzz`, `check` and `verify` share, as they were typed.
 class CampaignFlags {
  public:
-  /// --seed --jobs --values --assume-finite --strict --timeout --shrink-time --known-faults
-  /// --no-known-faults, and the `ReportFlags`. The flags must outlive the command.
+  /// --seed --jobs --values --assume-finite --narrows-to --strict --timeout --shrink-time
+  /// --known-faults --no-known-faults, and the `ReportFlags`. The flags must outlive the command.
   void declare(CLI::App& command);
   /// --cases --time --shard --resume --op --dtype --benchdnn --max-problems
   void declare_drawing(CLI::App& command);
@@ -38,6 +38,7 @@ class CampaignFlags {
   std::string shard_ = "0/1";
   std::string timeout_;
   std::string shrink_time_;
+  std::string narrows_to_;
   std::vector<std::string> ops_;
   std::vector<std::string> dtypes_;
   std::vector<std::string> values_;

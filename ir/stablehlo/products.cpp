@@ -1,15 +1,32 @@
 #include <algorithm>
+#include <cmath>
 
 #include "ir/stablehlo/dimensions.h"
+#include "ir/stablehlo/dot_precision.h"
 #include "ir/stablehlo/lowering.h"
 
 namespace tensorcheck::stablehlo {
 namespace {
 
+DotPrecision precision_of(const OperationSite& site) {
+  const DType type = site.result_type();
+  return is_float(type) ? dot_precision(site.op, type) : DotPrecision();
+}
+
 /// Products are taken in the result's type. A sum of booleans is "any", so it is counted.
 ValueId factor(const OperationSite& site, std::size_t operand) {
+  GraphBuilder& builder = site.builder;
   const DType type = site.result_type();
-  return site.builder.cast(site.operands[operand], type == DType::boolean ? DType::s32 : type);
+  const ValueId value =
+      builder.cast(site.operands[operand], type == DType::boolean ? DType::s32 : type);
+  const DotPrecision precision = precision_of(site);
+  const std::optional<int> bits = operand == 0 ? precision.lhs_bits : precision.rhs_bits;
+  const DType stored = site.dtype(operand);
+  if (!bits || (is_float(stored) && *bits >= float_format(stored).precision)) return value;
+  // The bound allows the rounding and does not demand it, so that a finer algorithm is sound.
+  const ValueId coarse = builder.apply(Cast{}, {value});
+  builder.graph().body.nodes.back().slack = Slack{.relative = std::ldexp(1.0, -*bits)};
+  return coarse;
 }
 
 Results product(const OperationSite& site, const DotSide& left, const DotSide& right) {
@@ -33,9 +50,10 @@ Results product(const OperationSite& site, const DotSide& left, const DotSide& r
         joined(stack,
                {element_count(sizes_at(shape, down)), element_count(sizes_at(shape, across))}));
   };
-  const ValueId y =
-      builder.apply(MatMul{}, {matrices(0, left.batching, rows, left.contracting),
-                               matrices(1, right.batching, right.contracting, columns)});
+  const ValueId y = builder.apply(MatMul{},
+                                  {matrices(0, left.batching, rows, left.contracting),
+                                   matrices(1, right.batching, right.contracting, columns)},
+                                  std::nullopt, precision_of(site).accumulator);
   const Shape shape = joined(joined(batch, sizes_at(a, rows)), sizes_at(b, columns));
   return {builder.cast(builder.reshape(y, shape), site.result_type())};
 }
@@ -50,14 +68,17 @@ ValueId batch_groups_as_features(GraphBuilder& builder, ValueId x, Int groups) {
   return builder.reshape(transposed(builder, builder.reshape(x, parts), {1, 0, 2}), shape);
 }
 
-ValueId convolved(GraphBuilder& builder, const Conv& conv, ValueId x, ValueId w) {
+ValueId convolved(const OperationSite& site, const Conv& conv, ValueId x, ValueId w) {
+  GraphBuilder& builder = site.builder;
   const Shape input = builder.shape(x);
   const Shape kernel = builder.shape(w);
   Shape y{input[0], kernel[0]};
   for (Int d = 2; d < rank(input); ++d) {
     y.push_back(window_count(conv.window[d - 2], input[d], kernel[d]));
   }
-  if (element_count(y) > 0 && element_count(kernel) > 0) return builder.apply(conv, {x, w});
+  if (element_count(y) > 0 && element_count(kernel) > 0) {
+    return builder.apply(conv, {x, w}, std::nullopt, precision_of(site).accumulator);
+  }
   return broadcast(builder, builder.integer(builder.dtype(x), 0), {}, y);
 }
 
@@ -102,8 +123,7 @@ Results lower_convolution(const OperationSite& site) {
   other_axes(order.output, axes + 2);
   Axes back(order.output.size());
   for (Int d = 0; d < axes + 2; ++d) back[order.output[d]] = d;
-  return {
-      builder.cast(transposed(builder, convolved(builder, conv, x, w), back), site.result_type())};
+  return {builder.cast(transposed(builder, convolved(site, conv, x, w), back), site.result_type())};
 }
 
 Results lower_batch_norm_inference(const OperationSite& site) {

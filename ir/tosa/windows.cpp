@@ -44,12 +44,12 @@ Window window_of(const TosaSite& site, const Shape& kernel, bool dilated) {
   return window;
 }
 
-/// The accumulator, where it is wider than the result.
-std::optional<DType> wider_accumulator(const TosaSite& site) {
+/// The accumulator, where it is another float type than the result.
+std::optional<DType> own_accumulator(const TosaSite& site) {
   const DType result = site.result_type();
-  const bool wider = site.accumulator && is_float(*site.accumulator) && is_float(result) &&
-                     bit_width(*site.accumulator) > bit_width(result);
-  return wider ? site.accumulator : std::nullopt;
+  const bool other = site.accumulator && is_float(*site.accumulator) && is_float(result) &&
+                     *site.accumulator != result;
+  return other ? site.accumulator : std::nullopt;
 }
 
 /// Operand `index` of a dot product in the result's type, less its zero point.
@@ -85,7 +85,7 @@ Results convolve(const TosaSite& site, const Conv& conv, ValueId w) {
   GraphBuilder& builder = site.builder;
   const ValueId x = channels_first(builder, factor(site, 0, "input_zp", 3));
   const ValueId b = bias(site, builder.shape(w)[0]);
-  return {channels_last(builder, builder.apply(conv, {x, w, b}, {}, wider_accumulator(site)))};
+  return {channels_last(builder, builder.apply(conv, {x, w, b}, {}, own_accumulator(site)))};
 }
 
 Results dense_convolution(const TosaSite& site, Int axes) {
@@ -173,7 +173,7 @@ Results lower_avg_pool2d(const TosaSite& site) {
   ValueId value = builder.cast(site.operands[0], wide);
   value = site.offset(value, BinaryFunction::sub, site.zero_point("input_zp", 1, type, wide));
   value = channels_first(builder, value);
-  value = is_float(type) ? builder.apply(pool, {value}, {}, wider_accumulator(site))
+  value = is_float(type) ? builder.apply(pool, {value}, {}, own_accumulator(site))
                          : builder.apply(FixedPointAverage{pool.kernel, pool.window}, {value});
   value = channels_last(builder, value);
   value = site.offset(value, BinaryFunction::add, site.zero_point("output_zp", 2, type, wide));

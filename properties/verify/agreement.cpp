@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "properties/verify/nodes.h"
+
 namespace tensorcheck {
 namespace {
 
@@ -9,9 +11,31 @@ bool comparable(const Bound& a, const Bound& b, bool finite) {
   return !a.unpredictable && !b.unpredictable && (!finite || (a.finite() && b.finite()));
 }
 
+}  // namespace
+
 double width(const Bound& bound) { return bound.low < bound.high ? bound.high - bound.low : 0; }
 
-}  // namespace
+double scale_of(const BoundTensor& tensor) {
+  const DType type = tensor.type.dtype;
+  double scale = is_float(type) ? float_format(type).min_normal : 1;
+  for (const Bound& element : tensor.elements) {
+    if (!element.unpredictable && std::isfinite(element.value)) {
+      scale = std::max(scale, std::abs(element.value));
+    }
+  }
+  return scale;
+}
+
+Bound settled(const Bound& bound, DType type) {
+  if (bound.unpredictable) return bound;
+  return is_float(type) ? Bound::exactly(round_to(bound.value, type))
+                        : Bound::exactly_integer(bound.integer_in(type));
+}
+
+void keep_values(BoundTensor& tensor) {
+  const DType type = is_float(tensor.type.dtype) ? DType::f64 : tensor.type.dtype;
+  for (Bound& element : tensor.elements) element = settled(element, type);
+}
 
 void Agreement::add_wrong(Int element, Int elements) {
   if (wrong++ == 0) first_wrong = element;
@@ -30,12 +54,7 @@ bool contradicts(const Bound& source, const Bound& rewritten, DType type, bool f
 
 Agreement agreement(const BoundTensor& source, const BoundTensor& rewritten, bool finite) {
   const DType type = source.type.dtype;
-  double scale = is_float(type) ? float_format(type).min_normal : 1;
-  for (const Bound& element : source.elements) {
-    if (!element.unpredictable && std::isfinite(element.value)) {
-      scale = std::max(scale, std::abs(element.value));
-    }
-  }
+  const double scale = scale_of(source);
   Agreement result;
   for (Int i = 0; i < source.size(); ++i) {
     const Bound& a = source[i];
@@ -67,8 +86,9 @@ Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundT
           .map = map_errors(source.shape(), found.is_wrong)};
 }
 
-double largest_rounding_gap(DType type) {
-  return is_float(type) ? std::pow(float_format(type).unit_roundoff, 2.0 / 3) : 0;
+double largest_rounding_gap(DType type, DType coarsest) {
+  return is_float(type) ? std::pow(float_format(coarser(type, coarsest)).unit_roundoff, 2.0 / 3)
+                        : 0;
 }
 
 }  // namespace tensorcheck

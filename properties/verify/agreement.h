@@ -27,6 +27,15 @@ Agreement agreement(const BoundTensor& source, const BoundTensor& rewritten, boo
 /// Whether `Agreement::wrong` counts this element.
 bool contradicts(const Bound& source, const Bound& rewritten, DType type, bool finite);
 
+double width(const Bound& bound);
+/// The largest finite value that `tensor` predicts, and at least the smallest normal number.
+double scale_of(const BoundTensor& tensor);
+
+/// One result that `bound` allows: its value, rounded to `type`. An unpredictable one stays so.
+Bound settled(const Bound& bound, DType type);
+/// Leaves each predictable element only its value, as computed in f64.
+void keep_values(BoundTensor& tensor);
+
 /// The first wrong element, for a report.
 Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundTensor& rewritten,
                      const Agreement& found);
@@ -34,6 +43,7 @@ Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundT
 /// The gap that separates two different formulas from one formula with differently rounded
 /// constants. Values are computed in f64, so the second gives a few roundings u times the program's
 /// condition number; u^(2/3) leaves room for a condition number of 256 in f32.
-double largest_rounding_gap(DType type);
+/// The constants may have been rounded to `coarsest` in place of `type`.
+double largest_rounding_gap(DType type, DType coarsest = DType::f64);
 
 }  // namespace tensorcheck

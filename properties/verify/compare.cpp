@@ -6,19 +6,16 @@
 #include <deque>
 #include <map>
 
-#include "properties/verify/inputs.h"
-#include "properties/verify/judge.h"
+#include "folding/optimize.h"
+#include "properties/verify/examination.h"
+#include "properties/verify/interface.h"
 #include "properties/verify/quantization_loss.h"
-#include "properties/verify/shrink_inputs.h"
 #include "properties/verify/tensor_text.h"
 
 namespace tensorcheck {
 namespace {
 
-constexpr Int default_cases = 96;
 constexpr Int most_instances = 8;
-/// In units of `Graph::work`, about a second: for the default cases, and for shrinking.
-constexpr double work_budget = 0x1p27;
 
 FunctionOutcome not_judged(const Function& function, Status status, std::string reason) {
   return {.function = function.name(), .status = status, .reason = std::move(reason)};
@@ -35,10 +32,7 @@ std::string type_list(const std::vector<DeclaredType>& types) {
 class FunctionComparison {
  public:
   FunctionComparison(const Function& before, const Function& after, const CompareOptions& options)
-      : before_(&before),
-        after_(&after),
-        options_(&options),
-        families_(options.values.empty() ? every<ValueFamily>() : options.values) {}
+      : before_(&before), after_(&after), options_(&options) {}
 
   FunctionOutcome run() {
     const Signature signature = before_->signature();
@@ -46,9 +40,15 @@ class FunctionComparison {
         draw_instances(*before_, signature, options_->seed,
                        std::clamp<Int>(options_->cases.value_or(default_cases), 3, most_instances));
     const Signature other = after_->signature();
-    if (!std::ranges::equal(signature.arguments, other.arguments, {}, &DeclaredType::dtype,
-                            &DeclaredType::dtype) ||
+    const auto fits = [&](const DeclaredType& before, const DeclaredType& after) {
+      return may_stand_for(before.dtype, after.dtype, options_->narrows_to);
+    };
+    if (!std::ranges::equal(signature.arguments, other.arguments, fits) ||
         signature.results.size() != other.results.size()) {
+      for (const DeclaredType& type : other.arguments) {
+        if (std::ranges::count(signature.arguments, type.dtype, &DeclaredType::dtype) == 0)
+          narrowings_ = {type.dtype};
+      }
       return failure(*before_, Verdict::invalid,
                      fmt::format("its type changed from {} -> {} to {} -> {}",
                                  type_list(signature.arguments), type_list(signature.results),
@@ -56,7 +56,7 @@ class FunctionComparison {
     }
     dynamic_ = !std::ranges::all_of(signature.arguments, &DeclaredType::is_static);
     for (Graph& source : instances) {
-      if (auto failed = run_instance(source, cases_for(source, std::ssize(instances)))) {
+      if (auto failed = run_instance(source, std::ssize(instances))) {
         mark_extensions(*failed, source);
         return *failed;
       }
@@ -64,15 +64,10 @@ class FunctionComparison {
     return conclusion();
   }
 
- private:
-  Int cases_for(const Graph& source, Int instances) const {
-    if (source.body.arguments.empty()) return 1;
-    if (options_->cases) return (*options_->cases + instances - 1) / instances;
-    const auto affordable = static_cast<Int>(
-        std::min<double>(work_budget / std::max(source.work(), 1.0), default_cases));
-    return std::max(affordable / instances, std::ssize(families_));
-  }
+  /// What the rewrite may have been meant to narrow to, widest first.
+  const std::vector<DType>& narrowings() const { return narrowings_; }
 
+ private:
   /// A failure that the shapes of the arguments decide.
   FunctionOutcome shape_failure(const Graph& source, Verdict verdict, std::string detail) const {
     FunctionOutcome outcome = failure(*before_, verdict, std::move(detail));
@@ -83,7 +78,7 @@ class FunctionComparison {
     return outcome;
   }
 
-  std::optional<FunctionOutcome> run_instance(Graph& source, Int cases) {
+  std::optional<FunctionOutcome> run_instance(Graph& source, Int instances) {
     Graph rewritten;
     try {
       rewritten = after_->import(source.argument_shapes());
@@ -94,73 +89,31 @@ class FunctionComparison {
     } catch (const InputError& error) {
       return failure(*before_, Verdict::invalid, error.what());
     }
-    allow_quantization_loss(source, rewritten);
-    allow_quantization_loss(rewritten, source);
-    Numerics numerics = source.numerics.value_or(tosa_numerics);
-    numerics.non_finite = !options_->assume_finite;
-    const Judge judge(source, rewritten, numerics);
-    if (judge.changes_quantized_type()) {
+    if (changes_quantized_type(source, rewritten)) {
       return failure(*before_, Verdict::invalid,
                      "the quantized type of an argument or a result changed");
     }
-    if (doubt_.empty()) doubt_ = judge.lost_variable();
-    if (std::string difference = judge.type_difference(); !difference.empty()) {
-      return shape_failure(source, Verdict::wrong, std::move(difference));
-    }
-    outputs_ = judge.output_names();
-    judged_.resize(outputs_.size());
+    narrowings_ = likely_narrowings(source, rewritten);
+    adopt_types(rewritten, source, options_->narrows_to);
+    allow_quantization_loss(source, rewritten);
+    if (!quantizes_unasked(source, rewritten, options_->narrows_to))
+      allow_quantization_loss(rewritten, source);
+    const Changes changes(source, rewritten);
+    if (record_.doubt.empty()) record_.doubt = lost_variable(source, rewritten);
+    std::string difference = type_difference(changes);
+    if (difference.empty() && !(options_->narrows_to && bit_width(*options_->narrows_to) < 32))
+      difference = dropped_precision_request(changes);
+    if (!difference.empty()) return shape_failure(source, Verdict::wrong, std::move(difference));
+    outputs_ = changes.outputs;
     // Refuses a graph past the limits before its inputs take any memory.
     check_limits(source);
     check_limits(rewritten);
-    const InputDrawer drawer(source, rewritten, options_->seed, options_->assume_finite);
-    for (const Int end = next_case_ + cases; next_case_ < end; ++next_case_) {
-      const ValueFamily family = families_[next_case_ % families_.size()];
-      // Large values make long loops, and each costs the whole limit.
-      if (endless_runs_ >= (family == ValueFamily::exact ? 4 : 2)) continue;
-      std::vector<Tensor> inputs = drawer.draw(family, next_case_ / std::ssize(families_));
-      if (std::optional<Difference> difference = try_inputs(judge, inputs)) {
-        return counterexample(source, judge, std::move(inputs), std::move(*difference));
-      }
-    }
-    return std::nullopt;
+    std::optional<Counterexample> found = Examination(changes, *options_, instances, record_).run();
+    return found ? std::optional(refuted(std::move(*found))) : std::nullopt;
   }
 
-  std::optional<Difference> try_inputs(const Judge& judge, const std::vector<Tensor>& inputs) {
-    try {
-      Judgement judgement = judge.judge(inputs);
-      if (judgement.difference) return std::move(judgement.difference);
-      ran_ = true;
-      for (std::size_t i = 0; i < judged_.size(); ++i)
-        judged_[i] = judged_[i] || judgement.judged[i];
-      newly_unpredictable_ = newly_unpredictable_ || judgement.newly_unpredictable;
-      if (doubt_.empty()) doubt_ = judgement.doubt;
-    } catch (const TripLimitError& error) {
-      ++endless_runs_;
-      endless_loop_ = error.what();
-    }
-    return std::nullopt;
-  }
-
-  FunctionOutcome counterexample(const Graph& source, const Judge& judge,
-                                 std::vector<Tensor> inputs, Difference difference) const {
-    if (options_->shrink_inputs && difference.mismatch) {
-      constexpr double most_tries = 2000;
-      // A failing try runs both graphs three times.
-      auto budget = static_cast<Int>(std::min(work_budget / (2 * source.work() + 1), most_tries));
-      Int endless = 0;
-      shrink_inputs(inputs, budget, [&](const std::vector<Tensor>& simpler) {
-        try {
-          std::optional<Difference> found =
-              endless < 2 ? judge.judge(simpler).difference : std::nullopt;
-          if (!found || !found->mismatch) return false;
-          difference = std::move(*found);
-          return true;
-        } catch (const LimitError&) {
-          ++endless;
-          return false;
-        }
-      });
-    }
+  FunctionOutcome refuted(Counterexample found) const {
+    auto& [inputs, difference] = found;
     FunctionOutcome outcome = failure(*before_, Verdict::wrong, std::move(difference.detail));
     outcome.finding.mismatch = std::move(difference.mismatch);
     if (!difference.ops.empty()) outcome.finding.ops = std::move(difference.ops);
@@ -173,23 +126,21 @@ class FunctionComparison {
   }
 
   FunctionOutcome conclusion() const {
-    if (!ran_) {
-      FunctionOutcome endless = not_judged(*before_, Status::undetermined, endless_loop_);
+    if (!record_.ran) {
+      FunctionOutcome endless = not_judged(*before_, Status::undetermined, record_.endless_loop);
       endless.malformed = true;
       return endless;
     }
-    if (!doubt_.empty()) return not_judged(*before_, Status::undetermined, doubt_);
+    if (!record_.doubt.empty()) return not_judged(*before_, Status::undetermined, record_.doubt);
     if (outputs_.empty()) return not_judged(*before_, Status::undetermined, "it has no result");
-    for (std::size_t i = 0; i < judged_.size(); ++i) {
-      if (judged_[i]) continue;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      if (record_.compared[i]) continue;
       return not_judged(*before_, Status::undetermined,
-                        outputs_[i] + " is unpredictable, or its bounds accept anything");
+                        outputs_[i].name + " is unpredictable, or its bounds accept anything");
     }
-    FunctionOutcome outcome{.function = before_->name()};
-    if (newly_unpredictable_) {
-      outcome.reason = "on some inputs, only the rewritten program is unpredictable";
-    } else if (endless_runs_ > 0) {
-      outcome.reason = "some inputs were left out: " + endless_loop_;
+    FunctionOutcome outcome{.function = before_->name(), .reason = record_.caveat};
+    if (outcome.reason.empty() && record_.endless_runs > 0) {
+      outcome.reason = "some inputs were left out: " + record_.endless_loop;
     }
     return outcome;
   }
@@ -197,20 +148,36 @@ class FunctionComparison {
   const Function* before_;
   const Function* after_;
   const CompareOptions* options_;
-  std::vector<ValueFamily> families_;
   bool dynamic_ = false;
-
-  Int next_case_ = 0;
-  bool ran_ = false;
-  std::vector<std::string> outputs_;
-  std::vector<bool> judged_;
-  bool newly_unpredictable_ = false;
-  std::string doubt_;
-  Int endless_runs_ = 0;
-  std::string endless_loop_;
+  std::vector<Output> outputs_;
+  Record record_;
+  std::vector<DType> narrowings_;
 };
 
+/// The widest type with which, as `narrows_to`, the two functions agree.
+std::optional<DType> explaining_type(const Function& before, const Function& after,
+                                     CompareOptions options, const std::vector<DType>& candidates) {
+  options.shrink_inputs = false;
+  for (const DType type : candidates) {
+    options.narrows_to = type;
+    if (FunctionComparison(before, after, options).run().status == Status::passed) return type;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<DType> narrowing_of(std::string_view command, std::optional<DType> given) {
+  const bool quantizes =
+      command.find("-" + name(PassKind::stablehlo_prepare_quantize)) != std::string_view::npos;
+  return given || !quantizes ? given : DType::s8;
+}
+
+std::string narrowing_flag(std::optional<DType> narrows_to) {
+  if (!narrows_to) return "";
+  const std::string word = name(*narrows_to);
+  return " --narrows-to " + (is_signed_integer(*narrows_to) ? "i" + word.substr(1) : word);
+}
 
 FunctionOutcome failure(const Function& function, Verdict verdict, std::string detail) {
   return {.function = function.name(),
@@ -237,7 +204,15 @@ FunctionOutcome compare_functions(const Function& before, const Function* after,
     return failure(before, Verdict::invalid, "the rewritten program lacks this function");
   }
   try {
-    return FunctionComparison(before, *after, options).run();
+    FunctionComparison comparison(before, *after, options);
+    FunctionOutcome outcome = comparison.run();
+    if (outcome.status != Status::failed || !options.shrink_inputs) return outcome;
+    if (const auto type = explaining_type(before, *after, options, comparison.narrowings())) {
+      std::string& detail = outcome.finding.detail;
+      detail += fmt::format("{}if the rewrite is meant to narrow,{} allows it",
+                            detail.empty() ? "" : "\n", narrowing_flag(type));
+    }
+    return outcome;
   } catch (const Unsupported& error) {
     return not_judged(before, Status::unsupported, error.what());
   } catch (const InputError& error) {

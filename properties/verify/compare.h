@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/program.h"
@@ -12,15 +13,27 @@
 
 namespace tensorcheck {
 
+inline constexpr Int default_cases = 96;
+
 struct CompareOptions {
   std::uint64_t seed = 0;
   /// Inputs for each function; the families take turns. By default 96, and fewer the larger the
   /// function is, down to one for each family. A function without arguments runs once.
+  /// Inputs that are aimed at its thresholds and long sums come on top, in proportion.
   std::optional<Int> cases;
   std::vector<ValueFamily> values;  ///< Empty for all.
   bool assume_finite = false;
   bool shrink_inputs = true;
+  /// The rewrite is meant to narrow or quantize to this type, and may lose what that loses.
+  std::optional<DType> narrows_to;
 };
+
+/// The type that the optimizer `command` may narrow to: the `given` one, or else that of the
+/// quantizing pass that it names.
+std::optional<DType> narrowing_of(std::string_view command, std::optional<DType> given);
+
+/// " --narrows-to TYPE" for a command that replays a finding, or "".
+std::string narrowing_flag(std::optional<DType> narrows_to);
 
 /// What became of one function. An outcome depends on the two functions and the options alone.
 struct FunctionOutcome {

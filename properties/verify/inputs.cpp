@@ -126,6 +126,23 @@ Fill shuffled_indices(Int rows, std::uint64_t seed) {
   return Fill::literal(std::move(indices));
 }
 
+/// A fill goes through doubles, which leave the low bits of a large 64-bit integer zero.
+void draw_low_bits(Tensor& tensor, ValueFamily family, std::uint64_t seed) {
+  const DType type = tensor.dtype();
+  for (Int i = 0; i < tensor.size(); ++i) {
+    if (std::abs(tensor.at(i)) < 0x1p53) continue;
+    const std::uint64_t random = mix(~seed, i);
+    if (family == ValueFamily::special) {
+      const WideInt neighbour = tensor.integer_at(i) + static_cast<Int>(random % 3) - 1;
+      tensor.set_integer(i, std::clamp(neighbour, min_integer(type), max_integer(type)));
+    } else {
+      // Half of them take the whole type, and the others any length past 32 bits.
+      const std::uint64_t shift = mix(random, 0) % 64;
+      tensor.set_integer(i, wrap(random, type) >> (shift < 32 ? shift : 0));
+    }
+  }
+}
+
 void add_landmarks(const Graph& graph, std::vector<double>& landmarks) {
   constexpr std::size_t most = 16;
   const auto add = [&](double value) {
@@ -202,6 +219,10 @@ InputDrawer::InputDrawer(const Graph& graph, const Graph& rewritten, std::uint64
 
 std::vector<double> InputDrawer::edges(DType type) const {
   std::vector<double> values = special_values(type, {.non_finite = !finite_});
+  if (!is_float(type) && bit_width(type) == 64) {
+    // Where 32 bits end, and where the integers of f64 do.
+    values.insert(values.end(), {0x1p31, -0x1p31 - 1, 0x1p32, 0x1p53, -0x1p53});
+  }
   for (const double landmark : landmarks_) {
     const double step = is_float(type) ? ulp(landmark, type) : 1;
     values.insert(values.end(), {landmark, landmark, landmark - step, landmark + step});
@@ -279,14 +300,40 @@ std::vector<Tensor> InputDrawer::draw(ValueFamily family, Int round) const {
     const TensorType& type = graph_->types[argument];
     const Int position = std::ssize(inputs);
     const std::uint64_t seed = mix(base, position);
-    Fill fill = Fill::literal({0});
-    if (const Int rows = indexed_rows(*graph_, argument)) {
-      fill = shuffled_indices(rows, seed);
-    } else if (std::ranges::count(graph_->required_zeros, argument) == 0) {
-      fill = is_float(type.dtype) ? float_fill(type.dtype, family, round, position, seed)
-                                  : integer_fill(type.dtype, family, round, seed);
-    }
+    const Int rows = indexed_rows(*graph_, argument);
+    const Fill fill = rows > 0               ? shuffled_indices(rows, seed)
+                      : is_float(type.dtype) ? float_fill(type.dtype, family, round, position, seed)
+                                             : integer_fill(type.dtype, family, round, seed);
     Tensor& input = inputs.emplace_back(materialize(fill, type));
+    if (!is_float(type.dtype) && bit_width(type.dtype) == 64) draw_low_bits(input, family, seed);
+  }
+  return made_valid(std::move(inputs));
+}
+
+std::vector<Tensor> InputDrawer::draw_near_one(ValueFamily family, Int round, int exponent) const {
+  std::vector<Tensor> inputs =
+      draw(family == ValueFamily::real ? ValueFamily::exact : family, round);
+  if (family == ValueFamily::special) return inputs;
+  const double unit = std::ldexp(1.0, exponent);
+  const bool positive = round % 2 == 1;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!is_float(inputs[i].dtype())) continue;
+    const std::uint64_t seed = mix(mix(~seed_, round), i);
+    Fill fill = Fill::reals(seed, positive ? 0 : -2 * unit, 2 * unit);
+    if (family == ValueFamily::exact) {
+      fill = Fill::integers(seed, 1, 2, unit);
+      if (!positive) fill = fill.mixed_with({-unit, -2 * unit}, 2);
+    }
+    inputs[i] = materialize(fill, inputs[i].type());
+  }
+  return made_valid(std::move(inputs));
+}
+
+std::vector<Tensor> InputDrawer::made_valid(std::vector<Tensor> inputs) const {
+  for (std::size_t position = 0; position < inputs.size(); ++position) {
+    const ValueId argument = graph_->body.arguments[position];
+    Tensor& input = inputs[position];
+    if (std::ranges::count(graph_->required_zeros, argument) > 0) input = Tensor(input.type());
     if (!graph_->narrow_ranges.contains(argument)) continue;
     const auto [least, most] = graph_->narrow_ranges.at(argument);
     for (Int i = 0; i < input.size(); ++i) {

@@ -22,6 +22,10 @@ class InputDrawer {
 
   /// Each round of a family draws from another range.
   std::vector<Tensor> draw(ValueFamily family, Int round) const;
+  /// Floats of about 2^`exponent` and few zeros, which are positive in every other round.
+  std::vector<Tensor> draw_near_one(ValueFamily family, Int round, int exponent = 0) const;
+  /// `inputs`, with zeros where the graph requires them, and within narrow ranges.
+  std::vector<Tensor> made_valid(std::vector<Tensor> inputs) const;
 
  private:
   Fill float_fill(DType type, ValueFamily family, Int round, Int argument,

@@ -12,50 +12,42 @@
 #include "properties/verify/agreement.h"
 #include "properties/verify/loop_control.h"
 #include "properties/verify/merged_constants.h"
+#include "properties/verify/nodes.h"
 #include "reference/bounds/arithmetic.h"
 #include "reference/vocabulary/limits.h"
 
 namespace tensorcheck {
 namespace {
 
-/// Whether one of these stored tensors is quantized in both graphs, but differently.
-bool requantized(const Graph& source, const std::vector<ValueId>& values, const Graph& rewritten,
-                 const std::vector<ValueId>& others) {
-  for (std::size_t i = 0; i < std::min(values.size(), others.size()); ++i) {
-    const auto own = std::ranges::find(source.quantizations, values[i], &Quantization::stored);
-    const auto other = std::ranges::find(rewritten.quantizations, others[i], &Quantization::stored);
-    if (own == source.quantizations.end() || other == rewritten.quantizations.end()) continue;
-    if (own->type != other->type) return true;
-  }
-  return false;
-}
-
-BoundInterpreter::Shared as_if_rounded(BoundTensor tensor, const Numerics& numerics) {
+void allow_rounding(BoundTensor& tensor, const Numerics& numerics) {
   const Arithmetic arithmetic(tensor.type.dtype, numerics);
   for (Bound& element : tensor.elements) {
     if (element.value != 0) element = arithmetic.rounded(element);
   }
-  return std::make_shared<const BoundTensor>(std::move(tensor));
+}
+
+/// Lets floats be rounded to the type `narrow`, and promises nothing of integers that it cannot
+/// hold.
+void allow_narrowing(BoundTensor& tensor, DType narrow, const Numerics& numerics) {
+  const DType type = tensor.type.dtype;
+  if (type == narrow || is_float(type) != is_float(narrow) || bit_width(type) < bit_width(narrow))
+    return;
+  const Arithmetic arithmetic(narrow, numerics);
+  for (Bound& element : tensor.elements) {
+    if (is_float(type)) {
+      element = hull(element, arithmetic.rounded(element, true));
+    } else if (bit_width(type) > bit_width(narrow) &&
+               (element.low < static_cast<double>(min_integer(narrow)) ||
+                element.high > static_cast<double>(max_integer(narrow)))) {
+      element = hull(element, Bound::anything());
+    }
+  }
 }
 
 /// Throws TripLimitError where the whole graph would.
 void count_trips(const std::optional<Graph>& control, const Numerics& numerics,
                  const std::vector<BoundInterpreter::Shared>& arguments) {
   if (control) BoundInterpreter(*control, numerics, arguments).finish();
-}
-
-/// Keeps only the f64 value of each result, since deep bounds allow anything, even an overflow.
-void finish_on_values(BoundInterpreter& interpreter) {
-  while (const Node* node = interpreter.step()) {
-    for (const ValueId id : node->results) {
-      if (!is_float(interpreter[id]->type.dtype)) continue;
-      BoundTensor values = *interpreter[id];
-      for (Bound& element : values.elements) {
-        if (!element.unpredictable) element = Bound::exactly(element.value);
-      }
-      interpreter.replace(id, std::make_shared<const BoundTensor>(std::move(values)));
-    }
-  }
 }
 
 std::string places(const Graph& graph, const std::vector<const Node*>& nodes) {
@@ -74,88 +66,60 @@ struct Judge::Run {
   BoundInterpreter rewritten;
 };
 
-Judge::Judge(const Graph& source, const Graph& rewritten, const Numerics& numerics)
-    : source_(&source),
-      rewritten_(&rewritten),
-      numerics_(numerics),
-      source_control_(loop_control(source)),
-      rewritten_control_(loop_control(rewritten)) {
-  for (std::size_t i = 0; i < std::min(source.body.results.size(), rewritten.body.results.size());
-       ++i) {
-    outputs_.push_back(
-        {"result " + std::to_string(i), source.body.results[i], rewritten.body.results[i]});
-  }
-  for (const Variable& variable : source.variables) {
-    const auto other = std::ranges::find(rewritten.variables, variable.name, &Variable::name);
-    if (other != rewritten.variables.end() && (variable.written || other->written)) {
-      outputs_.push_back({"@" + variable.name, variable.value, other->value});
-    }
-  }
-  const std::vector<const Node*> computing = computing_nodes(source);
+Arguments exact_arguments(const std::vector<Tensor>& inputs) {
+  Arguments arguments;
+  arguments.reserve(inputs.size());
+  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
+  return arguments;
+}
+
+Judge::Judge(const Changes& changes, const Tolerance& tolerance)
+    : source_(changes.source.graph),
+      rewritten_(changes.rewritten.graph),
+      outputs_(&changes.outputs),
+      numerics_(tolerance.numerics),
+      narrows_to_(tolerance.narrows_to),
+      coarsest_(tolerance.coarsest),
+      source_control_(loop_control(*source_)),
+      rewritten_control_(loop_control(*rewritten_)) {
+  const std::vector<const Node*> computing = computing_nodes(*source_);
   computing_ = std::ssize(computing);
   // Pieces are compared by their values, which a quantization moves by more than a rounding.
-  if (!source.quantizations.empty() || !rewritten.quantizations.empty()) return;
+  if (!source_->quantizations.empty() || !rewritten_->quantizations.empty()) return;
   if (computing_ >= 16 || std::ranges::count_if(computing, is_product_sum) >= 3) {
-    pairs_ = align(source, rewritten);
+    pairs_ = align(changes);
   }
 }
 
-std::vector<std::string> Judge::output_names() const {
-  std::vector<std::string> names;
-  names.reserve(outputs_.size());
-  for (const Output& output : outputs_) names.push_back(output.name);
-  return names;
-}
-
-std::string Judge::type_difference() const {
-  if (source_->body.results.size() != rewritten_->body.results.size()) {
-    return fmt::format("it gives or prints {} tensor(s), expected {}",
-                       rewritten_->body.results.size(), source_->body.results.size());
+Judge::Run Judge::start(const Arguments& arguments, const Numerics& numerics,
+                        BoundInterpreter::Adjustment adjust_rewritten) const {
+  BoundInterpreter rewritten(*rewritten_, numerics, arguments, std::move(adjust_rewritten));
+  if (!narrows_to_) return {{*source_, numerics, arguments}, std::move(rewritten)};
+  const auto narrow = [type = *narrows_to_, numerics](const Node&, BoundTensor& tensor) {
+    allow_narrowing(tensor, type, numerics);
+  };
+  Arguments narrowed;
+  for (const BoundInterpreter::Shared& argument : arguments) {
+    BoundTensor copy = *argument;
+    narrow(Node(), copy);
+    narrowed.push_back(std::make_shared<const BoundTensor>(std::move(copy)));
   }
-  for (const Output& output : outputs_) {
-    const TensorType& expected = source_->types[output.source];
-    const TensorType& actual = rewritten_->types[output.rewritten];
-    if (expected != actual) {
-      return fmt::format("{} is {}, expected {}", output.name, to_string(actual),
-                         to_string(expected));
-    }
-  }
-  return "";
-}
-
-bool Judge::changes_quantized_type() const {
-  return requantized(*source_, source_->body.arguments, *rewritten_, rewritten_->body.arguments) ||
-         requantized(*source_, source_->body.results, *rewritten_, rewritten_->body.results);
-}
-
-std::string Judge::lost_variable() const {
-  for (const Variable& variable : source_->variables) {
-    if (variable.written &&
-        std::ranges::count(rewritten_->variables, variable.name, &Variable::name) == 0) {
-      return fmt::format("it writes @{}, which the rewritten program lacks", variable.name);
-    }
-  }
-  return "";
-}
-
-Judge::Run Judge::start(const Arguments& arguments, const Numerics& numerics) const {
-  return {{*source_, numerics, arguments}, {*rewritten_, numerics, arguments}};
+  return {{*source_, numerics, narrowed, narrow}, std::move(rewritten)};
 }
 
 Judgement Judge::summarize(const Run& run, double& blur) const {
-  Judgement judgement;
-  for (const Output& output : outputs_) {
-    const BoundTensor& source = *run.source[output.source];
-    const BoundTensor& rewritten = *run.rewritten[output.rewritten];
-    const Agreement found = agreement(source, rewritten, !numerics_.non_finite);
-    judgement.judged.push_back(found.judged > 0 || source.size() == 0);
-    if (found.newly_unpredictable > 0 && numerics_.non_finite) judgement.newly_unpredictable = true;
+  Judgement judgement{.source_defined = !run.source.met_unpredictable(),
+                      .rewritten_defined = !run.rewritten.met_unpredictable()};
+  for (const Output& output : *outputs_) {
+    const auto& [source, rewritten] = judgement.outputs.emplace_back(
+        OutputBounds{run.source[output.source], run.rewritten[output.rewritten]});
+    const Agreement found = agreement(*source, *rewritten, !numerics_.non_finite);
     if (found.wrong > 0 && !judgement.difference) {
-      judgement.difference = {mismatch_of(output.name, source, rewritten, found)};
+      judgement.difference = {mismatch_of(output.name, *source, *rewritten, found)};
     }
     // In units of the gap that tells formulas apart: past 1, a bound may hide a wrong one.
-    const double limit = std::max(largest_rounding_gap(source.type.dtype), 0x1p-53);
-    blur = std::max(blur, judgement.judged.back() ? found.blur / limit : infinity);
+    const double limit = std::max(largest_rounding_gap(source->type.dtype, coarsest_), 0x1p-53);
+    blur = std::max(blur, found.judged > 0 || source->size() == 0 ? found.blur / limit : infinity);
   }
   return judgement;
 }
@@ -167,15 +131,14 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
     Numerics numerics = numerics_;
     numerics.to_float = rounding;
     numerics.subnormals = Subnormals::may_flush;
-    Run& run = others.emplace_back(start(arguments, numerics));
+    Run& run = others.emplace_back(
+        start(arguments, numerics, [&merged, numerics](const Node& node, BoundTensor& result) {
+          if (merged[node.results[0]]) allow_rounding(result, numerics);
+        }));
     run.source.finish();
-    while (const Node* node = run.rewritten.step()) {
-      for (const ValueId id : node->results) {
-        if (merged[id]) run.rewritten.replace(id, as_if_rounded(*run.rewritten[id], numerics));
-      }
-    }
+    run.rewritten.finish();
   }
-  for (const Output& output : outputs_) {
+  for (const Output& output : *outputs_) {
     const BoundTensor& source = *strict.source[output.source];
     const BoundTensor& rewritten = *strict.rewritten[output.rewritten];
     Agreement found;
@@ -195,28 +158,6 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
   return std::nullopt;
 }
 
-/// An integer that the source defines, and that the rewritten program gets wrong even if each of
-/// its overflows wraps. That is one of the things that "unpredictable" allows.
-std::optional<Difference> Judge::new_overflow(const Run& run) const {
-  // Integers that come from floats may be unpredictable only because their bounds grew too wide.
-  bool from_floats = false;
-  for_each_node(rewritten_->body, [&](const Node& node) {
-    from_floats = from_floats ||
-                  (node.op() != nullptr && is_float(rewritten_->types[node.operands[0]].dtype) &&
-                   !is_float(rewritten_->types[node.results[0]].dtype));
-  });
-  for (const Output& output : outputs_) {
-    const BoundTensor& source = *run.source[output.source];
-    if (from_floats || is_float(source.type.dtype)) continue;
-    const BoundTensor wrapped(run.rewritten[output.rewritten]->values());
-    if (const Agreement found = agreement(source, wrapped, false); found.wrong > 0) {
-      return Difference{mismatch_of(output.name, source, wrapped, found),
-                        "the rewritten program overflows there, or is otherwise unpredictable"};
-    }
-  }
-  return std::nullopt;
-}
-
 Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
   Run run = start(arguments, numerics_);
   run.source.finish();
@@ -229,25 +170,28 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
     const std::string detail =
         fmt::format("it still loops after {} trips, where the source ends after {}",
                     limit(Limit::loop_trips), run.source.trips());
-    return {Difference{.detail = detail}};
+    return {Difference{.detail = detail, .endless = true}};
   }
   Judgement judgement = summarize(run, blur);
   if (judgement.difference) judgement.difference = confirmed(run, arguments);
-  if (!judgement.difference && judgement.newly_unpredictable)
-    judgement.difference = new_overflow(run);
   return judgement;
 }
 
 /// Whether the outputs, computed in f64 from end to end, differ by more than rounded constants
 /// explain.
 std::optional<Difference> Judge::drift(const Arguments& arguments) const {
-  Run run = start(arguments, numerics_);
-  finish_on_values(run.source);
-  finish_on_values(run.rewritten);
-  for (const Output& output : outputs_) {
+  // Deep bounds allow anything, even an overflow.
+  const auto on_values = [](const Node&, BoundTensor& result) {
+    if (is_float(result.type.dtype)) keep_values(result);
+  };
+  Run run{{*source_, numerics_, arguments, on_values},
+          {*rewritten_, numerics_, arguments, on_values}};
+  run.source.finish();
+  run.rewritten.finish();
+  for (const Output& output : *outputs_) {
     const BoundTensor& source = *run.source[output.source];
     const Agreement found = agreement(source, *run.rewritten[output.rewritten], true);
-    if (found.gap <= largest_rounding_gap(source.type.dtype)) continue;
+    if (found.gap <= largest_rounding_gap(source.type.dtype, coarsest_)) continue;
     return Difference{.detail = fmt::format("{} then differs by {:.2g} of its largest value",
                                             output.name, found.gap)};
   }
@@ -280,7 +224,7 @@ Difference Judge::located(Difference difference, const Divergence& divergence) c
 Judgement Judge::judge_piecewise(const Arguments& arguments) const {
   Run run = start(arguments, numerics_);
   const std::optional<Divergence> divergence = run_piecewise(
-      *source_, run.source, *rewritten_, run.rewritten, pairs_, !numerics_.non_finite);
+      *source_, run.source, *rewritten_, run.rewritten, pairs_, !numerics_.non_finite, coarsest_);
   double blur = 0;
   Judgement judgement = summarize(run, blur);
   if (!judgement.difference && !(divergence && blur > 1)) return judgement;
@@ -300,10 +244,7 @@ Judgement Judge::judge_piecewise(const Arguments& arguments) const {
   return judgement;
 }
 
-Judgement Judge::judge(const std::vector<Tensor>& inputs) const {
-  Arguments arguments;
-  arguments.reserve(inputs.size());
-  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
+Judgement Judge::judge(const Arguments& arguments) const {
   constexpr Int hopelessly_deep = 64;
   count_trips(source_control_, numerics_, arguments);
   double blur = 0;

@@ -8,6 +8,9 @@
 
 namespace tensorcheck {
 
+using Arguments = std::vector<BoundInterpreter::Shared>;
+Arguments exact_arguments(const std::vector<Tensor>& inputs);
+
 /// How two graphs differ on one input.
 struct Difference {
   std::optional<Mismatch> mismatch;
@@ -15,58 +18,66 @@ struct Difference {
   /// The operators to blame, where the difference could be located.
   std::vector<std::string> ops;
   bool non_finite = false;  ///< The element is NaN or infinite on one side.
+  bool endless = false;     ///< It took the whole limit of a loop to show.
+};
+
+struct OutputBounds {
+  BoundInterpreter::Shared source;
+  BoundInterpreter::Shared rewritten;
 };
 
 struct Judgement {
   std::optional<Difference> difference;
-  /// For each output: whether some element had bounds narrow enough to mean something.
-  std::vector<bool> judged;
-  bool newly_unpredictable = false;  ///< Some element is unpredictable only once rewritten.
-  std::string doubt;                 ///< Why the input must not count as passed.
+  /// The rest is for an input that shows no difference.
+  std::vector<OutputBounds> outputs;
+  /// No operator gave an unpredictable element.
+  bool source_defined = true;
+  bool rewritten_defined = true;
+  std::string doubt;  ///< Why the input must not count as passed.
 };
 
-/// Compares a graph with its rewritten form, which takes the same arguments. Both must outlive it.
+/// What two graphs may differ by.
+struct Tolerance {
+  /// With `non_finite` off, whatever rests on NaN, an infinity or an overflow is left out.
+  Numerics numerics;
+  /// Each value of the source may be rounded to this float type, or must fit this integer type.
+  std::optional<DType> narrows_to;
+  /// A constant may have been rounded to this type, whatever its own is.
+  DType coarsest = DType::f64;
+};
+
+/// Looks for an element for which the bounds of a graph and of its rewritten form share nothing.
 class Judge {
  public:
-  /// With `numerics.non_finite` off, whatever rests on NaN, an infinity or an overflow is left out.
-  Judge(const Graph& source, const Graph& rewritten, const Numerics& numerics);
+  /// `changes` must outlive it, and their outputs must have no `type_difference`.
+  Judge(const Changes& changes, const Tolerance& tolerance);
 
-  /// "result 0", and "@name" for a variable that either graph writes.
-  std::vector<std::string> output_names() const;
-  /// How the outputs' types differ, or "". No input can be judged unless they are the same.
-  std::string type_difference() const;
-  /// Whether an argument or a result is quantized in both graphs, but differently.
-  bool changes_quantized_type() const;
-  /// Why the state that the source leaves cannot be compared, or "".
-  std::string lost_variable() const;
+  /// Whether it also compares the graphs in pieces.
+  bool is_deep() const { return !pairs_.empty(); }
 
   /// Throws LimitError and Unsupported, as the interpreter does.
-  Judgement judge(const std::vector<Tensor>& inputs) const;
+  Judgement judge(const Arguments& arguments) const;
 
  private:
-  struct Output {
-    std::string name;
-    ValueId source;
-    ValueId rewritten;
-  };
   struct Run;
-  using Arguments = std::vector<BoundInterpreter::Shared>;
 
-  Run start(const Arguments& arguments, const Numerics& numerics) const;
+  Run start(const Arguments& arguments, const Numerics& numerics,
+            BoundInterpreter::Adjustment adjust_rewritten = {}) const;
   Judgement summarize(const Run& run, double& blur) const;
   Judgement judge_whole(const Arguments& arguments, double& blur) const;
   Judgement judge_piecewise(const Arguments& arguments) const;
   std::optional<Difference> confirmed(const Run& strict, const Arguments& arguments) const;
-  std::optional<Difference> new_overflow(const Run& run) const;
   std::optional<Difference> drift(const Arguments& arguments) const;
   Difference located(Difference difference, const Divergence& divergence) const;
 
   const Graph* source_;
   const Graph* rewritten_;
+  const std::vector<Output>* outputs_;
   Numerics numerics_;
+  std::optional<DType> narrows_to_;
+  DType coarsest_;
   std::optional<Graph> source_control_;  ///< See `loop_control`.
   std::optional<Graph> rewritten_control_;
-  std::vector<Output> outputs_;
   Int computing_ = 0;
   std::vector<NodePair> pairs_;  ///< Empty unless the source is deep.
 };

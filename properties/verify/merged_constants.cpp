@@ -3,22 +3,15 @@
 #include <algorithm>
 #include <ranges>
 
-namespace tensorcheck {
-namespace {
+#include "properties/verify/nodes.h"
 
-/// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
+namespace tensorcheck {
+
 bool is_linear(const Node& node) {
   if (node.op() == nullptr) return false;
   if (kernel_if<Normalization>(*node.op()) != nullptr) return true;
   const auto* binary = kernel_if<Binary>(*node.op());
   return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
-}
-
-}  // namespace
-
-bool is_product_sum(const Node* node) {
-  const Operator& op = *node->op();
-  return kernel_if<Conv>(op) || kernel_if<MatMul>(op) || kernel_if<InnerProduct>(op);
 }
 
 std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {

@@ -6,8 +6,8 @@
 
 namespace tensorcheck {
 
-/// Whether the operator of `node` is a convolution or a matrix product.
-bool is_product_sum(const Node* node);
+/// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
+bool is_linear(const Node& node);
 
 /// The constants of `rewritten` that may be two of the source's merged and rounded, as 0.3 in
 /// (x + 0.1) + 0.2 -> x + 0.3. Reassociation is legal, and that rounding is part of it.

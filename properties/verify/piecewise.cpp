@@ -9,46 +9,46 @@
 namespace tensorcheck {
 namespace {
 
-/// The indices of a longest common subsequence of two lists of the given sizes.
-template <class Same>
-std::vector<std::pair<Int, Int>> common_subsequence(Int rows, Int columns, Same same) {
+/// The pairs of indices, in order, into two lists of the given sizes that have the largest total
+/// `likeness`. That is from 0, for no pair, to 7; it is `sure` for a pair that needs no search.
+constexpr int sure = 7;
+template <class Likeness>
+std::vector<std::pair<Int, Int>> best_subsequence(Int rows, Int columns, Likeness likeness) {
   constexpr Int most_cells = Int{1} << 26;
   std::vector<std::pair<Int, Int>> pairs;
+  const auto fits = [&](Int from) {
+    return (rows - from + 1) * (columns - from + 1) <= most_cells;
+  };
   Int start = 0;
-  for (; start < std::min(rows, columns) && same(start, start); ++start)
+  for (; start < std::min(rows, columns) && likeness(start, start) >= (fits(start) ? sure : 1);
+       ++start)
     pairs.emplace_back(start, start);
+  if (!fits(start)) return pairs;
   const Int stride = columns - start + 1;
-  if ((rows - start + 1) * stride > most_cells) return pairs;
-  std::vector<std::uint16_t> lengths((rows - start + 1) * stride);
-  const auto length = [&](Int i, Int j) -> auto& {
-    return lengths[(i - start) * stride + j - start];
+  std::vector<std::uint16_t> totals((rows - start + 1) * stride);
+  const auto total = [&](Int i, Int j) -> auto& {
+    return totals[(i - start) * stride + j - start];
   };
   for (Int i = rows - 1; i >= start; --i) {
     for (Int j = columns - 1; j >= start; --j) {
-      length(i, j) =
-          same(i, j) ? length(i + 1, j + 1) + 1 : std::max(length(i + 1, j), length(i, j + 1));
+      total(i, j) =
+          std::max<int>({total(i + 1, j + 1) + likeness(i, j), total(i + 1, j), total(i, j + 1)});
     }
   }
   for (Int i = start, j = start; i < rows && j < columns;) {
-    if (same(i, j)) {
+    if (const int like = likeness(i, j); like > 0 && total(i, j) == total(i + 1, j + 1) + like) {
       pairs.emplace_back(i++, j++);
     } else {
-      ++(length(i + 1, j) >= length(i, j + 1) ? i : j);
+      ++(total(i + 1, j) >= total(i, j + 1) ? i : j);
     }
   }
   return pairs;
 }
 
 /// One result that `tensor` allows, as an exact tensor.
-BoundInterpreter::Shared settled(const BoundTensor& tensor) {
-  BoundTensor exact = tensor;
-  const DType type = tensor.type.dtype;
-  for (Bound& element : exact.elements) {
-    if (element.unpredictable) continue;
-    element = is_float(type) ? Bound::exactly(round_to(element.value, type))
-                             : Bound::exactly_integer(element.integer_in(type));
-  }
-  return std::make_shared<const BoundTensor>(std::move(exact));
+BoundInterpreter::Shared settled(BoundTensor tensor) {
+  for (Bound& element : tensor.elements) element = settled(element, tensor.type.dtype);
+  return std::make_shared<const BoundTensor>(std::move(tensor));
 }
 
 /// The computing nodes that `last` rests on since the last values that agreed, and that no pair
@@ -93,10 +93,11 @@ struct Side {
 
 class Lockstep {
  public:
-  Lockstep(Side source, Side rewritten, bool finite)
+  Lockstep(Side source, Side rewritten, bool finite, DType coarsest)
       : source_(std::move(source)),
         rewritten_(std::move(rewritten)),
         finite_(finite),
+        coarsest_(coarsest),
         suspect_of_(rewritten_.graph->types.size(), none) {}
 
   std::optional<Divergence> run(const std::vector<NodePair>& pairs) {
@@ -143,7 +144,7 @@ class Lockstep {
     while (rewritten_.values->next() != pair.rewritten) step_rewritten();
     // Most of a large program is left as it was, and need not be computed twice.
     const bool repeated =
-        pair.source->results.size() == 1 &&
+        pair.source->results.size() == 1 && !pair.source->slack && !pair.rewritten->slack &&
         pair.source->accumulator == pair.rewritten->accumulator &&
         std::ranges::equal(source.read(pair.source->operands),
                            rewritten_.values->read(pair.rewritten->operands), identical);
@@ -162,7 +163,7 @@ class Lockstep {
     const bool explained = suspect_of_[b] == none ||
                            (found.judged > 0 && found.gap <= suspects_[suspect_of_[b]].gap / 16);
     if (found.wrong == 0 && found.newly_unpredictable == 0 && (shared || explained) &&
-        found.gap <= largest_rounding_gap(source[a]->type.dtype)) {
+        found.gap <= largest_rounding_gap(source[a]->type.dtype, coarsest_)) {
       source.replace(a, settled(*source[a]));
       rewritten.replace(b, source[a]);
       source_.agreed[a] = rewritten_.agreed[b] = true;
@@ -177,6 +178,7 @@ class Lockstep {
   Side source_;
   Side rewritten_;
   bool finite_;
+  DType coarsest_;
   std::vector<Suspect> suspects_;
   /// For each value of the rewritten graph, the first suspect that it rests on.
   std::vector<std::size_t> suspect_of_;
@@ -196,15 +198,27 @@ std::vector<const Node*> computing_nodes(const Graph& graph) {
   return nodes;
 }
 
-std::vector<NodePair> align(const Graph& source, const Graph& rewritten) {
-  const std::vector<const Node*> a = computing_nodes(source);
-  const std::vector<const Node*> b = computing_nodes(rewritten);
-  const auto same = [&](Int i, Int j) {
-    return source.types[a[i]->results[0]] == rewritten.types[b[j]->results[0]] &&
-           *a[i]->op() == *b[j]->op();
+std::vector<NodePair> align(const Changes& changes) {
+  const ComparedGraph& source = changes.source;
+  const ComparedGraph& rewritten = changes.rewritten;
+  const std::vector<const Node*> a = computing_nodes(*source.graph);
+  const std::vector<const Node*> b = computing_nodes(*rewritten.graph);
+  const auto likeness = [&](Int i, Int j) {
+    const Node& x = *a[i];
+    const Node& y = *b[j];
+    if (source.number[x.results[0]] == rewritten.number[y.results[0]]) return sure;
+    if (source.graph->types[x.results[0]] != rewritten.graph->types[y.results[0]] ||
+        *x.op() != *y.op())
+      return 0;
+    int like = 1;
+    for (std::size_t k = 0; k < std::min(x.operands.size(), y.operands.size()); ++k) {
+      if (source.number[x.operands[k]] != rewritten.number[y.operands[k]]) continue;
+      like += source.varies[x.operands[k]] ? 1 : 3;
+    }
+    return std::min(like, sure - 1);
   };
   std::vector<NodePair> pairs;
-  for (const auto& [i, j] : common_subsequence(std::ssize(a), std::ssize(b), same)) {
+  for (const auto& [i, j] : best_subsequence(std::ssize(a), std::ssize(b), likeness)) {
     pairs.push_back({a[i], b[j]});
   }
   return pairs;
@@ -212,8 +226,10 @@ std::vector<NodePair> align(const Graph& source, const Graph& rewritten) {
 
 std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
                                         const Graph& rewritten_graph, BoundInterpreter& rewritten,
-                                        const std::vector<NodePair>& pairs, bool finite) {
-  return Lockstep({source_graph, source}, {rewritten_graph, rewritten}, finite).run(pairs);
+                                        const std::vector<NodePair>& pairs, bool finite,
+                                        DType coarsest) {
+  return Lockstep({source_graph, source}, {rewritten_graph, rewritten}, finite, coarsest)
+      .run(pairs);
 }
 
 }  // namespace tensorcheck

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "properties/verify/changes.h"
 #include "reference/interpreter/interpreter.h"
 #include "reports/result.h"
 
@@ -21,7 +22,8 @@ struct NodePair {
 std::vector<const Node*> computing_nodes(const Graph& graph);
 
 /// Pairs as many computing nodes as it can, in order, that have one operator and result type.
-std::vector<NodePair> align(const Graph& source, const Graph& rewritten);
+/// Where there is a choice, it prefers those with the same constants.
+std::vector<NodePair> align(const Changes& changes);
 
 /// A pair whose bounds exclude each other, though they come from values that agreed.
 struct Divergence {
@@ -33,9 +35,10 @@ struct Divergence {
 };
 
 /// Runs both interpreters to their ends. Returns the first divergence that reaches a result with no
-/// agreement in between.
+/// agreement in between. See `largest_rounding_gap` for `coarsest`.
 std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
                                         const Graph& rewritten_graph, BoundInterpreter& rewritten,
-                                        const std::vector<NodePair>& pairs, bool finite);
+                                        const std::vector<NodePair>& pairs, bool finite,
+                                        DType coarsest);
 
 }  // namespace tensorcheck

@@ -44,4 +44,13 @@ void allow_quantization_loss(Graph& graph, const Graph& other) {
   }
 }
 
+bool quantizes_unasked(const Graph& source, const Graph& rewritten,
+                       std::optional<DType> narrows_to) {
+  return std::ranges::any_of(rewritten.quantizations, [&](const Quantization& own) {
+    const bool asked = narrows_to && !is_float(*narrows_to) &&
+                       bit_width(rewritten.types[own.stored].dtype) >= bit_width(*narrows_to);
+    return !asked && std::ranges::count(source.quantizations, own.type, &Quantization::type) == 0;
+  });
+}
+
 }  // namespace tensorcheck

@@ -35,6 +35,16 @@ bool holds_every_value(DType wide, DType narrow) {
          float_format(wide).min_exponent <= float_format(narrow).min_exponent;
 }
 
+/// The f64 nearest to a 64-bit integer, or both of them at a tie.
+Bound nearest_doubles(WideInt integer) {
+  const auto near = static_cast<double>(integer);
+  const WideInt mirrored = 2 * integer - static_cast<WideInt>(near);
+  const auto other = static_cast<double>(mirrored);
+  Bound result = Bound::exactly(near);
+  if (static_cast<WideInt>(other) == mirrored) result.include(other);
+  return result;
+}
+
 Bound to_float(Bound bound, DType from, DType to, const Numerics& numerics) {
   if (holds_every_value(to, from) || !bound.has_numbers()) return bound;
   const Arithmetic arithmetic(to, numerics);
@@ -42,8 +52,12 @@ Bound to_float(Bound bound, DType from, DType to, const Numerics& numerics) {
   const bool exact = is_float(from) || bound.magnitude() < 0x1p53;
   if (!exact && to != DType::f64) bound = widened(bound, ulp(bound.magnitude(), DType::f64));
   bound.value = round_to(bound.value, to);
-  const bool nearest_only = !is_float(from) && numerics.to_float == Rounding::toward_zero;
-  switch (nearest_only ? Rounding::nearest : numerics.to_float) {
+  if (!is_float(from) && numerics.to_float == Rounding::toward_zero) {
+    return to == DType::f64 && bound.definite()
+               ? nearest_doubles(bound.integer_in(from))
+               : representable(arithmetic.rounded(bound, exact), to);
+  }
+  switch (numerics.to_float) {
     case Rounding::nearest: return arithmetic.rounded(bound, exact);
     case Rounding::nearest_even:
       bound.low = round_to(bound.low, to);

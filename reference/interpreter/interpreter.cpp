@@ -1,5 +1,6 @@
 #include "reference/interpreter/interpreter.h"
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -11,14 +12,15 @@ namespace {
 
 std::vector<BoundTensor> apply(const Numerics& numerics, const Graph& graph, const Node& node,
                                const Operands& operands) {
-  std::vector<BoundTensor> results = evaluate(
-      *node.op(), operands, graph.types[node.results[0]].dtype, numerics, node.accumulator);
-  if (!node.slack) return results;
-  for (Bound& element : results[0].elements) {
+  return evaluate(*node.op(), operands, graph.types[node.results[0]].dtype, numerics,
+                  node.accumulator);
+}
+
+void allow(const Slack& slack, BoundTensor& tensor) {
+  for (Bound& element : tensor.elements) {
     if (!element.finite()) continue;
-    element = widened(element, node.slack->absolute + node.slack->relative * element.magnitude());
+    element = widened(element, slack.absolute + slack.relative * element.magnitude());
   }
-  return results;
 }
 
 std::vector<Tensor> apply(Executor* executor, const Graph& graph, const Node& node,
@@ -126,9 +128,10 @@ void check_limits(const Graph& graph) {
 
 template <class Value, class Semantics>
 Interpreter<Value, Semantics>::Interpreter(const Graph& graph, Semantics semantics,
-                                           const Values& arguments)
+                                           const Values& arguments, Adjustment adjust)
     : graph_(&graph),
       semantics_(semantics),
+      adjust_(std::move(adjust)),
       values_(graph.types.size()),
       last_use_(last_uses(graph)) {
   write(graph.body.arguments, arguments);
@@ -174,6 +177,19 @@ void Interpreter<Value, Semantics>::write(const std::vector<ValueId>& ids, Value
 }
 
 template <class Value, class Semantics>
+auto Interpreter<Value, Semantics>::finished(const Node& node, Value result) -> Shared {
+  if constexpr (std::is_same_v<Value, BoundTensor>) {
+    if (node.slack) allow(*node.slack, result);
+  }
+  if (adjust_) adjust_(node, result);
+  if constexpr (std::is_same_v<Value, BoundTensor>) {
+    met_unpredictable_ =
+        met_unpredictable_ || std::ranges::any_of(result.elements, &Bound::unpredictable);
+  }
+  return std::make_shared<Value>(std::move(result));
+}
+
+template <class Value, class Semantics>
 auto Interpreter<Value, Semantics>::run(const Region& region, Values arguments) -> Values {
   write(region.arguments, std::move(arguments));
   for (const Node& node : region.nodes) {
@@ -190,7 +206,7 @@ void Interpreter<Value, Semantics>::run(const Node& node) {
                           if constexpr (std::is_same_v<Value, Tensor>) {
                             values_[node.results[0]] = constant.tensor;
                           } else {
-                            values_[node.results[0]] = std::make_shared<Value>(*constant.tensor);
+                            values_[node.results[0]] = finished(node, Value(*constant.tensor));
                           }
                         },
                         [&](const Unwritten&) {
@@ -214,7 +230,7 @@ void Interpreter<Value, Semantics>::run(const Operator&, const Node& node) {
   try {
     std::vector<Value> results = apply(semantics_, *graph_, node, operands);
     for (std::size_t i = 0; i < node.results.size(); ++i) {
-      values_[node.results[i]] = std::make_shared<Value>(std::move(results.at(i)));
+      values_[node.results[i]] = finished(node, std::move(results.at(i)));
     }
   } catch (const Unsupported& error) {
     throw Unsupported(graph_->place(node) + ": " + error.what());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -24,9 +25,13 @@ template <class Value, class Semantics>
 class Interpreter {
  public:
   using Shared = std::shared_ptr<const Value>;
+  /// May change a result of an operator before anything reads it, inside regions too. On bounds it
+  /// also gets the constants.
+  using Adjustment = std::function<void(const Node&, Value&)>;
 
   /// The graph must have passed `check_limits`, and the arguments must have the types of its own.
-  Interpreter(const Graph& graph, Semantics semantics, const std::vector<Shared>& arguments);
+  Interpreter(const Graph& graph, Semantics semantics, const std::vector<Shared>& arguments,
+              Adjustment adjust = {});
 
   /// The node of the graph's body that runs next. Null after the last one.
   const Node* next() const;
@@ -40,11 +45,14 @@ class Interpreter {
   std::vector<Shared> read(const std::vector<ValueId>& ids) const;
   void replace(ValueId id, Shared value) { values_[id] = std::move(value); }
   Int trips() const { return trips_; }
+  /// Whether some operator has given an unpredictable element so far.
+  bool met_unpredictable() const { return met_unpredictable_; }
 
  private:
   using Values = std::vector<Shared>;
 
   void write(const std::vector<ValueId>& ids, Values values);
+  Shared finished(const Node& node, Value result);
   Values run(const Region& region, Values arguments);
   void run(const Node& node);
   void run(const Operator& op, const Node& node);
@@ -53,11 +61,13 @@ class Interpreter {
 
   const Graph* graph_;
   Semantics semantics_;
+  Adjustment adjust_;
   Values values_;
   std::vector<const Node*> last_use_;
   std::size_t next_ = 0;
   Int trips_ = 0;
   double work_ = 0;
+  bool met_unpredictable_ = false;
 };
 
 /// Gives, for each element, everything that a correct implementation may.

@@ -1,0 +1,134 @@
+#include "properties/verify/changes.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "properties/verify/nodes.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Whether the nodes give the same results from the same operands.
+bool same_step(const Graph& graph, const Node& a, const Graph& other, const Node& b) {
+  const TensorType& type = graph.types[a.results[0]];
+  if (a.action.index() != b.action.index() || type != other.types[b.results[0]]) return false;
+  if (const auto* constant = std::get_if<Constant>(&a.action)) {
+    return *constant->tensor == *std::get<Constant>(b.action).tensor;
+  }
+  return *a.op() == *b.op() &&
+         a.accumulator.value_or(type.dtype) == b.accumulator.value_or(type.dtype) &&
+         graph.types[a.operands[0]].dtype == other.types[b.operands[0]].dtype &&
+         a.slack.value_or(Slack()).relative == b.slack.value_or(Slack()).relative;
+}
+
+/// Sorts nodes into classes of the same step and the same key, which it numbers from 0.
+class Classes {
+ public:
+  Int of(const Graph& graph, const Node& node, std::vector<Int> key) {
+    key.push_back(element_count(graph.types[node.results[0]].shape));
+    std::vector<Member>& known = by_key_[std::move(key)];
+    for (const Member& one : known) {
+      if (same_step(graph, node, *one.graph, *one.node)) return one.number;
+    }
+    return known.emplace_back(Member{&graph, &node, count_++}).number;
+  }
+
+ private:
+  struct Member {
+    const Graph* graph;
+    const Node* node;
+    Int number;
+  };
+  std::map<std::vector<Int>, std::vector<Member>> by_key_;
+  Int count_ = 0;
+};
+
+void number_values(ComparedGraph& source, ComparedGraph& rewritten) {
+  // What no operator gives has a number of its own, but for the arguments.
+  Int next = 0;
+  for (ComparedGraph* side : {&source, &rewritten}) {
+    side->number.resize(side->graph->types.size());
+    std::iota(side->number.begin(), side->number.end(), next);
+    next += std::ssize(side->number);
+  }
+  for (std::size_t i = 0; i < source.graph->body.arguments.size(); ++i) {
+    rewritten.number[rewritten.graph->body.arguments[i]] =
+        source.number[source.graph->body.arguments[i]];
+  }
+  Classes classes;
+  std::map<Int, std::vector<Int>> results_of;
+  for (ComparedGraph* side : {&source, &rewritten}) {
+    const auto numbers = [&](std::vector<ValueId> values) {
+      for (ValueId& value : values) value = side->number[value];
+      return values;
+    };
+    for_each_node(side->graph->body, [&](const Node& node) {
+      if (node.op() == nullptr && !std::holds_alternative<Constant>(node.action)) return;
+      const Int step = classes.of(*side->graph, node, numbers(node.operands));
+      const std::vector<Int>& first =
+          results_of.try_emplace(step, numbers(node.results)).first->second;
+      for (std::size_t i = 0; i < first.size(); ++i) side->number[node.results[i]] = first[i];
+    });
+  }
+}
+
+void mark_shared(ComparedGraph& side, const ComparedGraph& other) {
+  std::vector<Int> theirs = other.number;
+  std::ranges::sort(theirs);
+  for (const Int number : side.number)
+    side.shared.push_back(std::ranges::binary_search(theirs, number));
+}
+
+void count_surplus(ComparedGraph& source, ComparedGraph& rewritten) {
+  struct Counted {
+    ComparedGraph* side;
+    ValueId value;
+    Int kind;
+  };
+  Classes classes;
+  std::vector<Counted> counted;
+  std::map<Int, Int> lost;
+  for (ComparedGraph* side : {&source, &rewritten}) {
+    side->surplus.resize(side->number.size());
+    for_each_node(side->graph->body, [&](const Node& node) {
+      if (node.op() == nullptr || side->shared[node.results[0]]) return;
+      const Int kind = classes.of(*side->graph, node, {side->varies[node.results[0]] ? 1 : 0});
+      lost[kind] += side == &source ? 1 : -1;
+      counted.push_back({side, node.results[0], kind});
+    });
+  }
+  for (const auto& [side, value, kind] : counted) {
+    side->surplus[value] = side == &source ? lost[kind] : -lost[kind];
+  }
+}
+
+std::vector<Output> outputs_of(const Graph& source, const Graph& rewritten) {
+  std::vector<Output> outputs;
+  for (std::size_t i = 0; i < std::min(source.body.results.size(), rewritten.body.results.size());
+       ++i) {
+    outputs.push_back(
+        {"result " + std::to_string(i), source.body.results[i], rewritten.body.results[i]});
+  }
+  for (const Variable& variable : source.variables) {
+    const auto other = std::ranges::find(rewritten.variables, variable.name, &Variable::name);
+    if (other != rewritten.variables.end() && (variable.written || other->written)) {
+      outputs.push_back({"@" + variable.name, variable.value, other->value});
+    }
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Changes::Changes(const Graph& source_graph, const Graph& rewritten_graph)
+    : source{&source_graph, varying_values(source_graph)},
+      rewritten{&rewritten_graph, varying_values(rewritten_graph)},
+      outputs(outputs_of(source_graph, rewritten_graph)) {
+  number_values(source, rewritten);
+  mark_shared(source, rewritten);
+  mark_shared(rewritten, source);
+  count_surplus(source, rewritten);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,129 @@
+#include "properties/verify/idealized.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "properties/verify/merged_constants.h"
+#include "properties/verify/nodes.h"
+
+namespace tensorcheck {
+namespace {
+
+Slack roundings(Int count, DType type) {
+  const auto times = static_cast<double>(count);
+  return {times * ulp(0, type), times * float_format(type).unit_roundoff};
+}
+
+/// The magnitudes other than zero and NaN, in order.
+std::vector<double> sorted_magnitudes(const Tensor& tensor) {
+  std::vector<double> values = tensor.values();
+  for (double& value : values) value = std::abs(value);
+  std::erase_if(values, [](double value) { return !(value > 0); });
+  std::ranges::sort(values);
+  return values;
+}
+
+/// Whether `constant` only moves, repeats, pads or crops the numbers of one in `source`. A few
+/// numbers may well be among very many by chance, so most of those must be there.
+bool is_rearranged(const Tensor& constant, const Graph& source) {
+  const std::vector<double> own = sorted_magnitudes(constant);
+  bool found = own.empty();
+  for_each_node(source.body, [&](const Node& node) {
+    const auto* old = std::get_if<Constant>(&node.action);
+    if (found || old == nullptr || old->tensor->dtype() != constant.dtype()) return;
+    const bool repeats = own.front() == own.back();
+    if (!repeats && old->tensor->size() > 4 * std::ssize(own)) return;
+    const std::vector<double> others = sorted_magnitudes(*old->tensor);
+    found = repeats ? !others.empty() && others.front() == own[0] && others.back() == own[0]
+                    : std::ranges::includes(others, own);
+  });
+  return found;
+}
+
+/// How many more nodes that `count` the source has than the rewritten graph, among those that vary.
+template <class Predicate>
+Int lost_nodes(const Changes& changes, Predicate counts) {
+  Int lost = 0;
+  for (const ComparedGraph* side : {&changes.source, &changes.rewritten}) {
+    for_each_node(side->graph->body, [&](const Node& node) {
+      if (node.op() == nullptr || !side->varies[node.results[0]]) return;
+      if (counts(*side->graph, node)) lost += side == &changes.source ? 1 : -1;
+    });
+  }
+  return lost;
+}
+
+/// Gives each new constant of `ideal`, a copy of the rewritten graph, a rounding for each operator
+/// that may have been merged into it. Returns whether there was one.
+bool allow_merged_constants(Graph& ideal, const Changes& changes, std::optional<DType> narrows_to) {
+  // A batch norm folded into its weights has the most: a sum, a root, a quotient and a product.
+  constexpr Int most_roundings = 4;
+  const Int merged = lost_nodes(changes, [](const Graph&, const Node& n) { return is_linear(n); });
+  bool any = false;
+  edit_nodes(ideal.body, [&](Node& node) {
+    const auto* constant = std::get_if<Constant>(&node.action);
+    if (constant == nullptr || changes.rewritten.shared[node.results[0]]) return;
+    const DType type = constant->tensor->dtype();
+    if (!is_float(type) || is_rearranged(*constant->tensor, *changes.source.graph)) return;
+    node.slack = roundings(std::clamp<Int>(merged, 1, most_roundings),
+                           coarser(type, narrows_to.value_or(type)));
+    any = true;
+  });
+  return any;
+}
+
+/// Lets an operator, whose result is about to be an f64, err as it did in `type`.
+void keep_error(Node& node, const Graph& graph, bool varies) {
+  const DType type = graph.types[node.results[0]].dtype;
+  if (rounds(graph, node)) {
+    node.accumulator = coarser(type, node.accumulator.value_or(type));
+  } else if (const auto* unary = kernel_if<Unary>(*node.op())) {
+    // Its limits are constants, which a rewrite may have scaled and rounded.
+    if (unary->alpha != 0 || unary->beta != 0) node.slack = roundings(1, type);
+  } else if (kernel_if<Cast>(*node.op()) != nullptr && !node.slack &&
+             (narrows_float(graph, node) || !is_float(graph.types[node.operands[0]].dtype))) {
+    // A folder may round toward zero.
+    node.slack = roundings(varies ? 1 : 2, type);
+  }
+}
+
+void idealize(Graph& ideal, const ComparedGraph& side, bool sums_are_exact) {
+  const Graph& graph = *side.graph;
+  edit_nodes(ideal.body, [&](Node& node) {
+    if (node.results.empty() || !is_float(graph.types[node.results[0]].dtype)) return;
+    if (auto* constant = std::get_if<Constant>(&node.action)) {
+      constant->tensor = std::make_shared<const Tensor>(idealized(*constant->tensor));
+    }
+    if (node.op() == nullptr) return;
+    const bool varies = side.varies[node.results[0]];
+    if (!varies || (side.changed(node) && !(sums_are_exact && summed_terms(graph, node) > 0))) {
+      keep_error(node, graph, varies);
+    } else {
+      node.accumulator.reset();
+      node.slack.reset();
+    }
+  });
+  for (TensorType& type : ideal.types) {
+    if (is_float(type.dtype)) type.dtype = DType::f64;
+  }
+}
+
+}  // namespace
+
+Idealized::Idealized(const Changes& changes, std::optional<DType> narrows_to)
+    : source(*changes.source.graph), rewritten(*changes.rewritten.graph) {
+  const auto is_sum = [](const Graph& graph, const Node& node) {
+    return summed_terms(graph, node) > 0;
+  };
+  // A sum that has gone into a constant, as in (x A) B -> x (A B), took its error along.
+  const bool folds_a_sum =
+      allow_merged_constants(rewritten, changes, narrows_to) && lost_nodes(changes, is_sum) > 0;
+  idealize(source, changes.source, !folds_a_sum);
+  idealize(rewritten, changes.rewritten, true);
+}
+
+Tensor idealized(const Tensor& tensor) {
+  return is_float(tensor.dtype()) ? Tensor({DType::f64, tensor.shape()}, tensor.values()) : tensor;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,252 @@
+#include "properties/verify/lost_precision.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "properties/values/fill.h"
+#include "properties/verify/agreement.h"
+#include "properties/verify/nodes.h"
+#include "reference/bounds/arithmetic.h"
+
+namespace tensorcheck {
+namespace {
+
+constexpr int exact_bits = std::numeric_limits<int>::max();
+
+bool is_inexact_rescale(const Node& node) {
+  const auto* rescale = std::get_if<Rescale>(node.op());
+  return rescale != nullptr && rescale->rounding == ScaleRounding::inexact;
+}
+
+/// The significant bits that `node` keeps. An integer that may round either way counts as none.
+int kept_bits(const Graph& graph, const Node& node) {
+  if (is_inexact_rescale(node)) return 0;
+  const bool cast = narrows_float(graph, node);
+  if (!cast && !rounds(graph, node)) return exact_bits;
+  if (cast && node.slack) return -std::ilogb(node.slack->relative);
+  return float_format(node.accumulator.value_or(graph.types[node.results[0]].dtype)).precision;
+}
+
+/// Whether IEEE 754 fixes the result, so that doing it in a wider type first changes nothing.
+bool is_correctly_rounded(const Node& node) {
+  const auto* binary = kernel_if<Binary>(*node.op());
+  const auto* unary = kernel_if<Unary>(*node.op());
+  return (binary != nullptr && binary->function <= BinaryFunction::div) ||
+         (unary != nullptr && unary->function == UnaryFunction::sqrt) ||
+         (kernel_if<Cast>(*node.op()) != nullptr && !node.slack);
+}
+
+/// The coarsest step behind `result` that `counts`, among those of which this side has more.
+template <class Predicate>
+std::pair<int, const Node*> coarsest_surplus(const ComparedGraph& side, ValueId result,
+                                             Predicate counts) {
+  const Graph& graph = *side.graph;
+  const std::vector<bool> behind = values_behind(graph, result);
+  std::pair<int, const Node*> coarsest{exact_bits, nullptr};
+  for_each_node(graph.body, [&](const Node& node) {
+    if (!side.changed(node) || side.surplus[node.results[0]] < 0 || !counts(node)) return;
+    if (std::ranges::none_of(node.results, [&](ValueId id) { return behind[id]; })) return;
+    if (kept_bits(graph, node) < coarsest.first) coarsest = {kept_bits(graph, node), &node};
+  });
+  return coarsest;
+}
+
+/// An execution that rounds to nearest, except that each result of the nodes which `err` takes one
+/// end of its bound.
+template <class Predicate>
+BoundInterpreter execution(const Graph& graph, const Numerics& numerics, const Arguments& arguments,
+                           std::uint64_t seed, Predicate err) {
+  BoundInterpreter run(graph, numerics, arguments, [=](const Node& node, BoundTensor& result) {
+    const DType type = result.type.dtype;
+    const bool errs = err(node);
+    for (Int i = 0; i < result.size(); ++i) {
+      Bound& element = result[i];
+      if (element.unpredictable) continue;
+      if (errs && element.finite() && !element.definite()) {
+        const bool up = mix(mix(seed, node.results[0]), i) % 2 == 0;
+        const double end = up ? element.high : element.low;
+        element = is_float(type) ? Bound::exactly(end) : Bound::exactly_integer(std::llround(end));
+      } else {
+        element = settled(element, type);
+      }
+    }
+  });
+  run.finish();
+  return run;
+}
+
+double largest_distance(const BoundTensor& a, const BoundTensor& b) {
+  double largest = 0;
+  for (Int i = 0; i < a.size(); ++i) {
+    if (!a[i].finite()) continue;
+    largest = std::max(largest, b[i].finite() ? std::abs(a[i].value - b[i].value) : infinity);
+  }
+  return largest;
+}
+
+/// `nearest`, allowing twice the source's own `error` and two neighbours on each side.
+BoundTensor with_margin(BoundTensor nearest, double error) {
+  const DType type = nearest.type.dtype;
+  for (Bound& element : nearest.elements) {
+    if (!element.finite()) continue;
+    element = widened(element, 2 * (error + (is_float(type) ? ulp(element.value, type) : 0)));
+  }
+  return nearest;
+}
+
+bool states_full_precision(const Graph& graph, const Node& node) {
+  return node.accumulator == graph.types[node.results[0]].dtype;
+}
+
+}  // namespace
+
+PrecisionCheck::PrecisionCheck(const Changes& changes, const Tolerance& tolerance)
+    : changes_(&changes), numerics_(tolerance.numerics) {
+  const Graph& source = *changes.source.graph;
+  const Graph& rewritten = *changes.rewritten.graph;
+  const std::optional<DType> declared = tolerance.narrows_to;
+  const auto is_declared = [&](const Node& node) {
+    return declared &&
+           (is_float(*declared) ? kept_bits(rewritten, node) >= float_format(*declared).precision
+                                : is_inexact_rescale(node));
+  };
+  for (const Output& output : changes.outputs) {
+    if (changes.untouched(output)) continue;
+    // The source's casts only end what it computes in a wider type, and a folded constant says
+    // nothing about the steps that follow it.
+    const int removed =
+        coarsest_surplus(changes.source, output.source, [&](const Node& node) {
+          return (node.slack || !narrows_float(source, node)) &&
+                 (changes.source.varies[node.results[0]] || !changes.source.varies[output.source]);
+        }).first;
+    const auto [added, step] =
+        coarsest_surplus(changes.rewritten, output.rewritten, [&](const Node& node) {
+          return !is_declared(node) && (removed != exact_bits || !rounds(rewritten, node));
+        });
+    if (added < removed) narrowings_.push_back({&output, step});
+  }
+}
+
+std::optional<Difference> PrecisionCheck::judge(const Arguments& arguments) const {
+  if (narrowings_.empty()) return std::nullopt;
+  const ComparedGraph& source = changes_->source;
+  const ComparedGraph& rewritten = changes_->rewritten;
+  const BoundInterpreter nearest =
+      execution(*source.graph, numerics_, arguments, 0, [](const Node&) { return false; });
+  const BoundInterpreter coarse = execution(
+      *rewritten.graph, numerics_, arguments, 0,
+      [&](const Node& node) { return rewritten.changed(node) && !is_correctly_rounded(node); });
+  for (const auto& [output, step] : narrowings_) {
+    const BoundTensor& expected = *nearest[output->source];
+    const BoundTensor& actual = *coarse[output->rewritten];
+    BoundTensor allowed = with_margin(expected, 0);
+    Agreement found = agreement(allowed, actual, true);
+    // The errors of one execution may cancel, but hardly those of all.
+    constexpr std::uint64_t executions = 8;
+    double error = 0;
+    for (std::uint64_t seed = 1; seed <= executions && found.wrong > 0; ++seed) {
+      const BoundInterpreter own =
+          execution(*source.graph, numerics_, arguments, seed,
+                    [&](const Node& node) { return source.changed(node); });
+      error = std::max(error, largest_distance(expected, *own[output->source]));
+      allowed = with_margin(expected, error);
+      found = agreement(allowed, actual, true);
+    }
+    if (found.wrong == 0) continue;
+    const std::string loss =
+        is_inexact_rescale(*step)
+            ? "may round either way"
+            : fmt::format("keeps only {} bits", kept_bits(*rewritten.graph, *step));
+    return Difference{
+        mismatch_of(output->name, allowed, actual, found),
+        fmt::format("precision is lost: the rewritten program allows that, since\n  {} {}",
+                    rewritten.graph->place(*step), loss)};
+  }
+  return std::nullopt;
+}
+
+std::vector<DType> likely_narrowings(const Graph& source, const Graph& rewritten) {
+  using enum DType;
+  std::map<DType, Int> gained;
+  for (const Graph* graph : {&source, &rewritten}) {
+    const Int sign = graph == &rewritten ? 1 : -1;
+    for (const TensorType& type : graph->types) gained[type.dtype] += sign;
+    for_each_node(graph->body, [&](const Node& node) {
+      const int bits = kept_bits(*graph, node);
+      if (bits > 0 && bits < float_format(f32).precision)
+        gained[bits < float_format(f16).precision ? bf16 : f16] += sign;
+    });
+  }
+  std::vector<DType> types;
+  for (const DType type : {f32, f16, bf16, s32, s16, s8, u8}) {
+    const auto is_wider = [&](const TensorType& old) {
+      return bit_width(old.dtype) > bit_width(type) &&
+             (is_float(old.dtype) == is_float(type) || !rewritten.quantizations.empty());
+    };
+    // An accumulator is no value of the graph.
+    const bool has_wider =
+        type == f16 || type == bf16 || std::ranges::any_of(source.types, is_wider);
+    if (gained[type] > 0 && has_wider) types.push_back(type);
+  }
+  return types;
+}
+
+std::string dropped_precision_request(const Changes& changes) {
+  Int requests_lost = 0;
+  Int open_gained = 0;
+  const Node* open = nullptr;
+  for (const ComparedGraph* side : {&changes.source, &changes.rewritten}) {
+    const Graph& graph = *side->graph;
+    const Int sign = side == &changes.rewritten ? 1 : -1;
+    std::vector<bool> coarse(graph.types.size());
+    for_each_node(graph.body, [&](const Node& node) {
+      if (node.op() == nullptr) return;
+      const ValueId result = node.results[0];
+      const bool fed_coarsely =
+          std::ranges::any_of(node.operands, [&](ValueId id) { return coarse[id]; });
+      coarse[result] =
+          (node.slack && narrows_float(graph, node)) || (is_movement(*node.op()) && fed_coarsely);
+      // Only in f32 do accelerators cut the operands short by default.
+      if (!is_product_sum(&node) || graph.types[result].dtype != DType::f32 ||
+          !side->varies[result] || !graph.origins[node.origin].op.starts_with("stablehlo.")) {
+        return;
+      }
+      if (states_full_precision(graph, node) && !fed_coarsely) requests_lost -= sign;
+      if (node.accumulator) return;
+      open_gained += sign;
+      if (sign > 0) open = &node;
+    });
+  }
+  if (requests_lost <= 0 || open_gained <= 0) return "";
+  return "precision is lost: the source asks for all the bits of f32, but\n  " +
+         changes.rewritten.graph->place(*open) + " leaves that to the implementation";
+}
+
+std::optional<Mismatch> far_wider(const Output& output, const OutputBounds& bounds, Int terms) {
+  const BoundTensor& source = *bounds.source;
+  const BoundTensor& rewritten = *bounds.rewritten;
+  const DType type = source.type.dtype;
+  if (!is_float(type)) return std::nullopt;
+  // The condition number that `largest_rounding_gap` grants in f32, times the most that the order
+  // of a sum may cost.
+  constexpr double condition = 256;
+  const Arithmetic arithmetic(type, {});
+  const double factor = condition * arithmetic.gamma(terms) / arithmetic.unit_roundoff();
+  const double least = ulp(std::max(scale_of(source), 1.0), type);
+  BoundTensor ends = rewritten;
+  Agreement found;
+  Int inexact = 0;
+  for (Int i = 0; i < source.size(); ++i) {
+    if (!source[i].finite() || !rewritten[i].finite() || rewritten[i].definite()) continue;
+    ++inexact;
+    if (width(rewritten[i]) <= factor * (width(source[i]) + least)) continue;
+    found.add_wrong(i, source.size());
+    ends[i] = Bound::exactly(rewritten[i].high);
+  }
+  if (2 * found.wrong <= inexact) return std::nullopt;
+  return mismatch_of(output.name, source, ends, found);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,201 @@
+#include "properties/verify/steering.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "properties/verify/judge.h"
+#include "reference/kernels/graph_kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+constexpr long double no_target = std::numeric_limits<long double>::quiet_NaN();
+
+/// How many of the first operands of `op` its result can be steered through.
+std::size_t open_operands(const Operator& op, std::size_t all) {
+  if (kernel_if<Concat>(op) != nullptr) return all;
+  if (const auto* binary = kernel_if<Binary>(op))
+    return binary->function <= BinaryFunction::min ? 2 : 0;
+  if (kernel_if<Select>(op) || std::holds_alternative<ShiftedProduct>(op)) return 2;
+  const bool passes_on = is_movement(op) || kernel_if<Unary>(op) || kernel_if<Cast>(op) ||
+                         std::holds_alternative<Gather>(op);
+  return passes_on ? 1 : 0;
+}
+
+/// An operand for which `function` gives `y`. Most functions stay near the identity, or keep zero.
+long double inverse(UnaryFunction function, long double y) {
+  // e^-40 is far below the rounding of any sum, and 40 is exact in every type.
+  constexpr long double vanishing = -40;
+  switch (function) {
+    case UnaryFunction::negate: return -y;
+    case UnaryFunction::exp: return y <= 0 ? vanishing : std::log(y);
+    case UnaryFunction::log: return std::exp(y);
+    case UnaryFunction::sigmoid: return y <= 0 ? vanishing : y >= 1 ? y : std::log(y / (1 - y));
+    case UnaryFunction::square: return std::sqrt(std::abs(y));
+    case UnaryFunction::sqrt: return y * y;
+    case UnaryFunction::reciprocal: return 1 / y;
+    default: return y;
+  }
+}
+
+long double inverse(BinaryFunction function, bool first, long double y, long double other) {
+  switch (function) {
+    case BinaryFunction::add: return y - other;
+    case BinaryFunction::sub: return first ? y + other : other - y;
+    case BinaryFunction::mul: return y / other;
+    case BinaryFunction::div: return first ? y * other : other / y;
+    default: return y;
+  }
+}
+
+/// Sets element `i` to the number that is `steps` away from the one nearest to `target`.
+void set_near(Tensor& tensor, Int i, long double target, Int steps) {
+  const DType type = tensor.dtype();
+  if (is_float(type)) {
+    const double near = round_to(static_cast<double>(target), type);
+    // Just below a power of two the numbers are twice as close.
+    const double step = ulp(steps * near < 0 ? std::nextafter(near, 0.0) : near, type);
+    const double value = near + static_cast<double>(steps) * step;
+    if (std::abs(value) <= float_format(type).max_finite) tensor.set(i, value);
+    return;
+  }
+  const long double near = std::nearbyint(target) + steps;
+  tensor.set_integer(
+      i, static_cast<WideInt>(std::clamp<long double>(near, min_integer(type), max_integer(type))));
+}
+
+}  // namespace
+
+std::vector<Int> steerable_elements(const ComparedGraph& side) {
+  const Graph& graph = *side.graph;
+  std::vector<Int> elements(graph.types.size());
+  for (const ValueId argument : graph.body.arguments) {
+    elements[argument] = element_count(graph.types[argument].shape);
+  }
+  // Little survives more steps than these, and each is a level of recursion.
+  constexpr Int most_steps = 64;
+  std::vector<Int> steps(graph.types.size());
+  for (const Node& node : graph.body.nodes) {
+    if (node.op() == nullptr) continue;
+    Int most = 0;
+    for (std::size_t k = 0; k < open_operands(*node.op(), node.operands.size()); ++k) {
+      if (elements[node.operands[k]] == 0) continue;
+      most = std::max(most, elements[node.operands[k]]);
+      steps[node.results[0]] = std::max(steps[node.results[0]], steps[node.operands[k]] + 1);
+    }
+    if (steps[node.results[0]] > most_steps) continue;
+    elements[node.results[0]] = std::min(most, element_count(graph.types[node.results[0]].shape));
+  }
+  return elements;
+}
+
+Steering::Steering(const ComparedGraph& side, const std::vector<Int>& steerable,
+                   const Numerics& numerics, std::vector<Tensor> inputs)
+    : graph_(side.graph),
+      steerable_(&steerable),
+      inputs_(std::move(inputs)),
+      known_(graph_->types.size()),
+      run_(*graph_, numerics, exact_arguments(inputs_)) {
+  for (const ValueId argument : graph_->body.arguments) known_[argument] = run_[argument];
+}
+
+Targets Steering::elements(ValueId value, const Shape& shape) {
+  while (!known_[value]) {
+    for (const ValueId result : run_.step()->results) known_[result] = run_[result];
+  }
+  const BoundTensor& tensor = *known_[value];
+  const DType type = tensor.type.dtype;
+  Targets numbers;
+  for (const Int i : broadcast_offsets(tensor.shape(), shape)) {
+    numbers.push_back(is_float(type) ? tensor[i].value
+                                     : static_cast<long double>(tensor[i].integer_in(type)));
+  }
+  return numbers;
+}
+
+/// For each element of the result, the element of the operand that it comes from, or -1.
+std::vector<Int> Steering::sources_of(const Node& node, std::size_t operand) {
+  const Operator& op = *node.op();
+  const Shape& x = graph_->types[node.operands[operand]].shape;
+  const Shape& y = graph_->types[node.results[0]].shape;
+  if (const auto* concat = kernel_if<Concat>(op)) {
+    Pad place{Index(x.size(), 0), Index(x.size(), 0)};
+    for (std::size_t k = 0; k < operand; ++k) {
+      place.before[concat->axis] += graph_->types[node.operands[k]].shape[concat->axis];
+    }
+    return source_offsets(place, x, y);
+  }
+  if (is_movement(op)) return source_offsets(op, x, y);
+  if (!std::holds_alternative<Gather>(op)) return broadcast_offsets(x, y);
+  const Targets rows = elements(node.operands[1], dims(y, 0, 2));
+  std::vector<Int> sources;
+  for (Int i = 0; i < element_count(y); ++i) {
+    const long double row = rows[i / y[2]];
+    const bool inside = row >= 0 && row < x[1];
+    sources.push_back(inside ? (i / y[2] / y[1] * x[1] + static_cast<Int>(row)) * y[2] + i % y[2]
+                             : -1);
+  }
+  return sources;
+}
+
+/// What `operand` must be, in the shape of the result, for that to meet `targets`.
+Targets Steering::undone(const Node& node, std::size_t operand, Targets targets) {
+  const Operator& op = *node.op();
+  if (const auto* unary = kernel_if<Unary>(op)) {
+    for (long double& target : targets) target = inverse(unary->function, target);
+  }
+  const auto* binary = kernel_if<Binary>(op);
+  if (binary == nullptr && !std::holds_alternative<ShiftedProduct>(op)) return targets;
+  const Targets others = elements(node.operands[1 - operand], graph_->types[node.results[0]].shape);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    targets[i] = inverse(binary != nullptr ? binary->function : BinaryFunction::mul, operand == 0,
+                         targets[i], others[i]);
+  }
+  return targets;
+}
+
+void Steering::steer(ValueId value, const Targets& targets, Int turn, std::optional<Int> phase) {
+  const std::vector<ValueId>& arguments = graph_->body.arguments;
+  if (const auto argument = std::ranges::find(arguments, value); argument != arguments.end()) {
+    Tensor& input = inputs_[argument - arguments.begin()];
+    for (Int i = 0; i < input.size(); ++i) {
+      if (std::isfinite(targets[i]))
+        set_near(input, i, targets[i], phase ? (i + *phase + 1) % 3 - 1 : 0);
+    }
+    return;
+  }
+  const Node& node = *std::ranges::find_if(graph_->body.nodes, [&](const Node& one) {
+    return !one.results.empty() && one.results[0] == value;
+  });
+  std::vector<std::size_t> ways;
+  for (std::size_t k = 0; k < open_operands(*node.op(), node.operands.size()); ++k) {
+    if ((*steerable_)[node.operands[k]] > 0) ways.push_back(k);
+  }
+  if (kernel_if<Concat>(*node.op()) == nullptr) {
+    ways = {
+        std::ranges::max(ways, {}, [&](std::size_t k) { return (*steerable_)[node.operands[k]]; })};
+  }
+  for (const std::size_t k : ways) steer_operand(node, k, undone(node, k, targets), turn, phase);
+}
+
+void Steering::steer_operand(const Node& node, std::size_t operand, const Targets& targets,
+                             Int turn, std::optional<Int> phase) {
+  const std::vector<Int> sources = sources_of(node, operand);
+  const auto has_target = [&](std::size_t i) {
+    return sources[i] >= 0 && std::isfinite(targets[i]);
+  };
+  Targets passed(element_count(graph_->types[node.operands[operand]].shape), no_target);
+  std::vector<Int> rivals(passed.size());
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (has_target(i)) ++rivals[sources[i]];
+  }
+  if (std::ranges::count(rivals, 0) == std::ssize(rivals)) return;
+  std::vector<Int> seen(passed.size());
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (has_target(i) && seen[sources[i]]++ == turn % rivals[sources[i]])
+      passed[sources[i]] = targets[i];
+  }
+  steer(node.operands[operand], passed, turn, phase);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,141 @@
+// A bound is also unpredictable where it has grown too wide to rule something out. That proves
+// nothing, so the rewritten program runs once more on single values.
+
+#include "properties/verify/undefined.h"
+
+#include <algorithm>
+
+#include "ir/program.h"
+#include "properties/verify/agreement.h"
+#include "properties/verify/nodes.h"
+
+namespace tensorcheck {
+namespace {
+
+/// One execution of a graph in which integers wrap.
+class Execution {
+ public:
+  Execution(const Graph& graph, Numerics numerics, const Arguments& arguments)
+      : graph_(&graph),
+        run_(graph, wrapping(numerics), arguments,
+             [this](const Node& node, BoundTensor& result) { note(node, result); }) {
+    run_.finish();
+  }
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+
+  const BoundTensor& operator[](ValueId id) const { return *run_[id]; }
+  /// The first operator whose operands break its conditions, or null.
+  const Node* culprit() const { return culprit_; }
+  /// Whether an operator gave NaN or an infinity before that.
+  bool rests_on_non_finite() const { return non_finite_; }
+
+ private:
+  static Numerics wrapping(Numerics numerics) {
+    numerics.integers_wrap = numerics.non_finite = true;
+    return numerics;
+  }
+
+  void note(const Node& node, BoundTensor& result) {
+    if (node.op() != nullptr && culprit_ == nullptr) {
+      // These promise nothing once some order of their steps overflows, which a reordering may
+      // cause.
+      const bool any_order =
+          summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr;
+      for (Bound& element : result.elements) {
+        if (any_order) element.unpredictable = false;
+        if (element.unpredictable) culprit_ = &node;
+      }
+      const auto finite = [](const Bound& element) { return std::isfinite(element.value); };
+      if (culprit_ == nullptr && !std::ranges::all_of(result.elements, finite)) non_finite_ = true;
+    }
+    keep_values(result);
+  }
+
+  const Graph* graph_;
+  const Node* culprit_ = nullptr;
+  bool non_finite_ = false;
+  BoundInterpreter run_;
+};
+
+std::optional<Difference> broken_condition(const Changes& changes, const Numerics& own, bool finite,
+                                           const Arguments& arguments, const Judgement& judgement) {
+  const Graph& graph = *changes.rewritten.graph;
+  const Execution execution(graph, own, arguments);
+  if (finite && execution.rests_on_non_finite()) return std::nullopt;
+  Difference difference{.detail = "the source is defined there, and the rewritten program is not"};
+  if (const Node* const culprit = execution.culprit()) {
+    difference.detail += ":\n  " + graph.place(*culprit) + " gets operands that it does not allow";
+  }
+  for (std::size_t k = 0; k < changes.outputs.size(); ++k) {
+    const BoundTensor& source = *judgement.outputs[k].source;
+    const BoundTensor& rewritten = execution[changes.outputs[k].rewritten];
+    Agreement found;
+    for (Int i = 0; i < source.size(); ++i) {
+      if (rewritten[i].unpredictable && !source[i].unpredictable && (!finite || source[i].finite()))
+        found.add_wrong(i, source.size());
+    }
+    if (found.wrong == 0) continue;
+    difference.mismatch = mismatch_of(changes.outputs[k].name, source, rewritten, found);
+    difference.mismatch->actual = "unpredictable";
+    return difference;
+  }
+  // TOSA gives up on the whole graph, even if a select then passes over the element.
+  if (execution.culprit() == nullptr || own.accuracy != Accuracy::tosa || !judgement.source_defined)
+    return std::nullopt;
+  difference.detail += "\nno result shows it, but TOSA then promises nothing about any";
+  return difference;
+}
+
+std::optional<Difference> wrong_once_wrapped(const Changes& changes, Numerics numerics,
+                                             const Arguments& arguments,
+                                             const Judgement& judgement) {
+  numerics.integers_wrap = true;
+  BoundInterpreter wrapped(*changes.rewritten.graph, numerics, arguments);
+  wrapped.finish();
+  for (std::size_t k = 0; k < changes.outputs.size(); ++k) {
+    const BoundTensor& source = *judgement.outputs[k].source;
+    const BoundTensor& rewritten = *wrapped[changes.outputs[k].rewritten];
+    const DType type = source.type.dtype;
+    Agreement found;
+    for (Int i = 0; i < source.size(); ++i) {
+      // A wrap moves a float by far more than the implementation's choices could.
+      const Bound allowed = widened(source[i], largest_rounding_gap(type) * source[i].magnitude());
+      if ((*judgement.outputs[k].rewritten)[i].unpredictable &&
+          contradicts(is_float(type) ? allowed : source[i], rewritten[i], type,
+                      !numerics.non_finite)) {
+        found.add_wrong(i, source.size());
+      }
+    }
+    if (found.wrong == 0) continue;
+    return Difference{mismatch_of(changes.outputs[k].name, source, rewritten, found),
+                      "the rewritten program overflows there, and is wrong even if it wraps"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_newly_unpredictable(const Judgement& judgement) {
+  return std::ranges::any_of(judgement.outputs, [](const OutputBounds& output) {
+    return !std::ranges::equal(
+        output.source->elements, output.rewritten->elements,
+        [](const Bound& a, const Bound& b) { return a.unpredictable || !b.unpredictable; });
+  });
+}
+
+std::optional<Difference> newly_undefined(const Changes& changes, const Numerics& numerics,
+                                          const Arguments& arguments, const Judgement& judgement) {
+  const Numerics own = changes.rewritten.graph->numerics.value_or(tosa_numerics);
+  const bool shows = is_newly_unpredictable(judgement);
+  // Both ran with the promises of the source's dialect, and another one may promise less.
+  const bool may_hide = own.accuracy != numerics.accuracy ||
+                        (judgement.source_defined && !judgement.rewritten_defined);
+  if (!shows && !may_hide) return std::nullopt;
+  if (auto broken = broken_condition(changes, own, !numerics.non_finite, arguments, judgement))
+    return broken;
+  if (!shows || numerics.integers_wrap) return std::nullopt;
+  return wrong_once_wrapped(changes, numerics, arguments, judgement);
+}
+
+}  // namespace tensorcheck
