@@ -18,11 +18,11 @@ namespace tensorcheck {
 namespace {
 
 /// A backend is not among them: its path may differ from node to node, and its version is recorded.
-constexpr std::array<std::string_view, 17> deciding_flags{
-    "--split-input-file", "--benchdnn",      "--cases",     "--op",       "--dtype",
-    "--values",           "--assume-finite", "--threads",   "--isa",      "--impl",
-    "--dialect",          "--syntax",        "--optimizer", "--function", "--draw-weights",
-    "--base-optimizer",   "--head-optimizer"};
+constexpr std::array<std::string_view, 18> deciding_flags{
+    "--split-input-file", "--benchdnn",       "--cases",     "--op",       "--dtype",
+    "--values",           "--assume-finite",  "--threads",   "--isa",      "--impl",
+    "--dialect",          "--syntax",         "--optimizer", "--function", "--draw-weights",
+    "--base-optimizer",   "--head-optimizer", "--narrows-to"};
 
 /// Line by line, since a log may be far larger than the memory that its problems need.
 std::string digest_of_text(const std::string& file) {

@@ -217,6 +217,7 @@ std::string ProgramTriage::replay_flags(Verdict verdict, std::uint64_t seed,
   if (verdict == Verdict::wrong) flags += fmt::format(" --seed {} --cases {}", seed, effort.inputs);
   for (const ValueFamily family : options_->values) flags += " --values " + name(family);
   if (options_->assume_finite) flags += " --assume-finite";
+  flags += narrowing_flag(options_->narrows_to);
   if (verdict == Verdict::hang) flags += fmt::format(" --timeout {:g}s", options_->timeout.count());
   return flags;
 }

@@ -213,7 +213,12 @@ Optimizer TrialRunner::optimizer(Seconds limit) const {
 }
 
 CompareOptions TrialRunner::compare_options(std::uint64_t seed, const Effort& effort) const {
-  return {seed, effort.inputs, options_->values, options_->assume_finite, effort.thorough};
+  return {seed,
+          effort.inputs,
+          options_->values,
+          options_->assume_finite,
+          effort.thorough,
+          options_->narrows_to};
 }
 
 Seconds TrialRunner::time_limit(Int steps, const Effort& effort) const {

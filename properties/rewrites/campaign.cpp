@@ -239,8 +239,9 @@ class Campaign {
     const std::string optimizer = shell_quote(optimizer_.command());
     finding.replay =
         finding.implementation.empty()
-            ? fmt::format("{} verify {} --optimizer {} --seed {}{}", program, file, optimizer,
-                          one.seed, compare.assume_finite ? " --assume-finite" : "")
+            ? fmt::format("{} verify {} --optimizer {} --seed {}{}{}", program, file, optimizer,
+                          one.seed, compare.assume_finite ? " --assume-finite" : "",
+                          narrowing_flag(options_->narrows_to))
             : fmt::format("{} run {} --backend {} --check --seed {}", program, file,
                           shell_quote(backend_), one.seed);
     finding.known_fault = known_.id_covering(finding);

@@ -57,7 +57,8 @@ CompareOptions RewriteRunner::compare_options(const RewriteCase& one) const {
           .cases = inputs_for_each,
           .values = options_->values,
           .assume_finite = options_->assume_finite || one.pattern->assumes_finite,
-          .shrink_inputs = false};
+          .shrink_inputs = false,
+          .narrows_to = narrowing_of(optimizer_->command(), options_->narrows_to)};
 }
 
 /// The two programs' bounds meet, and the backend's results of each lie within its own.

@@ -46,6 +46,7 @@ class Verifier {
       : options_(&options),
         compare_{options.campaign.seed, options.cases, options.campaign.values,
                  options.campaign.assume_finite} {
+    compare_.narrows_to = narrowing_of(options.optimizer, options.campaign.narrows_to);
     if (options.after.empty()) {
       optimizer_.emplace(options.optimizer, options.campaign.timeout,
                          options.campaign.assume_finite);
@@ -202,6 +203,7 @@ std::string replay_command(const VerifyOptions& options, const std::filesystem::
   if (options.cases) command += fmt::format(" --cases {}", *options.cases);
   for (const ValueFamily family : options.campaign.values) command += " --values " + name(family);
   if (options.campaign.assume_finite) command += " --assume-finite";
+  command += narrowing_flag(options.campaign.narrows_to);
   if (options.draw_weights && finding.verdict == Verdict::wrong) command += " --draw-weights";
   if (finding.verdict == Verdict::hang)
     command += fmt::format(" --timeout {:g}s", options.campaign.timeout.count());
