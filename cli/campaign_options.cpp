@@ -105,6 +105,14 @@ CampaignOptions CampaignFlags::options() const {
         "--resume: diff cannot be resumed, since it tests accuracy and speed on samples that it "
         "does not store; split it with --shard instead");
   }
+  const auto is_given = [&](const char* flag) {
+    const CLI::Option* const option = command_->get_option_no_throw(flag);
+    return option != nullptr && option->count() > 0;
+  };
+  if (!narrows_to_.empty() && command_->get_name() != "verify" && !is_given("--optimizer") &&
+      !is_given("--head-optimizer")) {
+    throw InputError("--narrows-to applies to optimizers, not to kernels");
+  }
   CampaignOptions options{.seed = parse_flag("--seed", seed_, parse_seed),
                           .ops = ops_,
                           .assume_finite = assume_finite_,

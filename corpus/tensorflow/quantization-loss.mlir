@@ -1,10 +1,14 @@
-// A quantization that only one program has may lose half a step, and no more.
+// A quantization that only one program has may lose half a step, and no more. A rewrite may add one
+// only if it is meant to.
 
 // RUN: split-file %s %t
-// RUN: tensorcheck verify %t/real.mlir %t/rounded.mlir --out %t
+// RUN: %exits 1 tensorcheck verify %t/real.mlir %t/rounded.mlir --out %t | FileCheck %s
+// CHECK: --narrows-to i8 allows it
+// RUN: tensorcheck verify %t/real.mlir %t/rounded.mlir --out %t --narrows-to i8
+// RUN: %exits 1 tensorcheck verify %t/real.mlir %t/rounded.mlir --out %t --narrows-to i16
 // RUN: tensorcheck verify %t/rounded.mlir %t/real.mlir --out %t
-// RUN: %exits 1 tensorcheck verify %t/real.mlir %t/saturated.mlir --out %t
-// RUN: %exits 1 tensorcheck verify %t/far.mlir %t/rounded.mlir --out %t
+// RUN: %exits 1 tensorcheck verify %t/real.mlir %t/saturated.mlir --out %t --narrows-to i8
+// RUN: %exits 1 tensorcheck verify %t/far.mlir %t/rounded.mlir --out %t --narrows-to i8
 
 //--- real.mlir
 func.func @f() -> tensor<2xf32> {

@@ -1,6 +1,7 @@
 #include "properties/verify/changes.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 
@@ -80,27 +81,54 @@ void mark_shared(ComparedGraph& side, const ComparedGraph& other) {
     side.shared.push_back(std::ranges::binary_search(theirs, number));
 }
 
-void count_surplus(ComparedGraph& source, ComparedGraph& rewritten) {
-  struct Counted {
-    ComparedGraph* side;
-    ValueId value;
-    Int kind;
-  };
-  Classes classes;
-  std::vector<Counted> counted;
-  std::map<Int, Int> lost;
+/// A node that is not shared, and its class under each of three ever coarser descriptions.
+struct Unshared {
+  ComparedGraph* side;
+  ValueId value;
+  std::array<Int, 3> classes;
+};
+
+/// The finest description has the node's step, its shared operands, and the same of the nodes that
+/// give the others. The next lacks those nodes, and the last has the step alone.
+std::vector<Unshared> describe_unshared(ComparedGraph& source, ComparedGraph& rewritten) {
+  std::array<Classes, 3> classes;
+  std::vector<Unshared> nodes;
   for (ComparedGraph* side : {&source, &rewritten}) {
-    side->surplus.resize(side->number.size());
-    for_each_node(side->graph->body, [&](const Node& node) {
+    const Graph& graph = *side->graph;
+    std::vector<Int> producer(graph.types.size(), -1);
+    for_each_node(graph.body, [&](const Node& node) {
       if (node.op() == nullptr || side->shared[node.results[0]]) return;
-      const Int kind = classes.of(*side->graph, node, {side->varies[node.results[0]] ? 1 : 0});
-      lost[kind] += side == &source ? 1 : -1;
-      counted.push_back({side, node.results[0], kind});
+      const std::vector<Int> step{side->varies[node.results[0]] ? 1 : 0};
+      std::vector<Int> operands = step;
+      std::vector<Int> producers;
+      for (const ValueId operand : node.operands) {
+        operands.push_back(side->shared[operand] ? side->number[operand] : -1);
+        producers.push_back(producer[operand]);
+      }
+      producer[node.results[0]] = classes[1].of(graph, node, operands);
+      nodes.push_back({side,
+                       node.results[0],
+                       {classes[0].of(graph, node, joined(operands, producers)),
+                        producer[node.results[0]], classes[2].of(graph, node, step)}});
     });
   }
-  for (const auto& [side, value, kind] : counted) {
-    side->surplus[value] = side == &source ? lost[kind] : -lost[kind];
+  return nodes;
+}
+
+/// A class that is as large in both graphs drops out, so that of many like operators in a deep
+/// graph only those near the change are left.
+void count_surplus(ComparedGraph& source, ComparedGraph& rewritten) {
+  std::vector<Unshared> left = describe_unshared(source, rewritten);
+  const auto sign = [&](const Unshared& node) { return node.side == &source ? 1 : -1; };
+  std::map<Int, Int> lost;
+  for (std::size_t level = 0; level < 3; ++level) {
+    lost.clear();
+    for (const Unshared& node : left) lost[node.classes[level]] += sign(node);
+    std::erase_if(left, [&](const Unshared& node) { return lost[node.classes[level]] == 0; });
   }
+  for (ComparedGraph* side : {&source, &rewritten}) side->surplus.resize(side->number.size());
+  for (const Unshared& node : left)
+    node.side->surplus[node.value] = sign(node) * lost[node.classes.back()];
 }
 
 std::vector<Output> outputs_of(const Graph& source, const Graph& rewritten) {

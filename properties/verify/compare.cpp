@@ -8,6 +8,7 @@
 
 #include "folding/optimize.h"
 #include "properties/verify/examination.h"
+#include "properties/verify/inputs.h"
 #include "properties/verify/interface.h"
 #include "properties/verify/quantization_loss.h"
 #include "properties/verify/tensor_text.h"
@@ -108,7 +109,7 @@ class FunctionComparison {
     // Refuses a graph past the limits before its inputs take any memory.
     check_limits(source);
     check_limits(rewritten);
-    std::optional<Counterexample> found = Examination(changes, *options_, instances, record_).run();
+    std::optional<Counterexample> found = examine(changes, *options_, instances, record_);
     return found ? std::optional(refuted(std::move(*found))) : std::nullopt;
   }
 

@@ -37,13 +37,14 @@ Observation observe(const BoundTensor& source, const BoundTensor& rewritten, boo
   return seen;
 }
 
-void Evidence::add(const Observation& seen, bool general) {
+void Evidence::add(const Observation& seen, Weight weight) {
+  const bool general = weight != Weight::special;
   compared_ = compared_ || (seen.compared && (general || !seen.vague));
   if (!general || !seen.compared) return;
   general_ = true;
   apart_ = apart_ || seen.apart;
   vague_ = vague_ || seen.vague;
-  clear_ = clear_ || (seen.nonzero && !seen.vague);
+  clear_ = clear_ || (weight == Weight::decisive && seen.nonzero && !seen.vague);
 }
 
 }  // namespace tensorcheck

@@ -18,11 +18,17 @@ struct Observation {
 Observation observe(const BoundTensor& source, const BoundTensor& rewritten, bool finite, Int terms,
                     double unit_roundoff);
 
+/// How much an input can say for a rewrite.
+enum class Weight {
+  special,  ///< Its special numbers may hide all that the others do.
+  general,
+  decisive,  ///< If it is not vague, it makes up for others that were.
+};
+
 /// What all inputs so far have shown about one output.
 class Evidence {
  public:
-  /// A `general` input has no special numbers, which may hide all that the others do.
-  void add(const Observation& seen, bool general);
+  void add(const Observation& seen, Weight weight);
 
   bool compared() const { return compared_; }
   bool has_general_input() const { return general_; }

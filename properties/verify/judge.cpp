@@ -26,6 +26,31 @@ void allow_rounding(BoundTensor& tensor, const Numerics& numerics) {
   }
 }
 
+/// For each value of the source, whether the rewrite may have computed it in a wider type instead.
+std::vector<bool> widened_values(const Changes& changes) {
+  const auto each_surplus = [](const ComparedGraph& side, const auto& visit) {
+    for_each_node(side.graph->body, [&](const Node& node) {
+      if (rounds(*side.graph, node) && side.surplus[node.results[0]] > 0)
+        visit(node, kept_bits(*side.graph, node));
+    });
+  };
+  int widest = 0;
+  each_surplus(changes.rewritten, [&](const Node&, int bits) { widest = std::max(widest, bits); });
+  std::vector<bool> widened(changes.source.graph->types.size());
+  each_surplus(changes.source,
+               [&](const Node& node, int bits) { widened[node.results[0]] = bits < widest; });
+  return widened;
+}
+
+/// An infinity may stand for a number that a wider type holds, and so for any from the largest on.
+void allow_no_overflow(BoundTensor& tensor) {
+  const double largest = float_format(tensor.type.dtype).max_finite;
+  for (Bound& element : tensor.elements) {
+    if (element.low == element.high && std::isinf(element.low))
+      element.include(std::copysign(largest, element.low));
+  }
+}
+
 /// Lets floats be rounded to the type `narrow`, and promises nothing of integers that it cannot
 /// hold.
 void allow_narrowing(BoundTensor& tensor, DType narrow, const Numerics& numerics) {
@@ -76,7 +101,7 @@ Arguments exact_arguments(const std::vector<Tensor>& inputs) {
 Judge::Judge(const Changes& changes, const Tolerance& tolerance)
     : source_(changes.source.graph),
       rewritten_(changes.rewritten.graph),
-      outputs_(&changes.outputs),
+      changes_(&changes),
       numerics_(tolerance.numerics),
       narrows_to_(tolerance.narrows_to),
       coarsest_(tolerance.coarsest),
@@ -92,25 +117,26 @@ Judge::Judge(const Changes& changes, const Tolerance& tolerance)
 }
 
 Judge::Run Judge::start(const Arguments& arguments, const Numerics& numerics,
-                        BoundInterpreter::Adjustment adjust_rewritten) const {
-  BoundInterpreter rewritten(*rewritten_, numerics, arguments, std::move(adjust_rewritten));
-  if (!narrows_to_) return {{*source_, numerics, arguments}, std::move(rewritten)};
-  const auto narrow = [type = *narrows_to_, numerics](const Node&, BoundTensor& tensor) {
-    allow_narrowing(tensor, type, numerics);
-  };
+                        const Adjustment& adjust_source, const Adjustment& adjust_rewritten) const {
+  BoundInterpreter rewritten(*rewritten_, numerics, arguments, adjust_rewritten);
+  if (!narrows_to_) return {{*source_, numerics, arguments, adjust_source}, std::move(rewritten)};
   Arguments narrowed;
   for (const BoundInterpreter::Shared& argument : arguments) {
     BoundTensor copy = *argument;
-    narrow(Node(), copy);
+    allow_narrowing(copy, *narrows_to_, numerics);
     narrowed.push_back(std::make_shared<const BoundTensor>(std::move(copy)));
   }
+  const auto narrow = [=, this](const Node& node, BoundTensor& result) {
+    if (adjust_source) adjust_source(node, result);
+    allow_narrowing(result, *narrows_to_, numerics);
+  };
   return {{*source_, numerics, narrowed, narrow}, std::move(rewritten)};
 }
 
 Judgement Judge::summarize(const Run& run, double& blur) const {
   Judgement judgement{.source_defined = !run.source.met_unpredictable(),
                       .rewritten_defined = !run.rewritten.met_unpredictable()};
-  for (const Output& output : *outputs_) {
+  for (const Output& output : changes_->outputs) {
     const auto& [source, rewritten] = judgement.outputs.emplace_back(
         OutputBounds{run.source[output.source], run.rewritten[output.rewritten]});
     const Agreement found = agreement(*source, *rewritten, !numerics_.non_finite);
@@ -126,19 +152,23 @@ Judgement Judge::summarize(const Run& run, double& blur) const {
 
 std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& arguments) const {
   const std::vector<bool> merged = merged_constants(*source_, *rewritten_);
+  const std::vector<bool> widened = widened_values(*changes_);
   std::vector<Run> others;
   for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero}) {
     Numerics numerics = numerics_;
     numerics.to_float = rounding;
     numerics.subnormals = Subnormals::may_flush;
-    Run& run = others.emplace_back(
-        start(arguments, numerics, [&merged, numerics](const Node& node, BoundTensor& result) {
-          if (merged[node.results[0]]) allow_rounding(result, numerics);
-        }));
+    const auto widen = [&widened](const Node& node, BoundTensor& result) {
+      if (widened[node.results[0]]) allow_no_overflow(result);
+    };
+    const auto merge = [&merged, numerics](const Node& node, BoundTensor& result) {
+      if (merged[node.results[0]]) allow_rounding(result, numerics);
+    };
+    Run& run = others.emplace_back(start(arguments, numerics, widen, merge));
     run.source.finish();
     run.rewritten.finish();
   }
-  for (const Output& output : *outputs_) {
+  for (const Output& output : changes_->outputs) {
     const BoundTensor& source = *strict.source[output.source];
     const BoundTensor& rewritten = *strict.rewritten[output.rewritten];
     Agreement found;
@@ -188,7 +218,7 @@ std::optional<Difference> Judge::drift(const Arguments& arguments) const {
           {*rewritten_, numerics_, arguments, on_values}};
   run.source.finish();
   run.rewritten.finish();
-  for (const Output& output : *outputs_) {
+  for (const Output& output : changes_->outputs) {
     const BoundTensor& source = *run.source[output.source];
     const Agreement found = agreement(source, *run.rewritten[output.rewritten], true);
     if (found.gap <= largest_rounding_gap(source.type.dtype, coarsest_)) continue;

@@ -60,9 +60,10 @@ class Judge {
 
  private:
   struct Run;
+  using Adjustment = BoundInterpreter::Adjustment;
 
   Run start(const Arguments& arguments, const Numerics& numerics,
-            BoundInterpreter::Adjustment adjust_rewritten = {}) const;
+            const Adjustment& adjust_source = {}, const Adjustment& adjust_rewritten = {}) const;
   Judgement summarize(const Run& run, double& blur) const;
   Judgement judge_whole(const Arguments& arguments, double& blur) const;
   Judgement judge_piecewise(const Arguments& arguments) const;
@@ -72,7 +73,7 @@ class Judge {
 
   const Graph* source_;
   const Graph* rewritten_;
-  const std::vector<Output>* outputs_;
+  const Changes* changes_;
   Numerics numerics_;
   std::optional<DType> narrows_to_;
   DType coarsest_;

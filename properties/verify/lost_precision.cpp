@@ -13,22 +13,6 @@
 namespace tensorcheck {
 namespace {
 
-constexpr int exact_bits = std::numeric_limits<int>::max();
-
-bool is_inexact_rescale(const Node& node) {
-  const auto* rescale = std::get_if<Rescale>(node.op());
-  return rescale != nullptr && rescale->rounding == ScaleRounding::inexact;
-}
-
-/// The significant bits that `node` keeps. An integer that may round either way counts as none.
-int kept_bits(const Graph& graph, const Node& node) {
-  if (is_inexact_rescale(node)) return 0;
-  const bool cast = narrows_float(graph, node);
-  if (!cast && !rounds(graph, node)) return exact_bits;
-  if (cast && node.slack) return -std::ilogb(node.slack->relative);
-  return float_format(node.accumulator.value_or(graph.types[node.results[0]].dtype)).precision;
-}
-
 /// Whether IEEE 754 fixes the result, so that doing it in a wider type first changes nothing.
 bool is_correctly_rounded(const Node& node) {
   const auto* binary = kernel_if<Binary>(*node.op());
@@ -64,7 +48,7 @@ BoundInterpreter execution(const Graph& graph, const Numerics& numerics, const A
     for (Int i = 0; i < result.size(); ++i) {
       Bound& element = result[i];
       if (element.unpredictable) continue;
-      if (errs && element.finite() && !element.definite()) {
+      if (errs && element.low < element.high && std::isfinite(width(element))) {
         const bool up = mix(mix(seed, node.results[0]), i) % 2 == 0;
         const double end = up ? element.high : element.low;
         element = is_float(type) ? Bound::exactly(end) : Bound::exactly_integer(std::llround(end));

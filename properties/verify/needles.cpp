@@ -28,6 +28,12 @@ Shape rows_of(const Graph& graph, const Node& node, std::size_t operand) {
   return masked(shape, kernel_if<Pool>(op) != nullptr ? 0b11 : 0b1);
 }
 
+long double neutral_element(const Operator& op) {
+  const auto* reduce = kernel_if<Reduce>(op);
+  if (reduce != nullptr && reduce->kind == ReduceKind::product) return 1;
+  return kernel_if<Softmax>(op) != nullptr ? vanishing_exponent : 0;
+}
+
 /// The places of a row in the order of their turns.
 std::vector<Int> turn_order(Int length, std::uint64_t seed) {
   // Tails, and the places on either side of a multiple of a power of two from this one on.
@@ -79,7 +85,8 @@ NeedleInputs::NeedleInputs(const Changes& changes, const Numerics& numerics, DTy
       const Int length = element_count(graph.types[factor].shape) / element_count(rows);
       // A row of an image is longer than the sum of one window.
       const Int needles = std::clamp<Int>(terms * length / summed, 1, length);
-      factors_.push_back({sides_.size() - 1, factor, rows, turn_order(length, seed), needles});
+      factors_.push_back({sides_.size() - 1, factor, rows, turn_order(length, seed),
+                          neutral_element(*node.op()), needles});
     });
   }
   for (const auto& [summed, count] : out_of_reach)
@@ -102,7 +109,7 @@ std::vector<Tensor> NeedleInputs::aim(Int round, std::vector<Tensor> inputs) con
     const Factor& factor = factors_[(round + i) % factors_.size()];
     const auto& [side, steerable] = sides_[factor.side];
     const Shape& shape = side->graph->types[factor.value].shape;
-    Targets targets(element_count(shape));
+    Targets targets(element_count(shape), factor.neutral);
     Int next = turn * factor.needles * element_count(factor.rows);
     for (const std::vector<Int>& row : slices(shape, factor.rows)) {
       for (const Int end = next + factor.needles; next < end; ++next) {
@@ -118,6 +125,21 @@ std::vector<Tensor> NeedleInputs::aim(Int round, std::vector<Tensor> inputs) con
     inputs = std::move(steering.inputs());
   }
   return inputs;
+}
+
+bool NeedleInputs::are_sparse(const std::vector<Tensor>& inputs) const {
+  if (!reaches_every_sum_) return false;
+  return std::ranges::all_of(factors_, [&](const Factor& factor) {
+    const auto& [side, steerable] = sides_[factor.side];
+    const Targets elements = Steering(*side, steerable, numerics_, inputs)
+                                 .elements(factor.value, side->graph->types[factor.value].shape);
+    // Together, those that steering left near the neutral element weigh less than one needle.
+    const auto counts = [&](long double element) {
+      return !(std::abs(element - factor.neutral) * std::ssize(factor.order) < 1);
+    };
+    return std::ranges::count_if(elements, counts) <=
+           2 * factor.needles * element_count(factor.rows);
+  });
 }
 
 }  // namespace tensorcheck

@@ -25,10 +25,11 @@ class NeedleInputs {
 
   /// After this many, each term has had its turn.
   Int rounds() const;
-  /// Whether each long sum can be made sparse, or has the weights and the length that it had.
-  bool reaches_every_sum() const { return reaches_every_sum_; }
   /// `inputs`, changed for one round.
   std::vector<Tensor> aim(Int round, std::vector<Tensor> inputs) const;
+  /// Whether the sums are indeed sparse on `inputs`, but for those that cannot be and that have the
+  /// weights and the length that they had. Throws as the interpreter does.
+  bool are_sparse(const std::vector<Tensor>& inputs) const;
 
  private:
   struct Side {
@@ -41,6 +42,7 @@ class NeedleInputs {
     ValueId value;
     Shape rows;              ///< Its shape, with 1 along the rows.
     std::vector<Int> order;  ///< The places of a row, in the order of their turns.
+    long double neutral;     ///< What adds nothing to the result.
     Int needles;             ///< In a row.
   };
 

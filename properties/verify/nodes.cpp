@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <ranges>
 
 namespace tensorcheck {
@@ -105,6 +106,19 @@ bool narrows_float(const Graph& graph, const Node& node) {
   const DType to = graph.types[node.results[0]].dtype;
   return is_float(from) && is_float(to) &&
          (node.slack || float_format(to).precision < float_format(from).precision);
+}
+
+bool is_inexact_rescale(const Node& node) {
+  const auto* rescale = std::get_if<Rescale>(node.op());
+  return rescale != nullptr && rescale->rounding == ScaleRounding::inexact;
+}
+
+int kept_bits(const Graph& graph, const Node& node) {
+  if (is_inexact_rescale(node)) return 0;
+  const bool cast = narrows_float(graph, node);
+  if (!cast && !rounds(graph, node)) return exact_bits;
+  if (cast && node.slack) return -std::ilogb(node.slack->relative);
+  return float_format(node.accumulator.value_or(graph.types[node.results[0]].dtype)).precision;
 }
 
 DType coarser(DType a, DType b) {

@@ -3,6 +3,7 @@
 // What the nodes of one graph do, and what they rest on.
 
 #include <functional>
+#include <limits>
 #include <vector>
 
 #include "reference/vocabulary/graph.h"
@@ -26,6 +27,12 @@ bool rounds(const Graph& graph, const Node& node);
 
 /// Whether `node` is a cast to a float type that may lose digits of another float.
 bool narrows_float(const Graph& graph, const Node& node);
+
+bool is_inexact_rescale(const Node& node);
+
+inline constexpr int exact_bits = std::numeric_limits<int>::max();
+/// The significant bits that `node` keeps. An integer that may round either way counts as none.
+int kept_bits(const Graph& graph, const Node& node);
 
 /// `b` if it is a float type with fewer digits than the float type `a`; else `a`.
 DType coarser(DType a, DType b);

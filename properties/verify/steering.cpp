@@ -24,13 +24,12 @@ std::size_t open_operands(const Operator& op, std::size_t all) {
 
 /// An operand for which `function` gives `y`. Most functions stay near the identity, or keep zero.
 long double inverse(UnaryFunction function, long double y) {
-  // e^-40 is far below the rounding of any sum, and 40 is exact in every type.
-  constexpr long double vanishing = -40;
   switch (function) {
     case UnaryFunction::negate: return -y;
-    case UnaryFunction::exp: return y <= 0 ? vanishing : std::log(y);
+    case UnaryFunction::exp: return y <= 0 ? vanishing_exponent : std::log(y);
     case UnaryFunction::log: return std::exp(y);
-    case UnaryFunction::sigmoid: return y <= 0 ? vanishing : y >= 1 ? y : std::log(y / (1 - y));
+    case UnaryFunction::sigmoid:
+      return y <= 0 ? vanishing_exponent : y >= 1 ? y : std::log(y / (1 - y));
     case UnaryFunction::square: return std::sqrt(std::abs(y));
     case UnaryFunction::sqrt: return y * y;
     case UnaryFunction::reciprocal: return 1 / y;

@@ -13,6 +13,9 @@ namespace tensorcheck {
 /// integer.
 using Targets = std::vector<long double>;
 
+/// e to this power is far below the rounding of any sum, and it is exact in every type.
+inline constexpr long double vanishing_exponent = -40;
+
 /// For each value of the graph's body that can be steered, the fewest elements on the way from its
 /// argument. That way leads through movements and elementwise operators. 0 for the other values.
 std::vector<Int> steerable_elements(const ComparedGraph& side);

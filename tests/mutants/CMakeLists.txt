@@ -9,7 +9,8 @@ add_dependencies(tensorcheck_mutants mutant-worker)
 tensorcheck_test(mutants_test SOURCES kernels_test.cpp LIBRARIES tensorcheck_mutants)
 
 if(TENSORCHECK_MLIR)
-  add_library(tensorcheck_folds STATIC folds/algebra.cpp folds/constants.cpp folds/layout.cpp)
+  add_library(tensorcheck_folds STATIC folds/algebra.cpp folds/constants.cpp folds/layout.cpp
+              folds/refinement.cpp)
   target_link_libraries(tensorcheck_folds PUBLIC tensorcheck_folding PRIVATE tensorcheck_mlir)
   add_executable(mutant-folder folds/folder.cpp)
   target_link_libraries(mutant-folder PRIVATE tensorcheck_folds tensorcheck_mlir)

@@ -22,10 +22,12 @@ struct Fold {
 std::vector<Fold> algebraic_folds();
 std::vector<Fold> layout_folds();
 std::vector<Fold> constant_folds();
+std::vector<Fold> refinement_folds();
 
 inline std::vector<Fold> all_folds() {
   std::vector<Fold> all;
-  for (const auto& folds : {algebraic_folds(), layout_folds(), constant_folds()})
+  for (const auto& folds :
+       {algebraic_folds(), layout_folds(), constant_folds(), refinement_folds()})
     all.insert(all.end(), folds.begin(), folds.end());
   return all;
 }
