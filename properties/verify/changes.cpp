@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "folding/arithmetic/call.h"
 #include "properties/verify/nodes.h"
 
 namespace tensorcheck {
@@ -45,6 +46,35 @@ class Classes {
   Int count_ = 0;
 };
 
+/// For each value that is the result of x + 0, x - 0, x * 1 or x / 1, that x.
+std::map<ValueId, ValueId> neutral_steps(const Graph& graph) {
+  std::map<ValueId, double> splats;
+  std::map<ValueId, ValueId> kept;
+  for_each_node(graph.body, [&](const Node& node) {
+    if (const auto* constant = std::get_if<Constant>(&node.action)) {
+      const Tensor& tensor = *constant->tensor;
+      if (tensor.size() > 0 && is_splat(tensor)) splats[node.results[0]] = tensor.at(0);
+    }
+    if (node.op() == nullptr) return;
+    const ValueId result = node.results[0];
+    if (is_movement(*node.op()) && node.operands.size() == 1 && splats.contains(node.operands[0]))
+      splats[result] = splats[node.operands[0]];
+    using enum BinaryFunction;
+    const auto* binary = kernel_if<Binary>(*node.op());
+    if (binary == nullptr || binary->function > div || node.slack) return;
+    const bool commutes = binary->function == add || binary->function == mul;
+    for (std::size_t k = commutes ? 0 : 1; k < 2; ++k) {
+      const auto splat = splats.find(node.operands[k]);
+      const ValueId other = node.operands[1 - k];
+      if (splat != splats.end() && splat->second == (binary->function < mul ? 0 : 1) &&
+          graph.types[other] == graph.types[result]) {
+        kept[result] = other;
+      }
+    }
+  });
+  return kept;
+}
+
 void number_values(ComparedGraph& source, ComparedGraph& rewritten) {
   // What no operator gives has a number of its own, but for the arguments.
   Int next = 0;
@@ -64,8 +94,13 @@ void number_values(ComparedGraph& source, ComparedGraph& rewritten) {
       for (ValueId& value : values) value = side->number[value];
       return values;
     };
+    const std::map<ValueId, ValueId> neutral = neutral_steps(*side->graph);
     for_each_node(side->graph->body, [&](const Node& node) {
       if (node.op() == nullptr && !std::holds_alternative<Constant>(node.action)) return;
+      if (const auto kept = neutral.find(node.results[0]); kept != neutral.end()) {
+        side->number[kept->first] = side->number[kept->second];
+        return;
+      }
       const Int step = classes.of(*side->graph, node, numbers(node.operands));
       const std::vector<Int>& first =
           results_of.try_emplace(step, numbers(node.results)).first->second;
@@ -96,8 +131,13 @@ std::vector<Unshared> describe_unshared(ComparedGraph& source, ComparedGraph& re
   for (ComparedGraph* side : {&source, &rewritten}) {
     const Graph& graph = *side->graph;
     std::vector<Int> producer(graph.types.size(), -1);
+    const std::map<ValueId, ValueId> neutral = neutral_steps(graph);
     for_each_node(graph.body, [&](const Node& node) {
       if (node.op() == nullptr || side->shared[node.results[0]]) return;
+      if (const auto kept = neutral.find(node.results[0]); kept != neutral.end()) {
+        producer[kept->first] = producer[kept->second];
+        return;
+      }
       const std::vector<Int> step{side->varies[node.results[0]] ? 1 : 0};
       std::vector<Int> operands = step;
       std::vector<Int> producers;

@@ -12,6 +12,7 @@ struct ComparedGraph {
   const Graph* graph;
   std::vector<bool> varies;  ///< See `varying_values`.
   /// Equal, within and across the graphs, where the same operators work on the same values.
+  /// Adding 0 and multiplying by 1 do not count.
   std::vector<Int> number;
   std::vector<bool> shared;  ///< The other graph has that number too.
   /// For the result of an operator that is not shared: how many more such operators, of the same

@@ -15,13 +15,13 @@ double distance(double a, double b) {
 }  // namespace
 
 Observation observe(const BoundTensor& source, const BoundTensor& rewritten, bool finite, Int terms,
-                    double unit_roundoff) {
-  const bool floats = is_float(source.type.dtype);
-  const double scale = scale_of(source);
+                    DType type) {
+  const bool floats = is_float(type);
+  const double scale = std::max(scale_of(source), floats ? float_format(type).min_normal : 1);
   // The average term is at least 1 / terms of the sum. A bound must be well below that, and the
   // values must be closer still before they count as the same without one.
   const double widest = scale / static_cast<double>(4 * terms);
-  const double rounding = floats ? 2 * unit_roundoff * scale : 0;
+  const double rounding = floats ? 2 * float_format(type).unit_roundoff * scale : 0;
   const double closest = std::min(widest / 4, rounding);
   Observation seen{.compared = source.size() == 0, .nonzero = !floats};
   for (Int i = 0; i < source.size(); ++i) {
@@ -31,7 +31,7 @@ Observation observe(const BoundTensor& source, const BoundTensor& rewritten, boo
     const double gap = distance(a.value, b.value);
     seen.compared = true;
     seen.nonzero = seen.nonzero || (std::isfinite(a.value) && a.value != 0);
-    seen.apart = seen.apart || gap > rounding;
+    seen.apart = seen.apart || gap > rounding / 8;
     seen.vague = seen.vague || (gap > closest && std::max(width(a), width(b)) >= widest);
   }
   return seen;

@@ -8,15 +8,17 @@ namespace tensorcheck {
 struct Observation {
   bool compared = false;  ///< The source promises something about some element.
   bool nonzero = false;   ///< Not every element is a floating-point zero, infinity or NaN.
-  bool apart = false;     ///< The values, computed in f64, differ by more than a rounding or two.
+  bool apart =
+      false;  ///< The values, computed in f64, differ by more than a fraction of a rounding.
   /// They differ somewhere, and a bound there is too wide to say whether that is allowed.
   bool vague = false;
 };
 
 /// Each element sums up to `terms` terms, and the loss of one must not go unseen. With `finite`, an
-/// element that may be NaN or infinite is left out. `unit_roundoff` is that of the real programs.
+/// element that may be NaN or infinite is left out. `type` is the one that the real programs round
+/// to.
 Observation observe(const BoundTensor& source, const BoundTensor& rewritten, bool finite, Int terms,
-                    double unit_roundoff);
+                    DType type);
 
 /// How much an input can say for a rewrite.
 enum class Weight {

@@ -6,21 +6,12 @@
 #include <array>
 #include <utility>
 
-#include "properties/verify/agreement.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/needles.h"
 #include "properties/verify/thresholds.h"
 
 namespace tensorcheck {
 namespace {
-
-double largest_gap(const Judgement& judgement) {
-  double gap = 0;
-  for (const auto& [source, rewritten] : judgement.outputs) {
-    gap = std::max(gap, agreement(*source, *rewritten, true).gap);
-  }
-  return gap;
-}
 
 /// Whether the source gave the same in each output that does not hold floats.
 bool same_integers(const Judgement& a, const Judgement& b) {

@@ -55,7 +55,7 @@ struct Hearing::Ideal {
   static Tolerance without_overflow(Tolerance tolerance, DType coarsest) {
     tolerance.numerics.non_finite = false;
     if (tolerance.narrows_to && is_float(*tolerance.narrows_to)) tolerance.narrows_to.reset();
-    tolerance.coarsest = coarser(tolerance.coarsest, coarsest);
+    tolerance.coarsest = coarsest;
     return tolerance;
   }
 
@@ -70,7 +70,8 @@ Hearing::Hearing(const Changes& changes, const CompareOptions& options, Record& 
       options_(&options),
       record_(&record),
       tolerance_(tolerance_of(changes, options)),
-      coarsest_(coarsest_float(*changes.source.graph, *changes.rewritten.graph)),
+      coarsest_(coarser(coarsest_float(*changes.source.graph, *changes.rewritten.graph),
+                        tolerance_.coarsest)),
       judge_(changes, tolerance_),
       precision_(changes, tolerance_),
       evidence_(changes.outputs.size()) {
@@ -163,13 +164,14 @@ bool Hearing::weigh(Model model, const Judgement& judgement, Weight weight,
       is_newly_unpredictable(judgement)) {
     record_->caveat = "on some inputs, only the rewritten program is unpredictable";
   }
+  // A narrower type overflows sooner, by design.
+  const bool finite = !real || options_->assume_finite || tolerance_.narrows_to;
   bool vague = false;
   for (std::size_t k = 0; k < evidence_.size(); ++k) {
     const DType type = changes_->source.graph->types[changes_->outputs[k].source].dtype;
-    const Observation seen = observe(
-        *judgement.outputs[k].source, *judgement.outputs[k].rewritten,
-        !real || options_->assume_finite, std::min(terms_[k], terms.value_or(terms_[k])),
-        is_float(type) ? float_format(coarser(type, tolerance_.coarsest)).unit_roundoff : 0);
+    const Observation seen = observe(*judgement.outputs[k].source, *judgement.outputs[k].rewritten,
+                                     finite, std::min(terms_[k], terms.value_or(terms_[k])),
+                                     is_float(type) ? coarser(type, tolerance_.coarsest) : type);
     (real ? evidence_ : ideal().evidence)[k].add(seen, weight);
     vague = vague || seen.vague;
   }

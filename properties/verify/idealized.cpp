@@ -64,7 +64,8 @@ bool allow_merged_constants(Graph& ideal, const Changes& changes, std::optional<
     const auto* constant = std::get_if<Constant>(&node.action);
     if (constant == nullptr || changes.rewritten.shared[node.results[0]]) return;
     const DType type = constant->tensor->dtype();
-    if (!is_float(type) || is_rearranged(*constant->tensor, *changes.source.graph)) return;
+    if (!is_float(type)) return;
+    if (!narrows_to && is_rearranged(*constant->tensor, *changes.source.graph)) return;
     node.slack = roundings(std::clamp<Int>(merged, 1, most_roundings),
                            coarser(type, narrows_to.value_or(type)));
     any = true;
@@ -87,7 +88,28 @@ void keep_error(Node& node, const Graph& graph, bool varies) {
   }
 }
 
-void idealize(Graph& ideal, const ComparedGraph& side, bool sums_are_exact) {
+/// Whether the rewrite added or removed a limit or a choice. That may rely on where a function
+/// saturates within its error, as tanh(x) -> tanh(clamp(x, -9, 9)) does.
+bool changes_limits(const Changes& changes) {
+  bool found = false;
+  for (const ComparedGraph* side : {&changes.source, &changes.rewritten}) {
+    for_each_node(side->graph->body, [&](const Node& node) {
+      if (!side->changed(node) || !is_float(side->graph->types[node.results[0]].dtype)) return;
+      const Operator& op = *node.op();
+      found |= !rounds(*side->graph, node) && (kernel_if<Select>(op) || kernel_if<Binary>(op));
+      found |= kernel_if<Unary>(op) && kernel_if<Unary>(op)->function == UnaryFunction::clip;
+    });
+  }
+  return found;
+}
+
+/// Which errors stay, other than those of changed operators.
+struct KeptErrors {
+  bool changed_sums = false;
+  bool functions = false;
+};
+
+void idealize(Graph& ideal, const ComparedGraph& side, KeptErrors kept) {
   const Graph& graph = *side.graph;
   edit_nodes(ideal.body, [&](Node& node) {
     if (node.results.empty() || !is_float(graph.types[node.results[0]].dtype)) return;
@@ -96,7 +118,9 @@ void idealize(Graph& ideal, const ComparedGraph& side, bool sums_are_exact) {
     }
     if (node.op() == nullptr) return;
     const bool varies = side.varies[node.results[0]];
-    if (!varies || (side.changed(node) && !(sums_are_exact && summed_terms(graph, node) > 0))) {
+    const bool traded = side.changed(node) && (kept.changed_sums || summed_terms(graph, node) == 0);
+    const bool saturates = kept.functions && kernel_if<Unary>(*node.op()) && rounds(graph, node);
+    if (!varies || traded || saturates) {
       keep_error(node, graph, varies);
     } else {
       node.accumulator.reset();
@@ -118,8 +142,9 @@ Idealized::Idealized(const Changes& changes, std::optional<DType> narrows_to)
   // A sum that has gone into a constant, as in (x A) B -> x (A B), took its error along.
   const bool folds_a_sum =
       allow_merged_constants(rewritten, changes, narrows_to) && lost_nodes(changes, is_sum) > 0;
-  idealize(source, changes.source, !folds_a_sum);
-  idealize(rewritten, changes.rewritten, true);
+  const bool functions = changes_limits(changes);
+  idealize(source, changes.source, {.changed_sums = folds_a_sum, .functions = functions});
+  idealize(rewritten, changes.rewritten, {.functions = functions});
 }
 
 Tensor idealized(const Tensor& tensor) {

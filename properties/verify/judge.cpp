@@ -26,20 +26,28 @@ void allow_rounding(BoundTensor& tensor, const Numerics& numerics) {
   }
 }
 
-/// For each value of the source, whether the rewrite may have computed it in a wider type instead.
-std::vector<bool> widened_values(const Changes& changes) {
-  const auto each_surplus = [](const ComparedGraph& side, const auto& visit) {
-    for_each_node(side.graph->body, [&](const Node& node) {
-      if (rounds(*side.graph, node) && side.surplus[node.results[0]] > 0)
-        visit(node, kept_bits(*side.graph, node));
-    });
-  };
+/// For each value of `side`, whether it overflows by a choice that a rewrite may make otherwise:
+/// the order of sums and products, or a type narrower than `widest` bits.
+std::vector<bool> avoidable_overflows(const ComparedGraph& side, int widest) {
+  std::vector<bool> avoidable(side.graph->types.size());
+  for_each_node(side.graph->body, [&](const Node& node) {
+    if (!rounds(*side.graph, node) || side.shared[node.results[0]]) return;
+    const auto* binary = kernel_if<Binary>(*node.op());
+    const bool reordered =
+        binary != nullptr && binary->function <= BinaryFunction::mul && !side.changed(node);
+    const bool widened = side.surplus[node.results[0]] > 0 && kept_bits(*side.graph, node) < widest;
+    avoidable[node.results[0]] = reordered || widened;
+  });
+  return avoidable;
+}
+
+int widest_added_bits(const ComparedGraph& side) {
   int widest = 0;
-  each_surplus(changes.rewritten, [&](const Node&, int bits) { widest = std::max(widest, bits); });
-  std::vector<bool> widened(changes.source.graph->types.size());
-  each_surplus(changes.source,
-               [&](const Node& node, int bits) { widened[node.results[0]] = bits < widest; });
-  return widened;
+  for_each_node(side.graph->body, [&](const Node& node) {
+    if (rounds(*side.graph, node) && side.surplus[node.results[0]] > 0)
+      widest = std::max(widest, kept_bits(*side.graph, node));
+  });
+  return widest;
 }
 
 /// An infinity may stand for a number that a wider type holds, and so for any from the largest on.
@@ -98,6 +106,14 @@ Arguments exact_arguments(const std::vector<Tensor>& inputs) {
   return arguments;
 }
 
+double largest_gap(const Judgement& judgement) {
+  double gap = 0;
+  for (const auto& [source, rewritten] : judgement.outputs) {
+    gap = std::max(gap, agreement(*source, *rewritten, true).gap);
+  }
+  return gap;
+}
+
 Judge::Judge(const Changes& changes, const Tolerance& tolerance)
     : source_(changes.source.graph),
       rewritten_(changes.rewritten.graph),
@@ -152,19 +168,22 @@ Judgement Judge::summarize(const Run& run, double& blur) const {
 
 std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& arguments) const {
   const std::vector<bool> merged = merged_constants(*source_, *rewritten_);
-  const std::vector<bool> widened = widened_values(*changes_);
+  const std::vector<bool> in_source =
+      avoidable_overflows(changes_->source, widest_added_bits(changes_->rewritten));
+  const std::vector<bool> in_rewritten = avoidable_overflows(changes_->rewritten, 0);
   std::vector<Run> others;
   for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero}) {
     Numerics numerics = numerics_;
     numerics.to_float = rounding;
     numerics.subnormals = Subnormals::may_flush;
-    const auto widen = [&widened](const Node& node, BoundTensor& result) {
-      if (widened[node.results[0]]) allow_no_overflow(result);
+    const auto adjust_source = [&](const Node& node, BoundTensor& result) {
+      if (in_source[node.results[0]]) allow_no_overflow(result);
     };
-    const auto merge = [&merged, numerics](const Node& node, BoundTensor& result) {
+    const auto adjust_rewritten = [&, numerics](const Node& node, BoundTensor& result) {
+      if (in_rewritten[node.results[0]]) allow_no_overflow(result);
       if (merged[node.results[0]]) allow_rounding(result, numerics);
     };
-    Run& run = others.emplace_back(start(arguments, numerics, widen, merge));
+    Run& run = others.emplace_back(start(arguments, numerics, adjust_source, adjust_rewritten));
     run.source.finish();
     run.rewritten.finish();
   }
@@ -257,7 +276,9 @@ Judgement Judge::judge_piecewise(const Arguments& arguments) const {
       *source_, run.source, *rewritten_, run.rewritten, pairs_, !numerics_.non_finite, coarsest_);
   double blur = 0;
   Judgement judgement = summarize(run, blur);
-  if (!judgement.difference && !(divergence && blur > 1)) return judgement;
+  // Results that agree to nearly all the bits of an f64 come from one formula, paired wrongly.
+  const bool alike = largest_gap(judgement) < 0x1p-40;
+  if (!judgement.difference && (!divergence || blur <= 1 || alike)) return judgement;
   // A rewrite may rely on how a value came about, which a cut forgets, and a pair may be a wrong
   // guess. So a difference counts only if it shows without any cut, too.
   std::optional<Difference> evidence = drift(arguments);

@@ -36,6 +36,9 @@ struct Judgement {
   std::string doubt;  ///< Why the input must not count as passed.
 };
 
+/// The largest `Agreement::gap` of its finite elements.
+double largest_gap(const Judgement& judgement);
+
 /// What two graphs may differ by.
 struct Tolerance {
   /// With `non_finite` off, whatever rests on NaN, an infinity or an overflow is left out.

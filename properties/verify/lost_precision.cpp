@@ -38,20 +38,27 @@ std::pair<int, const Node*> coarsest_surplus(const ComparedGraph& side, ValueId 
 }
 
 /// An execution that rounds to nearest, except that each result of the nodes which `err` takes one
-/// end of its bound.
+/// end of its bound. An odd seed takes the other ends than the even one before it.
 template <class Predicate>
 BoundInterpreter execution(const Graph& graph, const Numerics& numerics, const Arguments& arguments,
                            std::uint64_t seed, Predicate err) {
   BoundInterpreter run(graph, numerics, arguments, [=](const Node& node, BoundTensor& result) {
     const DType type = result.type.dtype;
     const bool errs = err(node);
+    const auto end_of = [&](const Bound& bound, Int i) {
+      return (mix(mix(seed / 2, node.results[0]), i) + seed) % 2 == 0 ? bound.high : bound.low;
+    };
     for (Int i = 0; i < result.size(); ++i) {
       Bound& element = result[i];
-      if (element.unpredictable) continue;
-      if (errs && element.low < element.high && std::isfinite(width(element))) {
-        const bool up = mix(mix(seed, node.results[0]), i) % 2 == 0;
-        const double end = up ? element.high : element.low;
-        element = is_float(type) ? Bound::exactly(end) : Bound::exactly_integer(std::llround(end));
+      const bool has_choice = element.low < element.high;
+      if (errs && has_choice && is_float(type) && std::isfinite(element.value)) {
+        const double largest = float_format(type).max_finite;
+        element = Bound::exactly(std::clamp(end_of(element, i), -largest, largest));
+      } else if (errs && has_choice && !element.unpredictable && !is_float(type)) {
+        element = Bound::exactly_integer(std::llround(end_of(element, i)));
+      } else if (element.nan && element.has_numbers()) {
+        // No one execution stands for both.
+        element.unpredictable = true;
       } else {
         element = settled(element, type);
       }
@@ -130,7 +137,7 @@ std::optional<Difference> PrecisionCheck::judge(const Arguments& arguments) cons
     // The errors of one execution may cancel, but hardly those of all.
     constexpr std::uint64_t executions = 8;
     double error = 0;
-    for (std::uint64_t seed = 1; seed <= executions && found.wrong > 0; ++seed) {
+    for (std::uint64_t seed = 0; seed < executions && found.wrong > 0; ++seed) {
       const BoundInterpreter own =
           execution(*source.graph, numerics_, arguments, seed,
                     [&](const Node& node) { return source.changed(node); });

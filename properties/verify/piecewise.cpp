@@ -206,10 +206,10 @@ std::vector<NodePair> align(const Changes& changes) {
   const auto likeness = [&](Int i, Int j) {
     const Node& x = *a[i];
     const Node& y = *b[j];
-    if (source.number[x.results[0]] == rewritten.number[y.results[0]]) return sure;
     if (source.graph->types[x.results[0]] != rewritten.graph->types[y.results[0]] ||
         *x.op() != *y.op())
       return 0;
+    if (source.number[x.results[0]] == rewritten.number[y.results[0]]) return sure;
     int like = 1;
     for (std::size_t k = 0; k < std::min(x.operands.size(), y.operands.size()); ++k) {
       if (source.number[x.operands[k]] != rewritten.number[y.operands[k]]) continue;

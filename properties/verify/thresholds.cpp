@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "folding/arithmetic/call.h"
 #include "properties/values/fill.h"
 
 namespace tensorcheck {
@@ -11,19 +12,14 @@ namespace {
 constexpr Int phases = 3;
 constexpr Int most_rounds = 1 << 12;
 
-bool is_splat(const Tensor& tensor) {
-  const auto bytes = tensor.bytes();
-  const std::size_t size = std::min(byte_size(tensor.dtype()), bytes.size());
-  return std::ranges::equal(bytes.subspan(size), bytes.first(bytes.size() - size));
-}
-
 /// For each value, at most how many different thresholds the constants behind it give.
 std::vector<Int> variety_of(const Graph& graph) {
   std::vector<Int> variety(graph.types.size(), 1);
   for (const Node& node : graph.body.nodes) {
     Int most = 1;
     if (const auto* constant = std::get_if<Constant>(&node.action)) {
-      most = is_splat(*constant->tensor) ? 1 : constant->tensor->size();
+      const Tensor& tensor = *constant->tensor;
+      if (tensor.size() > 1 && !is_splat(tensor)) most = tensor.size();
     }
     const bool joins = node.op() != nullptr && kernel_if<Concat>(*node.op()) != nullptr;
     for (const ValueId operand : node.operands) {

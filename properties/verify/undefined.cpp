@@ -17,6 +17,7 @@ class Execution {
  public:
   Execution(const Graph& graph, Numerics numerics, const Arguments& arguments)
       : graph_(&graph),
+        spoiled_(graph.types.size()),
         run_(graph, wrapping(numerics), arguments,
              [this](const Node& node, BoundTensor& result) { note(node, result); }) {
     run_.finish();
@@ -25,9 +26,9 @@ class Execution {
   Execution& operator=(const Execution&) = delete;
 
   const BoundTensor& operator[](ValueId id) const { return *run_[id]; }
-  /// The first operator whose operands break its conditions, or null.
-  const Node* culprit() const { return culprit_; }
-  /// Whether an operator gave NaN or an infinity before that.
+  /// The operators whose predictable operands break their conditions.
+  const std::vector<const Node*>& culprits() const { return culprits_; }
+  /// Whether an operator gave NaN or an infinity before the first of them.
   bool rests_on_non_finite() const { return non_finite_; }
 
  private:
@@ -37,23 +38,26 @@ class Execution {
   }
 
   void note(const Node& node, BoundTensor& result) {
-    if (node.op() != nullptr && culprit_ == nullptr) {
-      // These promise nothing once some order of their steps overflows, which a reordering may
-      // cause.
-      const bool any_order =
-          summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr;
-      for (Bound& element : result.elements) {
-        if (any_order) element.unpredictable = false;
-        if (element.unpredictable) culprit_ = &node;
-      }
-      const auto finite = [](const Bound& element) { return std::isfinite(element.value); };
-      if (culprit_ == nullptr && !std::ranges::all_of(result.elements, finite)) non_finite_ = true;
+    const bool inherits =
+        std::ranges::any_of(node.operands, [&](ValueId id) { return spoiled_[id]; });
+    // These promise nothing once some order of their steps overflows, which a reordering may cause.
+    if (!inherits && node.op() != nullptr &&
+        (summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr)) {
+      for (Bound& element : result.elements) element.unpredictable = false;
     }
     keep_values(result);
+    if (std::ranges::any_of(result.elements, &Bound::unpredictable)) {
+      if (!inherits && !spoiled_[node.results[0]]) culprits_.push_back(&node);
+      for (const ValueId id : node.results) spoiled_[id] = true;
+    }
+    if (culprits_.empty() && node.op() != nullptr &&
+        !std::ranges::all_of(result.elements, &Bound::finite))
+      non_finite_ = true;
   }
 
   const Graph* graph_;
-  const Node* culprit_ = nullptr;
+  std::vector<bool> spoiled_;  ///< For each value: whether some element was unpredictable.
+  std::vector<const Node*> culprits_;
   bool non_finite_ = false;
   BoundInterpreter run_;
 };
@@ -63,10 +67,10 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
   const Graph& graph = *changes.rewritten.graph;
   const Execution execution(graph, own, arguments);
   if (finite && execution.rests_on_non_finite()) return std::nullopt;
-  Difference difference{.detail = "the source is defined there, and the rewritten program is not"};
-  if (const Node* const culprit = execution.culprit()) {
-    difference.detail += ":\n  " + graph.place(*culprit) + " gets operands that it does not allow";
-  }
+  const std::string statement = "the source is defined there, and the rewritten program is not";
+  const auto blaming = [&](const Node* culprit) {
+    return statement + ":\n  " + graph.place(*culprit) + " gets operands that it does not allow";
+  };
   for (std::size_t k = 0; k < changes.outputs.size(); ++k) {
     const BoundTensor& source = *judgement.outputs[k].source;
     const BoundTensor& rewritten = execution[changes.outputs[k].rewritten];
@@ -76,15 +80,19 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
         found.add_wrong(i, source.size());
     }
     if (found.wrong == 0) continue;
-    difference.mismatch = mismatch_of(changes.outputs[k].name, source, rewritten, found);
-    difference.mismatch->actual = "unpredictable";
-    return difference;
+    Mismatch mismatch = mismatch_of(changes.outputs[k].name, source, rewritten, found);
+    mismatch.actual = "unpredictable";
+    const std::vector<bool> behind = values_behind(graph, changes.outputs[k].rewritten);
+    const auto culprit = std::ranges::find_if(
+        execution.culprits(), [&](const Node* node) { return behind[node->results[0]]; });
+    return Difference{std::move(mismatch),
+                      culprit == execution.culprits().end() ? statement : blaming(*culprit)};
   }
   // TOSA gives up on the whole graph, even if a select then passes over the element.
-  if (execution.culprit() == nullptr || own.accuracy != Accuracy::tosa || !judgement.source_defined)
+  if (execution.culprits().empty() || own.accuracy != Accuracy::tosa || !judgement.source_defined)
     return std::nullopt;
-  difference.detail += "\nno result shows it, but TOSA then promises nothing about any";
-  return difference;
+  return Difference{.detail = blaming(execution.culprits()[0]) +
+                              "\nno result shows it, but TOSA then promises nothing about any"};
 }
 
 std::optional<Difference> wrong_once_wrapped(const Changes& changes, Numerics numerics,
