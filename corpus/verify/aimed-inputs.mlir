@@ -5,8 +5,8 @@
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 7 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 7 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed, 7 failed, 0 unsupported, 0 undetermined
-// SOUND: 7 passed, 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed, 8 failed, 0 unsupported, 0 undetermined
+// SOUND: 8 passed, 0 failed, 0 unsupported, 0 undetermined
 
 //--- source.mlir
 
@@ -31,6 +31,13 @@ func.func @meets_after_an_offset(%x: tensor<24xi32>) -> tensor<24xi1> {
   %s = tosa.add %t, %o : (tensor<24xi32>, tensor<24xi32>) -> tensor<24xi32>
   %y = tosa.equal %s, %c : (tensor<24xi32>, tensor<24xi32>) -> tensor<24xi1>
   return %y : tensor<24xi1>
+}
+
+func.func @meets_a_maximum(%x: tensor<24x5xi32>) -> tensor<24x1xi1> {
+  %c = "tosa.const"() <{values = dense<[[-500953], [242858], [141331], [-726484], [-224148], [920875], [266512], [-5838], [312230], [218135], [-862577], [270034], [-972385], [905930], [756299], [-15949], [-456096], [155079], [-508573], [-597884], [503968], [-13786], [134504], [754186]]> : tensor<24x1xi32>}> : () -> tensor<24x1xi32>
+  %m = tosa.reduce_max %x {axis = 1 : i32} : (tensor<24x5xi32>) -> tensor<24x1xi32>
+  %y = tosa.greater %m, %c : (tensor<24x1xi32>, tensor<24x1xi32>) -> tensor<24x1xi1>
+  return %y : tensor<24x1xi1>
 }
 
 func.func @meets_in_64_bits(%x: tensor<4xi64>) -> tensor<4xi1> {
@@ -81,6 +88,13 @@ func.func @meets_after_an_offset(%x: tensor<24xi32>) -> tensor<24xi1> {
   %s = tosa.add %t, %o : (tensor<24xi32>, tensor<24xi32>) -> tensor<24xi32>
   %y = tosa.equal %s, %c : (tensor<24xi32>, tensor<24xi32>) -> tensor<24xi1>
   return %y : tensor<24xi1>
+}
+
+func.func @meets_a_maximum(%x: tensor<24x5xi32>) -> tensor<24x1xi1> {
+  %c = "tosa.const"() <{values = dense<[[-500953], [242858], [141331], [-726484], [-224148], [920875], [266512], [-5838], [312230], [218135], [-862577], [270034], [-972385], [905930], [756299], [-15949], [-456096], [155080], [-508573], [-597884], [503968], [-13786], [134504], [754186]]> : tensor<24x1xi32>}> : () -> tensor<24x1xi32>
+  %m = tosa.reduce_max %x {axis = 1 : i32} : (tensor<24x5xi32>) -> tensor<24x1xi32>
+  %y = tosa.greater %m, %c : (tensor<24x1xi32>, tensor<24x1xi32>) -> tensor<24x1xi1>
+  return %y : tensor<24x1xi1>
 }
 
 func.func @meets_in_64_bits(%x: tensor<4xi64>) -> tensor<4xi1> {
@@ -137,6 +151,13 @@ func.func @meets_after_an_offset(%x: tensor<24xi32>) -> tensor<24xi1> {
   %s = tosa.add %o, %t : (tensor<24xi32>, tensor<24xi32>) -> tensor<24xi32>
   %y = tosa.equal %s, %c : (tensor<24xi32>, tensor<24xi32>) -> tensor<24xi1>
   return %y : tensor<24xi1>
+}
+
+func.func @meets_a_maximum(%x: tensor<24x5xi32>) -> tensor<24x1xi1> {
+  %c = "tosa.const"() <{values = dense<[[-500952], [242859], [141332], [-726483], [-224147], [920876], [266513], [-5837], [312231], [218136], [-862576], [270035], [-972384], [905931], [756300], [-15948], [-456095], [155080], [-508572], [-597883], [503969], [-13785], [134505], [754187]]> : tensor<24x1xi32>}> : () -> tensor<24x1xi32>
+  %m = tosa.reduce_max %x {axis = 1 : i32} : (tensor<24x5xi32>) -> tensor<24x1xi32>
+  %y = tosa.greater_equal %m, %c : (tensor<24x1xi32>, tensor<24x1xi32>) -> tensor<24x1xi1>
+  return %y : tensor<24x1xi1>
 }
 
 func.func @meets_in_64_bits(%x: tensor<4xi64>) -> tensor<4xi1> {

@@ -6,8 +6,8 @@
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 7 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 7 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed, 10 failed, 0 unsupported, 0 undetermined
-// SOUND: 10 passed, 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed, 13 failed, 0 unsupported, 0 undetermined
+// SOUND: 13 passed, 0 failed, 0 unsupported, 0 undetermined
 
 //--- source.mlir
 
@@ -69,6 +69,25 @@ func.func @fuses_a_bias(%x: tensor<1x1024xf16>, %w: tensor<3x1024xf16>, %b: tens
   %d = "tfl.fully_connected"(%x, %w, %zero) {fused_activation_function = "NONE"} : (tensor<1x1024xf16>, tensor<3x1024xf16>, tensor<3xf16>) -> tensor<1x3xf16>
   %y = "tfl.add"(%d, %b) {fused_activation_function = "RELU6"} : (tensor<1x3xf16>, tensor<3xf16>) -> tensor<1x3xf16>
   return %y : tensor<1x3xf16>
+}
+
+func.func @scales_by_one(%a: tensor<1x2000xbf16>, %b: tensor<2000x1xbf16>) -> tensor<1x1xbf16> {
+  %y = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<1x2000xbf16>, tensor<2000x1xbf16>) -> tensor<1x1xbf16>
+  return %y : tensor<1x1xbf16>
+}
+
+func.func @compares_a_sum(%x: tensor<1000xf16>) -> tensor<i1> {
+  %s0 = stablehlo.constant dense<0.0> : tensor<f16>
+  %s = stablehlo.reduce(%x init: %s0) applies stablehlo.add across dimensions = [0] : (tensor<1000xf16>, tensor<f16>) -> tensor<f16>
+  %c = stablehlo.constant dense<90.0> : tensor<f16>
+  %y = stablehlo.compare GT, %s, %c : (tensor<f16>, tensor<f16>) -> tensor<i1>
+  return %y : tensor<i1>
+}
+
+func.func @saturates_after_a_sum(%a: tensor<4x512xbf16>, %b: tensor<512x4xbf16>) -> tensor<4x4xbf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<4x512xbf16>, tensor<512x4xbf16>) -> tensor<4x4xbf16>
+  %y = stablehlo.tanh %d : tensor<4x4xbf16>
+  return %y : tensor<4x4xbf16>
 }
 
 func.func @multiplies_and_reduces(%a: tensor<1x900xbf16>, %b: tensor<900x1xbf16>) -> tensor<1xbf16> {
@@ -154,6 +173,31 @@ func.func @fuses_a_bias(%x: tensor<1x1024xf16>, %w: tensor<3x1024xf16>, %b: tens
   %twice = "tfl.add"(%b, %b) {fused_activation_function = "NONE"} : (tensor<3xf16>, tensor<3xf16>) -> tensor<3xf16>
   %y = "tfl.fully_connected"(%x, %w, %twice) {fused_activation_function = "RELU6"} : (tensor<1x1024xf16>, tensor<3x1024xf16>, tensor<3xf16>) -> tensor<1x3xf16>
   return %y : tensor<1x3xf16>
+}
+
+func.func @scales_by_one(%a: tensor<1x2000xbf16>, %b: tensor<2000x1xbf16>) -> tensor<1x1xbf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<1x2000xbf16>, tensor<2000x1xbf16>) -> tensor<1x1xbf16>
+  %c = stablehlo.constant dense<1.0078125> : tensor<1x1xbf16>
+  %y = stablehlo.multiply %d, %c : tensor<1x1xbf16>
+  return %y : tensor<1x1xbf16>
+}
+
+func.func @compares_a_sum(%x: tensor<1000xf16>) -> tensor<i1> {
+  %p = stablehlo.slice %x [0:999] : (tensor<1000xf16>) -> tensor<999xf16>
+  %s0 = stablehlo.constant dense<0.0> : tensor<f16>
+  %s = stablehlo.reduce(%p init: %s0) applies stablehlo.add across dimensions = [0] : (tensor<999xf16>, tensor<f16>) -> tensor<f16>
+  %c = stablehlo.constant dense<90.0> : tensor<f16>
+  %y = stablehlo.compare GT, %s, %c : (tensor<f16>, tensor<f16>) -> tensor<i1>
+  return %y : tensor<i1>
+}
+
+func.func @saturates_after_a_sum(%a: tensor<4x512xbf16>, %b: tensor<512x4xbf16>) -> tensor<4x4xbf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<4x512xbf16>, tensor<512x4xbf16>) -> tensor<4x4xbf16>
+  %low = stablehlo.constant dense<-1.0> : tensor<4x4xbf16>
+  %high = stablehlo.constant dense<1.0> : tensor<4x4xbf16>
+  %c = stablehlo.clamp %low, %d, %high : tensor<4x4xbf16>
+  %y = stablehlo.tanh %c : tensor<4x4xbf16>
+  return %y : tensor<4x4xbf16>
 }
 
 func.func @multiplies_and_reduces(%a: tensor<1x900xbf16>, %b: tensor<900x1xbf16>) -> tensor<1xbf16> {
@@ -244,6 +288,31 @@ func.func @pools_a_whole_image(%x: tensor<1x32x32x2xf16>) -> tensor<1x1x1x2xf16>
 func.func @fuses_a_bias(%x: tensor<1x1024xf16>, %w: tensor<3x1024xf16>, %b: tensor<3xf16>) -> tensor<1x3xf16> {
   %y = "tfl.fully_connected"(%x, %w, %b) {fused_activation_function = "RELU6"} : (tensor<1x1024xf16>, tensor<3x1024xf16>, tensor<3xf16>) -> tensor<1x3xf16>
   return %y : tensor<1x3xf16>
+}
+
+func.func @scales_by_one(%a: tensor<1x2000xbf16>, %b: tensor<2000x1xbf16>) -> tensor<1x1xbf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<1x2000xbf16>, tensor<2000x1xbf16>) -> tensor<1x1xbf16>
+  %c = stablehlo.constant dense<1.0> : tensor<1x1xbf16>
+  %y = stablehlo.multiply %d, %c : tensor<1x1xbf16>
+  return %y : tensor<1x1xbf16>
+}
+
+func.func @compares_a_sum(%x: tensor<1000xf16>) -> tensor<i1> {
+  %p = stablehlo.reverse %x, dims = [0] : tensor<1000xf16>
+  %s0 = stablehlo.constant dense<0.0> : tensor<f16>
+  %s = stablehlo.reduce(%p init: %s0) applies stablehlo.add across dimensions = [0] : (tensor<1000xf16>, tensor<f16>) -> tensor<f16>
+  %c = stablehlo.constant dense<90.0> : tensor<f16>
+  %y = stablehlo.compare GT, %s, %c : (tensor<f16>, tensor<f16>) -> tensor<i1>
+  return %y : tensor<i1>
+}
+
+func.func @saturates_after_a_sum(%a: tensor<4x512xbf16>, %b: tensor<512x4xbf16>) -> tensor<4x4xbf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<4x512xbf16>, tensor<512x4xbf16>) -> tensor<4x4xbf16>
+  %low = stablehlo.constant dense<-9.0> : tensor<4x4xbf16>
+  %high = stablehlo.constant dense<9.0> : tensor<4x4xbf16>
+  %c = stablehlo.clamp %low, %d, %high : tensor<4x4xbf16>
+  %y = stablehlo.tanh %c : tensor<4x4xbf16>
+  return %y : tensor<4x4xbf16>
 }
 
 func.func @multiplies_and_reduces(%a: tensor<1x900xbf16>, %b: tensor<900x1xbf16>) -> tensor<1xbf16> {

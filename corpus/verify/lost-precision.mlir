@@ -6,8 +6,8 @@
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 7 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 7 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed, 14 failed, 0 unsupported, 0 undetermined
-// SOUND: 14 passed, 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed, 15 failed, 0 unsupported, 0 undetermined
+// SOUND: 15 passed, 0 failed, 0 unsupported, 0 undetermined
 
 // A pass that is meant to narrow says to what, and is then held to that.
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --function accumulates_a_sum | FileCheck %s
@@ -51,6 +51,12 @@ func.func @accumulates_a_sum(%x: tensor<300xbf16>) -> tensor<bf16> {
   %s = stablehlo.reduce(%w init: %s0) applies stablehlo.add across dimensions = [0] : (tensor<300xf32>, tensor<f32>) -> tensor<f32>
   %y = stablehlo.convert %s : (tensor<f32>) -> tensor<bf16>
   return %y : tensor<bf16>
+}
+
+func.func @accumulates_past_any_bound(%a: tensor<1x9000xf16>, %b: tensor<9000x1xf16>) -> tensor<1x1xf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<1x9000xf16>, tensor<9000x1xf16>) -> tensor<1x1xf32>
+  %y = stablehlo.convert %d : (tensor<1x1xf32>) -> tensor<1x1xf16>
+  return %y : tensor<1x1xf16>
 }
 
 func.func @accumulates_a_pool(%x: tensor<1x8x8x1xf16>) -> tensor<1x1x1x1xf16> {
@@ -142,6 +148,12 @@ func.func @accumulates_a_sum(%x: tensor<300xbf16>) -> tensor<bf16> {
   %y0 = stablehlo.constant dense<0.0> : tensor<bf16>
   %y = stablehlo.reduce(%x init: %y0) applies stablehlo.add across dimensions = [0] : (tensor<300xbf16>, tensor<bf16>) -> tensor<bf16>
   return %y : tensor<bf16>
+}
+
+func.func @accumulates_past_any_bound(%a: tensor<1x9000xf16>, %b: tensor<9000x1xf16>) -> tensor<1x1xf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<1x9000xf16>, tensor<9000x1xf16>) -> tensor<1x1xf16>
+  %y = stablehlo.convert %d : (tensor<1x1xf16>) -> tensor<1x1xf16>
+  return %y : tensor<1x1xf16>
 }
 
 func.func @accumulates_a_pool(%x: tensor<1x8x8x1xf16>) -> tensor<1x1x1x1xf16> {
@@ -242,6 +254,12 @@ func.func @accumulates_a_sum(%x: tensor<300xbf16>) -> tensor<bf16> {
   %s = stablehlo.reduce(%w init: %s0) applies stablehlo.add across dimensions = [0] : (tensor<300xf64>, tensor<f64>) -> tensor<f64>
   %y = stablehlo.convert %s : (tensor<f64>) -> tensor<bf16>
   return %y : tensor<bf16>
+}
+
+func.func @accumulates_past_any_bound(%a: tensor<1x9000xf16>, %b: tensor<9000x1xf16>) -> tensor<1x1xf16> {
+  %d = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<1x9000xf16>, tensor<9000x1xf16>) -> tensor<1x1xf64>
+  %y = stablehlo.convert %d : (tensor<1x1xf64>) -> tensor<1x1xf16>
+  return %y : tensor<1x1xf16>
 }
 
 func.func @accumulates_a_pool(%x: tensor<1x8x8x1xf16>) -> tensor<1x1x1x1xf16> {

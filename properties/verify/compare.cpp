@@ -161,7 +161,13 @@ std::optional<DType> explaining_type(const Function& before, const Function& aft
   options.shrink_inputs = false;
   for (const DType type : candidates) {
     options.narrows_to = type;
-    if (FunctionComparison(before, after, options).run().status == Status::passed) return type;
+    try {
+      if (FunctionComparison(before, after, options).run().status == Status::passed) return type;
+    } catch (const InputError&) {
+      break;  // The finding stands, though the function cannot be judged to its end.
+    } catch (const Unsupported&) {
+      break;
+    }
   }
   return std::nullopt;
 }

@@ -48,7 +48,7 @@ class Examination {
     } else {
       cases_ =
           std::max(affordable_runs(source, 1, default_cases) / instances, std::ssize(families_));
-      aimed_cases_ = affordable_runs(source, 2, most_aimed) / instances;
+      aimed_cases_ = std::max<Int>(affordable_runs(source, 2, most_aimed) / instances, 3);
     }
     if (source.body.arguments.empty()) cases_ = 1;
   }
@@ -204,10 +204,13 @@ class Examination {
       return !is_float(changes_->source.graph->types[output.source].dtype);
     });
     // Where dense inputs showed each term, a few needles only cover for a result that saturated.
-    const Int rounds = std::min(needles.rounds(), vague || steps ? 4 * cases_ : cases_ / 6 + 1);
+    const Int few = cases_ / 6 + 1;
+    const Int rounds = std::min(needles.rounds(), vague || steps ? 4 * cases_ : few);
     for (Int round = 0; round < rounds && goes_on(); ++round) {
       const std::vector<Tensor> inputs =
           aimed(needles, round, drawer_.draw_near_one(ValueFamily::exact, round));
+      // Sums of a few small integers are exact, so the real bounds may be the sharper ones here.
+      if (round < few && !hearing_.attempt(Model::real, inputs)) continue;
       const auto judgement = hearing_.attempt(Model::ideal, inputs);
       if (!judgement || !vague) continue;
       hearing_.weigh(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "folding/arithmetic/call.h"
 #include "properties/verify/merged_constants.h"
 #include "properties/verify/nodes.h"
 
@@ -31,11 +32,12 @@ bool is_rearranged(const Tensor& constant, const Graph& source) {
   for_each_node(source.body, [&](const Node& node) {
     const auto* old = std::get_if<Constant>(&node.action);
     if (found || old == nullptr || old->tensor->dtype() != constant.dtype()) return;
-    const bool repeats = own.front() == own.back();
-    if (!repeats && old->tensor->size() > 4 * std::ssize(own)) return;
-    const std::vector<double> others = sorted_magnitudes(*old->tensor);
-    found = repeats ? !others.empty() && others.front() == own[0] && others.back() == own[0]
-                    : std::ranges::includes(others, own);
+    const Tensor& tensor = *old->tensor;
+    if (own.front() == own.back()) {
+      found = tensor.size() > 0 && std::abs(tensor.at(0)) == own[0] && is_splat(tensor);
+    } else if (tensor.size() >= std::ssize(own) && tensor.size() <= 4 * std::ssize(own)) {
+      found = std::ranges::includes(sorted_magnitudes(tensor), own);
+    }
   });
   return found;
 }
@@ -71,6 +73,13 @@ bool allow_merged_constants(Graph& ideal, const Changes& changes, std::optional<
     any = true;
   });
   return any;
+}
+
+/// Gives one more rounding to each step of `ideal`, a copy of the source, that `may_be_merged`.
+void allow_merged_steps(Graph& ideal, const ComparedGraph& source) {
+  edit_nodes(ideal.body, [&](Node& node) {
+    if (may_be_merged(source, node)) node.slack = roundings(1, ideal.types[node.results[0]].dtype);
+  });
 }
 
 /// Lets an operator, whose result is about to be an f64, err as it did in `type`.
@@ -139,10 +148,11 @@ Idealized::Idealized(const Changes& changes, std::optional<DType> narrows_to)
   const auto is_sum = [](const Graph& graph, const Node& node) {
     return summed_terms(graph, node) > 0;
   };
+  const bool merges = allow_merged_constants(rewritten, changes, narrows_to);
   // A sum that has gone into a constant, as in (x A) B -> x (A B), took its error along.
-  const bool folds_a_sum =
-      allow_merged_constants(rewritten, changes, narrows_to) && lost_nodes(changes, is_sum) > 0;
+  const bool folds_a_sum = merges && lost_nodes(changes, is_sum) > 0;
   const bool functions = changes_limits(changes);
+  if (merges) allow_merged_steps(source, changes.source);
   idealize(source, changes.source, {.changed_sums = folds_a_sum, .functions = functions});
   idealize(rewritten, changes.rewritten, {.functions = functions});
 }

@@ -171,13 +171,15 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
   const std::vector<bool> in_source =
       avoidable_overflows(changes_->source, widest_added_bits(changes_->rewritten));
   const std::vector<bool> in_rewritten = avoidable_overflows(changes_->rewritten, 0);
+  const bool merges = std::ranges::count(merged, true) > 0;
   std::vector<Run> others;
   for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero}) {
     Numerics numerics = numerics_;
     numerics.to_float = rounding;
     numerics.subnormals = Subnormals::may_flush;
-    const auto adjust_source = [&](const Node& node, BoundTensor& result) {
+    const auto adjust_source = [&, numerics](const Node& node, BoundTensor& result) {
       if (in_source[node.results[0]]) allow_no_overflow(result);
+      if (merges && may_be_merged(changes_->source, node)) allow_rounding(result, numerics);
     };
     const auto adjust_rewritten = [&, numerics](const Node& node, BoundTensor& result) {
       if (in_rewritten[node.results[0]]) allow_no_overflow(result);

@@ -14,6 +14,11 @@ bool is_linear(const Node& node) {
   return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
 }
 
+bool may_be_merged(const ComparedGraph& source, const Node& node) {
+  return is_linear(node) && rounds(*source.graph, node) && source.surplus[node.results[0]] > 0 &&
+         std::ranges::any_of(node.operands, [&](ValueId id) { return !source.varies[id]; });
+}
+
 std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {
   std::vector<bool> merged(rewritten.types.size());
   if (std::ranges::count_if(source.body.nodes, is_linear) < 2) return merged;

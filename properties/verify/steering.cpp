@@ -17,6 +17,7 @@ std::size_t open_operands(const Operator& op, std::size_t all) {
   if (const auto* binary = kernel_if<Binary>(op))
     return binary->function <= BinaryFunction::min ? 2 : 0;
   if (kernel_if<Select>(op) || std::holds_alternative<ShiftedProduct>(op)) return 2;
+  if (const auto* reduce = kernel_if<Reduce>(op)) return reduce->kind <= ReduceKind::min ? 1 : 0;
   const bool passes_on = is_movement(op) || kernel_if<Unary>(op) || kernel_if<Cast>(op) ||
                          std::holds_alternative<Gather>(op);
   return passes_on ? 1 : 0;
@@ -45,6 +46,23 @@ long double inverse(BinaryFunction function, bool first, long double y, long dou
     case BinaryFunction::div: return first ? y * other : other / y;
     default: return y;
   }
+}
+
+/// Operands of shape `x` that `reduce` takes to `targets`, which have the shape `y`. In a sum or a
+/// product, the term whose turn it is stands alone.
+Targets spread(const Reduce& reduce, const Shape& x, const Shape& y, const Targets& targets,
+               Int turn) {
+  const bool alone = reduce.kind == ReduceKind::sum || reduce.kind == ReduceKind::product;
+  Targets terms(element_count(x), no_target);
+  const std::vector<std::vector<Int>> rows = slices(x, y);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!std::isfinite(targets[i])) continue;
+    for (std::size_t k = 0; k < rows[i].size(); ++k) {
+      const bool stands = !alone || k == (turn + i) % rows[i].size();
+      terms[rows[i][k]] = stands ? targets[i] : reduce.kind == ReduceKind::product ? 1 : 0;
+    }
+  }
+  return terms;
 }
 
 /// Sets element `i` to the number that is `steps` away from the one nearest to `target`.
@@ -166,6 +184,12 @@ void Steering::steer(ValueId value, const Targets& targets, Int turn, std::optio
   const Node& node = *std::ranges::find_if(graph_->body.nodes, [&](const Node& one) {
     return !one.results.empty() && one.results[0] == value;
   });
+  if (const auto* reduce = kernel_if<Reduce>(*node.op())) {
+    const ValueId x = node.operands[0];
+    return steer(x,
+                 spread(*reduce, graph_->types[x].shape, graph_->types[value].shape, targets, turn),
+                 turn, phase);
+  }
   std::vector<std::size_t> ways;
   for (std::size_t k = 0; k < open_operands(*node.op(), node.operands.size()); ++k) {
     if ((*steerable_)[node.operands[k]] > 0) ways.push_back(k);

@@ -17,7 +17,8 @@ using Targets = std::vector<long double>;
 inline constexpr long double vanishing_exponent = -40;
 
 /// For each value of the graph's body that can be steered, the fewest elements on the way from its
-/// argument. That way leads through movements and elementwise operators. 0 for the other values.
+/// argument. That way leads through movements, reductions and elementwise operators. 0 for the
+/// other values.
 std::vector<Int> steerable_elements(const ComparedGraph& side);
 
 /// Changes the inputs of a graph. It undoes each operator on the way as well as it can, and

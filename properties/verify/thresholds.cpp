@@ -107,9 +107,10 @@ ThresholdInputs::ThresholdInputs(const Changes& changes, const Numerics& numeric
     for (Int phase = 0; phase < phases; ++phase) {
       for (const Meeting& meeting : meetings) {
         if (!meeting.sweeps) rounds_.push_back({meeting, turn, phase});
-        if (meeting.sweeps && phase == 0) rounds_.push_back({meeting, turn, std::nullopt});
       }
     }
+    // A reduction meets its target only when all of its operands do.
+    for (const Meeting& meeting : meetings) rounds_.push_back({meeting, turn, std::nullopt});
     std::erase_if(meetings, [&](const Meeting& one) { return one.turns <= turn + 1; });
   }
 }

@@ -23,7 +23,8 @@ Bound dot(const Tensor& a, const Tensor& b) {
   const BoundTensor right(b);
   const Factor x(left);
   const Factor y(right);
-  Sum sum(f32);
+  const Arithmetic arithmetic(a.dtype(), {});
+  Sum sum(arithmetic);
   for (Int i = 0; i < a.size(); ++i) sum.add(x, i, y, i);
   return sum.total();
 }
@@ -82,6 +83,23 @@ TEST(Sum, AllowsTheOverflowThatSomeOrderMeets) {
   EXPECT_TRUE(allows(bound, FLT_MAX));
   EXPECT_FALSE(allows(bound, -infinity));
   EXPECT_FALSE(allows(dot(vector({infinity, 1}), vector({0, 1})), 1));
+}
+
+TEST(Sum, AFusedProductDoesNotOverflowByItself) {
+  for (const DType type : {DType::f16, DType::bf16, DType::f32, DType::f64}) {
+    const double largest = float_format(type).max_finite;
+    const TensorType pair{type, {2}};
+    const Bound total = dot(Tensor(pair, {largest, -infinity}), Tensor(pair, {3, 1}));
+    EXPECT_TRUE(allows(total, -infinity, type)) << name(type);
+    EXPECT_TRUE(allows(total, not_a_number, type)) << name(type);
+    EXPECT_FALSE(allows(total, infinity, type) || allows(total, 0, type)) << name(type);
+
+    const Unary linear{UnaryFunction::linear, 1.5, -largest};
+    const Bound fused = apply(linear, Bound::exactly(largest), Arithmetic(type, {}));
+    EXPECT_TRUE(allows(fused, largest / 2, type)) << name(type);
+    EXPECT_TRUE(allows(fused, infinity, type)) << name(type);
+    EXPECT_FALSE(allows(fused, -largest / 2, type)) << name(type);
+  }
 }
 
 TEST(Sum, RoundsATermThatMayAlsoBeNan) {

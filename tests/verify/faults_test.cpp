@@ -1,4 +1,4 @@
-// The outside samples: real faults of mlir-opt, and rewrites of it that are right.
+// The outside samples: real faults of mlir-opt, rewrites of it that are right, and written pairs.
 
 #include <gtest/gtest.h>
 
@@ -19,13 +19,15 @@ const fs::path shared = TENSORCHECK_SHARED_DIR;
 class OutsideSamples : public testing::Test {
  protected:
   void SetUp() override {
-    if (!fs::exists(shared / "faults/tosa")) GTEST_SKIP() << shared << " is absent";
+    if (!fs::exists(shared / "faults/verdicts")) GTEST_SKIP() << shared << " is absent";
   }
 
   static std::vector<fs::path> folders(const std::string& prefix) {
     std::vector<fs::path> found;
-    for (const auto& entry : fs::directory_iterator(shared / "faults/tosa")) {
-      if (entry.path().filename().string().starts_with(prefix)) found.push_back(entry.path());
+    for (const char* group : {"faults/tosa", "faults/verdicts"}) {
+      for (const auto& entry : fs::directory_iterator(shared / group)) {
+        if (entry.path().filename().string().starts_with(prefix)) found.push_back(entry.path());
+      }
     }
     EXPECT_FALSE(found.empty());
     return found;

@@ -21,11 +21,13 @@ bool has_static_shapes(mlir::Operation* op) {
 }
 
 void apply(const Fold& fold, bool faulty, const Module& module) {
-  const std::string root = "tosa." + split(fold.operators, ' ').back();
+  std::vector<std::string> roots = split(fold.operators, ' ');
+  if (!fold.starts_from_each) roots = {roots.back()};
+  for (std::string& root : roots) root.insert(0, "tosa.");
   const PassSettings settings;
   mlir::IRRewriter rewriter(module.root()->getContext());
   module.root()->walk([&](mlir::Operation* op) {
-    if (name_of(op) != root || !has_static_shapes(op)) return;
+    if (!llvm::is_contained(roots, name_of(op)) || !has_static_shapes(op)) return;
     rewriter.setInsertionPoint(op);
     Site site(op, rewriter, settings);
     fold.apply(site, faulty);

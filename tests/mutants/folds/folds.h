@@ -17,6 +17,7 @@ struct Fold {
   std::string_view mistake;
   /// Returns whether it fired.
   bool (*apply)(Site& site, bool faulty);
+  bool starts_from_each = false;  ///< Of its operators, rather than from the last one.
 };
 
 std::vector<Fold> algebraic_folds();

@@ -87,10 +87,10 @@ bool square_as_power(Site& site, bool faulty) {
 bool i64_through_f64(Site& site, bool faulty) {
   if (type_of(site.result()) != (faulty ? DType::s64 : DType::s32)) return false;
   mlir::RankedTensorType type = static_type_of(site.result());
-  const mlir::Value real = cast(site, site.operand(0), mlir::Float64Type::get(type.getContext()));
   // Only an argument's low bits are left to the drawn inputs.
-  return mlir::isa<mlir::BlockArgument>(site.operand(0)) &&
-         site.replace(site.copy(site.op(), cast(site, real, type.getElementType())));
+  if (!mlir::isa<mlir::BlockArgument>(site.operand(0))) return false;
+  const mlir::Value real = cast(site, site.operand(0), mlir::Float64Type::get(type.getContext()));
+  return site.replace(site.copy(site.op(), cast(site, real, type.getElementType())));
 }
 
 /// x > c is x >= c + 1.
@@ -117,7 +117,8 @@ std::vector<Fold> refinement_folds() {
       {"sigmoid-in-half", "sigmoid", "an f32 function is computed in f16", function_in_other_type},
       {"narrow-accumulator", "conv2d", "f16 products are summed in f16", accumulator_as_result},
       {"inexact-rescale", "rescale", "an exact rescale may round in floats", inexact_rescale},
-      {"i64-through-f64", "slice", "an i64 is taken to fit an f64", i64_through_f64},
+      {"i64-through-f64", "concat pad reshape reverse slice tile transpose",
+       "an i64 is taken to fit an f64", i64_through_f64, /*starts_from_each=*/true},
       {"inclusive-threshold", "greater", "x > c is x >= c for the later, large elements of c",
        inclusive_threshold},
   };
