@@ -95,7 +95,8 @@ class PluginBackend : public Backend {
           reinterpret_cast<const char*>(plugin.kernels) + i * plugin.kernel_size;
       try {
         add(read_struct<TensorcheckKernel>(start, plugin.kernel_size, least_kernel_size,
-                                           "kernel_size"), text_of(plugin.contract));
+                                           "kernel_size"),
+            text_of(plugin.contract));
       } catch (const InputError& error) {
         throw InputError("kernel " + std::to_string(i) + ": " + error.what());
       }
@@ -132,16 +133,21 @@ class PluginBackend : public Backend {
         prepare(buffers, workspace)();
       };
       offered = true;
-      if (!visit({name, placements, run, prepare, scope.contract.needs, scope.contract.numerics})) return;
+      if (!visit({name, placements, run, prepare, scope.contract.needs, scope.contract.numerics}))
+        return;
     }
     if (!offered) throw Unsupported(own_reason.empty() ? reason : own_reason);
   }
 
  private:
   void add(const TensorcheckKernel& kernel, const std::string& shared_contract) {
-    const DeclaredKernel declared{text_of(kernel.op),      text_of(kernel.functions),
-                                  text_of(kernel.dtypes),  text_of(kernel.ranks),
-                                  text_of(kernel.layouts), text_of(kernel.features), shared_contract + " " + text_of(kernel.contract)};
+    const DeclaredKernel declared{text_of(kernel.op),
+                                  text_of(kernel.functions),
+                                  text_of(kernel.dtypes),
+                                  text_of(kernel.ranks),
+                                  text_of(kernel.layouts),
+                                  text_of(kernel.features),
+                                  shared_contract + " " + text_of(kernel.contract)};
     const Scope scope(declared);
     if (kernel.run == nullptr) throw InputError("run is null");
     const std::string name = text_of(kernel.name).empty() ? info_.name : line_of(kernel.name);

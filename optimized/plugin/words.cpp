@@ -140,7 +140,8 @@ DeclaredContract parse_contract(const std::string& words) {
   Numerics numerics{.integers_wrap = false};
   const Words choices{"finite_only",       "flushes_subnormals", "ignores_subnormals",
                       "any_ties",          "faithful_floats",    "truncates_floats",
-                      "faithful_integers", "running_moments", "alignment=BYTES", "over_read=BYTES"};
+                      "faithful_integers", "running_moments",    "alignment=BYTES",
+                      "over_read=BYTES"};
   std::array<bool, 8> said{};
   BufferNeeds needs;
   for (const std::string& word : words_of(words)) {

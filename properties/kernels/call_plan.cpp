@@ -40,7 +40,8 @@ Addresses addresses_for(Placing placing, const Problem& problem, std::uint64_t s
 
 /// All but one, as when the weights stay and all else changes.
 Fills some_of(Fills fills, std::uint64_t seed) {
-  if (fills.size() > 1) fills.erase(std::next(fills.begin(), static_cast<Int>(seed % fills.size())));
+  if (fills.size() > 1)
+    fills.erase(std::next(fills.begin(), static_cast<Int>(seed % fills.size())));
   return fills;
 }
 
@@ -72,7 +73,8 @@ void plan_calls(KernelCase& test, Placing placing, Repetition repetition, const 
   calls.clear();
   const Int rounds = is_cheap_to_call(test) ? std::ssize(every<Repetition>()) : 1;
   for (Int round = 0; round < rounds; ++round) {
-    const Addresses addresses = addresses_for(after(placing, round), test.problem, mix(seed, round));
+    const Addresses addresses =
+        addresses_for(after(placing, round), test.problem, mix(seed, round));
     switch (after(repetition, round)) {
       case Repetition::none: break;
       case Repetition::other_values: calls.push_back({addresses, other.fills}); break;
@@ -80,7 +82,9 @@ void plan_calls(KernelCase& test, Placing placing, Repetition repetition, const 
       case Repetition::some_other_inputs:
         calls.push_back({addresses, some_of(other.fills, seed)});
         break;
-      case Repetition::some_other_elements: calls.push_back({addresses, nearly_the_same(test)}); break;
+      case Repetition::some_other_elements:
+        calls.push_back({addresses, nearly_the_same(test)});
+        break;
     }
     calls.push_back({addresses});
   }

@@ -75,7 +75,8 @@ Outcome Checker::attempt(const KernelCase& test, double patience) {
 
 std::vector<Seconds> Checker::time(const KernelCase& test, Int calls) {
   return lane(test.execution.isa)
-      .worker.time(test.problem, test.execution, test.inputs(), calls, time_limit(test) * (calls + 1));
+      .worker.time(test.problem, test.execution, test.inputs(), calls,
+                   time_limit(test) * (calls + 1));
 }
 
 Seconds Checker::time_limit(const KernelCase& test) const {
@@ -91,8 +92,9 @@ void Checker::run_earlier_cases(const KernelCase& test) {
     if (interrupted()) return;
     own.record(earlier);
     try {
-      own.worker.run(earlier.problem, earlier.execution, earlier.inputs(), time_limit(earlier),
-                     [](const Run&) {}, earlier.fills);
+      own.worker.run(
+          earlier.problem, earlier.execution, earlier.inputs(), time_limit(earlier),
+          [](const Run&) {}, earlier.fills);
     } catch (const Unsupported&) {
       continue;  // Being asked may be all that the kernel needs.
     }

@@ -32,7 +32,7 @@ struct Observation {
   std::string implementation;
   /// Of the first call that is wrong, or else of the first. Follows `Problem::arguments()`.
   std::vector<Tensor> outputs;
-  ErrorDistribution errors;     ///< Of the elements whose bound is finite and not exact.
+  ErrorDistribution errors;  ///< Of the elements whose bound is finite and not exact.
 };
 
 struct Outcome {

@@ -143,7 +143,10 @@ void require_isa(const BackendInfo& backend, const std::string& isa) {
 }
 
 KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins)
-    : backend_(std::move(backend)), pins_(std::move(pins)), assume_finite_(options.assume_finite), values_(options.values) {
+    : backend_(std::move(backend)),
+      pins_(std::move(pins)),
+      assume_finite_(options.assume_finite),
+      values_(options.values) {
   if (pins_.isa) {
     require_isa(backend_, *pins_.isa);
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });

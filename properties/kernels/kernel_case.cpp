@@ -93,11 +93,13 @@ std::string describe(const Argument& argument, const Fill* fill) {
   if (fill == nullptr) return text;
   if (fill->stretches.size() == 1) {
     const auto [begin, end, value] = fill->stretches[0];
-    text += fmt::format(", each row {} {} [{}, {})", number_text(value, argument.type.dtype),
-                        begin <= end ? "in" : "outside", std::min(begin, end), std::max(begin, end));
+    text +=
+        fmt::format(", each row {} {} [{}, {})", number_text(value, argument.type.dtype),
+                    begin <= end ? "in" : "outside", std::min(begin, end), std::max(begin, end));
   }
   if (fill->nans.size() == 1) text += fmt::format(", NaN as {}", name(fill->nans[0]));
-  const bool constant = fill->distribution == Distribution::literal && fill->values.size() == 1 && fill->stretches.empty();
+  const bool constant = fill->distribution == Distribution::literal && fill->values.size() == 1 &&
+                        fill->stretches.empty();
   if (!constant && element_count(argument.type.shape) > most_shown_elements) return text;
   const Tensor tensor =
       materialize(*fill, constant ? TensorType{argument.type.dtype, {}} : argument.type);
@@ -121,7 +123,8 @@ std::string describe(const PlannedCall& call) {
   if (flush != Flush::none)
     return fmt::format("{}each buffer {}s at an inaccessible page", values, name(flush));
   if (offsets.empty()) return values + "aligned buffers";
-  return fmt::format("{}buffers start {} bytes into a cache line", values, fmt::join(offsets, ", "));
+  return fmt::format("{}buffers start {} bytes into a cache line", values,
+                     fmt::join(offsets, ", "));
 }
 
 std::string describe_calls(const KernelCase& test) {

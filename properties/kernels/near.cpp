@@ -176,7 +176,7 @@ KernelCase NearGenerator::draw_here(Int index) const {
     try_edit(problem, [&](Problem& edited) { vary_layouts(edited, test.execution.isa); });
 
   draw_values_and_calls(test, values_[index % std::ssize(values_)],
-              backend_.contract.numerics_for(problem));
+                        backend_.contract.numerics_for(problem));
   return test;
 }
 

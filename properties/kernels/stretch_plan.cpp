@@ -10,11 +10,11 @@ namespace {
 enum class Structure { none, prefix, suffix, block, window, whole, constant, needle };
 
 /// One for each row in turn. The length shares no factor with a vector's width.
-constexpr std::array structures{
-    Structure::prefix, Structure::none,     Structure::constant, Structure::window,
-    Structure::needle, Structure::suffix,   Structure::prefix,   Structure::block,
-    Structure::none,   Structure::constant, Structure::whole,    Structure::needle,
-    Structure::none};
+constexpr std::array structures{Structure::prefix,   Structure::none,   Structure::constant,
+                                Structure::window,   Structure::needle, Structure::suffix,
+                                Structure::prefix,   Structure::block,  Structure::none,
+                                Structure::constant, Structure::whole,  Structure::needle,
+                                Structure::none};
 
 class Choices {
  public:

@@ -143,9 +143,9 @@ Witness Triage::self_contained(const Witness& witness, Checker& checker) const {
 
 Witness Triage::shrunk(const Witness& found, Checker& checker, Seconds limit,
                        const Constraint& keeps) const {
-  const Witness start =
-      found.failure.verdict == Verdict::hang ? Witness{found.test, found.failure, 0, 0, found.fault}
-                                             : self_contained(found, checker);
+  const Witness start = found.failure.verdict == Verdict::hang
+                            ? Witness{found.test, found.failure, 0, 0, found.fault}
+                            : self_contained(found, checker);
   Witness best = shrunk_in(Process::shared, start, checker, limit, keeps);
   // A candidate may have failed only through what the ones before it had left behind.
   if (start.steady() && !best.steady() && best.test != start.test)

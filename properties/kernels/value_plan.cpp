@@ -179,10 +179,10 @@ class Planner {
     Fill fill = Fill::integers(seed, std::max(static_cast<double>(min_integer(dtype)), -128.0),
                                std::min(static_cast<double>(max_integer(dtype)), 255.0));
     const bool narrow_source = !signed_source && coin(3);
-    // Full sums mostly saturate a narrow result. So in one of the inexact families, one factor picks
-    // out a few elements of the other.
-    const bool picks = output_limit() < 0x1p16 && coin(4) == (family_ == ValueFamily::real) &&
-                       weights == coin(15);
+    // Full sums mostly saturate a narrow result. So in one of the inexact families, one factor
+    // picks out a few elements of the other.
+    const bool picks =
+        output_limit() < 0x1p16 && coin(4) == (family_ == ValueFamily::real) && weights == coin(15);
     if (exact()) {
       fill = small_factor(argument, seed, 7);
     } else if (picks) {

@@ -100,7 +100,8 @@ Judgement judgement_of(Result& result, const std::string& test) {
   if (result.findings.empty()) {
     std::string message =
         fmt::format("{} of {} cases passed", result.counts.passed, result.counts.total());
-    const bool enough = result.counts.passed > 0 && 2 * result.counts.passed >= result.counts.total();
+    const bool enough =
+        result.counts.passed > 0 && 2 * result.counts.passed >= result.counts.total();
     if (!enough) {
       message = (result.counts.passed == 0 ? "nothing could be judged: "
                                            : "under half of the cases could be judged: ") +

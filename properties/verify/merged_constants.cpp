@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
-namespace tensorcheck {
-namespace {
+#include "properties/verify/nodes.h"
 
-/// Whether a rewrite may merge a constant operand of `node` with that of its neighbour.
+namespace tensorcheck {
+
 bool is_linear(const Node& node) {
   if (node.op() == nullptr) return false;
   if (kernel_if<Normalization>(*node.op()) != nullptr) return true;
@@ -14,11 +14,9 @@ bool is_linear(const Node& node) {
   return binary != nullptr ? binary->function <= BinaryFunction::div : is_product_sum(&node);
 }
 
-}  // namespace
-
-bool is_product_sum(const Node* node) {
-  const Operator& op = *node->op();
-  return kernel_if<Conv>(op) || kernel_if<MatMul>(op) || kernel_if<InnerProduct>(op);
+bool may_be_merged(const ComparedGraph& source, const Node& node) {
+  return is_linear(node) && rounds(*source.graph, node) && source.surplus[node.results[0]] > 0 &&
+         std::ranges::any_of(node.operands, [&](ValueId id) { return !source.varies[id]; });
 }
 
 std::vector<bool> merged_constants(const Graph& source, const Graph& rewritten) {

@@ -113,8 +113,8 @@ void GuardedCalls::call(const PlannedCall& planned) {
 
 std::vector<std::chrono::duration<double>> GuardedCalls::time(Int calls) {
   prepare({});
-  const std::function<void()> call =
-      kernel_.prepare ? kernel_.prepare(buffers_, memory_) : [&] { kernel_.run(buffers_, memory_); };
+  const std::function<void()> call = kernel_.prepare ? kernel_.prepare(buffers_, memory_)
+                                                     : [&] { kernel_.run(buffers_, memory_); };
   const FloatModes before = FloatModes::current();
   call();
   before.require_unchanged();

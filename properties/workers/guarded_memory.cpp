@@ -73,7 +73,8 @@ std::span<std::byte> GuardedMemory::place(std::span<std::byte> usable, std::size
   if (addresses_.flush == Flush::start) return usable.first(bytes);
   const auto aligned = [](Int position, Int alignment) { return position / alignment * alignment; };
   const Int latest = std::ssize(usable) - static_cast<Int>(bytes) - needs.over_read;
-  if (addresses_.flush == Flush::end) return usable.subspan(aligned(latest, needs.alignment), bytes);
+  if (addresses_.flush == Flush::end)
+    return usable.subspan(aligned(latest, needs.alignment), bytes);
   const std::vector<Int>& offsets = addresses_.offsets;
   const Int offset =
       offsets.empty() ? 0 : aligned(offsets[live_.size() % offsets.size()], needs.alignment);

@@ -29,7 +29,8 @@ bool has_room() {
 
 bool can_start_thread() {
   pthread_t thread{};
-  return pthread_create(&thread, nullptr, [](void*) -> void* { return nullptr; }, nullptr) == 0 &&
+  return pthread_create(
+             &thread, nullptr, [](void*) -> void* { return nullptr; }, nullptr) == 0 &&
          pthread_join(thread, nullptr) == 0;
 }
 

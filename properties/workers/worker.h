@@ -24,7 +24,7 @@ struct Run {
   /// Of each judged call that has returned, unless an earlier one gave the same bits. Each follows
   /// `Problem::arguments()`, and is empty where nothing is written.
   std::vector<std::vector<Tensor>> outputs;
-  std::optional<Numerics> numerics;  ///< Where it has a contract of its own.
+  std::optional<Numerics> numerics;                  ///< Where it has a contract of its own.
   std::vector<std::chrono::duration<double>> times;  ///< Of the calls that were to be timed.
 };
 
@@ -39,8 +39,8 @@ class Worker {
   const BackendInfo& info();
 
   /// Reports each implementation that `execution` selects. `timeout` is for each of them. Throws
-  /// Unsupported when the backend declines, or the user's limits leave it no room. `fills` may give the recipes of `inputs`: the worker
-  /// draws a large tensor sooner than it receives it.
+  /// Unsupported when the backend declines, or the user's limits leave it no room. `fills` may give
+  /// the recipes of `inputs`: the worker draws a large tensor sooner than it receives it.
   void run(const Problem& problem, const Execution& execution, const std::vector<Tensor>& inputs,
            std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report,
            const Fills& fills = {});

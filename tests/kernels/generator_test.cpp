@@ -101,8 +101,8 @@ TEST(GivenProblem, MeetsEachKindOfCallAndTheWholeRangeOfInt8) {
       };
       if (distinct(0) == 256 && distinct(1) == 256) seen.insert("whole range");
     }
-    EXPECT_THAT(seen, testing::IsSupersetOf(
-                          {"start", "end", "offsets", "same values", "other values", "whole range"}));
+    EXPECT_THAT(seen, testing::IsSupersetOf({"start", "end", "offsets", "same values",
+                                             "other values", "whole range"}));
   }
 }
 

@@ -52,7 +52,8 @@ std::vector<float> seen(const std::string& assumption, std::span<const float> x)
   if (assumption == "one size" && x.size() > first_size) now.resize(first_size);
   if (assumption == "alignment" && std::bit_cast<std::uintptr_t>(x.data()) % 16 != 0) now.clear();
   if (assumption == "used slack") now.back() += 0 * touch(x.data() + x.size());
-  if (assumption == "numbers") std::ranges::replace_if(now, [](float v) { return std::isnan(v); }, 0);
+  if (assumption == "numbers")
+    std::ranges::replace_if(now, [](float v) { return std::isnan(v); }, 0);
   return now;
 }
 
@@ -65,7 +66,8 @@ const char* careless(const TensorcheckCall* call) {
   if (assumption == "its own modes") std::fesetround(FE_UPWARD);
   if (assumption == "its own threads") round_upward_on_openmp_threads();
   if (assumption == "the worker's memory") garble_the_answer_and_crash();
-  if (assumption == "memory") *static_cast<volatile char*>(std::calloc(1, std::size_t{1} << 32)) = 1;  // NOLINT
+  if (assumption == "memory")
+    *static_cast<volatile char*>(std::calloc(1, std::size_t{1} << 32)) = 1;  // NOLINT
   if (assumption == "address zero") std::raise(SIGSEGV);
   std::ranges::copy(seen(assumption, x), static_cast<float*>(call->outputs[0].data));
   return nullptr;

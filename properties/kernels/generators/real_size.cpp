@@ -33,10 +33,10 @@ std::vector<Growing> choose_sizes(Problem& problem, Growth growth) {
   std::vector<Growing> chosen;
   for (const Int position : permutation(count)) {
     const bool spare = does_without_batch && sizes[position].kind == FreeSize::Kind::batch;
-    const bool grows = growth == Growth::all
-                           ? !spare
-                           : std::ssize(chosen) < (growth == Growth::two ? 2 : 1) &&
-                                 !(spare && percent(70));
+    const bool grows =
+        growth == Growth::all
+            ? !spare
+            : std::ssize(chosen) < (growth == Growth::two ? 2 : 1) && !(spare && percent(70));
     const Int spread = growth == Growth::all ? 4 : 60;
     if (grows) chosen.push_back({position, 1 + static_cast<double>(between(0, spread)) / 100});
     // A convolution with one channel in a group has other free sizes than it had.

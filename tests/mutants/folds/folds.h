@@ -17,15 +17,18 @@ struct Fold {
   std::string_view mistake;
   /// Returns whether it fired.
   bool (*apply)(Site& site, bool faulty);
+  bool starts_from_each = false;  ///< Of its operators, rather than from the last one.
 };
 
 std::vector<Fold> algebraic_folds();
 std::vector<Fold> layout_folds();
 std::vector<Fold> constant_folds();
+std::vector<Fold> refinement_folds();
 
 inline std::vector<Fold> all_folds() {
   std::vector<Fold> all;
-  for (const auto& folds : {algebraic_folds(), layout_folds(), constant_folds()})
+  for (const auto& folds :
+       {algebraic_folds(), layout_folds(), constant_folds(), refinement_folds()})
     all.insert(all.end(), folds.begin(), folds.end());
   return all;
 }

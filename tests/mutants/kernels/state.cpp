@@ -21,7 +21,9 @@ std::uintptr_t misalignment(const Buffer& buffer) {
   return std::bit_cast<std::uintptr_t>(buffer.data) % vector_bytes;
 }
 
-void touch(const std::byte* place) { [[maybe_unused]] const auto loaded = *static_cast<const volatile std::byte*>(place); }
+void touch(const std::byte* place) {
+  [[maybe_unused]] const auto loaded = *static_cast<const volatile std::byte*>(place);
+}
 
 }  // namespace
 
@@ -49,9 +51,9 @@ Array as_cached(const Call& call, Int operand, const Buffer& buffer, Array loade
   const auto entry = cache.find(operand);
   const bool same_shape = entry != cache.end() && entry->second.shape == loaded.shape;
   const auto same_start = [&](Int count) {
-    return same_shape && std::equal(loaded.data.begin(),
-                                    loaded.data.begin() + std::min(count, loaded.size()),
-                                    entry->second.data.begin());
+    return same_shape &&
+           std::equal(loaded.data.begin(), loaded.data.begin() + std::min(count, loaded.size()),
+                      entry->second.data.begin());
   };
   bool stale = false;
   if (operand == 1 && call.has("matmul-weights-cached-by-address")) {
