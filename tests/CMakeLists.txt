@@ -8,7 +8,9 @@ function(tensorcheck_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   # Tests spend their time in the libraries; optimizing them only slows the build.
   target_compile_options(${name} PRIVATE -O0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  # With the cap, oneDNN picks the same kernels on every x86 machine from AVX2 on.
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 endfunction()
 
 set(TENSORCHECK_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
