@@ -9,7 +9,7 @@ install(TARGETS tensorcheck_gtest EXPORT tensorcheckLibraryTargets ARCHIVE DESTI
 install(TARGETS ${TENSORCHECK_WORKERS} RUNTIME DESTINATION libexec/tensorcheck)
 install(DIRECTORY corpus/known-faults DESTINATION share/tensorcheck)
 install(DIRECTORY include/tensorcheck DESTINATION include)
-install(FILES README.md DESTINATION share/doc/tensorcheck)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/tensorcheck)
 install(DIRECTORY docs examples DESTINATION share/doc/tensorcheck PATTERN "build*" EXCLUDE)
 
 install(FILES ${TENSORCHECK_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h DESTINATION include/tensorcheck/dlpack)

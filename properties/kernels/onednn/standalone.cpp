@@ -124,7 +124,21 @@ class Program {
   void run(const std::vector<BoundTensor>& expected) {
     line("std::unordered_map<int, memory> args;");
     const std::vector<Tensor> inputs = test_.inputs();
-    for (std::size_t i = 0; i < arguments_.size(); ++i) allocate(i, inputs[i]);
+    // The buffers take their offsets in turn, so they come in the order in which a worker has them.
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      if (!is_staged(i) && is_reordered_by_worker(i)) {
+        line("++addresses.used;");
+      } else {
+        allocate(i, inputs[i]);
+      }
+    }
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      if (is_staged(i)) {
+        line("args[{}] = reordered(weights, pd.weights_desc(), cpu, queue);", slot(i));
+      } else if (is_reordered_by_worker(i)) {
+        allocate(i, inputs[i]);
+      }
+    }
     runtime_values();
     line("args[DNNL_ARG_SCRATCHPAD] = guarded(pd.scratchpad_desc(), cpu);");
     line(
@@ -150,6 +164,11 @@ class Program {
   /// The weights of an 8-bit product may carry a compensation that only a reorder can compute.
   bool is_staged(std::size_t i) const {
     return i == 1 && tensors_[i].layout.any && problem_.is_integer_product();
+  }
+
+  /// So are grouped weights, whose shape the library has another form of.
+  bool is_reordered_by_worker(std::size_t i) const {
+    return tensors_[i].layout.any && tensors_[i].shape != arguments_[i].type.shape;
   }
 
   void describe_tensor(std::size_t i) {
@@ -221,9 +240,7 @@ class Program {
       if (argument.read) line("fill({}, {});", argument.name, list_text(input.values()));
       line("remember({});", argument.name);
     }
-    line("args[{}] = {};", slot(i),
-         is_staged(i) ? "reordered(weights, pd.weights_desc(), cpu, queue)"
-                      : argument.name + ".mem");
+    if (!is_staged(i)) line("args[{}] = {}.mem;", slot(i), argument.name);
   }
 
   void runtime_values() {
