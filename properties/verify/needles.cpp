@@ -64,8 +64,7 @@ NeedleInputs::NeedleInputs(const Changes& changes, const Numerics& numerics, DTy
   std::map<Int, Int> out_of_reach;  // By their lengths; the source's less the rewritten graph's.
   for (const ComparedGraph* side : {&changes.source, &changes.rewritten}) {
     const Graph& graph = *side->graph;
-    const std::vector<Int>& steerable =
-        sides_.emplace_back(Side{side, steerable_elements(*side)}).steerable;
+    const std::vector<Int>& steerable = sides_.emplace_back(*side).elements;
     for_each_node(graph.body, [&](const Node& node) {
       const Int summed = summed_terms(graph, node);
       if (!is_long_sum(summed, coarsest) || element_count(graph.types[node.results[0]].shape) == 0)
@@ -107,8 +106,8 @@ std::vector<Tensor> NeedleInputs::aim(Int round, std::vector<Tensor> inputs) con
   // Sums may be added up in turn, so all become sparse. The last one to be steered has its way.
   for (Int i = 1; i <= std::ssize(factors_); ++i) {
     const Factor& factor = factors_[(round + i) % factors_.size()];
-    const auto& [side, steerable] = sides_[factor.side];
-    const Shape& shape = side->graph->types[factor.value].shape;
+    const SteerableGraph& steerable = sides_[factor.side];
+    const Shape& shape = steerable.side->graph->types[factor.value].shape;
     Targets targets(element_count(shape), factor.neutral);
     Int next = turn * factor.needles * element_count(factor.rows);
     for (const std::vector<Int>& row : slices(shape, factor.rows)) {
@@ -120,7 +119,7 @@ std::vector<Tensor> NeedleInputs::aim(Int round, std::vector<Tensor> inputs) con
             sign * static_cast<Int>(1 + random / 2 % 2);
       }
     }
-    Steering steering(*side, steerable, numerics_, std::move(inputs));
+    Steering steering(steerable, numerics_, std::move(inputs));
     steering.steer(factor.value, targets, turn, std::nullopt);
     inputs = std::move(steering.inputs());
   }
@@ -130,9 +129,10 @@ std::vector<Tensor> NeedleInputs::aim(Int round, std::vector<Tensor> inputs) con
 bool NeedleInputs::are_sparse(const std::vector<Tensor>& inputs) const {
   if (!reaches_every_sum_) return false;
   return std::ranges::all_of(factors_, [&](const Factor& factor) {
-    const auto& [side, steerable] = sides_[factor.side];
-    const Targets elements = Steering(*side, steerable, numerics_, inputs)
-                                 .elements(factor.value, side->graph->types[factor.value].shape);
+    const SteerableGraph& steerable = sides_[factor.side];
+    const Targets elements =
+        Steering(steerable, numerics_, inputs)
+            .elements(factor.value, steerable.side->graph->types[factor.value].shape);
     // Together, those that steering left near the neutral element weigh less than one needle.
     const auto counts = [&](long double element) {
       return !(std::abs(element - factor.neutral) * std::ssize(factor.order) < 1);

@@ -32,10 +32,6 @@ class NeedleInputs {
   bool are_sparse(const std::vector<Tensor>& inputs) const;
 
  private:
-  struct Side {
-    const ComparedGraph* graph;
-    std::vector<Int> steerable;
-  };
   /// One operand of a sum. Its elements form rows, whose terms meet no other row's.
   struct Factor {
     std::size_t side;
@@ -46,7 +42,7 @@ class NeedleInputs {
     Int needles;             ///< In a row.
   };
 
-  std::vector<Side> sides_;
+  std::vector<SteerableGraph> sides_;
   std::vector<Factor> factors_;
   bool reaches_every_sum_ = true;
   Numerics numerics_;

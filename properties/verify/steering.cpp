@@ -83,9 +83,9 @@ void set_near(Tensor& tensor, Int i, long double target, Int steps) {
 
 }  // namespace
 
-std::vector<Int> steerable_elements(const ComparedGraph& side) {
-  const Graph& graph = *side.graph;
-  std::vector<Int> elements(graph.types.size());
+SteerableGraph::SteerableGraph(const ComparedGraph& compared)
+    : side(&compared), elements(compared.graph->types.size()) {
+  const Graph& graph = *compared.graph;
   for (const ValueId argument : graph.body.arguments) {
     elements[argument] = element_count(graph.types[argument].shape);
   }
@@ -103,13 +103,12 @@ std::vector<Int> steerable_elements(const ComparedGraph& side) {
     if (steps[node.results[0]] > most_steps) continue;
     elements[node.results[0]] = std::min(most, element_count(graph.types[node.results[0]].shape));
   }
-  return elements;
 }
 
-Steering::Steering(const ComparedGraph& side, const std::vector<Int>& steerable,
-                   const Numerics& numerics, std::vector<Tensor> inputs)
-    : graph_(side.graph),
-      steerable_(&steerable),
+Steering::Steering(const SteerableGraph& graph, const Numerics& numerics,
+                   std::vector<Tensor> inputs)
+    : graph_(graph.side->graph),
+      steerable_(&graph.elements),
       inputs_(std::move(inputs)),
       known_(graph_->types.size()),
       run_(*graph_, numerics, exact_arguments(inputs_)) {

@@ -16,18 +16,23 @@ using Targets = std::vector<long double>;
 /// e to this power is far below the rounding of any sum, and it is exact in every type.
 inline constexpr long double vanishing_exponent = -40;
 
-/// For each value of the graph's body that can be steered, the fewest elements on the way from its
-/// argument. That way leads through movements, reductions and elementwise operators. 0 for the
-/// other values.
-std::vector<Int> steerable_elements(const ComparedGraph& side);
+struct SteerableGraph {
+  /// `compared` must outlive it.
+  explicit SteerableGraph(const ComparedGraph& compared);
+
+  const ComparedGraph* side;
+  /// For each value of the graph's body that can be steered, the fewest elements on the way from
+  /// its argument. That way leads through movements, reductions and elementwise operators. 0 for
+  /// the other values.
+  std::vector<Int> elements;
+};
 
 /// Changes the inputs of a graph. It undoes each operator on the way as well as it can, and
 /// promises nothing. Its methods throw as the interpreter does.
 class Steering {
  public:
-  /// The first two must outlive it.
-  Steering(const ComparedGraph& side, const std::vector<Int>& steerable, const Numerics& numerics,
-           std::vector<Tensor> inputs);
+  /// `graph` must outlive it.
+  Steering(const SteerableGraph& graph, const Numerics& numerics, std::vector<Tensor> inputs);
 
   /// The elements of `value` on the inputs as they were at first, broadcast to `shape`.
   Targets elements(ValueId value, const Shape& shape);

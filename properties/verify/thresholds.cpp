@@ -96,7 +96,7 @@ ThresholdInputs::ThresholdInputs(const Changes& changes, const Numerics& numeric
     : numerics_(numerics), seed_(seed) {
   std::vector<Meeting> meetings;
   for (const ComparedGraph* side : {&changes.source, &changes.rewritten}) {
-    sides_.push_back({side, steerable_elements(*side)});
+    sides_.emplace_back(*side);
     add_meetings(sides_.size() - 1, meetings);
   }
   // A short run gets as far as the first few.
@@ -155,7 +155,7 @@ std::vector<Tensor> ThresholdInputs::aim(Int round, std::vector<Tensor> inputs) 
   const Node& node = *meeting.node;
   const ValueId steered = node.operands[meeting.operand];
   const Shape& shape = graph.types[steered].shape;
-  Steering steering(*compared, steerable, numerics_, std::move(inputs));
+  Steering steering(sides_[meeting.side], numerics_, std::move(inputs));
   Targets targets(element_count(shape));
   if (const Int entries = entries_of(*compared, node, meeting.operand)) {
     const bool table = std::holds_alternative<Table>(*node.op());

@@ -21,10 +21,6 @@ class ThresholdInputs {
   std::vector<Tensor> aim(Int round, std::vector<Tensor> inputs) const;
 
  private:
-  struct Side {
-    const ComparedGraph* graph;
-    std::vector<Int> steerable;
-  };
   struct Meeting {
     std::size_t side;
     const Node* node;
@@ -40,7 +36,7 @@ class ThresholdInputs {
 
   void add_meetings(std::size_t side, std::vector<Meeting>& meetings) const;
 
-  std::vector<Side> sides_;
+  std::vector<SteerableGraph> sides_;
   std::vector<Round> rounds_;
   Numerics numerics_;
   std::uint64_t seed_;
