@@ -6,8 +6,8 @@
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 7 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 7 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed, 15 failed, 0 unsupported, 0 undetermined
-// SOUND: 15 passed, 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed, 16 failed, 0 unsupported, 0 undetermined
+// SOUND: 16 passed, 0 failed, 0 unsupported, 0 undetermined
 
 // A pass that is meant to narrow says to what, and is then held to that.
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --function accumulates_a_sum | FileCheck %s
@@ -68,6 +68,14 @@ func.func @accumulates_a_short_convolution(%x: tensor<1x3x3x2xf16>, %w: tensor<2
   %c = tosa.conv2d %x, %w, %b {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x3x3x2xf16>, tensor<2x3x3x2xf16>, tensor<2xf16>) -> tensor<1x1x1x2xf16>
   %y = tosa.tanh %c : (tensor<1x1x1x2xf16>) -> tensor<1x1x1x2xf16>
   return %y : tensor<1x1x1x2xf16>
+}
+
+func.func @fuses_a_narrow_bias(%x: tensor<1x1x1x96xf16>, %w: tensor<1x1x1x96xf16>, %b: tensor<1xf16>) -> tensor<1x1x1x1xf16> {
+  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf16>}> : () -> tensor<1xf16>
+  %c = tosa.conv2d %x, %w, %zero {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x1x96xf16>, tensor<1x1x1x96xf16>, tensor<1xf16>) -> tensor<1x1x1x1xf16>
+  %a = tosa.reshape %b {new_shape = array<i64: 1, 1, 1, 1>} : (tensor<1xf16>) -> tensor<1x1x1x1xf16>
+  %y = tosa.add %c, %a : (tensor<1x1x1x1xf16>, tensor<1x1x1x1xf16>) -> tensor<1x1x1x1xf16>
+  return %y : tensor<1x1x1x1xf16>
 }
 
 func.func @picks_an_algorithm(%a: tensor<2x16xf32>, %b: tensor<16x2xf32>) -> tensor<2x2xf32> {
@@ -165,6 +173,11 @@ func.func @accumulates_a_short_convolution(%x: tensor<1x3x3x2xf16>, %w: tensor<2
   %c = tosa.conv2d %x, %w, %b {acc_type = f16, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x3x3x2xf16>, tensor<2x3x3x2xf16>, tensor<2xf16>) -> tensor<1x1x1x2xf16>
   %y = tosa.tanh %c : (tensor<1x1x1x2xf16>) -> tensor<1x1x1x2xf16>
   return %y : tensor<1x1x1x2xf16>
+}
+
+func.func @fuses_a_narrow_bias(%x: tensor<1x1x1x96xf16>, %w: tensor<1x1x1x96xf16>, %b: tensor<1xf16>) -> tensor<1x1x1x1xf16> {
+  %y = tosa.conv2d %x, %w, %b {acc_type = f16, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x1x96xf16>, tensor<1x1x1x96xf16>, tensor<1xf16>) -> tensor<1x1x1x1xf16>
+  return %y : tensor<1x1x1x1xf16>
 }
 
 func.func @picks_an_algorithm(%a: tensor<2x16xf32>, %b: tensor<16x2xf32>) -> tensor<2x2xf32> {
@@ -276,6 +289,11 @@ func.func @accumulates_a_short_convolution(%x: tensor<1x3x3x2xf16>, %w: tensor<2
   %c = tosa.cast %d : (tensor<1x1x1x2xf32>) -> tensor<1x1x1x2xf16>
   %y = tosa.tanh %c : (tensor<1x1x1x2xf16>) -> tensor<1x1x1x2xf16>
   return %y : tensor<1x1x1x2xf16>
+}
+
+func.func @fuses_a_narrow_bias(%x: tensor<1x1x1x96xf16>, %w: tensor<1x1x1x96xf16>, %b: tensor<1xf16>) -> tensor<1x1x1x1xf16> {
+  %y = tosa.conv2d %x, %w, %b {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x1x96xf16>, tensor<1x1x1x96xf16>, tensor<1xf16>) -> tensor<1x1x1x1xf16>
+  return %y : tensor<1x1x1x1xf16>
 }
 
 func.func @picks_an_algorithm(%a: tensor<2x16xf32>, %b: tensor<16x2xf32>) -> tensor<2x2xf32> {

@@ -37,6 +37,39 @@ std::pair<int, const Node*> coarsest_surplus(const ComparedGraph& side, ValueId 
   return coarsest;
 }
 
+enum class Work { sum, function, other };
+
+Work work_of(const Graph& graph, const Node& node) {
+  if (summed_terms(graph, node) > 0) return Work::sum;
+  return rounds(graph, node) && !is_correctly_rounded(node) ? Work::function : Work::other;
+}
+
+/// A step that the rewrite added behind `output`, and that is coarser than the `declared` type and
+/// than all that it removed; or null. With `only`, other work is not looked at.
+const Node* narrowing_step(const Changes& changes, const Output& output,
+                           std::optional<DType> declared, std::optional<Work> only) {
+  const Graph& source = *changes.source.graph;
+  const Graph& rewritten = *changes.rewritten.graph;
+  const auto was_removed = [&](const Node& node) {
+    // The source's casts only end what it computes in a wider type, and a folded constant says
+    // nothing about the steps that follow it.
+    return (!only || work_of(source, node) == only) &&
+           (node.slack || !narrows_float(source, node)) &&
+           (changes.source.varies[node.results[0]] || !changes.source.varies[output.source]);
+  };
+  const int removed = coarsest_surplus(changes.source, output.source, was_removed).first;
+  const auto was_added = [&](const Node& node) {
+    if (only && work_of(rewritten, node) != only) return false;
+    // Arithmetic that takes the place of none is not narrower than anything.
+    if (removed == exact_bits && rounds(rewritten, node)) return false;
+    if (!declared) return true;
+    return is_float(*declared) ? kept_bits(rewritten, node) < float_format(*declared).precision
+                               : !is_inexact_rescale(node);
+  };
+  const auto [added, step] = coarsest_surplus(changes.rewritten, output.rewritten, was_added);
+  return added < removed ? step : nullptr;
+}
+
 /// An execution that rounds to nearest, except that each result of the nodes which `err` takes one
 /// end of its bound. An odd seed takes the other ends than the even one before it.
 template <class Predicate>
@@ -95,28 +128,14 @@ bool states_full_precision(const Graph& graph, const Node& node) {
 
 PrecisionCheck::PrecisionCheck(const Changes& changes, const Tolerance& tolerance)
     : changes_(&changes), numerics_(tolerance.numerics) {
-  const Graph& source = *changes.source.graph;
-  const Graph& rewritten = *changes.rewritten.graph;
-  const std::optional<DType> declared = tolerance.narrows_to;
-  const auto is_declared = [&](const Node& node) {
-    return declared &&
-           (is_float(*declared) ? kept_bits(rewritten, node) >= float_format(*declared).precision
-                                : is_inexact_rescale(node));
-  };
   for (const Output& output : changes.outputs) {
     if (changes.untouched(output)) continue;
-    // The source's casts only end what it computes in a wider type, and a folded constant says
-    // nothing about the steps that follow it.
-    const int removed =
-        coarsest_surplus(changes.source, output.source, [&](const Node& node) {
-          return (node.slack || !narrows_float(source, node)) &&
-                 (changes.source.varies[node.results[0]] || !changes.source.varies[output.source]);
-        }).first;
-    const auto [added, step] =
-        coarsest_surplus(changes.rewritten, output.rewritten, [&](const Node& node) {
-          return !is_declared(node) && (removed != exact_bits || !rounds(rewritten, node));
-        });
-    if (added < removed) narrowings_.push_back({&output, step});
+    const Node* step = narrowing_step(changes, output, tolerance.narrows_to, std::nullopt);
+    // A narrow bias that is fused into a sum is no reason to narrow the sum.
+    for (const Work work : {Work::sum, Work::function}) {
+      if (step == nullptr) step = narrowing_step(changes, output, tolerance.narrows_to, work);
+    }
+    if (step != nullptr) narrowings_.push_back({&output, step});
   }
 }
 
