@@ -2,7 +2,7 @@
 
 // RUN: split-file %s %t
 // RUN: tensorcheck verify %t/before.mlir %t/after.mlir --out %t --cases 600 | FileCheck %s
-// CHECK: 6 passed, 0 failed, 0 unsupported, 0 undetermined
+// CHECK: 7 passed, 0 failed, 0 unsupported, 0 undetermined
 
 //--- before.mlir
 
@@ -27,6 +27,15 @@ func.func @merges_constants_that_cancel(%x: tensor<64xf32>) -> tensor<64xf32> {
   %t = tosa.add %s, %q : (tensor<64xf32>, tensor<64xf32>) -> tensor<64xf32>
   %y = tosa.add %t, %r : (tensor<64xf32>, tensor<64xf32>) -> tensor<64xf32>
   return %y : tensor<64xf32>
+}
+
+func.func @masks_what_was_undefined(%x: tensor<8xf32>, %c: tensor<8xi1>) -> (tensor<8xi1>, tensor<8xi1>) {
+  %p = tosa.pow %x, %x : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xf32>
+  %g = tosa.greater %p, %x : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xi1>
+  %no = "tosa.const"() <{values = dense<false> : tensor<8xi1>}> : () -> tensor<8xi1>
+  %y = tosa.select %c, %g, %no : (tensor<8xi1>, tensor<8xi1>, tensor<8xi1>) -> tensor<8xi1>
+  %z = tosa.logical_or %g, %g : (tensor<8xi1>, tensor<8xi1>) -> tensor<8xi1>
+  return %y, %z : tensor<8xi1>, tensor<8xi1>
 }
 
 func.func @reorders_past_an_overflow(%a: tensor<64xf16>, %b: tensor<64xf16>, %c: tensor<64xf16>) -> tensor<64xf16> {
@@ -63,6 +72,13 @@ func.func @merges_constants_that_cancel(%x: tensor<64xf32>) -> tensor<64xf32> {
   %p = "tosa.const"() <{values = dense<-0.04999971389770508> : tensor<64xf32>}> : () -> tensor<64xf32>
   %y = tosa.add %x, %p : (tensor<64xf32>, tensor<64xf32>) -> tensor<64xf32>
   return %y : tensor<64xf32>
+}
+
+func.func @masks_what_was_undefined(%x: tensor<8xf32>, %c: tensor<8xi1>) -> (tensor<8xi1>, tensor<8xi1>) {
+  %p = tosa.pow %x, %x : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xf32>
+  %g = tosa.greater %p, %x : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xi1>
+  %y = tosa.logical_and %c, %g : (tensor<8xi1>, tensor<8xi1>) -> tensor<8xi1>
+  return %y, %g : tensor<8xi1>, tensor<8xi1>
 }
 
 func.func @reorders_past_an_overflow(%a: tensor<64xf16>, %b: tensor<64xf16>, %c: tensor<64xf16>) -> tensor<64xf16> {

@@ -28,6 +28,13 @@ class Execution {
   const BoundTensor& operator[](ValueId id) const { return *run_[id]; }
   /// The operators whose predictable operands break their conditions.
   const std::vector<const Node*>& culprits() const { return culprits_; }
+  /// Those of them that `result` rests on.
+  std::vector<const Node*> culprits_behind(ValueId result) const {
+    const std::vector<bool> behind = values_behind(*graph_, result);
+    std::vector<const Node*> found = culprits_;
+    std::erase_if(found, [&](const Node* node) { return !behind[node->results[0]]; });
+    return found;
+  }
   /// Whether an operator gave NaN or an infinity before the first of them.
   bool rests_on_non_finite() const { return non_finite_; }
 
@@ -62,9 +69,11 @@ class Execution {
   BoundInterpreter run_;
 };
 
-std::optional<Difference> broken_condition(const Changes& changes, const Numerics& own, bool finite,
-                                           const Arguments& arguments, const Judgement& judgement) {
+std::optional<Difference> broken_condition(const Changes& changes, const Numerics& numerics,
+                                           const Numerics& own, const Arguments& arguments,
+                                           const Judgement& judgement) {
   const Graph& graph = *changes.rewritten.graph;
+  const bool finite = !numerics.non_finite;
   const Execution execution(graph, own, arguments);
   if (finite && execution.rests_on_non_finite()) return std::nullopt;
   const std::string statement = "the source is defined there, and the rewritten program is not";
@@ -80,13 +89,22 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
         found.add_wrong(i, source.size());
     }
     if (found.wrong == 0) continue;
+    std::vector<const Node*> culprits = execution.culprits_behind(changes.outputs[k].rewritten);
+    if (!culprits.empty() && !judgement.source_defined) {
+      // The source may break the same condition, and only select another element afterwards.
+      const Graph& before = *changes.source.graph;
+      const Execution own_faults(before, numerics, arguments);
+      for (const Node* old : own_faults.culprits_behind(changes.outputs[k].source)) {
+        std::erase_if(culprits, [&](const Node* node) {
+          return *node->op() == *old->op() &&
+                 graph.types[node->results[0]].dtype == before.types[old->results[0]].dtype;
+        });
+      }
+      if (culprits.empty()) continue;
+    }
     Mismatch mismatch = mismatch_of(changes.outputs[k].name, source, rewritten, found);
     mismatch.actual = "unpredictable";
-    const std::vector<bool> behind = values_behind(graph, changes.outputs[k].rewritten);
-    const auto culprit = std::ranges::find_if(
-        execution.culprits(), [&](const Node* node) { return behind[node->results[0]]; });
-    return Difference{std::move(mismatch),
-                      culprit == execution.culprits().end() ? statement : blaming(*culprit)};
+    return Difference{std::move(mismatch), culprits.empty() ? statement : blaming(culprits[0])};
   }
   // TOSA gives up on the whole graph, even if a select then passes over the element.
   if (execution.culprits().empty() || own.accuracy != Accuracy::tosa || !judgement.source_defined)
@@ -140,8 +158,7 @@ std::optional<Difference> newly_undefined(const Changes& changes, const Numerics
   const bool may_hide = own.accuracy != numerics.accuracy ||
                         (judgement.source_defined && !judgement.rewritten_defined);
   if (!shows && !may_hide) return std::nullopt;
-  if (auto broken = broken_condition(changes, own, !numerics.non_finite, arguments, judgement))
-    return broken;
+  if (auto broken = broken_condition(changes, numerics, own, arguments, judgement)) return broken;
   if (!shows || numerics.integers_wrap) return std::nullopt;
   return wrong_once_wrapped(changes, numerics, arguments, judgement);
 }

@@ -18,7 +18,7 @@ Bound over_choices(const Bound& a, const Bound& b, DType type, Extremes extremes
   Bound result = function(a.integer_in(type), b.integer_in(type));
   if (a.definite() && b.definite()) return result;
   const bool few = (a.high - a.low + 1) * (b.high - b.low + 1) <= most_choices;
-  if (std::max(a.magnitude(), b.magnitude()) >= 0x1p53 ||
+  if (a.unpredictable || b.unpredictable || std::max(a.magnitude(), b.magnitude()) >= 0x1p53 ||
       (!few && extremes == Extremes::anywhere)) {
     return hull(result, Bound::anything());
   }
