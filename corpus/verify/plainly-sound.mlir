@@ -2,7 +2,7 @@
 
 // RUN: split-file %s %t
 // RUN: tensorcheck verify %t/before.mlir %t/after.mlir --out %t --cases 600 | FileCheck %s
-// CHECK: 7 passed, 0 failed, 0 unsupported, 0 undetermined
+// CHECK: 8 passed, 0 failed, 0 unsupported, 0 undetermined
 
 //--- before.mlir
 
@@ -36,6 +36,12 @@ func.func @masks_what_was_undefined(%x: tensor<8xf32>, %c: tensor<8xi1>) -> (ten
   %y = tosa.select %c, %g, %no : (tensor<8xi1>, tensor<8xi1>, tensor<8xi1>) -> tensor<8xi1>
   %z = tosa.logical_or %g, %g : (tensor<8xi1>, tensor<8xi1>) -> tensor<8xi1>
   return %y, %z : tensor<8xi1>, tensor<8xi1>
+}
+
+func.func @drops_a_product_of_one(%x: tensor<64xbf16>) -> tensor<1xbf16> {
+  %s = tosa.reduce_sum %x {axis = 0 : i32} : (tensor<64xbf16>) -> tensor<1xbf16>
+  %y = tosa.reduce_product %s {axis = 0 : i32} : (tensor<1xbf16>) -> tensor<1xbf16>
+  return %y : tensor<1xbf16>
 }
 
 func.func @reorders_past_an_overflow(%a: tensor<64xf16>, %b: tensor<64xf16>, %c: tensor<64xf16>) -> tensor<64xf16> {
@@ -79,6 +85,11 @@ func.func @masks_what_was_undefined(%x: tensor<8xf32>, %c: tensor<8xi1>) -> (ten
   %g = tosa.greater %p, %x : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xi1>
   %y = tosa.logical_and %c, %g : (tensor<8xi1>, tensor<8xi1>) -> tensor<8xi1>
   return %y, %g : tensor<8xi1>, tensor<8xi1>
+}
+
+func.func @drops_a_product_of_one(%x: tensor<64xbf16>) -> tensor<1xbf16> {
+  %y = tosa.reduce_sum %x {axis = 0 : i32} : (tensor<64xbf16>) -> tensor<1xbf16>
+  return %y : tensor<1xbf16>
 }
 
 func.func @reorders_past_an_overflow(%a: tensor<64xf16>, %b: tensor<64xf16>, %c: tensor<64xf16>) -> tensor<64xf16> {

@@ -87,6 +87,10 @@ void keep_error(Node& node, const Graph& graph, bool varies) {
   const DType type = graph.types[node.results[0]].dtype;
   if (rounds(graph, node)) {
     node.accumulator = coarser(type, node.accumulator.value_or(type));
+    // A product first casts each factor to its accumulator, and they are no longer of that type.
+    const auto* reduce = kernel_if<Reduce>(*node.op());
+    if (reduce != nullptr && reduce->kind == ReduceKind::product)
+      node.slack = roundings(2 * summed_terms(graph, node), type);
   } else if (const auto* unary = kernel_if<Unary>(*node.op())) {
     // Its limits are constants, which a rewrite may have scaled and rounded.
     if (unary->alpha != 0 || unary->beta != 0) node.slack = roundings(1, type);
