@@ -103,6 +103,22 @@ ThresholdInputs::ThresholdInputs(const Changes& changes, const Numerics& numeric
   std::ranges::sort(meetings, {}, [&](const Meeting& one) {
     return mix(mix(seed, one.side), one.node->results[0]);
   });
+  if (meetings.empty()) return;
+  altered_ = {altered_numbers(changes.source, changes.rewritten),
+              altered_numbers(changes.rewritten, changes.source)};
+  std::vector<Meeting> first;
+  for (Meeting meeting : meetings) {
+    const Int altered = altered_[meeting.side].elements;
+    if (altered == 0 || meeting.turns <= altered) continue;
+    meeting.turns = altered;
+    meeting.only_altered = true;
+    first.push_back(meeting);
+  }
+  add_rounds(std::move(first));
+  add_rounds(std::move(meetings));
+}
+
+void ThresholdInputs::add_rounds(std::vector<Meeting> meetings) {
   for (Int turn = 0; !meetings.empty() && rounds() < most_rounds; ++turn) {
     for (Int phase = 0; phase < phases; ++phase) {
       for (const Meeting& meeting : meetings) {
@@ -148,6 +164,25 @@ void ThresholdInputs::add_meetings(std::size_t side, std::vector<Meeting>& meeti
   }
 }
 
+bool ThresholdInputs::is_altered(std::size_t side, long double number) const {
+  return !std::isnan(number) && altered_[side].numbers.contains(number);
+}
+
+std::vector<Int> ThresholdInputs::altered_entries(Steering& steering, const Meeting& meeting,
+                                                  Int entries) const {
+  const bool table = std::holds_alternative<Table>(*meeting.node->op());
+  const ValueId values = meeting.node->operands[1 - meeting.operand];
+  const Shape& shape = sides_[meeting.side].side->graph->types[values].shape;
+  const Targets numbers = steering.elements(values, shape);
+  std::vector<Int> altered;
+  for (Int i = 0; i < std::ssize(numbers); ++i) {
+    const Int entry = table ? i : i / shape[2] % (entries - 2) + 1;
+    if (is_altered(meeting.side, numbers[i]) && (altered.empty() || altered.back() != entry))
+      altered.push_back(entry);
+  }
+  return altered;
+}
+
 std::vector<Tensor> ThresholdInputs::aim(Int round, std::vector<Tensor> inputs) const {
   const auto& [meeting, turn, phase] = rounds_[round];
   const auto& [compared, steerable] = sides_[meeting.side];
@@ -163,8 +198,12 @@ std::vector<Tensor> ThresholdInputs::aim(Int round, std::vector<Tensor> inputs) 
     // A table of 16 bits has an entry for each 128 numbers.
     const Int spacing = table && !is_8bit(type) ? 128 : 1;
     const Int first = table ? static_cast<Int>(min_integer(type)) : -1;
+    const std::vector<Int> altered =
+        meeting.only_altered ? altered_entries(steering, meeting, entries) : std::vector<Int>();
     for (Int i = 0; i < std::ssize(targets); ++i) {
-      targets[i] = first + (turn * steerable[steered] + i) % entries * spacing;
+      const Int entry = altered.empty() ? (turn * steerable[steered] + i) % entries
+                                        : altered[(turn + i) % altered.size()];
+      targets[i] = first + entry * spacing;
     }
   } else if (const auto* unary = kernel_if<Unary>(*node.op())) {
     const bool clips = unary->function == UnaryFunction::clip;
@@ -175,9 +214,11 @@ std::vector<Tensor> ThresholdInputs::aim(Int round, std::vector<Tensor> inputs) 
     targets = rescale_ties(steering, node, shape, turn, seed_);
   } else {
     const Shape& both = graph.types[node.results[0]].shape;
-    steering.steer_operand(node, meeting.operand,
-                           steering.elements(node.operands[1 - meeting.operand], both), turn,
-                           phase);
+    targets = steering.elements(node.operands[1 - meeting.operand], both);
+    for (long double& target : targets) {
+      if (meeting.only_altered && !is_altered(meeting.side, target)) target = std::nanl("");
+    }
+    steering.steer_operand(node, meeting.operand, targets, turn, phase);
     return std::move(steering.inputs());
   }
   steering.steer(steered, targets, turn, phase);

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "properties/verify/altered_numbers.h"
 #include "properties/verify/steering.h"
 
 namespace tensorcheck {
@@ -26,7 +27,8 @@ class ThresholdInputs {
     const Node* node;
     std::size_t operand;  ///< The one that is steered.
     Int turns;
-    bool sweeps;  ///< Its turns go through all entries, so they need no neighbours.
+    bool sweeps;                ///< Its turns go through all entries, so they need no neighbours.
+    bool only_altered = false;  ///< It meets only what the rewrite has altered in a constant.
   };
   struct Round {
     Meeting meeting;
@@ -36,7 +38,13 @@ class ThresholdInputs {
 
   void add_meetings(std::size_t side, std::vector<Meeting>& meetings) const;
 
+  void add_rounds(std::vector<Meeting> meetings);
+  bool is_altered(std::size_t side, long double number) const;
+  /// Among the `entries` that `meeting` picks from, counted as `aim` counts them.
+  std::vector<Int> altered_entries(Steering& steering, const Meeting& meeting, Int entries) const;
+
   std::vector<SteerableGraph> sides_;
+  std::vector<AlteredNumbers> altered_;  ///< For each side.
   std::vector<Round> rounds_;
   Numerics numerics_;
   std::uint64_t seed_;

@@ -1,6 +1,6 @@
 tensorcheck_test(verify_test
                  SOURCES deep_graph_test.cpp executors_test.cpp faults_test.cpp npy_test.cpp shell_test.cpp
-                         agreement_test.cpp inputs_test.cpp long_chain_test.cpp
+                         agreement_test.cpp inputs_test.cpp long_chain_test.cpp altered_constants_test.cpp
                  LIBRARIES tensorcheck_verify)
 target_compile_definitions(verify_test PRIVATE TENSORCHECK_SHARED_DIR="${TENSORCHECK_SHARED_DIR}")
 
