@@ -48,7 +48,9 @@ std::vector<float> seen(const std::string& assumption, std::span<const float> x)
   const std::vector<float> before = std::exchange(last, now);
   const bool same_place = std::exchange(last_address, x.data()) == x.data();
   if (assumption == "constant inputs" && same_place && before.size() == x.size()) return before;
-  if (assumption == "new values" && before == now) now[0] = 77;
+  if (assumption == "new values" &&
+      std::ranges::equal(std::as_bytes(std::span(before)), std::as_bytes(x)))
+    now[0] = 77;
   if (assumption == "one size" && x.size() > first_size) now.resize(first_size);
   if (assumption == "alignment" && std::bit_cast<std::uintptr_t>(x.data()) % 16 != 0) now.clear();
   if (assumption == "used slack") now.back() += 0 * touch(x.data() + x.size());

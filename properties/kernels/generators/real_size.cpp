@@ -47,6 +47,13 @@ std::vector<Growing> choose_sizes(Problem& problem, Growth growth) {
   return chosen;
 }
 
+/// Only a product is judged quickly enough to have the most every time.
+double draw_budget(const Problem& problem, Growth growth) {
+  if (growth == Growth::all && (problem.is_product() || percent(20))) return 0x1p28;
+  if (growth == Growth::two && problem.is_product()) return one_of({0x1p26, 0x1p27, 0x1p27});
+  return one_of({0x1p24, 0x1p24, 0x1p25, 0x1p26});
+}
+
 /// Often a whole number of large blocks, or one element more or less.
 Int at_an_edge(Int size) {
   const auto power = static_cast<Int>(std::bit_floor(static_cast<std::uint64_t>(size)));
@@ -77,9 +84,7 @@ std::optional<Int> real_size_turn(Int index) {
 }
 
 void enlarge(Problem& problem, Growth growth, double most_cost) {
-  const bool fills_the_caches = growth == Growth::all && (problem.is_product() || percent(20));
-  const double budget =
-      std::min(most_cost, fills_the_caches ? 0x1p28 : one_of({0x1p24, 0x1p24, 0x1p25, 0x1p26}));
+  const double budget = std::min(most_cost, draw_budget(problem, growth));
   const std::vector<Growing> chosen = choose_sizes(problem, growth);
   const auto fits = [&](Problem& grown, double level) {
     return std::ranges::all_of(chosen, [&](const Growing& size) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "properties/kernels/generators/families.h"
+#include "properties/kernels/kernel_case.h"
 
 namespace tensorcheck {
 namespace {
@@ -103,9 +104,7 @@ void set_channels(Problem& problem, Int groups, Int inputs, Int outputs) {
   if (problem.has_bias()) problem.operands[2].shape = {groups * outputs};
 }
 
-}  // namespace
-
-Problem draw_conv(const Stratum& stratum) {
+Problem draw_any_conv(const Stratum& stratum) {
   const Int axes = draw_rank();
   const Shape kernel = percent(15) ? Shape(axes, 1) : draw_kernel(axes, stratum.budget / 32);
   const Int room = stratum.budget / element_count(kernel);
@@ -131,6 +130,18 @@ Problem draw_conv(const Stratum& stratum) {
   return draw_product(stratum, Conv{geometry.window, groups, transposed},
                       joined({sizes[0], groups * sizes[2]}, transposed ? windows : geometry.cells),
                       joined({groups * sizes[3], sizes[2]}, kernel), {groups * sizes[3]});
+}
+
+}  // namespace
+
+Problem draw_conv(const Stratum& stratum) {
+  // The budget counts windows. Seen from the cells, as a data gradient or a deconvolution sees it,
+  // a large kernel takes its size times as much.
+  constexpr double most_work = 0x1p24;
+  while (true) {
+    KernelCase test{draw_any_conv(stratum)};
+    if (test.work() <= most_work) return std::move(test.problem);
+  }
 }
 
 Problem draw_pool(const Stratum& stratum) {
