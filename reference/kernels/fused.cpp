@@ -176,6 +176,18 @@ class Evaluation {
     }
   }
 
+  /// Likewise they may be multiplied in s32. Small factors are enough to overflow that.
+  void allow_integer_product(BoundTensor& y) const {
+    const auto* reduce = std::get_if<Reduce>(&problem_.op);
+    if (reduce == nullptr || reduce->kind != ReduceKind::product ||
+        is_float(problem_.operands[0].dtype) || numerics().integers_wrap)
+      return;
+    for (Bound& x : y.elements) {
+      if (x.magnitude() > static_cast<double>(max_integer(DType::s32)))
+        x = hull(x, Bound::anything());
+    }
+  }
+
   /// Adds `addend`. A kernel may start its accumulator from it, and then every rounding of the sum
   /// happens at its size too.
   void accumulate(BoundTensor& y, const BoundTensor& addend) const {
@@ -236,6 +248,7 @@ class Evaluation {
 
     std::vector<BoundTensor> results =
         evaluate(problem_.op, operands, integer ? Arithmetic(DType::s32, numerics()) : arithmetic_);
+    allow_integer_product(results[0]);
     complete(results[0]);
     return results;
   }

@@ -23,6 +23,17 @@ Values run(const KernelOperator& op, const std::vector<BoundTensor>& inputs) {
   return evaluate(op, operands, f32)[0].values().values();
 }
 
+TEST(Reduce, AProductOfIntegersIsJudgedWhileItFitsTheAccumulator) {
+  Problem problem{.op = Reduce{.kind = ReduceKind::product, .axes = {1}},
+                  .operands = {{DType::s8, {2, 5}}}};
+  problem.derive_results();
+  const Tensor x({DType::s8, {2, 5}}, {64, 64, 64, 64, 64, 127, 64, 64, 64, -128});
+  const BoundTensor y = evaluate(problem, {x, Tensor()}, {.integers_wrap = false})[1];
+  EXPECT_TRUE(y[0].definite());
+  EXPECT_EQ(y[0].value, 0x1p30);
+  EXPECT_TRUE(y[1].unpredictable);
+}
+
 TEST(Conv, CorrelatesWithStrideDilationUnevenPaddingAndBias) {
   const Conv conv{{{.stride = 2, .dilation = 2, .pad_before = 1, .pad_after = 2}}};
   // The windows are cells {-1, 1}, {1, 3} and {3, 5}.
