@@ -121,7 +121,7 @@ Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const
 }
 
 Witness Triage::self_contained(const Witness& witness, Checker& checker) const {
-  const Witness alone = rerun(witness, reruns_before_shrinking, checker);
+  Witness alone = rerun(witness, reruns_before_shrinking, checker);
   if (alone.reproduced > 0 || !witness.failure.history) return alone;
   std::vector<KernelCase> history;
   for (const History* step = witness.failure.history.get(); step != nullptr;
@@ -134,9 +134,10 @@ Witness Triage::self_contained(const Witness& witness, Checker& checker) const {
   for (std::vector<KernelCase>& part : parts) {
     Witness later = witness;
     later.test.earlier = std::move(part);
-    // A race would not fail twice running.
-    if (rerun(later, 1, checker).steady() && (later = rerun(later, 1, checker)).reproduced > 0)
-      return later;
+    if (rerun(later, 1, checker).reproduced == 0) continue;
+    // A race would seldom fail twice running.
+    later = rerun(later, 1, checker);
+    if (later.reproduced > 0) return later;
   }
   return alone;
 }

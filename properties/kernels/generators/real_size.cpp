@@ -93,7 +93,9 @@ void enlarge(Problem& problem, Growth growth, double most_cost) {
              (set_size(grown, size.position, value) && cost_of(grown) <= budget);
     });
   };
-  for (double level = 0, step = 16; step > 0x1p-6; step /= 2) {
+  double level = 0;
+  for (int bit = 4; bit > -6; --bit) {
+    const double step = std::ldexp(1, bit);
     Problem grown = problem;
     if (!fits(grown, level + step)) continue;
     problem = std::move(grown);
