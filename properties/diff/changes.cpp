@@ -128,7 +128,19 @@ std::optional<ChangeTriage::Group> ChangeTriage::place_change(Party party, const
       if (smallest.test == witness.test) break;
     }
   }
-  if (reruns.evidence == Evidence::too_rare) return place_unconfirmed(party, witness, checkers);
+  if (reruns.evidence == Evidence::too_rare) {
+    Tally& tally = tallies_[party][kind_of(witness.test, witness.failure)];
+    // Running a history again takes long, so only the first few failures of a kind get that.
+    if (witness.test.earlier.empty() && tally.unconfirmed < failures_to_suspect) {
+      const Witness later = triages_[party].self_contained(witness, checkers[party]);
+      if (!later.test.earlier.empty()) {
+        const std::optional<Group> group = place_change(party, later, other_status, checkers);
+        if (group && result_.findings[*group].change == change) tally.group = group;
+        return group;
+      }
+    }
+    return place_unconfirmed(party, witness, checkers);
+  }
   if (party == Party::head) return place_shared(witness, *reruns.other_failure, checkers);
   return place_shared({witness.test, *reruns.other_failure}, witness.failure, checkers);
 }

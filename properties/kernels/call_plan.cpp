@@ -4,7 +4,9 @@
 #include <array>
 
 #include "optimized/backend.h"
+#include "optimized/plugin/scope.h"
 #include "properties/campaign/draw.h"
+#include "properties/kernels/simpler_calls.h"
 #include "properties/kernels/value_plan.h"
 
 namespace tensorcheck {
@@ -94,7 +96,7 @@ void draw_values_and_calls(KernelCase& test, ValueFamily family, const Numerics&
                            bool full_int8) {
   KernelCase other = test;
   plan_values(test, family, draw::seed(), numerics, full_int8);
-  plan_values(other, draw::one_of(every<ValueFamily>()), draw::seed(), numerics, full_int8);
+  plan_values(other, family, draw::seed(), numerics, full_int8);
   const Placing placing = draw::one_of(every<Placing>());
   const Repetition repetition = draw::one_of(every<Repetition>());
   plan_calls(test, placing, repetition, other, draw::seed());
@@ -106,23 +108,35 @@ std::vector<KernelCase> with_values_and_calls(const KernelCase& test, const Back
   const bool all_exact = backend.contract.exact_int8_implementations.empty();
   const bool some_exact = test.execution.implementation.starts_with("all") ||
                           is_exact_under_cap(backend, test.execution.isa);
-  KernelCase other = test;
-  plan_values(other, ValueFamily::real, ~seed, numerics, all_exact);
+  const bool some_finite = std::ranges::any_of(backend.declared, [](const DeclaredKernel& kernel) {
+    return !plugin::parse_contract(kernel.contract).numerics.non_finite;
+  });
+  KernelCase once = test;
+  if (once.execution.calls.empty()) once.execution.calls = {{gentle_addresses()}};
 
   std::vector<KernelCase> variants;
   for (const ValueFamily family : families) {
     KernelCase& first = variants.emplace_back(test);
     plan_values(first, family, seed, numerics, all_exact);
     const auto turn = static_cast<Int>(family);
+    KernelCase other = test;
+    plan_values(other, family, ~seed, numerics, all_exact);
     if (first.execution.calls.empty())
       plan_calls(first, after(Placing(), turn), after(Repetition(), turn), other, seed);
     if (family == ValueFamily::exact) continue;
 
     const Int draws = is_cheap_to_call(test) ? draws_for_a_cheap_case : 1;
     for (Int draw = 1; draw < draws; ++draw)
-      plan_values(variants.emplace_back(test), family, mix(seed, draw), numerics, all_exact);
+      plan_values(variants.emplace_back(once), family, mix(seed, draw), numerics, all_exact);
     if (test.problem.is_integer_product() && !all_exact && some_exact)
-      plan_values(variants.emplace_back(test), family, seed, numerics, true);
+      plan_values(variants.emplace_back(once), family, seed, numerics, true);
+    if (family == ValueFamily::special && numerics.non_finite && some_finite) {
+      Numerics finite = numerics;
+      finite.non_finite = false;
+      KernelCase& spared = variants.emplace_back(test);
+      plan_values(spared, family, seed, finite, all_exact);
+      plan_calls(spared, Placing::flush_start, Repetition::same_values, spared, seed);
+    }
   }
   return variants;
 }

@@ -164,6 +164,7 @@ std::vector<KernelCase> neighbours_of(const KernelCase& test, const BackendInfo&
   edit_sizes(variants);
   std::vector<KernelCase> cases = simpler_cases(test);
   for (const Problem& problem : variants.list()) cases.emplace_back(test).problem = problem;
+  if (!test.earlier.empty()) cases.emplace_back(test).earlier.clear();
   for (const Isa& isa : backend.isas) cases.emplace_back(test).execution.isa = isa.name;
   // With no elements, there is nothing to get wrong.
   std::erase_if(cases, [&](const KernelCase& other) {

@@ -67,6 +67,7 @@ class Experiment {
     };
     KernelCase pinned = control;
     pinned.execution.implementation = any ? "first" : wanted;
+    if (!witness_->test.earlier.empty()) checker_->restart(pinned);
     const Outcome outcome = checker_->check(pinned);
     const auto failure = std::ranges::find_if(outcome.failures, counts, &Failure::implementation);
     if (failure != outcome.failures.end()) {

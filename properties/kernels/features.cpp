@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/kernels/simpler_calls.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -76,7 +77,7 @@ class Features {
     add_if(!test.earlier.empty(), "after_other_cases");
     add_if(test.execution.calls.size() > 1, "repeated");
     for (const PlannedCall& call : test.execution.calls)
-      add_if(call.addresses != Addresses(), "placed");
+      add_if(is_hostile(call.addresses), "placed");
   }
 
   void add_tensors() {
@@ -295,8 +296,7 @@ bool has_same_cause(const Finding& failure, const Finding& group) {
   const std::set<std::string> odd = odd_layouts(group.features);
   if (!odd.empty()) return std::ranges::includes(odd_layouts(failure.features), odd);
   return std::ranges::all_of(group.features, [&](const std::string& feature) {
-    // A failure has its earlier cases attached only when it is shrunk.
-    return feature.find('=') != std::string::npos || feature == "after_other_cases" ||
+    return feature.find('=') != std::string::npos ||
            std::ranges::binary_search(failure.features, feature);
   });
 }

@@ -143,10 +143,7 @@ void require_isa(const BackendInfo& backend, const std::string& isa) {
 }
 
 KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins)
-    : backend_(std::move(backend)),
-      pins_(std::move(pins)),
-      assume_finite_(options.assume_finite),
-      values_(options.values) {
+    : backend_(std::move(backend)), pins_(std::move(pins)), values_(options.values) {
   if (pins_.isa) {
     require_isa(backend_, *pins_.isa);
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });
@@ -212,7 +209,9 @@ KernelCase KernelGenerator::draw_declared(const Slot& slot) const {
                   .execution = {scope.has(plugin::Feature::threads) ? draw_threads() : 1}};
   pins_.apply(test.execution);
   Numerics numerics = scope.contract.numerics;
-  numerics.non_finite = numerics.non_finite && !assume_finite_;
+  // The campaign may allow less: under --assume-finite, or for the other side of a diff.
+  numerics.non_finite = numerics.non_finite && backend_.contract.numerics.non_finite;
+  numerics.subnormals = std::max(numerics.subnormals, backend_.contract.numerics.subnormals);
   draw_values_and_calls(test, slot.values, numerics, true);
   return test;
 }

@@ -51,7 +51,6 @@ class KernelGenerator {
 
   BackendInfo backend_;
   Pins pins_;
-  bool assume_finite_;
   std::vector<Family> rotation_;
   std::vector<DType> dtypes_;
   std::vector<ValueFamily> values_;

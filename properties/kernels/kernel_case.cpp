@@ -122,7 +122,7 @@ std::string describe(const PlannedCall& call) {
   const auto& [flush, offsets] = call.addresses;
   if (flush != Flush::none)
     return fmt::format("{}each buffer {}s at an inaccessible page", values, name(flush));
-  if (offsets.empty()) return values + "aligned buffers";
+  if (std::ranges::count(offsets, 0) == std::ssize(offsets)) return values + "aligned buffers";
   return fmt::format("{}buffers start {} bytes into a cache line", values,
                      fmt::join(offsets, ", "));
 }

@@ -17,22 +17,31 @@ Calls moved(Calls calls, const Addresses& from, const Addresses& to) {
 
 }  // namespace
 
+Addresses gentle_addresses() { return {.offsets = {0}}; }
+
+bool is_hostile(const Addresses& addresses) {
+  return addresses.flush != Flush::none ||
+         std::ranges::any_of(addresses.offsets, [](Int offset) { return offset != 0; });
+}
+
 std::vector<Calls> simpler_calls(const Calls& calls) {
+  const Calls gentle{{gentle_addresses()}};
+  if (calls.empty()) return {};
+  if (calls == gentle) return {Calls()};
   std::vector<Calls> list;
   const auto add = [&](Calls simpler) {
-    if (simpler == Calls(1)) simpler.clear();
-    if (simpler != calls && std::ranges::count(list, simpler) == 0 &&
-        (simpler.empty() || simpler.back().judged()))
+    if (simpler != calls && std::ranges::count(list, simpler) == 0 && !simpler.empty() &&
+        simpler.back().judged())
       list.push_back(std::move(simpler));
   };
-  add({});
+  add(gentle);
   for (const PlannedCall& call : calls) add({call});
   for (Int i = 0; i < std::ssize(calls); ++i) {
     Calls fewer = calls;
     fewer.erase(fewer.begin() + i);
     add(fewer);
   }
-  for (const PlannedCall& call : calls) add(moved(calls, call.addresses, {}));
+  for (const PlannedCall& call : calls) add(moved(calls, call.addresses, gentle_addresses()));
   for (std::size_t i = 0; i < calls.size(); ++i) {
     for (std::size_t k = 0; k < calls[i].addresses.offsets.size(); ++k) {
       Addresses aligned = calls[i].addresses;

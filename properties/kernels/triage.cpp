@@ -120,6 +120,21 @@ Witness Triage::rerun(const Witness& witness, Int times, Checker& checker) const
   return again;
 }
 
+Witness Triage::with_sign_of_history(Witness witness, Checker& checker) const {
+  const auto needs_history = [](const auto& fault) {
+    return std::ranges::count(fault.features, "after_other_cases") > 0;
+  };
+  const History* first = witness.failure.history.get();
+  if (first == nullptr || !witness.test.earlier.empty() ||
+      (std::ranges::none_of(result_.findings, needs_history) &&
+       std::ranges::none_of(evidence_.known().all(), needs_history)) ||
+      rerun(witness, 1, checker).steady())
+    return witness;
+  while (first->before) first = first->before.get();
+  witness.test.earlier = {first->latest, witness.failure.history->latest};
+  return witness;
+}
+
 Witness Triage::self_contained(const Witness& witness, Checker& checker) const {
   Witness alone = rerun(witness, reruns_before_shrinking, checker);
   if (alone.reproduced > 0 || !witness.failure.history) return alone;
@@ -300,9 +315,9 @@ void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
   for (const auto& [test, outcome] : trials) {
     count_implementations(outcome, coverage);
     for (const Failure& failure : outcome.failures) {
-      const Witness witness = attributed({test, failure}, checker);
+      const Witness witness = attributed(with_sign_of_history({test, failure}, checker), checker);
       Finding& group = group_for(witness, checker);
-      if (group.draft) widen(*group.draft, witness, checker);
+      if (group.draft) widen(*group.draft, with_sign_of_history(witness, checker), checker);
       groups.insert(&group - result_.findings.data());
     }
   }

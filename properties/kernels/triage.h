@@ -61,6 +61,8 @@ class Triage {
   const Failure* like(const Finding& facts, const KernelCase& test, const Outcome& outcome) const;
   /// The saved case of a known fault, if it can run here and still shows that fault.
   std::optional<Witness> replay(const KnownFault& fault, Checker& checker);
+  /// Rerun, and with the cases before it in its process if it fails only after those.
+  Witness self_contained(const Witness& witness, Checker& checker) const;
   Witness shrunk(const Witness& found, Checker& checker, Seconds limit,
                  const Constraint& keeps = {}) const;
   /// A group without cases yet, shown by `smallest`, whose files this writes.
@@ -70,8 +72,8 @@ class Triage {
   Finding* group_of(const Finding& facts);
   /// Each time in a fresh process, as its replay will be.
   Witness rerun(const Witness& witness, Int times, Checker& checker) const;
-  /// Rerun, and with the cases before it in its process if it fails only after those.
-  Witness self_contained(const Witness& witness, Checker& checker) const;
+  /// Where some finding or known fault needs earlier cases, `witness` says whether it does too.
+  Witness with_sign_of_history(Witness witness, Checker& checker) const;
   /// Where the candidates run.
   enum class Process { shared, fresh };
   Witness shrunk_in(Process process, const Witness& witness, Checker& checker, Seconds limit,

@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <cfenv>
 #include <mutex>
 #include <stdexcept>
@@ -14,7 +16,7 @@
 namespace tensorcheck {
 namespace {
 
-/// LLVM's and Intel's runtimes have this entry of GNU's too. 0 threads are as many as usual.
+/// LLVM's and Intel's runtimes have this entry of GNU's too.
 using Parallel = void (*)(void (*body)(void*), void* data, unsigned threads, unsigned flags);
 
 /// A plugin's libraries are not in the global scope, so the runtime is asked for by its file.
@@ -35,6 +37,17 @@ Parallel openmp_parallel() {
       parallel = reinterpret_cast<Parallel>(dlsym(runtime, "GOMP_parallel"));
   }
   return parallel;
+}
+
+/// A team that has every thread of OpenMP's pool, whatever size the kernel has asked for: all of
+/// this process but the one that watches the parent. Other pools would make it grow without a
+/// limit.
+unsigned whole_team() {
+  constexpr nlink_t largest = 128;
+  struct stat tasks{};
+  // The folder has a link for each thread, and two more.
+  return stat("/proc/self/task", &tasks) == 0 ? std::clamp<nlink_t>(tasks.st_nlink, 4, largest) - 3
+                                              : 1;
 }
 
 }  // namespace
@@ -94,7 +107,7 @@ void FloatModes::require_in_openmp_threads() const {
     const std::scoped_lock lock(shared.mutex);
     shared.changes = changes;
   };
-  parallel(inspect, &inspection, 0, 0);
+  parallel(inspect, &inspection, whole_team(), 0);
   if (inspection.changes.empty()) return;
   throw std::runtime_error("it left the floating-point environment of an OpenMP thread changed: " +
                            inspection.changes);

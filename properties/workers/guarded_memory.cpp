@@ -76,15 +76,16 @@ std::span<std::byte> GuardedMemory::place(std::span<std::byte> usable, std::size
   if (addresses_.flush == Flush::end)
     return usable.subspan(aligned(latest, needs.alignment), bytes);
   const std::vector<Int>& offsets = addresses_.offsets;
-  const Int offset =
-      offsets.empty() ? 0 : aligned(offsets[live_.size() % offsets.size()], needs.alignment);
-  return usable.subspan(
-      aligned(latest - offset, std::max(needs.alignment, cache_line_bytes)) + offset, bytes);
+  const Int line = std::max(needs.alignment, cache_line_bytes);
+  if (offsets.empty()) return usable.subspan(aligned(latest, line), bytes);
+  // With a cache line to spare, what fails here does so for its alignment alone.
+  const Int offset = aligned(offsets[live_.size() % offsets.size()], needs.alignment);
+  return usable.subspan(aligned(latest - cache_line_bytes - offset, line) + offset, bytes);
 }
 
 std::span<std::byte> GuardedMemory::allocate(const std::string& name, std::size_t bytes,
                                              std::byte pattern, const BufferNeeds& needs) {
-  const std::size_t slack = needs.over_read + needs.alignment + 2 * cache_line_bytes;
+  const std::size_t slack = needs.over_read + needs.alignment + 3 * cache_line_bytes;
   const std::size_t needed = std::max(bytes + slack + margin_bytes, least_usable_bytes);
   Region region = region_for(needed);
   region.make_usable(std::bit_ceil(needed));

@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -116,6 +118,26 @@ std::vector<Input> receive_inputs(Channel& channel, const Request& request) {
   return inputs;
 }
 
+bool is_finite(const Input& input) {
+  const auto finite = [](double value) { return std::isfinite(value); };
+  const auto* const fill = std::get_if<Fill>(&input);
+  if (fill == nullptr) return std::ranges::all_of(std::get<Tensor>(input).values(), finite);
+  return std::ranges::all_of(fill->values, finite) &&
+         std::ranges::all_of(fill->stretches, finite, &Stretch::value);
+}
+
+/// A case that was drawn for one kernel may hold what another has declared that it never gets.
+bool keeps_contract(const Kernel& kernel, const Request& request,
+                    const std::vector<Input>& inputs) {
+  if (!kernel.numerics || kernel.numerics->non_finite) return true;
+  for (const PlannedCall& call : request.execution.calls) {
+    for (const auto& [argument, fill] : call.other_values) {
+      if (!is_finite(fill)) return false;
+    }
+  }
+  return std::ranges::all_of(inputs, is_finite);
+}
+
 /// Returns false when the process can no longer be trusted.
 bool make_calls(const Kernel& kernel, const Request& request, const std::vector<Input>& inputs,
                 Channel& channel) {
@@ -154,11 +176,19 @@ bool make_calls(const Kernel& kernel, const Request& request, const std::vector<
 bool answer(Backend& backend, Channel& channel, const Request& request) {
   errno = 0;
   const std::vector<Input> inputs = receive_inputs(channel, request);
+  // As loading the backend has left them. Being asked about a case must not change them either.
+  static const FloatModes modes = FloatModes::current();
+  const char* refusal = "no implementation of that name accepts the case";
   Int selected = 0;
   bool sound = true;
   backend.for_each_kernel(request.problem, request.execution.threads, [&](const Kernel& kernel) {
     if (!request.execution.selects(kernel.implementation, selected == 0)) return true;
+    if (!keeps_contract(kernel, request, inputs)) {
+      refusal = "it has NaN or an infinity, and the contract says finite_only";
+      return true;
+    }
     if (selected++ < request.skip) return true;
+    modes.require_unchanged();
     channel.send(Message::started, kernel.implementation);
     if (kernel.numerics) channel.send(Message::promises, to_text(*kernel.numerics));
     channel.flush();
@@ -167,7 +197,7 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
   });
   // An idle worker should not hold on to the buffers of a large case.
   memory.release();
-  if (selected == 0) throw Unsupported("no implementation of that name accepts the case");
+  if (selected == 0) throw Unsupported(refusal);
   channel.send(Message::done);
   return sound;
 }

@@ -20,10 +20,13 @@ const char* memory_limit() {
 }
 
 /// With less than the stack of a thread left, an allocation may have failed on any of them.
-bool has_room() {
-  constexpr std::size_t bytes = std::size_t{1} << 23;
-  void* const start =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+constexpr std::size_t least_room = std::size_t{1} << 23;
+/// With this much left, a request that is refused is absurd, as one of a negative size is.
+constexpr std::size_t ample_room = std::size_t{1} << 31;
+
+bool has_room(std::size_t bytes) {
+  void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start != MAP_FAILED && munmap(start, bytes) == 0;
 }
 
@@ -39,7 +42,7 @@ bool can_start_thread() {
 const char* memory_shortage() {
   const bool was_refused = errno == ENOMEM;
   const char* const limit = memory_limit();
-  return limit != nullptr && (was_refused || !has_room()) ? limit : nullptr;
+  return limit != nullptr && !has_room(was_refused ? ample_room : least_room) ? limit : nullptr;
 }
 
 const char* memory_or_thread_shortage() {

@@ -14,7 +14,7 @@ class Calls : public InScratch {
  protected:
   int tensorcheck(const std::string& assumption, const std::string& command,
                   const std::string& contract = "", const std::string& limits = "") {
-    environment_ = "export OMP_NUM_THREADS=2 ASSUMING=" + shell_quote(assumption) +
+    environment_ = "export OMP_NUM_THREADS=1 ASSUMING=" + shell_quote(assumption) +
                    " CONTRACT=" + shell_quote(contract) + "; " + limits;
     const Ran ran = run(environment_ + "tensorcheck " + command + " --jobs 1 --json result" +
                         " --backend " + shell_quote(PLUGIN_FOLDER "/libcareless_plugin.so"));
@@ -110,6 +110,41 @@ TEST_F(Calls, AKernelsOwnContractRelaxesItsArithmetic) {
   EXPECT_EQ(fuzz("numbers", "finite_only"), 0);
 }
 
+TEST_F(Calls, AKernelForFiniteInputsGetsNoOthersBesideOneThatTakesAll) {
+  EXPECT_EQ(fuzz("finite inputs"), 1);
+  EXPECT_EQ(fuzz("finite inputs", "finite_only"), 0);
+  write("line", "--reorder --sdt=f32 --ddt=f32 --stag=a --dtag=a 999\n");
+  EXPECT_EQ(tensorcheck("finite inputs", "check line", "finite_only"), 0);
+}
+
+TEST_F(Calls, ModesThatChangeWhileAKernelIsChosenAreNotBlamedOnAnother) {
+  EXPECT_EQ(fuzz("a free hand"), 1);
+  ASSERT_EQ(result["findings"].size(), 1);
+  EXPECT_EQ(result["findings"][0]["implementation"], "dispatch");
+}
+
+TEST_F(Calls, AFaultThatNeedsEarlierCasesIsARegression) {
+  write("lines", "--reorder --stag=a --dtag=a 2 9\n");
+  EXPECT_EQ(run("ASSUMING='one size' tensorcheck diff lines --jobs 1 --speed-time 0 --base eigen "
+                "--head " +
+                shell_quote(PLUGIN_FOLDER "/libcareless_plugin.so"))
+                .status,
+            1);
+}
+
+TEST_F(Calls, AnAcceptedFaultKeepsTheCallsThatItNeedsAsItsTrigger) {
+  const std::string again = "fuzz --seed 2 --cases 60 --known-faults known-faults.json";
+  fuzz("one size");
+  ASSERT_EQ(run("tensorcheck accept result").status, 0);
+  EXPECT_THAT(read_text(folder / "known-faults.json"), HasSubstr("after_other_cases"));
+  EXPECT_EQ(tensorcheck("one size", "fuzz --seed 1 --cases 60 --known-faults known-faults.json"),
+            0);
+  EXPECT_EQ(tensorcheck("one element", again), 1);
+
+  fuzz("slack after");
+  EXPECT_THAT(result["findings"][0]["draft"]["trigger"].dump(), HasSubstr("placed"));
+}
+
 TEST_F(Calls, AWorkerThatIsStillDyingShowsItsOwnSignal) {
   EXPECT_EQ(tensorcheck("the worker's memory", "fuzz --cases 1 --shrink-time 1ms"), 1);
   EXPECT_THAT(detail(), HasSubstr("signal 11"));
@@ -119,6 +154,7 @@ TEST_F(Calls, TheUsersMemoryLimitIsNoFindingAndHidesNone) {
   const std::string limit = "ulimit -v 2000000; ";
   EXPECT_EQ(tensorcheck("memory", "fuzz --cases 3", "", limit), 3);
   EXPECT_THAT(result["not_judged"].dump(), HasSubstr("ulimit -v"));
+  EXPECT_EQ(tensorcheck("memory", "fuzz --cases 3", "", "ulimit -v 3500000; "), 1);
   EXPECT_EQ(tensorcheck("address zero", "fuzz --cases 3", "", limit), 1);
 }
 

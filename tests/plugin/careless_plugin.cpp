@@ -52,6 +52,7 @@ std::vector<float> seen(const std::string& assumption, std::span<const float> x)
       std::ranges::equal(std::as_bytes(std::span(before)), std::as_bytes(x)))
     now[0] = 77;
   if (assumption == "one size" && x.size() > first_size) now.resize(first_size);
+  if (assumption == "one element") now.resize(1);
   if (assumption == "alignment" && std::bit_cast<std::uintptr_t>(x.data()) % 16 != 0) now.clear();
   if (assumption == "used slack") now.back() += 0 * touch(x.data() + x.size());
   if (assumption == "numbers")
@@ -70,8 +71,16 @@ const char* careless(const TensorcheckCall* call) {
   if (assumption == "the worker's memory") garble_the_answer_and_crash();
   if (assumption == "memory")
     *static_cast<volatile char*>(std::calloc(1, std::size_t{1} << 32)) = 1;  // NOLINT
+  if (assumption == "finite inputs" &&
+      !std::ranges::all_of(x, [](float v) { return std::isfinite(v); }))
+    return "not finite";
   if (assumption == "address zero") std::raise(SIGSEGV);
   std::ranges::copy(seen(assumption, x), static_cast<float*>(call->outputs[0].data));
+  return nullptr;
+}
+
+const char* consider(const TensorcheckCall*) {
+  if (std::getenv("ASSUMING") == std::string("a free hand")) std::fesetround(FE_UPWARD);
   return nullptr;
 }
 
@@ -88,6 +97,7 @@ const TensorcheckPlugin* tensorcheck_plugin() {
       {{.op = "reorder",
         .name = "careless",
         .ranks = "1",
+        .decline = consider,
         .run = careless,
         .contract = std::getenv("CONTRACT")},
        {.op = "reorder", .name = "careful", .ranks = "1", .run = careful}}};
