@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "optimized/eigen/kernels.h"
 
@@ -18,7 +19,11 @@ void run(const Concat& op, const Operands& in, Values& y) {
 
 void run(const Resample& op, const Operands& in, Values& y) {
   Values x = in[0];
-  for (Int d = 2; d < rank(y.shape); ++d) {
+  // The axes that shrink go first, so that no step is larger than both ends.
+  std::vector<Int> axes(rank(y.shape) - 2);
+  std::iota(axes.begin(), axes.end(), 2);
+  std::ranges::stable_partition(axes, [&](Int d) { return y.shape[d] < x.shape[d]; });
+  for (const Int d : axes) {
     Shape shape = x.shape;
     shape[d] = y.shape[d];
     Values resized(shape);

@@ -78,8 +78,12 @@ Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation,
                  const Real& shift) {
   const Real gain = inverse_deviation * scale;
   const Bound y = multiply_add(x - mean, gain, shift).bound();
-  // A zero deviation times a gain that has overflowed is NaN in this order alone.
-  if (!y.has_numbers()) return hull(y, ((x - mean) * inverse_deviation * scale + shift).bound());
+  // A zero deviation times a gain that has overflowed is NaN in this order alone, and a product
+  // that overflows against an infinite shift is NaN only unless it is fused.
+  if (!y.has_numbers()) {
+    return hull(hull(y, multiply_add(x - mean, gain, shift).bound()),
+                multiply_add((x - mean) * inverse_deviation, scale, shift).bound());
+  }
   // Many kernels fold this into x * gain + (shift - mean * gain). Its two products and its
   // difference round at their own size, which cancellation can leave far above that of y.
   const double size =

@@ -45,6 +45,14 @@ TEST(Transfer, CasesOfAnySizeFollowOneAnotherInOneWorker) {
     EXPECT_EQ(checker.check(copy_of({rows, 1000})).status, Status::passed) << rows;
 }
 
+TEST(Transfer, EigenResamplesOneLongAxisIntoAnother) {
+  KernelCase test{.problem = {.op = Resample{Interpolation::nearest, {1 << 18, 1}},
+                              .operands = {{DType::f32, {1, 1, 1, 1 << 18}}}}};
+  test.problem.derive_results();
+  plan_values(test, ValueFamily::exact, 1);
+  EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::passed);
+}
+
 TEST(Transfer, ALimitOnFileSizesDoesNotLimitTensors) {
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);

@@ -96,6 +96,18 @@ TEST(Reduce, HasEveryKind) {
   for (const auto& [op, expected] : answers) EXPECT_EQ(run(op, {x}), expected) << name(op.kind);
 }
 
+TEST(Normalization, MayFuseAScaleThatOverflowsIntoAnInfiniteShift) {
+  const BoundTensor x = tensor({1, 1}, {8});
+  const BoundTensor scale = tensor({1}, {0x1p127});
+  const BoundTensor shift = tensor({1}, {-infinity});
+  const BoundTensor mean = tensor({1}, {0});
+  const BoundTensor variance = tensor({1}, {1});
+  const Normalization norm{NormKind::batch, Statistics::given, true, true, 0};
+  const Bound y = evaluate(norm, {&x, &scale, &shift, &mean, &variance}, f32)[0][0];
+  EXPECT_TRUE(y.nan && y.contains(-infinity));
+  EXPECT_FALSE(y.contains(0));
+}
+
 TEST(Normalization, UsesTheBiasedVarianceOfEachPopulation) {
   const BoundTensor x = tensor({2, 2, 1}, {0, 2, 6, 8});
   // The variances are 9 by channel and 1 by row.
