@@ -45,7 +45,7 @@ std::vector<float> seen(const std::string& assumption, std::span<const float> x)
   static const float* last_address = nullptr;
   static const std::size_t first_size = x.size();
   std::vector<float> now(x.begin(), x.end());
-  const std::vector<float> before = std::exchange(last, now);
+  std::vector<float> before = std::exchange(last, now);
   const bool same_place = std::exchange(last_address, x.data()) == x.data();
   if (assumption == "constant inputs" && same_place && before.size() == x.size()) return before;
   if (assumption == "new values" &&

@@ -101,7 +101,7 @@ TEST(Normalization, MayFuseAScaleThatOverflowsIntoAnInfiniteShift) {
   const BoundTensor scale = tensor({1}, {0x1p127});
   const BoundTensor shift = tensor({1}, {-infinity});
   const BoundTensor mean = tensor({1}, {0});
-  const BoundTensor variance = tensor({1}, {1});
+  const BoundTensor variance = tensor({1}, {0.125});
   const Normalization norm{NormKind::batch, Statistics::given, true, true, 0};
   const Bound y = evaluate(norm, {&x, &scale, &shift, &mean, &variance}, f32)[0][0];
   EXPECT_TRUE(y.nan && y.contains(-infinity));

@@ -69,7 +69,7 @@ Array as_cached(const Call& call, Int operand, const Buffer& buffer, Array loade
   } else {
     return loaded;
   }
-  return stale ? entry->second : cache.insert_or_assign(operand, std::move(loaded)).first->second;
+  return stale ? entry->second : cache.insert_or_assign(operand, loaded).first->second;
 }
 
 void leave_modes(const Call& call) {
