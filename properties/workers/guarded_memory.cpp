@@ -78,9 +78,11 @@ std::span<std::byte> GuardedMemory::place(std::span<std::byte> usable, std::size
   const std::vector<Int>& offsets = addresses_.offsets;
   const Int line = std::max(needs.alignment, cache_line_bytes);
   if (offsets.empty()) return usable.subspan(aligned(latest, line), bytes);
-  // With a cache line to spare, what fails here does so for its alignment alone.
+  // Each buffer ends at another distance from the page, which shows the tail of a loop that has
+  // peeled for one of them. Only the gentle placement, all aligned, has a cache line to spare.
+  const Int spare = std::ranges::count(offsets, 0) == std::ssize(offsets) ? cache_line_bytes : 0;
   const Int offset = aligned(offsets[live_.size() % offsets.size()], needs.alignment);
-  return usable.subspan(aligned(latest - cache_line_bytes - offset, line) + offset, bytes);
+  return usable.subspan(aligned(latest - spare - offset, line) + offset, bytes);
 }
 
 std::span<std::byte> GuardedMemory::allocate(const std::string& name, std::size_t bytes,

@@ -67,6 +67,10 @@ TEST_F(Calls, AReadPastTheEndMustBeDeclaredAndUnused) {
   only_case("used slack", "wrong", "over_read=16");
 }
 
+TEST_F(Calls, AnInputEndsNearItsPageWhileTheResultDoesNot) {
+  only_case("slack after peeling", "memory");
+}
+
 TEST_F(Calls, NothingAllowsAReadBeforeTheStart) {
   const Json saved = only_case("slack before", "memory", "alignment=64 over_read=64");
   EXPECT_EQ(saved["execution"]["calls"].dump(), R"([{"flush":"start"}])");

@@ -65,6 +65,10 @@ const char* careless(const TensorcheckCall* call) {
   const std::string assumption = setting == nullptr ? "" : setting;
   const std::span x(static_cast<const float*>(call->inputs[0].data), call->inputs[0].shape[0]);
   if (assumption == "slack after") touch(x.data() + x.size() + 3);
+  // The last vector, where the loop has peeled until the result is aligned.
+  const auto result_end = std::bit_cast<std::uintptr_t>(call->outputs[0].data) + x.size_bytes();
+  if (assumption == "slack after peeling" && result_end % 32 != 0)
+    touch(x.data() + x.size() + (32 - result_end % 32) / sizeof(float) - 1);
   if (assumption == "slack before") touch(x.data() - 1);
   if (assumption == "its own modes") std::fesetround(FE_UPWARD);
   if (assumption == "its own threads") round_upward_on_openmp_threads();
