@@ -32,6 +32,8 @@ void for_drawn_cases(const std::vector<std::string>& ops, Int count, Check check
     const BackendInfo backend{.contract = {numerics},
                               .isas = {{.dtypes = {f32, f16, bf16, s8, u8, s32}}},
                               .general = index % 2 == 0};
+    // The naive kernels would take minutes on these, and FullSize has their like.
+    if (real_size_turn(index)) continue;
     const KernelCase test = KernelGenerator(backend, {.ops = ops}, {}).draw(7, index);
     SCOPED_TRACE("case " + std::to_string(index) + ": " + describe(test));
     check(test, test.inputs(), numerics, index);
