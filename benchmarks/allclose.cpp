@@ -3,8 +3,8 @@
 #include <cmath>
 #include <random>
 
+#include "optimized/worker/worker.h"
 #include "properties/kernels/given_cases.h"
-#include "properties/workers/worker.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck::mutants {

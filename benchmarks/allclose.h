@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "optimized/worker/launch.h"
 #include "properties/kernels/kernel_case.h"
-#include "properties/workers/launch.h"
 
 namespace tensorcheck::mutants {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck {
 

@@ -1,6 +1,7 @@
 // How long `check` takes on real workloads, beside the kernels, the naive reference and benchdnn.
-// Usage: benchmark-workloads FOLDER [BENCHDNN...]
-// FOLDER holds the batch files shapes_resnet_50 and shapes_small_random. It wants an idle machine.
+// Usage: benchmark-workloads DIRECTORY [BENCHDNN...]
+// DIRECTORY holds the batch files shapes_resnet_50 and shapes_small_random. It wants an idle
+// machine.
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include "benchmarks/timed_command.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/given_cases.h"
-#include "properties/oracle/expectation.h"
+#include "reference/fast/expectation.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -179,7 +180,7 @@ class Benchmark {
 
   fs::path shapes_;
   std::vector<std::string> benchdnns_;
-  std::string program_ = program_folder() / "tensorcheck";
+  std::string program_ = program_directory() / "tensorcheck";
   fs::path scratch_ = fs::temp_directory_path() / fmt::format("tensorcheck-benchmark-{}", getpid());
   Checker checker_{find_backend("onednn"), Seconds(60)};
 };
@@ -189,7 +190,7 @@ class Benchmark {
 
 int main(int argc, char** argv) {
   if (argc < 2) {
-    std::fputs("Usage: benchmark-workloads FOLDER [BENCHDNN...]\n", stderr);
+    std::fputs("Usage: benchmark-workloads DIRECTORY [BENCHDNN...]\n", stderr);
     return 2;
   }
   setenv("OMP_NUM_THREADS", "1", 1);

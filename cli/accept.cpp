@@ -1,6 +1,6 @@
 // The options of `accept`.
 
-#include "properties/campaign/accept.h"
+#include "properties/engine/accept.h"
 
 #include <fmt/core.h>
 
@@ -44,7 +44,7 @@ Action declare_accept(CLI::App& command) {
   command
       .add_option(
           "result", flags->result,
-          "A result as JSON, a checkpoint, or a folder that holds either; - is standard input")
+          "A result as JSON, a checkpoint, or a directory that holds either; - is standard input")
       ->required();
   command.add_option("--known-faults", options.file,
                      "The file to add to, or to make (default known-faults.json)");

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "properties/campaign/journal.h"
-#include "properties/campaign/known_faults.h"
-#include "properties/campaign/ordered_run.h"
+#include "properties/engine/journal.h"
+#include "properties/engine/known_faults.h"
+#include "properties/engine/ordered_run.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -74,12 +74,13 @@ void CampaignFlags::declare(CLI::App& command) {
   command.add_option("--timeout", timeout_,
                      "A longer call is a hang (default 5s for a kernel, 20s for an optimizer)");
   command.add_option("--shrink-time", shrink_time_, "Limit for shrinking a finding (default 10s)");
-  command.add_option("--known-faults", known_faults_, "A further file or folder of known faults")
+  command
+      .add_option("--known-faults", known_faults_, "A further file or directory of known faults")
       ->allow_extra_args(false)
       ->take_all();
   command.add_flag("--no-known-faults", no_known_faults_,
                    "Ignore the known faults that ship with tensorcheck");
-  reports_.declare(command, "Folder for cases and reports (default tensorcheck-out)");
+  reports_.declare(command, "Directory for cases and reports (default tensorcheck-out)");
   command_ = &command;
 }
 
@@ -159,7 +160,7 @@ ExitStatus CampaignFlags::conduct(
   ExitStatus status = ExitStatus::clean;
   run_interruptibly([&] {
     if (!may_block) result = campaign(options, journal);
-    options.destination.always_fills_folder = journal.has_checkpoint();
+    options.destination.always_fills_directory = journal.has_checkpoint();
     status = publish(std::move(result), options.destination);
   });
   return status;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/report_flags.h"
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck {
 

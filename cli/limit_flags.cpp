@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/campaign_options.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

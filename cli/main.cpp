@@ -9,7 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/limit_flags.h"
-#include "properties/workers/executor.h"
+#include "optimized/worker/executor.h"
 #include "support/heap.h"
 #include "support/text.h"
 

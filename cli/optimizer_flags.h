@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/commands.h"
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck {
 

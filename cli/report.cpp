@@ -19,7 +19,7 @@ struct MergeFlags {
 
 ExitStatus run(const MergeFlags& flags) {
   const Destination destination =
-      flags.reports.destination({.folder = "", .always_fills_folder = true});
+      flags.reports.destination({.directory = "", .always_fills_directory = true});
   std::vector<SavedResult> parts;
   std::vector<std::string> errors;
   for (const std::string& file : flags.files) {
@@ -42,12 +42,13 @@ Action declare_report(CLI::App& command) {
   const auto flags = std::make_shared<MergeFlags>();
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   command
-      .add_option("results", flags->files,
-                  "Results as JSON, checkpoints, or folders that hold either; - is standard input")
+      .add_option(
+          "results", flags->files,
+          "Results as JSON, checkpoints, or directories that hold either; - is standard input")
       ->required()
       ->take_all();
   command.add_flag("--strict", flags->strict, "Known faults fail the run too");
-  flags->reports.declare(command, "Folder for the merged result and all its reports");
+  flags->reports.declare(command, "Directory for the merged result and all its reports");
   return [flags] { return run(*flags); };
 }
 

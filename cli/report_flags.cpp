@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "cli/campaign_options.h"
-#include "properties/campaign/checkpoint.h"
-#include "properties/workers/output.h"
-#include "reference/vocabulary/limits.h"
+#include "optimized/worker/output.h"
+#include "properties/engine/checkpoint.h"
+#include "reference/tensor/limits.h"
 #include "support/files.h"
 #include "support/line_reader.h"
 #include "support/short_hash.h"
@@ -52,15 +52,15 @@ std::string digest_of(const std::string& file) {
   }
 }
 
-/// A folder of known faults counts by the files that are read from it.
+/// A directory of known faults counts by the files that are read from it.
 std::string digest_of_faults(const std::string& source) {
-  std::error_code no_folder;
+  std::error_code no_directory;
   std::vector<std::string> digests;
-  for (const auto& entry : std::filesystem::directory_iterator(source, no_folder)) {
+  for (const auto& entry : std::filesystem::directory_iterator(source, no_directory)) {
     if (entry.path().extension() == ".json") digests.push_back(digest_of(entry.path()));
   }
   std::ranges::sort(digests);
-  return no_folder ? digest_of(source) : short_hash(join(digests, " "));
+  return no_directory ? digest_of(source) : short_hash(join(digests, " "));
 }
 
 }  // namespace
@@ -98,20 +98,21 @@ void ReportFlags::declare(CLI::App& command, const std::string& out_help) {
                      "Exit with 3 if a smaller share of the cases was judged, such as 90%");
 }
 
-std::filesystem::path ReportFlags::claim(const std::filesystem::path& folder, bool resumes) const {
+std::filesystem::path ReportFlags::claim(const std::filesystem::path& directory,
+                                         bool resumes) const {
   claim_.reset();
-  claim_ = std::make_unique<FolderClaim>(folder);
-  if (!claim_->is_refused()) return folder;
+  claim_ = std::make_unique<DirectoryClaim>(directory);
+  if (!claim_->is_refused()) return directory;
   if (resumes) {
     throw InputError(fmt::format("--resume: another run is using {}; each needs its own --out",
-                                 folder.string()));
+                                 directory.string()));
   }
-  claim_ = claim_spare_folder(folder);
+  claim_ = claim_spare_directory(directory);
   if (!out_.empty()) {
     fmt::print(stderr, "note: another run is using {}, so this one writes to {}\n", printable(out_),
-               printable(claim_->folder().string()));
+               printable(claim_->directory().string()));
   }
-  return claim_->folder();
+  return claim_->directory();
 }
 
 Destination ReportFlags::destination(Destination defaults, bool resumes) const {
@@ -140,9 +141,9 @@ Destination ReportFlags::destination(Destination defaults, bool resumes) const {
     std::filesystem::create_directories(out_, error);
     if (error)
       throw InputError(fmt::format("--out: cannot write to {}: {}", out_, error.message()));
-    defaults.folder = out_;
+    defaults.directory = out_;
   }
-  if (!defaults.folder.empty()) defaults.folder = claim(defaults.folder, resumes);
+  if (!defaults.directory.empty()) defaults.directory = claim(defaults.directory, resumes);
   defaults.json = json_;
   defaults.html = html_;
   defaults.junit = junit_;

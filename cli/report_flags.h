@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cli/commands.h"
-#include "properties/campaign/folder_claim.h"
+#include "properties/engine/directory_claim.h"
 #include "reports/merge.h"
 #include "reports/render.h"
 
@@ -17,13 +17,13 @@ class ReportFlags {
  public:
   /// The flags must outlive the command.
   void declare(CLI::App& command, const std::string& out_help);
-  /// `defaults` with what was typed. Makes the folder and claims it. If another run has it, a
-  /// folder within it stands in, except for a run that `resumes`. Throws InputError, naming the
+  /// `defaults` with what was typed. Makes the directory and claims it. If another run has it, a
+  /// directory within it stands in, except for a run that `resumes`. Throws InputError, naming the
   /// flag.
   Destination destination(Destination defaults, bool resumes = false) const;
 
  private:
-  std::filesystem::path claim(const std::filesystem::path& folder, bool resumes) const;
+  std::filesystem::path claim(const std::filesystem::path& directory, bool resumes) const;
 
   std::string out_;
   std::string json_;
@@ -31,10 +31,10 @@ class ReportFlags {
   std::string junit_;
   std::string markdown_;
   std::optional<std::string> required_share_;
-  mutable std::unique_ptr<FolderClaim> claim_;
+  mutable std::unique_ptr<DirectoryClaim> claim_;
 };
 
-/// From a result, a checkpoint, a folder that holds either, or "-". Throws InputError.
+/// From a result, a checkpoint, a directory that holds either, or "-". Throws InputError.
 SavedResult read_result(std::filesystem::path path);
 
 /// "10%" or "0.1". A percentage may stand for a share up to `most`. Throws InputError.

@@ -1,4 +1,4 @@
-# The program finds all else relative to bin/, so the folders are fixed and the prefix can move.
+# The program finds all else relative to bin/, so the directories are fixed and the prefix can move.
 
 set_target_properties(tensorcheck PROPERTIES EXPORT_NAME program)
 set_target_properties(tensorcheck_plugin PROPERTIES EXPORT_NAME plugin)

@@ -1,4 +1,4 @@
-# Stands in for Toolchain.cmake inside another project. All that it sets ends with our folder.
+# Stands in for Toolchain.cmake inside another project. All that it sets ends with our directory.
 
 # The reference must be quick in a parent's debug build too.
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
@@ -29,7 +29,7 @@ if("${CMAKE_CXX_FLAGS};${parent_options}" MATCHES "-Werror|-pedantic-errors")
   add_compile_options(-w)
 endif()
 
-# The program finds its workers and known faults by its own folder.
+# The program finds its workers and known faults by its own directory.
 foreach(configuration IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
   string(TOUPPER ${configuration} configuration)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY_${configuration} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

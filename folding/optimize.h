@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "reference/vocabulary/names.h"
-#include "reference/vocabulary/shape.h"
+#include "reference/tensor/names.h"
+#include "reference/tensor/shape.h"
 
 namespace tensorcheck {
 

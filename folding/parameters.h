@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/attributes.h"
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 // The parameters of TOSA operators, wherever a release keeps them. Each function gives nothing
 // when the parameter is an operand that is not a constant.

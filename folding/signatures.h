@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ir/attributes.h"
-#include "reference/vocabulary/names.h"
+#include "reference/tensor/names.h"
 
 namespace tensorcheck {
 

@@ -3,7 +3,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "ir/import.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reference/vocabulary/shape.h"
+#include "reference/tensor/shape.h"
 
 // The part of ir/operation.h that needs none of MLIR's headers.
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

@@ -3,7 +3,7 @@
 #include "ir/tosa/import.h"
 #include "ir/importer.h"
 #include "ir/quantization.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

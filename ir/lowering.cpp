@@ -1,6 +1,7 @@
 #include "ir/lowering.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ir/stablehlo/dialect.h"
 #include "ir/tensorflow/dialects.h"
@@ -58,6 +59,22 @@ void OperationSite::require_counts(std::size_t least, std::size_t most,
   if (results.size() != result_count) {
     throw InputError("it must have " + std::to_string(result_count) + " result(s)");
   }
+}
+
+ValueId channels_first(GraphBuilder& builder, ValueId value) {
+  require(rank(builder.shape(value)) >= 2, "it needs a batch and channels");
+  std::vector<Int> order(builder.shape(value).size());
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  return builder.apply(Transpose{std::move(order)}, {value});
+}
+
+ValueId channels_last(GraphBuilder& builder, ValueId value) {
+  require(rank(builder.shape(value)) >= 2, "it needs a batch and channels");
+  std::vector<Int> order(builder.shape(value).size());
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return builder.apply(Transpose{std::move(order)}, {value});
 }
 
 std::span<const DialectLowering> dialect_lowerings() {

@@ -39,6 +39,10 @@ struct OperationSite {
   void require_counts(std::size_t least, std::size_t most, std::size_t result_count = 1) const;
 };
 
+/// The neutral operators keep channels second.
+ValueId channels_first(GraphBuilder& builder, ValueId value);
+ValueId channels_last(GraphBuilder& builder, ValueId value);
+
 /// A dialect whose operators are a table onto the neutral ones. The importer itself handles
 /// constants (see `constant_elements`), calls, and the match of results to their declared types.
 struct DialectLowering {

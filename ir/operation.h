@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "ir/attributes.h"
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 // Access to the operations of open dialects. This header includes MLIR: only sources in ir/ and
 // folding/ include it. Its functions throw errors without a place; `located` adds that.

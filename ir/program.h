@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "ir/module.h"
-#include "reference/vocabulary/graph.h"
-#include "reference/vocabulary/numerics.h"
+#include "reference/graph/graph.h"
+#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 

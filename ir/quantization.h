@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace mlir {
 class MLIRContext;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reference/vocabulary/error.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/error.h"
+#include "reference/tensor/limits.h"
 #include "support/files.h"
 
 namespace tensorcheck {

@@ -9,3 +9,4 @@ target_compile_definitions(tensorcheck_eigen PRIVATE EIGEN_FAST_MATH=0)
 
 add_subdirectory(onednn)
 add_subdirectory(plugin)
+add_subdirectory(worker)

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "optimized/contract.h"
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 

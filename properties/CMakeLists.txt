@@ -1,11 +1,9 @@
 find_package(rapidcheck REQUIRED)
 
 add_subdirectory(values)
-add_subdirectory(campaign)
-add_subdirectory(oracle)
-add_subdirectory(workers)
+add_subdirectory(engine)
 add_subdirectory(kernels)
-add_subdirectory(library)
+add_subdirectory(api)
 if(TENSORCHECK_MLIR)
   add_subdirectory(verify)
   add_subdirectory(programs)

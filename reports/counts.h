@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reference/vocabulary/names.h"
-#include "reference/vocabulary/shape.h"
+#include "reference/tensor/names.h"
+#include "reference/tensor/shape.h"
 
 namespace tensorcheck {
 

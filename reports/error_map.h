@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "reference/vocabulary/shape.h"
+#include "reference/tensor/shape.h"
 
 namespace tensorcheck {
 

@@ -72,7 +72,7 @@ std::string folded(const std::string& title, const std::string& body) {
   return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", title, body);
 }
 
-std::string table_of(const TextTable& table) {
+std::string markdown_table(const TextTable& table) {
   if (table.rows.empty()) return "";
   std::string header = "|";
   std::string rule = "|";
@@ -155,11 +155,13 @@ std::string render_markdown(const Result& result) {
   const std::string opening = opening_of(result);
   std::string closing;
   if (result.comparison) {
-    closing += table_of(accuracy_table(*result.comparison));
-    for (const TextTable& table : change_tables(*result.comparison)) closing += table_of(table);
+    closing += markdown_table(accuracy_table(*result.comparison));
+    for (const TextTable& table : change_tables(*result.comparison))
+      closing += markdown_table(table);
   }
-  closing += table_of(coverage_table(result)) + table_of(not_judged_table(result)) +
-             table_of(cpu_table(result)) + folded("Notes", bullets(remarks(result), section_bytes));
+  closing += markdown_table(coverage_table(result)) + markdown_table(not_judged_table(result)) +
+             markdown_table(cpu_table(result)) +
+             folded("Notes", bullets(remarks(result), section_bytes));
   return opening + findings_of(result, most_bytes - opening.size() - closing.size()) + closing;
 }
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 #include "reports/render.h"
 #include "reports/this_run.h"
 #include "support/files.h"
@@ -17,7 +17,7 @@ namespace {
 
 struct Format {
   std::filesystem::path Destination::* asked_for;
-  const char* name_in_folder;
+  const char* name_in_directory;
   std::string (*render)(const Result&);
 };
 
@@ -26,13 +26,13 @@ constexpr std::array formats{Format{&Destination::json, "result.json", render_js
                              Format{&Destination::markdown, "report.md", render_markdown},
                              Format{&Destination::junit, "junit.xml", render_junit}};
 
-bool fills_folder(const Result& result, const Destination& destination) {
-  if (destination.folder.empty()) return false;
+bool fills_directory(const Result& result, const Destination& destination) {
+  if (destination.directory.empty()) return false;
   // The reports of an earlier run must not pass for this one's.
   std::error_code unreadable;
-  return destination.always_fills_folder || result.command == "fuzz" || result.comparison ||
+  return destination.always_fills_directory || result.command == "fuzz" || result.comparison ||
          !result.findings.empty() || destination.shard.count > 1 ||
-         std::filesystem::exists(destination.folder / formats[0].name_in_folder, unreadable);
+         std::filesystem::exists(destination.directory / formats[0].name_in_directory, unreadable);
 }
 
 /// The options for the limits that this run has raised, without which a replay may be refused.
@@ -56,9 +56,9 @@ std::string way_to_accept(const Result& result, const std::filesystem::path& fil
 
 }  // namespace
 
-void withdraw_reports(const std::filesystem::path& folder) {
+void withdraw_reports(const std::filesystem::path& directory) {
   for (const Format& format : formats) {
-    const std::filesystem::path report = folder / format.name_in_folder;
+    const std::filesystem::path report = directory / format.name_in_directory;
     std::error_code ignored;
     if (is_regular_file(symlink_status(report, ignored))) remove(report, ignored);
   }
@@ -69,7 +69,7 @@ ExitStatus publish(Result result, const Destination& destination) {
   if (result.runs.empty() || result.runs[0].command.empty()) {
     result.runs = {this_run(result, destination)};
     // Or a replay would overwrite the reports that it was copied from.
-    const std::string out = " --out " + shell_quote(as_operand(destination.folder / "replay"));
+    const std::string out = " --out " + shell_quote(as_operand(destination.directory / "replay"));
     for (Finding& finding : result.findings) {
       if (!finding.replay.empty()) finding.replay += raised_limits() + out;
     }
@@ -86,15 +86,15 @@ ExitStatus publish(Result result, const Destination& destination) {
   };
 
   // The files come first, since a closed pipe ends the process.
-  const bool in_folder = fills_folder(result, destination);
+  const bool in_directory = fills_directory(result, destination);
   std::optional<std::string> on_stdout;
   std::string pointers;
   for (const Format& format : formats) {
     const std::filesystem::path& path = destination.*format.asked_for;
-    if (!in_folder && path.empty()) continue;
+    if (!in_directory && path.empty()) continue;
     const std::string text = format.render(result);
-    const std::filesystem::path own = destination.folder / format.name_in_folder;
-    if (in_folder && save(own, text)) {
+    const std::filesystem::path own = destination.directory / format.name_in_directory;
+    if (in_directory && save(own, text)) {
       if (format.asked_for == &Destination::json)
         pointers += way_to_accept(result, own) + "report: " + own.string() + "\n";
       if (format.asked_for == &Destination::html) pointers += "page: " + own.string() + "\n";

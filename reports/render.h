@@ -23,12 +23,12 @@ std::string render_html(const Result& result);
 
 /// Where a command leaves its results.
 struct Destination {
-  std::filesystem::path folder = "tensorcheck-out";  ///< Empty for none, as are the next four.
-  std::filesystem::path json;                        ///< "-" is standard output.
+  std::filesystem::path directory = "tensorcheck-out";  ///< Empty for none, as are the next four.
+  std::filesystem::path json;                           ///< "-" is standard output.
   std::filesystem::path html;
   std::filesystem::path junit;
   std::filesystem::path markdown;
-  bool always_fills_folder = false;
+  bool always_fills_directory = false;
   /// What the result is to record of the command line; see `Invocation`.
   Shard shard;
   std::map<std::string, std::string> settings;
@@ -36,8 +36,9 @@ struct Destination {
 };
 
 /// Prints the summary, names input errors on standard error, and writes each report where it was
-/// asked for. A campaign, or a run with findings, also leaves all of them in the folder. One that
-/// cannot be written is named and makes the status `bad_input`, and the others are still written.
+/// asked for. A campaign, or a run with findings, also leaves all of them in the directory. One
+/// that cannot be written is named and makes the status `bad_input`, and the others are still
+/// written.
 ExitStatus publish(Result result, const Destination& destination);
 
 }  // namespace tensorcheck

@@ -23,6 +23,6 @@ void record_setting(Result& result, const std::string& name, const std::string& 
 Invocation this_run(const Result& result, const Destination& destination);
 
 /// Removes the reports of an earlier run, which must not pass for this one's.
-void withdraw_reports(const std::filesystem::path& folder);
+void withdraw_reports(const std::filesystem::path& directory);
 
 }  // namespace tensorcheck

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "reference/vocabulary/error.h"
+#include "reference/tensor/error.h"
 
 namespace tensorcheck {
 

@@ -10,8 +10,8 @@
 #include <memory>
 #include <utility>
 
-#include "reference/vocabulary/error.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/error.h"
+#include "reference/tensor/limits.h"
 #include "support/encoding.h"
 
 namespace tensorcheck {
@@ -87,6 +87,6 @@ std::string as_operand(const fs::path& path) {
   return path.string().starts_with('-') ? "./" + path.string() : path.string();
 }
 
-fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+fs::path program_directory() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 }  // namespace tensorcheck

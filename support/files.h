@@ -13,11 +13,11 @@ std::string read_bytes(const std::filesystem::path& path);
 /// UTF-16 or with carriage returns.
 std::string read_text(const std::filesystem::path& path);
 
-/// Replaces the file in one step, making its folder if needed. Throws InputError with the cause.
+/// Replaces the file in one step, making its directory if needed. Throws InputError with the cause.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
-/// The folder of the running program.
-std::filesystem::path program_folder();
+/// The directory of the running program.
+std::filesystem::path program_directory();
 
 /// How a printed command should name this program: as the user did.
 std::string invoked_program();

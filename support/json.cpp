@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "reference/vocabulary/limits.h"
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/limits.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 namespace {

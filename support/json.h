@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "reference/vocabulary/names.h"
+#include "reference/tensor/names.h"
 #include "support/text.h"
 
 namespace tensorcheck {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "reference/vocabulary/error.h"
+#include "reference/tensor/error.h"
 #include "support/encoding.h"
 
 namespace tensorcheck {

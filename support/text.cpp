@@ -8,7 +8,7 @@
 #include <charconv>
 #include <utility>
 
-#include "reference/vocabulary/error.h"
+#include "reference/tensor/error.h"
 #include "support/short_hash.h"
 
 namespace tensorcheck {

@@ -14,16 +14,16 @@ function(tensorcheck_test name)
 endfunction()
 
 set(TENSORCHECK_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
-    "Outside conformance files; their tests are skipped when the folder is absent")
+    "Outside conformance files; their tests are skipped when the directory is absent")
 
-# Each folder that has a CMakeLists.txt tests one part of the product.
+# Each directory that has a CMakeLists.txt tests one part of the product.
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 if(NOT TENSORCHECK_MLIR)
   list(FILTER parts EXCLUDE REGEX "/(corpus|ir|programs|rewrites|verify)/CMakeLists.txt$")
 endif()
 foreach(part IN LISTS parts)
-  cmake_path(GET part PARENT_PATH folder)
-  add_subdirectory(${folder})
+  cmake_path(GET part PARENT_PATH directory)
+  add_subdirectory(${directory})
 endforeach()
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/properties/suites suites)
+add_subdirectory(${PROJECT_SOURCE_DIR}/properties/api/suites suites)

@@ -1,6 +1,6 @@
 #include "cli/campaign_options.h"
 #include "cli/optimizer_flags.h"
-#include "properties/campaign/journal.h"
+#include "properties/engine/journal.h"
 #include "properties/kernels/checker.h"
 #include "properties/programs/campaign.h"
 #include "properties/programs/program.h"

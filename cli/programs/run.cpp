@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "cli/campaign_options.h"
+#include "optimized/worker/executor.h"
 #include "properties/verify/run_program.h"
-#include "properties/workers/executor.h"
 
 namespace tensorcheck {
 namespace {
@@ -50,7 +50,8 @@ Action declare_run(CLI::App& command) {
   command.add_option("--values", flags->values, "exact, real (the default) or special");
   command.add_flag("--draw-weights", options.draw_weights, "Replace a model's placeholder weights");
   command.add_flag("--split-input-file", options.split, "Split the file at lines of // -----");
-  command.add_option("--out", options.out, "Folder for the results and drawn arguments, as .npy");
+  command.add_option("--out", options.out,
+                     "Directory for the results and drawn arguments, as .npy");
   command.add_option("--print-limit", flags->print_limit,
                      "Elements printed of each tensor (default 1024)");
   return [flags] { return run(*flags); };

@@ -225,7 +225,7 @@ void cast(Call& call) {
 }
 
 // clang-format off
-constexpr auto evaluators = std::to_array<Evaluator>({
+constexpr auto elementwise_table = std::to_array<Evaluator>({
     {"add", arithmetic<std::plus<>>},
     {"sub", arithmetic<std::minus<>>},
     {"mul", mul},
@@ -266,6 +266,6 @@ constexpr auto evaluators = std::to_array<Evaluator>({
 
 }  // namespace
 
-std::span<const Evaluator> elementwise_evaluators() { return evaluators; }
+std::span<const Evaluator> elementwise_evaluators() { return elementwise_table; }
 
 }  // namespace tensorcheck

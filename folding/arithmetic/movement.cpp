@@ -150,7 +150,7 @@ void scatter(Call& call) {
   need(std::ranges::adjacent_find(rows) == rows.end());
 }
 
-constexpr auto evaluators = std::to_array<Evaluator>({
+constexpr auto movement_table = std::to_array<Evaluator>({
     {"reshape identity", reshape},
     {"transpose", transpose},
     {"reverse", reverse},
@@ -164,6 +164,6 @@ constexpr auto evaluators = std::to_array<Evaluator>({
 
 }  // namespace
 
-std::span<const Evaluator> movement_evaluators() { return evaluators; }
+std::span<const Evaluator> movement_evaluators() { return movement_table; }
 
 }  // namespace tensorcheck

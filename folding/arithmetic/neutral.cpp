@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

@@ -4,7 +4,7 @@
 // onto them. Like the rest of the folder, it shares no kernel with the reference.
 
 #include "folding/arithmetic/call.h"
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

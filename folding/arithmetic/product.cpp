@@ -232,7 +232,7 @@ void fourier(Call& call) {
   }
 }
 
-constexpr auto evaluators = std::to_array<Evaluator>({
+constexpr auto product_table = std::to_array<Evaluator>({
     {"conv2d conv3d transpose_conv2d", convolve},
     {"depthwise_conv2d", convolve_depthwise},
     {"fully_connected", fully_connected},
@@ -242,6 +242,6 @@ constexpr auto evaluators = std::to_array<Evaluator>({
 
 }  // namespace
 
-std::span<const Evaluator> product_evaluators() { return evaluators; }
+std::span<const Evaluator> product_evaluators() { return product_table; }
 
 }  // namespace tensorcheck

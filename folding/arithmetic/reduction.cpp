@@ -54,7 +54,7 @@ void combine_windows(Call& call, const Combine& combine) {
 }
 
 template <Number (*Choose)(Number, Number, bool)>
-Combine extremum(const Call& call) {
+Combine extremum_of(const Call& call) {
   return [ignore_nan = ignores_nan(call.op)](const Numbers& numbers) {
     Number best = numbers[0];
     for (const Number x : numbers) best = Choose(best, x, ignore_nan);
@@ -77,7 +77,7 @@ Combine accumulation(const Call& call) {
 }
 
 void argmax(Call& call) {
-  const Combine largest = extremum<larger>(call);
+  const Combine largest = extremum_of<larger>(call);
   const bool ignore_nan = ignores_nan(call.op);
   combine_lines(call, [&](const Numbers& line) -> Number {
     const Number best = largest(line);
@@ -105,19 +105,19 @@ void average_pool(Call& call) {
   });
 }
 
-constexpr auto evaluators = std::to_array<Evaluator>({
-    {"reduce_max reduce_any", [](Call& call) { combine_lines(call, extremum<larger>(call)); }},
-    {"reduce_min reduce_all", [](Call& call) { combine_lines(call, extremum<smaller>(call)); }},
+constexpr auto reduction_table = std::to_array<Evaluator>({
+    {"reduce_max reduce_any", [](Call& call) { combine_lines(call, extremum_of<larger>(call)); }},
+    {"reduce_min reduce_all", [](Call& call) { combine_lines(call, extremum_of<smaller>(call)); }},
     {"reduce_sum", [](Call& call) { combine_lines(call, accumulation<std::plus<>>(call)); }},
     {"reduce_prod reduce_product",
      [](Call& call) { combine_lines(call, accumulation<std::multiplies<>>(call)); }},
     {"argmax", argmax},
-    {"max_pool2d", [](Call& call) { combine_windows(call, extremum<larger>(call)); }},
+    {"max_pool2d", [](Call& call) { combine_windows(call, extremum_of<larger>(call)); }},
     {"avg_pool2d", average_pool},
 });
 
 }  // namespace
 
-std::span<const Evaluator> reduction_evaluators() { return evaluators; }
+std::span<const Evaluator> reduction_evaluators() { return reduction_table; }
 
 }  // namespace tensorcheck

@@ -120,7 +120,7 @@ void resize(Call& call) {
   }
 }
 
-constexpr auto evaluators = std::to_array<Evaluator>({
+constexpr auto scaling_table = std::to_array<Evaluator>({
     {"rescale", rescale},
     {"table", table},
     {"resize", resize},
@@ -128,6 +128,6 @@ constexpr auto evaluators = std::to_array<Evaluator>({
 
 }  // namespace
 
-std::span<const Evaluator> scaling_evaluators() { return evaluators; }
+std::span<const Evaluator> scaling_evaluators() { return scaling_table; }
 
 }  // namespace tensorcheck

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "ir/paddle/windows.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

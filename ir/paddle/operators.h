@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/attributes.h"
-#include "reference/vocabulary/operator.h"
+#include "reference/operators/operator.h"
 
 namespace tensorcheck {
 

@@ -9,7 +9,7 @@
 #include "ir/import.h"
 #include "ir/paddle/operators.h"
 #include "ir/paddle/tracer.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 #include "support/text.h"
 
 namespace tensorcheck {

@@ -3,8 +3,8 @@
 #include <ostream>
 
 #include "ir/module.h"
-#include "reference/vocabulary/executor.h"
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/executor.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ir/attributes.h"
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 // The operators of Paddle's infrt runtime that make, fill and print values.
 

@@ -1,6 +1,6 @@
 #include "ir/paddle/tracer.h"
 
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 

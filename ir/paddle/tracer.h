@@ -5,7 +5,7 @@
 
 #include "ir/paddle/operators.h"
 #include "ir/paddle/runtime.h"
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

@@ -5,7 +5,7 @@
 
 #include "ir/import.h"
 #include "ir/stablehlo/lowering.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

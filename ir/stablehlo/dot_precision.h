@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ir/attributes.h"
-#include "reference/vocabulary/dtype.h"
+#include "reference/tensor/dtype.h"
 
 namespace tensorcheck::stablehlo {
 

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "ir/stablehlo/lowering.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck::stablehlo {
 namespace {

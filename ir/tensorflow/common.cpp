@@ -35,14 +35,6 @@ void require_float(const GraphBuilder& builder, ValueId value) {
   if (!is_float(builder.dtype(value))) throw Unsupported("it is defined here for floats only");
 }
 
-ValueId channels_first(GraphBuilder& builder, ValueId nhwc) {
-  return builder.apply(Transpose{{0, 3, 1, 2}}, {nhwc});
-}
-
-ValueId channels_last(GraphBuilder& builder, ValueId nchw) {
-  return builder.apply(Transpose{{0, 2, 3, 1}}, {nchw});
-}
-
 Window padded(Window window, mlir::Operation* op, const Shape& plane, const Shape& kernel) {
   const std::string padding = word_attribute(op, "padding").value_or("");
   if (padding != "SAME" && padding != "VALID") {

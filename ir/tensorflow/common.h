@@ -23,10 +23,6 @@ std::vector<std::string_view> names_in(std::span<const Entry> table);
 void require_one_type(const GraphBuilder& builder, const std::vector<ValueId>& values);
 void require_float(const GraphBuilder& builder, ValueId value);
 
-/// The vocabulary keeps channels second.
-ValueId channels_first(GraphBuilder& builder, ValueId nhwc);
-ValueId channels_last(GraphBuilder& builder, ValueId nchw);
-
 /// `window`, which has its strides and dilations, with the padding that `op` names: SAME or VALID.
 Window padded(Window window, mlir::Operation* op, const Shape& plane, const Shape& kernel);
 /// A convolution of x [N, C, H, W] with weights [O, I, KH, KW] has C / I groups.

@@ -191,7 +191,7 @@ Results layer(const OperationSite& site) {
 }
 
 template <BinaryFunction Function>
-Results binary(const OperationSite& site) {
+Results activated_binary(const OperationSite& site) {
   const Results operands{real_operand(site, 0), real_operand(site, 1)};
   require_one_type(site.builder, operands);
   return activated(site, site.builder.apply(Binary{Function}, operands));
@@ -205,7 +205,7 @@ Results activation(const OperationSite& site) {
 }
 
 template <PoolKind Kind>
-Results pool(const OperationSite& site) {
+Results activated_pool(const OperationSite& site) {
   GraphBuilder& builder = site.builder;
   site.require_rank(0, 4);
   const ValueId x = channels_first(builder, real_operand(site, 0));
@@ -215,7 +215,7 @@ Results pool(const OperationSite& site) {
   return activated(site, channels_last(builder, builder.apply(op, {x})));
 }
 
-Results softmax(const OperationSite& site) {
+Results softmax_with_beta(const OperationSite& site) {
   GraphBuilder& builder = site.builder;
   ValueId x = real_operand(site, 0);
   require_float(builder, x);
@@ -241,16 +241,16 @@ Results to_float(const OperationSite& site) {
 
 Results no_value(const OperationSite& site) { return {site.builder.constant(Tensor(none()))}; }
 
-constexpr auto operators = std::to_array<Entry>({
-    {"add", 2, binary<BinaryFunction::add>},
-    {"average_pool_2d", 1, pool<PoolKind::average>},
+constexpr auto tfl_table = std::to_array<Entry>({
+    {"add", 2, activated_binary<BinaryFunction::add>},
+    {"average_pool_2d", 1, activated_pool<PoolKind::average>},
     {"conv_2d", 3, layer<convolution_sums, 4>},
     {"depthwise_conv_2d", 3, layer<convolution_sums, 4>},
     {"dequantize", 1, to_float},
-    {"div", 2, binary<BinaryFunction::div>},
+    {"div", 2, activated_binary<BinaryFunction::div>},
     {"fully_connected", 3, layer<fully_connected_sums, 2>},
-    {"max_pool_2d", 1, pool<PoolKind::max>},
-    {"mul", 2, binary<BinaryFunction::mul>},
+    {"max_pool_2d", 1, activated_pool<PoolKind::max>},
+    {"mul", 2, activated_binary<BinaryFunction::mul>},
     {"no_value", 0, no_value},
     {"pseudo_const", 0, nullptr},
     {"pseudo_qconst", 0, nullptr},
@@ -260,14 +260,14 @@ constexpr auto operators = std::to_array<Entry>({
     {"relu_0_to_1", 1, activation},
     {"relu_n1_to_1", 1, activation},
     {"reshape", 2, lower_reshape},
-    {"softmax", 1, softmax},
-    {"sub", 2, binary<BinaryFunction::sub>},
+    {"softmax", 1, softmax_with_beta},
+    {"sub", 2, activated_binary<BinaryFunction::sub>},
 });
 
 }  // namespace
 
-Results lower_tfl(const OperationSite& site) { return lower_by(operators, site); }
+Results lower_tfl(const OperationSite& site) { return lower_by(tfl_table, site); }
 
-std::vector<std::string_view> tfl_operators() { return names_in(operators); }
+std::vector<std::string_view> tfl_operators() { return names_in(tfl_table); }
 
 }  // namespace tensorcheck

@@ -60,7 +60,7 @@ constexpr std::string_view rescalings =
     "s8>u8 s16>u8 u16>s16 s16>u16";
 
 // In the order of the specification's chapters.
-constexpr auto operators = std::to_array<TosaOperator>({
+constexpr auto tosa_table = std::to_array<TosaOperator>({
     {"argmax", 1, 1, own, "s8>s32 s16>s32 f16>s32 bf16>s32 f32>s32", lower_argmax},
     {"avg_pool2d", 1, 3, first, narrow, lower_avg_pool2d},
     {"conv2d", 3, 5, own, products, lower_conv2d},
@@ -161,7 +161,7 @@ void require_same(DType a, DType b) {
 const TosaOperator& find_tosa_operator(std::string_view name) {
   static const auto by_name = [] {
     std::unordered_map<std::string_view, const TosaOperator*> map;
-    for (const TosaOperator& entry : operators) map[entry.name] = &entry;
+    for (const TosaOperator& entry : tosa_table) map[entry.name] = &entry;
     return map;
   }();
   if (const auto found = by_name.find(name); found != by_name.end()) return *found->second;
@@ -171,8 +171,8 @@ const TosaOperator& find_tosa_operator(std::string_view name) {
 }
 
 std::vector<std::string_view> tosa_operators() {
-  std::vector<std::string_view> names(operators.size());
-  std::ranges::transform(operators, names.begin(), &TosaOperator::name);
+  std::vector<std::string_view> names(tosa_table.size());
+  std::ranges::transform(tosa_table, names.begin(), &TosaOperator::name);
   return names;
 }
 

@@ -10,20 +10,6 @@
 namespace tensorcheck {
 namespace {
 
-ValueId channels_first(GraphBuilder& builder, ValueId value) {
-  std::vector<Int> order(builder.shape(value).size());
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + 1, order.end() - 1, order.end());
-  return builder.apply(Transpose{std::move(order)}, {value});
-}
-
-ValueId channels_last(GraphBuilder& builder, ValueId value) {
-  std::vector<Int> order(builder.shape(value).size());
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-  return builder.apply(Transpose{std::move(order)}, {value});
-}
-
 Window window_of(const TosaSite& site, const Shape& kernel, bool dilated) {
   const Int axes = rank(kernel);
   const std::vector<Int> pad = site.list("pad", {}, 2 * axes);

@@ -5,7 +5,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck::eigen {
 

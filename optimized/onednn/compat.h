@@ -11,7 +11,7 @@
 #include <tuple>
 #include <vector>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck::onednn {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck::onednn {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "properties/campaign/ordered_run.h"
 #include "properties/diff/worsening.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
 

@@ -270,7 +270,7 @@ void ChangeTriage::finish() {
           "{} failed {} case(s) on the {} only, but too seldom in reruns to tell a change from "
           "chance: {}",
           kind, tally.unconfirmed, name(party),
-          saved_example(tally.first_unconfirmed->test, options_.destination.folder).file));
+          saved_example(tally.first_unconfirmed->test, options_.destination.directory).file));
     }
   }
 }

@@ -7,7 +7,7 @@
 
 namespace tensorcheck::diff {
 
-/// Saves `test` under `folder`, apart from the findings.
-Example saved_example(const KernelCase& test, const std::filesystem::path& folder);
+/// Saves `test` under `directory`, apart from the findings.
+Example saved_example(const KernelCase& test, const std::filesystem::path& directory);
 
 }  // namespace tensorcheck::diff

@@ -5,10 +5,10 @@
 #include <limits>
 #include <thread>
 
-#include "properties/campaign/ordered_run.h"
 #include "properties/diff/accuracy.h"
 #include "properties/diff/common_ground.h"
 #include "properties/diff/examples.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/kernels/campaign.h"
 #include "properties/kernels/given_cases.h"
 #include "properties/kernels/hang_limit.h"
@@ -152,7 +152,7 @@ class KernelDiff {
       caps.push_back(trial.test.execution.isa);
       record_shift(
           op, {reception_of(trial.outcomes.base), reception_of(trial.outcomes.head)},
-          [&] { return saved_example(trial.test, options_.destination.folder); },
+          [&] { return saved_example(trial.test, options_.destination.directory); },
           *result_.comparison);
     }
   }

@@ -11,7 +11,7 @@
 
 #include <functional>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck::diff {
 

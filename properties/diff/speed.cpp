@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "properties/campaign/ordered_run.h"
 #include "properties/diff/examples.h"
 #include "properties/diff/timing.h"
+#include "properties/engine/ordered_run.h"
 
 namespace tensorcheck::diff {
 
@@ -71,7 +71,7 @@ void SpeedSample::compare(Checkers& checkers, const SpeedOptions& speed,
   comparison.timed = timings.timed - timings.unsettled;
   for (const auto& [index, medians] : timings.changes) {
     const auto& [test, implementations] = *entries[index];
-    const Example example = saved_example(test, options.destination.folder);
+    const Example example = saved_example(test, options.destination.directory);
     comparison.speed_changes.push_back({name(test.problem.family()), example.line, example.file,
                                         implementations.base, implementations.head,
                                         medians.base.count(), medians.head.count()});

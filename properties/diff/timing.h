@@ -22,8 +22,8 @@
 #include <optional>
 #include <vector>
 
-#include "properties/campaign/options.h"
 #include "properties/diff/sides.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck::diff {
 

@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_kernels STATIC ${sources})
-target_link_libraries(tensorcheck_kernels PUBLIC tensorcheck_campaign tensorcheck_workers
-                      tensorcheck_oracle tensorcheck_onednn_terms tensorcheck_scope)
+target_link_libraries(tensorcheck_kernels PUBLIC tensorcheck_engine tensorcheck_workers
+                      tensorcheck_fast tensorcheck_onednn_terms tensorcheck_scope)
 
 # The start of every standalone program, as a string.
 set(prelude onednn/standalone_prelude.txt)

@@ -5,7 +5,7 @@
 
 #include "optimized/backend.h"
 #include "optimized/plugin/scope.h"
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/kernels/simpler_calls.h"
 #include "properties/kernels/value_plan.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "properties/campaign/batched_run.h"
+#include "properties/engine/batched_run.h"
 #include "properties/kernels/given_cases.h"
 #include "properties/kernels/hang_limit.h"
 #include "properties/kernels/near.h"

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/ordered_run.h"
+#include "optimized/worker/launch.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/kernels/generator.h"
-#include "properties/workers/launch.h"
 
 namespace tensorcheck {
 

@@ -4,9 +4,9 @@
 #include <new>
 #include <utility>
 
-#include "properties/campaign/ordered_run.h"
-#include "properties/campaign/spare_cores.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/kernels/oracle.h"
+#include "support/spare_cores.h"
 #include "support/text.h"
 
 namespace tensorcheck {

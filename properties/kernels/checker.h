@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/options.h"
+#include "optimized/worker/worker.h"
+#include "properties/engine/options.h"
 #include "properties/kernels/kernel_case.h"
-#include "properties/workers/worker.h"
 
 namespace tensorcheck {
 

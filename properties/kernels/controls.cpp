@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/free_sizes.h"
 #include "properties/kernels/generators/variants.h"

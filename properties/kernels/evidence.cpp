@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "properties/campaign/ordered_run.h"
-#include "properties/campaign/symptoms.h"
+#include "properties/engine/ordered_run.h"
+#include "properties/engine/symptoms.h"
 #include "properties/kernels/controls.h"
 #include "properties/kernels/features.h"
 #include "support/files.h"

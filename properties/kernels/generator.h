@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "optimized/plugin/scope.h"
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 #include "properties/kernels/generators/real_size.h"
 #include "properties/kernels/kernel_case.h"
 
@@ -28,7 +28,7 @@ class KernelGenerator {
 
   /// Case `index` of the campaign. Its operator, value family and size follow fixed strata.
   KernelCase draw(std::uint64_t seed, Int index) const;
-  /// The same from the randomness in force; see properties/campaign/draw.h.
+  /// The same from the randomness in force; see properties/engine/draw.h.
   KernelCase draw_here(Int index, Int first_turn) const;
 
   /// Each family as often as it is drawn in one round.

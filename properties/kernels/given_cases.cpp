@@ -7,13 +7,13 @@
 #include <set>
 #include <utility>
 
+#include "optimized/worker/problem_json.h"
 #include "properties/kernels/call_plan.h"
 #include "properties/kernels/onednn/benchdnn.h"
 #include "properties/kernels/onednn/benchdnn_lines.h"
 #include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/unused_input.h"
-#include "properties/workers/problem_json.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 #include "reports/this_run.h"
 #include "support/files.h"
 #include "support/line_reader.h"

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "optimized/backend.h"
-#include "properties/workers/problem_json.h"
+#include "optimized/worker/problem_json.h"
 
 namespace tensorcheck {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "optimized/worker/request.h"
 #include "properties/values/fill.h"
-#include "properties/workers/request.h"
 
 namespace tensorcheck {
 

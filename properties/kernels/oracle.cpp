@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "properties/oracle/expectation.h"
-#include "properties/oracle/tally.h"
 #include "properties/values/quick_fill.h"
+#include "reference/fast/expectation.h"
+#include "reference/fast/tally.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "properties/values/fill.h"
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "properties/campaign/journal.h"
-#include "properties/campaign/shrink.h"
+#include "properties/engine/journal.h"
+#include "properties/engine/shrink.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/onednn/benchdnn.h"
 #include "properties/kernels/onednn/standalone.h"
@@ -216,7 +216,7 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
 
   const std::string json = case_to_json(test);
   const std::filesystem::path stem =
-      options_.destination.folder /
+      options_.destination.directory /
       fmt::format("{}-{}", finding.ops[0], short_hash(json + finding.implementation));
   finding.case_file = stem.string() + ".json";
   try_writing(result_, [&] { write_file(finding.case_file, json); });

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/ordered_run.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/given_cases.h"
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "properties/campaign/batched_run.h"
+#include "properties/engine/batched_run.h"
 #include "properties/programs/generator.h"
 #include "properties/programs/trials.h"
 

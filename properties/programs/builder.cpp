@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 
 namespace tensorcheck::programs {
 

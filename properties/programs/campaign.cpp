@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "properties/campaign/journal.h"
+#include "properties/engine/journal.h"
 #include "properties/programs/composites.h"
 #include "properties/programs/triage.h"
 #include "support/json.h"

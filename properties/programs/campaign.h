@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck {
 class Journal;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "properties/programs/program.h"
 
 namespace tensorcheck::programs {

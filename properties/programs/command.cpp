@@ -117,7 +117,8 @@ std::vector<Stage> command_stages(const Words& words) {
   return stages;
 }
 
-/// Uses, with `strict`, what only `release` reads of the releases up to it. No folder changes it.
+/// Uses, with `strict`, what only `release` reads of the releases up to it. No directory changes
+/// it.
 std::string probe_text(int release, bool strict) {
   Program program{.release = release};
   const TensorType type{DType::f32, {2}};

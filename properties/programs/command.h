@@ -22,7 +22,7 @@ std::vector<Stage> stages_of(const std::string& command);
 
 /// What the known faults of an optimizer are filed under.
 struct Identity {
-  std::string subject;  ///< The program's name without folder or release, such as "mlir-opt".
+  std::string subject;  ///< The program's name without directory or release, such as "mlir-opt".
   std::string version;  ///< What an `opt` tool answers to --version, such as "22.1.8"; else "".
 };
 Identity identity_of(const Optimizer& optimizer, Seconds timeout);

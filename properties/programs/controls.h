@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "properties/programs/program.h"
 
 namespace tensorcheck::programs {

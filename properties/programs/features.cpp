@@ -16,7 +16,7 @@ const char* kind_of(DType type) {
   return is_float(type) ? "float" : type == DType::boolean ? "bool" : "integer";
 }
 
-/// A word for the numbers that folders single out, or "".
+/// A word for the numbers that directories single out, or "".
 std::string_view landmark(double value, DType type) {
   if (std::isnan(value)) return "nan";
   if (std::isinf(value)) return value > 0 ? "infinity" : "minus-infinity";
@@ -71,7 +71,7 @@ class Survey {
     if (operand.op != nullptr) add_if(true, "of-", operand.op->name);
     add_if(operand.dynamic != 0, "dynamic-operand");
     const Int own_uses = std::ranges::count(step_->operands, value);
-    // Folders merge equal constants.
+    // Directories merge equal constants.
     const auto is_same = [&](Int other) {
       return other == value || (operand.is_constant() && program_->steps[other] == operand);
     };

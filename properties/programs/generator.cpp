@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/programs/motifs.h"
 #include "properties/programs/printer.h"
 #include "support/text.h"

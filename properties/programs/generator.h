@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 #include "properties/programs/builder.h"
 
 namespace tensorcheck::programs {
@@ -11,7 +11,7 @@ namespace tensorcheck::programs {
 /// often. Later ones have a single site, whose verdict no undetermined neighbour can spoil.
 inline constexpr Int opening_programs = 1000;
 
-/// Draws well-typed programs, towards the patterns that folders match.
+/// Draws well-typed programs, towards the patterns that directories match.
 class ProgramGenerator {
  public:
   /// Heeds the operators, types and values of `options`. Throws InputError when they name an

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck::programs {
 

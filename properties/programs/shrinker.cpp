@@ -12,7 +12,7 @@
 namespace tensorcheck::programs {
 namespace {
 
-/// From the simplest on. 0 and 1 are not here: folders treat them apart, so they would lead to
+/// From the simplest on. 0 and 1 are not here: directories treat them apart, so they would lead to
 /// another fault.
 constexpr std::array plain_numbers{2.0, 3.0, -2.0, 100.0, 0.5, 1.5};
 constexpr std::array plain_types{DType::f32, DType::s32, DType::s8};

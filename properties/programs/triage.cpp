@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "properties/campaign/journal.h"
-#include "properties/campaign/shrink.h"
-#include "properties/campaign/symptoms.h"
+#include "properties/engine/journal.h"
+#include "properties/engine/shrink.h"
+#include "properties/engine/symptoms.h"
 #include "properties/programs/controls.h"
 #include "properties/programs/features.h"
 #include "properties/programs/printer.h"
@@ -312,7 +312,7 @@ Int ProgramTriage::report(const Witness& witness, const Effort& effort, bool rep
   if (!witness.trial.output.empty())
     file += "\n" + commented("The optimizer wrote:\n" + witness.trial.output);
   finding.description = text + finding.description;
-  finding.case_file = options_->destination.folder /
+  finding.case_file = options_->destination.directory /
                       fmt::format("{}-{}.mlir", finding.ops.back().substr(5), short_hash(file));
   finding.replay = replay_command(finding.case_file, flags);
   try_writing(*result_, [&] { write_file(finding.case_file, file); });
@@ -392,11 +392,11 @@ void ProgramTriage::record(const JointFailure& failure) {
     return;
   }
   joint_finding_ = std::ssize(result_->findings);
-  Finding& finding = result_->findings.emplace_back(
-      Finding{.verdict = failure.verdict,
-              .detail = failure.detail + "\nit fails only on several functions together",
-              .case_file =
-                  options_->destination.folder / ("module-" + short_hash(failure.text) + ".mlir")});
+  Finding& finding = result_->findings.emplace_back(Finding{
+      .verdict = failure.verdict,
+      .detail = failure.detail + "\nit fails only on several functions together",
+      .case_file =
+          options_->destination.directory / ("module-" + short_hash(failure.text) + ".mlir")});
   const std::string flags = replay_flags(failure.verdict, 0, campaign_effort);
   finding.replay = replay_command(finding.case_file, flags);
   const std::string file = run_line(flags) + commented(explanation(finding)) + "\n" + failure.text;

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "ir/dataflow.h"
-#include "properties/campaign/ordered_run.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/programs/printer.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/respelling.h"

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "properties/campaign/batched_run.h"
-#include "properties/campaign/draw.h"
-#include "properties/campaign/journal.h"
-#include "properties/campaign/shrink.h"
+#include "properties/engine/batched_run.h"
+#include "properties/engine/draw.h"
+#include "properties/engine/journal.h"
+#include "properties/engine/shrink.h"
 #include "properties/rewrites/trial.h"
 #include "properties/verify/fault_evidence.h"
 #include "support/files.h"
@@ -245,15 +245,15 @@ class Campaign {
     const Sketch sketch = one.sketch();
     const std::string text = sketch.function("main");
     Finding finding = trial.outcome.finding;
-    const auto folder = options_->destination.folder / (dialect_ + "-" + short_hash(text));
+    const auto directory = options_->destination.directory / (dialect_ + "-" + short_hash(text));
     try_writing(result_, [&] {
-      write_file(folder / "before.mlir", text);
-      if (!trial.output.empty()) write_file(folder / "after.mlir", trial.output);
+      write_file(directory / "before.mlir", text);
+      if (!trial.output.empty()) write_file(directory / "after.mlir", trial.output);
     });
     finding.function.clear();
     finding.description = text + finding.description;
     if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
-    finding.case_file = (folder / "before.mlir").string();
+    finding.case_file = (directory / "before.mlir").string();
     const std::string program = shell_quote(invoked_program());
     const std::string file = shell_quote(as_operand(finding.case_file));
     const std::string optimizer = shell_quote(optimizer_.command());

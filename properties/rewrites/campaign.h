@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck {
 class Journal;

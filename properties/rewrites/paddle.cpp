@@ -90,7 +90,7 @@ void matmul_and_add(Sketch& sketch) {
   if (sketch.misses("one use")) sketch.result(y);
 }
 
-void on_constants(Sketch& sketch) {
+void paddle_on_constants(Sketch& sketch) {
   const bool channels_last = sketch.percent(30);
   const Int outputs = sketch.between(1, 4);
   Value x = conv(sketch, channels_last, outputs, sketch.between(1, 3), true);
@@ -115,7 +115,7 @@ void on_constants(Sketch& sketch) {
 }  // namespace
 
 std::vector<Pattern> paddle_patterns() {
-  return {{PassKind::fold_constants, on_constants, /*assumes_finite=*/false},
+  return {{PassKind::fold_constants, paddle_on_constants, /*assumes_finite=*/false},
           {PassKind::pd_op_fuse, conv_and_batch_norm},
           {PassKind::pd_op_fuse, matmul_and_add}};
 }

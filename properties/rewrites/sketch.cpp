@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "support/text.h"
 
 namespace tensorcheck::rewrites {

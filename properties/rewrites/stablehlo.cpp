@@ -176,7 +176,7 @@ Value start(Sketch& sketch) {
                "", x.shape);
 }
 
-void on_constants(Sketch& sketch) {
+void stablehlo_on_constants(Sketch& sketch) {
   constexpr std::array steps{unary,  binary,           select, pad,         slice,
                              rotate, reverse_and_join, dot,    convolution, sum};
   Value x = start(sketch);
@@ -204,7 +204,7 @@ void with_weights(Sketch& sketch) {
 }  // namespace
 
 std::vector<Pattern> stablehlo_patterns() {
-  return {{PassKind::fold_constants, on_constants, /*assumes_finite=*/false},
+  return {{PassKind::fold_constants, stablehlo_on_constants, /*assumes_finite=*/false},
           {PassKind::stablehlo_prepare_quantize, with_weights, /*assumes_finite=*/false}};
 }
 

@@ -6,7 +6,7 @@
 namespace tensorcheck::rewrites {
 namespace {
 
-Value constant(Sketch& sketch, const Shape& shape) {
+Value tf_const(Sketch& sketch, const Shape& shape) {
   return sketch.constant("tf.Const", sketch.numbers(shape));
 }
 
@@ -65,21 +65,21 @@ void mul_after_conv(Sketch& sketch) {
   const Value x = sketch.argument(
       format.of(sketch.between(1, 2), window.rows.size, window.columns.size, inputs));
   const Shape shape{window.rows.kernel, window.columns.kernel, inputs, outputs};
-  const Value filter = sketch.misses("constant") ? sketch.argument(shape) : constant(sketch, shape);
+  const Value filter = sketch.misses("constant") ? sketch.argument(shape) : tf_const(sketch, shape);
   Value value = convolve(sketch, "tf.Conv2D", x, filter, window, format, outputs);
   if (sketch.misses("one-use")) sketch.result(value);
   const Int bias = sketch.between(0, 2);
   if (bias == 1) {
-    value = sketch.op("tf.BiasAdd", {value, constant(sketch, {outputs})}, format.attribute(),
+    value = sketch.op("tf.BiasAdd", {value, tf_const(sketch, {outputs})}, format.attribute(),
                       value.shape);
   } else if (bias == 2) {
-    const Value addend = constant(sketch, masked(value.shape, sketch.between(0, 15)));
+    const Value addend = tf_const(sketch, masked(value.shape, sketch.between(0, 15)));
     value = commuted(sketch, sketch.one_of({"tf.AddV2", "tf.Add"}), value, addend);
   }
   Shape multiplier = sketch.one_of<Shape>({{outputs}, {1, 1, 1, outputs}, {1, outputs}, {1}, {}});
   if (sketch.misses("per-channel")) multiplier = masked(value.shape, sketch.between(1, 15));
   if (sketch.misses("rank")) multiplier = {1, 1, 1, 1, value.shape[3]};
-  value = commuted(sketch, "tf.Mul", value, constant(sketch, multiplier));
+  value = commuted(sketch, "tf.Mul", value, tf_const(sketch, multiplier));
   if (sketch.percent(20)) value = sketch.op("tf.Relu6", {value}, "", value.shape);
   sketch.result(value);
 }
@@ -111,13 +111,13 @@ void strided_conv(Sketch& sketch) {
       format.of(sketch.between(1, 2), window.rows.size, window.columns.size, inputs);
   const Value x = sketch.percent(40) ? padded_argument(sketch, shape) : sketch.argument(shape);
   const Shape taps{window.rows.kernel, window.columns.kernel, inputs, outputs};
-  const Value filter = sketch.percent(50) ? sketch.argument(taps) : constant(sketch, taps);
+  const Value filter = sketch.percent(50) ? sketch.argument(taps) : tf_const(sketch, taps);
   sketch.result(convolve(sketch, "tf.Conv2D", x, filter, window, format, outputs));
 }
 
 /// A constant, or just for one operand an argument.
 Value operand(Sketch& sketch, const Shape& shape) {
-  return sketch.misses("constant") ? sketch.argument(shape) : constant(sketch, shape);
+  return sketch.misses("constant") ? sketch.argument(shape) : tf_const(sketch, shape);
 }
 
 Shape any_shape(Sketch& sketch, Int least_rank) {
@@ -181,7 +181,7 @@ Value rearranged(Sketch& sketch) {
   return sketch.op("tf.Mean", {x, list(sketch, {axis})}, "", {x.shape[axis % 2 == 0 ? 1 : 0]});
 }
 
-void on_constants(Sketch& sketch) {
+void tf_on_constants(Sketch& sketch) {
   sketch.result(sketch.one_of({elementwise, windowed, windowed, product, rearranged})(sketch));
 }
 
@@ -190,7 +190,7 @@ void on_constants(Sketch& sketch) {
 std::vector<Pattern> tf_patterns() {
   return {{PassKind::tf_optimize, mul_after_conv},
           {PassKind::tf_space_to_depth, strided_conv},
-          {PassKind::fold_constants, on_constants}};
+          {PassKind::fold_constants, tf_on_constants}};
 }
 
 }  // namespace tensorcheck::rewrites

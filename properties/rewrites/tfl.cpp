@@ -9,7 +9,7 @@
 namespace tensorcheck::rewrites {
 namespace {
 
-Value constant(Sketch& sketch, const Shape& shape, bool nonzero = false) {
+Value pseudo_const(Sketch& sketch, const Shape& shape, bool nonzero = false) {
   return sketch.constant("tfl.pseudo_const", sketch.numbers(shape, nonzero));
 }
 
@@ -95,9 +95,10 @@ Layer any_layer(Sketch& sketch) {
 }
 
 Value float_layer(Sketch& sketch, const Layer& layer, const Value& x, bool active) {
-  const Value weights =
-      sketch.misses("constant") ? sketch.argument(layer.weights) : constant(sketch, layer.weights);
-  const Value bias = sketch.percent(25) ? no_value(sketch) : constant(sketch, {layer.channels()});
+  const Value weights = sketch.misses("constant") ? sketch.argument(layer.weights)
+                                                  : pseudo_const(sketch, layer.weights);
+  const Value bias =
+      sketch.percent(25) ? no_value(sketch) : pseudo_const(sketch, {layer.channels()});
   return layer.apply(sketch, {x, weights, bias}, active);
 }
 
@@ -107,7 +108,7 @@ Value with_constant(Sketch& sketch, const char* name, const Value& value, bool a
   Shape shape = sketch.one_of<Shape>({{channels}, {1, channels}, {1}, {}});
   if (sketch.misses("per-channel")) shape = masked(value.shape, sketch.between(1, 15));
   if (sketch.misses("rank")) shape = {1, 1, 1, 1, channels};
-  const Value other = constant(sketch, shape, /*nonzero=*/true);
+  const Value other = pseudo_const(sketch, shape, /*nonzero=*/true);
   const bool left =
       matches("tfl.add|tfl.mul", name) ? sketch.percent(20) : sketch.misses("constant-right", 35);
   return sketch.op(name, left ? std::vector{other, value} : std::vector{value, other},
@@ -187,7 +188,7 @@ Value dequantize(Sketch& sketch, const Value& value) {
 
 /// A pseudo_qconst, or a quantize of a constant.
 Value quantized_constant(Sketch& sketch, const Shape& shape, const Quantized& type) {
-  if (sketch.percent(50)) return quantize(sketch, constant(sketch, shape), type);
+  if (sketch.percent(50)) return quantize(sketch, pseudo_const(sketch, shape), type);
   // The bytes of u8 are written as i8, and neither narrow range has the byte that they then avoid.
   Tensor stored = type.bits == 32 ? sketch.integers({DType::s32, shape}, -2000, 2000)
                                   : sketch.integers({DType::s8, shape}, -127, 127);
@@ -220,7 +221,7 @@ void quantized_layer(Sketch& sketch) {
       bias_type(weights, input.scales[0] * (sketch.misses("bias-scale") ? 3 : 1));
   const Value x = dequantize(sketch, quantized_input(sketch, layer.input, input));
   const Value w = sketch.misses("all-quantized")
-                      ? constant(sketch, layer.weights)
+                      ? pseudo_const(sketch, layer.weights)
                       : dequantize(sketch, quantized_constant(sketch, layer.weights, weights));
   const Value b = sketch.percent(15)
                       ? no_value(sketch)
@@ -271,7 +272,7 @@ void constant_to_quantize(Sketch& sketch) {
   Quantized type = activation_type(sketch, sketch.percent(50));
   if (sketch.percent(50)) type.range = type.is_unsigned ? "<1:254>" : "<-127:126>";
   if (sketch.percent(50)) type.scales = {sketch.one_of({2.0, 0.01})};  // Ties, and saturation.
-  const Value real = constant(sketch, {sketch.between(1, 8)});
+  const Value real = pseudo_const(sketch, {sketch.between(1, 8)});
   finish_quantized(sketch, real, type);
 }
 
@@ -287,15 +288,15 @@ void hybrid_layer(Sketch& sketch) {
   const Value b =
       integer ? sketch.constant("tfl.pseudo_const", sketch.integers({DType::s32, shape}, -99, 99))
       : sketch.percent(50) ? quantized_constant(sketch, shape, bias_type(weights, input.scales[0]))
-                           : constant(sketch, shape);
+                           : pseudo_const(sketch, shape);
   const std::string element =
       integer || sketch.percent(25) ? activation_type(sketch, false).text() : "f32";
   sketch.result(layer.apply(sketch, {x, w, b}, sketch.percent(30), element));
 }
 
-void on_constants(Sketch& sketch) {
+void tfl_on_constants(Sketch& sketch) {
   const auto input = [&](const Shape& shape) {
-    return sketch.misses("constant") ? sketch.argument(shape) : constant(sketch, shape);
+    return sketch.misses("constant") ? sketch.argument(shape) : pseudo_const(sketch, shape);
   };
   bool keeps_scale = false;
   if (sketch.percent(50)) {
@@ -318,7 +319,7 @@ std::vector<Pattern> tfl_patterns() {
           {tfl_quantize, quantized_operator, false},
           {tfl_quantize, constant_to_quantize, false},
           {tfl_decompose_hybrid, hybrid_layer, false},
-          {fold_constants, on_constants}};
+          {fold_constants, tfl_on_constants}};
 }
 
 }  // namespace tensorcheck::rewrites

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "optimized/worker/executor.h"
 #include "properties/verify/agreement.h"
 #include "properties/verify/bound_results.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/respelling.h"
-#include "properties/workers/executor.h"
 #include "reference/interpreter/executors.h"
 
 namespace tensorcheck::rewrites {

@@ -6,7 +6,7 @@
 #include "properties/rewrites/patterns.h"
 #include "properties/verify/compare.h"
 #include "properties/verify/optimizer.h"
-#include "reference/vocabulary/executor.h"
+#include "reference/graph/executor.h"
 
 namespace tensorcheck::rewrites {
 

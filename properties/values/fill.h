@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "reference/vocabulary/numerics.h"
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/numerics.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 

@@ -13,7 +13,7 @@
 namespace tensorcheck {
 namespace {
 
-constexpr Int block_elements = 256;
+constexpr Int quick_block_elements = 256;
 constexpr std::uint32_t float_bias = 127;
 /// Elements are replaced in stretches that have this many each. So many leave about as many sums
 /// without one as independent draws would.
@@ -32,7 +32,7 @@ std::uint32_t word(std::uint64_t key, std::uint32_t j) {
 /// well below 2^16. One word serves two positions.
 template <class Use>
 void for_each_small_draw(std::uint64_t key, std::uint32_t count, Use use) {
-  constexpr std::uint32_t half = block_elements / 2;
+  constexpr std::uint32_t half = quick_block_elements / 2;
   for (std::uint32_t j = 0; j < half; ++j) {
     const std::uint32_t both = word(key, j);
     use(j, static_cast<std::int32_t>((both & 0xFFFF) * count >> 16));
@@ -60,11 +60,11 @@ void draw_block(const Fill& fill, Int block, float* __restrict to) {
   // Counting from zero keeps the mantissas of small numbers full. Odd counts are symmetric.
   if (fill.low == -fill.high) {
     const auto unit = static_cast<float>(fill.high * 0x1p-31);
-    for (std::uint32_t j = 0; j < block_elements; ++j)
+    for (std::uint32_t j = 0; j < quick_block_elements; ++j)
       to[j] = static_cast<float>(static_cast<std::int32_t>(word(key, j) | 1)) * unit;
   } else {
     const auto unit = static_cast<float>((fill.high - fill.low) * 0x1p-31);
-    for (std::uint32_t j = 0; j < block_elements; ++j)
+    for (std::uint32_t j = 0; j < quick_block_elements; ++j)
       to[j] = low + static_cast<float>(static_cast<std::int32_t>(word(key, j) >> 1 | 1)) * unit;
   }
   if (fill.spread == 0) return;
@@ -76,11 +76,11 @@ void draw_block(const Fill& fill, Int block, float* __restrict to) {
 TENSORCHECK_VECTOR_CODE
 void draw_floats(const Fill& fill, Int first, std::span<float> to) {
   while (!to.empty()) {
-    const Int skipped = first % block_elements;
-    const Int count = std::min(block_elements - skipped, std::ssize(to));
-    std::array<float, block_elements> spare;
-    const bool whole = count == block_elements;
-    draw_block(fill, first / block_elements, whole ? to.data() : spare.data());
+    const Int skipped = first % quick_block_elements;
+    const Int count = std::min(quick_block_elements - skipped, std::ssize(to));
+    std::array<float, quick_block_elements> spare;
+    const bool whole = count == quick_block_elements;
+    draw_block(fill, first / quick_block_elements, whole ? to.data() : spare.data());
     if (!whole) std::copy_n(&spare[skipped], count, to.begin());
     first += count;
     to = to.subspan(count);
@@ -88,7 +88,7 @@ void draw_floats(const Fill& fill, Int first, std::span<float> to) {
 }
 
 void draw_converted(const Fill& fill, Int first, Tensor& part) {
-  constexpr Int step = 8 * block_elements;
+  constexpr Int step = 8 * quick_block_elements;
   for (Int done = 0; done < part.size(); done += step) {
     const Int count = std::min(step, part.size() - done);
     std::array<float, step> drawn;

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 

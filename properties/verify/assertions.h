@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

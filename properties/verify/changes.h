@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

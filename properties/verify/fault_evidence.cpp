@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "ir/cut.h"
-#include "properties/campaign/symptoms.h"
+#include "properties/engine/symptoms.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -61,7 +61,7 @@ bool is_saved_case(const KnownFault& fault, const FailedFunction& failed, const 
       function_digest(failed.before, failed.name))
     return false;
   if (!fault.outcome.empty()) return fault.outcome == outcome_of(failed, finding);
-  // The folder of a finding has the rewritten program too.
+  // The directory of a finding has the rewritten program too.
   const fs::path after = fs::path(fault.case_file).replace_filename("after.mlir");
   return fs::path(fault.case_file).filename() != "before.mlir" || !fs::exists(after) ||
          function_digest(read_text(after), failed.name) ==

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "properties/verify/compare.h"
 #include "properties/verify/optimizer.h"
 

@@ -14,7 +14,7 @@
 #include "properties/verify/merged_constants.h"
 #include "properties/verify/nodes.h"
 #include "reference/bounds/arithmetic.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

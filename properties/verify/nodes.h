@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

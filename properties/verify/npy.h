@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 

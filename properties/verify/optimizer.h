@@ -4,7 +4,7 @@
 #include <string>
 
 #include "folding/optimize.h"
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck {
 
@@ -20,8 +20,8 @@ struct OptimizerRun {
   RuleCounts fired;    ///< Of `builtin` only.
 };
 
-/// Our own folder, or a shell command that rewrites standard input to standard output. Any number
-/// of threads may run it at once.
+/// Our own directory, or a shell command that rewrites standard input to standard output. Any
+/// number of threads may run it at once.
 class Optimizer {
  public:
   /// `command` is "builtin", alone for all passes or followed by flags of `opt`, or a shell

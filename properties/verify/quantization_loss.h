@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "reference/vocabulary/graph.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck {
 

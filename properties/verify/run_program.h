@@ -8,7 +8,7 @@
 
 #include "ir/source.h"
 #include "properties/values/fill.h"
-#include "reference/vocabulary/executor.h"
+#include "reference/graph/executor.h"
 #include "reports/result.h"
 
 namespace tensorcheck {

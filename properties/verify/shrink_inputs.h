@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "ir/unread.h"
-#include "properties/campaign/ordered_run.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/verify/compare.h"
 #include "properties/verify/fault_evidence.h"
 #include "properties/verify/inputs.h"
@@ -247,9 +247,9 @@ class Verifier {
   std::optional<Optimizer> optimizer_;
 };
 
-std::string replay_command(const VerifyOptions& options, const std::filesystem::path& folder,
+std::string replay_command(const VerifyOptions& options, const std::filesystem::path& directory,
                            const Finding& finding) {
-  const auto file = [&](const char* name) { return shell_quote(as_operand(folder / name)); };
+  const auto file = [&](const char* name) { return shell_quote(as_operand(directory / name)); };
   std::string command = shell_quote(invoked_program()) + " verify " + file("before.mlir") + " ";
   command +=
       options.after.empty() ? "--optimizer " + shell_quote(options.optimizer) : file("after.mlir");
@@ -268,16 +268,16 @@ std::string replay_command(const VerifyOptions& options, const std::filesystem::
 Finding saved_finding(const VerifyOptions& options, const Case& failed) {
   constexpr std::ptrdiff_t most_lines_shown = 20;
   Finding finding = failed.outcome.finding;
-  const std::filesystem::path folder =
-      options.campaign.destination.folder /
+  const std::filesystem::path directory =
+      options.campaign.destination.directory /
       (file_stem(finding.function) + "-" + short_hash(failed.place + failed.before + failed.after));
-  write_file(folder / "before.mlir", failed.before);
-  if (!failed.after.empty()) write_file(folder / "after.mlir", failed.after);
+  write_file(directory / "before.mlir", failed.before);
+  if (!failed.after.empty()) write_file(directory / "after.mlir", failed.after);
   for (std::size_t i = 0; i < failed.outcome.inputs.size(); ++i) {
-    write_file(folder / fmt::format("arg{}.npy", i), encode_npy(failed.outcome.inputs[i]));
+    write_file(directory / fmt::format("arg{}.npy", i), encode_npy(failed.outcome.inputs[i]));
   }
-  finding.case_file = (folder / "before.mlir").string();
-  finding.replay = replay_command(options, folder, finding);
+  finding.case_file = (directory / "before.mlir").string();
+  finding.replay = replay_command(options, directory, finding);
   const bool brief = std::ranges::count(failed.function_text, '\n') <= most_lines_shown;
   finding.description =
       failed.place + "\n" + (brief ? failed.function_text + "\n" : "") + finding.description;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 #include "properties/verify/compare.h"
 
 namespace tensorcheck {
@@ -36,7 +36,7 @@ struct VerifyOptions {
 };
 
 /// Each function is one case. A finding's programs and inputs are saved in the destination's
-/// folder. Throws InputError when a file cannot be read or the optimizer cannot be run.
+/// directory. Throws InputError when a file cannot be read or the optimizer cannot be run.
 Result verify(const VerifyOptions& options);
 
 }  // namespace tensorcheck

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference/bounds/bound.h"
-#include "reference/vocabulary/numerics.h"
+#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 

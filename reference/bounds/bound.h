@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/vocabulary/tensor.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 

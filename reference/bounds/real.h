@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference/bounds/arithmetic.h"
-#include "reference/vocabulary/elementwise.h"
+#include "reference/operators/elementwise.h"
 
 namespace tensorcheck {
 

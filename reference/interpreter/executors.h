@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "reference/vocabulary/executor.h"
-#include "reference/vocabulary/numerics.h"
+#include "reference/graph/executor.h"
+#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 

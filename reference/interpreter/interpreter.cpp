@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "reference/kernels/graph_kernels.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "reference/bounds/bound.h"
-#include "reference/vocabulary/executor.h"
-#include "reference/vocabulary/graph.h"
-#include "reference/vocabulary/numerics.h"
+#include "reference/graph/executor.h"
+#include "reference/graph/graph.h"
+#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 

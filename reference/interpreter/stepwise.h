@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "reference/vocabulary/operator.h"
+#include "reference/operators/operator.h"
 
 namespace tensorcheck {
 

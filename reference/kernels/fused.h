@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "reference/bounds/bound.h"
-#include "reference/vocabulary/numerics.h"
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
+#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 

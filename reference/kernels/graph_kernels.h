@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "reference/kernels/kernels.h"
-#include "reference/vocabulary/operator.h"
+#include "reference/operators/operator.h"
 
 namespace tensorcheck {
 

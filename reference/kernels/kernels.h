@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "reference/bounds/arithmetic.h"
-#include "reference/vocabulary/kernel_operator.h"
+#include "reference/operators/kernel_operator.h"
 
 namespace tensorcheck {
 

@@ -29,7 +29,7 @@ class Campaigns : public InScratch {
   }
 
   Result result_in(const std::string& out) const {
-    return result_from_json(read_text(folder / out / "result.json"), out);
+    return result_from_json(read_text(directory / out / "result.json"), out);
   }
 
   /// All of a result that does not depend on the clock.

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A Slurm of one node on loopback, with all its files in a temporary folder. Source this, and call
+# A Slurm of one node on loopback, with all its files in a temporary directory. Source this, and call
 # start_cluster; it is stopped when the script exits.
 
 fail() {

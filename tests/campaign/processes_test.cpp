@@ -22,7 +22,7 @@ class Processes : public Campaigns {
   /// `command` hangs in two processes, which it names in "pids", and is then killed.
   void expect_no_orphans(const std::string& command) const {
     EXPECT_EQ(run(command).status, 128 + SIGKILL);
-    std::ifstream pids(folder / "pids");
+    std::ifstream pids(directory / "pids");
     Int named = 0;
     for (pid_t process = 0; pids >> process; ++named) {
       for (int patience = 6000; patience > 0 && is_running(process); --patience)
@@ -45,7 +45,7 @@ TEST_F(Processes, AnOptimizerAndItsChildEndWithTheCampaign) {
   expect_no_orphans(programs);
 }
 
-TEST_F(Processes, ASecondRunKeepsOutOfTheFolderOfTheFirst) {
+TEST_F(Processes, ASecondRunKeepsOutOfTheDirectoryOfTheFirst) {
   const std::string second = "tensorcheck fuzz --backend eigen --cases 3 --out out";
   const Ran ran = run(disruption("wait", "1") + kernels + "--out out & " +
                       "while [ ! -e waiting ] && kill -0 $!; do sleep 0.01; done; " + second +
@@ -56,9 +56,9 @@ TEST_F(Processes, ASecondRunKeepsOutOfTheFolderOfTheFirst) {
   EXPECT_EQ(result_in("out/run-2").counts.total(), 3);
 }
 
-TEST_F(Processes, ABriefCleanCheckLeavesNoFolder) {
+TEST_F(Processes, ABriefCleanCheckLeavesNoDirectory) {
   EXPECT_EQ(run("echo --eltwise 3 4 | tensorcheck check - --backend eigen").status, 0);
-  EXPECT_FALSE(exists(folder / "tensorcheck-out"));
+  EXPECT_FALSE(exists(directory / "tensorcheck-out"));
 }
 
 }  // namespace

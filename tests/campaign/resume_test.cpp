@@ -1,6 +1,6 @@
-#include "properties/campaign/batched_run.h"
-#include "properties/campaign/checkpoint.h"
-#include "properties/campaign/journal.h"
+#include "properties/engine/batched_run.h"
+#include "properties/engine/checkpoint.h"
+#include "properties/engine/journal.h"
 #include "tests/campaign/campaigns.h"
 
 namespace tensorcheck {
@@ -18,7 +18,7 @@ class Resuming : public Campaigns {
     const Ran ran = run(command + "--out out");
     EXPECT_EQ(ran.status, 1) << ran.output;
     std::string outcome = outcome_in("out");
-    calls = std::ssize(read_bytes(folder / "calls"));
+    calls = std::ssize(read_bytes(directory / "calls"));
     run("rm -r out calls");
     return outcome;
   }
@@ -41,7 +41,7 @@ class Resuming : public Campaigns {
     }
     EXPECT_EQ(outcome_in("out"), expected);
     for (const Finding& finding : result_in("out").findings)
-      EXPECT_TRUE(exists(folder / finding.case_file)) << finding.case_file;
+      EXPECT_TRUE(exists(directory / finding.case_file)) << finding.case_file;
     run("rm -r out calls");
   }
 
@@ -82,14 +82,14 @@ TEST_F(Resuming, AFinishedRunOnlyReports) {
   run(kernels + "--out out; rm calls out/result.json");
   EXPECT_EQ(run(kernels + "--out out --resume --jobs 2").status, 1);
   EXPECT_EQ(result_in("out").counts.total(), 120);
-  EXPECT_FALSE(exists(folder / "calls"));
+  EXPECT_FALSE(exists(directory / "calls"));
 }
 
 TEST_F(Resuming, TheTimeAlreadySpentCounts) {
   run(kernels + "--out out --cases 30");
-  Checkpoint checkpoint = read_checkpoint(folder / "out/fuzz.checkpoint");
+  Checkpoint checkpoint = read_checkpoint(directory / "out/fuzz.checkpoint");
   checkpoint.result.seconds = 3600;
-  write_checkpoint(folder / "out/fuzz.checkpoint", checkpoint);
+  write_checkpoint(directory / "out/fuzz.checkpoint", checkpoint);
   run(kernels + "--out out --resume --time 1h");
   EXPECT_EQ(result_in("out").counts.total(), 30);
   run(kernels + "--out out --resume --time 2h");
@@ -101,7 +101,7 @@ TEST_F(Resuming, CasesThatTheTimeDidNotAllowComeFirst) {
   const Schedule schedule{.cases = 12, .shard = {1, 2}};
   std::vector<Int> committed;
   for (const Int left_out : {5, -1}) {
-    Journal journal("fuzz", {.folder = folder, .shard = schedule.shard}, true);
+    Journal journal("fuzz", {.directory = directory, .shard = schedule.shard}, true);
     Result result{.command = "fuzz"};
     const auto work = [&](const std::vector<Int>& numbers, Int) {
       Commits commits;
@@ -118,7 +118,7 @@ TEST_F(Resuming, CasesThatTheTimeDidNotAllowComeFirst) {
 
 TEST_F(Resuming, AnotherRunIsRefusedWithTheCause) {
   run(kernels + "--out out; " + given + "--out out; cp -r out moved");
-  const std::string before = read_bytes(folder / "out/fuzz.checkpoint");
+  const std::string before = read_bytes(directory / "out/fuzz.checkpoint");
   run(R"(sed -i 's/"cpu": .*/"cpu": "Z80",/' moved/fuzz.checkpoint)");
   write("faults.json", R"({"format": 1, "faults": []})");
   const std::string resume = kernels + "--out out --resume ";
@@ -141,7 +141,7 @@ TEST_F(Resuming, AnotherRunIsRefusedWithTheCause) {
     EXPECT_EQ(ran.status, 2) << command;
     EXPECT_THAT(ran.output, HasSubstr(cause));
   }
-  EXPECT_EQ(read_bytes(folder / "out/fuzz.checkpoint"), before);
+  EXPECT_EQ(read_bytes(directory / "out/fuzz.checkpoint"), before);
 }
 
 TEST_F(Resuming, ADamagedCheckpointIsNamed) {
@@ -178,7 +178,7 @@ TEST_F(Resuming, ACheckpointOfTheFirstFormatStillOpens) {
 TEST_F(Resuming, ACheckpointNeverPassesForAResult) {
   const std::string clean = "tensorcheck fuzz --backend eigen --cases 4 --out out";
   run(clean + "; " + disruption("KILL", "1") + kernels + "--out out");
-  EXPECT_FALSE(exists(folder / "out/result.json"));
+  EXPECT_FALSE(exists(directory / "out/result.json"));
   for (const std::string source : {"out", "out/fuzz.checkpoint", "copy"}) {
     const Ran ran = run("tensorcheck report " + source + " --out copy");
     EXPECT_EQ(ran.status, 2);
@@ -189,10 +189,10 @@ TEST_F(Resuming, ACheckpointNeverPassesForAResult) {
 TEST_F(Resuming, AFindingIsStoredAtOnceAndSurvivesItsReplay) {
   unbroken(given);
   run(disruption("KILL", std::to_string(calls)) + given + "--out out");
-  const Result stored = partial_result(folder / "out/check.checkpoint");
+  const Result stored = partial_result(directory / "out/check.checkpoint");
   ASSERT_EQ(stored.findings.size(), 3);
   EXPECT_EQ(run(stored.findings[0].replay + " --out out").status, 1);
-  EXPECT_EQ(partial_result(folder / "out/check.checkpoint").findings.size(), 3);
+  EXPECT_EQ(partial_result(directory / "out/check.checkpoint").findings.size(), 3);
 }
 
 TEST_F(Resuming, AFullDiskCostsNoFinding) {
@@ -201,7 +201,7 @@ TEST_F(Resuming, AFullDiskCostsNoFinding) {
   const Ran ran = run("(ulimit -f 5; " + kernels + "--out out; echo status $?) 2>&1 | cat");
   EXPECT_THAT(ran.output, AllOf(HasSubstr("out/fuzz.checkpoint: cannot write: File too large"),
                                 HasSubstr("replay"), HasSubstr("status 1")));
-  EXPECT_LT(read_checkpoint(folder / "out/fuzz.checkpoint").reached, 120);
+  EXPECT_LT(read_checkpoint(directory / "out/fuzz.checkpoint").reached, 120);
   EXPECT_THAT(run("ls -a out").output, Not(HasSubstr(".tmp")));
   run(kernels + "--out out --resume");
   EXPECT_EQ(outcome_in("out"), expected);
@@ -217,7 +217,7 @@ TEST_F(Resuming, AFindingWhoseFileCannotBeWrittenIsShownAndMadeAgain) {
                                 HasSubstr("findings: 2 new")));
   run("rm " + file + "; " + kernels + "--out out --resume");
   EXPECT_EQ(outcome_in("out"), expected);
-  EXPECT_TRUE(exists(folder / file));
+  EXPECT_TRUE(exists(directory / file));
 }
 
 TEST_F(Resuming, AFullDiskWithoutAFindingExits2) {

@@ -3,7 +3,7 @@ find_program(FILECHECK FileCheck HINTS /usr/lib/llvm-22/bin DOC "From llvm-22-to
 cmake_path(GET FILECHECK PARENT_PATH llvm_tools)
 configure_file(lit.cfg.py.in ${PROJECT_BINARY_DIR}/corpus/lit.site.cfg.py @ONLY)
 
-# Each .mlir file is a test, but for those in a folder named Inputs, which other files read.
+# Each .mlir file is a test, but for those in a directory named Inputs, which other files read.
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/corpus/*.mlir)
 list(FILTER programs EXCLUDE REGEX "/Inputs/")

@@ -1,6 +1,6 @@
 add_executable(version-worker version_worker.cpp
-               ${PROJECT_SOURCE_DIR}/properties/workers/reference_backend.cpp)
-target_link_libraries(version-worker PRIVATE tensorcheck_serve tensorcheck_reference tensorcheck_campaign)
+               ${PROJECT_SOURCE_DIR}/optimized/worker/reference_backend.cpp)
+target_link_libraries(version-worker PRIVATE tensorcheck_serve tensorcheck_reference tensorcheck_engine)
 
 set(sources statistics_test.cpp kernels_test.cpp)
 if(TENSORCHECK_MLIR)

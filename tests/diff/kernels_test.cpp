@@ -18,8 +18,8 @@ class KernelDiff : public InScratch {
   using Implementations = std::vector<std::string>;
 
   Launch version(Implementations arguments) const {
-    arguments.insert(arguments.begin(), folder / "processes");
-    return {"made-up", program_folder() / "version-worker", arguments};
+    arguments.insert(arguments.begin(), directory / "processes");
+    return {"made-up", program_directory() / "version-worker", arguments};
   }
 
   /// On drawn matmuls, or on these benchdnn lines.
@@ -43,7 +43,7 @@ class KernelDiff : public InScratch {
   }
 
   Counts replay(const Finding& finding, Party party) const {
-    return check_kernels({finding.case_file}, launches[party], {.destination = {folder}}, {})
+    return check_kernels({finding.case_file}, launches[party], {.destination = {directory}}, {})
         .counts;
   }
 
@@ -54,7 +54,7 @@ class KernelDiff : public InScratch {
                           .dtypes = {DType::f32},
                           .values = {ValueFamily::exact},
                           .shrink_time = Seconds(300),
-                          .destination = {folder}};
+                          .destination = {directory}};
   Pair<Launch> launches;
   const std::string wide = "--matmul 3x4:4x9\n";
   const std::string long_sums = "--matmul 2x4096:4096x8\n";

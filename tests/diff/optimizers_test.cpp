@@ -20,7 +20,7 @@ class OptimizerDiff : public InScratch {
         run("tensorcheck diff --jobs 1 --json diff.json --base-optimizer " + shell_quote(base) +
             " --head-optimizer " + shell_quote(head) + " " + arguments);
     EXPECT_EQ(ran.status, status) << ran.output;
-    result = nlohmann::json::parse(read_text(folder / "diff.json"));
+    result = nlohmann::json::parse(read_text(directory / "diff.json"));
     std::vector<std::string> changes;
     for (const nlohmann::json& finding : result["findings"]) changes.push_back(finding["change"]);
     return changes;

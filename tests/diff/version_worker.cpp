@@ -7,9 +7,9 @@
 #include <csignal>
 #include <fstream>
 
+#include "optimized/worker/reference_backend.h"
+#include "optimized/worker/serve.h"
 #include "properties/values/fill.h"
-#include "properties/workers/reference_backend.h"
-#include "properties/workers/serve.h"
 #include "support/text.h"
 
 namespace tensorcheck {

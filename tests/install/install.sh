@@ -42,14 +42,14 @@ main_job() {
   fi
 }
 
-# build_example NAME FOLDER CMAKE_OPTION...
+# build_example NAME DIRECTORY CMAKE_OPTION...
 build_example() {
-  local name=$1 folder=$2
+  local name=$1 directory=$2
   shift 2
   [[ $name == gtest ]] || grep -qw avx2 /proc/cpuinfo || return 0
-  expect 0 'Build files have been written' cmake -S "$examples/$name" -B "$folder" "$@"
-  expect 0 '' cmake --build "$folder" --parallel "$(nproc)"
-  expect 0 '100% tests passed' ctest --test-dir "$folder" --no-tests=error --output-on-failure
+  expect 0 'Build files have been written' cmake -S "$examples/$name" -B "$directory" "$@"
+  expect 0 '' cmake --build "$directory" --parallel "$(nproc)"
+  expect 0 '100% tests passed' ctest --test-dir "$directory" --no-tests=error --output-on-failure
 }
 
 installed() {
@@ -109,7 +109,7 @@ fetched() {
   ! grep -E -- '-O2|-Wall|-ffp-contract|NDEBUG' parent-command || fail "the parent was given our flags"
   ! grep -rlF -- -fuse-ld parent fetched/tensorcheck-build || fail "a linker was chosen for the parent"
 
-  # From a folder directly inside the clone, the sources have the same relative paths as in our own
+  # From a directory directly inside the clone, the sources have the same relative paths as in our own
   # build, so ccache has them all.
   local clone=$scratch/fetched/tensorcheck-src
   build_example gtest "$clone/build-gtest" "${options[@]}"

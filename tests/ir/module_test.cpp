@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "reference/vocabulary/error.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/error.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {

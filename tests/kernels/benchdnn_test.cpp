@@ -190,7 +190,7 @@ TEST(Benchdnn, StatesWhatTheBackendsThenRun) {
 
 using BenchdnnBatch = InScratch;
 
-TEST_F(BenchdnnBatch, TakesItsDriverFromItsFolderAndOptionsFromThePrefix) {
+TEST_F(BenchdnnBatch, TakesItsDriverFromItsDirectoryAndOptionsFromThePrefix) {
   const std::string shapes = write("conv/shapes", "mb50ic1oc1iw1kw1\n");
   const std::string commands =
       write("commands",
@@ -211,7 +211,7 @@ TEST_F(BenchdnnBatch, ThatExplodesIsRefusedWithTheLimitAndItsOption) {
   for (const std::string& last :
        {std::string(), std::string("2x3"), fmt::format("--dt={0} --tag={0} --alg={0} 2", list)}) {
     write("40", last);
-    const auto entries = benchdnn::read("--eltwise 1 --batch=0", folder / "main", std::nullopt,
+    const auto entries = benchdnn::read("--eltwise 1 --batch=0", directory / "main", std::nullopt,
                                         {.max_problems = 1000});
     ASSERT_EQ(entries.size(), 1);
     EXPECT_THAT(entries[0].error, testing::ContainsRegex("limit of [0-9]+ .*--max-problems"));

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "reference/vocabulary/shape.h"
+#include "reference/tensor/shape.h"
 #include "support/json.h"
 #include "tests/kernels/scratch.h"
 
@@ -17,7 +17,7 @@ TEST_F(Commands, ACleanCampaignExits0AndWritesItsResult) {
       run("tensorcheck fuzz --backend eigen --seed 7 --cases 40 --op pool --op binary --dtype f32 "
           "--json result.json");
   ASSERT_EQ(ran.status, 0) << ran.output;
-  const Json result = Json::parse(read_text(folder / "result.json"));
+  const Json result = Json::parse(read_text(directory / "result.json"));
   EXPECT_EQ(result["format"], 1);
   EXPECT_EQ(result["seed"], 7);
   EXPECT_TRUE(result["seconds"].is_number());

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "reports/render.h"
 #include "tests/kernels/scratch.h"
 
@@ -28,7 +28,7 @@ class Evidence : public InScratch {
   }
 
   Result last_result() const {
-    return result_from_json(read_text(folder / "tensorcheck-out/result.json"), "");
+    return result_from_json(read_text(directory / "tensorcheck-out/result.json"), "");
   }
 
   void accept(const std::string& faults) const {
@@ -41,7 +41,7 @@ class Evidence : public InScratch {
   void type_entry(const std::string& faults, const std::string& features) const {
     ASSERT_EQ(fuzz(faults).status, 1);
     const Finding finding = last_result().findings.at(0);
-    write("case.json", read_text(folder / finding.case_file));
+    write("case.json", read_text(directory / finding.case_file));
     write("known-faults.json", fmt::format(R"({{"format": 1, "faults": [{{"id": "typed",
         "subject": "coinciding", "versions": "*", "verdict": "{}", "ops": ["matmul"],
         "features": [{}], "case": "case.json", "reason": "planted"}}]}})",
@@ -82,7 +82,7 @@ using Accept = Evidence;
 
 TEST_F(Accept, MakesThatRunGreenAndNoOther) {
   for (const std::string fault : {"tail", "tall", "padded", "always", "segv"}) {
-    std::filesystem::remove(folder / "known-faults.json");
+    std::filesystem::remove(directory / "known-faults.json");
     accept(fault);
     EXPECT_EQ(status_with_mine(fault), 0) << fault;
     const std::string other = fault == "tall" ? "tail" : "tall";
@@ -103,11 +103,11 @@ TEST_F(Accept, IsNamedByAFailingRunKeepsWhatTheFileHoldsAndAddsNothingTwice) {
               HasSubstr("tensorcheck accept tensorcheck-out/result.json\n"));
   EXPECT_THAT(run("tensorcheck accept tensorcheck-out --reason 'see the tracker'").output,
               HasSubstr("added matmul-wrong-"));
-  const std::string once = read_text(folder / "known-faults.json");
+  const std::string once = read_text(directory / "known-faults.json");
   EXPECT_THAT(run("mv tensorcheck-out moved && tensorcheck accept moved/result.json").output,
               HasSubstr("already there"));
-  EXPECT_EQ(read_text(folder / "known-faults.json"), once);
-  const std::vector<KnownFault> faults = read_known_faults(folder / "known-faults.json");
+  EXPECT_EQ(read_text(directory / "known-faults.json"), once);
+  const std::vector<KnownFault> faults = read_known_faults(directory / "known-faults.json");
   EXPECT_EQ(faults.at(0).id, "typed");
   EXPECT_EQ(faults.at(0).trigger, std::nullopt);
   EXPECT_EQ(faults.at(1).reason, "see the tracker");
@@ -124,7 +124,7 @@ TEST_F(Accept, LeavesAFileThatItCannotReadAndNamesWhatItCannotAccept) {
   fuzz("tail");
   write("known-faults.json", "{\"format\": 1, \"faults\": [");
   EXPECT_EQ(run("tensorcheck accept tensorcheck-out").status, 2);
-  EXPECT_EQ(read_text(folder / "known-faults.json"), "{\"format\": 1, \"faults\": [");
+  EXPECT_EQ(read_text(directory / "known-faults.json"), "{\"format\": 1, \"faults\": [");
 
   const std::string command = "tensorcheck accept tensorcheck-out --known-faults new.json ";
   EXPECT_THAT(run(command + "--id ../up").output, HasSubstr("--id: it names a file"));
@@ -132,7 +132,7 @@ TEST_F(Accept, LeavesAFileThatItCannotReadAndNamesWhatItCannotAccept) {
   const Ran ran = run("rm tensorcheck-out/matmul-*.json; " + command);
   EXPECT_EQ(ran.status, 2);
   EXPECT_THAT(ran.output, HasSubstr("is missing"));
-  EXPECT_FALSE(exists(folder / "new.json"));
+  EXPECT_FALSE(exists(directory / "new.json"));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "optimized/onednn/contract.h"
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "properties/kernels/generator.h"
 #include "tests/kernels/scratch.h"
 

@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "properties/campaign/accept.h"
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/accept.h"
+#include "properties/engine/known_faults.h"
 #include "properties/kernels/campaign.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/onednn/benchdnn.h"
@@ -109,7 +109,7 @@ TEST_P(OneDnn, StillHasItsKnownFaultsUpToAvx2) {
 TEST_P(OneDnn, AShippedFaultOnlyLabelsAGivenProblem) {
   if (!has("avx2")) GTEST_SKIP() << "the CPU lacks AVX2";
   const std::string given = shipped_known_faults() / "onednn/eltwise-s32-saturation.json";
-  CampaignOptions options{.known_faults = {shipped_known_faults()}, .destination = {folder}};
+  CampaignOptions options{.known_faults = {shipped_known_faults()}, .destination = {directory}};
   const Result labelled = check_kernels({given}, launch, options, {});
   if (labelled.counts.failed == 0) GTEST_SKIP() << "this version does not have the fault";
   if (!matches("2.6.3|3.13.4", labelled.version)) GTEST_SKIP() << "it is not on file";
@@ -117,8 +117,8 @@ TEST_P(OneDnn, AShippedFaultOnlyLabelsAGivenProblem) {
   EXPECT_EQ(labelled.exit_status(), ExitStatus::finding);
   EXPECT_EQ(result_from_json(render_json(labelled), "").exit_status(), ExitStatus::finding);
 
-  accept_findings(labelled, folder, {.file = folder / "mine.json"});
-  options.known_faults.insert(options.known_faults.begin(), folder / "mine.json");
+  accept_findings(labelled, directory, {.file = directory / "mine.json"});
+  options.known_faults.insert(options.known_faults.begin(), directory / "mine.json");
   EXPECT_EQ(check_kernels({given}, launch, options, {}).exit_status(), ExitStatus::clean);
 }
 
@@ -177,7 +177,7 @@ TEST_P(OneDnn, HasTheSampledFaultsOfItsVersion) {
       continue;
     const Result result =
         check_kernels({write("line", cells[3])}, launch,
-                      {.strict = true, .shrink_time = Seconds(0.01), .destination = {folder}},
+                      {.strict = true, .shrink_time = Seconds(0.01), .destination = {directory}},
                       {.threads = parse_integer(cells[2]), .isa = "avx2"});
     EXPECT_EQ(result.exit_status(),
               cells[0] == checker.info().version ? ExitStatus::finding : ExitStatus::clean)

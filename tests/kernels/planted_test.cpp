@@ -13,7 +13,7 @@ using testing::HasSubstr;
 class PlantedFault : public InScratch {
  protected:
   static Launch backend(const std::string& fault) {
-    return {"planted", program_folder() / "planted-worker", {fault}};
+    return {"planted", program_directory() / "planted-worker", {fault}};
   }
 
   Result fuzz(const std::string& fault, const std::string& op, Int cases) {
@@ -42,7 +42,7 @@ class PlantedFault : public InScratch {
   }
 
   // With this much time, shrinking ends by itself on any machine.
-  CampaignOptions options{.seed = 1, .shrink_time = Seconds(300), .destination = {folder}};
+  CampaignOptions options{.seed = 1, .shrink_time = Seconds(300), .destination = {directory}};
   KernelCase shrunk;
 };
 
@@ -139,7 +139,7 @@ TEST_F(PlantedFault, OnlyWithManyThreads) {
 
 TEST_F(PlantedFault, AFlakyOneGetsItsRate) {
   Launch launch = backend("every_other_process");
-  launch.environment["PLANTED_MARK"] = folder / "mark";
+  launch.environment["PLANTED_MARK"] = directory / "mark";
   options.ops = {"prelu"};
   options.schedule.cases = 1;
   const Finding finding = fuzz_kernels(launch, options, {}).findings.at(0);
@@ -172,7 +172,8 @@ class KnownPlantedFault : public PlantedFault {
                const std::string& flags = "") {
     options.known_faults.clear();
     std::filesystem::copy_file(fuzz("tail", "conv", 200).findings.at(0).case_file,
-                               folder / "tail.json", std::filesystem::copy_options::skip_existing);
+                               directory / "tail.json",
+                               std::filesystem::copy_options::skip_existing);
     options.known_faults = {
         write("faults.json",
               R"({"format": 1, "faults": [{"id": "tail", "subject": "planted", "versions": ")" +

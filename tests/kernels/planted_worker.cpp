@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "optimized/eigen/backend.h"
-#include "properties/workers/serve.h"
+#include "optimized/worker/serve.h"
 
 namespace tensorcheck {
 namespace {

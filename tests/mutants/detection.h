@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck::mutants {
 

@@ -21,7 +21,7 @@ TEST_F(MutantFolds, AllAreFoundAndMostEarly) {
 
 TEST_F(MutantFolds, TheCountIsThatOfTheCampaign) {
   const Fold fold = all_folds().at(0);
-  CampaignOptions options{.seed = 1, .destination = {folder}};
+  CampaignOptions options{.seed = 1, .destination = {directory}};
   const auto failures = [&](Int cases) {
     options.schedule.cases = cases;
     return programs::fuzz_optimizer(folder_command(fold.name), {}, options).counts.failed;
@@ -32,7 +32,7 @@ TEST_F(MutantFolds, TheCountIsThatOfTheCampaign) {
 }
 
 TEST_F(MutantFolds, TheirSoundFormsRaiseNoAlarm) {
-  const CampaignOptions options{.seed = 1, .schedule = {.cases = 500}, .destination = {folder}};
+  const CampaignOptions options{.seed = 1, .schedule = {.cases = 500}, .destination = {directory}};
   const Result result = programs::fuzz_optimizer(folder_command("sound"), {}, options);
   EXPECT_EQ(result.counts.failed + result.counts.unsupported, 0) << render_terminal(result);
   EXPECT_GT(result.coverage.at("tosa.mul").changed, 0);

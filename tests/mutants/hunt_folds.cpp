@@ -7,7 +7,7 @@
 namespace tensorcheck::mutants {
 
 std::string folder_command(std::string_view fold) {
-  return shell_quote((program_folder() / "mutant-folder").string()) + " " + std::string(fold);
+  return shell_quote((program_directory() / "mutant-folder").string()) + " " + std::string(fold);
 }
 
 std::optional<Detection> hunt(const Fold& fold, Filter filter, std::uint64_t seed) {

@@ -7,7 +7,7 @@
 namespace tensorcheck::mutants {
 
 Launch launch_of(const Variant& variant) {
-  return {variant.label(), program_folder() / "mutant-worker", {variant.label()}};
+  return {variant.label(), program_directory() / "mutant-worker", {variant.label()}};
 }
 
 std::optional<Detection> hunt(const Variant& faulty, Filter filter, std::uint64_t seed) {

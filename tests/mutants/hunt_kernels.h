@@ -1,6 +1,6 @@
 #pragma once
 
-#include "properties/workers/launch.h"
+#include "optimized/worker/launch.h"
 #include "tests/mutants/detection.h"
 #include "tests/mutants/kernels/variant.h"
 

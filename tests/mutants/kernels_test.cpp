@@ -30,7 +30,7 @@ TEST_F(MutantKernels, OneDirectionOfOneFunctionIsReachedUnfiltered) {
 
 TEST_F(MutantKernels, TheCountIsThatOfTheCampaign) {
   const Variant variant{.fault = FaultName("conv-group-offset").row};
-  CampaignOptions options{.seed = 1, .ops = {"conv"}, .destination = {folder}};
+  CampaignOptions options{.seed = 1, .ops = {"conv"}, .destination = {directory}};
   options.schedule.cases = hunt(variant, Filter::own_operators, options.seed).value().cases;
   EXPECT_EQ(fuzz_kernels(launch_of(variant), options, {}).counts.failed, 1);
   --*options.schedule.cases;
@@ -38,7 +38,7 @@ TEST_F(MutantKernels, TheCountIsThatOfTheCampaign) {
 }
 
 TEST_F(MutantKernels, CorrectOnesRaiseNoAlarm) {
-  CampaignOptions options{.schedule = {.cases = 700}, .destination = {folder}};
+  CampaignOptions options{.schedule = {.cases = 700}, .destination = {directory}};
   for (const Variant& variant : correct_variants()) {
     ++options.seed;
     const Result result = fuzz_kernels(launch_of(variant), options, {});

@@ -3,4 +3,4 @@ tensorcheck_test(oracle_test SOURCES expectation_test.cpp fill_test.cpp full_siz
 add_dependencies(oracle_test planted-worker tensorcheck_worker_programs)
 
 add_test(NAME oracle/each-instruction-set-keeps-its-own-code
-         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/own_symbols.sh ${CMAKE_NM} $<TARGET_FILE:tensorcheck_oracle>)
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/own_symbols.sh ${CMAKE_NM} $<TARGET_FILE:tensorcheck_fast>)

@@ -1,16 +1,16 @@
 // The short cuts against the naive kernels.
 
-#include "properties/oracle/expectation.h"
+#include "reference/fast/expectation.h"
 
 #include <gtest/gtest.h>
 
-#include "properties/campaign/spare_cores.h"
 #include "properties/kernels/generator.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
-#include "properties/oracle/projection.h"
-#include "properties/oracle/tally.h"
+#include "reference/fast/projection.h"
+#include "reference/fast/tally.h"
 #include "reference/kernels/fused.h"
+#include "support/spare_cores.h"
 #include "tests/oracle/same_bounds.h"
 
 namespace tensorcheck::oracle {

@@ -23,7 +23,7 @@ KernelCase layer(ValueFamily family, std::vector<PostOp> post_ops = {}) {
 }
 
 Outcome check_on(const std::string& fault, const KernelCase& test) {
-  return Checker({"planted", program_folder() / "planted-worker", {fault}}, Seconds(60))
+  return Checker({"planted", program_directory() / "planted-worker", {fault}}, Seconds(60))
       .check(test);
 }
 

@@ -6,9 +6,9 @@
 
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
-#include "properties/oracle/conv_part.h"
-#include "properties/oracle/expectation.h"
-#include "properties/oracle/projection.h"
+#include "reference/fast/conv_part.h"
+#include "reference/fast/expectation.h"
+#include "reference/fast/projection.h"
 #include "tests/oracle/same_bounds.h"
 
 namespace tensorcheck::oracle {

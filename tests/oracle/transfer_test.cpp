@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
+#include "optimized/worker/guarded_memory.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
-#include "properties/workers/guarded_memory.h"
 
 namespace tensorcheck {
 namespace {

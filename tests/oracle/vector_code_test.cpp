@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "properties/kernels/oracle.h"
-#include "properties/oracle/float_view.h"
-#include "properties/oracle/gemm.h"
-#include "properties/oracle/survey.h"
 #include "properties/values/fill.h"
+#include "reference/fast/float_view.h"
+#include "reference/fast/gemm.h"
+#include "reference/fast/survey.h"
 
 namespace tensorcheck::oracle {
 namespace {

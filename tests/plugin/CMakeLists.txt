@@ -11,7 +11,7 @@ target_link_libraries(careless_plugin PRIVATE tensorcheck::plugin ${CMAKE_DL_LIB
 target_compile_definitions(unresolved PRIVATE UNRESOLVED)
 
 tensorcheck_test(plugin_test SOURCES plugin_test.cpp calls_test.cpp scope_test.cpp LIBRARIES tensorcheck_kernels GTest::gmock)
-target_compile_definitions(plugin_test PRIVATE PLUGIN_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+target_compile_definitions(plugin_test PRIVATE PLUGIN_DIRECTORY="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                            $<$<BOOL:${TENSORCHECK_MLIR}>:TENSORCHECK_HAS_MLIR>)
 add_dependencies(plugin_test tensorcheck naive_plugin unruly_plugin careless_plugin no_plugin unresolved)
 

@@ -17,8 +17,8 @@ class Calls : public InScratch {
     environment_ = "export OMP_NUM_THREADS=1 ASSUMING=" + shell_quote(assumption) +
                    " CONTRACT=" + shell_quote(contract) + "; " + limits;
     const Ran ran = run(environment_ + "tensorcheck " + command + " --jobs 1 --json result" +
-                        " --backend " + shell_quote(PLUGIN_FOLDER "/libcareless_plugin.so"));
-    result = Json::parse(read_text(folder / "result"));
+                        " --backend " + shell_quote(PLUGIN_DIRECTORY "/libcareless_plugin.so"));
+    result = Json::parse(read_text(directory / "result"));
     return ran.status;
   }
 
@@ -36,7 +36,7 @@ class Calls : public InScratch {
     EXPECT_EQ(finding["implementation"], "careless");
     EXPECT_EQ(finding["flaky"], false);
     EXPECT_EQ(run(environment_ + finding["replay"].get<std::string>()).status, 1);
-    return Json::parse(read_text(folder / finding["case"].get<std::string>()));
+    return Json::parse(read_text(directory / finding["case"].get<std::string>()));
   }
 
   std::string detail() const { return result["findings"][0]["detail"]; }
@@ -131,7 +131,7 @@ TEST_F(Calls, AFaultThatNeedsEarlierCasesIsARegression) {
   write("lines", "--reorder --stag=a --dtag=a 2 9\n");
   EXPECT_EQ(run("ASSUMING='one size' tensorcheck diff lines --jobs 1 --speed-time 0 --base eigen "
                 "--head " +
-                shell_quote(PLUGIN_FOLDER "/libcareless_plugin.so"))
+                shell_quote(PLUGIN_DIRECTORY "/libcareless_plugin.so"))
                 .status,
             1);
 }
@@ -140,7 +140,7 @@ TEST_F(Calls, AnAcceptedFaultKeepsTheCallsThatItNeedsAsItsTrigger) {
   const std::string again = "fuzz --seed 2 --cases 60 --known-faults known-faults.json";
   fuzz("one size");
   ASSERT_EQ(run("tensorcheck accept result").status, 0);
-  EXPECT_THAT(read_text(folder / "known-faults.json"), HasSubstr("after_other_cases"));
+  EXPECT_THAT(read_text(directory / "known-faults.json"), HasSubstr("after_other_cases"));
   EXPECT_EQ(tensorcheck("one size", "fuzz --seed 1 --cases 60 --known-faults known-faults.json"),
             0);
   EXPECT_EQ(tensorcheck("one element", again), 1);

@@ -15,14 +15,14 @@ using testing::Not;
 class Plugin : public InScratch {
  protected:
   static std::string library(const std::string& name) {
-    return PLUGIN_FOLDER "/lib" + name + ".so";
+    return PLUGIN_DIRECTORY "/lib" + name + ".so";
   }
 
   /// Keeps standard output apart, where it must be JSON and nothing else.
   Ran fuzz(const std::string& environment, const std::string& name, const std::string& options) {
     const Ran ran = run(environment + " tensorcheck fuzz --jobs 1 --json - --backend " +
                         shell_quote(library(name)) + " " + options + " >stdout");
-    if (ran.status != 2) result = Json::parse(read_bytes(folder / "stdout"));
+    if (ran.status != 2) result = Json::parse(read_bytes(directory / "stdout"));
     return ran;
   }
   Ran unruly(const std::string& variable, const std::string& how, const std::string& options = "") {
@@ -33,12 +33,12 @@ class Plugin : public InScratch {
     const Ran ran =
         run(environment + " tensorcheck diff --cases 60 --jobs 1 --speed-time 0 --base " +
             shell_quote(base) + " --head " + shell_quote(head) + " --json stdout " + options);
-    result = Json::parse(read_bytes(folder / "stdout"));
+    result = Json::parse(read_bytes(directory / "stdout"));
     return ran;
   }
   Json shrunk_shape(int operand) const {
     const Json saved =
-        Json::parse(read_text(folder / result["findings"][0]["case"].get<std::string>()));
+        Json::parse(read_text(directory / result["findings"][0]["case"].get<std::string>()));
     return saved["problem"]["operands"][operand]["shape"];
   }
 
@@ -85,7 +85,7 @@ TEST_F(Plugin, GivenCasesOutsideTheDeclarationAreDeclinedWithTheReason) {
   write("lines",
         "--matmul 3x4:4x5\n--conv --stag=any --wtag=any --dtag=any mb1ic3ih5oc2kh3\n"
         "--matmul --dt=bf16 3x4:4x5\n--matmul --dt=f32 --attr-post-ops=relu 3x4:4x5\n");
-  std::filesystem::copy(library("naive_plugin"), folder / "libmine.so");
+  std::filesystem::copy(library("naive_plugin"), directory / "libmine.so");
   const Ran ran = run("tensorcheck check lines --backend libmine.so");
   EXPECT_EQ(ran.status, 0);
   EXPECT_THAT(ran.output, HasSubstr("2 passed, 0 failed, 2 unsupported"));
@@ -175,7 +175,7 @@ TEST_F(Plugin, OneDnnsLogStaysVisibleAndOutOfTheJson) {
   const Ran ran = run(command + " --json - >stdout");
   if (ran.output.find("oneDNN was not found") != std::string::npos) GTEST_SKIP() << ran.output;
   EXPECT_THAT(ran.output, HasSubstr("_verbose,"));
-  EXPECT_TRUE(Json::accept(read_bytes(folder / "stdout")));
+  EXPECT_TRUE(Json::accept(read_bytes(directory / "stdout")));
   EXPECT_THAT(run(command + " 2>/dev/null").output, HasSubstr("_verbose,"));
 }
 
@@ -236,7 +236,7 @@ TEST_F(Plugin, AFileThatIsNoPluginExits2WithTheCause) {
       {"text.so", "not a shared library"},
       {"empty.so", "not a shared library"},
       {"cut.so", "cannot be loaded"},
-      {"./", "a folder is no plugin"},
+      {"./", "a directory is no plugin"},
       {library("no_plugin"), "does not export tensorcheck_plugin()"},
       {library("unresolved"), "undefined symbol: missing_function"},
       {"onednn:.", "no libdnnl.so.3 or libdnnl.so.2"},

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-#include "properties/campaign/known_faults.h"
+#include "properties/engine/known_faults.h"
 #include "properties/programs/command.h"
 #include "properties/verify/shell.h"
 #include "support/files.h"
@@ -28,15 +28,15 @@ class FuzzOptimizer : public testing::Test {
   void SetUp() override {
     std::string pattern = fs::temp_directory_path() / "tensorcheck-XXXXXX";
     ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    folder = pattern;
-    options = {.seed = 3, .schedule = {.cases = 100}, .destination = {folder / "out"}};
+    directory = pattern;
+    options = {.seed = 3, .schedule = {.cases = 100}, .destination = {directory / "out"}};
     options.shrink_time = Seconds(60);
   }
-  void TearDown() override { fs::remove_all(folder); }
+  void TearDown() override { fs::remove_all(directory); }
 
   /// An optimizer that changes nothing, but does `action` to a module that matches `pattern`.
   std::string script(const std::string& pattern, const std::string& action) const {
-    const fs::path file = folder / "optimizer.sh";
+    const fs::path file = directory / "optimizer.sh";
     write_file(file, "text=$(cat)\nif printf '%s\\n' \"$text\" | grep -Eq " + shell_quote(pattern) +
                          "; then " + action + "; fi\nprintf '%s\\n' \"$text\"\n");
     return "sh " + shell_quote(file.string());
@@ -62,7 +62,7 @@ class FuzzOptimizer : public testing::Test {
     return "";
   }
 
-  fs::path folder;
+  fs::path directory;
   CampaignOptions options;
 };
 
@@ -78,7 +78,7 @@ TEST_F(FuzzOptimizer, AWrongRewriteIsShrunkAndItsFileReplays) {
   const std::string start = "// RUN: tensorcheck verify %s";
   ASSERT_TRUE(run.starts_with(start)) << run;
   run.replace(0, start.size(), shell_quote(TENSORCHECK_PROGRAM) + " verify " + finding.case_file);
-  EXPECT_EQ(shell(run + " --out " + (folder / "replay").string()).status, 1);
+  EXPECT_EQ(shell(run + " --out " + (directory / "replay").string()).status, 1);
 }
 
 TEST_F(FuzzOptimizer, ShrinkingKeepsTheAttributeThatAFaultNeeds) {
@@ -131,7 +131,7 @@ TEST_F(FuzzOptimizer, ACrashThatNeedsTwoFunctionsIsReported) {
 }
 
 TEST_F(FuzzOptimizer, TheFirstPassThatBreaksAProgramIsNamed) {
-  const fs::path tool = folder / "my-opt";
+  const fs::path tool = directory / "my-opt";
   write_file(tool, "#!/bin/sh\ncase \"$*\" in *bad*) " + swaps_extrema + ";; *) cat;; esac\n");
   fs::permissions(tool, fs::perms::owner_all);
   options.ops = {"minimum"};
@@ -188,12 +188,12 @@ TEST_F(FuzzOptimizer, AKnownFaultExcusesOnlyWhatItCovers) {
   options.ops = {"minimum"};
   options.dtypes = {DType::f32};
   options.schedule.cases = 40;
-  write_file(folder / "known.json",
+  write_file(directory / "known.json",
              R"({"format": 1, "faults": [{"id": "swap", "subject": "sed", "versions": "*",
                  "verdict": "wrong", "ops": ["tosa.minimum"], "features": ["minimum:float"],
                  "reason": "planted", "case": ")" +
                  only_finding(swaps_extrema).case_file + R"("}]})");
-  options.known_faults = {folder / "known.json"};
+  options.known_faults = {directory / "known.json"};
   const Result excused = fuzz(swaps_extrema);
   EXPECT_EQ(excused.exit_status(), ExitStatus::clean);
   EXPECT_EQ(excused.findings.at(0).known_fault, "swap");
@@ -265,7 +265,7 @@ TEST_F(FuzzOptimizer, AnOperatorIsNotCountedForWhatHappensInOtherSites) {
 
 TEST_F(FuzzOptimizer, ACommandThatCannotBeFuzzedIsBadInput) {
   const auto npos = std::string::npos;
-  EXPECT_NE(refusal((folder / "missing").string()).find("cannot run"), npos);
+  EXPECT_NE(refusal((directory / "missing").string()).find("cannot run"), npos);
   EXPECT_NE(refusal("true").find("wrote no function"), npos);
   EXPECT_NE(refusal("builtin --unheard-of").find("unheard-of"), npos);
   EXPECT_NE(refusal(script("tosa", "echo no dialect >&2; exit 1")).find("no known syntax"), npos);

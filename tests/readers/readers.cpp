@@ -5,7 +5,7 @@
 #include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
-#include "reference/vocabulary/limits.h"
+#include "reference/tensor/limits.h"
 #include "reports/merge.h"
 #include "reports/render.h"
 #include "support/text.h"

@@ -4,7 +4,7 @@ tensorcheck_test(reference_test SOURCES vocabulary_test.cpp bounds_test.cpp kern
 find_library(MPFR_LIBRARY mpfr)
 if(MPFR_LIBRARY)
   tensorcheck_test(mpfr_test SOURCES mpfr_test.cpp conversions_test.cpp
-                   LIBRARIES tensorcheck_reference tensorcheck_campaign ${MPFR_LIBRARY})
+                   LIBRARIES tensorcheck_reference tensorcheck_engine ${MPFR_LIBRARY})
 else()
   message(WARNING "MPFR (libmpfr-dev) was not found, so the reference is not tested against it.")
 endif()

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "reference/vocabulary/dtype.h"
+#include "reference/tensor/dtype.h"
 
 namespace tensorcheck {
 

@@ -11,7 +11,7 @@ namespace tensorcheck {
 namespace {
 
 using Values = std::vector<double>;
-const Arithmetic f32(DType::f32, {});
+const Arithmetic in_f32(DType::f32, {});
 
 BoundTensor tensor(const Shape& shape, const Values& values) {
   return BoundTensor(Tensor({DType::f32, shape}, values));
@@ -20,7 +20,7 @@ BoundTensor tensor(const Shape& shape, const Values& values) {
 Values run(const KernelOperator& op, const std::vector<BoundTensor>& inputs) {
   Operands operands;
   for (const BoundTensor& input : inputs) operands.push_back(&input);
-  return evaluate(op, operands, f32)[0].values().values();
+  return evaluate(op, operands, in_f32)[0].values().values();
 }
 
 TEST(Reduce, AProductOfIntegersIsJudgedWhileItFitsTheAccumulator) {
@@ -103,7 +103,7 @@ TEST(Normalization, MayFuseAScaleThatOverflowsIntoAnInfiniteShift) {
   const BoundTensor mean = tensor({1}, {0});
   const BoundTensor variance = tensor({1}, {0.125});
   const Normalization norm{NormKind::batch, Statistics::given, true, true, 0};
-  const Bound y = evaluate(norm, {&x, &scale, &shift, &mean, &variance}, f32)[0][0];
+  const Bound y = evaluate(norm, {&x, &scale, &shift, &mean, &variance}, in_f32)[0][0];
   EXPECT_TRUE(y.nan && y.contains(-infinity));
   EXPECT_FALSE(y.contains(0));
 }
@@ -183,12 +183,12 @@ void expect_adjoint(const Op& op, const Shape& x_shape, const Shape& w_shape) {
   };
   const BoundTensor x = drawn(1, x_shape);
   const BoundTensor w = drawn(2, w_shape);
-  const BoundTensor y = evaluate(op, {&x, &w}, f32)[0];
+  const BoundTensor y = evaluate(op, {&x, &w}, in_f32)[0];
   const BoundTensor dy = drawn(3, y.shape());
   BoundTensor dx(x.type);
   BoundTensor dw(w.type);
-  backward_data(op, dy, w, f32, dx);
-  backward_weights(op, dy, x, f32, dw);
+  backward_data(op, dy, w, in_f32, dx);
+  backward_weights(op, dy, x, in_f32, dw);
   ASSERT_NE(inner(y, dy), 0);
   EXPECT_EQ(inner(x, dx), inner(y, dy));
   EXPECT_EQ(inner(w, dw), inner(y, dy));

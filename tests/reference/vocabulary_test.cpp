@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "properties/values/fill.h"
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 namespace {

@@ -25,10 +25,10 @@ TEST_F(Reports, AResultOfTheFirstReleaseSurvivesWhole) {
   const std::string old = read_text(TEST_DIR "/result-0.1.0.json");
   write("old.json", old);
   EXPECT_EQ(run("tensorcheck report old.json --json new.json").status, 2);
-  Json written = Json::parse(read_text(folder / "new.json"));
+  Json written = Json::parse(read_text(directory / "new.json"));
   written.erase("runs");
   EXPECT_EQ(written, Json::parse(old));
-  EXPECT_FALSE(exists(folder / "tensorcheck-out"));
+  EXPECT_FALSE(exists(directory / "tensorcheck-out"));
 }
 
 TEST_F(Reports, AComparisonIsReadAsItWasWritten) {
@@ -146,10 +146,10 @@ TEST_F(Reports, OneThatCannotBeWrittenDoesNotLoseTheOthers) {
   const Ran ran = run(fuzz + "--json file/r.json --html r.html --markdown - >r.md");
   EXPECT_EQ(ran.status, 2);
   EXPECT_THAT(ran.output, HasSubstr("file/r.json: cannot write"));
-  EXPECT_THAT(read_text(folder / "r.md"), testing::StartsWith("### "));
-  EXPECT_TRUE(exists(folder / "r.html"));
+  EXPECT_THAT(read_text(directory / "r.md"), testing::StartsWith("### "));
+  EXPECT_TRUE(exists(directory / "r.html"));
   for (const char* report : {"result.json", "report.html", "report.md", "junit.xml"})
-    EXPECT_TRUE(exists(folder / "tensorcheck-out" / report)) << report;
+    EXPECT_TRUE(exists(directory / "tensorcheck-out" / report)) << report;
   EXPECT_THAT(run(fuzz + "--json - --junit -").output, HasSubstr("cannot both write"));
 }
 

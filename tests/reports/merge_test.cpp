@@ -75,7 +75,7 @@ TEST_F(Shards, MergedTheyEqualTheWholeRun) {
   run(fuzz + "--out whole; for i in 0 1 2; do " + fuzz + "--shard $i/3 --out $i; done");
   run("tensorcheck report 2 0 1/result.json --out merged");
   const auto essence = [&](const char* name) {
-    Result result = result_from_json(read_text(folder / name / "result.json"), name);
+    Result result = result_from_json(read_text(directory / name / "result.json"), name);
     EXPECT_FALSE(result.findings.empty());
     result.seconds = 0;
     result.runs.clear();

@@ -15,17 +15,17 @@ namespace {
 
 class Rewrites : public testing::TestWithParam<std::string_view> {
  protected:
-  void TearDown() override { std::filesystem::remove_all(folder_); }
+  void TearDown() override { std::filesystem::remove_all(directory_); }
 
   Result fuzz(const std::string& command, Int cases, const std::string& backend = "reference",
               Int jobs = 1) const {
     CampaignOptions options{.seed = 1, .schedule = {.cases = cases, .jobs = jobs}};
-    options.destination.folder = folder_;
+    options.destination.directory = directory_;
     return fuzz_rewrites(command, std::string(GetParam()), backend, options);
   }
 
  private:
-  std::filesystem::path folder_ =
+  std::filesystem::path directory_ =
       std::filesystem::temp_directory_path() / ("tensorcheck-rewrites-" + std::to_string(getpid()));
 };
 

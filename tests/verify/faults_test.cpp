@@ -22,7 +22,7 @@ class OutsideSamples : public testing::Test {
     if (!fs::exists(shared / "faults/verdicts")) GTEST_SKIP() << shared << " is absent";
   }
 
-  static std::vector<fs::path> folders(const std::string& prefix) {
+  static std::vector<fs::path> directories(const std::string& prefix) {
     std::vector<fs::path> found;
     for (const char* group : {"faults/tosa", "faults/verdicts"}) {
       for (const auto& entry : fs::directory_iterator(shared / group)) {
@@ -34,13 +34,13 @@ class OutsideSamples : public testing::Test {
   }
 
   static void expect_on_every_seed(const std::string& prefix, Status status) {
-    for (const fs::path& folder : folders(prefix)) {
-      const Module before(read_source(folder / "before.mlir"));
-      const Module after(read_source(folder / "after.mlir"));
+    for (const fs::path& directory : directories(prefix)) {
+      const Module before(read_source(directory / "before.mlir"));
+      const Module after(read_source(directory / "after.mlir"));
       for (std::uint64_t seed = 0; seed < 20; ++seed) {
         const FunctionOutcome outcome = compare_modules(before, after, {.seed = seed}).at(0);
-        EXPECT_EQ(outcome.status, status) << folder << " seed " << seed << " " << outcome.reason;
-        EXPECT_EQ(outcome.finding.verdict, Verdict::wrong) << folder;
+        EXPECT_EQ(outcome.status, status) << directory << " seed " << seed << " " << outcome.reason;
+        EXPECT_EQ(outcome.finding.verdict, Verdict::wrong) << directory;
       }
     }
   }
@@ -53,15 +53,16 @@ TEST_F(OutsideSamples, SoundPairsPass) { expect_on_every_seed("sound-", Status::
 TEST_F(OutsideSamples, CrashesAreFindings) {
   if (run_shell("command -v mlir-opt-22", "", Seconds(60), 4096).status != 0) GTEST_SKIP();
   const Optimizer optimizer("mlir-opt-22 --canonicalize", Seconds(60));
-  for (const fs::path& folder : folders("crash-")) {
-    EXPECT_EQ(optimizer.run(read_source(folder / "before.mlir")).failure, Verdict::crash) << folder;
+  for (const fs::path& directory : directories("crash-")) {
+    EXPECT_EQ(optimizer.run(read_source(directory / "before.mlir")).failure, Verdict::crash)
+        << directory;
   }
 }
 
 TEST_F(OutsideSamples, TheFolderKeepsTheMeaningOfTheConstantFoldTests) {
   const Result result = verify({.before = shared / "conformance/tosa/constant-fold.mlir",
                                 .optimizer = "builtin",
-                                .campaign = {.destination = {.folder = testing::TempDir()}}});
+                                .campaign = {.destination = {.directory = testing::TempDir()}}});
   EXPECT_EQ(result.exit_status(), ExitStatus::clean);
   EXPECT_EQ(result.counts.passed, 93);
   EXPECT_EQ(result.counts.unsupported, 1);   // A permutation that is an argument.

@@ -10,8 +10,8 @@
 
 #include "ir/paddle/operators.h"
 #include "ir/tosa/lowering.h"
+#include "optimized/worker/executor.h"
 #include "properties/verify/inputs.h"
-#include "properties/workers/executor.h"
 #include "support/files.h"
 
 namespace tensorcheck {

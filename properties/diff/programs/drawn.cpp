@@ -269,7 +269,7 @@ class ProgramDiff {
     const auto example = [&] {
       const std::string text = program_text(test.head.program);
       const std::filesystem::path file =
-          options_.destination.folder / "examples" / ("program-" + short_hash(text) + ".mlir");
+          options_.destination.directory / "examples" / ("program-" + short_hash(text) + ".mlir");
       write_file(file, text);
       return Example{join(trials.head.ops, ", "), file};
     };

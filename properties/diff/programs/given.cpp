@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <map>
 
-#include "properties/campaign/ordered_run.h"
 #include "properties/diff/programs/optimizers.h"
 #include "properties/diff/programs/programs.h"
 #include "properties/diff/programs/worsening.h"
 #include "properties/diff/reruns.h"
+#include "properties/engine/ordered_run.h"
 #include "properties/verify/compare.h"
 #include "properties/verify/verify.h"
 #include "support/files.h"
@@ -145,7 +145,7 @@ Result diff_given_programs(const Pair<std::string>& commands, const std::vector<
     try {
       if (file == "-") {
         // It is read once for each run.
-        file = options.destination.folder / "stdin.mlir";
+        file = options.destination.directory / "stdin.mlir";
         write_file(file, read_bytes("-"));
       }
       if (!FileDiff(commands, file, options, result).run() && files.size() > 1 && !interrupted())

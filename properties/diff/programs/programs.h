@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/options.h"
 #include "properties/diff/sides.h"
+#include "properties/engine/options.h"
 
 namespace tensorcheck::diff {
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/kernels/free_sizes.h"
 
 namespace tensorcheck {

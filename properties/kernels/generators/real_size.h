@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 

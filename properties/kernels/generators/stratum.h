@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "properties/campaign/draw.h"
-#include "reference/vocabulary/problem.h"
+#include "properties/engine/draw.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 #include "properties/kernels/onednn/entry.h"
 
 namespace tensorcheck::benchdnn {
@@ -14,8 +14,9 @@ namespace tensorcheck::benchdnn {
 using onednn::Entry;
 
 /// Reads every problem, going on after a bad one. `driver` holds until the text names another;
-/// without it, the name of the file or of its folder may tell. A file that expands past the limit
-/// gives one error and nothing else. Each --match that selects nothing is named in `idle_filters`.
+/// without it, the name of the file or of its directory may tell. A file that expands past the
+/// limit gives one error and nothing else. Each --match that selects nothing is named in
+/// `idle_filters`.
 std::vector<Entry> read(const std::string& text, const std::string& file,
                         std::optional<Family> driver, const Reading& reading = {},
                         std::vector<std::string>* idle_filters = nullptr);

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -32,12 +32,12 @@ std::string_view slot_of(const Word& word) {
   return key == "skip-impl" ? "impl" : key == "global-skip-impl" ? "global-impl" : key;
 }
 
-/// benchdnn's own files lie in a folder for each driver, and have names such as test_conv_ci.
+/// benchdnn's own files lie in a directory for each driver, and have names such as test_conv_ci.
 std::string driver_of(const fs::path& file) {
   std::error_code ignored;
-  std::string folder =
+  std::string directory =
       fs::weakly_canonical(fs::absolute(file, ignored), ignored).parent_path().filename();
-  if (find_named<Family>(folder)) return folder;
+  if (find_named<Family>(directory)) return directory;
   const std::vector<std::string> parts = split(file.stem().string(), '_');
   const bool named = parts.size() > 1 && matches("test|harness|perf", parts[0]);
   return named && find_named<Family>(parts[1]) ? parts[1] : "";
@@ -100,8 +100,8 @@ class Walk {
     auto words = split_words(text, max_words_ - stored_words_);
     if (!words) too_many_words();
     stored_words_ += std::ssize(*words);
-    if (!key.empty() && std::ranges::find(folders_, path.parent_path()) == folders_.end())
-      folders_.push_back(path.parent_path());
+    if (!key.empty() && std::ranges::find(directories_, path.parent_path()) == directories_.end())
+      directories_.push_back(path.parent_path());
     return files_.insert({key, {.path = path, .words = std::move(*words)}})->second;
   }
 
@@ -225,15 +225,15 @@ class Walk {
     (*visit_)(statement);
   }
 
-  /// Beside the including file; then where benchdnn looks: in the working folder, beside any file
-  /// read so far, and among its inputs for the driver.
+  /// Beside the including file; then where benchdnn looks: in the working directory, beside any
+  /// file read so far, and among its inputs for the driver.
   fs::path locate(const fs::path& name) {
-    std::vector<fs::path> folders{stack_.back().file->path.parent_path(), ""};
-    folders.insert(folders.end(), folders_.begin(), folders_.end());
-    folders.insert(folders.end(), {fs::path("inputs") / driver(), driver()});
-    for (const fs::path& folder : folders) {
-      if (fs::exists(folder / name, ignored_) && !fs::is_directory(folder / name, ignored_))
-        return as_operand(folder / name);
+    std::vector<fs::path> directories{stack_.back().file->path.parent_path(), ""};
+    directories.insert(directories.end(), directories_.begin(), directories_.end());
+    directories.insert(directories.end(), {fs::path("inputs") / driver(), driver()});
+    for (const fs::path& directory : directories) {
+      if (fs::exists(directory / name, ignored_) && !fs::is_directory(directory / name, ignored_))
+        return as_operand(directory / name);
     }
     return as_operand(name);
   }
@@ -280,7 +280,7 @@ class Walk {
   Int max_words_;
   Int stored_words_ = 0;
   std::multimap<std::string, File> files_;
-  std::vector<fs::path> folders_;
+  std::vector<fs::path> directories_;
   std::unordered_map<const Word*, Inclusion> inclusions_;
   std::error_code ignored_;
 

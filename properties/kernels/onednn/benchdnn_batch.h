@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign/options.h"
+#include "properties/engine/options.h"
 #include "properties/kernels/onednn/benchdnn_words.h"
 
 namespace tensorcheck::benchdnn {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "reference/vocabulary/error.h"
+#include "reference/tensor/error.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

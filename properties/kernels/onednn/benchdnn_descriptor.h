@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "reference/vocabulary/window.h"
+#include "reference/operators/window.h"
 
 namespace tensorcheck::benchdnn {
 

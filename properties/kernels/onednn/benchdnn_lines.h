@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "reference/vocabulary/shape.h"
+#include "reference/tensor/shape.h"
 
 namespace tensorcheck::benchdnn {
 

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "reference/vocabulary/error.h"
+#include "reference/tensor/error.h"
 
 namespace tensorcheck::benchdnn {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/vocabulary/problem.h"
+#include "reference/graph/problem.h"
 
 namespace tensorcheck::benchdnn {
 

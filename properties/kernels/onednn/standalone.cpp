@@ -8,8 +8,8 @@
 
 #include "optimized/onednn/contract.h"
 #include "optimized/onednn/names.h"
+#include "optimized/worker/worker.h"
 #include "properties/kernels/onednn/standalone_call.h"
-#include "properties/workers/worker.h"
 #include "standalone_prelude.h"
 #include "support/text.h"
 

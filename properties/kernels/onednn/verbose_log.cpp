@@ -7,8 +7,8 @@
 #include <charconv>
 #include <utility>
 
+#include "optimized/worker/request.h"
 #include "properties/kernels/onednn/verbose_problem.h"
-#include "properties/workers/request.h"
 #include "support/text.h"
 
 namespace tensorcheck::onednn {

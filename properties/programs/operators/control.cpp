@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/programs/builder.h"
 #include "properties/programs/printer.h"
 
@@ -123,7 +123,7 @@ void spell_variable(Statement& s) {
 constexpr Types any = booleans | integers | floats;
 constexpr Types stored{DType::s8, DType::f16, DType::f32};
 
-constexpr auto table = std::to_array<OperatorInfo>({
+constexpr auto control_table = std::to_array<OperatorInfo>({
     {"cond_if", 2, any, wide_types, 0, 6, draw_branch, infer_branch, spell_branch, true, false,
      true},
     {"variable", 1, stored, int32, 0, 6, draw_variable, same_type, spell_variable, false, false,
@@ -133,6 +133,6 @@ constexpr auto table = std::to_array<OperatorInfo>({
 
 }  // namespace
 
-std::span<const OperatorInfo> control_operators() { return table; }
+std::span<const OperatorInfo> control_operators() { return control_table; }
 
 }  // namespace tensorcheck::programs

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/programs/builder.h"
 #include "properties/programs/printer.h"
 
@@ -355,7 +355,7 @@ constexpr Types other_numbers = narrow_integers | wide_types;
 constexpr Types int64{DType::s64};
 constexpr Types float64{DType::f64};
 
-constexpr std::array table{
+constexpr std::array elementwise_table{
     overflowing(row("abs", 2, numbers, other_numbers)),
     overflowing(row("add", 6, numbers, other_numbers, draw_sum, infer_binary)),
     row("arithmetic_right_shift", 2, integers, int64, draw_shift, infer_binary,
@@ -409,6 +409,6 @@ constexpr std::array table{
 
 }  // namespace
 
-std::span<const OperatorInfo> elementwise_operators() { return table; }
+std::span<const OperatorInfo> elementwise_operators() { return elementwise_table; }
 
 }  // namespace tensorcheck::programs

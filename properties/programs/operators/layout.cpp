@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/programs/builder.h"
 #include "properties/programs/printer.h"
 
@@ -291,7 +291,7 @@ constexpr Types ordered = integers | floats;
 constexpr Types movable = ordered | booleans;
 constexpr Types others = unsigned_integers | wide_types;
 
-constexpr auto table = std::to_array<OperatorInfo>({
+constexpr auto layout_table = std::to_array<OperatorInfo>({
     {"argmax", 2, narrow_integers | floats, int32 | wide_types, 1, 6, draw_ordered_axis,
      infer_argmax, spell_axis},
     {"concat", 4, movable, others, 1, 6, draw_concat, infer_concat, spell_axis},
@@ -315,6 +315,6 @@ constexpr auto table = std::to_array<OperatorInfo>({
 
 }  // namespace
 
-std::span<const OperatorInfo> layout_operators() { return table; }
+std::span<const OperatorInfo> layout_operators() { return layout_table; }
 
 }  // namespace tensorcheck::programs

@@ -53,7 +53,7 @@ struct Operands {
 
 struct OperatorInfo {
   std::string_view name;  ///< As TOSA 1.0 has it.
-  Int weight = 1;         ///< How often it is drawn. Those that folders match weigh more.
+  Int weight = 1;         ///< How often it is drawn. Those that directories match weigh more.
   /// The element types of the first operand: in TOSA 1.0, and those that only MLIR accepts.
   Types standard;
   Types extended;

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "properties/campaign/draw.h"
+#include "properties/engine/draw.h"
 #include "properties/programs/builder.h"
 #include "properties/programs/printer.h"
 
@@ -281,7 +281,7 @@ void spell_resize(Statement& s) {
 constexpr Types narrow = narrow_integers | floats;
 constexpr Types float32{DType::f32};
 
-constexpr auto table = std::to_array<OperatorInfo>({
+constexpr auto windows_table = std::to_array<OperatorInfo>({
     {"avg_pool2d", 2, narrow, {}, 4, 4, draw_pool, infer_pool, spell_pool, true},
     {"conv2d", 2, narrow, {}, 4, 4, draw_convolution, infer_convolution, spell_convolution, true},
     {"conv3d", 1, narrow, {}, 5, 5, draw_convolution, infer_convolution, spell_convolution, true},
@@ -327,6 +327,6 @@ constexpr auto table = std::to_array<OperatorInfo>({
 
 }  // namespace
 
-std::span<const OperatorInfo> window_operators() { return table; }
+std::span<const OperatorInfo> window_operators() { return windows_table; }
 
 }  // namespace tensorcheck::programs

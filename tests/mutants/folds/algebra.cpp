@@ -4,13 +4,12 @@
 
 #include "folding/rules/rule.h"
 #include "tests/mutants/folds/folds.h"
+#include "tests/mutants/folds/operands.h"
 
 namespace tensorcheck::mutants {
 namespace {
 
-DType type_of(mlir::Value value) { return dtype_of(value).value(); }
 bool on_integers(Site& site) { return !is_float(type_of(site.operand(0))); }
-mlir::Operation* inner_of(Site& site) { return producer(site.operand(0), name_of(site.op())); }
 
 bool skip(Site& site, std::string_view inner_name) {
   mlir::Operation* const inner = producer(site.operand(0), inner_name);

@@ -4,13 +4,13 @@
 
 #include "folding/rules/rule.h"
 #include "tests/mutants/folds/folds.h"
+#include "tests/mutants/folds/operands.h"
 
 namespace tensorcheck::mutants {
 namespace {
 
 using List = std::vector<Int>;
 
-mlir::Operation* inner_of(Site& site) { return producer(site.operand(0), name_of(site.op())); }
 Int rank_at(Site& site) { return rank(shape_of(site.operand(0)).value()); }
 
 bool reverse_twice(Site& site, bool faulty) {

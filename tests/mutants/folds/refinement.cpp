@@ -4,13 +4,12 @@
 
 #include "folding/rules/rule.h"
 #include "tests/mutants/folds/folds.h"
+#include "tests/mutants/folds/operands.h"
 
 namespace tensorcheck::mutants {
 namespace {
 
 using List = std::vector<Int>;
-
-DType type_of(mlir::Value value) { return dtype_of(value).value(); }
 
 mlir::Value cast(Site& site, mlir::Value value, mlir::Type element) {
   return site.create("tosa.cast", value, static_type_of(value).clone(element))->getResult(0);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/vocabulary/names.h"
+#include "reference/tensor/names.h"
 #include "tests/mutants/kernels/faults.h"
 
 namespace tensorcheck::mutants {

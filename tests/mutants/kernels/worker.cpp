@@ -1,6 +1,6 @@
 // Serves the variant of the plain kernels that the argument names.
 
-#include "properties/workers/serve.h"
+#include "optimized/worker/serve.h"
 #include "tests/mutants/kernels/kernels.h"
 
 namespace tensorcheck::mutants {

@@ -1,0 +1,169 @@
+#include "optimized/worker/guarded_call.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "optimized/worker/float_modes.h"
+#include "support/float_environment.h"
+
+namespace tensorcheck {
+namespace {
+
+/// What an output holds before the call: NaN, or an integer that few results are.
+std::byte poison_for(DType dtype) {
+  return is_float(dtype) ? GuardedMemory::poison : std::byte{0x5B};
+}
+
+/// The same memory with the padding of its blocks taken for elements.
+Buffer with_padding(Buffer buffer) {
+  buffer.type.shape = buffer.placement.padded(buffer.type.shape);
+  return buffer;
+}
+
+void load(const Buffer& buffer, const Input& input) {
+  if (const auto* tensor = std::get_if<Tensor>(&input)) {
+    buffer.scatter(*tensor);
+    return;
+  }
+  // The code under test may have changed it, and these must be the parent's numbers.
+  const DefaultFloatEnvironment environment;
+  buffer.scatter([&](Int first, Tensor& part) { materialize(std::get<Fill>(input), first, part); });
+}
+
+std::byte pattern_around(bool written) {
+  return written ? GuardedMemory::canary : GuardedMemory::poison;
+}
+
+}  // namespace
+
+GuardedCalls::GuardedCalls(const Kernel& kernel, const Problem& problem,
+                           const std::vector<Input>& inputs, GuardedMemory& memory)
+    : kernel_(kernel), inputs_(inputs), memory_(memory), arguments_(problem.arguments()) {
+  if (problem.in_place) std::tie(shared_input_, shared_output_) = problem.shared_arguments();
+}
+
+void GuardedCalls::allocate() {
+  memory_.release();
+  placed_.clear();
+  buffers_.clear();
+  for (Int i = 0; i < std::ssize(arguments_); ++i) {
+    if (i == shared_output_) {
+      placed_.push_back(Placed(placed_[shared_input_]));
+      buffers_.push_back(Buffer(buffers_[shared_input_]));
+      continue;
+    }
+    const Argument& argument = arguments_[i];
+    const TensorType& type = argument.type;
+    const Placement& placement = kernel_.placements.at(i);
+    const bool written = argument.written || i == shared_input_;
+    const BufferNeeds needs{
+        .alignment = std::max(kernel_.needs.alignment, static_cast<Int>(byte_size(type.dtype))),
+        .over_read = argument.read ? kernel_.needs.over_read : 0};
+    const std::span bytes =
+        memory_.allocate(argument.name, byte_count({type.dtype, {placement.extent(type.shape)}}),
+                         pattern_around(written), needs);
+    placed_.push_back({bytes, written});
+    buffers_.push_back({bytes.data(), type, placement});
+  }
+}
+
+void GuardedCalls::fill(Int i, const Input& input) {
+  const Buffer& buffer = buffers_[i];
+  Placed& placed = placed_[i];
+  memory_.stop_watching(placed.bytes);
+  const Buffer whole = with_padding(buffer);
+  if (byte_count(whole.type) != std::ssize(placed.bytes)) {
+    std::ranges::fill(placed.bytes, pattern_around(placed.written));
+    if (whole.type != buffer.type) whole.fill(std::byte{0});
+  } else if (whole.type != buffer.type) {
+    std::ranges::fill(placed.bytes, std::byte{0});
+  }
+  if (arguments_[i].read) {
+    load(buffer, input);
+  } else if (byte_count(buffer.type) == std::ssize(placed.bytes)) {
+    std::ranges::fill(placed.bytes, poison_for(buffer.type.dtype));
+  } else {
+    buffer.fill(poison_for(buffer.type.dtype));
+  }
+  if (!placed.written) placed.watch = &memory_.watch(placed.bytes);
+}
+
+void GuardedCalls::prepare(const PlannedCall& planned) {
+  if (placed_.empty() || planned.addresses != memory_.addresses()) {
+    memory_.arrange(planned.addresses);
+    allocate();
+  } else {
+    memory_.release(arguments_.size() - (shared_output_ < 0 ? 0 : 1));
+  }
+  for (Int i = 0; i < std::ssize(arguments_); ++i) {
+    const auto other = planned.other_values.find(arguments_[i].name);
+    const bool own = other == planned.other_values.end();
+    if (i == shared_output_ || (own && placed_[i].holds_own_values)) continue;
+    own ? fill(i, inputs_[i]) : fill(i, other->second);
+    placed_[i].holds_own_values = own && !placed_[i].written;
+  }
+}
+
+void GuardedCalls::call(const PlannedCall& planned) {
+  prepare(planned);
+  const FloatModes before = FloatModes::current();
+  kernel_.run(buffers_, memory_);
+  before.require_unchanged();
+}
+
+std::vector<std::chrono::duration<double>> GuardedCalls::time(Int calls) {
+  prepare({});
+  const std::function<void()> call = kernel_.prepare ? kernel_.prepare(buffers_, memory_)
+                                                     : [&] { kernel_.run(buffers_, memory_); };
+  const FloatModes before = FloatModes::current();
+  call();
+  before.require_unchanged();
+  std::vector<std::chrono::duration<double>> times;
+  for (Int repeat = 0; repeat < calls; ++repeat) {
+    // Otherwise each call would work on the results of the last, which may leave the range.
+    for (Int i = 0; i < std::ssize(arguments_); ++i) {
+      if (arguments_[i].read && placed_[i].written) load(buffers_[i], inputs_[i]);
+    }
+    const auto start = std::chrono::steady_clock::now();
+    call();
+    times.emplace_back(std::chrono::steady_clock::now() - start);
+  }
+  return times;
+}
+
+void GuardedCalls::gather(std::span<std::byte> outputs) const {
+  for (Int i = 0; i < std::ssize(arguments_); ++i) {
+    if (!arguments_[i].written) continue;
+    const std::size_t bytes = byte_count(arguments_[i].type);
+    buffers_[i].gather(outputs.first(bytes));
+    outputs = outputs.subspan(bytes);
+  }
+}
+
+std::string GuardedCalls::damage_to(Int i) const {
+  const Placed& placed = placed_[i];
+  const std::string& name = arguments_[i].name;
+  if (!placed.written) return placed.watch->changed() ? "changed its input " + name : "";
+  const Buffer whole = with_padding(buffers_[i]);
+  if (whole.type != buffers_[i].type) {
+    buffers_[i].fill(std::byte{0});
+    // The second test allows -0, and gaps.
+    if (!all_are(placed.bytes, std::byte{0}) &&
+        !std::ranges::all_of(whole.gather().values(), [](double value) { return value == 0; })) {
+      return "left the padding of " + name + " other than zero";
+    }
+  }
+  if (byte_count(whole.type) == std::ssize(placed.bytes)) return "";
+  whole.fill(GuardedMemory::canary);
+  return all_are(placed.bytes, GuardedMemory::canary) ? "" : "wrote between the strides of " + name;
+}
+
+std::string GuardedCalls::damage() const {
+  std::string found = memory_.damage();
+  for (Int i = 0; i < std::ssize(arguments_) && found.empty(); ++i) {
+    if (i != shared_input_) found = damage_to(i);
+  }
+  return found;
+}
+
+}  // namespace tensorcheck

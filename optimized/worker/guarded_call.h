@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "optimized/worker/guarded_memory.h"
+#include "properties/values/fill.h"
+
+namespace tensorcheck {
+
+/// The elements, or their recipe.
+using Input = std::variant<Tensor, Fill>;
+
+/// Calls one kernel on guarded buffers with poisoned outputs. All arguments must outlive this.
+class GuardedCalls {
+ public:
+  /// `inputs` follows `problem.arguments()`.
+  GuardedCalls(const Kernel& kernel, const Problem& problem, const std::vector<Input>& inputs,
+               GuardedMemory& memory);
+
+  /// Throws when the kernel does, and when it leaves the floating-point environment changed.
+  void call(const PlannedCall& planned);
+  /// In place of `call`: times so many calls, after one that warms up. The outputs mean nothing.
+  std::vector<std::chrono::duration<double>> time(Int calls);
+  /// Copies the outputs of the last call, one after the other.
+  void gather(std::span<std::byte> outputs) const;
+  /// What the last call has changed that it should not have, or "". This overwrites the outputs.
+  std::string damage() const;
+
+ private:
+  struct Placed {
+    std::span<std::byte> bytes;
+    bool written = false;
+    const InputWatch* watch = nullptr;  ///< Unless it is written.
+    bool holds_own_values = false;
+  };
+
+  void prepare(const PlannedCall& planned);
+  void allocate();
+  void fill(Int i, const Input& input);
+  std::string damage_to(Int i) const;
+
+  const Kernel& kernel_;
+  const std::vector<Input>& inputs_;
+  GuardedMemory& memory_;
+  std::vector<Argument> arguments_;
+  Int shared_input_ = -1;
+  Int shared_output_ = -1;
+  std::vector<Buffer> buffers_;
+  std::vector<Placed> placed_;
+};
+
+}  // namespace tensorcheck

@@ -1,0 +1,137 @@
+#include "optimized/worker/request.h"
+
+#include <algorithm>
+
+#include "optimized/worker/problem_json.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+
+constexpr const char* spellings(Rounding) { return "nearest_even nearest faithful toward_zero"; }
+constexpr const char* spellings(Subnormals) { return "kept may_flush unspecified"; }
+constexpr const char* spellings(Accuracy) { return "tosa library"; }
+
+template <class Io>
+void fields(Io& io, Request& value) {
+  io("problem", value.problem);
+  io("execution", value.execution);
+  io("skip", value.skip);
+  io.unless_zero("timed_calls", value.timed_calls);
+  io("fills", value.fills);
+  io.unless_zero("uses_result_file", value.uses_result_file);
+}
+
+template <class Io>
+void fields(Io& io, Numerics& value) {
+  io("to_float", value.to_float);
+  io("to_integer", value.to_integer);
+  io("subnormals", value.subnormals);
+  io("accuracy", value.accuracy);
+  io("non_finite", value.non_finite);
+  io("integers_wrap", value.integers_wrap);
+  io("biased_log", value.biased_log);
+  io("running_moments", value.running_moments);
+  io("saturates_as_float", value.saturates_as_float);
+}
+
+template <class Io>
+void fields(Io& io, Contract& value) {
+  io("numerics", value.numerics);
+  io("bf16_flushes", value.bf16_flushes);
+  io("exact_int8_implementations", value.exact_int8_implementations);
+}
+
+template <class Io>
+void fields(Io& io, Isa& value) {
+  io("name", value.name);
+  io("dtypes", value.dtypes);
+  io("exact_int8", value.exact_int8);
+  io("validated", value.validated);
+}
+
+template <class Io>
+void fields(Io& io, DeclaredKernel& value) {
+  io("op", value.op);
+  io("functions", value.functions);
+  io("dtypes", value.dtypes);
+  io("ranks", value.ranks);
+  io("layouts", value.layouts);
+  io("features", value.features);
+  io("contract", value.contract);
+}
+
+template <class Io>
+void fields(Io& io, BackendInfo& value) {
+  io("name", value.name);
+  io("version", value.version);
+  io("contract", value.contract);
+  io("isas", value.isas);
+  io("threaded", value.threaded);
+  io("general", value.general);
+  io("slow_implementations", value.slow_implementations);
+  io("declared", value.declared);
+}
+
+std::vector<PlannedCall> Execution::planned_calls() const {
+  return calls.empty() ? std::vector<PlannedCall>(1) : calls;
+}
+
+bool Execution::selects(const std::string& name, bool none_before) const {
+  bool names_any = false;
+  bool named = false;
+  for (const std::string& word : split(implementation, ',')) {
+    if (word.starts_with('!')) {
+      if (name.find(word.substr(1)) != std::string::npos) return false;
+      continue;
+    }
+    names_any = true;
+    named = named || word == "all" || (word == "first" && none_before) ||
+            name.find(word) != std::string::npos || word == implementation_stem(name);
+  }
+  return named || !names_any;
+}
+
+std::string implementation_stem(const std::string& name) {
+  std::string stem = name;
+  for (const char* isa : {":sse", ":avx"}) {
+    for (auto at = stem.find(isa); at != std::string::npos; at = stem.find(isa)) {
+      stem.replace(at, std::min(stem.find('+', at), stem.size()) - at, ":*");
+    }
+  }
+  return stem;
+}
+
+Int byte_count(const TensorType& type) {
+  return element_count(type.shape) * static_cast<Int>(byte_size(type.dtype));
+}
+
+Int written_bytes(const Problem& problem) {
+  Int bytes = 0;
+  for (const Argument& argument : problem.arguments())
+    bytes += argument.written ? byte_count(argument.type) : 0;
+  return bytes;
+}
+
+std::string to_text(const Request& request) { return encode(request).dump(); }
+std::string to_text(const BackendInfo& info) { return encode(info).dump(); }
+std::string to_text(const Numerics& numerics) { return encode(numerics).dump(); }
+
+Request parse_request(const std::string& text) {
+  Request request;
+  decode(Json::parse(text), request);
+  return request;
+}
+
+BackendInfo parse_backend_info(const std::string& text) {
+  BackendInfo info;
+  decode(parse_json(text, "the worker's greeting"), info);
+  return info;
+}
+
+Numerics parse_numerics(const std::string& text) {
+  Numerics numerics;
+  decode(parse_json(text, "a kernel's contract"), numerics);
+  return numerics;
+}
+
+}  // namespace tensorcheck

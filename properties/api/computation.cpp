@@ -1,0 +1,97 @@
+#include "properties/api/computation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "optimized/plugin/scope.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Gives an operator its parameters, each rounded to the type in which a kernel holds it.
+struct Parameters {
+  const Computation& given;
+  const std::vector<TensorType>& operands;
+
+  Int dimensions() const { return rank(operands[0].shape); }
+  Int axis(Int number) const { return number < 0 ? number + dimensions() : number; }
+  double real(double value) const {
+    return operands[0].dtype == DType::f64 ? value : round_to(value, DType::f32);
+  }
+
+  /// One number stands for all axes.
+  Shape per_axis(const char* member, const Sizes& list, Int usual) const {
+    const Int axes = dimensions() - 2;
+    require(axes > 0, "the input needs a batch, channels and at least one spatial axis");
+    if (std::ssize(list) == axes) return list;
+    if (list.size() > 1)
+      throw ShapeError(
+          fmt::format("{} has {} numbers for {} spatial axes", member, list.size(), axes));
+    Shape repeated(axes, list.empty() ? usual : list[0]);
+    return repeated;
+  }
+
+  Window window() const {
+    const Shape strides = per_axis("strides", given.strides, 1);
+    const Shape dilations = per_axis("dilations", given.dilations, 1);
+    const Shape before = per_axis("pad_before", given.pad_before, 0);
+    const Shape after =
+        given.pad_after.empty() ? before : per_axis("pad_after", given.pad_after, 0);
+    Window axes;
+    for (Int d = 0; d < rank(strides); ++d)
+      axes.push_back({strides[d], dilations[d], before[d], after[d]});
+    return axes;
+  }
+
+  void operator()(Conv& op) const { op = {window(), given.groups, op.transposed}; }
+  void operator()(Pool& op) const {
+    require(!given.window.empty(), "pool needs its window");
+    op.kernel = per_axis("window", given.window, 1);
+    op.window = window();
+  }
+  void operator()(Unary& op) const {
+    using F = UnaryFunction;
+    const bool has_no_usual = op.function == F::linear || op.function == F::clip ||
+                              op.function == F::clip_v2 || op.function == F::pow;
+    require(!has_no_usual || (given.alpha && given.beta), "the function needs alpha and beta");
+    op.alpha = real(given.alpha.value_or(op.alpha));
+    op.beta = real(given.beta.value_or(op.beta));
+  }
+  void operator()(Softmax& op) const { op.axis = axis(given.axis); }
+  void operator()(Concat& op) const { op.axis = axis(given.axis); }
+  void operator()(Normalization& op) const {
+    op.scale = given.has_scale;
+    op.shift = given.has_shift;
+    op.epsilon = real(given.epsilon.value_or(op.epsilon));
+    op.groups = given.groups;
+    require(op.statistics != Statistics::returned,
+            "only one output is matched, so name 'internal'");
+  }
+  void operator()(Reduce& op) const {
+    for (const Int number : given.axes) op.axes.push_back(axis(number));
+    std::ranges::sort(op.axes);
+    op.p = real(given.p);
+    op.epsilon = real(given.epsilon.value_or(0));
+  }
+  void operator()(WeightedSum& op) const {
+    for (const double weight : given.weights) op.weights.push_back(real(weight));
+    if (op.weights.empty()) op.weights.assign(operands.size(), 1);
+  }
+  void operator()(Resample& op) const { op.sizes = given.sizes; }
+  void operator()(auto&) const {}
+};
+
+}  // namespace
+
+Problem problem_for(const Computation& computation, const std::vector<TensorType>& operands) {
+  require(!operands.empty(), "the operator needs its inputs");
+  Problem problem{plugin::operator_for(parse_named<Family>(computation.op), computation.function)};
+  std::visit(Parameters{computation, operands}, problem.op);
+  for (const TensorType& type : operands) problem.operands.push_back({type.dtype, type.shape});
+  problem.derive_results();
+  problem.validate();
+  return problem;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,135 @@
+// Judging tensors that the user already has.
+
+#include <fmt/format.h>
+#include <tensorcheck/kernel.h>
+
+#include <cstring>
+
+#include "optimized/plugin/call.h"
+#include "optimized/plugin/scope.h"
+#include "properties/api/computation.h"
+#include "properties/kernels/oracle.h"
+#include "support/float_environment.h"
+
+namespace tensorcheck {
+namespace {
+
+DType dtype_of(const View& view) {
+  using enum DType;
+  for (const DType dtype : {f32, f16, bf16, f64, s8, u8, s32}) {
+    const DLDataType known = plugin::to_dlpack(dtype);
+    if (known.code == view.dtype.code && known.bits == view.dtype.bits && view.dtype.lanes == 1)
+      return dtype;
+  }
+  throw InputError(
+      "the type of a tensor is none of f32, f16, bf16, f64, s8, u8 and s32; for bits held as "
+      "integers, set the dtype of its View");
+}
+
+/// A dense copy. Strides may be zero or, from a pointer, negative.
+Tensor copy_of(const View& view, const Shape& shape) {
+  Tensor tensor({dtype_of(view), shape});
+  const bool dense = view.strides.empty();
+  require(dense || view.strides.size() == shape.size(),
+          "there must be one stride for each dimension");
+  if (view.length && dense && *view.length != tensor.size()) {
+    throw ShapeError(
+        fmt::format("{} elements do not fit the shape {}", *view.length, to_string(shape)));
+  }
+  require(view.data != nullptr || tensor.size() == 0, "a tensor has no data");
+  const std::vector<Int> offsets =
+      strided_offsets(shape, dense ? row_major_strides(shape) : view.strides);
+  const auto size = static_cast<Int>(byte_size(tensor.dtype()));
+  for (Int i = 0; i < tensor.size(); ++i) {
+    require(!view.length || (offsets[i] >= 0 && offsets[i] < *view.length),
+            "the strides reach outside the container");
+    std::memcpy(tensor.bytes().data() + i * size,
+                static_cast<const std::byte*>(view.data) + offsets[i] * size, size);
+  }
+  return tensor;
+}
+
+/// Dimensions of size 1 do not move elements, and a reduction may have dropped its own.
+Shape squeezed(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+std::string explanation(const Objection& objection) {
+  if (!objection.mismatch) return objection.detail;
+  const Mismatch& first = *objection.mismatch;
+  return fmt::format("where [{}] is {}, expected {}, bound {} ({} of {} wrong){}{}",
+                     fmt::join(first.index, ", "), first.actual, first.expected, first.bound,
+                     first.wrong, first.elements, objection.detail.empty() ? "" : "; ",
+                     objection.detail);
+}
+
+}  // namespace
+
+View::View(const DLTensor& tensor)
+    : data(static_cast<const std::byte*>(tensor.data) + tensor.byte_offset), dtype(tensor.dtype) {
+  require(tensor.device.device_type == kDLCPU, "a DLTensor must be on the CPU");
+  require(tensor.ndim >= 0 && (tensor.shape != nullptr || tensor.ndim == 0),
+          "a DLTensor has no shape");
+  shape.assign(tensor.shape, tensor.shape + tensor.ndim);
+  if (tensor.strides != nullptr) strides.assign(tensor.strides, tensor.strides + tensor.ndim);
+  if (tensor.ndim == 0) length = 1;
+}
+
+struct ExpectedResult::State {
+  KernelCase test;
+  std::vector<Tensor> inputs;
+  Numerics numerics;
+};
+
+ExpectedResult::ExpectedResult(const Computation& computation, const std::vector<View>& inputs) {
+  const DefaultFloatEnvironment environment;
+  State state{.test = {.values = ValueFamily::real},
+              .numerics = plugin::parse_contract(computation.contract).numerics};
+  std::vector<TensorType> types;
+  for (const View& view : inputs) {
+    require(!view.shape.empty() || view.length, "an input that is a pointer needs its shape");
+    state.inputs.push_back(copy_of(view, view.shape.empty() ? Shape{*view.length} : view.shape));
+    types.push_back(state.inputs.back().type());
+  }
+  state.test.problem = problem_for(computation, types);
+  state.inputs.emplace_back();
+  // The oracle has the values, and asks the fills only how they were drawn.
+  for (const Argument& argument : state.test.problem.arguments())
+    state.test.fills[argument.name] = Fill::reals(0, computation.random_signs ? -1 : 0, 1);
+  state_ = std::make_shared<const State>(std::move(state));
+}
+
+Judgement ExpectedResult::judge(const View& actual) const {
+  const DefaultFloatEnvironment environment;
+  KernelCase test = state_->test;
+  TensorSpec& result = test.problem.results[0];
+  result.dtype = dtype_of(actual);
+  const Shape shape = actual.shape.empty() ? result.shape : actual.shape;
+  if (squeezed(shape) != squeezed(result.shape))
+    return {false,
+            fmt::format("whose shape is {}, not {}", to_string(shape), to_string(result.shape))};
+  if (actual.length && actual.strides.empty() && *actual.length != element_count(shape))
+    return {false,
+            fmt::format("which has {} elements, not {}", *actual.length, element_count(shape))};
+
+  std::vector<Tensor> outputs(state_->inputs.size());
+  outputs.back() = Tensor(result.type(), copy_of(actual, shape).values());
+  const Oracle oracle(test, state_->inputs, state_->numerics);
+  if (const auto objection = oracle.judge(outputs)) return {false, explanation(*objection)};
+  if (!oracle.informative())
+    return {false, "which cannot be judged: the bounds would accept anything"};
+  return {true, ""};
+}
+
+std::string ExpectedResult::description() const {
+  const Problem& problem = state_->test.problem;
+  std::vector<std::string> types;
+  types.reserve(problem.operands.size());
+  for (const TensorSpec& operand : problem.operands) types.push_back(to_string(operand.type()));
+  const std::string function = plugin::function_of(problem);
+  return fmt::format("within the error bound of {}{}{} of {}", name(problem.family()),
+                     function.empty() ? "" : " ", function, fmt::join(types, ", "));
+}
+
+}  // namespace tensorcheck

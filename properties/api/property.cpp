@@ -1,0 +1,169 @@
+// A lambda as a backend, whose workers are the user's own test program.
+
+#include <fmt/core.h>
+#include <tensorcheck/kernel.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "optimized/plugin/backend.h"
+#include "optimized/worker/serve.h"
+#include "properties/kernels/generator.h"
+#include "properties/kernels/triage.h"
+#include "support/files.h"
+#include "support/float_environment.h"
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+using Lambda = std::function<void(const Call&)>;
+
+/// In a worker, the ordinal of the property to serve.
+constexpr const char* worker_variable = "TENSORCHECK_SERVED_PROPERTY";
+constexpr const char* replay_variable = "TENSORCHECK_REPLAY";
+
+std::string setting(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+std::optional<Int> number_setting(const char* variable) {
+  if (setting(variable).empty()) return std::nullopt;
+  try {
+    return parse_integer(setting(variable));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", variable, error.what()));
+  }
+}
+
+struct Subject {
+  const Property& property;
+  const Lambda& kernel;
+
+  static const Subject& of(const TensorcheckCall* call) {
+    return *static_cast<const Subject*>(call->context);
+  }
+};
+
+std::unique_ptr<Backend> backend_for(Subject& subject, const std::string& test) {
+  const Property& property = subject.property;
+  const auto decline = [](const TensorcheckCall* call) -> const char* {
+    const auto& accepts = Subject::of(call).property.accepts;
+    return !accepts || accepts(Call{*call}) ? nullptr : "accepts returned false";
+  };
+  const auto run = [](const TensorcheckCall* call) -> const char* {
+    Subject::of(call).kernel(Call{*call});
+    return nullptr;
+  };
+  const TensorcheckKernel kernel{.op = property.op.c_str(),
+                                 .functions = property.functions.c_str(),
+                                 .dtypes = property.dtypes.c_str(),
+                                 .ranks = property.ranks.c_str(),
+                                 .layouts = property.layouts.c_str(),
+                                 .features = property.features.c_str(),
+                                 .decline = decline,
+                                 .run = run,
+                                 .context = &subject};
+  return plugin::make_backend({TENSORCHECK_PLUGIN_HEADER, .name = test.c_str(), .kernels = &kernel,
+                               .kernel_count = 1, .contract = property.contract.c_str()});
+}
+
+[[noreturn]] void become_worker(Backend& backend) {
+  // GoogleTest's banner has gone nowhere; what the kernel prints should be seen.
+  std::fflush(stdout);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+  _exit(serve(backend));
+}
+
+/// A fork would be quicker, but would lack the threads of any pool that the kernel has started.
+Launch launch_of(const std::string& test, int ordinal) {
+  Launch launch{.backend = test,
+                .program = std::filesystem::read_symlink("/proc/self/exe"),
+                .environment = {{worker_variable, std::to_string(ordinal)},
+                                {"GTEST_TOTAL_SHARDS", "1"},
+                                {"GTEST_SHARD_INDEX", "0"},
+                                {"TEST_PREMATURE_EXIT_FILE", ""}},
+                .output = WorkerOutput::errors_only};
+  const std::vector<std::string> words = split(read_bytes("/proc/self/cmdline"), '\0');
+  if (words.size() > 2) launch.arguments.assign(words.begin() + 1, words.end() - 1);
+  // Of two flags with one name, the last counts.
+  launch.arguments.insert(launch.arguments.end(),
+                          {"--gtest_filter=" + test, "--gtest_repeat=1", "--gtest_output=",
+                           "--gtest_stream_result_to=", "--gtest_break_on_failure=0"});
+  return launch;
+}
+
+Judgement judgement_of(Result& result, const std::string& test) {
+  if (result.findings.empty()) {
+    std::string message =
+        fmt::format("{} of {} cases passed", result.counts.passed, result.counts.total());
+    const bool enough =
+        result.counts.passed > 0 && 2 * result.counts.passed >= result.counts.total();
+    if (!enough) {
+      message = (result.counts.passed == 0 ? "nothing could be judged: "
+                                           : "under half of the cases could be judged: ") +
+                message;
+    }
+    for (const auto& [reason, count] : result.not_judged)
+      message += fmt::format("; {}: {}", reason, count);
+    return {enough, message};
+  }
+  Finding& finding = result.findings.front();
+  finding.benchdnn.clear();
+  finding.replay =
+      fmt::format("{}={} {} {}", replay_variable,
+                  shell_quote(std::filesystem::absolute(finding.case_file).string()),
+                  shell_quote(invoked_program()), shell_quote("--gtest_filter=" + test));
+  return {false, fmt::format("after {} cases with seed {}\n{}", result.counts.total(), result.seed,
+                             render_terminal(finding))};
+}
+
+Judgement run_campaign(const Property& property, const Launch& launch, const BackendInfo& backend) {
+  const DefaultFloatEnvironment environment;
+  const Int cases = number_setting("TENSORCHECK_CASES").value_or(property.cases);
+  CampaignOptions options{.seed = property.seed, .timeout = property.timeout};
+  if (const auto seed = number_setting("TENSORCHECK_SEED")) options.seed = *seed;
+  options.destination.directory = property.directory;
+  Checker checker(launch, options.timeout);
+  try {
+    checker.info();
+  } catch (const InputError& error) {
+    return {false,
+            fmt::format("the test did not get here when it was run again alone: {}", error.what())};
+  }
+  Result result;
+  Triage triage(options, launch, backend, result);
+  const auto check = [&](const KernelCase& test) {
+    triage.record({{test, checker.check(test)}}, checker);
+  };
+
+  if (const std::string file = setting(replay_variable); !file.empty()) {
+    const KernelCase saved = case_from_json(read_text(file), file);
+    // Otherwise the case is that of another property, and this one runs as usual.
+    if (plugin::Scope(backend.declared[0]).objection(saved.problem).empty()) {
+      check(saved);
+      return judgement_of(result, launch.backend);
+    }
+  }
+  const KernelGenerator generator(backend, options, {});
+  for (Int index = 0; index < cases && result.findings.empty(); ++index)
+    check(generator.draw(options.seed, index));
+  return judgement_of(result, launch.backend);
+}
+
+}  // namespace
+
+Judgement v1::detail::check_property(const Property& property, const Lambda& kernel,
+                                     const std::string& test, int ordinal) {
+  Subject subject{property, kernel};
+  const std::unique_ptr<Backend> backend = backend_for(subject, test);
+  const std::optional<Int> served = number_setting(worker_variable);
+  if (served == ordinal) become_worker(*backend);
+  if (served) return {true, "a worker passes over the properties before its own"};
+  return run_campaign(property, launch_of(test, ordinal), backend->info());
+}
+
+}  // namespace tensorcheck

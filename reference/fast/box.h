@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "reference/tensor/tensor.h"
+
+namespace tensorcheck::oracle {
+
+/// A range of indices along each dimension of a tensor.
+struct Box {
+  Index start;
+  Shape size;
+
+  static Box whole(const Shape& shape) { return {Index(shape.size()), shape}; }
+  /// Where its elements, in row-major order, lie in a row-major tensor of `shape`.
+  std::vector<Int> offsets_in(const Shape& shape) const;
+};
+
+/// Covers `shape` with boxes of at most `extents`, as equal as they can be.
+std::vector<Box> boxes_of(const Shape& shape, const Shape& extents);
+
+/// Lowers `extents` along `dimensions`, outermost first, until they span at most `most` elements
+/// there.
+void narrow(Shape& extents, const std::vector<Int>& dimensions, Int most);
+
+/// How a tensor of `shape`, lined up with the last dimensions of `output`, moves along each of
+/// those.
+std::vector<Int> broadcast_strides(const Shape& shape, const Shape& output);
+
+Tensor cut(const Tensor& tensor, const Box& box);
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,104 @@
+#include "reference/fast/expectation.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "reference/fast/projection.h"
+#include "reference/fast/screen.h"
+#include "support/spare_cores.h"
+
+namespace tensorcheck::oracle {
+namespace {
+
+/// At up to 200 bytes each.
+constexpr Int most_kept_elements = 1 << 19;
+
+}  // namespace
+
+Expectation::Expectation(const Call& call, const Options& options)
+    : call_(call), options_(options) {
+  const std::vector<Argument> arguments = call.problem.arguments();
+  if (element_count(arguments[main_output(arguments)].type.shape) > most_kept_elements)
+    options_.keeps = false;
+  if (options.method == Method::fast) products_ = products_of(call);
+  for (const Product& product : products_) {
+    for (Box& box : gemm_boxes(product)) shares_.push_back({&product, std::move(box)});
+  }
+  if (!products_.empty()) return;
+  for (Box& box : independent_boxes(call.problem)) shares_.push_back({nullptr, std::move(box)});
+}
+
+TileSums& Expectation::sums_of(Share& share) const {
+  if (!share.sums) share.sums.emplace(*share.product, share.box, options_.together, *options_.gemm);
+  return *share.sums;
+}
+
+bool Expectation::screens(const Product& product, const Tensor& output) {
+  if (!product.steps || call_.numerics.to_float == Rounding::toward_zero ||
+      output.dtype() == DType::boolean)
+    return false;
+  const FloatView view(output);
+  std::atomic<bool> clear = true;
+  std::atomic<Int> informative = 0;
+  std::atomic<Int> margin = 0;
+  share_work(std::ssize(shares_), [&](Int i) {
+    Share& share = shares_[i];
+    if (share.product != &product || !clear) return;
+    const std::optional<Screened> screened =
+        screen(sums_of(share), call_, {output, view.numbers()}, informative == 0);
+    if (!screened) {
+      clear = false;
+      return;
+    }
+    informative += screened->informative;
+    margin += screened->margin();
+    if (!options_.keeps) share.sums.reset();
+  });
+  return clear && informative > 0 && margin >= 0;
+}
+
+bool Expectation::clears(const std::vector<Tensor>& outputs) {
+  return !products_.empty() && std::ranges::all_of(products_, [&](const Product& product) {
+    const Tensor& output = outputs[product.contraction.output];
+    return projection_confirms(product, output) || screens(product, output);
+  });
+}
+
+std::vector<BoundTensor> Expectation::whole() {
+  std::vector<BoundTensor> tensors;
+  for (const Argument& argument : call_.problem.arguments())
+    tensors.push_back(argument.written ? BoundTensor(argument.type) : BoundTensor());
+  for_each_piece([&](const Piece& piece) {
+    BoundTensor& tensor = tensors[piece.argument];
+    if (!piece.bounds.sums.empty()) tensor.sums.resize(tensor.size());
+    const std::vector<Int> offsets = piece.box.offsets_in(tensor.shape());
+    for (Int i = 0; i < piece.bounds.size(); ++i) {
+      tensor[offsets[i]] = piece.bounds[i];
+      if (!piece.bounds.sums.empty()) tensor.sums[offsets[i]] = piece.bounds.sums[i];
+    }
+    return true;
+  });
+  return tensors;
+}
+
+void Expectation::for_each_piece(const std::function<bool(const Piece&)>& visit) {
+  std::mutex visiting;
+  std::atomic<bool> wanted = true;
+  share_work(std::ssize(shares_), [&](Int i) {
+    if (!wanted) return;
+    Share& share = shares_[i];
+    if (share.pieces.empty() && share.product == nullptr)
+      share.pieces = evaluate_box(call_, share.box);
+    if (share.pieces.empty()) share.pieces.push_back(sums_of(share).piece(call_));
+    {
+      const std::scoped_lock lock(visiting);
+      for (const Piece& piece : share.pieces) wanted = wanted && visit(piece);
+    }
+    if (options_.keeps) return;
+    share.sums.reset();
+    share.pieces.clear();
+  });
+}
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "reference/fast/tile_sums.h"
+
+namespace tensorcheck::oracle {
+
+enum class Method {
+  naive,  ///< The reference kernels, on parts of the problem.
+  fast,   ///< Projection and the GEMM for a product that floats can hold, and else the same.
+};
+
+/// What a call may write, computed piece by piece as it is needed.
+class Expectation {
+ public:
+  struct Options {
+    Method method = Method::fast;
+    bool together = false;  ///< The errors of sums are judged together too.
+    bool keeps = false;     ///< What is computed is kept for further outputs, if it is small.
+    const Gemm* gemm = &usable_gemms().front();
+  };
+
+  Expectation(const Call& call, const Options& options);
+  Expectation(const Expectation&) = delete;
+  Expectation& operator=(const Expectation&) = delete;
+
+  bool is_naive() const { return products_.empty(); }
+  /// Whether a short cut shows that all `outputs` are right, and that this says something.
+  bool clears(const std::vector<Tensor>& outputs);
+  /// One piece at a time, in any order, until `visit` returns false.
+  void for_each_piece(const std::function<bool(const Piece&)>& visit);
+  /// All pieces put together; follows `Problem::arguments()`.
+  std::vector<BoundTensor> whole();
+
+ private:
+  struct Share {
+    const Product* product;  ///< Null for the naive kernels.
+    Box box;
+    std::optional<TileSums> sums;
+    std::vector<Piece> pieces;
+  };
+
+  TileSums& sums_of(Share& share) const;
+  bool screens(const Product& product, const Tensor& output);
+
+  Call call_;
+  Options options_;
+  std::vector<Product> products_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "reference/tensor/shape.h"
+#include "support/prefetch.h"
+
+namespace tensorcheck::oracle {
+
+/// A row-major matrix whose rows may lie apart.
+struct Matrix {
+  const float* data;
+  Int rows;
+  Int columns;
+  Int stride = columns;
+
+  const float* row(Int i) const { return data + i * stride; }
+  /// For a loop that is at row `i`.
+  void prefetch_after(Int i) const {
+    constexpr Int ahead = 8;
+    if (i + ahead < rows) prefetch(std::span(row(i + ahead), columns), 0, columns);
+  }
+};
+
+}  // namespace tensorcheck::oracle

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "reference/tensor/tensor.h"
+
+namespace tensorcheck::oracle {
+
+/// What one pass learns about some numbers.
+struct Survey {
+  bool finite = true;
+  // These are over the finite ones that are not zero; with none, they are 0, infinity and infinity.
+  double largest = 0;  ///< Magnitude.
+  double least = 0;
+  double grid = 0;  ///< The largest power of two that divides each.
+
+  bool integers() const { return finite && grid >= 1; }
+  bool operator==(const Survey&) const = default;
+};
+
+Survey survey(std::span<const float> numbers);
+
+/// Surveys the elements of a tensor part by part, as while they are drawn and still in the cache.
+class Surveyor {
+ public:
+  explicit Surveyor(DType dtype);
+
+  /// The next elements, as floats.
+  void add(std::span<const float> numbers);
+
+  Survey survey() const;
+  /// The ascending offsets of NaN, infinities, subnormals of the type, and other numbers that are
+  /// neither zero nor within `ordinary_range` of 1.
+  const std::vector<Int>& outliers() const { return outliers_; }
+
+  static constexpr double ordinary_range = 0x1p60;
+
+  /// The bits of magnitudes, which are ordered as the floats are.
+  struct Extremes {
+    std::int32_t most;
+    std::int32_t largest;
+    std::int32_t least;
+    std::int32_t grid;
+  };
+
+ private:
+  float least_ordinary_;
+  Int count_ = 0;
+  Extremes extremes_;
+  std::vector<Int> outliers_;
+};
+
+}  // namespace tensorcheck::oracle

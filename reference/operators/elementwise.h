@@ -1,0 +1,78 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reference/tensor/tensor.h"
+
+namespace tensorcheck {
+
+/// Whether a maximum, minimum or clamp gives NaN when it meets one, or passes over it.
+enum class NanMode { propagate, ignore };
+constexpr const char* spellings(NanMode) { return "propagate ignore"; }
+
+/// The formulas stand in reference/kernels/functions.cpp.
+// clang-format off
+enum class UnaryFunction {
+  relu, tanh, elu, square, abs, sqrt, linear, soft_relu, sigmoid, exp, gelu_tanh, gelu_erf, swish,
+  log, clip, clip_v2, pow, round, hard_swish, hard_sigmoid, mish,
+  negate, reciprocal, rsqrt, erf, sin, cos, floor, ceil, sign,
+  logical_not, bitwise_not, count_leading_zeros,
+};
+enum class BinaryFunction {
+  add, sub, mul, div, max, min, ge, gt, le, lt, eq, ne, prelu, pow,
+  logical_and, logical_or, logical_xor, bitwise_and, bitwise_or, bitwise_xor,
+  shift_left, shift_right_logical, shift_right_arithmetic, shift_right_rounded,
+};
+// clang-format on
+constexpr const char* spellings(UnaryFunction) {
+  return "relu tanh elu square abs sqrt linear soft_relu sigmoid exp gelu_tanh gelu_erf swish "
+         "log clip clip_v2 pow round hard_swish hard_sigmoid mish "
+         "negate reciprocal rsqrt erf sin cos floor ceil sign "
+         "logical_not bitwise_not count_leading_zeros";
+}
+constexpr const char* spellings(BinaryFunction) {
+  return "add sub mul div max min ge gt le lt eq ne prelu pow "
+         "logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor "
+         "shift_left shift_right_logical shift_right_arithmetic shift_right_rounded";
+}
+
+/// A function of each element, with up to two parameters.
+struct Unary {
+  UnaryFunction function = UnaryFunction::relu;
+  double alpha = 0;
+  double beta = 0;
+  NanMode nan_mode = NanMode::propagate;
+  bool operator==(const Unary&) const = default;
+};
+
+/// A function of two operands, which broadcast as in NumPy. A comparison gives 0 or 1.
+struct Binary {
+  BinaryFunction function = BinaryFunction::add;
+  NanMode nan_mode = NanMode::propagate;
+  bool operator==(const Binary&) const = default;
+};
+
+/// Operands (if_true, if_false, condition), which broadcast. Any condition but 0 is true.
+struct Select {
+  bool operator==(const Select&) const = default;
+};
+
+/// The same values in the result's type. Floats round to integers, ties to even, and saturate.
+struct Cast {
+  bool operator==(const Cast&) const = default;
+};
+
+/// The sum of operands of one shape, each times its weight.
+struct WeightedSum {
+  std::vector<double> weights;
+  bool operator==(const WeightedSum&) const = default;
+};
+
+std::vector<Shape> result_shapes(const Unary& unary, std::span<const Shape> operands);
+std::vector<Shape> result_shapes(const Binary& binary, std::span<const Shape> operands);
+std::vector<Shape> result_shapes(const Select& select, std::span<const Shape> operands);
+std::vector<Shape> result_shapes(const Cast& cast, std::span<const Shape> operands);
+std::vector<Shape> result_shapes(const WeightedSum& sum, std::span<const Shape> operands);
+
+}  // namespace tensorcheck

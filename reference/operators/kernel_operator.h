@@ -1,0 +1,28 @@
+#pragma once
+
+#include <variant>
+
+#include "reference/operators/concat.h"
+#include "reference/operators/conv.h"
+#include "reference/operators/elementwise.h"
+#include "reference/operators/matmul.h"
+#include "reference/operators/normalization.h"
+#include "reference/operators/pool.h"
+#include "reference/operators/reduce.h"
+#include "reference/operators/resample.h"
+
+namespace tensorcheck {
+
+/// The operators that a backend can be asked to run. Graphs have these and more.
+using KernelOperator = std::variant<Conv, Pool, MatMul, InnerProduct, Unary, Binary, Select, Cast,
+                                    WeightedSum, Normalization, Softmax, Reduce, Concat, Resample>;
+
+/// Builds a visitor from one lambda for each alternative.
+template <class... Lambdas>
+struct Overloaded : Lambdas... {
+  using Lambdas::operator()...;
+};
+template <class... Lambdas>
+Overloaded(Lambdas...) -> Overloaded<Lambdas...>;
+
+}  // namespace tensorcheck

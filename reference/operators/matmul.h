@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reference/tensor/tensor.h"
+
+namespace tensorcheck {
+
+/// a [batch..., M, K] times b [batch..., K, N], plus an optional bias that broadcasts to the
+/// result. Batches broadcast. A flag swaps the last two dimensions of its operand first.
+struct MatMul {
+  bool transpose_a = false;
+  bool transpose_b = false;
+  bool operator==(const MatMul&) const = default;
+};
+
+/// A fully connected layer: x [N, rest...] and w [O, rest...] give [N, O], plus an optional
+/// bias [O].
+struct InnerProduct {
+  bool operator==(const InnerProduct&) const = default;
+};
+
+std::vector<Shape> result_shapes(const MatMul& matmul, std::span<const Shape> operands);
+std::vector<Shape> result_shapes(const InnerProduct& product, std::span<const Shape> operands);
+
+}  // namespace tensorcheck

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reference/operators/elementwise.h"
+
+namespace tensorcheck {
+
+/// a - b * trunc(a / b), without rounding, on operands that broadcast. It has the sign of a.
+/// An integer remainder by zero is unpredictable.
+struct Remainder {
+  bool operator==(const Remainder&) const = default;
+};
+
+inline std::vector<Shape> result_shapes(const Remainder&, std::span<const Shape> operands) {
+  return result_shapes(Binary{}, operands);
+}
+
+}  // namespace tensorcheck
