@@ -7,11 +7,11 @@
 #include <set>
 #include <utility>
 
+#include "optimized/onednn/benchdnn/benchdnn.h"
+#include "optimized/onednn/benchdnn/lines.h"
+#include "optimized/onednn/log/reader.h"
 #include "optimized/worker/problem_json.h"
 #include "properties/kernels/call_plan.h"
-#include "properties/kernels/onednn/benchdnn.h"
-#include "properties/kernels/onednn/benchdnn_lines.h"
-#include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/unused_input.h"
 #include "reference/tensor/limits.h"
 #include "reports/this_run.h"

@@ -21,7 +21,7 @@ using namespace draw;
 constexpr std::array<double, 7> budgets{1 << 20, 1 << 24, 1 << 18, 1 << 22,
                                         1 << 27, 1 << 20, 1 << 22};
 /// Up to this much, a case is run on the scalar reference implementations too.
-constexpr double small_work = 1 << 20;
+constexpr double most_work_on_all = 1 << 20;
 
 /// About half, with the same tail after whole vectors.
 Int halved(Int size) { return size >= 32 ? size / 32 * 16 + size % 16 : (size + 1) / 2; }
@@ -161,7 +161,7 @@ KernelCase NearGenerator::draw_here(Int index) const {
   if (percent(90)) vary_sizes(problem);
   if (percent(35)) try_edit(problem, vary_window);
 
-  test.execution = execution_of(centre, backend_, test.work() <= small_work);
+  test.execution = execution_of(centre, backend_, test.work() <= most_work_on_all);
   const Isa other = one_of(backend_.isas);
   if (percent(25) && std::ranges::count(other.dtypes, problem.operands[0].dtype) > 0)
     test.execution.isa = other.name;

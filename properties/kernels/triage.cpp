@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "optimized/onednn/benchdnn/benchdnn.h"
+#include "optimized/onednn/standalone/program.h"
 #include "properties/engine/journal.h"
 #include "properties/engine/shrink.h"
 #include "properties/kernels/features.h"
-#include "properties/kernels/onednn/benchdnn.h"
-#include "properties/kernels/onednn/standalone.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/shrinker.h"
 #include "support/files.h"

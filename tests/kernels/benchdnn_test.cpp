@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/benchdnn.h"
+#include "optimized/onednn/benchdnn/benchdnn.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

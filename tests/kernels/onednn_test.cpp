@@ -5,12 +5,12 @@
 
 #include <cmath>
 
+#include "optimized/onednn/benchdnn/benchdnn.h"
+#include "optimized/onednn/standalone/program.h"
 #include "properties/engine/accept.h"
 #include "properties/engine/known_faults.h"
 #include "properties/kernels/campaign.h"
 #include "properties/kernels/features.h"
-#include "properties/kernels/onednn/benchdnn.h"
-#include "properties/kernels/onednn/standalone.h"
 #include "properties/kernels/value_plan.h"
 #include "reference/kernels/fused.h"
 #include "tests/kernels/scratch.h"

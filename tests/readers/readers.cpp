@@ -1,8 +1,8 @@
 #include "tests/readers/readers.h"
 
+#include "optimized/onednn/benchdnn/benchdnn.h"
+#include "optimized/onednn/log/reader.h"
 #include "properties/kernels/features.h"
-#include "properties/kernels/onednn/benchdnn.h"
-#include "properties/kernels/onednn/verbose_log.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
 #include "reference/tensor/limits.h"

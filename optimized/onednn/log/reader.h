@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "properties/kernels/onednn/entry.h"
+#include "optimized/onednn/entry.h"
 
 namespace tensorcheck::onednn {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "optimized/onednn/benchdnn/benchdnn.h"
 #include "optimized/onednn/names.h"
-#include "properties/kernels/onednn/benchdnn.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "properties/kernels/onednn/benchdnn_options.h"
+#include "optimized/onednn/benchdnn/options.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

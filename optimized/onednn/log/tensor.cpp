@@ -1,8 +1,8 @@
-#include "properties/kernels/onednn/verbose_tensor.h"
+#include "optimized/onednn/log/tensor.h"
 
 #include <algorithm>
 
-#include "properties/kernels/onednn/benchdnn_options.h"
+#include "optimized/onednn/benchdnn/options.h"
 #include "support/text.h"
 
 namespace tensorcheck::onednn {

@@ -1,8 +1,8 @@
-#include "properties/kernels/onednn/benchdnn_lines.h"
+#include "optimized/onednn/benchdnn/lines.h"
 
 #include <algorithm>
 
-#include "properties/kernels/onednn/benchdnn_words.h"
+#include "optimized/onednn/benchdnn/words.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

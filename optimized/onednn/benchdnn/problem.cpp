@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "optimized/onednn/benchdnn/builder.h"
+#include "optimized/onednn/benchdnn/descriptor.h"
 #include "optimized/onednn/names.h"
-#include "properties/kernels/onednn/benchdnn_builder.h"
-#include "properties/kernels/onednn/benchdnn_descriptor.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

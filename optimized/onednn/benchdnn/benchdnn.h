@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "optimized/onednn/entry.h"
 #include "properties/engine/options.h"
-#include "properties/kernels/onednn/entry.h"
 
 namespace tensorcheck::benchdnn {
 

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/benchdnn_batch.h"
+#include "optimized/onednn/benchdnn/batch.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/benchdnn_builder.h"
+#include "optimized/onednn/benchdnn/builder.h"
 
 #include <algorithm>
 #include <cctype>

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "optimized/onednn/benchdnn/batch.h"
+#include "optimized/onednn/benchdnn/benchdnn.h"
+#include "optimized/onednn/benchdnn/descriptor.h"
+#include "optimized/onednn/benchdnn/match.h"
+#include "optimized/onednn/benchdnn/options.h"
 #include "optimized/worker/request.h"
-#include "properties/kernels/onednn/benchdnn.h"
-#include "properties/kernels/onednn/benchdnn_batch.h"
-#include "properties/kernels/onednn/benchdnn_descriptor.h"
-#include "properties/kernels/onednn/benchdnn_match.h"
-#include "properties/kernels/onednn/benchdnn_options.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

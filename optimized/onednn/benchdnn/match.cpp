@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/benchdnn_match.h"
+#include "optimized/onednn/benchdnn/match.h"
 
 #include <regex>
 

@@ -1,8 +1,8 @@
-#include "properties/kernels/onednn/benchdnn_words.h"
+#include "optimized/onednn/benchdnn/words.h"
 
 #include <algorithm>
 
-#include "properties/kernels/onednn/benchdnn_options.h"
+#include "optimized/onednn/benchdnn/options.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "optimized/onednn/benchdnn/words.h"
 #include "properties/engine/options.h"
-#include "properties/kernels/onednn/benchdnn_words.h"
 
 namespace tensorcheck::benchdnn {
 

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/standalone.h"
+#include "optimized/onednn/standalone/program.h"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 
 #include "optimized/onednn/contract.h"
 #include "optimized/onednn/names.h"
+#include "optimized/onednn/standalone/call.h"
 #include "optimized/worker/worker.h"
-#include "properties/kernels/onednn/standalone_call.h"
 #include "standalone_prelude.h"
 #include "support/text.h"
 

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/standalone_call.h"
+#include "optimized/onednn/standalone/call.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/benchdnn_options.h"
+#include "optimized/onednn/benchdnn/options.h"
 
 #include <fmt/core.h>
 

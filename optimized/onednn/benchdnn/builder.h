@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "properties/kernels/onednn/benchdnn_options.h"
+#include "optimized/onednn/benchdnn/options.h"
 
 namespace tensorcheck::benchdnn {
 

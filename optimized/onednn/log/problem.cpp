@@ -1,15 +1,15 @@
 // A logged call is restated in benchdnn's terms, which share its descriptors and attributes. The
 // layouts come last, since a log states more of them than benchdnn's drivers take.
 
-#include "properties/kernels/onednn/verbose_problem.h"
+#include "optimized/onednn/log/problem.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "properties/kernels/onednn/benchdnn_options.h"
-#include "properties/kernels/onednn/verbose_tensor.h"
+#include "optimized/onednn/benchdnn/options.h"
+#include "optimized/onednn/log/tensor.h"
 #include "support/text.h"
 
 namespace tensorcheck::onednn {

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/benchdnn_descriptor.h"
+#include "optimized/onednn/benchdnn/descriptor.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "properties/kernels/onednn/verbose_log.h"
+#include "optimized/onednn/log/reader.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <charconv>
 #include <utility>
 
+#include "optimized/onednn/log/problem.h"
 #include "optimized/worker/request.h"
-#include "properties/kernels/onednn/verbose_problem.h"
 #include "support/text.h"
 
 namespace tensorcheck::onednn {
