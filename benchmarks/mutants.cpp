@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "benchmarks/allclose.h"
+#include "optimized/registry.h"
 #include "properties/kernels/campaign.h"
 #include "tests/mutants/hunt_folds.h"
 #include "tests/mutants/hunt_kernels.h"

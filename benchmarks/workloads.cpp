@@ -11,6 +11,7 @@
 #include <fstream>
 
 #include "benchmarks/timed_command.h"
+#include "optimized/registry.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/given_cases.h"
 #include "reference/fast/expectation.h"

@@ -132,7 +132,7 @@ CampaignOptions CampaignFlags::options() const {
   if (!timeout_.empty()) options.timeout = parse_flag("--timeout", timeout_, parse_duration);
   if (!shrink_time_.empty())
     options.shrink_time = parse_flag("--shrink-time", shrink_time_, parse_duration);
-  options.reading.benchdnn = benchdnn_;
+  options.reading.preamble = benchdnn_;
   if (!max_problems_.empty())
     options.reading.max_problems = integer_flag("--max-problems", max_problems_, 1, max_cases);
   options.known_faults.assign(known_faults_.begin(), known_faults_.end());

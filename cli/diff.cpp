@@ -5,6 +5,7 @@
 
 #include "cli/kernel_flags.h"
 #include "cli/optimizer_flags.h"
+#include "optimized/registry.h"
 #include "properties/diff/kernels.h"
 #include "support/text.h"
 

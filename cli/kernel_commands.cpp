@@ -6,6 +6,7 @@
 
 #include "cli/kernel_flags.h"
 #include "cli/optimizer_flags.h"
+#include "optimized/registry.h"
 #include "properties/kernels/campaign.h"
 
 namespace tensorcheck {

@@ -1,12 +1,31 @@
-add_library(tensorcheck_backend STATIC backend.cpp contract.cpp)
-target_link_libraries(tensorcheck_backend PUBLIC tensorcheck_vocabulary)
+add_library(tensorcheck_backend STATIC backend.cpp contract.cpp family.cpp scope.cpp subject.cpp)
+target_link_libraries(tensorcheck_backend PUBLIC tensorcheck_support)
 
-file(GLOB eigen_sources CONFIGURE_DEPENDS eigen/*.cpp)
-add_library(tensorcheck_eigen STATIC ${eigen_sources})
-target_link_libraries(tensorcheck_eigen PUBLIC tensorcheck_backend PRIVATE Eigen3::Eigen)
-# Eigen documents that its fast mode, the default, gives up accuracy: there sqrt(inf) is NaN.
-target_compile_definitions(tensorcheck_eigen PRIVATE EIGEN_FAST_MATH=0)
+# The main program's side of every subject.
+file(GLOB records CONFIGURE_DEPENDS */subject.cpp)
+add_library(tensorcheck_subjects STATIC registry.cpp ${records})
+target_link_libraries(tensorcheck_subjects PUBLIC tensorcheck_protocol)
 
-add_subdirectory(onednn)
-add_subdirectory(plugin)
+# tensorcheck_worker(NAME LIBRARY): the program tensorcheck-worker-NAME, from main.cpp.
+function(tensorcheck_worker name library)
+  add_executable(tensorcheck-worker-${name} main.cpp)
+  target_link_libraries(tensorcheck-worker-${name} PRIVATE tensorcheck_serve ${library})
+  set_property(GLOBAL APPEND PROPERTY tensorcheck_workers tensorcheck-worker-${name})
+endfunction()
+
+# tensorcheck_property_tests(BACKEND [FAMILY...]): a test of each family on what `--backend BACKEND`
+# names, which lacks the families given.
+function(tensorcheck_property_tests backend)
+  list(JOIN ARGN " " lacking)
+  set_property(GLOBAL APPEND PROPERTY tensorcheck_tested_backends "${backend}|${lacking}")
+endfunction()
+
 add_subdirectory(worker)
+foreach(record IN LISTS records)
+  cmake_path(GET record PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()
+
+get_property(workers GLOBAL PROPERTY tensorcheck_workers)
+add_custom_target(tensorcheck_worker_programs DEPENDS ${workers})
+set(TENSORCHECK_WORKERS "${workers}" CACHE INTERNAL "")

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "optimized/contract.h"
+#include "optimized/subject.h"
 #include "reference/graph/problem.h"
 
 namespace tensorcheck {
@@ -59,8 +59,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual BackendInfo info() const = 0;
-  /// Offers each implementation that accepts a valid `problem`, the preferred one first, until
-  /// `visit` returns false. Throws Unsupported, with the reason, when there is none.
+  /// Offers each implementation that accepts a valid `problem` within the scopes, the preferred one
+  /// first, until `visit` returns false. Throws Unsupported, with the reason, when there is none.
   virtual void for_each_kernel(const Problem& problem, Int threads,
                                const std::function<bool(const Kernel&)>& visit) = 0;
 };

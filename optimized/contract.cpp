@@ -22,6 +22,17 @@ std::vector<double> distinct_values(const Tensor& tensor) {
 
 }  // namespace
 
+Contract Contract::on_values_of(const Contract& other) const {
+  Contract both = *this;
+  both.bf16_flushes |= other.bf16_flushes;
+  if (exact_int8_implementations.empty())
+    both.exact_int8_implementations = other.exact_int8_implementations;
+  both.numerics.non_finite &= other.numerics.non_finite;
+  both.numerics.integers_wrap &= other.numerics.integers_wrap;
+  both.numerics.subnormals = std::max(numerics.subnormals, other.numerics.subnormals);
+  return both;
+}
+
 Numerics Contract::numerics_for(const Problem& problem) const {
   Numerics result = numerics;
   const auto is_bf16 = [](const Argument& argument) { return argument.type.dtype == DType::bf16; };

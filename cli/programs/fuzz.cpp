@@ -1,5 +1,6 @@
 #include "cli/campaign_options.h"
 #include "cli/optimizer_flags.h"
+#include "optimized/registry.h"
 #include "properties/engine/journal.h"
 #include "properties/kernels/checker.h"
 #include "properties/programs/campaign.h"

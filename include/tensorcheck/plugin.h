@@ -2,8 +2,9 @@
  * library that defines tensorcheck_plugin(), and links nothing of ours. your-kernels.md has the
  * operators and every word that a declaration may use.
  *
- * Within one interface version, structs only grow at their end, and a new member that is zero means
- * what its absence meant. So start each struct that you fill from zeros. */
+ * A plugin runs only under the interface version that it was built for. Its source lasts: structs
+ * only grow at their end, and a new member that is zero means what its absence meant. So start each
+ * struct that you fill from zeros. */
 
 #ifndef TENSORCHECK_PLUGIN_H_
 #define TENSORCHECK_PLUGIN_H_
@@ -21,7 +22,7 @@
 #include "dlpack/dlpack.h"
 #endif
 
-#define TENSORCHECK_INTERFACE_VERSION 1
+#define TENSORCHECK_INTERFACE_VERSION 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,7 +32,7 @@ extern "C" {
 
 /* One call of a kernel. All that it points to lasts until the kernel returns. */
 typedef struct TensorcheckCall {
-  size_t struct_size;   /* Read no member that lies beyond this. */
+  size_t struct_size;   /* Of this struct. */
   const char* op;       /* As the kernel declares it. */
   const char* function; /* One of those that the kernel declares, or "". */
   void* context;        /* The kernel's own. */

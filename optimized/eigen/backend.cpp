@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "optimized/eigen/kernels.h"
+#include "optimized/family.h"
 
 namespace tensorcheck::eigen {
 namespace {
@@ -92,7 +93,7 @@ void forward(const Problem& problem, std::span<const Buffer> buffers) {
     if (!spec.scale.empty() && problem.scales_result()) y.array *= spread(spec.scale, y.shape);
   }
   if (problem.has_bias()) {
-    if (problem.family() != Family::matmul) in[2].shape = masked(y.shape, 0b10);
+    if (family_of(problem) != Family::matmul) in[2].shape = masked(y.shape, 0b10);
     y.array += in[2].broadcast_to(y.shape);
   }
   apply_post_ops(problem, buffers, y);
@@ -151,15 +152,11 @@ class EigenBackend : public Backend {
             // Eigen documents nothing about subnormals, and its vector log and sqrt mistreat them.
             .contract = {.numerics = {.subnormals = Subnormals::unspecified}},
             .isas = {{.dtypes = dtypes, .validated = true}},
-            .general = true};
+            .scopes = for_every_family({.breadth = Breadth::full, .dtypes = dtypes})};
   }
 
   void for_each_kernel(const Problem& problem, Int,
                        const std::function<bool(const Kernel&)>& visit) override {
-    for (const Argument& argument : problem.arguments()) {
-      if (std::ranges::count(dtypes, argument.type.dtype) == 0)
-        throw Unsupported("the Eigen backend has no " + name(argument.type.dtype));
-    }
     require_exact_sums(problem);
     visit({"eigen", plain_placements(problem), [&](std::span<const Buffer> buffers, Workspace&) {
              problem.is_backward() ? backward(problem, buffers) : forward(problem, buffers);

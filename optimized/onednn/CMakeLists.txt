@@ -10,6 +10,21 @@ set(prefixes ${TENSORCHECK_ONEDNN_PREFIXES} ${fetched} ${CMAKE_PREFIX_PATH} $ENV
 add_library(tensorcheck_onednn_terms STATIC names.cpp quantization.cpp contract.cpp)
 target_link_libraries(tensorcheck_onednn_terms PUBLIC tensorcheck_backend)
 
+# The main program's side: finding a library, and reading and writing its formats.
+file(GLOB sources CONFIGURE_DEPENDS benchdnn/*.cpp log/*.cpp primitives/*.cpp standalone/*.cpp)
+add_library(tensorcheck_onednn STATIC files.cpp installs.cpp ${sources})
+target_link_libraries(tensorcheck_onednn PUBLIC tensorcheck_onednn_terms tensorcheck_protocol)
+target_compile_definitions(tensorcheck_onednn PRIVATE
+                           TENSORCHECK_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
+target_link_libraries(tensorcheck_subjects PUBLIC tensorcheck_onednn)
+
+# The start of every standalone program, as a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS standalone/prelude.txt)
+file(READ standalone/prelude.txt text)
+file(CONFIGURE OUTPUT generated/standalone_prelude.h @ONLY
+     CONTENT "inline constexpr const char* standalone_prelude = R\"prelude(@text@)prelude\";\n")
+target_include_directories(tensorcheck_onednn PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 set(majors "")
 set(installs "")
 foreach(prefix IN LISTS prefixes)
@@ -23,6 +38,11 @@ foreach(prefix IN LISTS prefixes)
   list(APPEND installs ${prefix})
   file(STRINGS ${header} major REGEX "define DNNL_VERSION_MAJOR")
   string(REGEX MATCH "[0-9]+" major "${major}")
+  if(major STREQUAL "2")
+    tensorcheck_property_tests(onednn:${prefix} gnorm)
+  else()
+    tensorcheck_property_tests(onednn:${prefix})
+  endif()
   if(major IN_LIST majors OR NOT major MATCHES "^[23]$")
     continue()
   endif()
@@ -30,13 +50,17 @@ foreach(prefix IN LISTS prefixes)
   message(STATUS "oneDNN ${major}: ${library}")
 
   set(target tensorcheck_onednn${major})
-  add_library(${target} STATIC backend.cpp memory.cpp attributes.cpp primitives.cpp)
+  add_library(${target} STATIC backend.cpp memory.cpp attributes.cpp descriptors.cpp)
   if(NOT prefix STREQUAL "/usr")
     target_include_directories(${target} SYSTEM PRIVATE ${prefix}/include)
   endif()
   target_link_libraries(${target} PUBLIC tensorcheck_onednn_terms ${library} ${CMAKE_DL_LIBS})
   # The library may need a newer C++ runtime than ours, which it finds in its own prefix.
   target_link_options(${target} INTERFACE -Wl,--allow-shlib-undefined)
+
+  tensorcheck_worker(onednn${major} ${target})
+  # Its parent names the library. A path built in could silently stand in for that one.
+  set_target_properties(tensorcheck-worker-onednn${major} PROPERTIES SKIP_BUILD_RPATH ON)
 endforeach()
 
 if(NOT majors)
@@ -44,3 +68,7 @@ if(NOT majors)
 endif()
 set(TENSORCHECK_ONEDNN_MAJORS "${majors}" CACHE INTERNAL "")
 set(TENSORCHECK_ONEDNN_INSTALLS "${installs}" CACHE INTERNAL "")
+
+# The program looks for oneDNN where the build found it, among other places.
+list(JOIN installs "\n" lines)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/share/tensorcheck/onednn-prefixes CONTENT "${lines}\n")

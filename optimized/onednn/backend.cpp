@@ -180,7 +180,7 @@ class OneDnn : public Backend {
                        std::to_string(version.patch),
             .contract = contract(),
             .isas = isas_up_to(effective_isa()),
-            .threaded = thread_setter() != nullptr,
+            .scopes = scopes(thread_setter() != nullptr),
             .slow_implementations = "ref"};
   }
 

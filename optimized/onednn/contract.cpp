@@ -70,6 +70,12 @@ Contract contract() {
   };
 }
 
+std::vector<Scope> scopes(bool threaded) {
+  Scope scope{.breadth = Breadth::library};
+  if (threaded) scope.features = {Feature::threads};
+  return for_every_family(scope);
+}
+
 // "Data Types", Hardware Limitations. SSE4.1 and AVX run 8-bit integers too, undocumented.
 const std::vector<Isa>& known_isas() {
   using enum DType;
@@ -109,7 +115,7 @@ void require_documented_use(const Problem& problem) {
       return argument.*access && (element_count(argument.type.shape) == 0) == empty;
     });
   };
-  decline_unless(problem.family() == Family::concat || !has(&Argument::read, true) ||
+  decline_unless(family_of(problem) == Family::concat || !has(&Argument::read, true) ||
                      !has(&Argument::written, false),
                  "an empty input with an output that is not empty");
 
@@ -118,7 +124,7 @@ void require_documented_use(const Problem& problem) {
   for (const PostOp& step : problem.post_ops) {
     if (const auto* op = std::get_if<Unary>(&step)) require_documented_use(*op, false);
   }
-  if (problem.family() == Family::matmul) require_matmul_layouts(problem);
+  if (family_of(problem) == Family::matmul) require_matmul_layouts(problem);
   if (std::holds_alternative<Conv>(problem.op) && !problem.is_backward()) {
     // "Convolution", Data Types, has no row for these. The kernels take them with an f32 result
     // alone (jit_brgemm_conv_utils.cpp), but any result is let through.
@@ -134,7 +140,7 @@ void require_documented_use(const Problem& problem) {
                        condition.layout == problem.operands[0].layout,
                    "a condition whose shape or layout is not that of the first source");
   }
-  if (problem.family() == Family::reorder) {
+  if (family_of(problem) == Family::reorder) {
     // "Reorder" adds the old result as it is; the library takes the zero point off it first.
     const TensorSpec& result = problem.results[0];
     decline_unless(!problem.has_sum_post_op() || result.zero_point.empty(),

@@ -3,11 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "optimized/contract.h"
+#include "optimized/subject.h"
 
 namespace tensorcheck::onednn {
 
 Contract contract();
+/// `threaded` is whether the library can be told how many threads to use.
+std::vector<Scope> scopes(bool threaded);
 
 /// Every x86 cap, as ONEDNN_MAX_CPU_ISA spells it, in lower case.
 const std::vector<Isa>& known_isas();

@@ -107,7 +107,7 @@ std::vector<Description> describe(const Problem& problem) {
     if (matmul->transpose_a) swap_last_two(tensors[0]);
     if (matmul->transpose_b) swap_last_two(tensors[1]);
   }
-  const Family family = problem.family();
+  const Family family = family_of(problem);
   const bool broadcasts =
       family == Family::matmul || family == Family::binary || family == Family::prelu;
   const Int least_rank = broadcasts ? std::max<Int>(rank(problem.results[0].shape), 1) : 1;
@@ -174,7 +174,7 @@ bool has_relu_flag(const Problem& problem) {
 
 Slot slot_of(const Problem& problem, const Argument& argument) {
   const int index = static_cast<int>(argument.index);
-  const Family family = problem.family();
+  const Family family = family_of(problem);
   if (argument.role == Role::post_op) return {"POST_OP", index};
   if (argument.role == Role::gradient) return {"DIFF_SRC"};
   if (argument.role == Role::operand && index == 1 && family == Family::prelu) return {"WEIGHTS"};

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "reference/graph/problem.h"
+#include "optimized/family.h"
 
 namespace tensorcheck::onednn {
 

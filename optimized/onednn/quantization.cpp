@@ -11,7 +11,7 @@ Int coefficient_mask(const Problem& problem, const Argument& argument, const Coe
       problem.is_product() && argument.role == Role::operand && argument.index == 1;
   if (values.mask == 0 || !problem.is_product() || argument.role == Role::result)
     return values.mask;
-  const bool matmul = problem.family() == Family::matmul;
+  const bool matmul = family_of(problem) == Family::matmul;
   const Int channels = matmul ? Int{1} << (rank(problem.results[0].shape) - 1) : 0b10;
   if (!weights || values.mask != channels)
     throw Unsupported("operand scales other than by output channel");
@@ -50,7 +50,7 @@ Quantization output_scales(const Problem& problem) {
 }  // namespace
 
 std::vector<Quantization> quantization_of(const Problem& problem, int major_version) {
-  const Family family = problem.family();
+  const Family family = family_of(problem);
   const bool scales_by_operand =
       major_version >= 3 || family == Family::binary || family == Family::concat;
   const Shape& shape = problem.results[0].shape;

@@ -7,10 +7,7 @@ target_include_directories(tensorcheck_plugin INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${TENSORCHECK_DLPACK_INCLUDE_DIR}>
   $<INSTALL_INTERFACE:include>)
 
-# The generators read declarations too.
-add_library(tensorcheck_scope STATIC scope.cpp words.cpp)
-target_link_libraries(tensorcheck_scope PUBLIC tensorcheck_backend)
-
-add_library(tensorcheck_plugin_backend STATIC backend.cpp call.cpp)
-target_link_libraries(tensorcheck_plugin_backend PUBLIC tensorcheck_scope tensorcheck_plugin
-                      PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_library(tensorcheck_plugin_backend STATIC backend.cpp call.cpp words.cpp)
+target_link_libraries(tensorcheck_plugin_backend PUBLIC tensorcheck_backend tensorcheck_plugin
+                      PRIVATE ${CMAKE_DL_LIBS})
+tensorcheck_worker(plugin tensorcheck_plugin_backend)

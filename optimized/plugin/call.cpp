@@ -1,6 +1,6 @@
 #include "optimized/plugin/call.h"
 
-#include "optimized/plugin/scope.h"
+#include "optimized/family.h"
 
 namespace tensorcheck::plugin {
 
@@ -18,8 +18,8 @@ void CallFrame::state(const auto& op) {
 
 CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
                      void* context)
-    : op_(name(problem.family())), function_(function_of(problem)) {
-  const Family family = problem.family();
+    : op_(name(family_of(problem))), function_(function_of(problem.op)) {
+  const Family family = family_of(problem);
   const bool broadcasts =
       family == Family::matmul || family == Family::binary || family == Family::prelu;
   const std::vector<Argument> arguments = problem.arguments();

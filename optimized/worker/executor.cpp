@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "optimized/registry.h"
 #include "optimized/worker/worker.h"
 
 namespace tensorcheck {

@@ -26,8 +26,7 @@ struct Launch {
   std::chrono::duration<double> start_timeout{60};
 };
 
-/// "reference", "eigen", "onednn", "onednn:PREFIX" or a plugin's file. Throws InputError with the
-/// cause.
-Launch find_backend(const std::string& backend);
+/// The file of one of our own worker programs.
+std::filesystem::path worker_program(const std::string& name);
 
 }  // namespace tensorcheck

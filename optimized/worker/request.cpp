@@ -39,6 +39,8 @@ void fields(Io& io, Contract& value) {
   io("numerics", value.numerics);
   io("bf16_flushes", value.bf16_flushes);
   io("exact_int8_implementations", value.exact_int8_implementations);
+  io("alignment", value.needs.alignment);
+  io("over_read", value.needs.over_read);
 }
 
 template <class Io>
@@ -50,13 +52,23 @@ void fields(Io& io, Isa& value) {
 }
 
 template <class Io>
-void fields(Io& io, DeclaredKernel& value) {
-  io("op", value.op);
-  io("functions", value.functions);
+void fields(Io& io, TypeSignature& value) {
+  io("source", value.source);
+  io("others", value.others);
+  io("bias", value.bias);
+  io("result", value.result);
+}
+
+template <class Io>
+void fields(Io& io, Scope& value) {
+  io("family", value.family);
+  io("breadth", value.breadth);
   io("dtypes", value.dtypes);
+  io("features", value.features);
+  io("functions", value.functions);
+  io("signatures", value.signatures);
   io("ranks", value.ranks);
   io("layouts", value.layouts);
-  io("features", value.features);
   io("contract", value.contract);
 }
 
@@ -66,10 +78,8 @@ void fields(Io& io, BackendInfo& value) {
   io("version", value.version);
   io("contract", value.contract);
   io("isas", value.isas);
-  io("threaded", value.threaded);
-  io("general", value.general);
+  io("scopes", value.scopes);
   io("slow_implementations", value.slow_implementations);
-  io("declared", value.declared);
 }
 
 std::vector<PlannedCall> Execution::planned_calls() const {

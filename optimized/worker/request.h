@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "optimized/contract.h"
+#include "optimized/subject.h"
 #include "properties/values/fill.h"
 #include "reference/graph/problem.h"
 

@@ -173,11 +173,13 @@ bool make_calls(const Kernel& kernel, const Request& request, const std::vector<
 }
 
 /// Returns the same.
-bool answer(Backend& backend, Channel& channel, const Request& request) {
+bool answer(Backend& backend, const BackendInfo& info, Channel& channel, const Request& request) {
   errno = 0;
   const std::vector<Input> inputs = receive_inputs(channel, request);
   // As loading the backend has left them. Being asked about a case must not change them either.
   static const FloatModes modes = FloatModes::current();
+  if (const std::string reason = info.objection(request.problem); !reason.empty())
+    throw Unsupported(reason);
   const char* refusal = "no implementation of that name accepts the case";
   Int selected = 0;
   bool sound = true;
@@ -204,8 +206,10 @@ bool answer(Backend& backend, Channel& channel, const Request& request) {
 
 void answer_all(Backend& backend) {
   Channel channel(worker_socket);
+  BackendInfo info;
   try {
-    channel.send(Message::ready, to_text(backend.info()));
+    info = backend.info();
+    channel.send(Message::ready, to_text(info));
   } catch (const std::exception& error) {
     channel.send(Message::failed, error.what());
     channel.flush();
@@ -215,7 +219,7 @@ void answer_all(Backend& backend) {
     channel.flush();
     const Request request = receive_request(channel);
     try {
-      sound = answer(backend, channel, request);
+      sound = answer(backend, info, channel, request);
     } catch (const Unsupported& reason) {
       channel.send(Message::declined, reason.what());
     } catch (const LimitError& reason) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "optimized/plugin/scope.h"
+#include "optimized/family.h"
 
 namespace tensorcheck {
 namespace {
@@ -86,7 +86,7 @@ struct Parameters {
 
 Problem problem_for(const Computation& computation, const std::vector<TensorType>& operands) {
   require(!operands.empty(), "the operator needs its inputs");
-  Problem problem{plugin::operator_for(parse_named<Family>(computation.op), computation.function)};
+  Problem problem{operator_for(parse_named<Family>(computation.op), computation.function)};
   std::visit(Parameters{computation, operands}, problem.op);
   for (const TensorType& type : operands) problem.operands.push_back({type.dtype, type.shape});
   problem.derive_results();

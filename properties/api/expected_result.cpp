@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "optimized/plugin/call.h"
-#include "optimized/plugin/scope.h"
+#include "optimized/plugin/words.h"
 #include "properties/api/computation.h"
 #include "properties/kernels/oracle.h"
 #include "support/float_environment.h"
@@ -127,8 +127,8 @@ std::string ExpectedResult::description() const {
   std::vector<std::string> types;
   types.reserve(problem.operands.size());
   for (const TensorSpec& operand : problem.operands) types.push_back(to_string(operand.type()));
-  const std::string function = plugin::function_of(problem);
-  return fmt::format("within the error bound of {}{}{} of {}", name(problem.family()),
+  const std::string function = function_of(problem.op);
+  return fmt::format("within the error bound of {}{}{} of {}", name(family_of(problem)),
                      function.empty() ? "" : " ", function, fmt::join(types, ", "));
 }
 

@@ -143,7 +143,7 @@ Judgement run_campaign(const Property& property, const Launch& launch, const Bac
   if (const std::string file = setting(replay_variable); !file.empty()) {
     const KernelCase saved = case_from_json(read_text(file), file);
     // Otherwise the case is that of another property, and this one runs as usual.
-    if (plugin::Scope(backend.declared[0]).objection(saved.problem).empty()) {
+    if (backend.objection(saved.problem).empty()) {
       check(saved);
       return judgement_of(result, launch.backend);
     }

@@ -65,7 +65,7 @@ PairedTrial observe(KernelCase test, Checkers& checkers, std::optional<AccuracyS
 }
 
 void AccuracyLedger::add(const KernelCase& test, const AccuracySample& sample) {
-  Entry& entry = entries_[name(test.problem.family())];
+  Entry& entry = entries_[name(family_of(test.problem))];
   entry.change.base += sample.errors.base;
   entry.change.head += sample.errors.head;
   entry.change.outputs += sample.outputs;

@@ -30,9 +30,26 @@ Isa joined(const std::string& cap, const Pair<BackendInfo>& backends, const Isa&
   return isa;
 }
 
-auto words_of(const DeclaredKernel& kernel) {
-  return std::tie(kernel.op, kernel.functions, kernel.dtypes, kernel.ranks, kernel.layouts,
-                  kernel.features);
+auto lists_of(const Scope& scope) {
+  return std::tuple(scope.family, scope.functions, scope.signatures, scope.ranks, scope.layouts,
+                    scope.is_listed() ? scope.features : std::vector<Feature>());
+}
+
+/// A library's scopes for one family become one.
+std::vector<Scope> scopes_of_either(const std::vector<Scope>& base,
+                                    const std::vector<Scope>& head) {
+  std::vector<Scope> scopes = head;
+  for (const Scope& scope : base) {
+    const auto like = std::ranges::find(head, lists_of(scope), lists_of);
+    if (like == head.end()) {
+      scopes.push_back(scope);
+    } else if (!scope.is_listed()) {
+      Scope& both = scopes[like - head.begin()];
+      both.breadth = std::min(both.breadth, scope.breadth);
+      if (scope.has(Feature::threads)) both.features = scope.features;
+    }
+  }
+  return scopes;
 }
 
 }  // namespace
@@ -41,21 +58,8 @@ BackendInfo common_ground(const Pair<BackendInfo>& backends) {
   const BackendInfo& base = backends.base;
   const BackendInfo& head = backends.head;
   BackendInfo common = head;
-  common.threaded = base.threaded || head.threaded;
-  common.general = base.general && head.general;
-  for (const DeclaredKernel& kernel : base.declared) {
-    if (std::ranges::count(head.declared, words_of(kernel), words_of) == 0)
-      common.declared.push_back(kernel);
-  }
-
-  Contract& contract = common.contract;
-  contract.bf16_flushes |= base.contract.bf16_flushes;
-  if (contract.exact_int8_implementations.empty())
-    contract.exact_int8_implementations = base.contract.exact_int8_implementations;
-  Numerics& numerics = contract.numerics;
-  numerics.non_finite &= base.contract.numerics.non_finite;
-  numerics.integers_wrap &= base.contract.numerics.integers_wrap;
-  numerics.subnormals = std::max(numerics.subnormals, base.contract.numerics.subnormals);
+  common.scopes = scopes_of_either(base.scopes, head.scopes);
+  common.contract = head.contract.on_values_of(base.contract);
 
   common.isas.clear();
   for (const Isa& cap : (has_caps(head) ? head : base).isas) {

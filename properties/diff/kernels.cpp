@@ -127,14 +127,14 @@ class KernelDiff {
   }
 
   void count_given_up(const KernelCase& test) {
-    const std::string op = name(test.problem.family());
+    const std::string op = name(family_of(test.problem));
     const Outcome outcome = HangLimit::outcome();
     const Standing standing{outcome.status, op + ": " + outcome.reason};
     count_case({standing, standing}, {op}, result_);
   }
 
   void count(const std::vector<PairedTrial>& trials) {
-    const std::string op = name(trials[0].test.problem.family());
+    const std::string op = name(family_of(trials[0].test.problem));
     Pair<Standing> standings;
     for (const Party party : parties) {
       const Outcome& decisive = std::ranges::min_element(trials, {}, [&](const PairedTrial& trial) {
@@ -166,7 +166,7 @@ class KernelDiff {
     if (!pins_.isa && !cap.empty() && cap != "avx2" && cap != common_.isas.back().name)
       return false;
     if (pins_.threads || test.execution.threads == 1) return true;
-    return backends_.base.threaded && backends_.head.threaded &&
+    return backends_.base.threaded() && backends_.head.threaded() &&
            test.execution.threads <= Int{std::thread::hardware_concurrency()};
   }
 

@@ -42,7 +42,7 @@ bool SpeedSample::offer(const PairedTrial& trial) {
   if (!std::ranges::all_of(parties, passes) || trial.test.output_elements() == 0) return false;
   const Pair<std::string> names{trial.outcomes.base.preferred, trial.outcomes.head.preferred};
   std::vector<Entry>& alike =
-      kinds_[fmt::format("{} {} {}", name(trial.test.problem.family()), names.base, names.head)];
+      kinds_[fmt::format("{} {} {}", name(family_of(trial.test.problem)), names.base, names.head)];
   if (std::ssize(alike) < most_alike_) alike.push_back({trial.test, names});
   return true;
 }
@@ -72,7 +72,7 @@ void SpeedSample::compare(Checkers& checkers, const SpeedOptions& speed,
   for (const auto& [index, medians] : timings.changes) {
     const auto& [test, implementations] = *entries[index];
     const Example example = saved_example(test, options.destination.directory);
-    comparison.speed_changes.push_back({name(test.problem.family()), example.line, example.file,
+    comparison.speed_changes.push_back({name(family_of(test.problem)), example.line, example.file,
                                         implementations.base, implementations.head,
                                         medians.base.count(), medians.head.count()});
   }

@@ -23,7 +23,7 @@ void draw_case(std::uint64_t seed, Int index, const std::function<void()>& gener
 std::uint64_t seed() { return source.split().next(); }
 
 Int between(Int low, Int high) {
-  // The strata decide how large a case is, so RapidCheck's size stays at its full range.
+  // The number of a case decides how large it is, so RapidCheck's size stays at its full range.
   return rc::gen::inRange<Int>(low, high + 1)(source.split(), rc::kNominalSize).value();
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "optimized/reading.h"
 #include "properties/values/fill.h"
 #include "reports/render.h"
 
@@ -21,12 +22,6 @@ struct Schedule {
   std::optional<Seconds> time;
   Int jobs = 1;
   Shard shard;
-};
-
-/// How files of problems are read.
-struct Reading {
-  std::string benchdnn;          ///< Words that are put before each benchdnn file.
-  Int max_problems = 1'000'000;  ///< In one file, with all that it includes.
 };
 
 /// What every campaign is told, be it over kernels or over programs.

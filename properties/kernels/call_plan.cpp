@@ -4,7 +4,6 @@
 #include <array>
 
 #include "optimized/backend.h"
-#include "optimized/plugin/scope.h"
 #include "properties/engine/draw.h"
 #include "properties/kernels/simpler_calls.h"
 #include "properties/kernels/value_plan.h"
@@ -108,9 +107,8 @@ std::vector<KernelCase> with_values_and_calls(const KernelCase& test, const Back
   const bool all_exact = backend.contract.exact_int8_implementations.empty();
   const bool some_exact = test.execution.implementation.starts_with("all") ||
                           is_exact_under_cap(backend, test.execution.isa);
-  const bool some_finite = std::ranges::any_of(backend.declared, [](const DeclaredKernel& kernel) {
-    return !plugin::parse_contract(kernel.contract).numerics.non_finite;
-  });
+  const bool some_finite = std::ranges::any_of(
+      backend.scopes, [](const Scope& scope) { return !scope.contract.numerics.non_finite; });
   KernelCase once = test;
   if (once.execution.calls.empty()) once.execution.calls = {{gentle_addresses()}};
 

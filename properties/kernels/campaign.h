@@ -15,7 +15,7 @@ class Journal;
 Result fuzz_kernels(const Launch& launch, const CampaignOptions& options, const Pins& pins,
                     Journal* journal = nullptr);
 
-/// Checks the cases in `files`: saved cases, or benchdnn lines and batch files. "-" is standard
+/// Checks the cases in `files`: saved cases, or a subject's own lists and logs. "-" is standard
 /// input. One that is malformed is named in the result, and the others go on.
 Result check_kernels(const std::vector<std::string>& files, const Launch& launch,
                      const CampaignOptions& options, const Pins& pins, Journal* journal = nullptr);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/kernels/generators/families.h"
 #include "properties/kernels/simpler_calls.h"
 #include "support/text.h"
 
@@ -18,16 +19,17 @@ std::string layout_class(const Layout& layout, Int rank) {
   return layout.order == Layout::channels_last(rank).order ? "channels_last" : "permuted";
 }
 
-class Features {
+/// What every family has, and then its own.
+class CaseFeatures : FeatureSet {
  public:
-  explicit Features(const KernelCase& test) : problem_(test.problem) {
-    add(problem_.is_backward() ? name(problem_.pass) : "forward");
-    add_if(problem_.pass == Pass::training, "training");
-    add_if(problem_.in_place, "in_place");
-    add_if(problem_.from_result, "from_result");
-    add_if(problem_.operands[0].runtime_dims != 0 || problem_.results[0].runtime_dims != 0,
+  explicit CaseFeatures(const KernelCase& test) : FeatureSet{test.problem} {
+    add(problem.is_backward() ? name(problem.pass) : "forward");
+    add_if(problem.pass == Pass::training, "training");
+    add_if(problem.in_place, "in_place");
+    add_if(problem.from_result, "from_result");
+    add_if(problem.operands[0].runtime_dims != 0 || problem.results[0].runtime_dims != 0,
            "runtime_dims");
-    add_if(problem_.has_bias(), "bias");
+    add_if(problem.has_bias(), "bias");
     add_if(test.execution.threads > 1, "threads>1");
     add_if(test.values != ValueFamily::exact, "inexact_values");
     add_if(test.output_elements() == 0, "empty");
@@ -41,38 +43,18 @@ class Features {
       add_value("plane:src", element_count(dims(source(), 2, rank(source()))));
     if (rank(result()) > 2)
       add_value("plane:dst", element_count(dims(result(), 2, rank(result()))));
-    add_size("terms", problem_.terms());
+    add_size("terms", problem.terms());
     add_calls(test);
     add_tensors();
-    std::visit([&](const auto& op) { add_operator(op); }, problem_.op);
-    for (const PostOp& step : problem_.post_ops)
+    if (const auto own = generator_of(family_of(problem)).add_features) own(*this);
+    for (const PostOp& step : problem.post_ops)
       std::visit([&](const auto& op) { add_post_op(op); }, step);
-    add_if(problem_.post_ops.size() > 1, "post_ops>1");
+    add_if(problem.post_ops.size() > 1, "post_ops>1");
   }
 
-  std::vector<std::string> list() const { return {found_.begin(), found_.end()}; }
+  std::vector<std::string> list() const { return {found.begin(), found.end()}; }
 
  private:
-  const Shape& source() const { return problem_.operands[0].shape; }
-  const Shape& result() const { return problem_.results[0].shape; }
-
-  void add(const std::string& feature) { found_.insert(feature); }
-  void add_if(bool holds, const std::string& feature) {
-    if (holds) add(feature);
-  }
-  void add_value(const std::string& key, auto value) { add(fmt::format("{}={}", key, value)); }
-  void add_size(const std::string& key, Int size) {
-    add_value(key, size);
-    add_if(size % widest_vector != 0, "tail=" + key);
-  }
-
-  /// The simplest choice is what shrinking tries, and so is no complication.
-  template <class Enum>
-  void add_choice(const std::string& key, Enum choice) {
-    add_value(key, name(choice));
-    add_if(choice != Enum{}, key + ":" + name(choice));
-  }
-
   void add_calls(const KernelCase& test) {
     add_if(!test.earlier.empty(), "after_other_cases");
     add_if(test.execution.calls.size() > 1, "repeated");
@@ -81,7 +63,7 @@ class Features {
   }
 
   void add_tensors() {
-    for (const Argument& argument : problem_.arguments()) {
+    for (const Argument& argument : problem.arguments()) {
       const std::string who = argument.role == Role::post_op ? "post" : argument.name;
       const Int dimensions = rank(argument.type.shape);
       const std::string layout = layout_class(argument.layout, dimensions);
@@ -98,14 +80,14 @@ class Features {
              "first_not_outermost=" + who);
       const Shape padded = argument.layout.place(argument.type.shape).padded(argument.type.shape);
       add_if(padded != argument.type.shape, "padded_blocks=" + who);
-      if (argument.role == Role::operand) add_coefficients(who, problem_.operands[argument.index]);
-      if (argument.role == Role::result) add_coefficients(who, problem_.results[argument.index]);
+      if (argument.role == Role::operand) add_coefficients(who, problem.operands[argument.index]);
+      if (argument.role == Role::result) add_coefficients(who, problem.results[argument.index]);
     }
-    const Layout& written = problem_.results[0].layout;
+    const Layout& written = problem.results[0].layout;
     add_if(
-        !written.any && rank(source()) == rank(result()) && written != problem_.operands[0].layout,
+        !written.any && rank(source()) == rank(result()) && written != problem.operands[0].layout,
         "layouts=differ");
-    add_if(problem_.results[0].dtype != problem_.operands[0].dtype, "types=differ");
+    add_if(problem.results[0].dtype != problem.operands[0].dtype, "types=differ");
   }
 
   void add_coefficients(const std::string& who, const TensorSpec& spec) {
@@ -119,10 +101,10 @@ class Features {
     add("post:sum");
     add_if(sum.zero_point != 0, "post:sum:zero_point");
     add_if(sum.scale != 1, "post:sum:scale");
-    add_if(!std::holds_alternative<SumPostOp>(problem_.post_ops[0]), "post:sum:late");
+    add_if(!std::holds_alternative<SumPostOp>(problem.post_ops[0]), "post:sum:late");
   }
   void add_post_op(const Unary& op) {
-    add_if(found_.contains("post:eltwise=" + name(op.function)), "post:eltwise=repeated");
+    add_if(found.contains("post:eltwise=" + name(op.function)), "post:eltwise=repeated");
     add("post:eltwise");
     add_choice("post:eltwise", op.function);
   }
@@ -135,98 +117,6 @@ class Features {
     add_if(element_count(masked(shape, ~Int{0b10})) > 1, "post:binary=beyond_channels");
     add_if(element_count(shape) > 1 && shape != result(), "post:binary=broadcast");
   }
-
-  void add_window(const Window& window, const Shape& kernel) {
-    add_if(source()[0] > 1, "batch>1");
-    add_if(window.size() > 1, "spatial>1");
-    add_if(window.size() > 2, "spatial>2");
-    for (std::size_t d = 0; d < window.size(); ++d) {
-      const WindowAxis& axis = window[d];
-      const Int padding = std::max(axis.pad_before, axis.pad_after);
-      add_if(kernel[d] > 1, "kernel>1");
-      add_if(axis.stride > 1, "strided");
-      add_if(axis.stride > axis.extent(kernel[d]), "stride=beyond_kernel");
-      add_if(axis.dilation > 1, "dilated");
-      add_if(padding > 0, "padded");
-      add_if(padding >= axis.extent(kernel[d]), "padding=beyond_kernel");
-      add_if(std::min(axis.pad_before, axis.pad_after) < 0, "cropped");
-      add_if(axis.extent(kernel[d]) > source()[d + 2], "kernel=beyond_input");
-    }
-  }
-
-  void add_broadcasts() {
-    const std::vector<Argument> arguments = problem_.arguments();
-    const Int matrix_axes = problem_.family() == Family::matmul ? 2 : 0;
-    for (std::size_t i = 0; i < problem_.operands.size(); ++i) {
-      const Shape& shape = problem_.operands[i].shape;
-      const auto outer = [&](const Shape& whole) {
-        return element_count(dims(whole, 0, rank(whole) - (i < 2 ? matrix_axes : 0)));
-      };
-      add_if(outer(shape) != outer(result()), "broadcast:" + arguments[i].name);
-      add_if(element_count(shape) == 1, "scalar=" + arguments[i].name);
-    }
-  }
-
-  void add_operator(const Conv& conv) {
-    const Shape& weights = problem_.operands[1].shape;
-    add_window(conv.window, dims(weights, 2, rank(weights)));
-    add_if(conv.groups > 1, "groups>1");
-    add_size("ic", weights[1]);
-    add_size("oc", weights[0] / conv.groups);
-  }
-  void add_operator(const Pool& pool) {
-    add_choice("alg", pool.kind);
-    add_window(pool.window, pool.kernel);
-    add_if(pool.ceil_mode, "ceil_mode");
-    add_if(!pool.adaptive.empty(), "adaptive");
-  }
-  void add_operator(const MatMul& matmul) {
-    add_broadcasts();
-    add_if(matmul.transpose_a || matmul.transpose_b, "transposed");
-    add_if(element_count(dims(result(), 0, rank(result()) - 2)) > 1, "batch>1");
-    add_size("m", result()[rank(result()) - 2]);
-    add_size("n", result().back());
-    add_size("k", problem_.terms());
-  }
-  void add_operator(const InnerProduct&) {
-    add_if(source()[0] > 1, "batch>1");
-    add_size("ic", source()[1]);
-    add_size("oc", result()[1]);
-  }
-  void add_operator(const Unary& op) {
-    add_choice("alg", op.function);
-    add_value("alpha", op.alpha);
-    add_value("beta", op.beta);
-  }
-  void add_operator(const Binary& op) {
-    add_choice("alg", op.function);
-    add_broadcasts();
-  }
-  void add_operator(const Select&) {
-    add("alg:select");
-    add("alg=select");
-    add_broadcasts();
-  }
-  void add_operator(const Normalization& norm) {
-    add_choice("statistics", norm.statistics);
-    add_if(norm.scale, "scale");
-    add_if(norm.shift, "shift");
-    add_if(norm.rms, "rms");
-    add_if(norm.fuses_relu, "fuses_relu");
-    add_if(norm.groups > 1, "groups>1");
-  }
-  void add_operator(const Softmax& op) {
-    add_if(op.logarithm, "alg:log");
-    add_value("axis", op.axis);
-  }
-  void add_operator(const Reduce& op) { add_choice("alg", op.kind); }
-  void add_operator(const Concat& op) { add_value("axis", op.axis); }
-  void add_operator(const Resample& op) { add_choice("alg", op.interpolation); }
-  void add_operator(const Cast&) {}
-  void add_operator(const WeightedSum&) {}
-
-  const Problem& problem_;
-  std::set<std::string> found_;
 };
 
 /// Which kinds there are, on whichever tensor. A kernel that mistakes such a layout does so
@@ -267,7 +157,7 @@ std::string last_word(const std::string& text) { return text.substr(text.rfind('
 
 }  // namespace
 
-std::vector<std::string> features_of(const KernelCase& test) { return Features(test).list(); }
+std::vector<std::string> features_of(const KernelCase& test) { return CaseFeatures(test).list(); }
 
 std::vector<std::string> telling_features(const std::vector<std::string>& features) {
   return remnants_and("type:*=*|alg=*", features);
@@ -279,7 +169,7 @@ std::vector<std::string> possible_triggers(const std::vector<std::string>& featu
 
 Finding facts_of(const KernelCase& test, const Failure& failure) {
   return {.verdict = failure.verdict,
-          .ops = {name(test.problem.family())},
+          .ops = {name(family_of(test.problem))},
           .implementation = failure.implementation,
           .detail = failure.detail,
           .mismatch = failure.mismatch,

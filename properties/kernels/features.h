@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "properties/kernels/checker.h"
+#include "properties/kernels/generators/feature_set.h"
 
 namespace tensorcheck {
-
-/// In elements of f32, on AVX-512. A size that is no multiple of it has a tail.
-inline constexpr Int widest_vector = 16;
 
 /// Short facts about a case, sorted; docs/known-faults.md lists them. Known faults are written in
 /// these terms.

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "properties/kernels/generators/variants.h"
 
 namespace tensorcheck {
 
@@ -18,10 +18,33 @@ struct FreeSize {
   std::function<void(Problem&, Int)> set;
 };
 
+/// Collects the free sizes of a problem.
+struct SizeList {
+  const Problem& problem;
+  std::vector<FreeSize> list;
+
+  template <class Op>
+  const Op& op() const {
+    return std::get<Op>(problem.op);
+  }
+  const Shape& source() const { return problem.operands[0].shape; }
+  /// Of a dimension of [N, C, spatial...].
+  static FreeSize::Kind kind_of(Int dimension);
+  std::vector<OperandAxis> in_all_operands(Int dimension) const;
+
+  /// One size that stands in all these places, which count from the end if they are negative. With
+  /// `broadcasts`, an operand that has size 1 there keeps it.
+  void add(FreeSize::Kind kind, std::vector<OperandAxis> places, bool broadcasts = false);
+  /// Those of the source but its channels.
+  void add_batch_and_extents();
+};
+
+/// For operands that share their sizes, or broadcast.
+void add_shared_sizes(SizeList& sizes);
+
 std::vector<FreeSize> free_sizes(const Problem& problem);
 
-/// Applies `edit` if the problem is then still valid, and says whether it was.
-bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit);
+/// See `try_edit`.
 bool try_size(Problem& problem, const FreeSize& size, Int value);
 
 /// What it takes to run and judge, in multiplications of a product.

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "properties/kernels/call_plan.h"
-#include "properties/kernels/generators/declared.h"
 #include "properties/kernels/generators/families.h"
 #include "support/text.h"
 
@@ -15,38 +14,8 @@ namespace {
 
 using namespace draw;
 
-struct FamilyRow {
-  Family family;
-  Int weight;  ///< Roughly by how many implementations and features it has.
-  Problem (*draw)(const Stratum&);
-};
-
-constexpr std::array<FamilyRow, 17> family_rows{{
-    {Family::conv, 6, draw_conv},
-    {Family::deconv, 3, draw_conv},
-    {Family::pool, 2, draw_pool},
-    {Family::matmul, 5, draw_matmul},
-    {Family::ip, 2, draw_inner_product},
-    {Family::eltwise, 3, draw_eltwise},
-    {Family::binary, 3, draw_binary},
-    {Family::prelu, 1, draw_prelu},
-    {Family::softmax, 1, draw_softmax},
-    {Family::bnorm, 1, draw_normalization},
-    {Family::lnorm, 1, draw_normalization},
-    {Family::gnorm, 1, draw_normalization},
-    {Family::reduction, 1, draw_reduction},
-    {Family::reorder, 2, draw_reorder},
-    {Family::concat, 1, draw_concat},
-    {Family::sum, 1, draw_sum},
-    {Family::resampling, 1, draw_resampling},
-}};
-
-const FamilyRow& row_of(Family family) {
-  return *std::ranges::find(family_rows, family, &FamilyRow::family);
-}
-
 /// Most faults show in small cases; blocking and splitting among threads need the large ones. The
-/// length shares no factor with that of the value strata.
+/// length shares no factor with that of the value families.
 constexpr std::array<Int, 11> budgets{1 << 10, 1 << 16, 1 << 13, 1 << 18, 1 << 12, 1 << 15,
                                       1 << 20, 1 << 14, 1 << 11, 1 << 17, 1 << 14};
 
@@ -88,18 +57,17 @@ Int draw_threads() {
       {{40, 1}, {25, 2}, {12, 3}, {9, 4}, {11, between(5, 8)}, {3, one_of<Int>({12, 16, 28, 64})}});
 }
 
-/// With none left, cases are drawn as for any backend, and counted as declined.
-std::vector<plugin::Scope> scopes_within(const BackendInfo& backend,
-                                         const CampaignOptions& options) {
+/// The listed scopes that the filters leave, or else one for each family. A subject that lacks that
+/// one declines its cases, and they are counted so.
+std::vector<Scope> scopes_to_draw(const BackendInfo& backend, const CampaignOptions& options) {
   const std::vector<Family> wanted = families_named(options.ops);
-  std::vector<plugin::Scope> scopes;
-  for (const DeclaredKernel& declared : backend.declared) {
-    plugin::Scope scope(declared);
-    std::erase_if(scope.signatures, [&](const plugin::Signature& signature) {
-      return !options.dtypes.empty() && !has(options.dtypes, signature.source);
+  std::vector<Scope> scopes = listed_within(backend.scopes, wanted, options.dtypes);
+  if (!scopes.empty()) return scopes;
+  for (const Family family : wanted) {
+    const auto own = std::ranges::find_if(backend.scopes, [&](const Scope& scope) {
+      return scope.family == family && !scope.is_listed();
     });
-    if (!scope.signatures.empty() && std::ranges::count(wanted, scope.family) > 0)
-      scopes.push_back(std::move(scope));
+    scopes.push_back(own == backend.scopes.end() ? Scope{family, Breadth::library} : *own);
   }
   return scopes;
 }
@@ -110,24 +78,6 @@ void Pins::apply(Execution& execution) const {
   execution.threads = threads.value_or(execution.threads);
   execution.isa = isa.value_or(execution.isa);
   execution.implementation = implementation.value_or(execution.implementation);
-}
-
-std::vector<Family> families_named(const std::vector<std::string>& ops) {
-  static const std::map<std::string, Family> aliases{
-      {"convolution", Family::conv},   {"deconvolution", Family::deconv},
-      {"pooling", Family::pool},       {"inner_product", Family::ip},
-      {"batch_norm", Family::bnorm},   {"batchnorm", Family::bnorm},
-      {"layer_norm", Family::lnorm},   {"group_norm", Family::gnorm},
-      {"reduce", Family::reduction},   {"cast", Family::reorder},
-      {"elementwise", Family::eltwise}};
-  std::vector<Family> families;
-  for (const std::string& op : ops) {
-    if (!aliases.contains(op) && !find_named<Family>(op)) {
-      throw InputError("--op: unknown operator '" + op + "'; there are: " + spellings(Family()));
-    }
-    families.push_back(aliases.contains(op) ? aliases.at(op) : *find_named<Family>(op));
-  }
-  return families.empty() ? every<Family>() : families;
 }
 
 void require_isa(const BackendInfo& backend, const std::string& isa) {
@@ -149,17 +99,14 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });
   }
   if (options.assume_finite) backend_.contract.numerics.non_finite = false;
-  scopes_ = scopes_within(backend_, options);
-  std::vector<Family> wanted = families_named(options.ops);
-  std::erase_if(wanted, [&](Family family) {
-    return !scopes_.empty() && std::ranges::count(scopes_, family, &plugin::Scope::family) == 0;
+  scopes_ = scopes_to_draw(backend_, options);
+  std::vector<Family> left = every<Family>();
+  std::erase_if(left, [&](Family family) {
+    return std::ranges::count(scopes_, family, &Scope::family) == 0;
   });
-  for (Int round = 0; round < std::ranges::max(family_rows, {}, &FamilyRow::weight).weight;
-       ++round) {
-    for (const FamilyRow& row : family_rows) {
-      if (round < row.weight && std::ranges::count(wanted, row.family) > 0)
-        rotation_.push_back(row.family);
-    }
+  for (Int round = 1; !left.empty(); ++round) {
+    rotation_.insert(rotation_.end(), left.begin(), left.end());
+    std::erase_if(left, [&](Family family) { return generator_of(family).weight <= round; });
   }
   dtypes_ = options.dtypes;
 }
@@ -195,24 +142,21 @@ KernelGenerator::Slot KernelGenerator::slot_of(Int index, Int first_turn) const 
 
 KernelCase KernelGenerator::draw_here(Int index, Int first_turn) const {
   const Slot slot = slot_of(index, first_turn);
-  return scopes_.empty() ? draw_undeclared(slot) : draw_declared(slot);
+  std::vector<const Scope*> scopes;
+  for (const Scope& scope : scopes_) {
+    if (scope.family == slot.family) scopes.push_back(&scope);
+  }
+  return scopes[0]->is_listed() ? draw_listed(*one_of(scopes), slot) : draw_open(*scopes[0], slot);
 }
 
-KernelCase KernelGenerator::draw_declared(const Slot& slot) const {
-  std::vector<const plugin::Scope*> choices;
-  for (const plugin::Scope& scope : scopes_) {
-    if (scope.family == slot.family) choices.push_back(&scope);
-  }
-  const plugin::Scope& scope = *one_of(choices);
-  const Stratum stratum{.budget = slot.budget, .exact = slot.values == ValueFamily::exact};
-  KernelCase test{.problem = draw_within(scope, stratum, row_of(slot.family).draw, slot.growth),
-                  .execution = {scope.has(plugin::Feature::threads) ? draw_threads() : 1}};
+KernelCase KernelGenerator::draw_listed(const Scope& scope, const Slot& slot) const {
+  const CaseChoices choices{.budget = slot.budget, .exact = slot.values == ValueFamily::exact};
+  KernelCase test{.problem = draw_within(scope, choices, slot.growth),
+                  .execution = {scope.has(Feature::threads) ? draw_threads() : 1}};
   pins_.apply(test.execution);
-  Numerics numerics = scope.contract.numerics;
   // The campaign may allow less: under --assume-finite, or for the other side of a diff.
-  numerics.non_finite = numerics.non_finite && backend_.contract.numerics.non_finite;
-  numerics.subnormals = std::max(numerics.subnormals, backend_.contract.numerics.subnormals);
-  draw_values_and_calls(test, slot.values, numerics, true);
+  draw_values_and_calls(test, slot.values, scope.contract.on_values_of(backend_.contract).numerics,
+                        true);
   return test;
 }
 
@@ -229,38 +173,39 @@ void KernelGenerator::enlarge_for_backend(KernelCase& test, Growth growth) const
   test.execution.implementation += ",!" + slow;
 }
 
-KernelCase KernelGenerator::draw_undeclared(const Slot& slot) const {
+KernelCase KernelGenerator::draw_open(const Scope& scope, const Slot& slot) const {
   const ValueFamily values = slot.values;
-  Stratum stratum{.family = slot.family,
-                  .budget = slot.budget,
-                  .dtype = draw_dtype(dtypes_.empty() ? backend_.isas.back().dtypes : dtypes_),
-                  .style = weighted<LayoutStyle>({{20, LayoutStyle::plain},
-                                                  {30, LayoutStyle::channels_last},
-                                                  {15, LayoutStyle::any},
-                                                  {15, LayoutStyle::blocked},
-                                                  {slot.growth ? 0 : 20, LayoutStyle::mixed}}),
-                  .exact = values == ValueFamily::exact,
-                  .general = backend_.general,
-                  .turn = slot.turn};
-  const Isa& isa = draw_isa(backend_.isas, stratum.dtype);
-  stratum.block = percent(85) ? (isa.name.starts_with("avx512") ? 16 : 8) : one_of<Int>({4, 8, 16});
-  stratum.dtypes = dtypes_.empty() ? isa.dtypes : dtypes_;
-  if (stratum.family == Family::reorder && dtypes_.empty()) {
+  CaseChoices choices{.family = slot.family,
+                      .budget = slot.budget,
+                      .dtype = draw_dtype(dtypes_.empty() ? backend_.isas.back().dtypes : dtypes_),
+                      .style = weighted<LayoutStyle>({{20, LayoutStyle::plain},
+                                                      {30, LayoutStyle::channels_last},
+                                                      {15, LayoutStyle::any},
+                                                      {15, LayoutStyle::blocked},
+                                                      {slot.growth ? 0 : 20, LayoutStyle::mixed}}),
+                      .exact = values == ValueFamily::exact,
+                      .all_forms = scope.breadth == Breadth::full,
+                      .turn = slot.turn};
+  const Isa& isa = draw_isa(backend_.isas, choices.dtype);
+  choices.block = percent(85) ? (isa.name.starts_with("avx512") ? 16 : 8) : one_of<Int>({4, 8, 16});
+  choices.dtypes = dtypes_.empty() ? isa.dtypes : dtypes_;
+  if (choices.family == Family::reorder && dtypes_.empty()) {
     // Converting a type needs no arithmetic in it.
     for (const DType half : {DType::bf16, DType::f16}) {
-      if (!has(stratum.dtypes, half)) stratum.dtypes.push_back(half);
+      if (!has(choices.dtypes, half)) choices.dtypes.push_back(half);
     }
-    stratum.dtype = draw_dtype(stratum.dtypes);
+    choices.dtype = draw_dtype(choices.dtypes);
   }
 
-  KernelCase test{.problem = row_of(stratum.family).draw(stratum),
+  KernelCase test{.problem = generator_of(choices.family).draw(choices),
                   .execution = {draw_threads(), isa.name}};
-  if (!backend_.threaded) test.execution.threads = 1;
+  if (!scope.has(Feature::threads)) test.execution.threads = 1;
   pins_.apply(test.execution);
   if (slot.growth) enlarge_for_backend(test, *slot.growth);
+  const Contract contract = backend_.contract.on_values_of(scope.contract);
   const bool full_int8 =
-      backend_.contract.exact_int8_implementations.empty() || (isa.exact_int8 && percent(30));
-  draw_values_and_calls(test, values, backend_.contract.numerics_for(test.problem), full_int8);
+      contract.exact_int8_implementations.empty() || (isa.exact_int8 && percent(30));
+  draw_values_and_calls(test, values, contract.numerics_for(test.problem), full_int8);
   return test;
 }
 

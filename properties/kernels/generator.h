@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "optimized/plugin/scope.h"
+#include "optimized/subject.h"
 #include "properties/engine/options.h"
 #include "properties/kernels/generators/real_size.h"
 #include "properties/kernels/kernel_case.h"
@@ -26,7 +26,7 @@ class KernelGenerator {
   /// Throws InputError for an operator or an instruction set that does not exist.
   KernelGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins);
 
-  /// Case `index` of the campaign. Its operator, value family and size follow fixed strata.
+  /// Case `index` of the campaign. Its operator, value family and size follow from its number.
   KernelCase draw(std::uint64_t seed, Int index) const;
   /// The same from the randomness in force; see properties/engine/draw.h.
   KernelCase draw_here(Int index, Int first_turn) const;
@@ -40,13 +40,13 @@ class KernelGenerator {
     Family family;
     ValueFamily values;
     Int budget;
-    std::optional<Int> turn;       ///< See `Stratum::turn`.
+    std::optional<Int> turn;       ///< See `CaseChoices::turn`.
     std::optional<Growth> growth;  ///< For a case of real size.
   };
 
   Slot slot_of(Int index, Int first_turn) const;
-  KernelCase draw_declared(const Slot& slot) const;
-  KernelCase draw_undeclared(const Slot& slot) const;
+  KernelCase draw_listed(const Scope& scope, const Slot& slot) const;
+  KernelCase draw_open(const Scope& scope, const Slot& slot) const;
   void enlarge_for_backend(KernelCase& test, Growth growth) const;
 
   BackendInfo backend_;
@@ -54,11 +54,8 @@ class KernelGenerator {
   std::vector<Family> rotation_;
   std::vector<DType> dtypes_;
   std::vector<ValueFamily> values_;
-  std::vector<plugin::Scope> scopes_;  ///< What the backend declares, within the filters.
+  std::vector<Scope> scopes_;  ///< Those that cases are drawn for.
 };
-
-/// The families that `--op` names stand for: all for none. Throws InputError.
-std::vector<Family> families_named(const std::vector<std::string>& ops);
 
 /// Throws InputError unless `backend` can be capped to `isa` on this CPU.
 void require_isa(const BackendInfo& backend, const std::string& isa);

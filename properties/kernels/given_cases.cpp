@@ -7,9 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "optimized/onednn/benchdnn/benchdnn.h"
-#include "optimized/onednn/benchdnn/lines.h"
-#include "optimized/onednn/log/reader.h"
+#include "optimized/registry.h"
 #include "optimized/worker/problem_json.h"
 #include "properties/kernels/call_plan.h"
 #include "properties/kernels/unused_input.h"
@@ -36,10 +34,12 @@ std::string stored_form(const GivenCase& given) {
 class Collector {
  public:
   Collector(const CampaignOptions& options, Result& result)
-      : options_(options),
-        result_(result),
-        families_(families_named(options.ops)),
-        log_(options.reading.max_problems) {}
+      : options_(options), result_(result), families_(families_named(options.ops)) {
+    const auto family = options.ops.size() == 1 ? std::optional(families_[0]) : std::nullopt;
+    for (const SubjectRecord& record : subject_records()) {
+      if (record.reader != nullptr) readers_.push_back(record.reader(options.reading, family));
+    }
+  }
 
   std::vector<GivenCase> read(const std::vector<std::string>& files) {
     for (const std::string& file : files) {
@@ -63,13 +63,17 @@ class Collector {
   void read_file(const std::string& file) {
     const std::string shown = file == "-" ? "<stdin>" : file;
     LineReader lines(file);
-    benchdnn::LinePicker picker;
     std::deque<char> kept;  // Unlike a string, it grows without a second copy.
     while (const auto coloured = lines.next()) {
       const std::string line = without_colours(*coloured);
-      if (onednn::is_log_line(line)) {
-        pick_from(std::exchange(kept, {}), picker);
-        return read_log(shown, line, lines, picker);
+      for (const auto& reader : readers_) {
+        if (!reader->is_logged(line)) continue;
+        reader->start_log(shown);
+        take_lines(std::exchange(kept, {}), *reader);
+        reader->take_line(line, lines.number());
+        while (const auto next = lines.next())
+          reader->take_line(without_colours(*next), lines.number());
+        return add_all(reader->finish_log());
       }
       kept.insert(kept.end(), line.begin(), line.end());
       if (std::ssize(kept) > limit(Limit::file_size))
@@ -82,53 +86,30 @@ class Collector {
     if (file.ends_with(".json") ||
         (first != std::string::npos && (text[first] == '{' || text[first] == '['))) {
       add({case_from_json(text, shown), true});
-    } else if (!read_batch(text, shown)) {
+    } else if (!read_list(text, shown)) {
       unused_.push_back(shown +
                         (first == std::string::npos ? ": it is empty" : ": it states no problem"));
     }
   }
 
-  static void pick_from(const std::deque<char>& text, benchdnn::LinePicker& picker) {
+  static void take_lines(const std::deque<char>& text, ProblemReader& reader) {
     Int number = 0;
     for (auto start = text.begin(); start != text.end();) {
       const auto end = std::find(start, text.end(), '\n');
-      picker.take_line(std::string(start, end), ++number);
+      reader.take_line(std::string(start, end), ++number);
       start = end == text.end() ? end : end + 1;
     }
   }
 
-  /// Returns whether it states any problem, be that malformed or left out.
-  bool read_batch(const std::string& text, const std::string& shown) {
-    const auto driver = options_.ops.size() == 1 ? std::optional(families_[0]) : std::nullopt;
-    std::vector<std::string> idle_filters;
-    std::vector<onednn::Entry> entries =
-        benchdnn::read(text, shown, driver, options_.reading, &idle_filters);
-    const bool states_any = !entries.empty() || !idle_filters.empty();
-    std::ranges::move(idle_filters, std::back_inserter(unused_));
-    add_all(std::move(entries));
-    has_batch_ = true;
-    return states_any;
-  }
-
-  void read_log(const std::string& shown, std::string_view first_line, LineReader& lines,
-                benchdnn::LinePicker& picker) {
-    log_.start_file(shown);
-    log_.take_line(first_line, lines.number());
-    while (const auto coloured = lines.next()) {
-      const std::string line = without_colours(*coloured);
-      log_.take_line(line, lines.number());
-      if (line.find("_verbose,") == std::string::npos) picker.take_line(line, lines.number());
+  /// Returns whether any reader finds a problem in it.
+  bool read_list(const std::string& text, const std::string& shown) {
+    for (const auto& reader : readers_) {
+      FileContents contents = reader->read_list(text, shown);
+      if (contents.empty()) continue;
+      add_all(std::move(contents));
+      return true;
     }
-    const bool has_calls = log_.has_calls();
-    add_all(log_.finish_file(result_.notes));
-    if (picker.statements() > 0 && read_batch(picker.text(), shown)) {
-      result_.notes.push_back(fmt::format(
-          "{} mixes a log with benchdnn's lines; {} of those were told from other output, and read",
-          shown, picker.statements()));
-    } else if (!has_calls) {
-      unused_.push_back(shown +
-                        ": the log names no primitive; ONEDNN_VERBOSE=1 prints those that run");
-    }
+    return false;
   }
 
   void name_idle_options() {
@@ -140,12 +121,14 @@ class Collector {
       if (!met_dtypes_.contains(dtype))
         unused_.push_back("--dtype " + name(dtype) + " selects none of the given problems");
     }
-    if (!options_.reading.benchdnn.empty() && !has_batch_)
-      unused_.emplace_back("--benchdnn has no effect: none of the files is benchdnn's");
+    for (const auto& reader : readers_)
+      std::ranges::move(reader->idle_options(), std::back_inserter(unused_));
   }
 
-  void add_all(std::vector<onednn::Entry> entries) {
-    for (onednn::Entry& entry : entries) {
+  void add_all(FileContents contents) {
+    std::ranges::move(contents.notes, std::back_inserter(result_.notes));
+    std::ranges::move(contents.unused, std::back_inserter(unused_));
+    for (ProblemEntry& entry : contents.entries) {
       if (entry.problem) {
         const std::string line = entry.place.substr(0, entry.place.rfind(':'));
         add({.test = {.problem = std::move(*entry.problem),
@@ -166,19 +149,19 @@ class Collector {
 
   void add(GivenCase given) {
     const Problem& problem = given.test.problem;
-    if (std::ranges::count(families_, problem.family()) == 0 ||
+    if (std::ranges::count(families_, family_of(problem)) == 0 ||
         (!options_.dtypes.empty() &&
          std::ranges::count(options_.dtypes, problem.operands[0].dtype) == 0)) {
       ++left_out_;
     } else {
-      met_families_.insert(problem.family());
+      met_families_.insert(family_of(problem));
       met_dtypes_.insert(problem.operands[0].dtype);
       add_to_digest(stored_form(given));
       cases_.push_back(std::move(given));
     }
   }
 
-  void add_unsupported(const onednn::Entry& entry) {
+  void add_unsupported(const ProblemEntry& entry) {
     if (!options_.ops.empty() &&
         (!entry.family || std::ranges::count(families_, *entry.family) == 0)) {
       ++left_out_;
@@ -199,12 +182,11 @@ class Collector {
   const CampaignOptions& options_;
   Result& result_;
   std::vector<Family> families_;
-  onednn::LogReader log_;
+  std::vector<std::unique_ptr<ProblemReader>> readers_;
   std::vector<GivenCase> cases_;
   Int left_out_ = 0;
   std::set<Family> met_families_;
   std::set<DType> met_dtypes_;
-  bool has_batch_ = false;
   std::vector<std::string> unused_;  ///< Files and filters that have added nothing.
   /// Of what was read, wherever it came from: standard input and included files count too.
   std::string digest_ = short_hash("");
@@ -219,7 +201,7 @@ std::vector<GivenCase> read_given_cases(const std::vector<std::string>& files,
 
 Execution execution_of(const GivenCase& given, const BackendInfo& backend, bool on_all) {
   Execution execution = given.test.execution;
-  if (!backend.threaded) execution.threads = 1;
+  if (!backend.threaded()) execution.threads = 1;
   if (std::ranges::count(backend.isas, execution.isa, &Isa::name) == 0)
     execution.isa = backend.isas.back().name;
   // A filter that names implementations stands alone; one that rules some out needs a choice.

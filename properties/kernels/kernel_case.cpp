@@ -132,7 +132,7 @@ std::string describe_calls(const KernelCase& test) {
   std::string text;
   for (std::size_t i = 0; i < std::min(test.earlier.size(), most_shown); ++i) {
     const Problem& problem = test.earlier[i].problem;
-    text += "\nafter " + name(problem.family()) + " of";
+    text += "\nafter " + name(family_of(problem)) + " of";
     for (const TensorSpec& operand : problem.operands) text += " " + to_string(operand.type());
   }
   if (test.earlier.size() > most_shown)
@@ -207,7 +207,7 @@ KernelCase case_from_json(const std::string& text, const std::string& file) {
 std::string describe(const KernelCase& test) {
   const Problem& problem = test.problem;
   const Json json = encode(problem);
-  std::string text = fmt::format("{} {}", name(problem.family()), name(problem.pass));
+  std::string text = fmt::format("{} {}", name(family_of(problem)), name(problem.pass));
   if (problem.in_place) text += " in place";
   if (problem.from_result) text += " from its result";
   if (const Json& parameters = json["op"].front(); !parameters.empty())

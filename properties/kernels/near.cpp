@@ -8,7 +8,7 @@
 
 #include "properties/kernels/call_plan.h"
 #include "properties/kernels/free_sizes.h"
-#include "properties/kernels/generators/stratum.h"
+#include "properties/kernels/generators/case_choices.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -17,7 +17,7 @@ namespace {
 using namespace draw;
 
 /// Multiplications in one case. The largest holds a layer of ResNet-50 at batch 1. The length
-/// shares no factor with that of the value strata.
+/// shares no factor with that of the value families.
 constexpr std::array<double, 7> budgets{1 << 20, 1 << 24, 1 << 18, 1 << 22,
                                         1 << 27, 1 << 20, 1 << 22};
 /// Up to this much, a case is run on the scalar reference implementations too.
@@ -81,13 +81,13 @@ void vary_window(Problem& problem) {
 
 /// Tensors that agreed still do, since the fast kernels want that.
 void vary_layouts(Problem& problem, const std::string& isa) {
-  const Stratum stratum{
+  const CaseChoices choices{
       .style = one_of({LayoutStyle::plain, LayoutStyle::channels_last, LayoutStyle::blocked,
                        LayoutStyle::any, LayoutStyle::mixed}),
       .block = isa.starts_with("avx512") ? 16 : 8};
   const TensorSpec source = problem.operands[0];
-  Layout layout = stratum.layout(rank(source.shape), problem.is_product());
-  if (problem.family() == Family::matmul) {
+  Layout layout = choices.layout(rank(source.shape), problem.is_product());
+  if (family_of(problem) == Family::matmul) {
     layout = {.order = Layout().full_order(rank(source.shape))};
     std::swap(layout.order.back(), layout.order[layout.order.size() - 2]);
     TensorSpec& operand = problem.operands[between(0, 1)];
@@ -98,7 +98,7 @@ void vary_layouts(Problem& problem, const std::string& isa) {
     if (rank(tensor.shape) == rank(source.shape) && tensor.layout == source.layout)
       tensor.layout = layout;
   };
-  if (problem.family() != Family::reorder) follow(problem.results[0]);
+  if (family_of(problem) != Family::reorder) follow(problem.results[0]);
   if (problem.is_product()) problem.operands[1].layout = {.any = true};
   for (TensorSpec& operand :
        std::span(problem.operands).first(problem.is_product() ? 1 : problem.operands.size()))
@@ -140,8 +140,9 @@ NearGenerator::NearGenerator(BackendInfo backend, const CampaignOptions& options
 std::vector<Family> NearGenerator::families() const {
   std::vector<Family> families = every<Family>();
   std::erase_if(families, [&](Family family) {
-    return std::ranges::none_of(
-        centres_, [&](const GivenCase& centre) { return centre.test.problem.family() == family; });
+    return std::ranges::none_of(centres_, [&](const GivenCase& centre) {
+      return family_of(centre.test.problem) == family;
+    });
   });
   return families;
 }
@@ -167,7 +168,7 @@ KernelCase NearGenerator::draw_here(Int index) const {
     test.execution.isa = other.name;
   const Int threads =
       weighted<Int>({{3, test.execution.threads}, {2, 1}, {2, 2}, {1, 3}, {2, between(4, 8)}});
-  if (backend_.threaded) test.execution.threads = threads;
+  if (backend_.threaded()) test.execution.threads = threads;
   pins_.apply(test.execution);
   // Under another cap, only the scalar kernels take the blocks that suited the first.
   const bool recapped = test.execution.isa != execution_of(centre, backend_, true).isa &&

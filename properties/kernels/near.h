@@ -13,7 +13,7 @@ class NearGenerator {
   /// leaves no problem.
   NearGenerator(BackendInfo backend, const CampaignOptions& options, Pins pins, Result& result);
 
-  /// Case `index` of the campaign. Its value family and its size follow fixed strata.
+  /// Case `index` of the campaign. Its value family and its size follow from its number.
   KernelCase draw(std::uint64_t seed, Int index) const;
 
   /// Those of the problems.

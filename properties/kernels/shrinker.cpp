@@ -181,7 +181,7 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
 
   Variants variants(test.problem);
   remove_features(variants);
-  std::visit([&](const auto& op) { simplify(op, variants); }, test.problem.op);
+  generator_of(family_of(test.problem)).simplify(variants);
   simplify_tensors(variants);
   simplify_post_ops(variants);
   simplify_coefficients(variants, false);
@@ -204,7 +204,7 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
 std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test) {
   if (test.earlier.size() > most_simplified_earlier_cases) return {};
   Variants variants(test.problem, true);
-  std::visit([&](const auto& op) { simplify(op, variants); }, test.problem.op);
+  generator_of(family_of(test.problem)).simplify(variants);
   std::vector<KernelCase> cases;
   for (const Problem& problem : variants.list()) cases.push_back(with_problem(test, problem));
   for (KernelCase& other : simpler_cases(test)) {

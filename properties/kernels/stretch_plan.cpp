@@ -40,7 +40,7 @@ class Choices {
 /// A batch normalization pools the rows of a channel, which must therefore get one stretch.
 Int stretch_count(const Problem& problem, const Shape& shape) {
   Int count = std::ssize(structures);
-  while (problem.family() == Family::bnorm && rank(shape) > 2 && shape[1] % count != 0) --count;
+  while (family_of(problem) == Family::bnorm && rank(shape) > 2 && shape[1] % count != 0) --count;
   return count;
 }
 

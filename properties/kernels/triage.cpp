@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "optimized/onednn/benchdnn/benchdnn.h"
-#include "optimized/onednn/standalone/program.h"
 #include "properties/engine/journal.h"
 #include "properties/engine/shrink.h"
+#include "properties/kernels/failing_call.h"
 #include "properties/kernels/features.h"
-#include "properties/kernels/oracle.h"
 #include "properties/kernels/shrinker.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -233,20 +231,16 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
     std::erase(finding.passing_implementations, finding.implementation);
     preferred = outcome.preferred;
   }
-  const benchdnn::Line line = benchdnn::line_for(
+  const ProblemLine line = problem_line(
       test.problem, preferred == finding.implementation || finding.implementation == dispatch_stage
                         ? ""
                         : finding.implementation);
-  finding.benchdnn = line.arguments;
+  finding.benchdnn = line.text;
   finding.benchdnn_exact = line.exact;
-  if (backend_.name != "onednn") return finding;
   try {
-    onednn::require_spellable(test.problem);
-    const std::vector<Tensor> inputs = test.inputs();
-    const Oracle oracle(test, inputs, checker.numerics_for(test.problem));
-    const std::string program = onednn::standalone_program(
-        test, oracle.expected(), finding.implementation, std::stoi(backend_.version));
-    if (try_writing(result_, [&] { write_file(stem.string() + ".cpp", program); }))
+    const std::optional<std::string> program =
+        standalone_program_of(backend_.name, failing_call(test, finding.implementation, checker));
+    if (program && try_writing(result_, [&] { write_file(stem.string() + ".cpp", *program); }))
       finding.standalone_file = stem.string() + ".cpp";
   } catch (const Unsupported& reason) {
     result_.notes.push_back(
@@ -263,7 +257,7 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
                                  const std::optional<std::string>& isa, Checker& checker) {
   for (const KnownFault& fault : evidence_.known().all()) {
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
-    const bool is_drawn = std::ranges::count(families, test.problem.family()) > 0 &&
+    const bool is_drawn = std::ranges::count(families, family_of(test.problem)) > 0 &&
                           (!isa || test.execution.isa.empty() || test.execution.isa == *isa);
     if (is_drawn && evidence_.replay(fault, checker).stale() &&
         std::ranges::count(result_.stale_faults, fault.id) == 0)
@@ -304,7 +298,7 @@ void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
   const Outcome& decisive = std::ranges::min_element(trials, {}, [](const Trial& trial) {
                               return precedence(trial.outcome.status);
                             })->outcome;
-  const std::string op = name(trials[0].test.problem.family());
+  const std::string op = name(family_of(trials[0].test.problem));
   Coverage& coverage = result_.coverage[op];
   result_.counts.add(decisive.status);
   coverage.counts.add(decisive.status);

@@ -78,19 +78,13 @@ void name_unused(const std::vector<std::string>& messages, bool beside_other_inp
 }
 
 void name_undeclared(const BackendInfo& backend, const CampaignOptions& options, Result& result) {
-  if (backend.declared.empty()) return;
+  if (std::ranges::none_of(backend.scopes, &Scope::is_listed)) return;
   std::vector<Family> families;
   std::vector<DType> dtypes;
-  const std::vector<Family> wanted = families_named(options.ops);
-  for (const DeclaredKernel& declared : backend.declared) {
-    const plugin::Scope scope(declared);
-    for (const plugin::Signature& signature : scope.signatures) {
-      if (std::ranges::count(wanted, scope.family) == 0 ||
-          (!options.dtypes.empty() && std::ranges::count(options.dtypes, signature.source) == 0))
-        continue;
-      families.push_back(scope.family);
-      dtypes.push_back(signature.source);
-    }
+  for (const Scope& scope :
+       listed_within(backend.scopes, families_named(options.ops), options.dtypes)) {
+    families.push_back(scope.family);
+    for (const TypeSignature& signature : scope.signatures) dtypes.push_back(signature.source);
   }
   std::vector<std::string> idle;
   for (const std::string& op : options.ops) {
@@ -130,7 +124,7 @@ void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
 Commit noting_stand_ins(Commit commit, const GivenCase& given, const BackendInfo& backend,
                         Result& result) {
   return [commit = std::move(commit), &given, &backend, &result](Int job) {
-    const std::string op = name(given.test.problem.family());
+    const std::string op = name(family_of(given.test.problem));
     const Coverage before = result.coverage.contains(op) ? result.coverage.at(op) : Coverage();
     commit(job);
     const Coverage& after = result.coverage[op];

@@ -97,7 +97,7 @@ class Planner {
   Int population(const Argument& argument) const {
     const Shape& shape = argument.type.shape;
     if (argument.name != "src") return 1;
-    const bool across_batch = problem_.family() == Family::bnorm && rank(shape) > 2;
+    const bool across_batch = family_of(problem_) == Family::bnorm && rank(shape) > 2;
     return rows_of(problem_, argument).length * (across_batch ? shape[0] : 1);
   }
 

@@ -143,23 +143,23 @@ ProgramGenerator::ProgramGenerator(const CampaignOptions& options, int release)
     if (release <= op->last_release && (wanted.empty() || std::ranges::count(wanted, op) > 0))
       palette_.operators.push_back(op);
   }
-  for (const OperatorInfo* op : palette_.operators) add_stratum({op}, op->weight);
+  for (const OperatorInfo* op : palette_.operators) add_to_rotation({op}, op->weight);
   for (const Motif& motif : motifs) {
     Chain chain;
     for (const std::string& name : split(motif.operators, ' '))
       chain.push_back(name == "*" ? nullptr : &operator_named(name));
-    add_stratum(chain, motif.weight);
+    add_to_rotation(chain, motif.weight);
   }
-  if (strata_.empty()) refuse_filters(release);
+  if (rotation_.empty()) refuse_filters(release);
   // Mixed, so that a short run or a shard meets all kinds.
-  for (std::size_t i = 1; i < strata_.size(); ++i)
-    std::swap(strata_[i], strata_[mix(0, i) % (i + 1)]);
+  for (std::size_t i = 1; i < rotation_.size(); ++i)
+    std::swap(rotation_[i], rotation_[mix(0, i) % (i + 1)]);
 }
 
-void ProgramGenerator::add_stratum(const Chain& chain, Int weight) {
+void ProgramGenerator::add_to_rotation(const Chain& chain, Int weight) {
   const auto allowed = [&](const OperatorInfo* op) { return op == nullptr || palette_.has(*op); };
   if (std::ranges::all_of(chain, allowed) && !dtypes_for(chain, true).empty())
-    strata_.insert(strata_.end(), weight, chain);
+    rotation_.insert(rotation_.end(), weight, chain);
 }
 
 /// Each as often as its weight.
@@ -229,13 +229,13 @@ Program ProgramGenerator::draw_site(std::uint64_t seed, Int number,
   // Under a filter some chains cannot be built, but their first operator alone mostly can.
   constexpr Int patience = 20;
   constexpr Int most_tries = 1000;
-  // Each round starts elsewhere, so that no stratum keeps its place in a program or a shard.
-  const std::size_t start = mix(seed, number / strata_.size()) % strata_.size();
-  const Chain& chain = strata_[(start + number) % strata_.size()];
+  // Each round starts elsewhere, so that no chain keeps its place in a program or a shard.
+  const std::size_t start = mix(seed, number / rotation_.size()) % rotation_.size();
+  const Chain& chain = rotation_[(start + number) % rotation_.size()];
   for (Int tries = 0; tries < most_tries; ++tries) {
     std::optional<Program> site = try_chain(tries < patience       ? chain
                                             : tries < 2 * patience ? Chain{chain[0]}
-                                                                   : one_of(strata_),
+                                                                   : one_of(rotation_),
                                             tries == 0 ? shared : std::nullopt);
     if (site) return *std::move(site);
   }

@@ -30,7 +30,7 @@ class ProgramGenerator {
   /// Operators that each take the result of the one before. Null stands for any elementwise one.
   using Chain = Operators;
 
-  void add_stratum(const Chain& chain, Int weight);
+  void add_to_rotation(const Chain& chain, Int weight);
   std::vector<DType> dtypes_for(const Chain& chain, bool extended) const;
   Style draw_style(const Chain& chain) const;
   TensorType draw_input(const Chain& chain, bool extended,
@@ -42,7 +42,7 @@ class ProgramGenerator {
 
   Palette palette_;
   /// The sites take these in turn.
-  std::vector<Chain> strata_;
+  std::vector<Chain> rotation_;
 };
 
 }  // namespace tensorcheck::programs

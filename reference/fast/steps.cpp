@@ -114,8 +114,8 @@ void Step::apply(std::span<double> numbers, const float* operands) const {
 }
 
 Shape bias_shape(const Problem& problem) {
-  return problem.family() == Family::matmul ? problem.operands[2].shape
-                                            : masked(problem.results[0].shape, 0b10);
+  return std::holds_alternative<MatMul>(problem.op) ? problem.operands[2].shape
+                                                    : masked(problem.results[0].shape, 0b10);
 }
 
 std::optional<std::vector<Step>> steps_of(const Call& call) {

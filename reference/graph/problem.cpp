@@ -52,16 +52,15 @@ void validate_coefficients(const Problem& problem, const TensorSpec& tensor, boo
 }
 
 void validate_pass(const Problem& problem) {
-  const Family family = problem.family();
-  const bool has_weights = problem.is_product() && family != Family::matmul;
+  const bool is_function = std::holds_alternative<Unary>(problem.op);
+  const bool has_weights = problem.is_product() && !std::holds_alternative<MatMul>(problem.op);
   require(problem.pass != Pass::backward_weights || has_weights,
           "the operator has no weights to learn");
-  require(problem.pass != Pass::backward_data || (has_weights && !problem.has_bias()) ||
-              family == Family::eltwise,
-          "a backward data pass needs conv, deconv or ip without bias, or eltwise");
+  require(
+      problem.pass != Pass::backward_data || (has_weights && !problem.has_bias()) || is_function,
+      "a backward data pass needs conv, deconv or ip without bias, or eltwise");
   require(!problem.is_backward() || problem.post_ops.empty(), "a backward pass has no post-ops");
-  require(!problem.from_result || family == Family::eltwise,
-          "only eltwise can work from its result");
+  require(!problem.from_result || is_function, "only eltwise can work from its result");
 }
 
 }  // namespace
@@ -70,32 +69,6 @@ Tensor Coefficients::tensor(const Shape& result, DType dtype) const {
   Tensor all(TensorType{dtype, masked(result, mask)});
   for (Int i = 0; i < all.size(); ++i) all.set(i, values[i % values.size()]);
   return all;
-}
-
-Family Problem::family() const {
-  return std::visit(
-      Overloaded{
-          [](const Conv& conv) { return conv.transposed ? Family::deconv : Family::conv; },
-          [](const Pool&) { return Family::pool; },
-          [](const MatMul&) { return Family::matmul; },
-          [](const InnerProduct&) { return Family::ip; },
-          [](const Unary&) { return Family::eltwise; },
-          [](const Binary& binary) {
-            return binary.function == BinaryFunction::prelu ? Family::prelu : Family::binary;
-          },
-          [](const Select&) { return Family::binary; },
-          [](const Cast&) { return Family::reorder; },
-          [](const WeightedSum&) { return Family::sum; },
-          [](const Normalization& norm) {
-            return std::array{Family::bnorm, Family::lnorm, Family::gnorm}.at(
-                static_cast<std::size_t>(norm.kind));
-          },
-          [](const Softmax&) { return Family::softmax; },
-          [](const Reduce&) { return Family::reduction; },
-          [](const Concat&) { return Family::concat; },
-          [](const Resample&) { return Family::resampling; },
-      },
-      op);
 }
 
 bool Problem::is_product() const {

@@ -57,31 +57,6 @@ constexpr const char* spellings(Pass) {
   return "inference training backward_data backward_weights";
 }
 
-/// The operator as `--op` and reports name it.
-enum class Family {
-  conv,
-  deconv,
-  pool,
-  matmul,
-  ip,
-  eltwise,
-  binary,
-  prelu,
-  softmax,
-  bnorm,
-  lnorm,
-  gnorm,
-  reduction,
-  reorder,
-  concat,
-  sum,
-  resampling,
-};
-constexpr const char* spellings(Family) {
-  return "conv deconv pool matmul ip eltwise binary prelu softmax bnorm lnorm gnorm reduction "
-         "reorder concat sum resampling";
-}
-
 enum class Role {
   operand,
   result,
@@ -118,7 +93,6 @@ struct Problem {
   bool in_place = false;     ///< The first tensor written shares the buffer of its like input.
   bool from_result = false;  ///< A backward function reads the forward result, not its operand.
 
-  Family family() const;
   bool is_backward() const { return pass == Pass::backward_data || pass == Pass::backward_weights; }
   /// Whether each element of the result is a sum of products of the first two operands.
   bool is_product() const;

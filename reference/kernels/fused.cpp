@@ -75,7 +75,7 @@ class Evaluation {
     }
     if (adds_bias_late(problem_)) {
       BoundTensor bias = operand(2, false);
-      if (problem_.family() != Family::matmul) bias.type.shape = masked(y.shape(), 0b10);
+      if (!std::holds_alternative<MatMul>(problem_.op)) bias.type.shape = masked(y.shape(), 0b10);
       accumulate(y, bias);
     }
     finish(y);

@@ -38,7 +38,8 @@ struct Layout {
   std::vector<Int> gaps;      ///< Elements added to each dimension's stride; empty for none.
 
   static Layout channels_last(Int rank);
-  /// From oneDNN's notation: "any", "acdb", "aBcd8b"; "x" stands for the dimensions not named.
+  /// From a letter for each dimension: "any", "acdb", "aBcd8b"; "x" stands for the dimensions not
+  /// named.
   static Layout from_tag(std::string_view tag, Int rank);
   /// Throws Unsupported for strides under which elements overlap or interleave.
   static Layout from_strides(const std::vector<Int>& strides, const Shape& shape);

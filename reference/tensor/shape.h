@@ -11,7 +11,7 @@ using Shape = std::vector<Int>;
 /// One coordinate for each dimension of a shape.
 using Index = std::vector<Int>;
 
-/// As many dimensions as oneDNN takes. Only input with a raised limit has more.
+/// As many dimensions as kernel libraries take. Only input with a raised limit has more.
 inline constexpr Int usual_max_rank = 12;
 /// For a stride, a padding or the like: no product of two overflows.
 inline constexpr Int max_parameter = Int{1} << 28;

@@ -1,6 +1,5 @@
-add_executable(version-worker version_worker.cpp
-               ${PROJECT_SOURCE_DIR}/optimized/worker/reference_backend.cpp)
-target_link_libraries(version-worker PRIVATE tensorcheck_serve tensorcheck_reference tensorcheck_engine)
+add_executable(version-worker version_worker.cpp)
+target_link_libraries(version-worker PRIVATE tensorcheck_serve tensorcheck_reference_backend tensorcheck_engine)
 
 set(sources statistics_test.cpp kernels_test.cpp)
 if(TENSORCHECK_MLIR)

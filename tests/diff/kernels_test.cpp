@@ -236,14 +236,31 @@ TEST(CommonGround, HasTheValuesAndCapsOfBothAndTheTypesOfEither) {
   using enum DType;
   BackendInfo base{.isas = {{"sse41", {f32}}, {"avx2", {f32, f16}}}};
   base.contract.numerics.non_finite = false;
-  const BackendInfo head{.isas = {{"avx2", {f32}}, {"avx512_core", {f32, bf16}}}, .threaded = true};
+  const BackendInfo head{.isas = {{"avx2", {f32}}, {"avx512_core", {f32, bf16}}},
+                         .scopes = {{.breadth = Breadth::full, .features = {Feature::threads}}}};
   const BackendInfo common = common_ground({base, head});
   ASSERT_EQ(common.isas.size(), 1);
   EXPECT_EQ(common.isas[0].name, "avx2");
   EXPECT_THAT(common.isas[0].dtypes, ElementsAre(f32, f16));
   EXPECT_FALSE(common.contract.numerics.non_finite);
-  EXPECT_TRUE(common.threaded);
+  EXPECT_TRUE(common.threaded());
   EXPECT_EQ(common_ground({base, {.isas = {{"", {f64}}}}}).isas.size(), 2);
+}
+
+TEST(CommonGround, KeepsToTheFormsOfBothAndTheKernelsOfEither) {
+  const auto subject = [](std::vector<Scope> scopes) {
+    return BackendInfo{.isas = {{}}, .scopes = std::move(scopes)};
+  };
+  const Scope threaded{Family::conv, Breadth::library, {}, {Feature::threads}};
+  const BackendInfo libraries =
+      common_ground({subject({threaded}), subject({{Family::conv, Breadth::full}})});
+  ASSERT_EQ(libraries.scopes.size(), 1);
+  EXPECT_EQ(libraries.scopes[0].breadth, Breadth::library);
+  EXPECT_TRUE(libraries.threaded());
+
+  const Scope vectors{.family = Family::sum, .ranks = {1}};
+  const Scope matrices{.family = Family::sum, .ranks = {2}};
+  EXPECT_EQ(common_ground({subject({vectors, matrices}), subject({vectors})}).scopes.size(), 2);
 }
 
 }  // namespace

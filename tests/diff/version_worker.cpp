@@ -7,7 +7,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "optimized/worker/reference_backend.h"
+#include "optimized/reference/backend.h"
 #include "optimized/worker/serve.h"
 #include "properties/values/fill.h"
 #include "support/text.h"

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "optimized/onednn/contract.h"
+#include "optimized/registry.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/generator.h"
 #include "properties/kernels/value_plan.h"
@@ -14,7 +15,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::vector<benchdnn::Entry> read(const std::string& text) {
+std::vector<ProblemEntry> read(const std::string& text) {
   return benchdnn::read(text, "lines", std::nullopt);
 }
 
@@ -183,7 +184,7 @@ TEST(Benchdnn, StatesWhatTheBackendsThenRun) {
       plan_values(test, ValueFamily::real, 1);
       EXPECT_EQ(checker.check(test).status, Status::passed) << backend << " " << line;
       EXPECT_EQ(case_from_json(case_to_json(test), "").problem, test.problem);
-      EXPECT_EQ(problem(benchdnn::line_for(test.problem, "").arguments).op, test.problem.op);
+      EXPECT_EQ(problem(benchdnn::line_for(test.problem, "").text).op, test.problem.op);
     }
   }
 }
@@ -196,7 +197,7 @@ TEST_F(BenchdnnBatch, TakesItsDriverFromItsDirectoryAndOptionsFromThePrefix) {
       write("commands",
             "--batch=" + std::string("conv/shapes\n--pool mb9ic1iw1kw1 --reset mb9ic1iw1kw1"));
   const auto entries = benchdnn::read(read_text(commands), commands, std::nullopt,
-                                      {.benchdnn = "--dir=FWD_I --mb=1"});
+                                      {.preamble = "--dir=FWD_I --mb=1"});
   ASSERT_EQ(entries.size(), 3);
   EXPECT_EQ(entries[0].place, shapes + ":1:1");
   EXPECT_FALSE(entries[0].problem.value().has_bias());
@@ -235,17 +236,17 @@ TEST(Benchdnn, ReadsBackWhatItWrites) {
   Int exact = 0;
   for (Int i = 0; i < 700; ++i) {
     const Problem drawn = generator.draw(4, i).problem;
-    const benchdnn::Line line = benchdnn::line_for(drawn, "");
+    const ProblemLine line = benchdnn::line_for(drawn, "");
     if (!line.exact) continue;
     ++exact;
-    const Problem reread = problem(line.arguments);
-    ASSERT_EQ(benchdnn::line_for(reread, "").exact, true) << line.arguments;
+    const Problem reread = problem(line.text);
+    ASSERT_EQ(benchdnn::line_for(reread, "").exact, true) << line.text;
     ASSERT_EQ(reread.is_backward(), drawn.is_backward());
     ASSERT_EQ(reread.in_place, drawn.in_place);
-    ASSERT_EQ(reread.results[0].type(), drawn.results[0].type()) << line.arguments;
+    ASSERT_EQ(reread.results[0].type(), drawn.results[0].type()) << line.text;
     ASSERT_EQ(reread.post_ops.size(), drawn.post_ops.size());
-    if (drawn.family() != Family::reduction) {
-      ASSERT_TRUE(reread.op == drawn.op) << line.arguments;
+    if (family_of(drawn) != Family::reduction) {
+      ASSERT_TRUE(reread.op == drawn.op) << line.text;
     }
   }
   EXPECT_GT(exact, 500);

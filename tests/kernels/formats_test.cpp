@@ -49,7 +49,9 @@ TEST(CaseFile, Format1StillOpens) {
 
 TEST(CaseFile, ReplaysTheSameProblemAndValues) {
   const KernelGenerator generator(
-      {.isas = onednn::isas_up_to("avx512_core_amx"), .threaded = true, .general = true}, {}, {});
+      {.isas = onednn::isas_up_to("avx512_core_amx"),
+       .scopes = for_every_family({.breadth = Breadth::full, .features = {Feature::threads}})},
+      {}, {});
   for (Int i = 0; i < 400; ++i) {
     const KernelCase test = generator.draw(3, i);
     const KernelCase reread = case_from_json(case_to_json(test), "case.json");

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "optimized/onednn/contract.h"
+#include "optimized/registry.h"
 #include "properties/kernels/call_plan.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/features.h"
@@ -18,7 +19,7 @@ namespace {
 
 const BackendInfo library{.contract = onednn::contract(),
                           .isas = onednn::isas_up_to("avx512_core_amx"),
-                          .threaded = true};
+                          .scopes = onednn::scopes(true)};
 
 TEST(Generator, DrawsOnlyValidCasesAndReachesEveryFeature) {
   const KernelGenerator generator(library, {}, {});
@@ -68,11 +69,11 @@ TEST(Generator, ADefaultRunHasCasesOfRealSize) {
     const KernelCase test = generator.draw(1, i);
     const Problem& problem = test.problem;
     const Shape& result = problem.results[0].shape;
-    if (problem.family() == Family::matmul) {
+    if (family_of(problem) == Family::matmul) {
       least_of_mnk =
           std::max(least_of_mnk, std::min({result.back(), result.rbegin()[1], problem.terms()}));
     }
-    if (problem.family() == Family::conv) channels = std::max(channels, result[1]);
+    if (family_of(problem) == Family::conv) channels = std::max(channels, result[1]);
     if (!problem.is_product()) row = std::max(row, std::ranges::max(problem.operands[0].shape));
     inputs = std::max(inputs, std::ssize(problem.operands));
     ASSERT_LT(test.work(), 0x1p29) << describe(test);

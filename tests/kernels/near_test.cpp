@@ -18,7 +18,7 @@ class Near : public InScratch {
     return {backend, {.near = files}, {}, result};
   }
 
-  BackendInfo backend{.isas = onednn::isas_up_to("avx512_core"), .threaded = true};
+  BackendInfo backend{.isas = onednn::isas_up_to("avx512_core"), .scopes = onednn::scopes(true)};
   Result result;
 };
 
@@ -59,10 +59,10 @@ TEST_F(Near, ChangesTheSizesOfEveryOperatorAndKeepsThemValid) {
     for (Int k = 0; k < 7; ++k) {
       const Problem problem = generator.draw(i, k).problem;
       ASSERT_NO_THROW(problem.validate());
-      ASSERT_EQ(problem.family(), centre.problem.family());
+      ASSERT_EQ(family_of(problem), family_of(centre.problem));
       ASSERT_EQ(problem.post_ops, centre.problem.post_ops);
       if (element_count(problem.results[0].shape) > element_count(centre.problem.results[0].shape))
-        changed.insert(problem.family());
+        changed.insert(family_of(problem));
     }
   }
   EXPECT_EQ(changed.size(), every<Family>().size());

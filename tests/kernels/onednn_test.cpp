@@ -7,9 +7,11 @@
 
 #include "optimized/onednn/benchdnn/benchdnn.h"
 #include "optimized/onednn/standalone/program.h"
+#include "optimized/registry.h"
 #include "properties/engine/accept.h"
 #include "properties/engine/known_faults.h"
 #include "properties/kernels/campaign.h"
+#include "properties/kernels/failing_call.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/value_plan.h"
 #include "reference/kernels/fused.h"
@@ -127,9 +129,9 @@ TEST_P(OneDnn, AStandaloneProgramTakesBlocksThatHaveNoEnumerator) {
   KernelCase test{.problem =
                       *benchdnn::read("--reorder --dtag=bA3a 7x2", "", std::nullopt).at(0).problem};
   plan_values(test, ValueFamily::exact, 0);
-  const auto expected = evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
   const Ran ran = build_and_run(write(
-      "program.cpp", onednn::standalone_program(test, expected, checker.check(test).preferred, 3)));
+      "program.cpp",
+      onednn::standalone_program(failing_call(test, checker.check(test).preferred, checker))));
   EXPECT_EQ(ran.status, 0) << ran.output;
 }
 
@@ -144,9 +146,9 @@ TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   std::vector<BoundTensor> expected =
       evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
   expected[2][7] = Bound::exactly(1000);
-  const Ran ran = build_and_run(
-      write("program.cpp", onednn::standalone_program(test, expected, outcome.preferred,
-                                                      std::stoi(checker.info().version))));
+  FailingCall call = failing_call(test, outcome.preferred, checker);
+  call.expected = [&] { return expected; };
+  const Ran ran = build_and_run(write("program.cpp", onednn::standalone_program(call)));
   EXPECT_EQ(ran.status, 1) << ran.output;
   EXPECT_THAT(ran.output,
               testing::ContainsRegex(
@@ -157,10 +159,8 @@ TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
 TEST_P(OneDnn, AStandaloneProgramDoesNotPassWithoutItsImplementation) {
   KernelCase test{.problem = *benchdnn::read("--eltwise 7", "", std::nullopt).at(0).problem};
   plan_values(test, ValueFamily::exact, 0);
-  const auto expected = evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
-  const Ran ran = build_and_run(
-      write("program.cpp", onednn::standalone_program(test, expected, "jit:elsewhere",
-                                                      std::stoi(checker.info().version))));
+  const Ran ran = build_and_run(write(
+      "program.cpp", onednn::standalone_program(failing_call(test, "jit:elsewhere", checker))));
   EXPECT_EQ(ran.status, 3) << ran.output;
   EXPECT_THAT(ran.output, testing::EndsWith("lacks the implementation jit:elsewhere\n"));
 }

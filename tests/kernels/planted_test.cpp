@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "optimized/registry.h"
 #include "properties/kernels/campaign.h"
 #include "tests/kernels/scratch.h"
 

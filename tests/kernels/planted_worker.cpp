@@ -134,7 +134,7 @@ class Planted : public Backend {
   BackendInfo info() const override {
     BackendInfo info = correct_->info();
     info.name = "planted";
-    info.threaded = true;
+    for (Scope& scope : info.scopes) scope.features = {Feature::threads};
     return info;
   }
 

@@ -3,7 +3,9 @@
 
 #include <set>
 
+#include "optimized/onednn/contract.h"
 #include "optimized/onednn/names.h"
+#include "optimized/registry.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/given_cases.h"
 #include "tests/kernels/scratch.h"
@@ -211,8 +213,12 @@ TEST_F(Log, CountsWhatItCannotRunOnceWithTheReason) {
 }
 
 TEST_F(Log, NamesAMalformedLineAndGoesOn) {
+  // Without a propagation kind, a layer has a bias.
+  const std::string lacks_bias =
+      "inner_product,gemm:jit,undef,src_f32::blocked:ab:f0 wei_f32::blocked:ab:f0 "
+      "dst_f32::blocked:ab:f0,,,mb6ic11oc7,1";
   for (const std::string& bad :
-       {relu("2x3"), relu("2xx3") + ",1", relu("2x3x4") + ",1",
+       {lacks_bias, relu("2x3"), relu("2xx3") + ",1", relu("2x3x4") + ",1",
         relu("2x3", "data:f33::blocked:ab::f0") + ",1", relu("2x3", "data") + ",1",
         relu("2x3", "") + ",1", std::string("eltwise")}) {
     EXPECT_EQ(read(fmt::format("other\n{0}{1}\n{0}{2},1\n", exec, bad, relu("2x3"))).size(), 1)
@@ -228,7 +234,7 @@ TEST_F(Log, HasALargeProblemRunAsItWasLogged) {
   const auto cases = read(
       "onednn_verbose,info,cpu,runtime:OpenMP,nthr:3\nonednn_verbose,info,cpu,isa:Intel AVX2\n" +
       (exec + relu("8192x4096")) + ",1\n");
-  const BackendInfo backend{.isas = {{"avx2"}, {"avx512_core"}}, .threaded = true};
+  const BackendInfo backend{.isas = {{"avx2"}, {"avx512_core"}}, .scopes = onednn::scopes(true)};
   const Execution execution = variants_of(cases.at(0), backend, options, {})[0].execution;
   EXPECT_EQ(execution, (Execution{3, "avx2", "first,jit:avx2", execution.calls}));
   EXPECT_TRUE(execution.selects("brg:avx2", true));
@@ -238,7 +244,7 @@ TEST_F(Log, HasALargeProblemRunAsItWasLogged) {
 
 /// All that a log says of a problem, but for the parameters that it rounds or leaves out.
 std::string logged_facts(const Problem& problem, bool with_layouts) {
-  std::string text = name(problem.family()) + (problem.is_backward() ? name(problem.pass) : "");
+  std::string text = name(family_of(problem)) + (problem.is_backward() ? name(problem.pass) : "");
   const std::vector<Argument> arguments = problem.arguments();
   const std::vector<onednn::Description> tensors = onednn::describe(problem);
   for (std::size_t i = 0; i < tensors.size(); ++i) {
@@ -293,9 +299,9 @@ TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
     for (const GivenCase& given : read(ran.output)) {
       const Problem& problem = given.test.problem;
       const bool was_drawn = drawn.contains(logged_facts(problem, !version_2));
-      if (was_drawn) families.insert(problem.family());
+      if (was_drawn) families.insert(family_of(problem));
       // The adapter and the library make reorders of their own.
-      EXPECT_TRUE(was_drawn || problem.family() == Family::reorder)
+      EXPECT_TRUE(was_drawn || family_of(problem) == Family::reorder)
           << backend.version << " " << logged_facts(problem, true);
     }
     EXPECT_THAT(result.input_errors, IsEmpty());

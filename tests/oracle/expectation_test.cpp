@@ -29,9 +29,10 @@ void for_drawn_cases(const std::vector<std::string>& ops, Int count, Check check
   using enum DType;
   for (Int index = 0; index < cases_wanted(count) && !testing::Test::HasFailure(); ++index) {
     const Numerics& numerics = contracts[mix(1, index) % contracts.size()];
-    const BackendInfo backend{.contract = {numerics},
-                              .isas = {{.dtypes = {f32, f16, bf16, s8, u8, s32}}},
-                              .general = index % 2 == 0};
+    const BackendInfo backend{
+        .contract = {numerics},
+        .isas = {{.dtypes = {f32, f16, bf16, s8, u8, s32}}},
+        .scopes = for_every_family({.breadth = index % 2 == 0 ? Breadth::full : Breadth::library})};
     // The naive kernels would take minutes on these, and FullSize has their like.
     if (real_size_turn(index)) continue;
     const KernelCase test = KernelGenerator(backend, {.ops = ops}, {}).draw(7, index);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "optimized/registry.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
 #include "support/files.h"

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
+#include "optimized/registry.h"
 #include "optimized/worker/guarded_memory.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"

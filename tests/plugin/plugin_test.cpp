@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "optimized/registry.h"
 #include "properties/kernels/checker.h"
 #include "support/json.h"
 #include "tests/kernels/scratch.h"
@@ -181,10 +182,10 @@ TEST_F(Plugin, OneDnnsLogStaysVisibleAndOutOfTheJson) {
 
 TEST_F(Plugin, AMalformedDeclarationExits2WithTheCause) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
-      {"version", "interface version 99, and this tensorcheck has version 1"},
-      {"size", "struct_size is 8"},
-      {"kernel size", "kernel_size is 0"},
-      {"newer", "only a newer tensorcheck knows"},
+      {"version", "interface version 99, and this tensorcheck has version 2; rebuild it"},
+      {"released", "interface version 1, and this tensorcheck has version 2; rebuild it"},
+      {"size", "rebuild it"},
+      {"kernel size", "rebuild it"},
       {"null", "returned null"},
       {"throw", "it threw: thrown"},
       {"nameless", "it has no name"},

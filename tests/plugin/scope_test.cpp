@@ -4,28 +4,52 @@
 
 #include <set>
 
+#include "optimized/plugin/words.h"
 #include "properties/kernels/generator.h"
 
 namespace tensorcheck {
 namespace {
 
-std::vector<Problem> drawn(const DeclaredKernel& declared, Int count) {
-  const KernelGenerator generator({.isas = {{}}, .declared = {declared}}, {}, {});
+std::vector<Problem> drawn(const plugin::Declaration& declared, Int count) {
+  const KernelGenerator generator({.isas = {{}}, .scopes = {plugin::parse_scope(declared)}}, {},
+                                  {});
   std::vector<Problem> problems;
   problems.reserve(count);
   for (Int index = 0; index < count; ++index) problems.push_back(generator.draw(3, index).problem);
   return problems;
 }
 
+TEST(Scope, EachOperatorOfAFamilyIsOfThatFamily) {
+  for (const Family family : every<Family>()) {
+    EXPECT_EQ(info_of(family).family, family);
+    for (const KernelOperator& op : info_of(family).operators) EXPECT_EQ(family_of({op}), family);
+  }
+}
+
+TEST(Scope, ASubjectTakesWhatAnyOfItsScopesDoes) {
+  const BackendInfo subject{.scopes = {plugin::parse_scope({.op = "reorder", .dtypes = "f16"}),
+                                       plugin::parse_scope({.op = "reorder", .dtypes = "bf16"}),
+                                       {Family::eltwise, Breadth::library, {DType::f16}}}};
+  const auto objection = [&](const KernelOperator& op, DType dtype) {
+    return subject.objection({.op = op, .operands = {{dtype, {3}}}, .results = {{dtype, {3}}}});
+  };
+  EXPECT_EQ(objection(Cast(), DType::f16), "");
+  EXPECT_EQ(objection(Cast(), DType::bf16), "");
+  EXPECT_EQ(objection(Cast(), DType::f32), "dtypes f32:f32 is not declared");
+  EXPECT_EQ(objection(Unary{UnaryFunction::exp}, DType::f16), "");
+  EXPECT_EQ(objection(Unary(), DType::f64), "the backend has no f64");
+  EXPECT_EQ(objection(Softmax(), DType::f16), "the operator is not declared");
+}
+
 TEST(Scope, ABareDeclarationGetsOnlyTheBareOperator) {
   for (const Family family : every<Family>()) {
-    std::vector<std::string> functions = plugin::functions_of(family);
+    std::vector<std::string> functions = functions_of(family);
     if (functions.empty()) functions = {""};
     for (const std::string& function : functions) {
       for (const Problem& problem : drawn({name(family), function}, 20)) {
         SCOPED_TRACE(name(family) + " " + function);
-        EXPECT_EQ(problem.family(), family);
-        EXPECT_EQ(plugin::function_of(problem), function);
+        EXPECT_EQ(family_of(problem), family);
+        EXPECT_EQ(function_of(problem.op), function);
         EXPECT_FALSE(problem.is_backward() || problem.has_bias() || problem.in_place);
         EXPECT_TRUE(problem.post_ops.empty());
         for (const Argument& argument : problem.arguments()) {
@@ -66,7 +90,7 @@ TEST(Scope, EachFeatureThatIsNotDeclaredIsObjectedTo) {
       {"softmax", "", "any_axis"},    {"reduction", "max", "any_axis"},
       {"lnorm", "", "scale"},         {"sum", "", "in_place"}};
   for (const auto& [op, function, feature] : features) {
-    const plugin::Scope bare({op, function});
+    const Scope bare = plugin::parse_scope({op, function});
     std::set<std::string> objections;
     for (const Problem& problem : drawn({.op = op, .functions = function, .features = feature}, 60))
       objections.insert(bare.objection(problem));

@@ -71,30 +71,23 @@ const char* decline_odd(const TensorcheckCall* call) {
 
 const char* do_nothing(const TensorcheckCall*) { return nullptr; }
 
-/// As a later header might have it.
-struct GrownKernel {
-  TensorcheckKernel known;
-  const char* added;
-};
-
 }  // namespace
 
 const TensorcheckPlugin* tensorcheck_plugin() {
-  static std::array<GrownKernel, 2> kernels{
-      {{{.op = "reorder", .name = "copy", .ranks = "1", .run = copy}},
-       {{.op = "reorder", .name = "idle", .ranks = "1", .run = do_nothing}}}};
+  static std::array<TensorcheckKernel, 2> kernels{
+      {{.op = "reorder", .name = "copy", .ranks = "1", .run = copy},
+       {.op = "reorder", .name = "idle", .ranks = "1", .run = do_nothing}}};
   static TensorcheckPlugin plugin{TENSORCHECK_PLUGIN_HEADER, .name = "unruly", .version = "2",
-                                  .kernels = &kernels[0].known, .kernel_count = 1};
-  plugin.kernel_size = sizeof(GrownKernel);
-  TensorcheckKernel& kernel = kernels[0].known;
+                                  .kernels = kernels.data(), .kernel_count = 1};
+  TensorcheckKernel& kernel = kernels[0];
   const std::string how = setting("DECLARING");
   if (how == "two") plugin.kernel_count = 2;
   if (how == "bf16") kernel = {.op = "reorder", .dtypes = "f32:bf16", .ranks = "1", .run = chop};
   if (how == "choosy") kernel.decline = decline_odd;
   if (how == "version") plugin.interface_version = 99;
   if (how == "size") plugin.struct_size = 8;
-  if (how == "kernel size") plugin.kernel_size = 0;
-  if (how == "newer") kernels[0].added = "something";
+  if (how == "kernel size") plugin.kernel_size -= sizeof(char*);
+  if (how == "released") plugin.interface_version = 1;
   if (how == "nameless") plugin.name = nullptr;
   if (how == "impostor") plugin.name = "onednn";
   if (how == "empty") plugin.kernel_count = 0;

@@ -29,8 +29,8 @@ void use(const KernelCase& test) {
   oracle.judge(zeros);
 }
 
-void use(const std::vector<onednn::Entry>& entries) {
-  for (const onednn::Entry& entry : entries) {
+void use(const std::vector<ProblemEntry>& entries) {
+  for (const ProblemEntry& entry : entries) {
     if (!entry.error.empty()) throw InputError(entry.error);
     if (!entry.problem) continue;
     KernelCase test{.problem = *entry.problem};

@@ -63,7 +63,7 @@ TensorSpec& tensor_named(const std::string& name, Problem& problem) {
 /// The mask in the dimensions of the result, which is how `Coefficients` count.
 Int coefficient_mask(const std::string& policy, const Problem& problem, const TensorSpec& tensor,
                      bool zero_points) {
-  const bool matmul = problem.family() == Family::matmul;
+  const bool matmul = family_of(problem) == Family::matmul;
   const Int channels = matmul ? Int{1} << (rank(tensor.shape) - 1) : 0b10;
   const Int mask =
       matmul && policy == "per_dim_1" ? channels : parse_mask(policy, problem, channels);
@@ -72,7 +72,7 @@ Int coefficient_mask(const std::string& policy, const Problem& problem, const Te
   // The output channels of weights are their first dimension, or with groups their first two.
   const bool by_channel = matmul ? mask == channels
                                  : policy == "per_oc" || mask == 0b1 ||
-                                       (mask == 0b11 && problem.family() != Family::ip);
+                                       (mask == 0b11 && family_of(problem) != Family::ip);
   if (problem.is_product() && !zero_points && &tensor == &problem.operands[1] && by_channel)
     return channels;
   throw Unsupported("an operand's zero points or scales that vary");
@@ -127,7 +127,7 @@ void take_output_scale(Options& options, Problem& problem) {
 BinaryPostOp binary_post_op(BinaryFunction function, const Words& parts, const Problem& problem) {
   if (parts.size() < 2) throw InputError("the post-op " + parts[0] + " needs a type");
   const Shape& result = problem.results[0].shape;
-  const Int channels = problem.family() == Family::lnorm ? Int{1} << (rank(result) - 1) : 0b10;
+  const Int channels = family_of(problem) == Family::lnorm ? Int{1} << (rank(result) - 1) : 0b10;
   BinaryPostOp step{function,
                     parse_dtype(lower(parts[1])),
                     parts.size() > 2 ? parse_mask(lower(parts[2]), problem, channels) : 0,

@@ -72,7 +72,7 @@ class Walk {
 
   void run(const std::string& text, const std::string& path, const Visit& visit) {
     try {
-      File& prefix = add_file("", "--benchdnn", reading_.benchdnn);
+      File& prefix = add_file("", "--benchdnn", reading_.preamble);
       File& main = add_file(identity(path), path, text);
       if (fs::exists(path, ignored_)) main.driver = driver_of(path);
       prefix.driver = main.driver;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "optimized/onednn/benchdnn/words.h"
-#include "properties/engine/options.h"
+#include "optimized/reading.h"
 
 namespace tensorcheck::benchdnn {
 

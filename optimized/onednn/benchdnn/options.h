@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/family.h"
 
 namespace tensorcheck::benchdnn {
 
@@ -51,6 +51,6 @@ Unary parse_eltwise(std::string name, double alpha, double beta, bool& from_resu
 void take_attributes(Options& options, Problem& problem);
 
 /// The problem that a descriptor, without its name, and the options state.
-Problem parse_problem(const std::string& descriptor, Options options);
+Problem parse_problem(const std::string& descriptor, Options stated);
 
 }  // namespace tensorcheck::benchdnn

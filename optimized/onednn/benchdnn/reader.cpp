@@ -81,7 +81,7 @@ class Expander {
     return messages;
   }
 
-  std::vector<Entry> entries;
+  std::vector<ProblemEntry> entries;
 
  private:
   struct Filter {
@@ -109,9 +109,9 @@ class Expander {
 
   void add(const Statement& statement, Chosen& chosen) {
     const NamedSizes parts = split_name(statement.descriptor);
-    Entry entry{.place = statement.place,
-                .name = parts.name,
-                .family = find_named<Family>(statement.driver)};
+    ProblemEntry entry{.place = statement.place,
+                       .name = parts.name,
+                       .family = find_named<Family>(statement.driver)};
     bool selected = true;
     set_problem(entry, [&]() -> std::optional<Problem> {
       selected = is_selected(statement, parts, chosen);
@@ -130,9 +130,9 @@ class Expander {
 
 }  // namespace
 
-std::vector<Entry> read(const std::string& text, const std::string& file,
-                        std::optional<Family> driver, const Reading& reading,
-                        std::vector<std::string>* idle_filters) {
+std::vector<ProblemEntry> read(const std::string& text, const std::string& file,
+                               std::optional<Family> driver, const Reading& reading,
+                               std::vector<std::string>* idle_filters) {
   Expander expander;
   for_each_statement(text, file, driver ? name(*driver) : "", reading,
                      [&](const Statement& statement) { expander.expand(statement); });

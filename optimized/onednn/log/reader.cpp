@@ -214,11 +214,11 @@ void LogReader::add_call(std::string_view component, bool ran) {
                         text("attributes"), text("auxiliary"), text("problem_desc"),
                         file_.before_3};
   const std::string engine = split(field("engine"), ':')[0];
-  Entry entry{.place = place(),
-              .family = family_of_primitive(call.primitive),
-              .logged_implementations = text("implementation"),
-              .threads = file_.threads,
-              .isa = file_.isa};
+  ProblemEntry entry{.place = place(),
+                     .family = family_of_primitive(call.primitive),
+                     .logged_implementations = text("implementation"),
+                     .threads = file_.threads,
+                     .isa = file_.isa};
   set_problem(entry, [&] {
     if (component != "primitive") throw Unsupported(fmt::format("the {} API", component));
     if (matches("gpu|cpu2gpu|gpu2cpu", engine)) throw Unsupported("the engine " + engine);
@@ -247,7 +247,7 @@ void LogReader::add_call(std::string_view component, bool ran) {
   }
 }
 
-std::vector<Entry> LogReader::finish_file(std::vector<std::string>& notes) {
+std::vector<ProblemEntry> LogReader::finish_file(std::vector<std::string>& notes) {
   if (!file_.ran_open_sized)
     file_.entries.insert(file_.entries.end(), file_.open_sized.begin(), file_.open_sized.end());
   if (file_.errors > max_errors) {

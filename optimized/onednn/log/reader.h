@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "optimized/onednn/entry.h"
+#include "optimized/problem_files.h"
 
 namespace tensorcheck::onednn {
 
@@ -25,7 +25,7 @@ class LogReader {
   /// Whether the file has named any primitive, well or badly.
   bool has_calls() const { return file_.calls > 0 || file_.errors > 0; }
   /// What the file has added to those before it. Remarks for the user go into `notes`.
-  std::vector<Entry> finish_file(std::vector<std::string>& notes);
+  std::vector<ProblemEntry> finish_file(std::vector<std::string>& notes);
 
  private:
   /// What holds for one file.
@@ -35,9 +35,9 @@ class LogReader {
     Int threads = 1;
     std::string isa;
     bool before_3 = false;
-    std::vector<Entry> entries;
+    std::vector<ProblemEntry> entries;
     /// Calls that were built with open sizes. The lines of their runs have the sizes.
-    std::vector<Entry> open_sized;
+    std::vector<ProblemEntry> open_sized;
     bool ran_open_sized = false;
     Int errors = 0;
     Int calls = 0;

@@ -71,6 +71,11 @@ Layout LoggedTensor::requested_layout(const Shape& shape) const {
   return marks.starts_with('a') ? Layout{.any = true} : layout(shape);
 }
 
+void LoggedTensor::apply_to(TensorSpec& spec) const {
+  spec.dtype = benchdnn::parse_dtype(type);
+  spec.layout = requested_layout(spec.shape);
+}
+
 Layout LoggedTensor::weights_layout(const Shape& shape, std::optional<Int> groups) const {
   // Only the library makes such weights, so they were asked for as `any`, though 2.x does not say.
   const bool blocked_groups = groups > 1 && matches("*[AB]*", tag);

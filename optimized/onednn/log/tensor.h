@@ -25,7 +25,10 @@ struct LoggedTensor {
   Layout layout(const Shape& shape) const;
   /// As the caller asked for it.
   Layout requested_layout(const Shape& shape) const;
-  /// The same for weights, of which `groups` is the count when they have a dimension for it.
+  /// Sets its type and its requested layout.
+  void apply_to(TensorSpec& spec) const;
+  /// As `requested_layout` for weights, of which `groups` is the count when they have a dimension
+  /// for it.
   Layout weights_layout(const Shape& shape, std::optional<Int> groups) const;
 };
 

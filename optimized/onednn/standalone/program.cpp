@@ -9,7 +9,6 @@
 #include "optimized/onednn/contract.h"
 #include "optimized/onednn/names.h"
 #include "optimized/onednn/standalone/call.h"
-#include "optimized/worker/worker.h"
 #include "standalone_prelude.h"
 #include "support/text.h"
 
@@ -50,9 +49,9 @@ std::string string_literal(std::string text) {
 
 /// Each call of the program has buffers of its own, so it would pass where the fault needs what an
 /// earlier call has left in them.
-std::string addresses_text(const KernelCase& test) {
+std::string addresses_text(const FailingCall& test) {
   const std::vector<PlannedCall> calls = test.execution.planned_calls();
-  if (!test.earlier.empty() || !std::ranges::all_of(calls, &PlannedCall::judged) ||
+  if (test.after_other_cases || !std::ranges::all_of(calls, &PlannedCall::judged) ||
       std::ranges::adjacent_find(calls, {}, &PlannedCall::addresses) != calls.end()) {
     throw Unsupported("it may need earlier calls");
   }
@@ -67,15 +66,15 @@ std::string addresses_text(const KernelCase& test) {
 
 class Program {
  public:
-  Program(const KernelCase& test, int major_version)
+  explicit Program(const FailingCall& test)
       : test_(test),
         problem_(test.problem),
         arguments_(problem_.arguments()),
         tensors_(describe(problem_)),
-        major_(major_version) {}
+        major_(std::stoi(test.version)) {}
 
-  std::string text(const std::vector<BoundTensor>& expected, const std::string& implementation) {
-    configure(implementation);
+  std::string text() {
+    configure(test_.implementation);
     line("engine cpu(engine::kind::cpu, 0);");
     line("stream queue(cpu);");
     for (std::size_t i = 0; i < arguments_.size(); ++i) describe_tensor(i);
@@ -83,7 +82,7 @@ class Program {
     for (const std::string& statement : descriptor_statements(problem_, major_))
       line("{}", statement);
     // Two implementations may share a name. These three primitives offer only their first.
-    const Family family = problem_.family();
+    const Family family = family_of(problem_);
     const bool iterable =
         family != Family::reorder && family != Family::concat && family != Family::sum;
     line("do {{");
@@ -92,7 +91,7 @@ class Program {
     line("for (const Addresses &call : std::vector<Addresses>{{{}}}) {{", addresses_text(test_));
     indent_ += "  ";
     line("addresses = call;");
-    run(expected);
+    run(test_.expected());
     indent_.resize(indent_.size() - 2);
     line("}}");
     indent_.resize(indent_.size() - 2);
@@ -102,8 +101,7 @@ class Program {
         "// {}\n//\n// Build: c++ -std=c++17 THIS_FILE -ldnnl -ldl\n// The case is in main(), at "
         "the end.\n\n{}\nint main() try {{\n{}}} catch (const error &refusal) {{\n"
         "  return finish_after(refusal);\n}}\n",
-        join(split(printable(tensorcheck::describe(test_)), '\n'), "\n// "), standalone_prelude,
-        body_);
+        join(split(printable(test_.description), '\n'), "\n// "), standalone_prelude, body_);
   }
 
  private:
@@ -114,9 +112,8 @@ class Program {
     const bool capped = !isa.starts_with("avx512") || !matches("*avx2_vnni*", implementation);
     std::string cap = capped ? isa : "";
     for (char& letter : cap) letter = static_cast<char>(std::toupper(letter));
-    // Any implementation may be the one that fails while it is chosen.
     line("configure({}, {}, {});", string_literal(cap), test_.execution.threads,
-         string_literal(implementation == dispatch_stage ? "" : implementation));
+         string_literal(implementation));
     if (capped && std::ranges::count(known_isas(), isa, &Isa::name) > 0)
       line("require_isa(cpu_isa::{});", isa);
   }
@@ -273,7 +270,7 @@ class Program {
     line("expect({},\n      {},\n      {});", arguments_[i].name, list_text(low), list_text(high));
   }
 
-  const KernelCase& test_;
+  const FailingCall& test_;
   const Problem& problem_;
   std::vector<Argument> arguments_;
   std::vector<Description> tensors_;
@@ -284,16 +281,12 @@ class Program {
 
 }  // namespace
 
-void require_spellable(const Problem& problem) {
-  for (const Argument& argument : problem.arguments()) {
+std::string standalone_program(const FailingCall& call) {
+  for (const Argument& argument : call.problem.arguments()) {
     if (element_count(argument.type.shape) > most_elements)
       throw Unsupported("too large to spell out");
   }
-}
-
-std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
-                               const std::string& implementation, int major_version) {
-  return Program(test, major_version).text(expected, implementation);
+  return Program(call).text();
 }
 
 }  // namespace tensorcheck::onednn

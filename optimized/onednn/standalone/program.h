@@ -1,21 +1,15 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "properties/kernels/kernel_case.h"
-#include "reference/bounds/bound.h"
+#include "optimized/registry.h"
 
 namespace tensorcheck::onednn {
 
-/// Throws Unsupported when the tensors are too large to spell out in a program.
-void require_spellable(const Problem& problem);
-
-/// A C++ program that needs only oneDNN of that major version. It runs `test` on `implementation`
-/// with guarded buffers, prints each element that lies outside `expected`, and then exits 1.
-/// Where the implementation or the case's instruction set is lacking, it says so and exits 3.
-/// Throws Unsupported for a case that oneDNN cannot state.
-std::string standalone_program(const KernelCase& test, const std::vector<BoundTensor>& expected,
-                               const std::string& implementation, int major_version);
+/// A C++ program that needs only oneDNN of that major version. It makes the call with guarded
+/// buffers, prints each element that lies outside what is expected, and then exits 1. Where the
+/// implementation or the instruction set is lacking, it says so and exits 3. Throws Unsupported for
+/// a case that oneDNN cannot state, or that is too large to spell out.
+std::string standalone_program(const FailingCall& call);
 
 }  // namespace tensorcheck::onednn

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "optimized/registry.h"
 #include "properties/engine/draw.h"
 #include "properties/engine/shrink.h"
 #include "properties/kernels/checker.h"
@@ -25,16 +26,22 @@ namespace {
 
 constexpr int cases_per_test = 60;
 
-std::vector<std::string> backends() {
-  std::vector<std::string> list{"eigen"};
-  for (const std::string& prefix : split(TENSORCHECK_ONEDNN_INSTALLS, ':')) {
-    if (!prefix.empty()) list.push_back("onednn:" + prefix);
+struct Tested {
+  std::string backend;
+  std::vector<std::string> lacking;  ///< Families.
+};
+
+std::vector<Tested> backends() {
+  std::vector<Tested> list;
+  for (const std::string& entry : split(TESTED_BACKENDS, ',')) {
+    const std::vector<std::string> parts = split(entry, '|');
+    list.push_back({parts.at(0), split(parts.at(1), ' ')});
   }
   return list;
 }
 
 rc::Gen<KernelCase> cases_of(const KernelGenerator& generator) {
-  // RapidCheck counts its size up from 0, which walks through the strata.
+  // RapidCheck counts its size up from 0, which walks through the kinds of case.
   return [&generator](const rc::Random& random, int size) {
     KernelCase test;
     draw::draw_from(random, [&] { test = generator.draw_here(size, 0); });
@@ -42,12 +49,13 @@ rc::Gen<KernelCase> cases_of(const KernelGenerator& generator) {
   };
 }
 
-using Parameters = std::tuple<std::string, Family>;
+using Parameters = std::tuple<Tested, Family>;
 class Kernel : public testing::TestWithParam<Parameters> {};
 
 TEST_P(Kernel, AgreesWithTheReference) {
   const std::string op = name(std::get<Family>(GetParam()));
-  Checker checker(find_backend(std::get<std::string>(GetParam())), Seconds(60));
+  const auto& tested = std::get<Tested>(GetParam());
+  Checker checker(find_backend(tested.backend), Seconds(60));
   const BackendInfo& backend = checker.info();
   const bool has_avx2 = std::ranges::count(backend.isas, "avx2", &Isa::name) > 0;
   const KernelGenerator generator(
@@ -72,16 +80,15 @@ TEST_P(Kernel, AgreesWithTheReference) {
   rc::detail::printResultMessage(result, message);
   ASSERT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
 
-  if (op == "gnorm" && backend.version.starts_with("2.")) GTEST_SKIP() << "oneDNN 2 has none";
+  if (std::ranges::count(tested.lacking, op) > 0) GTEST_SKIP() << "the backend has none";
   EXPECT_GE(counts.passed, cases_per_test / 4) << "too few cases were judged";
 }
 
 std::string test_name(const testing::TestParamInfo<Parameters>& info) {
-  const auto& [backend, family] = info.param;
-  std::string text = backend.starts_with("onednn:")
-                         ? "onednn_" + std::filesystem::path(backend).filename().string()
-                         : backend;
-  if (text.starts_with("onednn_onednn")) text.erase(0, std::string("onednn_").size());
+  const auto& [tested, family] = info.param;
+  const std::vector<std::string> parts = split(tested.backend, ':');
+  std::string text = std::filesystem::path(parts.back()).filename();
+  if (!text.starts_with(parts[0])) text = parts[0] + "_" + text;
   std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   return name(family) + "_on_" + text;
 }

@@ -3,46 +3,31 @@
 #include "properties/kernels/generators/families.h"
 
 namespace tensorcheck {
+namespace {
 
 using namespace draw;
 
-Problem draw_concat(const Stratum& stratum) {
-  const Int count = Stratum::list_length();
-  Stratum each = stratum;
+Problem draw_concat(const CaseChoices& choices) {
+  const Int count = CaseChoices::list_length();
+  CaseChoices each = choices;
   each.budget /= count;
   const Shape shape = each.shape(between(1, 5));
   const Concat op{rank(shape) > 1 && percent(40) ? 1 : between(0, rank(shape) - 1)};
-  Problem problem{.op = op, .operands = {stratum.source(shape)}};
+  Problem problem{.op = op, .operands = {choices.source(shape)}};
   const Int likeness = count > 4 && percent(50) ? 100 : 75;
   while (std::ssize(problem.operands) < count) {
-    TensorSpec next = percent(likeness) ? problem.operands[0] : stratum.source(shape);
+    TensorSpec next = percent(likeness) ? problem.operands[0] : choices.source(shape);
     if (percent(70))
-      next.shape[op.axis] = percent(5) ? 0 : Stratum::sizes(1, 2 * shape[op.axis] + 4)[0];
+      next.shape[op.axis] = percent(5) ? 0 : CaseChoices::sizes(1, 2 * shape[op.axis] + 4)[0];
     problem.operands.push_back(next);
   }
-  stratum.add_results(problem, true);
-  if (percent(50)) stratum.add_scales(problem, count, false);
+  choices.add_results(problem, true);
+  if (percent(50)) choices.add_scales(problem, count, false);
   return problem;
 }
 
-Problem draw_resampling(const Stratum& stratum) {
-  Stratum smaller = stratum;
-  smaller.budget /= 4;
-  Shape shape = smaller.shape(weighted<Int>({{25, 3}, {50, 4}, {25, 5}}));
-  const Resample op{one_of(every<Interpolation>()), dims(shape, 2, rank(shape))};
-  for (Int d = 2; d < rank(shape); ++d) {
-    shape[d] = weighted<Int>({{30, (shape[d] + 1) / 2},
-                              {15, shape[d] * 2},
-                              {10, shape[d]},
-                              {45, between(1, 2 * shape[d])}});
-  }
-  Problem problem{.op = op, .operands = {stratum.source(shape)}};
-  stratum.add_results(problem, percent(40));
-  stratum.add_post_ops(problem, true);
-  return problem;
-}
-
-void simplify(const Concat& op, Variants& variants) {
+void simplify_concat(Variants& variants) {
+  const auto& op = variants.op<Concat>();
   const Int count = std::ssize(variants.original().operands);
   for (const Int fewer : smaller_sizes(count)) {
     if (fewer >= 2) variants.add([&](Problem& problem) { problem.operands.resize(fewer); });
@@ -59,7 +44,38 @@ void simplify(const Concat& op, Variants& variants) {
   for (Int i = 0; i < count; ++i) variants.resize({{i, op.axis}});
 }
 
-void simplify(const Resample& op, Variants& variants) {
+void add_concat_features(FeatureSet& features) {
+  features.add_value("axis", features.op<Concat>().axis);
+}
+
+void add_concat_sizes(SizeList& sizes) {
+  const auto& concat = sizes.op<Concat>();
+  for (Int d = 0; d < rank(sizes.source()); ++d) {
+    if (d != concat.axis) sizes.add(SizeList::kind_of(d), sizes.in_all_operands(d));
+  }
+  for (Int i = 0; i < std::ssize(sizes.problem.operands); ++i)
+    sizes.add(SizeList::kind_of(concat.axis), {{i, concat.axis}});
+}
+
+Problem draw_resampling(const CaseChoices& choices) {
+  CaseChoices smaller = choices;
+  smaller.budget /= 4;
+  Shape shape = smaller.shape(weighted<Int>({{25, 3}, {50, 4}, {25, 5}}));
+  const Resample op{one_of(every<Interpolation>()), dims(shape, 2, rank(shape))};
+  for (Int d = 2; d < rank(shape); ++d) {
+    shape[d] = weighted<Int>({{30, (shape[d] + 1) / 2},
+                              {15, shape[d] * 2},
+                              {10, shape[d]},
+                              {45, between(1, 2 * shape[d])}});
+  }
+  Problem problem{.op = op, .operands = {choices.source(shape)}};
+  choices.add_results(problem, percent(40));
+  choices.add_post_ops(problem, true);
+  return problem;
+}
+
+void simplify_resampling(Variants& variants) {
+  const auto& op = variants.op<Resample>();
   for (Int d = 0; d < rank(op.sizes) && rank(op.sizes) > 1; ++d) {
     variants.drop_dimension(d + 2, [&](Problem& problem) {
       Shape& sizes = std::get<Resample>(problem.op).sizes;
@@ -73,6 +89,43 @@ void simplify(const Resample& op, Variants& variants) {
   }
   variants.add_for<Resample>(
       [](Resample& edited) { edited.interpolation = Interpolation::nearest; });
+}
+
+void fit_resampling(const Fitting& fitting) {
+  fitting.op<Resample>().interpolation = fitting.declared<Resample>().interpolation;
+}
+
+void add_resampling_features(FeatureSet& features) {
+  features.add_choice("alg", features.op<Resample>().interpolation);
+}
+
+void add_resampling_sizes(SizeList& sizes) {
+  const auto& op = sizes.op<Resample>();
+  sizes.add_batch_and_extents();
+  sizes.add(FreeSize::Kind::channels, {{0, 1}});
+  for (Int d = 0; d < rank(op.sizes); ++d) {
+    sizes.list.push_back({FreeSize::Kind::extent, op.sizes[d], [d](Problem& edited, Int size) {
+                            std::get<Resample>(edited.op).sizes[d] = size;
+                          }});
+  }
+}
+
+}  // namespace
+
+std::vector<FamilyGenerator> movement_generators() {
+  return {
+      {.family = Family::concat,
+       .draw = draw_concat,
+       .simplify = simplify_concat,
+       .add_features = add_concat_features,
+       .add_free_sizes = add_concat_sizes},
+      {.family = Family::resampling,
+       .draw = draw_resampling,
+       .fit = fit_resampling,
+       .simplify = simplify_resampling,
+       .add_features = add_resampling_features,
+       .add_free_sizes = add_resampling_sizes},
+  };
 }
 
 }  // namespace tensorcheck

@@ -12,6 +12,19 @@ Int without_bit(Int mask, Int bit) {
 
 }  // namespace
 
+bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit) {
+  Problem edited = problem;
+  try {
+    edit(edited);
+    edited.derive_results();
+    edited.validate();
+  } catch (const InputError&) {
+    return false;
+  }
+  problem = std::move(edited);
+  return true;
+}
+
 std::vector<Int> smaller_sizes(Int size) {
   const std::set<Int> sizes{1,         2,        size % 8, size % 16, size / 2, size - size / 4,
                             size - 16, size - 8, size - 1};
@@ -31,23 +44,19 @@ std::vector<Int> Variants::sizes_below(Int size) const {
 
 void Variants::add(const std::function<void(Problem&)>& edit) {
   Problem problem = original_;
-  try {
-    edit(problem);
-    problem.derive_results();
-    problem.validate();
-  } catch (const InputError&) {
-    return;
-  }
+  if (!try_edit(problem, edit)) return;
   if (problem != original_ && std::ranges::find(list_, problem) == list_.end())
     list_.push_back(std::move(problem));
 }
 
-void Variants::resize(const std::vector<Place>& places, const std::function<void(Problem&)>& then) {
+void Variants::resize(const std::vector<OperandAxis>& places,
+                      const std::function<void(Problem&)>& then) {
   Int size = 0;
-  for (const Place& place : places) size = std::max(size, shape(place.operand)[place.dimension]);
+  for (const OperandAxis& place : places)
+    size = std::max(size, shape(place.operand)[place.dimension]);
   for (const Int smaller : sizes_below(size)) {
     add([&](Problem& problem) {
-      for (const Place& place : places) {
+      for (const OperandAxis& place : places) {
         Int& extent = problem.operands[place.operand].shape[place.dimension];
         extent = std::min(extent, smaller);
       }
@@ -57,7 +66,7 @@ void Variants::resize(const std::vector<Place>& places, const std::function<void
 }
 
 void Variants::resize_all(Int dimension, const std::function<void(Problem&)>& then) {
-  std::vector<Place> places;
+  std::vector<OperandAxis> places;
   for (Int i = 0; i < std::ssize(original_.operands); ++i) {
     if (rank(shape(i)) == rank(shape(0))) places.push_back({i, dimension});
   }

@@ -7,20 +7,28 @@
 
 namespace tensorcheck {
 
+/// One dimension of one operand.
+struct OperandAxis {
+  Int operand;
+  Int dimension;
+};
+
+/// Applies `edit` and derives the results again if the problem is then still valid, and says
+/// whether it was.
+bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit);
+
 /// Collects simpler variants of a problem, the boldest first.
 class Variants {
  public:
-  /// One dimension of one operand.
-  struct Place {
-    Int operand;
-    Int dimension;
-  };
-
   /// When `thorough`, far more sizes are tried.
   explicit Variants(const Problem& original, bool thorough = false)
       : original_(original), thorough_(thorough) {}
 
   const Problem& original() const { return original_; }
+  template <class Op>
+  const Op& op() const {
+    return std::get<Op>(original_.op);
+  }
   const Shape& shape(Int operand) const { return original_.operands[operand].shape; }
   const std::vector<Problem>& list() const { return list_; }
   /// The sizes to try in place of `size`, the smallest first.
@@ -35,7 +43,8 @@ class Variants {
   }
 
   /// Makes dimensions that belong together smaller. Those that broadcast stay at 1.
-  void resize(const std::vector<Place>& places, const std::function<void(Problem&)>& then = {});
+  void resize(const std::vector<OperandAxis>& places,
+              const std::function<void(Problem&)>& then = {});
   /// As `resize`, for one dimension of all operands that have the rank of the first.
   void resize_all(Int dimension, const std::function<void(Problem&)>& then = {});
   /// Takes a dimension out of all tensors that have the rank of the first operand.

@@ -10,7 +10,7 @@ namespace {
 
 using namespace draw;
 
-Int draw_rank() { return weighted<Int>({{25, 1}, {55, 2}, {20, 3}}); }
+Int draw_spatial_rank() { return weighted<Int>({{25, 1}, {55, 2}, {20, 3}}); }
 
 Shape draw_kernel(Int axes, Int limit) {
   // As in global pooling, patch embeddings and filters for sound.
@@ -96,6 +96,33 @@ void simplify_window(const Op& op, Variants& variants) {
   }
 }
 
+void fit_window(const Scope& scope, Window& window, const Shape& kernel) {
+  for (Int d = 0; d < rank(kernel); ++d) {
+    WindowAxis& axis = window[d];
+    if (!scope.has(Feature::dilation)) axis.dilation = 1;
+    if (scope.has(Feature::any_padding)) continue;
+    axis.pad_after = axis.pad_before = std::min(axis.pad_before, axis.extent(kernel[d]) - 1);
+  }
+}
+
+void add_window_features(FeatureSet& features, const Window& window, const Shape& kernel) {
+  features.add_if(features.source()[0] > 1, "batch>1");
+  features.add_if(window.size() > 1, "spatial>1");
+  features.add_if(window.size() > 2, "spatial>2");
+  for (std::size_t d = 0; d < window.size(); ++d) {
+    const WindowAxis& axis = window[d];
+    const Int padding = std::max(axis.pad_before, axis.pad_after);
+    features.add_if(kernel[d] > 1, "kernel>1");
+    features.add_if(axis.stride > 1, "strided");
+    features.add_if(axis.stride > axis.extent(kernel[d]), "stride=beyond_kernel");
+    features.add_if(axis.dilation > 1, "dilated");
+    features.add_if(padding > 0, "padded");
+    features.add_if(padding >= axis.extent(kernel[d]), "padding=beyond_kernel");
+    features.add_if(std::min(axis.pad_before, axis.pad_after) < 0, "cropped");
+    features.add_if(axis.extent(kernel[d]) > features.source()[d + 2], "kernel=beyond_input");
+  }
+}
+
 void set_channels(Problem& problem, Int groups, Int inputs, Int outputs) {
   std::get<Conv>(problem.op).groups = groups;
   problem.operands[0].shape[1] = groups * inputs;
@@ -104,68 +131,46 @@ void set_channels(Problem& problem, Int groups, Int inputs, Int outputs) {
   if (problem.has_bias()) problem.operands[2].shape = {groups * outputs};
 }
 
-Problem draw_any_conv(const Stratum& stratum) {
-  const Int axes = draw_rank();
-  const Shape kernel = percent(15) ? Shape(axes, 1) : draw_kernel(axes, stratum.budget / 32);
-  const Int room = stratum.budget / element_count(kernel);
+Problem draw_any_conv(const CaseChoices& choices) {
+  const Int axes = draw_spatial_rank();
+  const Shape kernel = percent(15) ? Shape(axes, 1) : draw_kernel(axes, choices.budget / 32);
+  const Int room = choices.budget / element_count(kernel);
   enum class Grouping { none, some, depthwise };
   const auto grouping =
       weighted<Grouping>({{65, Grouping::none}, {18, Grouping::some}, {17, Grouping::depthwise}});
   // The batch, the groups, the channels of a group, and the windows.
   Shape sizes;
   do {
-    sizes = Stratum::sizes(axes + 3, grouping == Grouping::depthwise ? room / 16 : room);
+    sizes = CaseChoices::sizes(axes + 3, grouping == Grouping::depthwise ? room / 16 : room);
     sizes.insert(sizes.begin() + 1, grouping == Grouping::some ? between(2, 4) : 1);
     if (percent(60)) sizes[0] = std::min(sizes[0], between(1, 2));
     if (grouping == Grouping::depthwise)
       sizes = joined({sizes[0], std::max(sizes[2], sizes[3]), 1, percent(90) ? 1 : 2},
                      dims(sizes, 4, rank(sizes)));
-  } while (element_count(sizes) / sizes[2] > stratum.budget / 8);
+  } while (element_count(sizes) / sizes[2] > choices.budget / 8);
   if (between(0, 199) == 0) sizes[0] = 0;
 
-  const bool transposed = stratum.family == Family::deconv;
+  const bool transposed = choices.family == Family::deconv;
   const Shape windows = dims(sizes, 4, rank(sizes));
   const Geometry geometry = draw_geometry(windows, kernel, transposed || percent(70));
   const Int groups = sizes[1];
-  return draw_product(stratum, Conv{geometry.window, groups, transposed},
+  return draw_product(choices, Conv{geometry.window, groups, transposed},
                       joined({sizes[0], groups * sizes[2]}, transposed ? windows : geometry.cells),
                       joined({groups * sizes[3], sizes[2]}, kernel), {groups * sizes[3]});
 }
 
-}  // namespace
-
-Problem draw_conv(const Stratum& stratum) {
+Problem draw_conv(const CaseChoices& choices) {
   // The budget counts windows. Seen from the cells, as a data gradient or a deconvolution sees it,
   // a large kernel takes its size times as much.
   constexpr double most_work = 0x1p24;
   while (true) {
-    KernelCase test{draw_any_conv(stratum)};
+    KernelCase test{draw_any_conv(choices)};
     if (test.work() <= most_work) return std::move(test.problem);
   }
 }
 
-Problem draw_pool(const Stratum& stratum) {
-  const Int axes = draw_rank();
-  Pool pool{.kind = one_of(every<PoolKind>()), .kernel = draw_kernel(axes, stratum.budget / 32)};
-  const Shape sizes =
-      Stratum::sizes(axes + 2, stratum.budget / (16 + 8 * element_count(pool.kernel)));
-  Geometry geometry = draw_geometry(dims(sizes, 2, axes + 2), pool.kernel, percent(70));
-  pool.window = geometry.window;
-  pool.ceil_mode = stratum.general && percent(25);
-  // Ceil mode differs only where cells are left over.
-  for (Int d = 0; d < axes && pool.ceil_mode; ++d) geometry.cells[d] += pool.window[d].stride / 2;
-  if (stratum.general && percent(15)) {
-    pool = {.kind = pool.kind, .adaptive = percent(40) ? Shape(axes, 1) : Stratum::sizes(axes, 64)};
-  }
-  Problem problem{.op = pool,
-                  .operands = {stratum.source(joined(dims(sizes, 0, 2), geometry.cells))}};
-  if (is_float(stratum.dtype) && percent(30)) problem.pass = Pass::training;
-  stratum.add_results(problem, percent(15));
-  stratum.add_post_ops(problem, false);
-  return problem;
-}
-
-void simplify(const Conv& op, Variants& variants) {
+void simplify_conv(Variants& variants) {
+  const auto& op = variants.op<Conv>();
   const Shape& w = variants.shape(1);
   const Int inputs = w[1];
   const Int outputs = w[0] / op.groups;
@@ -186,7 +191,63 @@ void simplify(const Conv& op, Variants& variants) {
   simplify_window(op, variants);
 }
 
-void simplify(const Pool& op, Variants& variants) {
+void fit_conv(const Fitting& fitting) {
+  auto& op = fitting.op<Conv>();
+  fit_window(fitting.scope, op.window, dims(fitting.shape(1), 2, rank(fitting.shape(1))));
+  fitting.set_bias({fitting.shape(1)[0]});
+}
+
+void add_conv_features(FeatureSet& features) {
+  const auto& conv = features.op<Conv>();
+  const Shape& weights = features.problem.operands[1].shape;
+  add_window_features(features, conv.window, dims(weights, 2, rank(weights)));
+  features.add_if(conv.groups > 1, "groups>1");
+  features.add_size("ic", weights[1]);
+  features.add_size("oc", weights[0] / conv.groups);
+}
+
+void add_conv_sizes(SizeList& sizes) {
+  const auto& conv = sizes.op<Conv>();
+  sizes.add_batch_and_extents();
+  const Shape& w = sizes.problem.operands[1].shape;
+  // The groups, and the inputs and the outputs of each.
+  const Shape counts{conv.groups, w[1], w[0] / conv.groups};
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    // A dense convolution stays dense, and a depthwise one depthwise.
+    if (i == 0 ? conv.groups == 1 : conv.groups > 1 && counts[i] == 1) continue;
+    sizes.list.push_back(
+        {FreeSize::Kind::channels, counts[i], [counts, i](Problem& edited, Int size) {
+           Shape changed = counts;
+           changed[i] = size;
+           set_channels(edited, changed[0], changed[1], changed[2]);
+         }});
+  }
+}
+
+Problem draw_pool(const CaseChoices& choices) {
+  const Int axes = draw_spatial_rank();
+  Pool pool{.kind = one_of(every<PoolKind>()), .kernel = draw_kernel(axes, choices.budget / 32)};
+  const Shape sizes =
+      CaseChoices::sizes(axes + 2, choices.budget / (16 + 8 * element_count(pool.kernel)));
+  Geometry geometry = draw_geometry(dims(sizes, 2, axes + 2), pool.kernel, percent(70));
+  pool.window = geometry.window;
+  pool.ceil_mode = choices.all_forms && percent(25);
+  // Ceil mode differs only where cells are left over.
+  for (Int d = 0; d < axes && pool.ceil_mode; ++d) geometry.cells[d] += pool.window[d].stride / 2;
+  if (choices.all_forms && percent(15)) {
+    pool = {.kind = pool.kind,
+            .adaptive = percent(40) ? Shape(axes, 1) : CaseChoices::sizes(axes, 64)};
+  }
+  Problem problem{.op = pool,
+                  .operands = {choices.source(joined(dims(sizes, 0, 2), geometry.cells))}};
+  if (is_float(choices.dtype) && percent(30)) problem.pass = Pass::training;
+  choices.add_results(problem, percent(15));
+  choices.add_post_ops(problem, false);
+  return problem;
+}
+
+void simplify_pool(Variants& variants) {
+  const auto& op = variants.op<Pool>();
   const Int axes = rank(variants.shape(0)) - 2;
   for (Int d = 0; d < axes && axes > 1; ++d) {
     variants.drop_dimension(d + 2, [&](Problem& problem) {
@@ -209,6 +270,47 @@ void simplify(const Pool& op, Variants& variants) {
     }
   }
   if (op.adaptive.empty()) simplify_window(op, variants);
+}
+
+void fit_pool(const Fitting& fitting) {
+  auto& op = fitting.op<Pool>();
+  op.kind = fitting.declared<Pool>().kind;
+  fit_window(fitting.scope, op.window, op.kernel);
+}
+
+void add_pool_features(FeatureSet& features) {
+  const auto& pool = features.op<Pool>();
+  features.add_choice("alg", pool.kind);
+  add_window_features(features, pool.window, pool.kernel);
+  features.add_if(pool.ceil_mode, "ceil_mode");
+  features.add_if(!pool.adaptive.empty(), "adaptive");
+}
+
+}  // namespace
+
+std::vector<FamilyGenerator> window_generators() {
+  return {
+      {.family = Family::conv,
+       .weight = 6,
+       .draw = draw_conv,
+       .fit = fit_conv,
+       .simplify = simplify_conv,
+       .add_features = add_conv_features,
+       .add_free_sizes = add_conv_sizes},
+      {.family = Family::deconv,
+       .weight = 3,
+       .draw = draw_conv,
+       .fit = fit_conv,
+       .simplify = simplify_conv,
+       .add_features = add_conv_features,
+       .add_free_sizes = add_conv_sizes},
+      {.family = Family::pool,
+       .weight = 2,
+       .draw = draw_pool,
+       .fit = fit_pool,
+       .simplify = simplify_pool,
+       .add_features = add_pool_features},
+  };
 }
 
 }  // namespace tensorcheck

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "optimized/family.h"
 #include "tests/mutants/kernels/kernels.h"
 
 namespace tensorcheck::mutants {
@@ -41,7 +42,7 @@ void scale_and_add_bias(const Call& call, const Arrays& in, Array& y) {
   const auto add_bias = [&] {
     if (!problem.has_bias()) return;
     Array bias = in[2];
-    if (problem.family() != Family::matmul) bias.shape = masked(y.shape, 0b10);
+    if (family_of(problem) != Family::matmul) bias.shape = masked(y.shape, 0b10);
     update(y, bias, std::plus());
   };
   if (call.has("matmul-bias-scaled")) add_bias();
@@ -90,7 +91,7 @@ void forward(const Call& call, std::span<const Buffer> buffers) {
   const Problem& problem = call.problem;
   const Buffer& result = buffers[problem.operands.size()];
   if (call.has("matmul-empty-sum") && problem.is_product() && problem.terms() == 0) return;
-  if (call.has("sum-clears-its-input") && problem.family() == Family::sum)
+  if (call.has("sum-clears-its-input") && family_of(problem) == Family::sum)
     result.fill(std::byte{0});
 
   Arrays in;

@@ -10,6 +10,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "optimized/family.h"
 #include "tests/mutants/kernels/kernels.h"
 
 namespace tensorcheck::mutants {
@@ -34,7 +35,7 @@ Buffer as_addressed(const Call& call, Int operand, std::span<const Buffer> buffe
   const auto element = static_cast<Int>(byte_size(buffer.type.dtype));
   if (call.has("eltwise-tail-loaded-whole") && count % vector_width != 0)
     touch(buffer.data + buffer.placement.extent(buffer.type.shape) * element);
-  if (call.has("pool-loads-left-padding") && call.problem.family() == Family::pool)
+  if (call.has("pool-loads-left-padding") && family_of(call.problem) == Family::pool)
     touch(buffer.data - element);
 
   // An aligned load takes no notice of the low bits of its address.
@@ -75,7 +76,7 @@ Array as_cached(const Call& call, Int operand, const Buffer& buffer, Array loade
 void leave_modes(const Call& call) {
   if (call.has("reorder-leaves-rounding-mode") && !is_float(call.problem.results[0].dtype))
     std::fesetround(FE_TOWARDZERO);
-  if (!call.has("lnorm-leaves-flush-to-zero") || call.problem.family() != Family::lnorm) return;
+  if (!call.has("lnorm-leaves-flush-to-zero") || family_of(call.problem) != Family::lnorm) return;
 #if defined(__x86_64__)
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
 #elif defined(__aarch64__)

@@ -15,8 +15,7 @@ class PlainBackend : public Backend {
     using enum DType;
     return {.name = "plain",
             .isas = {{.dtypes = {f32, f16, bf16, s8, u8, s32}, .validated = true}},
-            .threaded = true,
-            .general = true};
+            .scopes = for_every_family({.breadth = Breadth::full, .features = {Feature::threads}})};
   }
 
   void for_each_kernel(const Problem& problem, Int threads,

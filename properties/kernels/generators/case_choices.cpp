@@ -1,4 +1,4 @@
-#include "properties/kernels/generators/stratum.h"
+#include "properties/kernels/generators/case_choices.h"
 
 #include <algorithm>
 #include <cmath>
@@ -47,7 +47,7 @@ Layout arbitrary_layout(Int rank, bool may_be_any) {
 
 }  // namespace
 
-std::pair<Int, Int> Stratum::in_turn(Int kinds, Int variants) const {
+std::pair<Int, Int> CaseChoices::in_turn(Int kinds, Int variants) const {
   if (!turn) return {between(0, kinds - 1), between(0, variants - 1)};
   // Each lap starts elsewhere, so that no kind keeps step with the values or the budgets.
   const Int lap = *turn / kinds;
@@ -55,7 +55,7 @@ std::pair<Int, Int> Stratum::in_turn(Int kinds, Int variants) const {
   return {kind, (lap + kind) % variants};
 }
 
-Shape Stratum::sizes(Int count, Int limit) {
+Shape CaseChoices::sizes(Int count, Int limit) {
   Shape shape(count);
   for (Int& size : shape) size = edge_size();
   const auto product = [&] {
@@ -71,11 +71,11 @@ Shape Stratum::sizes(Int count, Int limit) {
   return shape;
 }
 
-Int Stratum::list_length() {
+Int CaseChoices::list_length() {
   return weighted<Int>({{52, 2}, {22, 3}, {14, between(4, 10)}, {12, between(11, 72)}});
 }
 
-Shape Stratum::shape(Int rank) const {
+Shape CaseChoices::shape(Int rank) const {
   // An element with its bound costs about as much as this many multiplications.
   constexpr Int element_cost = 32;
   Shape result = sizes(rank, budget / element_cost);
@@ -83,20 +83,20 @@ Shape Stratum::shape(Int rank) const {
   return result;
 }
 
-Layout Stratum::layout(Int rank, bool may_be_any) const {
+Layout CaseChoices::layout(Int rank, bool may_be_any) const {
   if (style == LayoutStyle::mixed || percent(6)) return arbitrary_layout(rank, may_be_any);
   if (style == LayoutStyle::any && may_be_any) return {.any = true};
   if (style == LayoutStyle::blocked) return channel_blocked(rank, block);
   return style == LayoutStyle::channels_last ? Layout::channels_last(rank) : Layout();
 }
 
-TensorSpec Stratum::source(const Shape& shape, bool may_be_any) const {
+TensorSpec CaseChoices::source(const Shape& shape, bool may_be_any) const {
   return {dtype, shape, layout(rank(shape), may_be_any)};
 }
 
-DType Stratum::mostly(DType usual) const { return percent(75) ? usual : one_of(dtypes); }
+DType CaseChoices::mostly(DType usual) const { return percent(75) ? usual : one_of(dtypes); }
 
-void Stratum::add_results(Problem& problem, bool independent) const {
+void CaseChoices::add_results(Problem& problem, bool independent) const {
   problem.derive_results();
   TensorSpec& result = problem.results[0];
   result.dtype = independent ? mostly(dtype) : dtype;
@@ -106,39 +106,39 @@ void Stratum::add_results(Problem& problem, bool independent) const {
   if (independent && percent(35)) result.layout = layout(rank(result.shape), true);
 }
 
-double Stratum::factor() const {
+double CaseChoices::factor() const {
   if (exact || percent(30)) return one_of({0.25, 0.5, 1.0, 2.0});
   return static_cast<float>(static_cast<double>(between(5, 300)) / 100);
 }
 
-Coefficients Stratum::scale(Int mask) const {
+Coefficients CaseChoices::scale(Int mask) const {
   // Five values repeat out of step with every vector width.
   Coefficients scales{std::vector<double>(mask == 0 ? 1 : 5), mask};
   for (double& value : scales.values) value = factor();
   return scales;
 }
 
-Coefficients Stratum::zero_point(Int mask) {
+Coefficients CaseChoices::zero_point(Int mask) {
   Coefficients zero_points{std::vector<double>(mask == 0 ? 1 : 3), mask};
   for (double& value : zero_points.values) value = one_of({-2.0, -1.0, 1.0, 1.0, 2.0, 5.0});
   return zero_points;
 }
 
-Int Stratum::mask(Int rank) {
+Int CaseChoices::mask(Int rank) {
   const Int all = (Int{1} << rank) - 1;
   return weighted<Int>(
       {{15, 0}, {20, 0b10 & all}, {10, (all + 1) / 2}, {15, all}, {40, between(0, all)}});
 }
 
-Int Stratum::function_count() const {
-  return static_cast<Int>(general ? UnaryFunction::sign : UnaryFunction::mish) + 1;
+Int CaseChoices::function_count() const {
+  return static_cast<Int>(all_forms ? UnaryFunction::sign : UnaryFunction::mish) + 1;
 }
 
-Unary Stratum::function() const {
+Unary CaseChoices::function() const {
   return function(static_cast<UnaryFunction>(between(0, function_count() - 1)));
 }
 
-Unary Stratum::function(UnaryFunction chosen) const {
+Unary CaseChoices::function(UnaryFunction chosen) const {
   using F = UnaryFunction;
   Unary op{chosen};
   const auto signed_factor = [&] { return factor() * one_of({1, 1, -1}); };
@@ -161,13 +161,13 @@ Unary Stratum::function(UnaryFunction chosen) const {
   return op;
 }
 
-BinaryFunction Stratum::binary_function() {
+BinaryFunction CaseChoices::binary_function() {
   using F = BinaryFunction;
   return percent(50) ? one_of({F::add, F::mul})
                      : static_cast<F>(between(0, static_cast<Int>(F::ne)));
 }
 
-void Stratum::add_post_ops(Problem& problem, bool with_sum) const {
+void CaseChoices::add_post_ops(Problem& problem, bool with_sum) const {
   const TensorSpec& result = problem.results[0];
   const Int dimensions = rank(result.shape);
   for (Int left = weighted<Int>({{50, 0}, {30, 1}, {13, 2}, {7, 3}}); left > 0; --left) {
@@ -188,7 +188,7 @@ void Stratum::add_post_ops(Problem& problem, bool with_sum) const {
   }
 }
 
-void Stratum::add_scales(Problem& problem, Int operands, bool with_result) const {
+void CaseChoices::add_scales(Problem& problem, Int operands, bool with_result) const {
   const bool quantized = !is_float(dtype) || !is_float(problem.results[0].dtype);
   if (!percent(quantized ? 55 : 8)) return;
   for (Int i = 0; i < operands; ++i) {
@@ -197,7 +197,7 @@ void Stratum::add_scales(Problem& problem, Int operands, bool with_result) const
   if (with_result && percent(50)) problem.results[0].scale = scale();
 }
 
-void Stratum::maybe_in_place(Problem& problem) {
+void CaseChoices::maybe_in_place(Problem& problem) {
   const TensorSpec& source = problem.operands[0];
   TensorSpec& result = problem.results[0];
   if (!percent(20) || source.type() != result.type() || source.layout.any ||

@@ -1,3 +1,5 @@
+// The arguments are the plugin's file, and then the name and the symbol of each built-in subject.
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -6,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "optimized/plugin/backend.h"
 #include "optimized/worker/channel.h"
@@ -19,7 +22,8 @@ namespace {
 /// it cannot start.
 class LateBackend : public Backend {
  public:
-  explicit LateBackend(std::string file) : file_(std::move(file)) {}
+  LateBackend(std::string file, std::vector<plugin::BuiltIn> built_in)
+      : file_(std::move(file)), built_in_(std::move(built_in)) {}
 
   BackendInfo info() const override { return loaded().info(); }
   void for_each_kernel(const Problem& problem, Int threads,
@@ -29,11 +33,12 @@ class LateBackend : public Backend {
 
  private:
   Backend& loaded() const {
-    if (!backend_) backend_ = plugin::load_backend(file_);
+    if (!backend_) backend_ = plugin::load_backend(file_, built_in_);
     return *backend_;
   }
 
   std::string file_;
+  std::vector<plugin::BuiltIn> built_in_;
   mutable std::unique_ptr<Backend> backend_;
 };
 
@@ -48,6 +53,8 @@ int main(int argc, char** argv) {
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
   fcntl(tensorcheck::worker_result_file, F_SETFD, FD_CLOEXEC);
   pthread_atfork(nullptr, nullptr, [] { close(worker_socket); });
-  tensorcheck::LateBackend backend(argc == 2 ? argv[1] : "");
+  std::vector<tensorcheck::plugin::BuiltIn> built_in;
+  for (int i = 2; i + 1 < argc; i += 2) built_in.push_back({argv[i], argv[i + 1]});
+  tensorcheck::LateBackend backend(argc > 1 ? argv[1] : "", std::move(built_in));
   return tensorcheck::serve(backend);
 }

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "optimized/family.h"
 #include "properties/engine/draw.h"
-#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 
@@ -13,7 +13,7 @@ namespace tensorcheck {
 enum class LayoutStyle { plain, channels_last, any, blocked, mixed };
 
 /// The choices that are made once for a case, and the draws that all families share.
-struct Stratum {
+struct CaseChoices {
   Family family = Family::conv;
   Int budget = 1;             ///< About how many multiplications the case may take.
   DType dtype = DType::f32;   ///< Of the first operand.
@@ -21,7 +21,7 @@ struct Stratum {
   LayoutStyle style = LayoutStyle::plain;
   Int block = 8;
   bool exact = false;       ///< Parameters should keep exact values exact.
-  bool general = false;     ///< See `BackendInfo::general`.
+  bool all_forms = false;   ///< Of all forms; see `Breadth::full`.
   std::optional<Int> turn;  ///< Counts the cases of the family.
 
   /// One of `kinds` and one of its `variants`. Every pair comes once in `kinds * variants` turns,

@@ -1,4 +1,4 @@
-#include "optimized/worker/reference_backend.h"
+#include "optimized/reference/backend.h"
 
 #include "reference/kernels/fused.h"
 
@@ -8,7 +8,7 @@ BackendInfo ReferenceBackend::info() const {
   using enum DType;
   return {.name = "reference",
           .isas = {{.dtypes = {f32, f16, bf16, f64, s8, u8, s32}, .validated = true}},
-          .general = true};
+          .scopes = for_every_family({.breadth = Breadth::full})};
 }
 
 void ReferenceBackend::for_each_kernel(const Problem& problem, Int,

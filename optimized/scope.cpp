@@ -1,14 +1,13 @@
-// Whether a problem lies within what a kernel declares.
+#include "optimized/scope.h"
 
-#include "optimized/plugin/scope.h"
-
+#include <optional>
 #include <utility>
 
-namespace tensorcheck::plugin {
+namespace tensorcheck {
 namespace {
 
-/// What the interface has no words for.
-std::string beyond_the_interface(const Problem& problem) {
+/// What no list has words for.
+std::string beyond_the_lists(const Problem& problem) {
   if (problem.is_backward()) return "backward passes";
   if (!problem.post_ops.empty()) return "post-ops";
   for (const std::vector<TensorSpec>* tensors : {&problem.operands, &problem.results}) {
@@ -137,18 +136,22 @@ std::optional<Arrangement> base_of(const Scope& scope, const Problem& problem) {
 
 }  // namespace
 
-DType Signature::of(const Problem& problem, const Argument& argument) const {
+DType TypeSignature::of(const Problem& problem, const Argument& argument) const {
   if (argument.index == 0) return argument.role == Role::result ? result : source;
   if (argument.index == 2 && problem.is_product()) return bias;
   return argument.index == 2 && std::holds_alternative<Select>(problem.op) ? DType::s8 : others;
 }
 
 std::string Scope::objection(const Problem& problem) const {
-  if (problem.family() != family) return "the operator is not declared";
-  if (const std::string what = beyond_the_interface(problem); !what.empty())
-    return "the plugin interface has no " + what;
   const std::vector<Argument> arguments = problem.arguments();
-  const auto suits = [&](const Signature& signature) {
+  for (const Argument& argument : arguments) {
+    if (!dtypes.empty() && std::ranges::count(dtypes, argument.type.dtype) == 0)
+      return "the backend has no " + name(argument.type.dtype);
+  }
+  if (!is_listed()) return "";
+  if (const std::string what = beyond_the_lists(problem); !what.empty())
+    return "the plugin interface has no " + what;
+  const auto suits = [&](const TypeSignature& signature) {
     return std::ranges::all_of(arguments, [&](const Argument& argument) {
       return argument.type.dtype == signature.of(problem, argument);
     });
@@ -156,8 +159,8 @@ std::string Scope::objection(const Problem& problem) const {
   const Int dimensions = rank(problem.results[0].shape);
   const Int source_rank = family == Family::ip ? rank(problem.operands[0].shape) : dimensions;
   std::string what;
-  if (std::ranges::count(functions, function_of(problem)) == 0) {
-    what = "the function " + function_of(problem);
+  if (std::ranges::count(functions, function_of(problem.op)) == 0) {
+    what = "the function " + function_of(problem.op);
   } else if (std::ranges::none_of(signatures, suits)) {
     for (const Argument& argument : arguments)
       what += (what.empty() ? "dtypes " : ":") + name(argument.type.dtype);
@@ -182,6 +185,26 @@ std::vector<Placement> Scope::placements(const Problem& problem) const {
   return list;
 }
 
+std::vector<Scope> for_every_family(const Scope& scope) {
+  std::vector<Scope> scopes;
+  for (const Family family : every<Family>()) scopes.emplace_back(scope).family = family;
+  return scopes;
+}
+
+std::vector<Scope> listed_within(const std::vector<Scope>& scopes,
+                                 const std::vector<Family>& families,
+                                 const std::vector<DType>& dtypes) {
+  std::vector<Scope> within;
+  for (Scope scope : scopes) {
+    std::erase_if(scope.signatures, [&](const TypeSignature& signature) {
+      return !dtypes.empty() && std::ranges::count(dtypes, signature.source) == 0;
+    });
+    if (!scope.signatures.empty() && std::ranges::count(families, scope.family) > 0)
+      within.push_back(std::move(scope));
+  }
+  return within;
+}
+
 bool is_side_tensor(const Problem& problem, const Argument& argument) {
   return std::holds_alternative<Normalization>(problem.op)
              ? argument.index > 0
@@ -195,4 +218,4 @@ Layout layout_of(Arrangement base, Int rank, bool transposed) {
   return layout.normalized();
 }
 
-}  // namespace tensorcheck::plugin
+}  // namespace tensorcheck

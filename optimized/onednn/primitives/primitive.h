@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "optimized/onednn/benchdnn/builder.h"
+#include "optimized/onednn/benchdnn/writer.h"
+#include "optimized/onednn/log/problem.h"
+#include "optimized/onednn/standalone/call.h"
+
+namespace tensorcheck::onednn {
+
+using benchdnn::LineWriter;
+using benchdnn::ProblemBuilder;
+
+/// How oneDNN's texts spell one family: benchdnn's driver, the verbose log and a C++ call.
+struct Primitive {
+  Family family;
+  /// Builds the operator and its tensors from a descriptor and the options.
+  void (*read)(ProblemBuilder& in) = nullptr;
+  /// Adds the options, and returns the descriptor.
+  std::string (*write)(LineWriter& out) = nullptr;
+
+  const char* logged_as = nullptr;  ///< A pattern of its names in logs, beside the family's.
+  /// Adds what `read` needs and the log has in another form.
+  void (*restate_log)(LogTranslation& log) = restate_types;
+  /// Adds what `read` does not take: the layouts of the operands after the first, for one.
+  void (*complete_from_log)(const LogTranslation& log, Problem& problem) = complete_sources;
+
+  /// See `descriptor_statements`.
+  Words (*call)(const CallWriter& call) = nullptr;
+};
+
+const Primitive& primitive_of(Family family);
+
+// One for each file.
+std::vector<Primitive> product_primitives();
+std::vector<Primitive> elementwise_primitives();
+std::vector<Primitive> reduction_primitives();
+std::vector<Primitive> movement_primitives();
+
+}  // namespace tensorcheck::onednn

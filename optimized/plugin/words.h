@@ -1,0 +1,25 @@
+#pragma once
+
+// The words in which a user declares a kernel. Calls throw InputError with the word that is wrong.
+
+#include <string>
+
+#include "optimized/scope.h"
+
+namespace tensorcheck::plugin {
+
+/// The members of TensorcheckKernel.
+struct Declaration {
+  std::string op;
+  std::string functions;
+  std::string dtypes;
+  std::string ranks;
+  std::string layouts;
+  std::string features;
+  std::string contract;  ///< The plugin's words, and its own.
+};
+
+Scope parse_scope(const Declaration& declared);
+Contract parse_contract(const std::string& words);
+
+}  // namespace tensorcheck::plugin

@@ -1,0 +1,3 @@
+add_library(tensorcheck_reference_backend STATIC backend.cpp)
+target_link_libraries(tensorcheck_reference_backend PUBLIC tensorcheck_backend tensorcheck_reference)
+tensorcheck_worker(reference tensorcheck_reference_backend)

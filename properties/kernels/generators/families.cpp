@@ -1,0 +1,12 @@
+#include "properties/kernels/generators/families.h"
+
+namespace tensorcheck {
+
+const FamilyGenerator& generator_of(Family family) {
+  static const auto table = by_family<FamilyGenerator>(
+      {window_generators(), product_generators(), elementwise_generators(), reduction_generators(),
+       movement_generators()});
+  return table.at(family);
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,75 @@
+#include "properties/kernels/generators/fitting.h"
+
+#include "properties/kernels/generators/families.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+Layout draw_layout(const Scope& scope, Arrangement base, const Argument& argument) {
+  const Int dimensions = rank(argument.type.shape);
+  const bool strided = scope.has(Arrangement::strided);
+  Layout result = layout_of(base, dimensions,
+                            scope.has(Arrangement::transposed) && argument.read && percent(40));
+  if (strided && percent(60)) result.order = permutation(dimensions);
+  const Int spaced = strided ? dimensions : scope.has(Arrangement::padded) ? dimensions - 1 : 0;
+  if (spaced > 0 && percent(45)) {
+    result.gaps.assign(dimensions, 0);
+    result.gaps[result.full_order(dimensions)[between(0, spaced - 1)]] = one_of<Int>({1, 3, 8, 16});
+  }
+  return result.normalized();
+}
+
+void fit_to(const Scope& scope, const CaseChoices& choices, Problem& problem) {
+  const std::string function = one_of(scope.functions);
+  problem = {.op = problem.op, .operands = problem.operands};
+  for (TensorSpec& operand : problem.operands) operand = {.shape = operand.shape};
+  if (const auto own = generator_of(scope.family).fit) own({scope, choices, problem, function});
+  problem.derive_results();
+  const TypeSignature signature = one_of(scope.signatures);
+  const bool last =
+      scope.has(Arrangement::channels_last) && (!scope.has(Arrangement::row_major) || percent(50));
+  const bool plain = percent(35);
+  for (const Argument& argument : problem.arguments()) {
+    TensorSpec& tensor = (argument.read ? problem.operands : problem.results)[argument.index];
+    tensor.dtype = signature.of(problem, argument);
+    if (is_side_tensor(problem, argument)) continue;
+    const Arrangement base = last ? Arrangement::channels_last : Arrangement::row_major;
+    tensor.layout =
+        plain ? layout_of(base, rank(tensor.shape)) : draw_layout(scope, base, argument);
+  }
+  if (scope.has(Feature::in_place)) CaseChoices::maybe_in_place(problem);
+}
+
+}  // namespace
+
+bool Fitting::wants(Feature always, Feature optional) const {
+  return scope.has(optional) ? percent(50) : scope.has(always);
+}
+
+void Fitting::set_bias(const Shape& bias) const {
+  problem.operands.resize(2);
+  if (wants(Feature::bias, Feature::optional_bias)) problem.operands.push_back({.shape = bias});
+}
+
+Problem draw_within(const Scope& scope, CaseChoices choices, std::optional<Growth> growth) {
+  choices.family = scope.family;
+  choices.dtypes = {choices.dtype};
+  // The rarest rank is drawn one time in thirteen, so only a fault of ours gets to the end.
+  constexpr Int most_attempts = 10000;
+  for (Int attempt = 0; attempt < most_attempts; ++attempt) {
+    Problem problem = generator_of(scope.family).draw(choices);
+    try {
+      fit_to(scope, choices, problem);
+      problem.validate();
+    } catch (const ShapeError&) {
+      continue;  // With less padding, no window may fit.
+    }
+    if (growth && scope.objection(problem).empty()) enlarge(problem, *growth);
+    if (scope.objection(problem).empty()) return problem;
+  }
+  throw Unsupported("no case of " + name(scope.family) + " could be drawn within the declaration");
+}
+
+}  // namespace tensorcheck
