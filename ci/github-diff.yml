@@ -30,7 +30,8 @@ jobs:
           apt-get update -q
           DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends \
             ca-certificates git g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev \
-            librapidcheck-dev libgtest-dev libeigen3-dev libdlpack-dev
+            librapidcheck-dev libgtest-dev libeigen3-dev libdlpack-dev libicu-dev libhwy-dev \
+            libcpu-features-dev libxxhash-dev libpugixml-dev
 
       - name: Fetch tensorcheck
         run: git clone --depth 1 -- "${TENSORCHECK_GIT_URL:?set it at the top of the workflow}" tensorcheck

@@ -12,9 +12,9 @@
 #include "properties/engine/checkpoint.h"
 #include "reference/tensor/limits.h"
 #include "support/files.h"
-#include "support/line_reader.h"
 #include "support/short_hash.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace tensorcheck {
 namespace {
@@ -29,7 +29,7 @@ constexpr std::array<std::string_view, 18> deciding_flags{
 /// Line by line, since a log may be far larger than the memory that its problems need.
 std::string digest_of_text(const std::string& file) {
   ShortHash hash;
-  LineReader lines(file);
+  TextLines lines(file);
   for (std::string text; const auto line = lines.next();) {
     text = *line;
     if (text.find('\r') != std::string::npos) std::ranges::replace(text, '\r', '\n');

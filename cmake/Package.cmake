@@ -16,7 +16,8 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only tensorcheck::gtest needs these.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, librapidcheck-dev, libgtest-dev, libgmock-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "libfmt-dev, librapidcheck-dev, libicu-dev, libcpu-features-dev, libpugixml-dev, libgtest-dev, libgmock-dev")
 
 # A oneDNN from outside Debian is looked for at run time, and is no dependency. dpkg-shlibdeps must
 # see it all the same, but not the C++ runtime in its prefix.

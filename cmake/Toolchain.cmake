@@ -22,14 +22,13 @@ if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-# Most of the time of a source goes to the headers and templates that it shares with its neighbours.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 
 # Error bounds count roundings, so the compiler must not fuse a product into a sum.
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
                     $<$<BOOL:${TENSORCHECK_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
+
+# For loops that the compiler is to vectorize. None of these changes a result.
+set(TENSORCHECK_VECTOR_OPTIONS -O3 -fno-trapping-math -fno-math-errno)

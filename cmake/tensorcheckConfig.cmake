@@ -7,7 +7,11 @@ if(CMAKE_CXX_COMPILER_LOADED)
   find_package(Threads QUIET)
   find_package(fmt QUIET)
   find_package(rapidcheck QUIET)
-  if(TARGET Threads::Threads AND TARGET fmt::fmt AND TARGET rapidcheck)
+  find_package(ICU QUIET COMPONENTS uc)
+  find_package(CpuFeatures QUIET)
+  find_package(pugixml QUIET)
+  if(TARGET Threads::Threads AND TARGET fmt::fmt AND TARGET rapidcheck AND TARGET ICU::uc
+     AND TARGET CpuFeatures::cpu_features AND TARGET pugixml::pugixml)
     include(${CMAKE_CURRENT_LIST_DIR}/tensorcheckLibraryTargets.cmake)
   endif()
 endif()
@@ -19,6 +23,7 @@ foreach(tensorcheck_component IN LISTS tensorcheck_FIND_COMPONENTS)
     set(tensorcheck_FOUND FALSE)
     string(CONCAT tensorcheck_NOT_FOUND_MESSAGE
            "It lacks the component ${tensorcheck_component}. There are program, plugin and gtest, "
-           "which needs C++, fmt and RapidCheck (Debian: libfmt-dev librapidcheck-dev).")
+           "which needs C++, fmt, RapidCheck, ICU, cpu_features and pugixml (Debian: libfmt-dev "
+           "librapidcheck-dev libicu-dev libcpu-features-dev libpugixml-dev).")
   endif()
 endforeach()

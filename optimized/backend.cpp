@@ -1,11 +1,10 @@
 #include "optimized/backend.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <limits>
 
-#include "support/vector_code.h"
+#include "support/transpose.h"
 
 namespace tensorcheck {
 namespace {
@@ -38,70 +37,6 @@ constexpr Int cached_elements = 1 << 13;
 
 enum class Direction { scatter, gather };
 
-/// Elements of four bytes are transposed in squares of this side.
-constexpr Int side = 8;
-using Quad [[gnu::vector_size(16)]] = std::uint32_t;
-using Line [[gnu::vector_size(32)]] = std::uint32_t;
-
-/// `from(i)` and `to(i)` give where line i of the square starts.
-template <class From, class To>
-void transpose(From from, To to) {
-  // Loads can place the halves, which leaves only the cheap shuffles within a half.
-#pragma GCC unroll 2
-  for (Int half = 0; half < 2; ++half) {
-    std::array<Line, 4> in;
-#pragma GCC unroll 4
-    for (Int i = 0; i < 4; ++i) {
-      Quad upper;
-      Quad lower;
-      std::memcpy(&upper, from(i) + half * sizeof(Quad), sizeof(Quad));
-      std::memcpy(&lower, from(i + 4) + half * sizeof(Quad), sizeof(Quad));
-      in[i] = __builtin_shufflevector(upper, lower, 0, 1, 2, 3, 4, 5, 6, 7);
-    }
-#pragma GCC unroll 2
-    for (Int round = 0; round < 2; ++round) {
-      in = {__builtin_shufflevector(in[0], in[2], 0, 8, 1, 9, 4, 12, 5, 13),
-            __builtin_shufflevector(in[0], in[2], 2, 10, 3, 11, 6, 14, 7, 15),
-            __builtin_shufflevector(in[1], in[3], 0, 8, 1, 9, 4, 12, 5, 13),
-            __builtin_shufflevector(in[1], in[3], 2, 10, 3, 11, 6, 14, 7, 15)};
-    }
-#pragma GCC unroll 4
-    for (Int i = 0; i < 4; ++i) {
-      const Line line = in[i];
-      std::memcpy(to(4 * half + i), &line, sizeof line);
-    }
-  }
-}
-
-/// Copies `height` rows of four-byte elements, which lie side by side from `buffer` on. There must
-/// be at least `side` rows and columns; the last squares overlap the ones before them.
-template <Direction Way>
-void copy_squares(Int height, std::span<const Int> columns, std::byte* buffer, std::byte* dense) {
-  constexpr Int bytes = 4;
-  constexpr Int ahead = 4 * side;
-  const Int columns_in_line = height > side ? 1 : 2;
-  const Int width = std::ssize(columns);
-  for (Int j = 0; j < width; j += side) {
-    const Int left = std::min(j, width - side);
-    const Int end = std::min(j + ahead + side, width);
-    for (Int next = j + ahead; next < end; next += columns_in_line)
-      __builtin_prefetch(buffer + columns[next] * bytes);
-    for (Int i = 0; i < height; i += side) {
-      const Int top = std::min(i, height - side);
-      const auto placed = [&](Int k) { return buffer + (top + columns[left + k]) * bytes; };
-      const auto plain = [&](Int k) { return dense + ((top + k) * width + left) * bytes; };
-      Way == Direction::scatter ? transpose(plain, placed) : transpose(placed, plain);
-    }
-  }
-}
-
-TENSORCHECK_VECTOR_CODE
-void copy_squares(Direction way, Int height, std::span<const Int> columns, std::byte* buffer,
-                  std::byte* dense) {
-  way == Direction::scatter ? copy_squares<Direction::scatter>(height, columns, buffer, dense)
-                            : copy_squares<Direction::gather>(height, columns, buffer, dense);
-}
-
 /// How many of the first rows lie side by side, up to a band.
 Int adjacent_rows(std::span<const Int> rows) {
   Int count = 1;
@@ -117,8 +52,11 @@ void copy_elements(std::span<const Int> rows, std::span<const Int> columns, std:
   for (Int height = 0; !rows.empty();
        rows = rows.subspan(height), dense += height * width * Bytes) {
     height = adjacent_rows(rows);
-    if (Bytes == 4 && height >= side && width >= side) {
-      copy_squares(Way, height, columns, buffer + rows[0] * Bytes, dense);
+    if (Bytes == 4 && std::min(height, width) >= transposed_side) {
+      const ScatteredColumns placed{reinterpret_cast<std::uint32_t*>(buffer) + rows[0], columns,
+                                    height};
+      auto* const plain = reinterpret_cast<std::uint32_t*>(dense);
+      Way == Direction::scatter ? scatter_rows(plain, placed) : gather_rows(placed, plain);
       continue;
     }
     height = std::min(band, std::ssize(rows));
@@ -180,7 +118,8 @@ void Buffer::scatter(const std::function<void(Int first, Tensor& part)>& produce
   const bool row_major = is_row_major(*this);
   const Grid grid = row_major ? Grid{.columns = {0}} : grid_of(type.shape, placement);
   const Int width = std::ssize(grid.columns);
-  const Int height = !row_major && adjacent_rows(grid.rows) == side ? side : band;
+  const Int height =
+      !row_major && adjacent_rows(grid.rows) == transposed_side ? transposed_side : band;
   const Int step = std::max<Int>(cached_elements / (height * width), 1) * height * width;
   Tensor part;
   for (Int first = 0; first < count; first += step) {

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_reports STATIC ${sources})
-target_link_libraries(tensorcheck_reports PUBLIC tensorcheck_support)
+target_link_libraries(tensorcheck_reports PUBLIC tensorcheck_support PRIVATE ICU::uc pugixml::pugixml)
 
 # The page's style sheet and script, as strings.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/report.css page/report.js)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "reports/markup.h"
 #include "reports/render.h"
@@ -79,36 +81,28 @@ std::vector<TestCase> tests_of(const Result& result) {
   return tests;
 }
 
-std::string attribute(const std::string& text) { return escaped(clipped(text, 1000)); }
-
-std::string element_of(const TestCase& test) {
-  const std::string text = escaped(clipped(test.text, 1 << 16));
-  std::string body;
-  if (test.mark != Mark::passed) {
-    body = fmt::format("      <{0} message=\"{1}\">{2}</{0}>\n", name(test.mark),
-                       attribute(test.message), text);
-  } else {
-    body = fmt::format("      <system-out>{}</system-out>\n", text);
-  }
-  return fmt::format("    <testcase classname=\"tensorcheck.{}\" name=\"{}\">\n{}    </testcase>\n",
-                     test.group, attribute(test.name), body);
+void set_attribute(pugi::xml_node element, const char* key, const std::string& text) {
+  element.append_attribute(key) = clipped(text, 1000).c_str();
 }
 
-}  // namespace
+pugi::xml_node add_text(pugi::xml_node parent, const std::string& tag, const std::string& text) {
+  const pugi::xml_node element = parent.append_child(tag.c_str());
+  element.text() = clipped(text, 1 << 16).c_str();
+  return element;
+}
 
-std::string render_junit(const Result& result) {
-  const std::vector<TestCase> tests = tests_of(result);
-  const auto marked = [&](Mark mark) { return std::ranges::count(tests, mark, &TestCase::mark); };
-  const std::string totals =
-      fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", tests.size(),
-                  marked(Mark::failure), marked(Mark::error), result.seconds);
-  std::string xml =
-      fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="tensorcheck" {0}>
-  <testsuite name="tensorcheck {1}" {0} skipped="{2}">
-)",
-                  totals, attribute(result.command + " " + result.subject), marked(Mark::skipped));
-  for (const TestCase& test : tests) xml += element_of(test);
+void add_test(pugi::xml_node suite, const TestCase& test) {
+  const pugi::xml_node element = suite.append_child("testcase");
+  set_attribute(element, "classname", "tensorcheck." + test.group);
+  set_attribute(element, "name", test.name);
+  if (test.mark == Mark::passed) {
+    add_text(element, "system-out", test.text);
+  } else {
+    set_attribute(add_text(element, name(test.mark), test.text), "message", test.message);
+  }
+}
+
+std::string junit_summary(const Result& result) {
   std::string summary = fmt::format("{}\n{}: {}\n", verdict_of(result), describe_run(result),
                                     describe(result.counts));
   summary += "not judged: " + tally_not_judged(result) + "\n";
@@ -116,8 +110,33 @@ std::string render_junit(const Result& result) {
     for (const std::string& line : summarize(*result.comparison)) summary += line + "\n";
   }
   for (const std::string& remark : remarks(result)) summary += "note: " + remark + "\n";
-  return xml + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
-                           escaped(clipped(summary, 1 << 16)));
+  return summary;
+}
+
+}  // namespace
+
+std::string render_junit(const Result& result) {
+  const std::vector<TestCase> tests = tests_of(result);
+  const auto marked = [&](Mark mark) { return std::ranges::count(tests, mark, &TestCase::mark); };
+  const auto add_totals = [&](pugi::xml_node parent, const char* tag, const std::string& title) {
+    pugi::xml_node element = parent.append_child(tag);
+    set_attribute(element, "name", title);
+    element.append_attribute("tests") = tests.size();
+    element.append_attribute("failures") = marked(Mark::failure);
+    element.append_attribute("errors") = marked(Mark::error);
+    set_attribute(element, "time", fmt::format("{:.3f}", result.seconds));
+    return element;
+  };
+  pugi::xml_document document;
+  pugi::xml_node suite =
+      add_totals(add_totals(document, "testsuites", "tensorcheck"), "testsuite",
+                 fmt::format("tensorcheck {} {}", result.command, result.subject));
+  suite.append_attribute("skipped") = marked(Mark::skipped);
+  for (const TestCase& test : tests) add_test(suite, test);
+  add_text(suite, "system-out", junit_summary(result));
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
 }
 
 }  // namespace tensorcheck

@@ -7,11 +7,11 @@
 
 namespace tensorcheck {
 
-/// Valid UTF-8 that XML 1.0 allows. Any other byte, and any control character but a newline or a
-/// tab, is spelled as \xNN.
+/// Text that XML 1.0 allows. A control character other than a newline or a tab is spelled as \xNN,
+/// and what is no character becomes U+FFFD.
 std::string well_formed(std::string_view text);
 
-/// For the content or a quoted attribute of an XML or HTML element.
+/// For the content or a quoted attribute of an HTML or SVG element.
 std::string escaped(std::string_view text);
 
 /// Well formed, and cut between characters to at most `bytes` and an ellipsis.

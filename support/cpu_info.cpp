@@ -1,49 +1,76 @@
 #include "support/cpu_info.h"
 
-#include <fstream>
+#include <cpu_features_macros.h>
+#include <fmt/core.h>
+
 #include <map>
 
-#include "support/text.h"
+#ifdef CPU_FEATURES_ARCH_X86
+#include <cpuinfo_x86.h>
+#elif defined(CPU_FEATURES_ARCH_AARCH64)
+#include <cpuinfo_aarch64.h>
+#endif
 
 namespace tensorcheck {
 namespace {
 
-using Facts = std::map<std::string, std::string>;
-
-Facts read_first_processor() {
-  std::ifstream info("/proc/cpuinfo");
-  Facts facts;
-  for (std::string line; std::getline(info, line) && !line.empty();) {
-    if (const std::size_t colon = line.find(": "); colon != std::string::npos)
-      facts.emplace(line.substr(0, line.find_first_of("\t:")), line.substr(colon + 2));
+template <class Features, class Feature>
+std::vector<std::string> flags_among(const Features& features, Feature end,
+                                     int (*has)(const Features*, Feature),
+                                     const char* (*name_of)(Feature)) {
+  static const std::map<std::string, std::string> linux_spellings{
+      {"avx512bitalg", "avx512_bitalg"},
+      {"avx512vbmi2", "avx512_vbmi2"},
+      {"avx512vnni", "avx512_vnni"},
+      {"avx512vpopcntdq", "avx512_vpopcntdq"},
+      {"clfsh", "clflush"},
+      {"fma3", "fma"},
+      {"rdrnd", "rdrand"},
+      {"sha", "sha_ni"},
+      {"sse3", "pni"}};
+  std::vector<std::string> flags;
+  for (int number = 0; number < end; ++number) {
+    if (has(&features, Feature(number)) == 0) continue;
+    const std::string name = name_of(Feature(number));
+    flags.push_back(linux_spellings.contains(name) ? linux_spellings.at(name) : name);
   }
-  return facts;
-}
-
-const Facts& first_processor() {
-  static const Facts facts = read_first_processor();
-  return facts;
+  return flags;
 }
 
 }  // namespace
 
+#ifdef CPU_FEATURES_ARCH_X86
+
 std::string cpu_model() {
-  const Facts& facts = first_processor();
-  if (facts.contains("model name")) return facts.at("model name");
-  // Arm's kernel names no model, only the numbers of the maker and the part.
-  std::vector<std::string> parts;
-  for (const std::string key : {"CPU implementer", "CPU part"}) {
-    if (facts.contains(key)) parts.push_back(key + " " + facts.at(key));
-  }
-  return join(parts, ", ");
+  std::string brand = cpu_features::GetX86Info().brand_string;
+  brand.erase(brand.find_last_not_of(' ') + 1);
+  return brand.erase(0, brand.find_first_not_of(' '));
 }
 
 std::vector<std::string> cpu_flags() {
-  const Facts& facts = first_processor();
-  for (const char* key : {"flags", "Features"}) {
-    if (facts.contains(key)) return split(facts.at(key), ' ');
-  }
-  return {};
+  using namespace cpu_features;
+  return flags_among(GetX86Info().features, X86_LAST_, GetX86FeaturesEnumValue,
+                     GetX86FeaturesEnumName);
 }
+
+#elif defined(CPU_FEATURES_ARCH_AARCH64)
+
+std::string cpu_model() {
+  const cpu_features::Aarch64Info info = cpu_features::GetAarch64Info();
+  return fmt::format("CPU implementer {:#04x}, CPU part {:#05x}", info.implementer, info.part);
+}
+
+std::vector<std::string> cpu_flags() {
+  using namespace cpu_features;
+  return flags_among(GetAarch64Info().features, AARCH64_LAST_, GetAarch64FeaturesEnumValue,
+                     GetAarch64FeaturesEnumName);
+}
+
+#else
+
+std::string cpu_model() { return {}; }
+std::vector<std::string> cpu_flags() { return {}; }
+
+#endif
 
 }  // namespace tensorcheck

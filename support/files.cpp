@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <utility>
 
 #include "reference/tensor/error.h"
-#include "reference/tensor/limits.h"
-#include "support/encoding.h"
+#include "support/input_file.h"
+#include "support/unicode.h"
 
 namespace tensorcheck {
 namespace {
@@ -24,12 +22,8 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-[[noreturn]] void fail(const fs::path& path, std::string_view action) {
-  throw InputError(fmt::format("{}: cannot {}: {}", path.string(), action, std::strerror(errno)));
-}
-
-[[noreturn]] void too_large(const fs::path& path) {
-  throw LimitError(path.string() + ": the file is " + past_limit(Limit::file_size));
+[[noreturn]] void cannot_write(const fs::path& path) {
+  throw InputError(fmt::format("{}: cannot write: {}", path.string(), std::strerror(errno)));
 }
 
 void write_in_place(const fs::path& path, std::string_view content, const fs::path& shown) {
@@ -37,30 +31,23 @@ void write_in_place(const fs::path& path, std::string_view content, const fs::pa
   // A network file system may report a full disk only on closing.
   if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
       std::fclose(file.release()) != 0) {
-    fail(shown, "write");
+    cannot_write(shown);
   }
 }
 
 }  // namespace
 
 std::string read_bytes(const fs::path& path) {
-  const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
-  std::FILE* const file = path == "-" ? stdin : opened.get();
-  if (file == nullptr) fail(path, "open");
+  InputFile file(path);
   std::error_code no_size;
-  if (std::cmp_greater(fs::file_size(path, no_size), limit(Limit::file_size)) && !no_size)
-    too_large(path);
+  if (const auto size = fs::file_size(path, no_size); !no_size) file.require_room_for(size);
   std::string bytes;
-  std::array<char, 1 << 16> chunk{};
-  while (std::feof(file) == 0) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
-    if (std::ferror(file) != 0) fail(path, "read");
-    if (std::ssize(bytes) > limit(Limit::file_size)) too_large(path);
-  }
+  for (std::string_view chunk; !(chunk = file.next_chunk()).empty();)
+    file.require_room_for(bytes.append(chunk).size());
   return bytes;
 }
 
-std::string read_text(const fs::path& path) { return decode_text(read_bytes(path), path); }
+std::string read_text(const fs::path& path) { return decode_text(read_bytes(path)); }
 
 void write_file(const fs::path& path, std::string_view content) {
   std::error_code ignored;  // Opening the file reports the cause.
@@ -74,7 +61,7 @@ void write_file(const fs::path& path, std::string_view content) {
   const fs::path draft = fmt::format("{}.{}.tmp", path.string(), gettid());
   try {
     write_in_place(draft, content, path);
-    if (std::rename(draft.c_str(), path.c_str()) != 0) fail(path, "write");
+    if (std::rename(draft.c_str(), path.c_str()) != 0) cannot_write(path);
   } catch (const InputError&) {
     fs::remove(draft, ignored);
     throw;

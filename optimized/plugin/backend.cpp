@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "optimized/plugin/call.h"
 #include "optimized/plugin/words.h"
+#include "support/unicode.h"
 
 namespace tensorcheck::plugin {
 namespace {
@@ -19,9 +19,7 @@ constexpr std::size_t most_text_bytes = 2000;
 /// A plugin's text as UTF-8, which results must be.
 std::string text_of(const char* text) {
   if (text == nullptr) return "";
-  using nlohmann::json;
-  const json raw = std::string(text, strnlen(text, most_text_bytes));
-  return json::parse(raw.dump(-1, ' ', false, json::error_handler_t::replace));
+  return valid_utf8({text, strnlen(text, most_text_bytes)});
 }
 
 /// For what stands in headlines and tables.

@@ -3,15 +3,11 @@
 #include <sched.h>
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
-#include <numeric>
 #include <utility>
 
-#include "support/prefetch.h"
-#include "support/vector_code.h"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 namespace tensorcheck {
 namespace {
@@ -20,30 +16,9 @@ namespace {
 /// no write, but such as a jump into the input.
 constexpr int most_faults = 1 << 14;
 
-/// Each step is one-to-one, so a change within one word always shows; others are missed as rarely
-/// as two random 64-bit numbers are equal.
-TENSORCHECK_VECTOR_CODE
+/// A change is missed as rarely as two random 64-bit numbers are equal.
 std::uint64_t checksum(std::span<const std::byte> bytes) {
-  const auto step = [](std::uint64_t state, std::uint64_t word) {
-    state = (state ^ word) * 0x9E3779B97F4A7C15;
-    return state ^ state >> 29;
-  };
-  std::array<std::uint64_t, 32> lanes{};
-  const auto absorb = [&](const std::byte* words) {
-    for (std::size_t i = 0; i < lanes.size(); ++i) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, words + i * sizeof word, sizeof word);
-      lanes[i] = step(lanes[i], word);
-    }
-  };
-  for (; bytes.size() >= sizeof lanes; bytes = bytes.subspan(sizeof lanes)) {
-    prefetch(bytes, prefetch_bytes, sizeof lanes);
-    absorb(bytes.data());
-  }
-  std::array<std::byte, sizeof lanes> rest{};
-  std::ranges::copy(bytes, rest.begin());
-  absorb(rest.data());
-  return std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0}, step);
+  return XXH3_64bits(bytes.data(), bytes.size());
 }
 
 bool protect(std::span<std::byte> pages, int access) {

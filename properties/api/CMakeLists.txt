@@ -30,4 +30,5 @@ add_library(tensorcheck::gtest ALIAS tensorcheck_gtest)
 set_target_properties(tensorcheck_gtest PROPERTIES OUTPUT_NAME tensorcheck LINKER_LANGUAGE CXX)
 target_compile_features(tensorcheck_gtest INTERFACE cxx_std_17)
 target_link_libraries(tensorcheck_gtest PUBLIC tensorcheck_plugin
-                      PRIVATE fmt::fmt rapidcheck Threads::Threads ${CMAKE_DL_LIBS})
+                      PRIVATE fmt::fmt rapidcheck ICU::uc CpuFeatures::cpu_features pugixml::pugixml
+                              Threads::Threads ${CMAKE_DL_LIBS})

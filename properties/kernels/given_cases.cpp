@@ -14,8 +14,8 @@
 #include "reference/tensor/limits.h"
 #include "reports/this_run.h"
 #include "support/files.h"
-#include "support/line_reader.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace tensorcheck {
 namespace {
@@ -62,7 +62,7 @@ class Collector {
   /// shows or the file ends.
   void read_file(const std::string& file) {
     const std::string shown = file == "-" ? "<stdin>" : file;
-    LineReader lines(file);
+    TextLines lines(file);
     std::deque<char> kept;  // Unlike a string, it grows without a second copy.
     while (const auto coloured = lines.next()) {
       const std::string line = without_colours(*coloured);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "properties/kernels/tally.h"
 #include "properties/values/quick_fill.h"
 #include "reference/fast/expectation.h"
-#include "reference/fast/tally.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck {
@@ -12,7 +12,6 @@ namespace {
 
 using oracle::Expectation;
 using oracle::Piece;
-using oracle::Tally;
 
 /// Below this, setting up the short cuts takes longer than the naive kernel does.
 constexpr double least_fast_work = 1 << 11;

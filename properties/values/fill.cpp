@@ -11,8 +11,8 @@
 
 #include "properties/values/overlays.h"
 #include "properties/values/quick_fill.h"
-#include "properties/values/set_elements.h"
-#include "properties/values/split_mix.h"
+#include "support/set_elements.h"
+#include "support/split_mix.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck {
@@ -95,18 +95,13 @@ void draw_block(const Fill& fill, Int first, Int count, Block& block) {
   }
 }
 
-TENSORCHECK_VECTOR_CODE
-void draw_small_block(const Fill& fill, Int first, Int count, Block& block) {
-  draw_block<std::uint32_t>(fill, first, count, block);
-}
-
 void fill_block(const Fill& fill, Int first, Int count, Block& block) {
   constexpr Int small = Int{1} << 31;
   if (fill.distribution == Distribution::literal) {
     for (Int i = 0; i < count; ++i) block[i] = fill.values[(first + i) % fill.values.size()];
   } else if (fill.spread < double_bias && fill.sparsity < small && fill.rarity < small &&
              (fill.distribution == Distribution::reals || fill.high - fill.low < small)) {
-    draw_small_block(fill, first, count, block);
+    vectorized<draw_block<std::uint32_t>>(fill, first, count, block);
   } else {
     draw_block<std::uint64_t>(fill, first, count, block);
   }
@@ -182,7 +177,7 @@ void materialize(const Fill& fill, Int first, Tensor& part) {
 }
 
 std::uint64_t mix(std::uint64_t seed, std::uint64_t counter) {
-  return split_mix::scrambled(seed + (counter + 1) * split_mix::increment);
+  return split_mix::nth(seed, counter);
 }
 
 std::vector<double> special_values(DType type, const Numerics& numerics) {

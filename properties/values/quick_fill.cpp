@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include "properties/values/set_elements.h"
-#include "properties/values/split_mix.h"
+#include "support/set_elements.h"
+#include "support/split_mix.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck {
@@ -48,7 +48,7 @@ float chosen(float low, std::int32_t choice, float step) {
   return (low + static_cast<float>(choice)) * step;
 }
 
-void draw_block(const Fill& fill, Int block, float* __restrict to) {
+void draw_quick_block(const Fill& fill, Int block, float* __restrict to) {
   const std::uint64_t key = mix(fill.seed, block);
   const auto low = static_cast<float>(fill.low);
   if (fill.distribution == Distribution::quick_integers) {
@@ -73,14 +73,13 @@ void draw_block(const Fill& fill, Int block, float* __restrict to) {
   });
 }
 
-TENSORCHECK_VECTOR_CODE
 void draw_floats(const Fill& fill, Int first, std::span<float> to) {
   while (!to.empty()) {
     const Int skipped = first % quick_block_elements;
     const Int count = std::min(quick_block_elements - skipped, std::ssize(to));
     std::array<float, quick_block_elements> spare;
     const bool whole = count == quick_block_elements;
-    draw_block(fill, first / quick_block_elements, whole ? to.data() : spare.data());
+    draw_quick_block(fill, first / quick_block_elements, whole ? to.data() : spare.data());
     if (!whole) std::copy_n(&spare[skipped], count, to.begin());
     first += count;
     to = to.subspan(count);
@@ -92,7 +91,7 @@ void draw_converted(const Fill& fill, Int first, Tensor& part) {
   for (Int done = 0; done < part.size(); done += step) {
     const Int count = std::min(step, part.size() - done);
     std::array<float, step> drawn;
-    draw_floats(fill, first + done, std::span(drawn).first(count));
+    vectorized<draw_floats>(fill, first + done, std::span(drawn).first(count));
     std::array<double, step> widened;
     std::copy_n(drawn.begin(), count, widened.begin());
     set_elements(part, done, std::span(widened).first(count));
@@ -135,7 +134,8 @@ Tensor quick_choices(const Fill& fill, DType dtype) {
 
 void draw_quickly(const Fill& fill, Int first, Tensor& part) {
   if (part.dtype() == DType::f32) {
-    draw_floats(fill, first, std::span(reinterpret_cast<float*>(part.bytes().data()), part.size()));
+    vectorized<draw_floats>(fill, first,
+                            std::span(reinterpret_cast<float*>(part.bytes().data()), part.size()));
   } else {
     draw_converted(fill, first, part);
   }

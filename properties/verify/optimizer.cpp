@@ -9,8 +9,8 @@
 
 #include "folding/command_line.h"
 #include "properties/verify/shell.h"
-#include "support/encoding.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace tensorcheck {
 namespace {
@@ -90,11 +90,7 @@ OptimizerRun run_command(const std::string& command, const Source& source, Secon
   if (shell.status != 0) {
     return failed(Verdict::invalid, fmt::format("{}, with status {}", refusal, shell.status));
   }
-  try {
-    return {.text = decode_text(std::move(shell.output), "its output")};
-  } catch (const InputError& error) {
-    return failed(Verdict::invalid, error.what());
-  }
+  return {.text = decode_text(shell.output)};
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ Expectation::Expectation(const Call& call, const Options& options)
 }
 
 TileSums& Expectation::sums_of(Share& share) const {
-  if (!share.sums) share.sums.emplace(*share.product, share.box, options_.together, *options_.gemm);
+  if (!share.sums) share.sums.emplace(*share.product, share.box, options_.together);
   return *share.sums;
 }
 

@@ -20,7 +20,6 @@ class Expectation {
     Method method = Method::fast;
     bool together = false;  ///< The errors of sums are judged together too.
     bool keeps = false;     ///< What is computed is kept for further outputs, if it is small.
-    const Gemm* gemm = &usable_gemms().front();
   };
 
   Expectation(const Call& call, const Options& options);

@@ -15,7 +15,6 @@ std::span<const Stored> elements(const Tensor& tensor) {
           static_cast<std::size_t>(tensor.size())};
 }
 
-TENSORCHECK_VECTOR_CODE
 void widen(const Tensor& tensor, float* to) {
   switch (tensor.dtype()) {
     case DType::s8: std::ranges::copy(elements<std::int8_t>(tensor), to); return;
@@ -38,7 +37,7 @@ FloatView::FloatView(const Tensor& tensor) {
     return;
   }
   copy_.resize(tensor.size());
-  widen(tensor, copy_.data());
+  vectorized<widen>(tensor, copy_.data());
 }
 
 std::span<float> FloatView::own() {

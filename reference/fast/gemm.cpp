@@ -1,24 +1,203 @@
 #include "reference/fast/gemm.h"
 
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "support/vector_targets.h"
+
+#define HWY_TARGET_INCLUDE "reference/fast/gemm.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tensorcheck::oracle::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The sums of a band of rows and a panel of columns fill the registers.
+constexpr int band_rows = HWY_MAX_BYTES == 64 ? 8 : HWY_MAX_BYTES == 32 ? 4 : 3;
+constexpr int panel_vectors = 3;
+constexpr Int floats_in_line = 16;
+
+template <class Number>
+class PanelProduct {
+ public:
+  PanelProduct(const GemmFactor& a, const GemmFactor& b, Number* sums)
+      : a_(a),
+        b_(b),
+        sums_(sums),
+        vectors_((b.matrix.columns + lanes - 1) / lanes),
+        panels_(aligned_room(b.matrix.rows * vectors_ * lanes)) {}
+
+  template <Form Taken>
+  void add() const {
+    pack_panels<Taken>();
+    HWY_ALIGN Band band;
+    for (Int row = 0, rows = 0; row < a_.matrix.rows; row += rows) {
+      rows = row + band_rows <= a_.matrix.rows ? band_rows : 1;
+      for (Int i = 0; i < rows; ++i)
+        convert<Taken>(a_.matrix.row(row + i), a_.matrix.columns, a_.scale, band[i]);
+      rows == 1 ? add_band<1>(band, row) : add_band<band_rows>(band, row);
+    }
+  }
+
+ private:
+  using Tag = hn::ScalableTag<Number>;
+  using FloatTag = hn::Rebind<float, Tag>;
+  using Vector = hn::Vec<Tag>;
+  using Band = Number[band_rows][most_gemm_depth + floats_in_line];
+  static constexpr Int lanes = hn::MaxLanes(Tag());
+
+  /// Grows and never shrinks, so that the blocks of a thread cost no allocation.
+  static Number* aligned_room(Int count) {
+    thread_local std::vector<Number> buffer;
+    if (std::ssize(buffer) < count + lanes) buffer.resize(count + lanes);
+    void* room = buffer.data();
+    std::size_t bytes = buffer.size() * sizeof(Number);
+    return static_cast<Number*>(std::align(lanes * sizeof(Number), 1, room, bytes));
+  }
+
+  template <Form Taken>
+  static HWY_INLINE Vector in_form(const float* from, Number scale) {
+    Vector x;
+    if constexpr (std::is_same_v<Number, float>) {
+      x = hn::LoadU(Tag(), from);
+    } else {
+      x = hn::PromoteTo(Tag(), hn::LoadU(FloatTag(), from));
+    }
+    if constexpr (Taken == Form::value) return x;
+    x = hn::Abs(x);
+    if constexpr (Taken == Form::magnitude) return x;
+    if constexpr (Taken == Form::square) {
+      x = hn::Mul(x, hn::Set(Tag(), scale));
+    } else {
+      const Vector largest = hn::Set(Tag(), Number{largest_sampled_factor});
+      x = hn::IfThenZeroElse(hn::Lt(x, hn::Set(Tag(), Number{least_sampled_factor})),
+                             hn::IfThenElse(hn::Lt(x, largest), x, largest));
+    }
+    return hn::Mul(x, x);
+  }
+
+  /// Fills the last vector up with zeros.
+  template <Form Taken>
+  static HWY_INLINE void convert(const float* from, Int count, Number scale, Number* to) {
+    Int j = 0;
+    for (; j + lanes <= count; j += lanes)
+      hn::Store(in_form<Taken>(from + j, scale), Tag(), to + j);
+    if (j == count) return;
+    float rest[lanes] = {};
+    hn::SafeCopyN(count - j, FloatTag(), from + j, rest);
+    hn::Store(in_form<Taken>(rest, scale), Tag(), to + j);
+  }
+
+  /// Of the panel that starts at vector `first`. One vector alone would leave the adders waiting.
+  Int width_at(Int first) const {
+    const Int left = vectors_ - first;
+    return left == panel_vectors + 1 ? 2 : std::min<Int>(left, panel_vectors);
+  }
+
+  template <Form Taken>
+  void pack_panels() const {
+    const Matrix b = b_.matrix;
+    for (Int k = 0; k < b.rows; ++k) {
+      b.prefetch_after(k);
+      for (Int first = 0, width = 0; first < vectors_; first += width) {
+        width = width_at(first);
+        convert<Taken>(b.row(k) + first * lanes, std::min(width * lanes, b.columns - first * lanes),
+                       b_.scale, panels_ + (first * b.rows + k * width) * lanes);
+      }
+    }
+  }
+
+  template <int Rows>
+  void add_band(const Band& band, Int row) const {
+    for (Int first = 0; first < vectors_; first += width_at(first)) {
+      switch (width_at(first)) {
+        case 1: add_panel<Rows, 1>(band, row, first); break;
+        case 2: add_panel<Rows, 2>(band, row, first); break;
+        default: add_panel<Rows, panel_vectors>(band, row, first);
+      }
+    }
+  }
+
+  template <int Rows, int Width>
+  HWY_NOINLINE void add_panel(const Band& band, Int row, Int first) const {
+    Vector sums[Rows][Width];
+#pragma GCC unroll 24
+    for (int i = 0; i < Rows * Width; ++i) sums[i / Width][i % Width] = hn::Zero(Tag());
+    const Matrix a = a_.matrix;
+    const Number* panel = panels_ + first * a.columns * lanes;
+    const float* const next = a.row(first == 0 && row + Rows + Rows <= a.rows ? row + Rows : row);
+#pragma GCC unroll 4
+    for (Int k = 0; k < a.columns; ++k, panel += Width * lanes) {
+      // The next band arrives meanwhile.
+      __builtin_prefetch(next + k % Rows * a.stride + k);
+      Vector terms[Width];
+#pragma GCC unroll 8
+      for (int v = 0; v < Width; ++v) terms[v] = hn::Load(Tag(), panel + v * lanes);
+#pragma GCC unroll 8
+      for (int i = 0; i < Rows; ++i) {
+        const Vector factor = hn::Set(Tag(), band[i][k]);
+#pragma GCC unroll 8
+        for (int v = 0; v < Width; ++v) sums[i][v] = hn::MulAdd(factor, terms[v], sums[i][v]);
+      }
+    }
+    const Int columns = b_.matrix.columns;
+    Number* const to = sums_ + row * columns + first * lanes;
+#pragma GCC unroll 8
+    for (int i = 0; i < Rows; ++i) {
+#pragma GCC unroll 8
+      for (int v = 0; v < Width; ++v)
+        add_to(to + i * columns + v * lanes, sums[i][v],
+               v + 1 < Width ? lanes : columns - (first + v) * lanes);
+    }
+  }
+
+  static HWY_INLINE void add_to(Number* to, Vector sums, Int count) {
+    if (count >= lanes) return hn::StoreU(hn::Add(hn::LoadU(Tag(), to), sums), Tag(), to);
+    Number rest[lanes];
+    hn::StoreU(sums, Tag(), rest);
+    add_rest(to, rest, count);
+  }
+
+  static HWY_NOINLINE void add_rest(Number* to, const Number* rest, Int count) {
+    for (Int lane = 0; lane < count; ++lane) to[lane] += rest[lane];
+  }
+
+  GemmFactor a_;
+  GemmFactor b_;
+  Number* sums_;
+  Int vectors_;
+  Number* panels_;
+};
+
+template <class Number>
+void add_in_form(Form form, const GemmFactor& a, const GemmFactor& b, Number* sums) {
+  const PanelProduct<Number> product(a, b, sums);
+  switch (form) {
+    case Form::value: return product.template add<Form::value>();
+    case Form::magnitude: return product.template add<Form::magnitude>();
+    case Form::square: return product.template add<Form::square>();
+    case Form::clamped_square: return product.template add<Form::clamped_square>();
+  }
+}
+
+}  // namespace
+}  // namespace tensorcheck::oracle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace tensorcheck::oracle {
 
-// From gemm_variant.cpp.
-Gemm portable();
-Gemm avx2();
-Gemm avx512();
+void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sums) {
+  TENSORCHECK_DISPATCH(add_in_form<float>)(form, a, b, sums);
+}
 
-const std::vector<Gemm>& usable_gemms() {
-  static const std::vector<Gemm> gemms = [] {
-    std::vector<Gemm> usable;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-      usable.push_back(avx512());
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) usable.push_back(avx2());
-#endif
-    usable.push_back(portable());
-    return usable;
-  }();
-  return gemms;
+void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* sums) {
+  TENSORCHECK_DISPATCH(add_in_form<double>)(form, a, b, sums);
 }
 
 }  // namespace tensorcheck::oracle
+#endif

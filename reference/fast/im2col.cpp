@@ -44,7 +44,6 @@ void copy_run(const float* from, Int step, Int count, float* __restrict to) {
   }
 }
 
-TENSORCHECK_VECTOR_CODE
 void gather_runs(const float* from, Int channel_stride, std::span<const Tap> taps, Int step,
                  Int columns, std::span<float> matrix) {
   constexpr Int ahead = 2;
@@ -66,7 +65,6 @@ void gather_runs(const float* from, Int channel_stride, std::span<const Tap> tap
 }
 
 /// This order uses each cache line whole.
-TENSORCHECK_VECTOR_CODE
 void gather_transposed(const float* from, std::span<const std::int32_t> cells,
                        std::span<float> to) {
   const Int columns = std::ssize(cells);
@@ -92,8 +90,9 @@ std::optional<Matrix> Im2col::in_place(const float* from, Int rows) const {
 }
 
 void Im2col::gather(const float* from, std::span<float> to) const {
-  if (channel_stride_ == 1 && taps_.size() == 1) return gather_transposed(from, cells_, to);
-  gather_runs(from, channel_stride_, taps_, step_, columns_, to);
+  if (channel_stride_ == 1 && taps_.size() == 1)
+    return vectorized<gather_transposed>(from, cells_, to);
+  vectorized<gather_runs>(from, channel_stride_, taps_, step_, columns_, to);
 }
 
 }  // namespace tensorcheck::oracle

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <random>
 
-#include "properties/values/fill.h"
 #include "reference/fast/tile.h"
 #include "support/spare_cores.h"
+#include "support/split_mix.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
@@ -16,8 +16,8 @@ namespace {
 
 /// Below this, floats hold every integer, and no order of summation rounds.
 constexpr double exact_limit = 0x1p24;
-constexpr Int tile_rows = 1024;
-constexpr Int tile_columns = 1024;
+constexpr Int projected_rows = 1024;
+constexpr Int projected_columns = 1024;
 
 using Weight = std::int32_t;
 using Residue = std::uint64_t;
@@ -28,7 +28,7 @@ std::uint64_t fresh_seed() {
     std::random_device device;
     return std::uint64_t{device()} << 32 | device();
   }();
-  return mix(next++, 0);
+  return split_mix::nth(next++, 0);
 }
 
 /// Vector units multiply 32 bits by 32 several times as fast as 64 by 64.
@@ -54,13 +54,11 @@ void add_terms(const Weight* weights, const Matrix& matrix, Total* __restrict to
   }
 }
 
-TENSORCHECK_VECTOR_CODE
-void add_weighted_rows(const Weight* weights, const Matrix& matrix, Residue* totals) {
+void add_residues(const Weight* weights, const Matrix& matrix, Residue* totals) {
   add_terms(weights, matrix, totals, times);
 }
 
-TENSORCHECK_VECTOR_CODE
-void add_weighted_rows(const Weight* weights, const Matrix& matrix, std::uint32_t* totals) {
+void add_low_words(const Weight* weights, const Matrix& matrix, std::uint32_t* totals) {
   add_terms(weights, matrix, totals, [](std::uint32_t weight, float integer) {
     return weight * static_cast<std::uint32_t>(static_cast<std::int32_t>(integer));
   });
@@ -78,8 +76,8 @@ class WideTotals {
       low[i] = static_cast<Weight>(weights[i]);
       high[i] = static_cast<Weight>((weights[i] - low[i]) >> 32);
     }
-    add_weighted_rows(low.data(), matrix, of_low_.data());
-    add_weighted_rows(high.data(), matrix, of_high_.data());
+    vectorized<add_residues>(low.data(), matrix, of_low_.data());
+    vectorized<add_low_words>(high.data(), matrix, of_high_.data());
   }
 
   std::vector<Residue> residues() const {
@@ -94,7 +92,6 @@ class WideTotals {
 };
 
 /// Adds one row. False, with totals that mean nothing, unless it holds exact integers.
-TENSORCHECK_VECTOR_CODE
 bool add_weighted_integers(Weight weight, std::span<const float> row, Residue* __restrict totals) {
   int others = 0;
   for (std::size_t j = 0; j < row.size(); ++j) {
@@ -108,7 +105,8 @@ bool add_weighted_integers(Weight weight, std::span<const float> row, Residue* _
 bool add_weighted_rows(std::span<const Weight> weights, RowReader rows,
                        std::vector<Residue>& totals) {
   for (Int row = 0; row < std::ssize(weights); ++row) {
-    if (!add_weighted_integers(weights[row], rows.row(row), totals.data())) return false;
+    if (!vectorized<add_weighted_integers>(weights[row], rows.row(row), totals.data()))
+      return false;
   }
   return true;
 }
@@ -127,7 +125,8 @@ void add_bias(std::span<const Weight> weights, RowReader rows, std::vector<Resid
 bool confirms(const Product& product, const Tile& tile, std::span<const float> output) {
   const std::uint64_t seed = fresh_seed();
   std::vector<Weight> weights(tile.rows());
-  for (Int row = 0; row < tile.rows(); ++row) weights[row] = static_cast<Weight>(mix(seed, row));
+  for (Int row = 0; row < tile.rows(); ++row)
+    weights[row] = static_cast<Weight>(split_mix::nth(seed, row));
 
   std::vector<Residue> actual(tile.columns());
   if (!add_weighted_rows(
@@ -140,7 +139,7 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
   tile.for_each_block(
       product.dense.view.numbers(), product.gathered.view.numbers(), [&](const Block& block) {
         combined.assign(block.depth, 0);
-        add_weighted_rows(&weights[block.strip.first_row], block.dense, combined.data());
+        vectorized<add_residues>(&weights[block.strip.first_row], block.dense, combined.data());
         products.add(combined, block.gathered);
       });
   std::vector<Residue> expected = products.residues();
@@ -162,7 +161,7 @@ bool projection_confirms(const Product& product, const Tensor& output) {
     return false;
   const FloatView view(output);
 
-  const std::vector<Box> boxes = tile_boxes(product.contraction, tile_rows, tile_columns);
+  const std::vector<Box> boxes = tile_boxes(product.contraction, projected_rows, projected_columns);
   std::atomic<bool> confirmed = true;
   share_work(std::ssize(boxes), [&](Int i) {
     if (confirmed && !confirms(product, Tile(product.contraction, boxes[i]), view.numbers()))

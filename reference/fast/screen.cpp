@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "properties/values/set_elements.h"
 #include "reference/fast/together.h"
+#include "support/set_elements.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
@@ -40,7 +40,6 @@ double allowed_error(double magnitudes, double terms, double grid) {
   return rounding <= grid ? 0 : terms * rounding;
 }
 
-TENSORCHECK_VECTOR_CODE
 void start(const double* __restrict values, const double* __restrict terms, double grid,
            double largest, Results& results) {
   const double* __restrict const magnitudes = results.magnitudes.data();
@@ -58,7 +57,6 @@ void start(const double* __restrict values, const double* __restrict terms, doub
 }
 
 /// A step of a product that `shows_its_sums` adds a term, or is a relu.
-TENSORCHECK_VECTOR_CODE
 void follow_squares(const Step& step, const float* operands, Results& results) {
   double* __restrict const squares = results.squares.data();
   const double* const middle = results.middle.data();
@@ -70,7 +68,6 @@ void follow_squares(const Step& step, const float* operands, Results& results) {
   }
 }
 
-TENSORCHECK_VECTOR_CODE
 void count_together(const Results& results, const float* actual, const double* terms,
                     Screened& screened) {
   Int judged = 0;
@@ -87,7 +84,6 @@ void count_together(const Results& results, const float* actual, const double* t
 }
 
 /// Returns how many are doubtful. Comparisons with NaN fail, which makes it doubtful too.
-TENSORCHECK_VECTOR_CODE
 Int flag_doubtful(Results& results, const float* actual, float largest) {
   Int* __restrict const doubtful = results.doubtful.data();
   Int count = 0;
@@ -115,7 +111,6 @@ void round_all(std::vector<double>& numbers, Tensor& scratch) {
 
 /// All of the above at once, for f32 sums whose only step adds a bias. That is a term of the
 /// sum, so this also follows a total up to the limit of f32, and to infinity past it.
-TENSORCHECK_VECTOR_CODE
 Int flag_bare_sums(const double* values, const float* bias, const float* actual,
                    const double* terms, double grid, Results& results) {
   constexpr double limit = std::numeric_limits<float>::max();
@@ -177,11 +172,12 @@ class RowScreen {
     Int count = 0;
     if (bare) {
       const float* const bias = operands_.empty() ? no_bias_.data() : operands_[0].row(row).data();
-      count = flag_bare_sums(values, bias, actual, terms_.data(), product_.grid(), results_);
+      count = vectorized<flag_bare_sums>(values, bias, actual, terms_.data(), product_.grid(),
+                                         results_);
     } else {
       follow_steps(row, values);
     }
-    if (sums_.with_squares()) count_together(results_, actual, terms_.data(), screened);
+    if (sums_.with_squares()) vectorized<count_together>(results_, actual, terms_.data(), screened);
     if (bare) return count;
     if (dtype != DType::f32) {
       round_all(results_.below, scratch_);
@@ -189,7 +185,7 @@ class RowScreen {
       results_.middle = results_.below;
     }
     // Past 2^24, the view has rounded an integer.
-    return flag_doubtful(results_, actual, is_float(dtype) ? 0x1p127F : 0x1p24F);
+    return vectorized<flag_doubtful>(results_, actual, is_float(dtype) ? 0x1p127F : 0x1p24F);
   }
 
   bool is_doubtful(Int column) const { return results_.doubtful[column] != 0; }
@@ -197,14 +193,14 @@ class RowScreen {
  private:
   void follow_steps(Int row, const double* values) {
     const bool integer = product_.arithmetic.is_integer();
-    start(values, terms_.data(), integer ? infinity : product_.grid(),
-          integer ? largest_integer_magnitude : largest_magnitude, results_);
+    vectorized<start>(values, terms_.data(), integer ? infinity : product_.grid(),
+                      integer ? largest_integer_magnitude : largest_magnitude, results_);
     for (std::size_t k = 0; k < operands_.size(); ++k) {
       const Step& step = (*product_.steps)[k];
       const float* const operand = operands_[k].row(row).data();
       for (std::vector<double>* points : {&results_.middle, &results_.below, &results_.above})
         step.apply(*points, operand);
-      if (sums_.with_squares()) follow_squares(step, operand, results_);
+      if (sums_.with_squares()) vectorized<follow_squares>(step, operand, results_);
     }
   }
 

@@ -1,44 +1,12 @@
 #include "reference/fast/steps.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-
-#include "support/vector_code.h"
 
 namespace tensorcheck::oracle {
 namespace {
 
 using enum Step::Function;
-
-constexpr double largest_number = 0x1p127;
-
-template <class Function>
-void apply_each(const Step& step, std::span<double> numbers, const float* __restrict operands,
-                Function function) {
-  const double scale = step.scale;
-  const double shift = step.shift;
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const double operand = scale * operands[i] + shift;
-    const double result = function(numbers[i], operand);
-    const bool in_range =
-        std::abs(numbers[i]) + std::abs(operand) + std::abs(result) < largest_number;
-    numbers[i] = in_range ? result : std::numeric_limits<double>::quiet_NaN();
-  }
-}
-
-TENSORCHECK_VECTOR_CODE
-void apply_step(const Step& step, std::span<double> numbers, const float* operands) {
-  const auto each = [&](auto function) { apply_each(step, numbers, operands, function); };
-  switch (step.function) {
-    case add: return each(std::plus());
-    case multiply: return each(std::multiplies());
-    case divide: return each(std::divides());
-    case max: return each([](double x, double y) { return x > y ? x : y; });
-    case min: return each([](double x, double y) { return x < y ? x : y; });
-    case leaky: return each([](double x, double slope) { return x > 0 ? x : slope * x; });
-  }
-}
 
 class StepList {
  public:
@@ -108,10 +76,6 @@ class StepList {
 };
 
 }  // namespace
-
-void Step::apply(std::span<double> numbers, const float* operands) const {
-  apply_step(*this, numbers, operands);
-}
 
 Shape bias_shape(const Problem& problem) {
   return std::holds_alternative<MatMul>(problem.op) ? problem.operands[2].shape

@@ -45,7 +45,6 @@ Extremes extremes_of_finite(std::span<const float> numbers) {
   return {most, most, static_cast<std::int32_t>(least + 1), static_cast<std::int32_t>(grid + 1)};
 }
 
-TENSORCHECK_VECTOR_CODE
 Extremes extremes_of(std::span<const float> chunk) {
   const Extremes all = extremes_of_finite(chunk);
   if (all.most < infinity_bits) return all;
@@ -57,7 +56,6 @@ Extremes extremes_of(std::span<const float> chunk) {
   return finite;
 }
 
-TENSORCHECK_VECTOR_CODE
 void add_outliers(std::span<const float> chunk, std::int32_t least, Int first,
                   std::vector<Int>& offsets) {
   std::array<std::uint8_t, chunk_elements> flags;
@@ -82,9 +80,9 @@ void Surveyor::add(std::span<const float> numbers) {
   while (!numbers.empty()) {
     prefetch(numbers, prefetch_bytes / sizeof(float), chunk_elements);
     const std::span chunk = numbers.first(std::min(chunk_elements, numbers.size()));
-    const Extremes found = extremes_of(chunk);
+    const Extremes found = vectorized<extremes_of>(chunk);
     if (found.most > largest_ordinary_bits || found.least < least)
-      add_outliers(chunk, least, count_, outliers_);
+      vectorized<add_outliers>(chunk, least, count_, outliers_);
     extremes_ = {std::max(extremes_.most, found.most), std::max(extremes_.largest, found.largest),
                  std::min(extremes_.least, found.least), std::min(extremes_.grid, found.grid)};
     count_ += std::ssize(chunk);

@@ -25,7 +25,6 @@ bool lies_in_rows(const Block& block, Int channel_stride) {
   return channel_stride == block.taps || block.depth == block.taps;
 }
 
-TENSORCHECK_VECTOR_CODE
 void copy_dense(const float* from, Int row_stride, Int channel_stride, const Block& block) {
   const Int rows = block.strip.rows;
   const Int depth = block.depth;
@@ -43,7 +42,6 @@ void copy_dense(const float* from, Int row_stride, Int channel_stride, const Blo
   }
 }
 
-TENSORCHECK_VECTOR_CODE
 void count_terms(std::span<const std::int32_t> cells, Int channels, std::span<Int> terms) {
   for (; !cells.empty(); cells = cells.subspan(terms.size())) {
     for (std::size_t j = 0; j < terms.size(); ++j) terms[j] += cells[j] < 0 ? 0 : channels;
@@ -186,7 +184,7 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
     const Int taps = std::min(depth, product.taps - first_tap);
     find_cells(first_tap, taps, cells);
     const Im2col im2col(cells, columns_, product.channel.gathered);
-    count_terms(cells, product.channels, terms);
+    vectorized<count_terms>(cells, product.channels, terms);
     for (const Strip& strip : strips_) {
       for (Int channel = 0; channel < product.channels; channel += depth / taps) {
         const Int count = std::min(depth / taps, product.channels - channel) * taps;
@@ -200,7 +198,8 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
         block.dense = {&dense[start.dense], strip.rows, count, product.motions[product.row].dense};
         if (copies.dense || !lies_in_rows(block, product.channel.dense)) {
           block.dense_copy = first(dense_buffer, strip.rows * count);
-          copy_dense(block.dense.data, block.dense.stride, product.channel.dense, block);
+          vectorized<copy_dense>(block.dense.data, block.dense.stride, product.channel.dense,
+                                 block);
           block.dense = {block.dense_copy.data(), strip.rows, count};
         }
         if (const std::optional<Matrix> view = im2col.in_place(&gathered[start.gathered], count);

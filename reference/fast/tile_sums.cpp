@@ -16,7 +16,6 @@ constexpr Int tile_rows = 256;
 constexpr Int tile_columns = 256;
 
 /// No sum of magnitudes is below its value, or below the root of the sum of some of its squares.
-TENSORCHECK_VECTOR_CODE
 void scales_from_sample(const double* values, const float* sample, std::span<double> magnitudes,
                         double* __restrict squares) {
   for (std::size_t j = 0; j < magnitudes.size(); ++j) {
@@ -28,7 +27,6 @@ void scales_from_sample(const double* values, const float* sample, std::span<dou
   }
 }
 
-TENSORCHECK_VECTOR_CODE
 void clear_nans(std::span<float> numbers) {
   for (float& number : numbers) number = std::isnan(number) ? 0 : number;
 }
@@ -39,9 +37,8 @@ Copies irregular_factors(const Product& product) {
 
 }  // namespace
 
-TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gemm& gemm)
+TileSums::TileSums(const Product& product, Box box, bool with_squares)
     : product_(&product),
-      gemm_(&gemm),
       tile_(product.contraction, std::move(box)),
       with_squares_(with_squares && product.shows_its_sums),
       values_(tile_.rows() * tile_.columns()),
@@ -54,8 +51,8 @@ TileSums::TileSums(const Product& product, Box box, bool with_squares, const Gem
         const Int first = block.strip.first_row * tile_.columns();
         const Int earlier_terms =
             block.first_tap * product.contraction.channels + block.first_channel * block.taps;
-        add_block(Form::value, product, block, gemm, &values_[first]);
-        add_sampled_squares(block, sample - earlier_terms, gemm, &sampled_squares_[first]);
+        add_block(Form::value, product, block, &values_[first]);
+        add_sampled_squares(block, sample - earlier_terms, &sampled_squares_[first]);
       },
       irregular_factors(product));
 }
@@ -65,8 +62,8 @@ void TileSums::for_each_regular_block(const std::function<void(const Block&)>& v
   tile_.for_each_block(
       product.dense.view.numbers(), product.gathered.view.numbers(),
       [&](const Block& block) {
-        if (!product.dense.regular()) clear_nans(block.dense_copy);
-        if (!product.gathered.regular()) clear_nans(block.gathered_copy);
+        if (!product.dense.regular()) vectorized<clear_nans>(block.dense_copy);
+        if (!product.gathered.regular()) vectorized<clear_nans>(block.gathered_copy);
         visit(block);
       },
       irregular_factors(product));
@@ -76,7 +73,8 @@ void TileSums::least_scales(Int row, std::span<double> magnitudes,
                             std::span<double> squares) const {
   const Int first = row * tile_.columns();
   if (!measured()) {
-    scales_from_sample(&values_[first], &sampled_squares_[first], magnitudes, squares.data());
+    vectorized<scales_from_sample>(&values_[first], &sampled_squares_[first], magnitudes,
+                                   squares.data());
     return;
   }
   std::copy_n(&magnitudes_[first], magnitudes.size(), magnitudes.begin());
@@ -89,8 +87,8 @@ void TileSums::measure() {
   if (with_squares_) squares_.resize(values_.size());
   for_each_regular_block([&](const Block& block) {
     const Int first = block.strip.first_row * tile_.columns();
-    add_block(Form::magnitude, *product_, block, *gemm_, &magnitudes_[first]);
-    if (with_squares_) add_block(Form::square, *product_, block, *gemm_, &squares_[first]);
+    add_block(Form::magnitude, *product_, block, &magnitudes_[first]);
+    if (with_squares_) add_block(Form::square, *product_, block, &squares_[first]);
   });
 }
 

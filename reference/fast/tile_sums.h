@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "reference/bounds/sum.h"
-#include "reference/fast/gemm.h"
 #include "reference/fast/product.h"
 #include "reference/fast/tile.h"
 
@@ -15,9 +14,9 @@ namespace tensorcheck::oracle {
 /// outputs lie far inside it, which a sample of the terms shows, so they are measured on demand.
 class TileSums {
  public:
-  /// `product` and `gemm` must outlive this. Only the test of the errors taken together needs the
+  /// `product` must outlive this. Only the test of the errors taken together needs the
   /// squares.
-  TileSums(const Product& product, Box box, bool with_squares, const Gemm& gemm);
+  TileSums(const Product& product, Box box, bool with_squares);
 
   const Product& product() const { return *product_; }
   const Tile& tile() const { return tile_; }
@@ -51,7 +50,6 @@ class TileSums {
   void add_irregular_term(const Block& block, Int row, Int k, Int column);
 
   const Product* product_;
-  const Gemm* gemm_;
   Tile tile_;
   bool with_squares_;
   std::vector<double> values_;

@@ -15,6 +15,8 @@ fail() {
   exit 1
 }
 
+has_avx2() { [[ $("$CXX" -march=native -dM -E -x c /dev/null) == *__AVX2__* ]]; }
+
 # expect STATUS TEXT COMMAND...
 expect() {
   local wanted=$1 text=$2 status=0
@@ -34,7 +36,7 @@ main_job() {
   fi
   [[ -n $ONEDNN ]] || return 0
   local cap=()
-  if grep -qw avx2 /proc/cpuinfo; then cap=(--isa avx2); fi
+  if has_avx2; then cap=(--isa avx2); fi
   # One that the checkout holds is not remembered, so it is named as a user's would be.
   expect 0 'findings: 0 new' env DNNLROOT="${ONEDNN%%:*}" "$program" fuzz --seed 1 --cases 100 --jobs 1 "${cap[@]}"
   if [[ :$ONEDNN: == *:/usr:* ]]; then
@@ -46,7 +48,7 @@ main_job() {
 build_example() {
   local name=$1 directory=$2
   shift 2
-  [[ $name == gtest ]] || grep -qw avx2 /proc/cpuinfo || return 0
+  [[ $name == gtest ]] || has_avx2 || return 0
   expect 0 'Build files have been written' cmake -S "$examples/$name" -B "$directory" "$@"
   expect 0 '' cmake --build "$directory" --parallel "$(nproc)"
   expect 0 '100% tests passed' ctest --test-dir "$directory" --no-tests=error --output-on-failure
@@ -109,8 +111,8 @@ fetched() {
   ! grep -E -- '-O2|-Wall|-ffp-contract|NDEBUG' parent-command || fail "the parent was given our flags"
   ! grep -rlF -- -fuse-ld parent fetched/tensorcheck-build || fail "a linker was chosen for the parent"
 
-  # From a directory directly inside the clone, the sources have the same relative paths as in our own
-  # build, so ccache has them all.
+  # From directories directly inside the clone, the sources have the same relative paths, so ccache has
+  # them all for the second example.
   local clone=$scratch/fetched/tensorcheck-src
   build_example gtest "$clone/build-gtest" "${options[@]}"
   [[ -x $clone/build-gtest/example_test ]] || fail "the parent's output was moved"

@@ -1,6 +1,3 @@
 tensorcheck_test(oracle_test SOURCES expectation_test.cpp fill_test.cpp full_size_test.cpp tiles_test.cpp
                  transfer_test.cpp vector_code_test.cpp LIBRARIES tensorcheck_kernels tensorcheck_serve)
 add_dependencies(oracle_test planted-worker tensorcheck_worker_programs)
-
-add_test(NAME oracle/each-instruction-set-keeps-its-own-code
-         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/own_symbols.sh ${CMAKE_NM} $<TARGET_FILE:tensorcheck_fast>)

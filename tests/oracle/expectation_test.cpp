@@ -6,11 +6,12 @@
 
 #include "properties/kernels/generator.h"
 #include "properties/kernels/oracle.h"
+#include "properties/kernels/tally.h"
 #include "properties/kernels/value_plan.h"
 #include "reference/fast/projection.h"
-#include "reference/fast/tally.h"
 #include "reference/kernels/fused.h"
 #include "support/spare_cores.h"
+#include "tests/oracle/on_vector_target.h"
 #include "tests/oracle/same_bounds.h"
 
 namespace tensorcheck::oracle {
@@ -37,6 +38,7 @@ void for_drawn_cases(const std::vector<std::string>& ops, Int count, Check check
     if (real_size_turn(index)) continue;
     const KernelCase test = KernelGenerator(backend, {.ops = ops}, {}).draw(7, index);
     SCOPED_TRACE("case " + std::to_string(index) + ": " + describe(test));
+    const OnVectorTarget target(vector_targets()[mix(2, index) % vector_targets().size()]);
     check(test, test.inputs(), numerics, index);
   }
 }
@@ -45,10 +47,8 @@ TEST(Gemm, GivesTheBoundsOfTheNaiveKernelsOnEachInstructionSet) {
   Int fast = 0;
   for_drawn_cases(products, 600,
                   [&](const KernelCase& test, const std::vector<Tensor>& inputs,
-                      const Numerics& numerics, Int index) {
-                    Expectation expectation(
-                        {test.problem, inputs, numerics},
-                        {.together = true, .gemm = &usable_gemms()[index % usable_gemms().size()]});
+                      const Numerics& numerics, Int) {
+                    Expectation expectation({test.problem, inputs, numerics}, {.together = true});
                     fast += expectation.is_naive() ? 0 : 1;
                     expect_same_bounds(expectation.whole(),
                                        evaluate(test.problem, inputs, numerics));
@@ -157,25 +157,25 @@ TEST(ShortCuts, NeverClearAnInfinityOrALargestFloatThatTheBoundRefuses) {
 
 TEST(ShortCuts, ASampleOfTheTermsNeverOverstatesTheirMagnitudesOrSquares) {
   Int sampled = 0;
-  for_drawn_cases(
-      products, 600,
-      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
-          Int) {
-        for (const Product& product : products_of({test.problem, inputs, numerics})) {
-          TileSums sample(product, gemm_boxes(product).back(), true, usable_gemms().front());
-          TileSums whole = sample;
-          whole.measure();
-          const Int row = sample.tile().rows() - 1;
-          std::vector<std::vector<double>> sums(4, std::vector<double>(sample.tile().columns()));
-          sample.least_scales(row, sums[0], sums[1]);
-          whole.least_scales(row, sums[2], sums[3]);
-          sampled += sums[1][0] > 0 ? 1 : 0;
-          for (Int j = 0; j < sample.tile().columns(); ++j) {
-            ASSERT_LE(sums[0][j], sums[2][j]);
-            ASSERT_LE(whole.with_squares() ? sums[1][j] : 0, sums[3][j]);
-          }
-        }
-      });
+  for_drawn_cases(products, 600,
+                  [&](const KernelCase& test, const std::vector<Tensor>& inputs,
+                      const Numerics& numerics, Int) {
+                    for (const Product& product : products_of({test.problem, inputs, numerics})) {
+                      TileSums sample(product, gemm_boxes(product).back(), true);
+                      TileSums whole = sample;
+                      whole.measure();
+                      const Int row = sample.tile().rows() - 1;
+                      std::vector<std::vector<double>> sums(
+                          4, std::vector<double>(sample.tile().columns()));
+                      sample.least_scales(row, sums[0], sums[1]);
+                      whole.least_scales(row, sums[2], sums[3]);
+                      sampled += sums[1][0] > 0 ? 1 : 0;
+                      for (Int j = 0; j < sample.tile().columns(); ++j) {
+                        ASSERT_LE(sums[0][j], sums[2][j]);
+                        ASSERT_LE(whole.with_squares() ? sums[1][j] : 0, sums[3][j]);
+                      }
+                    }
+                  });
   EXPECT_GT(sampled, 100);
 }
 

@@ -1,15 +1,18 @@
-// The oracle's vector loops against plain ones.
+// Vector code against plain loops, on each target that this CPU has.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "optimized/backend.h"
 #include "properties/kernels/oracle.h"
 #include "properties/values/fill.h"
 #include "reference/fast/float_view.h"
 #include "reference/fast/gemm.h"
 #include "reference/fast/survey.h"
+#include "support/set_elements.h"
+#include "tests/oracle/on_vector_target.h"
 
 namespace tensorcheck::oracle {
 namespace {
@@ -20,11 +23,18 @@ std::vector<float> drawn(const Fill& fill, Int count) {
   return {view.numbers().begin(), view.numbers().end()};
 }
 
+class VectorCode : public testing::TestWithParam<std::int64_t> {
+  OnVectorTarget target_{GetParam()};
+};
+
+INSTANTIATE_TEST_SUITE_P(, VectorCode, testing::ValuesIn(vector_targets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
 /// The sums of the elements of `fill` must be exact in any order.
-template <class Number, class Term>
-void expect_plain_sums(void (*add)(const FloatGemmCall<Number>&), Fill fill, Term term) {
+template <class Number>
+void expect_plain_sums(Form form, Fill fill, Number (*term)(Number)) {
   for (const Int rows : {1, 3, 8, 19}) {
-    for (const Int depth : {Int{1}, Int{7}, most_float_gemm_depth}) {
+    for (const Int depth : {Int{1}, Int{7}, most_gemm_depth}) {
       for (const Int columns : {1, 4, 15, 16, 17, 32, 49, 64, 113}) {
         const Int a_stride = depth + 3;
         const Int b_stride = columns + 5;
@@ -35,42 +45,84 @@ void expect_plain_sums(void (*add)(const FloatGemmCall<Number>&), Fill fill, Ter
         std::vector<Number> expected(rows * columns, 1);
         std::vector<Number> sums = expected;
         for (Int i = 0; i < rows * columns; ++i) {
-          for (Int k = 0; k < depth; ++k)
-            expected[i] +=
-                term(a[i / columns * a_stride + k]) * term(b[k * b_stride + i % columns]);
+          const float* const row = &a[i / columns * a_stride];
+          const float* const column = &b[i % columns];
+          Number sum = 0;
+          for (Int k = 0; k < depth; ++k) sum += term(row[k]) * term(column[k * b_stride]);
+          expected[i] += sum;
         }
-        std::vector<Number> room(depth * (columns + 15));
-        add({rows, depth, columns, a.data(), a_stride, b.data(), b_stride, sums.data(),
-             room.data()});
+        add_product(form, {{a.data(), rows, depth, a_stride}, 4},
+                    {{b.data(), depth, columns, b_stride}, 0.25}, sums.data());
         ASSERT_EQ(sums, expected) << rows << " x " << depth << " x " << columns;
       }
     }
   }
 }
 
-TEST(PanelProduct, SumsInF64OnEachInstructionSet) {
-  for (const Gemm& gemm : usable_gemms()) {
-    SCOPED_TRACE(gemm.isa);
-    expect_plain_sums(gemm.add_widened, Fill::integers(1, -0x1p20, 0x1p20),
-                      [](double x) { return x; });
+template <class Number>
+void expect_plain_sums_in_each_form(double largest, double largest_squared) {
+  const Fill wide = Fill::integers(1, -largest, largest);
+  const Fill narrow = Fill::integers(1, -largest_squared, largest_squared);
+  expect_plain_sums<Number>(Form::value, wide, [](Number x) { return x; });
+  expect_plain_sums<Number>(Form::magnitude, wide, [](Number x) { return std::abs(x); });
+  for (const Form form : {Form::square, Form::clamped_square})
+    expect_plain_sums<Number>(form, narrow, [](Number x) { return x * x; });
+}
+
+TEST_P(VectorCode, MultipliesMatrices) {
+  expect_plain_sums_in_each_form<float>(200, 9);
+  expect_plain_sums_in_each_form<double>(0x1p20, 0x1p10);
+}
+
+TEST_P(VectorCode, ScalesOrClampsBeforeItSquares) {
+  const std::vector<float> a{1, -0x1p100F, 0x1p-31F};
+  const float b = -2;
+  std::vector<float> sums(3);
+  add_product(Form::clamped_square, {{a.data(), 3, 1}}, {{&b, 1, 1}}, sums.data());
+  EXPECT_EQ(sums, (std::vector<float>{4, 0x1p58F, 0}));
+  add_product(Form::square, {{&a[1], 1, 1}, 0x1p-99F}, {{&b, 1, 1}, 2}, &sums[2]);
+  EXPECT_EQ(sums[2], 64);
+}
+
+TEST_P(VectorCode, DrawsTheSameElementsAsThePortableTarget) {
+  for (const DType dtype : {DType::f32, DType::bf16, DType::s8, DType::u8, DType::s32}) {
+    for (const Fill& slow : {Fill::integers(1, -100, 100, 0.5), Fill::reals(2, -300, 300, 20),
+                             Fill::reals(3, 1, 9).mixed_with({NAN, 0x1p-130}, 900)}) {
+      for (const Fill& fill : {slow, slow.quickened()}) {
+        const Tensor here = materialize(fill, {dtype, {3001}});
+        const OnVectorTarget portable(vector_targets().back());
+        EXPECT_TRUE(here == materialize(fill, here.type())) << name(dtype) << " " << fill.seed;
+      }
+    }
   }
 }
 
-TEST(PanelProduct, SumsClampedSquaresOnEachInstructionSet) {
-  for (const Gemm& gemm : usable_gemms()) {
-    SCOPED_TRACE(gemm.isa);
-    expect_plain_sums(gemm.add_clamped_squares, Fill::integers(1, -9, 9),
-                      [](float x) { return x * x; });
-    const std::vector<float> a{1, -0x1p100F, 0x1p-31F};
-    const float b = -2;
-    std::vector<float> sums(3);
-    std::vector<float> room(16);
-    gemm.add_clamped_squares({3, 1, 1, a.data(), 1, &b, 1, sums.data(), room.data()});
-    EXPECT_EQ(sums, (std::vector<float>{4, 0x1p58F, 0}));
+TEST_P(VectorCode, ConvertsAsTensorsDo) {
+  const std::vector<double> values =
+      materialize(Fill::integers(1, -2000, 2000, 0.25), {DType::f64, {1001}}).values();
+  for (const DType dtype : {DType::f32, DType::bf16, DType::s8, DType::u8, DType::s32}) {
+    const Tensor expected({dtype, {1001}}, values);
+    Tensor converted(expected.type());
+    set_elements(converted, 0, values);
+    EXPECT_TRUE(converted == expected) << name(dtype);
+    EXPECT_TRUE(std::ranges::equal(FloatView(expected).numbers(), expected.values()));
   }
 }
 
-TEST(Surveyor, LearnsTheSameFromPartsOfAnySize) {
+TEST_P(VectorCode, Transposes) {
+  for (const Shape& shape : {Shape{8, 8}, {9, 23}, {37, 16}}) {
+    const Tensor tensor = materialize(Fill::reals(1, -1, 1), {DType::f32, shape});
+    std::vector<float> memory(tensor.size());
+    const Buffer buffer{reinterpret_cast<std::byte*>(memory.data()), tensor.type(),
+                        Layout{.order = {1, 0}}.place(shape)};
+    buffer.scatter(tensor);
+    for (Int i = 0; i < tensor.size(); ++i)
+      ASSERT_EQ(memory[i % shape[1] * shape[0] + i / shape[1]], tensor.at(i));
+    EXPECT_TRUE(buffer.gather() == tensor);
+  }
+}
+
+TEST_P(VectorCode, FindsTheSameMagnitudesInPartsOfAnySize) {
   std::vector<float> numbers = drawn(Fill::integers(1, -9, 9, 4), 3000);
   numbers[511] = NAN;
   numbers[512] = -0x1p61F;
@@ -94,7 +146,7 @@ TEST(Surveyor, LearnsTheSameFromPartsOfAnySize) {
   }
 }
 
-TEST(Surveyor, LearnsAsMuchWhileInputsAreDrawnAsFromTheWholeTensors) {
+TEST_P(VectorCode, FindsTheSameMagnitudesWhileInputsAreDrawn) {
   for (const DType dtype : {DType::f32, DType::f16, DType::s8}) {
     KernelCase test{
         .problem = {.op = MatMul{}, .operands = {{dtype, {200, 200}}, {dtype, {200, 2}}}}};

@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstring>
 
-#include "properties/values/set_elements.h"
 #include "reference/bounds/arithmetic.h"
+#include "support/set_elements.h"
 #include "tests/reference/big.h"
 
 namespace tensorcheck {

@@ -1,4 +1,4 @@
-#include "reference/fast/tally.h"
+#include "properties/kernels/tally.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "reference/fast/together.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck {
 
 void Refusals::add(Int offset, const Bound& bound, std::optional<double> usual_error) {
   if (count_ == 0) refused_.resize(actual_->size());
@@ -29,7 +29,7 @@ Mismatch Refusals::mismatch(const std::string& name) const {
           .map = map_errors(actual_->shape(), refused_)};
 }
 
-void Tally::add(const Piece& piece, bool together) {
+void Tally::add(const oracle::Piece& piece, bool together) {
   const BoundTensor& bounds = piece.bounds;
   together = together && !bounds.sums.empty() && actual->dtype() == DType::f32;
   const std::vector<Int> offsets = piece.box.offsets_in(actual->shape());
@@ -37,11 +37,11 @@ void Tally::add(const Piece& piece, bool together) {
     if (!accepts(bounds[i], *actual, offsets[i])) wrong.add(offsets[i], bounds[i]);
     if (!together || bounds.sums[i].squares == 0 || !bounds[i].finite()) continue;
     ++judged_together;
-    const double limit = std::sqrt(
-        squared_usual_error(static_cast<double>(bounds.sums[i].terms), bounds.sums[i].squares));
+    const double limit = std::sqrt(oracle::squared_usual_error(
+        static_cast<double>(bounds.sums[i].terms), bounds.sums[i].squares));
     if (!(std::abs(actual->at(offsets[i]) - bounds[i].value) <= limit))
       unusual.add(offsets[i], bounds[i], limit);
   }
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck

@@ -14,6 +14,11 @@ inline std::uint64_t scrambled(std::uint64_t state) {
   return state ^ (state >> 31);
 }
 
+/// Output number `counter` of the generator that starts from `seed`.
+inline std::uint64_t nth(std::uint64_t seed, std::uint64_t counter) {
+  return scrambled(seed + (counter + 1) * increment);
+}
+
 /// A uniform integer below `count`, from the high bits of `random`.
 inline std::uint64_t below(std::uint64_t count, std::uint64_t random) {
   __extension__ using Wide = unsigned __int128;

@@ -7,7 +7,7 @@
 #include "reference/fast/parts.h"
 #include "reports/result.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck {
 
 /// The elements of one output that a test refuses, gathered from pieces in any order.
 class Refusals {
@@ -34,7 +34,7 @@ class Refusals {
 struct Tally {
   explicit Tally(const Tensor& output) : actual(&output), wrong(output), unusual(output) {}
 
-  void add(const Piece& piece, bool together);
+  void add(const oracle::Piece& piece, bool together);
 
   const Tensor* actual;
   Refusals wrong;
@@ -42,4 +42,4 @@ struct Tally {
   Int judged_together = 0;
 };
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck

@@ -1,4 +1,4 @@
-#include "properties/values/set_elements.h"
+#include "support/set_elements.h"
 
 #include <algorithm>
 #include <bit>
@@ -48,7 +48,6 @@ bool all_ordinary(std::span<const double> values) {
   return others == 0;
 }
 
-TENSORCHECK_VECTOR_CODE
 bool store_quickly(std::span<const double> values, DType dtype, std::byte* to) {
   switch (dtype) {
     case DType::f32: store_all<float>(values, to, [](double value) { return value; }); return true;
@@ -66,8 +65,8 @@ bool store_quickly(std::span<const double> values, DType dtype, std::byte* to) {
 }  // namespace
 
 void set_elements(Tensor& tensor, Int first, std::span<const double> values) {
-  if (store_quickly(values, tensor.dtype(),
-                    tensor.bytes().data() + first * byte_size(tensor.dtype())))
+  if (vectorized<store_quickly>(values, tensor.dtype(),
+                                tensor.bytes().data() + first * byte_size(tensor.dtype())))
     return;
   for (const double value : values) tensor.set(first++, value);
 }
