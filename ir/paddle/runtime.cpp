@@ -176,7 +176,7 @@ RuntimeValue get_string(const RuntimeCall& call) {
   return present(word_attribute(call.op, "value"), "value");
 }
 
-constexpr auto operators = std::to_array<RuntimeOperator>({
+constexpr auto runtime_operators = std::to_array<RuntimeOperator>({
     {"phi_dt.create_context.cpu", 0, 1, create_context},
     {"phi_dt.create_dense_tensor.cpu", 1, 1, create_dense},
     {"phi_dt.create_inited_dense_tensor.cpu.*", 1, 1, create_splat},
@@ -208,7 +208,7 @@ const Buffer& RuntimeCall::buffer(std::size_t i) const {
 const RuntimeOperator* find_runtime_operator(std::string_view name) {
   std::string key(name);
   if (find_suffix_type(name)) key.replace(key.rfind('.') + 1, std::string::npos, "*");
-  for (const RuntimeOperator& candidate : operators) {
+  for (const RuntimeOperator& candidate : runtime_operators) {
     if (candidate.name == key && !name.ends_with('*')) return &candidate;
   }
   return nullptr;

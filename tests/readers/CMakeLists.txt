@@ -11,7 +11,7 @@ target_compile_definitions(tensorcheck_readers PRIVATE $<$<BOOL:${TENSORCHECK_ML
 tensorcheck_test(readers_test SOURCES readers_test.cpp LIBRARIES tensorcheck_readers)
 target_compile_definitions(readers_test PRIVATE INPUTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 
-# Compiled in every build, so that it cannot rot; only ci/sanitize has libFuzzer to link it with.
+# Compiled in every build, so that it cannot rot; only ci/fuzz-readers has libFuzzer to link it with.
 add_library(tensorcheck_fuzzer OBJECT fuzzer.cpp)
 target_link_libraries(tensorcheck_fuzzer PUBLIC tensorcheck_readers)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
