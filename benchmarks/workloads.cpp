@@ -119,8 +119,8 @@ class Benchmark {
       const std::vector<Tensor> inputs = test.inputs();
       const Numerics numerics = checker_.numerics_for(test.problem);
       const auto start = Clock::now();
-      oracle::Expectation({test.problem, inputs, numerics}, {.method = oracle::Method::naive})
-          .for_each_piece([](const oracle::Piece&) { return true; });
+      fast::Expectation({test.problem, inputs, numerics}, {.method = fast::Method::naive})
+          .for_each_piece([](const fast::Piece&) { return true; });
       naive += Clock::now() - start;
     }
     fmt::print("{:<42}{:>12.3f}{:>10.3f}{:>10.2f}", title, median(times).count(), kernels.count(),

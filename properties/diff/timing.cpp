@@ -48,7 +48,7 @@ class Contest {
   Timings run(Int cases) {
     std::vector<Candidate> candidates;
     for (Int index = 0; index < cases && stopwatch_.time_used() < share_for_screening; ++index) {
-      if (const std::optional<Candidate> candidate = screen(index))
+      if (const std::optional<Candidate> candidate = accept_quickly(index))
         candidates.push_back(*candidate);
     }
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::factor);
@@ -70,7 +70,7 @@ class Contest {
     return times;
   }
 
-  std::optional<Candidate> screen(Int index) {
+  std::optional<Candidate> accept_quickly(Int index) {
     Candidate candidate{.index = index, .calls = calls_for(Seconds::max())};
     Pair<Seconds> best{Seconds::max(), Seconds::max()};
     for (Int look = 0; look < screening_looks; ++look) {

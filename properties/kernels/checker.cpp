@@ -134,7 +134,7 @@ Outcome Checker::run_and_judge(const KernelCase& test, double patience, bool obs
     }
     const Numerics numerics = run.numerics ? allowing(*run.numerics) : numerics_for(test.problem);
     if (!oracle || oracle->numerics() != numerics)
-      oracle.emplace(test, inputs, numerics, drawn.surveys);
+      oracle.emplace(test, inputs, numerics, drawn.scanners);
     std::optional<Objection> objection;
     const auto refused = std::ranges::find_if(run.outputs, [&](const std::vector<Tensor>& outputs) {
       objection = oracle->judge(outputs);

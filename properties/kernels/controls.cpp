@@ -16,7 +16,7 @@ namespace tensorcheck {
 namespace {
 
 /// A control may take twice the work of its case, or this much, which is a few milliseconds.
-constexpr double small_work = 1 << 22;
+constexpr double small_control_work = 1 << 22;
 
 template <class Edit>
 void edit_all_tensors(Variants& variants, Edit edit) {
@@ -169,7 +169,7 @@ std::vector<KernelCase> neighbours_of(const KernelCase& test, const BackendInfo&
   // With no elements, there is nothing to get wrong.
   std::erase_if(cases, [&](const KernelCase& other) {
     return (other.output_elements() == 0 && test.output_elements() > 0) ||
-           other.work() > std::max(2 * test.work(), small_work);
+           other.work() > std::max(2 * test.work(), small_control_work);
   });
   return cases;
 }

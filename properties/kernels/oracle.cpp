@@ -10,8 +10,8 @@
 namespace tensorcheck {
 namespace {
 
-using oracle::Expectation;
-using oracle::Piece;
+using fast::Expectation;
+using fast::Piece;
 
 /// Below this, setting up the short cuts takes longer than the naive kernel does.
 constexpr double least_fast_work = 1 << 11;
@@ -42,16 +42,17 @@ std::optional<Objection> objection_of(const Tally& tally, const std::string& nam
                    Objection::Kind::errors_together};
 }
 
-/// The survey of all that `fill` can draw, if those are few numbers and none is an outlier. Once a
-/// tensor's survey has come to that, its other elements have nothing to add.
-std::optional<oracle::Survey> final_survey(const Fill& fill, DType dtype) {
+/// The range of all that `fill` can draw, if those are few numbers and none is an
+/// outlier. Once a tensor's range has come to that, its other elements have nothing to
+/// add.
+std::optional<fast::MagnitudeRange> final_range(const Fill& fill, DType dtype) {
   if (fill.distribution != Distribution::quick_integers || fill.rarity != 0 ||
       !fill.stretches.empty())
     return std::nullopt;
   const Tensor choices = quick_choices(fill, dtype);
-  oracle::Surveyor surveyor(dtype);
-  surveyor.add(oracle::FloatView(choices).numbers());
-  return surveyor.outliers().empty() ? std::optional(surveyor.survey()) : std::nullopt;
+  fast::MagnitudeScanner scanner(dtype);
+  scanner.add(fast::FloatView(choices).numbers());
+  return scanner.outliers().empty() ? std::optional(scanner.magnitude_range()) : std::nullopt;
 }
 
 }  // namespace
@@ -62,32 +63,32 @@ DrawnInputs::DrawnInputs(const KernelCase& test) {
     return;
   }
   for (const Argument& argument : test.problem.arguments()) {
-    oracle::Surveyor& surveyor = surveys.emplace_back(argument.type.dtype);
-    std::optional<oracle::Survey> final;
+    fast::MagnitudeScanner& scanner = scanners.emplace_back(argument.type.dtype);
+    std::optional<fast::MagnitudeRange> final;
     const auto draw = [&](Int first, Tensor& part) {
       const Fill& fill = test.fills.at(argument.name);
       materialize(fill, first, part);
       // Only now is the recipe known to be valid.
-      if (first == 0) final = final_survey(fill, part.dtype());
-      if (surveyor.survey() != final) surveyor.add(oracle::FloatView(part).numbers());
+      if (first == 0) final = final_range(fill, part.dtype());
+      if (scanner.magnitude_range() != final) scanner.add(fast::FloatView(part).numbers());
     };
     tensors.push_back(argument.read ? Tensor::from_parts(argument.type, draw) : Tensor());
   }
 }
 
 Oracle::Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
-               std::span<const oracle::Surveyor> surveys)
+               std::span<const fast::MagnitudeScanner> scanners)
     : problem_(test.problem),
       inputs_(inputs),
       numerics_(numerics),
       arguments_(problem_.arguments()),
       sign_symmetric_(has_symmetric_terms(test)),
       expectation_(std::make_unique<Expectation>(
-          oracle::Call{problem_, inputs_, numerics_, surveys},
-          Expectation::Options{.method = test.work() < least_fast_work ? oracle::Method::naive
-                                                                       : oracle::Method::fast,
-                               .together = sign_symmetric_,
-                               .keeps = test.execution.implementation != "first"})) {
+          fast::Call{problem_, inputs_, numerics_, scanners},
+          Expectation::Options{
+              .method = test.work() < least_fast_work ? fast::Method::naive : fast::Method::fast,
+              .together = sign_symmetric_,
+              .keeps = test.execution.implementation != "first"})) {
   // With no elements, all there is to get right is to return and touch nothing.
   if (test.output_elements() == 0) informative_ = true;
 }
@@ -123,9 +124,9 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
 
   // The fast bounds can be narrower by one part in 2^14.
   expectation_ = std::make_unique<Expectation>(
-      oracle::Call{problem_, inputs_, numerics_},
+      fast::Call{problem_, inputs_, numerics_},
       Expectation::Options{
-          .method = oracle::Method::naive, .together = sign_symmetric_, .keeps = true});
+          .method = fast::Method::naive, .together = sign_symmetric_, .keeps = true});
   return judge(outputs);
 }
 
@@ -136,7 +137,7 @@ bool Oracle::naive_kernels_agree(const Objection& objection,
       std::ranges::find(arguments_, mismatch.tensor, &Argument::name) - arguments_.begin();
   Tally tally(outputs[argument]);
   for (const Piece& piece : evaluate_box({problem_, inputs_, numerics_},
-                                         oracle::box_around(problem_, argument, mismatch.index))) {
+                                         fast::box_around(problem_, argument, mismatch.index))) {
     if (piece.argument == argument) tally.add(piece, sign_symmetric_);
   }
   return (objection.kind == Objection::Kind::element ? tally.wrong : tally.unusual)

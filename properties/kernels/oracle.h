@@ -8,22 +8,22 @@
 
 #include "properties/kernels/kernel_case.h"
 #include "reference/bounds/bound.h"
-#include "reference/fast/survey.h"
+#include "reference/fast/magnitude_range.h"
 #include "reports/result.h"
 
 namespace tensorcheck {
 
-namespace oracle {
+namespace fast {
 class Expectation;
 }
 
-/// The inputs of a case. The factors of a product are surveyed for its oracle as they are drawn,
+/// The inputs of a case. The factors of a product are scanned for its oracle as they are drawn,
 /// which spares a pass over memory.
 struct DrawnInputs {
   explicit DrawnInputs(const KernelCase& test);
 
   std::vector<Tensor> tensors;  ///< As `KernelCase::inputs` gives them.
-  std::vector<oracle::Surveyor> surveys;
+  std::vector<fast::MagnitudeScanner> scanners;
 };
 
 /// How a result differs from what is allowed.
@@ -42,9 +42,9 @@ struct Objection {
 /// call an element wrong.
 class Oracle {
  public:
-  /// `inputs` must outlive this, and so must their `surveys`, if given.
+  /// `inputs` must outlive this, and so must their `scanners`, if given.
   Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
-         std::span<const oracle::Surveyor> surveys = {});
+         std::span<const fast::MagnitudeScanner> scanners = {});
   Oracle(const KernelCase& test, std::vector<Tensor>&& inputs, const Numerics& numerics) = delete;
   Oracle(const Oracle&) = delete;
   Oracle& operator=(const Oracle&) = delete;
@@ -67,7 +67,7 @@ class Oracle {
   Numerics numerics_;
   std::vector<Argument> arguments_;
   bool sign_symmetric_;
-  mutable std::unique_ptr<oracle::Expectation> expectation_;
+  mutable std::unique_ptr<fast::Expectation> expectation_;
   mutable std::optional<bool> informative_;
 };
 

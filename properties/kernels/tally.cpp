@@ -29,7 +29,7 @@ Mismatch Refusals::mismatch(const std::string& name) const {
           .map = map_errors(actual_->shape(), refused_)};
 }
 
-void Tally::add(const oracle::Piece& piece, bool together) {
+void Tally::add(const fast::Piece& piece, bool together) {
   const BoundTensor& bounds = piece.bounds;
   together = together && !bounds.sums.empty() && actual->dtype() == DType::f32;
   const std::vector<Int> offsets = piece.box.offsets_in(actual->shape());
@@ -37,7 +37,7 @@ void Tally::add(const oracle::Piece& piece, bool together) {
     if (!accepts(bounds[i], *actual, offsets[i])) wrong.add(offsets[i], bounds[i]);
     if (!together || bounds.sums[i].squares == 0 || !bounds[i].finite()) continue;
     ++judged_together;
-    const double limit = std::sqrt(oracle::squared_usual_error(
+    const double limit = std::sqrt(fast::squared_usual_error(
         static_cast<double>(bounds.sums[i].terms), bounds.sums[i].squares));
     if (!(std::abs(actual->at(offsets[i]) - bounds[i].value) <= limit))
       unusual.add(offsets[i], bounds[i], limit);

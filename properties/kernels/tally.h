@@ -34,7 +34,7 @@ class Refusals {
 struct Tally {
   explicit Tally(const Tensor& output) : actual(&output), wrong(output), unusual(output) {}
 
-  void add(const oracle::Piece& piece, bool together);
+  void add(const fast::Piece& piece, bool together);
 
   const Tensor* actual;
   Refusals wrong;

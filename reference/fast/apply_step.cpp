@@ -5,7 +5,7 @@
 #include "reference/fast/steps.h"
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 constexpr double largest_number = 0x1p127;
@@ -43,4 +43,4 @@ void Step::apply(std::span<double> numbers, const float* operands) const {
   vectorized<apply_step>(*this, numbers, operands);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -6,7 +6,7 @@
 
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 /// So many terms of one sign, each rounded at most 3 times and then once in each sum, have a
@@ -28,16 +28,16 @@ void add_parts(std::span<const float> parts, double factor, double inexact,
 }
 
 /// Squares span twice the exponents, so they are moved up to use the whole range of f32.
-float scale_for(Form form, const Survey& factor) {
+float scale_for(Form form, const MagnitudeRange& factor) {
   return form == Form::square ? std::ldexp(1.0F, 24 - std::ilogb(factor.largest)) : 1;
 }
 
 /// f32 is twice as fast. It will do where a block's values are exact in it, and for magnitudes and
 /// squares, which only size a bound, as long as nothing underflows or overflows.
 bool fits_f32(Form form, const Product& product) {
-  const Survey& a = product.dense.survey;
-  const Survey& b = product.gathered.survey;
-  const auto moderate = [](const Survey& factor) {
+  const MagnitudeRange& a = product.dense.magnitude_range;
+  const MagnitudeRange& b = product.gathered.magnitude_range;
+  const auto moderate = [](const MagnitudeRange& factor) {
     return factor.largest > 0 && factor.largest < 0x1p40 && factor.least > 0x1p-45;
   };
   if (!moderate(a) || !moderate(b)) return false;
@@ -52,8 +52,8 @@ bool fits_f32(Form form, const Product& product) {
 void add_block(Form form, const Product& product, const Block& block, double* sums) {
   static_assert(most_block_depth <= most_gemm_depth);
   if (!fits_f32(form, product)) return add_product(form, {block.dense}, {block.gathered}, sums);
-  const float dense_scale = scale_for(form, product.dense.survey);
-  const float gathered_scale = scale_for(form, product.gathered.survey);
+  const float dense_scale = scale_for(form, product.dense.magnitude_range);
+  const float gathered_scale = scale_for(form, product.gathered.magnitude_range);
   thread_local std::vector<float> parts;
   parts.assign(block.dense.rows * block.gathered.columns, 0);
   add_product(form, {block.dense, dense_scale}, {block.gathered, gathered_scale}, parts.data());
@@ -80,4 +80,4 @@ void add_sampled_squares(const Block& block, Int count, float* sums) {
   if (count > 0) add_product(Form::clamped_square, {dense}, {gathered}, sums);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

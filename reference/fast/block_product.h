@@ -6,7 +6,7 @@
 #include "reference/fast/product.h"
 #include "reference/fast/tile.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// Adds the terms of `block`, in that form, to `sums`, which is row-major over its strip. Neither
 /// magnitudes nor squares come out too high.
@@ -19,4 +19,4 @@ Int sampled_terms(const Product& product, bool with_squares);
 void add_sampled_squares(const Block& block, Int count, float* sums);
 inline constexpr double sample_discount = 1 - 0x1p-11;
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 std::vector<Int> Box::offsets_in(const Shape& shape) const {
   std::vector<Int> offsets = strided_offsets(size, row_major_strides(shape));
@@ -64,4 +64,4 @@ Tensor cut(const Tensor& tensor, const Box& box) {
   return part;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -4,7 +4,7 @@
 
 #include "reference/tensor/tensor.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// A range of indices along each dimension of a tensor.
 struct Box {
@@ -29,4 +29,4 @@ std::vector<Int> broadcast_strides(const Shape& shape, const Shape& output);
 
 Tensor cut(const Tensor& tensor, const Box& box);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -2,7 +2,7 @@
 
 #include "reference/fast/box.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 constexpr Int source = 0;
@@ -179,4 +179,4 @@ std::vector<Contraction> contractions_of(const Problem& problem) {
   return contractions;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -7,7 +7,7 @@
 
 #include "reference/graph/problem.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// How the two factors move along one dimension of the output.
 struct Motion {
@@ -60,4 +60,4 @@ struct Contraction {
 /// One for each tensor that a product writes.
 std::vector<Contraction> contractions_of(const Problem& problem);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

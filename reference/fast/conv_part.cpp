@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 Int last(const Box& box, Int d) { return box.start[d] + box.size[d] - 1; }
@@ -43,4 +43,4 @@ Conv conv_part(const Problem& whole, Box& source, const Box& weights, Box& resul
   return conv;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

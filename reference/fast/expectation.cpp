@@ -5,10 +5,10 @@
 #include <mutex>
 
 #include "reference/fast/projection.h"
-#include "reference/fast/screen.h"
+#include "reference/fast/quick_accept.h"
 #include "support/spare_cores.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 /// At up to 200 bytes each.
@@ -34,7 +34,7 @@ TileSums& Expectation::sums_of(Share& share) const {
   return *share.sums;
 }
 
-bool Expectation::screens(const Product& product, const Tensor& output) {
+bool Expectation::accepts_quickly(const Product& product, const Tensor& output) {
   if (!product.steps || call_.numerics.to_float == Rounding::toward_zero ||
       output.dtype() == DType::boolean)
     return false;
@@ -45,14 +45,14 @@ bool Expectation::screens(const Product& product, const Tensor& output) {
   share_work(std::ssize(shares_), [&](Int i) {
     Share& share = shares_[i];
     if (share.product != &product || !clear) return;
-    const std::optional<Screened> screened =
-        screen(sums_of(share), call_, {output, view.numbers()}, informative == 0);
-    if (!screened) {
+    const std::optional<AcceptedTile> accepted =
+        accept_quickly(sums_of(share), call_, {output, view.numbers()}, informative == 0);
+    if (!accepted) {
       clear = false;
       return;
     }
-    informative += screened->informative;
-    margin += screened->margin();
+    informative += accepted->informative;
+    margin += accepted->margin();
     if (!options_.keeps) share.sums.reset();
   });
   return clear && informative > 0 && margin >= 0;
@@ -61,7 +61,7 @@ bool Expectation::screens(const Product& product, const Tensor& output) {
 bool Expectation::clears(const std::vector<Tensor>& outputs) {
   return !products_.empty() && std::ranges::all_of(products_, [&](const Product& product) {
     const Tensor& output = outputs[product.contraction.output];
-    return projection_confirms(product, output) || screens(product, output);
+    return projection_confirms(product, output) || accepts_quickly(product, output);
   });
 }
 
@@ -101,4 +101,4 @@ void Expectation::for_each_piece(const std::function<bool(const Piece&)>& visit)
   });
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

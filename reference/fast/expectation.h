@@ -6,7 +6,7 @@
 
 #include "reference/fast/tile_sums.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 enum class Method {
   naive,  ///< The reference kernels, on parts of the problem.
@@ -43,7 +43,7 @@ class Expectation {
   };
 
   TileSums& sums_of(Share& share) const;
-  bool screens(const Product& product, const Tensor& output);
+  bool accepts_quickly(const Product& product, const Tensor& output);
 
   Call call_;
   Options options_;
@@ -51,4 +51,4 @@ class Expectation {
   std::vector<Share> shares_;
 };
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -6,7 +6,7 @@
 
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 template <class Stored>
@@ -45,4 +45,4 @@ std::span<float> FloatView::own() {
   return copy_;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

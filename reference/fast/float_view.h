@@ -5,7 +5,7 @@
 
 #include "reference/tensor/tensor.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// The elements of a tensor as floats, without a copy if it has that type. An f64, or an integer
 /// past 2^24, is rounded.
@@ -24,4 +24,4 @@ class FloatView {
   std::vector<float> copy_;
 };
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

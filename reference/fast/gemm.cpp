@@ -11,7 +11,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace tensorcheck::oracle::HWY_NAMESPACE {
+namespace tensorcheck::fast::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -185,11 +185,11 @@ void add_in_form(Form form, const GemmFactor& a, const GemmFactor& b, Number* su
 }
 
 }  // namespace
-}  // namespace tensorcheck::oracle::HWY_NAMESPACE
+}  // namespace tensorcheck::fast::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sums) {
   TENSORCHECK_DISPATCH(add_in_form<float>)(form, a, b, sums);
@@ -199,5 +199,5 @@ void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* su
   TENSORCHECK_DISPATCH(add_in_form<double>)(form, a, b, sums);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast
 #endif

@@ -5,7 +5,7 @@
 
 #include "reference/fast/matrix.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// What is taken of each element of both factors.
 enum class Form {
@@ -32,4 +32,4 @@ void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sum
 /// f64 holds the product of any two floats exactly.
 void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* sums);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

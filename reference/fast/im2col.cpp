@@ -5,7 +5,7 @@
 
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 using Tap = Im2col::Tap;
@@ -95,4 +95,4 @@ void Im2col::gather(const float* from, std::span<float> to) const {
   vectorized<gather_runs>(from, channel_stride_, taps_, step_, columns_, to);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

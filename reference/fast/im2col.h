@@ -7,7 +7,7 @@
 
 #include "reference/fast/matrix.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// Makes a matrix of the cells of some channels: a row for each channel and tap, and 0 for padding.
 class Im2col {
@@ -39,4 +39,4 @@ class Im2col {
   std::vector<Tap> taps_;
 };
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

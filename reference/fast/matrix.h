@@ -3,7 +3,7 @@
 #include "reference/tensor/shape.h"
 #include "support/prefetch.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// A row-major matrix whose rows may lie apart.
 struct Matrix {
@@ -20,4 +20,4 @@ struct Matrix {
   }
 };
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -6,7 +6,7 @@
 #include "reference/fast/conv_part.h"
 #include "reference/kernels/fused.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 /// A bound takes 64 bytes, and an evaluation holds several for each element.
@@ -246,4 +246,4 @@ std::vector<Piece> evaluate_box(const Call& call, const Box& box) {
   return pieces;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

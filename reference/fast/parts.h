@@ -7,11 +7,11 @@
 
 #include "reference/bounds/bound.h"
 #include "reference/fast/box.h"
-#include "reference/fast/survey.h"
+#include "reference/fast/magnitude_range.h"
 #include "reference/graph/problem.h"
 #include "reference/tensor/numerics.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// What may be written in one box of one argument.
 struct Piece {
@@ -25,7 +25,7 @@ struct Call {
   const Problem& problem;
   const std::vector<Tensor>& inputs;  ///< Follows `problem.arguments()`.
   const Numerics& numerics;
-  std::span<const Surveyor> surveys = {};  ///< Of all inputs, if they have been surveyed.
+  std::span<const MagnitudeScanner> scanners = {};  ///< Of all inputs, if they have been scanned.
 };
 
 /// The position in `Problem::arguments()` of the first tensor that is written. Boxes are of this.
@@ -38,4 +38,4 @@ Box box_around(const Problem& problem, Int argument, const Index& index);
 /// By the naive kernels, for one of those boxes.
 std::vector<Piece> evaluate_box(const Call& call, const Box& box);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -5,13 +5,13 @@
 
 #include "reference/kernels/fused.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 // With scales within 2^20 of 1, three of them leave a number within 2^60 of 1 normal and finite,
 // so only the elements beyond that can be irregular.
 constexpr double scale_range = 0x1p20;
-static_assert(Surveyor::ordinary_range <= 0x1p60);
+static_assert(MagnitudeScanner::ordinary_range <= 0x1p60);
 /// An 8-bit integer less this is a float, and 2^20 products of two sum exactly in f64.
 constexpr double largest_zero_point = 0x1p15;
 
@@ -64,12 +64,12 @@ FloatFactor factor_of(const Call& call, std::optional<Int> argument) {
     const auto zero = static_cast<float>(call.problem.operands[*argument].zero_point.values[0]);
     for (float& number : factor.view.own()) number -= zero;
   }
-  const bool surveyed = !call.surveys.empty() && !shifted;
-  Surveyor surveyor = surveyed ? call.surveys[*argument] : Surveyor(tensor.dtype());
-  if (!surveyed) surveyor.add(factor.view.numbers());
-  factor.survey = surveyor.survey();
-  if (is_float(tensor.dtype()) && !surveyor.outliers().empty())
-    mark_irregular(factor, call, *argument, surveyor.outliers());
+  const bool scanned = !call.scanners.empty() && !shifted;
+  MagnitudeScanner scanner = scanned ? call.scanners[*argument] : MagnitudeScanner(tensor.dtype());
+  if (!scanned) scanner.add(factor.view.numbers());
+  factor.magnitude_range = scanner.magnitude_range();
+  if (is_float(tensor.dtype()) && !scanner.outliers().empty())
+    mark_irregular(factor, call, *argument, scanner.outliers());
   return factor;
 }
 
@@ -83,7 +83,8 @@ Bound FloatFactor::at(Int offset) const {
 }
 
 double Product::largest_sum() const {
-  return static_cast<double>(contraction.terms()) * dense.survey.largest * gathered.survey.largest;
+  return static_cast<double>(contraction.terms()) * dense.magnitude_range.largest *
+         gathered.magnitude_range.largest;
 }
 
 std::vector<Product> products_of(const Call& call) {
@@ -107,4 +108,4 @@ std::vector<Product> products_of(const Call& call) {
   return products;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

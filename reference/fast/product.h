@@ -5,17 +5,17 @@
 
 #include "reference/bounds/arithmetic.h"
 #include "reference/fast/contraction.h"
+#include "reference/fast/magnitude_range.h"
 #include "reference/fast/steps.h"
-#include "reference/fast/survey.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// One side of a product. An element is *irregular* when the operator may see it as anything but
 /// one finite number: NaN, an infinity, or a subnormal that may be flushed. Those are NaN in
 /// `view`.
 struct FloatFactor {
   FloatView view;
-  Survey survey;
+  MagnitudeRange magnitude_range;
   bool finite = true;                  ///< As `Factor::finite` has it.
   std::vector<Int> irregular_offsets;  ///< Ascending.
   std::vector<Bound> irregular_bounds;
@@ -35,7 +35,7 @@ struct Product {
   bool bare = false;
   bool shows_its_sums = false;
 
-  double grid() const { return dense.survey.grid * gathered.survey.grid; }
+  double grid() const { return dense.magnitude_range.grid * gathered.magnitude_range.grid; }
   /// No sum of magnitudes exceeds this, the bias aside.
   double largest_sum() const;
 };
@@ -44,4 +44,4 @@ struct Product {
 /// the factors.
 std::vector<Product> products_of(const Call& call);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

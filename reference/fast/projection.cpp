@@ -11,7 +11,7 @@
 #include "support/split_mix.h"
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 /// Below this, floats hold every integer, and no order of summation rounds.
@@ -152,12 +152,14 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
 
 bool projection_confirms(const Product& product, const Tensor& output) {
   if (!product.bare) return false;
-  const Survey bias =
-      product.steps->empty() ? survey({}) : survey(product.steps->front().operand.view.numbers());
-  if (!product.dense.survey.integers() || !product.gathered.survey.integers() ||
+  const MagnitudeRange bias = product.steps->empty()
+                                  ? magnitude_range({})
+                                  : magnitude_range(product.steps->front().operand.view.numbers());
+  if (!product.dense.magnitude_range.integers() || !product.gathered.magnitude_range.integers() ||
       !product.dense.regular() || !product.gathered.regular() || !bias.integers() ||
       product.largest_sum() + bias.largest >= exact_limit ||
-      std::max(product.dense.survey.largest, product.gathered.survey.largest) >= exact_limit)
+      std::max(product.dense.magnitude_range.largest, product.gathered.magnitude_range.largest) >=
+          exact_limit)
     return false;
   const FloatView view(output);
 
@@ -170,4 +172,4 @@ bool projection_confirms(const Product& product, const Tensor& output) {
   return confirmed;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

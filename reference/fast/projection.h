@@ -2,7 +2,7 @@
 
 #include "reference/fast/product.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// Whether `output` holds exactly the sums of a bare `product` of small integers, by Freivalds'
 /// test. False says nothing: the test may not apply, or the output may have been rounded.
@@ -14,4 +14,4 @@ namespace tensorcheck::oracle {
 /// by 0, and at most one of them balances the column. A miss has a probability of at most 2^-32.
 bool projection_confirms(const Product& product, const Tensor& output);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

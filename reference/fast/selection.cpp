@@ -4,7 +4,7 @@
 
 #include "reference/fast/steps.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 Selection select(const Call& call, const Tile& tile, std::span<const Int> elements) {
   constexpr Int along_the_row = 0b10;
@@ -54,4 +54,4 @@ Selection select(const Call& call, const Tile& tile, std::span<const Int> elemen
   return selection;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -5,7 +5,7 @@
 #include "reference/fast/parts.h"
 #include "reference/fast/tile.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// What follows the sums of a forward product, for some of its elements alone. The result has one
 /// row, and so has each tensor that was broadcast to it. The factors are left empty.
@@ -17,4 +17,4 @@ struct Selection {
 /// `elements` are row-major positions in `tile`.
 Selection select(const Call& call, const Tile& tile, std::span<const Int> elements);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 using enum Step::Function;
@@ -115,4 +115,4 @@ bool shows_its_sums(const Problem& problem, DType output) {
          !rescales_its_sums(problem) && std::ranges::all_of(problem.post_ops, transparent);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -9,7 +9,7 @@
 #include "reference/fast/float_view.h"
 #include "reference/fast/parts.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// A tensor that is broadcast to the output.
 struct Broadcast {
@@ -42,4 +42,4 @@ bool rescales_its_sums(const Problem& problem);
 /// Whether the errors of a product's sums can be seen in its output, and so be judged together.
 bool shows_its_sums(const Problem& problem, DType output);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

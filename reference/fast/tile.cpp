@@ -7,7 +7,7 @@
 #include "reference/fast/im2col.h"
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 /// The gathered matrix of a block stays in the second-level cache, as floats and as doubles.
@@ -224,4 +224,4 @@ std::vector<Box> tile_boxes(const Contraction& contraction, Int rows, Int column
   return boxes_of(contraction.shape, extents);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

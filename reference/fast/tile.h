@@ -9,7 +9,7 @@
 #include "reference/fast/contraction.h"
 #include "reference/fast/matrix.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// Rows of a tile that share their part of the gathered factor: one matrix product.
 struct Strip {
@@ -103,4 +103,4 @@ class Tile {
 /// Boxes whose tiles have at most so many rows and columns.
 std::vector<Box> tile_boxes(const Contraction& contraction, Int rows, Int columns);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

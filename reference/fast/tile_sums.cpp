@@ -9,7 +9,7 @@
 #include "reference/kernels/fused.h"
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 constexpr Int tile_rows = 256;
@@ -210,4 +210,4 @@ std::vector<Box> gemm_boxes(const Product& product) {
   return tile_boxes(product.contraction, tile_rows, tile_columns);
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

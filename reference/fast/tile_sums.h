@@ -6,7 +6,7 @@
 #include "reference/fast/product.h"
 #include "reference/fast/tile.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// What the reference's `Sum` would hold for each element of a tile, from matrix products.
 ///
@@ -64,4 +64,4 @@ class TileSums {
 /// The boxes in which `product` is best computed.
 std::vector<Box> gemm_boxes(const Product& product);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

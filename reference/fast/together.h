@@ -9,11 +9,11 @@
 // beyond 2 s has a probability below 1/12. That over half of N independent outputs have one has,
 // by Chernoff, a probability below (4 * 1/12 * 11/12)^(N/2): under 2^-54 for N >= 64.
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// (2 s)^2 for a sum in f32.
 inline double squared_usual_error(double terms, double squares) {
   return 4 * 0x1p-48 * (terms + 1) * squares;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -14,7 +14,7 @@
 #include "tests/oracle/on_vector_target.h"
 #include "tests/oracle/same_bounds.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 const std::vector<std::string> products{"conv", "deconv", "matmul", "ip"};
@@ -260,4 +260,4 @@ TEST(Parts, OfALargeProblemFitTogetherOnSpareCores) {
 }
 
 }  // namespace
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

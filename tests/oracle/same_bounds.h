@@ -7,7 +7,7 @@
 
 #include "reference/kernels/fused.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// IEEE 754's promises, oneDNN's, and those of a backend that flushes.
 inline const std::vector<Numerics> contracts{
@@ -70,4 +70,4 @@ inline std::vector<Tensor> values_of(const std::vector<BoundTensor>& bounds) {
   return tensors;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

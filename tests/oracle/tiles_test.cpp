@@ -11,7 +11,7 @@
 #include "reference/fast/projection.h"
 #include "tests/oracle/same_bounds.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 KernelCase case_of(KernelOperator op, const std::vector<Shape>& shapes, Pass pass) {
@@ -141,4 +141,4 @@ TEST(Parts, OfANormalizationOfOneImageAreSmall) {
 }
 
 }  // namespace
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -10,11 +10,11 @@
 #include "properties/values/fill.h"
 #include "reference/fast/float_view.h"
 #include "reference/fast/gemm.h"
-#include "reference/fast/survey.h"
+#include "reference/fast/magnitude_range.h"
 #include "support/set_elements.h"
 #include "tests/oracle/on_vector_target.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 std::vector<float> drawn(const Fill& fill, Int count) {
@@ -130,15 +130,15 @@ TEST_P(VectorCode, FindsTheSameMagnitudesInPartsOfAnySize) {
   numbers[1500] = 0x3p-20F;  // Subnormal in f16.
   numbers[2999] = -INFINITY;
   for (const std::size_t size : {1, 100, 512, 3000}) {
-    Surveyor wide(DType::f32);
-    Surveyor narrow(DType::f16);
+    MagnitudeScanner wide(DType::f32);
+    MagnitudeScanner narrow(DType::f16);
     for (std::size_t first = 0; first < numbers.size(); first += size) {
-      for (Surveyor* surveyor : {&wide, &narrow})
-        surveyor->add(std::span(numbers).subspan(first, std::min(size, numbers.size() - first)));
+      for (MagnitudeScanner* scanner : {&wide, &narrow})
+        scanner->add(std::span(numbers).subspan(first, std::min(size, numbers.size() - first)));
     }
     EXPECT_EQ(wide.outliers(), (std::vector<Int>{511, 512, 2999}));
     EXPECT_EQ(narrow.outliers(), (std::vector<Int>{511, 512, 1500, 2999}));
-    const Survey found = wide.survey();
+    const MagnitudeRange found = wide.magnitude_range();
     EXPECT_FALSE(found.finite);
     EXPECT_EQ(found.largest, 0x1p61);
     EXPECT_EQ(found.least, 0x3p-20);
@@ -158,15 +158,16 @@ TEST_P(VectorCode, FindsTheSameMagnitudesWhileInputsAreDrawn) {
           Fill::reals(5, -2, 2, 12)}) {
       test.fills["src"] = fill.quickened();
       const DrawnInputs drawn(test);
-      Surveyor whole(dtype);
+      MagnitudeScanner whole(dtype);
       whole.add(FloatView(drawn.tensors[0]).numbers());
       EXPECT_TRUE(drawn.tensors[0] == test.inputs()[0]);
-      EXPECT_EQ(drawn.surveys.at(0).survey(), whole.survey()) << name(dtype) << " " << fill.seed;
-      EXPECT_EQ(drawn.surveys.at(0).outliers(), whole.outliers())
+      EXPECT_EQ(drawn.scanners.at(0).magnitude_range(), whole.magnitude_range())
+          << name(dtype) << " " << fill.seed;
+      EXPECT_EQ(drawn.scanners.at(0).outliers(), whole.outliers())
           << name(dtype) << " " << fill.seed;
     }
   }
 }
 
 }  // namespace
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

@@ -1,4 +1,4 @@
-#include "reference/fast/survey.h"
+#include "reference/fast/magnitude_range.h"
 
 #include <algorithm>
 #include <array>
@@ -8,15 +8,15 @@
 #include "support/prefetch.h"
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
-using Extremes = Surveyor::Extremes;
+using Extremes = MagnitudeScanner::Extremes;
 
 constexpr std::int32_t infinity_bits = 0x7F800000;
 constexpr std::int32_t fraction_bits = 0x007FFFFF;
 constexpr auto largest_ordinary_bits =
-    std::bit_cast<std::int32_t>(static_cast<float>(Surveyor::ordinary_range));
+    std::bit_cast<std::int32_t>(static_cast<float>(MagnitudeScanner::ordinary_range));
 constexpr Extremes of_no_numbers{0, 0, infinity_bits, infinity_bits};
 constexpr std::size_t chunk_elements = 512;
 
@@ -70,12 +70,12 @@ void add_outliers(std::span<const float> chunk, std::int32_t least, Int first,
 
 }  // namespace
 
-Surveyor::Surveyor(DType dtype)
+MagnitudeScanner::MagnitudeScanner(DType dtype)
     : least_ordinary_(static_cast<float>(
           std::max(1 / ordinary_range, is_float(dtype) ? float_format(dtype).min_normal : 0))),
       extremes_(of_no_numbers) {}
 
-void Surveyor::add(std::span<const float> numbers) {
+void MagnitudeScanner::add(std::span<const float> numbers) {
   const std::int32_t least = magnitude_bits(least_ordinary_);
   while (!numbers.empty()) {
     prefetch(numbers, prefetch_bytes / sizeof(float), chunk_elements);
@@ -90,15 +90,15 @@ void Surveyor::add(std::span<const float> numbers) {
   }
 }
 
-Survey Surveyor::survey() const {
+MagnitudeRange MagnitudeScanner::magnitude_range() const {
   return {extremes_.most < infinity_bits, std::bit_cast<float>(extremes_.largest),
           std::bit_cast<float>(extremes_.least), std::bit_cast<float>(extremes_.grid)};
 }
 
-Survey survey(std::span<const float> numbers) {
-  Surveyor surveyor(DType::f32);
-  surveyor.add(numbers);
-  return surveyor.survey();
+MagnitudeRange magnitude_range(std::span<const float> numbers) {
+  MagnitudeScanner scanner(DType::f32);
+  scanner.add(numbers);
+  return scanner.magnitude_range();
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

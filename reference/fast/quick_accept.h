@@ -4,10 +4,10 @@
 
 #include "reference/fast/tile_sums.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// The counts may be too low, but for `unusual`, which may be too high.
-struct Screened {
+struct AcceptedTile {
   Int informative = 0;
   Int judged_together = 0;
   Int unusual = 0;
@@ -28,6 +28,7 @@ struct Output {
 /// is right when it lies between the results for two such sums, and those need only plain numbers.
 /// The few that do not lie there get their real bound. With `probes`, so do the first few, to see
 /// that it says something.
-std::optional<Screened> screen(TileSums& sums, const Call& call, const Output& output, bool probes);
+std::optional<AcceptedTile> accept_quickly(TileSums& sums, const Call& call, const Output& output,
+                                           bool probes);
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

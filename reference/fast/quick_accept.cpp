@@ -1,4 +1,4 @@
-#include "reference/fast/screen.h"
+#include "reference/fast/quick_accept.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "support/set_elements.h"
 #include "support/vector_code.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 namespace {
 
 constexpr double unit_roundoff = 0x1p-24;
@@ -69,7 +69,7 @@ void follow_squares(const Step& step, const float* operands, Results& results) {
 }
 
 void count_together(const Results& results, const float* actual, const double* terms,
-                    Screened& screened) {
+                    AcceptedTile& accepted) {
   Int judged = 0;
   Int unusual = 0;
   for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
@@ -79,8 +79,8 @@ void count_together(const Results& results, const float* actual, const double* t
     judged += ((squares != 0) & (squares < largest_magnitude)) ? 1 : 0;
     unusual += usual ? 0 : 1;
   }
-  screened.judged_together += judged;
-  screened.unusual += unusual;
+  accepted.judged_together += judged;
+  accepted.unusual += unusual;
 }
 
 /// Returns how many are doubtful. Comparisons with NaN fail, which makes it doubtful too.
@@ -147,9 +147,9 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
 }
 
 /// Flags the doubtful elements of a tile, row by row.
-class RowScreen {
+class RowAcceptor {
  public:
-  RowScreen(const TileSums& sums, const Output& output)
+  RowAcceptor(const TileSums& sums, const Output& output)
       : sums_(sums),
         product_(sums.product()),
         outputs_(output.numbers, sums.tile().offsets(row_major_strides(output.tensor.shape()))),
@@ -163,7 +163,7 @@ class RowScreen {
   }
 
   /// Returns how many are doubtful.
-  Int flag(Int row, Screened& screened) {
+  Int flag(Int row, AcceptedTile& accepted) {
     const double* const values = &sums_.values()[row * sums_.tile().columns()];
     const float* const actual = outputs_.row(row).data();
     const DType dtype = scratch_.dtype();
@@ -177,7 +177,7 @@ class RowScreen {
     } else {
       follow_steps(row, values);
     }
-    if (sums_.with_squares()) vectorized<count_together>(results_, actual, terms_.data(), screened);
+    if (sums_.with_squares()) vectorized<count_together>(results_, actual, terms_.data(), accepted);
     if (bare) return count;
     if (dtype != DType::f32) {
       round_all(results_.below, scratch_);
@@ -215,21 +215,22 @@ class RowScreen {
 };
 
 /// Adds the elements that need their real bound to `doubtful`, in order.
-Screened sift(const TileSums& sums, const Output& output, Int probed, std::vector<Int>& doubtful) {
+AcceptedTile sift(const TileSums& sums, const Output& output, Int probed,
+                  std::vector<Int>& doubtful) {
   const Int columns = sums.tile().columns();
   const bool irregular = !sums.irregular_terms().empty();
-  RowScreen rows(sums, output);
-  Screened screened;
+  RowAcceptor rows(sums, output);
+  AcceptedTile accepted;
   for (Int row = 0; row < sums.tile().rows(); ++row) {
     const Int first = row * columns;
-    if (rows.flag(row, screened) == 0 && !irregular && first >= probed) continue;
+    if (rows.flag(row, accepted) == 0 && !irregular && first >= probed) continue;
     for (Int j = 0; j < columns; ++j) {
       if (rows.is_doubtful(j) || first + j < probed ||
           (irregular && sums.irregular_terms()[first + j] != 0))
         doubtful.push_back(first + j);
     }
   }
-  return screened;
+  return accepted;
 }
 
 /// A sample does not show that a sum is small enough to have a finite bound.
@@ -242,17 +243,17 @@ bool needs_measuring(const TileSums& sums) {
 
 }  // namespace
 
-std::optional<Screened> screen(TileSums& sums, const Call& call, const Output& output,
-                               bool probes) {
+std::optional<AcceptedTile> accept_quickly(TileSums& sums, const Call& call, const Output& output,
+                                           bool probes) {
   if (sums.with_squares() && !sums.irregular_terms().empty()) return std::nullopt;
   if (needs_measuring(sums)) sums.measure();
   std::vector<Int> doubtful;
-  Screened screened = sift(sums, output, probes ? probed_elements : 0, doubtful);
-  if (!sums.measured() && (screened.margin() < 0 || sums.are_many(std::ssize(doubtful)))) {
+  AcceptedTile accepted = sift(sums, output, probes ? probed_elements : 0, doubtful);
+  if (!sums.measured() && (accepted.margin() < 0 || sums.are_many(std::ssize(doubtful)))) {
     sums.measure();
-    return screen(sums, call, output, probes);
+    return accept_quickly(sums, call, output, probes);
   }
-  if (doubtful.empty()) return screened;
+  if (doubtful.empty()) return accepted;
 
   const Int columns = sums.tile().columns();
   const Offsets places = sums.tile().offsets(row_major_strides(output.tensor.shape()));
@@ -261,9 +262,9 @@ std::optional<Screened> screen(TileSums& sums, const Call& call, const Output& o
     if (!accepts(bounds[i], output.tensor,
                  places.rows[doubtful[i] / columns] + places.columns[doubtful[i] % columns]))
       return std::nullopt;
-    screened.informative += informative(bounds[i], output.tensor.dtype()) ? 1 : 0;
+    accepted.informative += informative(bounds[i], output.tensor.dtype()) ? 1 : 0;
   }
-  return screened;
+  return accepted;
 }
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast

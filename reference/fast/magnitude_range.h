@@ -6,10 +6,10 @@
 
 #include "reference/tensor/tensor.h"
 
-namespace tensorcheck::oracle {
+namespace tensorcheck::fast {
 
 /// What one pass learns about some numbers.
-struct Survey {
+struct MagnitudeRange {
   bool finite = true;
   // These are over the finite ones that are not zero; with none, they are 0, infinity and infinity.
   double largest = 0;  ///< Magnitude.
@@ -17,20 +17,21 @@ struct Survey {
   double grid = 0;  ///< The largest power of two that divides each.
 
   bool integers() const { return finite && grid >= 1; }
-  bool operator==(const Survey&) const = default;
+  bool operator==(const MagnitudeRange&) const = default;
 };
 
-Survey survey(std::span<const float> numbers);
+MagnitudeRange magnitude_range(std::span<const float> numbers);
 
-/// Surveys the elements of a tensor part by part, as while they are drawn and still in the cache.
-class Surveyor {
+/// Scans the elements of a tensor part by part, as while they are drawn and still in the
+/// cache.
+class MagnitudeScanner {
  public:
-  explicit Surveyor(DType dtype);
+  explicit MagnitudeScanner(DType dtype);
 
   /// The next elements, as floats.
   void add(std::span<const float> numbers);
 
-  Survey survey() const;
+  MagnitudeRange magnitude_range() const;
   /// The ascending offsets of NaN, infinities, subnormals of the type, and other numbers that are
   /// neither zero nor within `ordinary_range` of 1.
   const std::vector<Int>& outliers() const { return outliers_; }
@@ -52,4 +53,4 @@ class Surveyor {
   std::vector<Int> outliers_;
 };
 
-}  // namespace tensorcheck::oracle
+}  // namespace tensorcheck::fast
