@@ -36,8 +36,7 @@ std::size_t string_end(std::string_view text, std::size_t start) {
   return i;
 }
 
-// The third byte of its magic number is no UTF-8.
-bool is_bytecode(std::string_view text) { return text.starts_with("ML\uFFFDR"); }
+bool is_bytecode(std::string_view text) { return text.starts_with("ML\xEFR"); }
 
 Source read_source(const std::filesystem::path& path) {
   Source source{read_text(path), path == "-" ? "<stdin>" : path.string()};

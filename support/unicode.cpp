@@ -11,18 +11,23 @@
 
 namespace tensorcheck {
 
-/// ICU's conversion of one text to UTF-8, chunk by chunk.
+/// ICU's conversion of one text to UTF-8, chunk by chunk. One without a byte order mark is UTF-8
+/// already, and stored digests rest on its bytes.
 class TextLines::Converter {
  public:
   explicit Converter(std::string_view start) {
     const char* const named = ucnv_detectUnicodeSignature(
         start.data(), std::min<std::size_t>(start.size(), 8), nullptr, &status_);
-    status_ = U_ZERO_ERROR;  // An empty text has no signature, which is no fault.
-    from_.adoptInstead(ucnv_open(named == nullptr ? "UTF-8" : named, &status_));
+    if (named == nullptr) return;
+    from_.adoptInstead(ucnv_open(named, &status_));
     to_.adoptInstead(ucnv_open("UTF-8", &status_));
   }
 
   void append(std::string_view bytes, bool last, std::string& text) {
+    if (to_.isNull()) {
+      text += bytes;
+      return;
+    }
     const char* in = bytes.empty() ? "" : bytes.data();
     const char* const end = in + bytes.size();
     do {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where bytes become text. Text is valid UTF-8, with U+FFFD for any bytes that were not.
+// Where bytes become text, which is UTF-8.
 
 #include <cstdint>
 #include <filesystem>
@@ -13,7 +13,7 @@
 
 namespace tensorcheck {
 
-/// For a string of another program's.
+/// With U+FFFD for any bytes that are no UTF-8.
 std::string valid_utf8(std::string_view bytes);
 
 /// For a whole file, in the encoding that its byte order mark names. Lines end in '\n' alone.

@@ -8,7 +8,8 @@ add_library(tensorcheck_readers STATIC ${sources})
 target_link_libraries(tensorcheck_readers PUBLIC ${libraries})
 target_compile_definitions(tensorcheck_readers PRIVATE $<$<BOOL:${TENSORCHECK_MLIR}>:WITH_PROGRAMS>)
 
-tensorcheck_test(readers_test SOURCES readers_test.cpp LIBRARIES tensorcheck_readers)
+tensorcheck_test(readers_test SOURCES readers_test.cpp text_test.cpp
+                 LIBRARIES tensorcheck_readers GTest::gmock)
 target_compile_definitions(readers_test PRIVATE INPUTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 
 # Compiled in every build, so that it cannot rot; only ci/fuzz-readers has libFuzzer to link it with.
