@@ -34,11 +34,6 @@ void set_pass_option(ConfiguredPass& pass, const std::string& key, const Value& 
   } else if (pass.kind == PassKind::fold_constants && key == "max-growth") {
     pass.max_growth = parse_integer(value.value_or(""));
     if (pass.max_growth < 0) throw InputError("max-growth cannot be negative");
-  } else if (const auto known = preconditions_of(pass.kind); key == "unchecked" && !known.empty()) {
-    pass.unchecked = value.value_or("");
-    if (std::ranges::count(known, pass.unchecked) == 0) {
-      throw InputError("the preconditions of this pass are: " + join(known, " "));
-    }
   } else if (pass.kind != PassKind::canonicalize || !matches(search_options, key)) {
     throw InputError("the pass has no option '" + key + "'");
   }
@@ -173,7 +168,7 @@ std::string opt_flags_help() {
       "constants\n"
       "  --fold-constants[=max-growth=N] those, and every operator on constants\n"
       "  --cse                           merge equal operators\n"
-      "\nA dialect's own passes; =unchecked=NAME skips a precondition, to test a test:\n";
+      "\nA dialect's own passes:\n";
   for (const PassKind kind : every<PassKind>()) {
     if (kind > PassKind::cse) text += "  --" + name(kind) + "\n";
   }

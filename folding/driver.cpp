@@ -85,7 +85,7 @@ class RulePattern : public mlir::RewritePattern {
 
  private:
   bool rewrite(mlir::Operation* op, mlir::PatternRewriter& rewriter) const {
-    if (op->use_empty() && (is_pure(op) || is_paddle_value(op))) {
+    if (op->use_empty() && (is_pure(op) || effects_of(op) == SideEffects::reads)) {
       // The operands that another rule has just freed are part of that rule's work.
       if (!is_constant(op)) ++fired_[dead_code.name];
       rewriter.eraseOp(op);

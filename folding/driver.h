@@ -1,7 +1,7 @@
 #pragma once
 
 #include "folding/optimize.h"
-#include "folding/signatures.h"
+#include "folding/release.h"
 
 namespace tensorcheck {
 
@@ -11,7 +11,7 @@ struct PassSettings {
   ConstantKey constant_key = ConstantKey::values;
 };
 
-/// Applies one pass to everything under `root`, which has passed `check_signatures`.
+/// Applies one pass to everything under `root`, which has passed `check_program`.
 void run_pass(mlir::Operation* root, const PassSettings& settings, RuleCounts& fired);
 
 }  // namespace tensorcheck

@@ -2,12 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "folding/driver.h"
-#include "folding/signatures.h"
 #include "ir/program.h"
-#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
@@ -33,8 +29,7 @@ struct Piece {
 Piece read_piece(const Source& source, const OptimizeOptions& options) {
   try {
     Module module(source);
-    check_signatures(module.root(), options.allow_unregistered);
-    check_program(module);
+    check_program(module, options.allow_unregistered);
     const auto key = find_constant_key(module.root());
     return {std::move(module), key};
   } catch (const InputError& error) {
@@ -53,19 +48,6 @@ std::string rule_table(std::string_view dialect) {
   return table;
 }
 
-std::vector<std::string> preconditions_of(PassKind pass) {
-  std::vector<std::string> names;
-  for (const std::string_view dialect : dialects_with_rules()) {
-    for (const RuleInfo& rule : all_rules(dialect)) {
-      if (rule.pass != pass) continue;
-      for (const std::string& name : split(rule.preconditions, ' ')) {
-        if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
-      }
-    }
-  }
-  return names;
-}
-
 std::vector<ConfiguredPass> builtin_passes() {
   return {{PassKind::canonicalize},
           {PassKind::layerwise_fold, /*aggressive_reduce=*/true},
@@ -74,7 +56,7 @@ std::vector<ConfiguredPass> builtin_passes() {
 }
 
 void optimize(Module& module, const OptimizeOptions& options, RuleCounts& fired) {
-  check_signatures(module.root(), options.allow_unregistered);
+  check_program(module, options.allow_unregistered);
   const auto key = find_constant_key(module.root());
   run_passes(module, options, key.value_or(key_of_release(options.default_release)), fired);
 }

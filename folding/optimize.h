@@ -39,8 +39,6 @@ struct ConfiguredPass {
   bool aggressive_reduce = false;
   /// fold_constants: how many more elements than its operands one operator's results may store.
   Int max_growth = Int{1} << 20;
-  /// A precondition that the pass skips, which makes it wrong on purpose: a test of the tests.
-  std::string unchecked;
   bool operator==(const ConfiguredPass&) const = default;
 };
 
@@ -64,17 +62,12 @@ struct RuleInfo {
   PassKind pass;  ///< The first that applies it.
   Exactness exactness;
   std::string_view statement;  ///< What it does, and when.
-  /// The names of the preconditions that `ConfiguredPass::unchecked` can skip, with spaces between
-  /// them.
-  std::string_view preconditions;
 };
 /// The dialects that have rules, TOSA first.
 std::vector<std::string_view> dialects_with_rules();
 std::vector<RuleInfo> all_rules(std::string_view dialect = "tosa");
 /// The same, in Markdown.
 std::string rule_table(std::string_view dialect = "tosa");
-/// Those of all rules of `pass`.
-std::vector<std::string> preconditions_of(PassKind pass);
 
 /// How often each rule fired, by name.
 using RuleCounts = std::map<std::string_view, Int>;
@@ -90,8 +83,7 @@ struct OptimizeOptions {
   int default_release = 22;
 };
 
-/// Runs the passes on `module` in place, adding to `fired`. It checks the names and operand counts
-/// of operators but not their shapes. Throws InputError.
+/// Runs the passes on `module` in place, adding to `fired`. Throws InputError.
 void optimize(Module& module, const OptimizeOptions& options, RuleCounts& fired);
 
 struct Optimized {

@@ -35,9 +35,7 @@ inline constexpr ListParameter multiplier{"multiplier", 1};
 inline constexpr ListParameter shift{"shift", 2};
 inline constexpr ListParameter kernel{"kernel"};
 inline constexpr ListParameter stride{"stride"};
-inline constexpr ListParameter dilation{"dilation"};
 inline constexpr ListParameter pad{"pad"};
-inline constexpr ListParameter out_pad{"out_pad"};
 }  // namespace parameter
 
 /// Nothing, too, unless the list has `length` entries that each fit 32 bits: sums and products of

@@ -45,16 +45,25 @@ mlir::Operation* producer(mlir::Value value, std::string_view name) {
   return op != nullptr && name_of(op) == name ? op : nullptr;
 }
 
-bool is_constant(mlir::Operation* op) {
-  const std::string_view name = name_of(op);
-  return name == "tosa.const" || name == "tosa.const_shape" || constant_elements(op);
+SideEffects effects_of(mlir::Operation* op) {
+  const DialectOperator* const listed = find_operator(name_of(op));
+  return listed != nullptr ? listed->effects : SideEffects::any;
 }
+
+bool is_pure(mlir::Operation* op) {
+  const auto stop_at_effect = [](mlir::Operation* inner) {
+    return effects_of(inner) == SideEffects::none ? mlir::WalkResult::advance()
+                                                  : mlir::WalkResult::interrupt();
+  };
+  return op->getNumResults() > 0 && !op->walk(stop_at_effect).wasInterrupted();
+}
+
+bool is_constant(mlir::Operation* op) { return has_role(op, OperatorRole::constant); }
 
 mlir::ElementsAttr elements_of(mlir::Value value) {
   mlir::Operation* const op = value.getDefiningOp();
   if (op == nullptr || !is_constant(op)) return {};
-  mlir::Attribute stored = attribute(op, "values");
-  if (!stored) stored = attribute(op, "value");
+  const mlir::Attribute stored = constant_elements(op);
   if (!mlir::isa_and_present<mlir::DenseIntOrFPElementsAttr, mlir::DenseResourceElementsAttr>(
           stored)) {
     return {};

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "folding/parameters.h"
+#include "ir/dialect.h"
 #include "ir/operation.h"
 
 // What is known of an SSA value before the program runs.
@@ -25,6 +26,11 @@ std::optional<TensorType> tensor_type_of(mlir::Value value);
 
 /// The operation that defines `value`, if it is called `name`.
 mlir::Operation* producer(mlir::Value value, std::string_view name);
+
+/// Of the operation itself, without its regions. One that is not known may have any.
+SideEffects effects_of(mlir::Operation* op);
+/// Whether `op` is known to do nothing but compute its results.
+bool is_pure(mlir::Operation* op);
 
 bool is_constant(mlir::Operation* op);
 /// The elements of a constant, dense or a resource. Null for any other value.

@@ -41,15 +41,16 @@ bool has_4_bits(mlir::Type type) {
   return shaped && shaped.getElementType().isSignlessInteger(4);
 }
 
-/// A few characters can spell a huge constant, so its size is checked before it takes memory.
-Tensor ConstantDecoder::decode(mlir::Attribute elements, DType dtype) {
-  const auto shaped = mlir::dyn_cast<mlir::ElementsAttr>(elements);
-  const Int count = shaped ? element_count(shaped.getShapedType().getShape().vec()) : 1;
+void check_constant_size(const Shape& shape) {
   const Int most = program_element_limit();
-  if (count > most) throw LimitError("a constant is " + past_limit(Limit::elements, most));
-  if (elements_ + count > 4 * most)
-    throw LimitError("the constants together are four times " + past_limit(Limit::elements, most));
-  elements_ += count;
+  if (element_count(shape) > most)
+    throw LimitError("a constant is " + past_limit(Limit::elements, most));
+}
+
+Tensor decode_constant(mlir::Attribute elements, DType dtype) {
+  // A few characters can spell a huge constant, so its size is checked before it takes memory.
+  if (const auto shaped = mlir::dyn_cast<mlir::ElementsAttr>(elements))
+    check_constant_size(shaped.getShapedType().getShape().vec());
   return constant_tensor(elements, dtype);
 }
 

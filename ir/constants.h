@@ -9,14 +9,10 @@ namespace tensorcheck {
 /// A graph holds such a tensor as s8.
 bool has_4_bits(mlir::Type type);
 
-/// Decodes the constants of one function, within the limit on their elements.
-class ConstantDecoder {
- public:
-  /// `dtype` is that of the constant's declared type. Throws as `to_tensor` does.
-  Tensor decode(mlir::Attribute elements, DType dtype);
+/// Throws LimitError for a constant that is too large to be made.
+void check_constant_size(const Shape& shape);
 
- private:
-  Int elements_ = 0;
-};
+/// `dtype` is that of the constant's declared type. Throws as `to_tensor` does.
+Tensor decode_constant(mlir::Attribute elements, DType dtype);
 
 }  // namespace tensorcheck

@@ -1,5 +1,6 @@
 #include "ir/dataflow.h"
 
+#include "ir/dialect.h"
 #include "ir/import.h"
 
 namespace tensorcheck {
@@ -22,7 +23,9 @@ class Walk {
       }
       for (mlir::Operation& op : block) {
         std::uint64_t hash = operation(op);
-        if (name_of(&op).starts_with("tosa.variable")) hash = llvm::hash_combine(hash, effects);
+        const DialectOperator* const listed = find_operator(name_of(&op));
+        if (listed != nullptr && listed->effects == SideEffects::any)
+          hash = llvm::hash_combine(hash, effects);
         if (*visit_ && (op.getNumResults() == 0 || !op.use_empty())) (*visit_)(name_of(&op), hash);
         if (op.getNumResults() == 0) effects = llvm::hash_combine(effects, hash);
         for (const mlir::OpResult result : op.getResults()) {

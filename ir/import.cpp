@@ -1,27 +1,37 @@
 // Walks a function, inlines its calls, and hands each operation to its dialect.
 
-#include "ir/tosa/import.h"
+#include "ir/constants.h"
 #include "ir/importer.h"
+#include "ir/inlined_size.h"
 #include "ir/quantization.h"
 #include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {
 
-mlir::Operation* find_callee(mlir::Operation* call,
-                             llvm::function_ref<mlir::Operation*(mlir::SymbolRefAttr)> look_up) {
-  const auto symbol = mlir::dyn_cast_if_present<mlir::SymbolRefAttr>(attribute(call, "callee"));
-  mlir::Operation* const callee = symbol ? look_up(symbol) : nullptr;
-  if (callee == nullptr) fail_at(call, "the callee is not defined");
-  return callee;
+/// Of the constants that may give a shape: two entries for each dimension.
+Int longest_list() { return 2 * limit(Limit::rank); }
+
+ResultTypes result_rule(mlir::Operation* op) {
+  const Dialect* const dialect = find_dialect(name_of(op));
+  return dialect != nullptr ? dialect->result_types : ResultTypes::checked;
+}
+
+void check_work(mlir::Operation* function, const std::function<double()>& measure) {
+  try {
+    if (measure() <= static_cast<double>(limit(Limit::work))) return;
+  } catch (const LimitError&) {
+    throw;
+  } catch (const InputError&) {
+    return;  // If the flaw is real, the import meets it too.
+  } catch (const Unsupported&) {
+    return;
+  }
+  throw LimitError(
+      message_at(function, "with its calls inlined, the program is " + past_limit(Limit::work)));
 }
 
 }  // namespace
-
-bool is_terminator(mlir::Operation* op) {
-  return name_of(op) == "tosa.yield" || name_of(op) == "func.return" ||
-         name_of(op) == "stablehlo.return";
-}
 
 void require_counts(mlir::Operation* op, std::size_t operands, std::size_t results) {
   if (op->getNumOperands() != operands || op->getNumResults() != results) {
@@ -49,39 +59,71 @@ Graph Importer::import(mlir::Operation* function, const std::vector<mlir::Operat
       arguments.push_back(argument(declared[i], shapes[i]));
     }
   });
-  for (mlir::Operation* variable : variables) import_located(variable);
+  for (mlir::Operation* variable : variables) import_bound(variable);
   for (mlir::Operation& op : function->getRegion(0).front()) {
-    if (name_of(&op) == "tosa.variable") located(&op, [&] { tosa::declare_variable(*this, &op); });
+    if (has_role(&op, OperatorRole::variable)) import_bound(&op);
   }
-  graph().body.results = import_region(function, 0, arguments);
-  if (graph().numerics) graph().extensions.clear();  // They are all extensions of TOSA.
-  return std::move(graph());
+  const Results returned = import_region(function, 0, arguments);
+  if (returned.size() != function_type(function).getNumResults())
+    fail_at(function, "it returns another number of values than its type has");
+  // The operators of another dialect would not see a write, and might run one conditionally.
+  if (computes_with_.size() > 1 && !(contents_.empty() && printed_.empty()))
+    throw Unsupported(message_at(function, "it mixes dialects, and writes to a buffer or prints"));
+  Results results = printed_;
+  for (const ValueId value : returned) results.push_back(contents(value));
+  return finished(std::move(results));
+}
+
+double Importer::measure_work(mlir::Operation* function,
+                              const std::vector<mlir::Operation*>& variables,
+                              const std::vector<Shape>& shapes) {
+  measures_ = true;
+  graph() = import(function, variables, shapes);
+  return work_from(0);
+}
+
+Graph Importer::import_on_constants(mlir::Operation* op, const KnownValues& known) {
+  note_origin(op);
+  op->walk([&](mlir::Operation* user) {
+    for (mlir::Value operand : user->getOperands()) {
+      if (values_.contains(operand) || op->isAncestor(operand.getParentBlock()->getParentOp()))
+        continue;
+      if (std::optional<Tensor> tensor = known(operand)) {
+        values_[operand] = builder_.constant(*std::move(tensor));
+        continue;
+      }
+      const DeclaredType type = to_declared(operand.getType());
+      if (user == op || !type.is_static()) throw Unsupported("an operand is not a constant");
+      values_[operand] = argument(operand.getType(), *type.shape);
+    }
+  });
+  return finished(results_of(op));
 }
 
 void Importer::import_alone(mlir::Operation* op) {
-  const Int longest_list = 2 * limit(Limit::rank);
   for (const mlir::Value operand : op->getOperands()) {
     const DeclaredType type = to_declared(operand.getType());
     if (!type.is_static()) return;
     mlir::Operation* const producer = operand.getDefiningOp();
-    if (producer && constant_elements(producer) && element_count(*type.shape) <= longest_list) {
-      import_located(producer);
+    if (producer && constant_elements(producer) && element_count(*type.shape) <= longest_list()) {
+      import_bound(producer);
     } else {
       values_[operand] = builder_.declare({type.dtype, *type.shape});
     }
   }
-  if (dialect_of(op) != "tfl") return import_located(op);
-  // TFLite's tools do not verify a declared result, and its own tests rely on that.
-  const Results operands = operands_of(op);
-  located(op, [&] { import_simple(op, operands); });
+  if (result_rule(op) == ResultTypes::checked) {
+    import_bound(op);
+  } else {
+    results_of(op);
+  }
 }
 
-Graph Importer::import_with_producers(mlir::Operation* op) {
-  for (const mlir::Value operand : op->getOperands()) import_located(operand.getDefiningOp());
-  import_located(op);
-  for (const mlir::Value result : op->getResults()) {
-    graph().body.results.push_back(values_[result]);
-  }
+Graph Importer::finished(Results results) {
+  const Dialect& dialect = computes_with_.empty() ? dialects().front() : **computes_with_.rbegin();
+  graph().body.results = std::move(results);
+  graph().dialect = dialect.name;
+  graph().numerics = dialect.numerics;
+  if (dialect.specification.empty()) graph().extensions.clear();
   return std::move(graph());
 }
 
@@ -105,8 +147,14 @@ ValueId Importer::argument(mlir::Type declared, const Shape& shape) {
   return builder_.apply(Binary{BinaryFunction::shift_right_arithmetic}, {high, four});
 }
 
-ValueId Importer::constant(mlir::Attribute elements, DType dtype) {
-  return builder_.constant(constants_.decode(elements, dtype));
+ValueId Importer::contents(ValueId buffer) const {
+  const auto found = contents_.find(buffer);
+  return found == contents_.end() ? buffer : found->second;
+}
+
+void Importer::print(ValueId value) {
+  printed_.push_back(value);
+  graph().prints.push_back(std::ssize(graph().origins) - 1);
 }
 
 Results Importer::operands_of(mlir::Operation* op) const {
@@ -120,11 +168,14 @@ Results Importer::operands_of(mlir::Operation* op) const {
   return operands;
 }
 
-void Importer::bind(mlir::ValueRange names, const Results& values, const char* what) {
+void Importer::bind(mlir::Operation* op, mlir::ValueRange names, const Results& values,
+                    const char* what) {
   if (names.size() != values.size()) {
     throw ShapeError(std::to_string(values.size()) + " values are given for " +
                      std::to_string(names.size()) + " " + what + "(s)");
   }
+  for (std::size_t i = 0; i < values.size(); ++i) values_[names[i]] = values[i];
+  if (result_rule(op) == ResultTypes::ignored) return;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const DeclaredType declared = to_declared(names[i].getType());
     const TensorType& type = graph().types[values[i]];
@@ -135,85 +186,144 @@ void Importer::bind(mlir::ValueRange names, const Results& values, const char* w
     if (element_count(type.shape) == 0 && mlir::isa<mlir::ShapedType>(names[i].getType())) {
       graph().extensions.insert("a tensor without elements");
     }
-    values_[names[i]] = values[i];
   }
 }
 
 Results Importer::import_region(mlir::Operation* owner, unsigned index, const Results& arguments) {
   mlir::Region& region = owner->getRegion(index);
   located(owner, [&] {
-    if (depth_ == limit(Limit::call_depth)) throw LimitError(past_limit(Limit::call_depth));
     if (region.empty()) throw InputError("a region is empty");
     if (!region.hasOneBlock()) throw Unsupported("a region has several blocks");
-    if (region.front().empty() || !is_terminator(&region.front().back())) {
-      throw InputError("a region must end in tosa.yield or func.return");
+    if (region.front().empty() || !has_role(&region.front().back(), OperatorRole::terminator)) {
+      throw InputError("a region must end in a return or a yield");
     }
-    bind(region.getArguments(), arguments, "argument");
+    // A function is in no dialect, but its terminator is.
+    bind(&region.front().back(), region.getArguments(), arguments, "argument");
   });
   ++depth_;
   for (mlir::Operation& op : llvm::drop_end(region.front())) {
-    const bool declared = depth_ == 1 && name_of(&op) == "tosa.variable";
-    if (!declared) import_located(&op);
+    const bool declared =
+        depth_ == 1 && name_of(owner) == "func.func" && has_role(&op, OperatorRole::variable);
+    if (!declared) import_bound(&op);
   }
   --depth_;
   return operands_of(&region.front().back());
 }
 
-void Importer::import_located(mlir::Operation* op) {
-  if (++operations_ > limit(Limit::operations))
-    throw LimitError(
-        message_at(op, "with its calls inlined, the function is " + past_limit(Limit::operations)));
-  const std::string_view name = name_of(op);
-  const Results operands = operands_of(op);
-  // The operations inside these three give their errors a place themselves.
-  const Results results = name == "func.call"      ? call(op, operands)
-                          : name == "tosa.cond_if" ? tosa::import_branch(*this, op, operands)
-                          : name == "tosa.while_loop"
-                              ? tosa::import_loop(*this, op, operands)
-                              : located(op, [&] { return import_simple(op, operands); });
-  located(op, [&] { bind(op->getResults(), results, "result"); });
+void Importer::import_bound(mlir::Operation* op) {
+  const Results results = results_of(op);
+  located(op, [&] { bind(op, op->getResults(), results, "result"); });
 }
 
-Results Importer::import_simple(mlir::Operation* op, const Results& operands) {
+Results Importer::results_of(mlir::Operation* op) {
+  Results operands = operands_of(op);
+  // The operations inside a callee or a region give their errors a place themselves.
+  if (has_role(op, OperatorRole::call)) return call(op, operands);
+  if (has_role(op, OperatorRole::control)) {
+    const double outside = skipped_work_;
+    Results results = find_dialect(name_of(op))->lower(located(op, [&] {
+      return site_of(op, std::move(operands));
+    }));
+    skipped_work_ = outside;
+    return results;
+  }
+  return located(op, [&] {
+    const std::size_t first = graph().body.nodes.size();
+    Results results = lower(op, operands);
+    // A lowering may make constants that the text does not show.
+    for (const Node& node : std::span(graph().body.nodes).subspan(first)) {
+      if (const auto* constant = std::get_if<Constant>(&node.action))
+        check_constant_total(constant_elements_ += static_cast<double>(constant->tensor->size()));
+    }
+    return results;
+  });
+}
+
+OperationSite Importer::site_of(mlir::Operation* op, Results operands) {
+  const Dialect* const dialect = find_dialect(name_of(op));
+  if (dialect == nullptr || dialect->lower == nullptr) {
+    if (!is_upstream_operator(name_of(op))) throw InputError("unknown operator");
+    throw Unsupported("tensorcheck cannot run this operator");
+  }
+  computes_with_.insert(dialect);
+  const bool typed = dialect->result_types != ResultTypes::ignored;
+  return {op,    name_of(op),         builder_,
+          *this, std::move(operands), typed ? result_types(op) : std::vector<DeclaredType>()};
+}
+
+Results Importer::lower(mlir::Operation* op, const Results& operands) {
   note_origin(op);
-  const std::string_view name = name_of(op);
-  if (tosa::is_plain(op)) return tosa::import_plain(builder_, op, operands);
   if (const mlir::Attribute elements = constant_elements(op)) {
     require_counts(op, 0, 1);
     const DType dtype = to_declared(op->getResult(0).getType()).dtype;
-    return {constant(elements, dtype)};
+    return {builder_.constant(decode_constant(elements, dtype))};
   }
-  if (is_terminator(op)) throw InputError("it must be the last operation of its region");
-  if (const DialectLowering* const dialect = find_lowering(dialect_of(op))) {
-    return dialect->lower({op, name, builder_, operands, result_types(op)});
-  }
-  if (name == "tensor.cast") return operands;
-  if (name == "tosa.variable") return tosa::declare_variable(*this, op);
-  if (tosa::accesses_variable(name)) return tosa::access_variable(builder_, op, operands);
-  if (name.starts_with("tosa.const")) throw InputError("the attribute 'values' is missing");
-  if (!is_upstream_operator(name)) throw InputError("unknown operator");
-  throw Unsupported("only TOSA operators, constants, calls and tensor.cast can be run");
+  if (has_role(op, OperatorRole::type_cast)) return operands;
+  if (has_role(op, OperatorRole::terminator))
+    throw InputError("it must be the last operation of its region");
+  const OperationSite site = site_of(op, operands);
+  return find_dialect(site.name)->lower(site);
 }
 
 Results Importer::call(mlir::Operation* op, const Results& operands) {
-  mlir::Operation* const callee = find_callee(
-      op, [&](mlir::SymbolRefAttr symbol) { return symbols_.lookupNearestSymbolFrom(op, symbol); });
+  mlir::Operation* const callee = callee_of(op, *symbols_);
   if (callee->getRegion(0).empty()) throw Unsupported(message_at(op, "the callee has no body"));
   if (const auto error = unread_error(callee)) throw Unsupported(*error);
-  return import_region(callee, 0, operands);
+  return measures_ ? measured_call(callee, operands) : import_region(callee, 0, operands);
 }
 
-mlir::Operation* callee_of(mlir::Operation* call) {
-  return find_callee(call, [&](mlir::SymbolRefAttr symbol) {
-    return mlir::SymbolTable::lookupNearestSymbolFrom(call, symbol);
-  });
+Results Importer::measured_call(mlir::Operation* callee, const Results& operands) {
+  std::string description;
+  for (const ValueId operand : operands) {
+    description += to_string(graph().types[operand]) + ";";
+    const Tensor* const list = builder_.known(operand);
+    if (list == nullptr || is_float(list->dtype()) || list->size() > longest_list()) continue;
+    for (Int i = 0; i < list->size(); ++i) description += list->text_at(i) + ",";
+  }
+  Results results;
+  if (const auto found = measured_.find({callee, description}); found != measured_.end()) {
+    skipped_work_ += found->second.work;
+    for (const TensorType& type : found->second.results) results.push_back(builder_.declare(type));
+    return results;
+  }
+  const std::size_t first = graph().body.nodes.size();
+  const double skipped_before = skipped_work_;
+  results = import_region(callee, 0, operands);
+  MeasuredCall& measured = measured_[{callee, description}];
+  measured.work = work_from(first) - skipped_before;
+  for (const ValueId result : results) measured.results.push_back(graph().types[result]);
+  return results;
+}
+
+double Importer::work_from(std::size_t first_node) {
+  double work = skipped_work_;
+  for (const Node& node : std::span(graph().body.nodes).subspan(first_node))
+    work += graph().work(node);
+  return work;
+}
+
+mlir::Operation* callee_of(mlir::Operation* call, mlir::SymbolTableCollection& symbols) {
+  if (mlir::Operation* const callee = find_callee(call, symbols)) return callee;
+  const auto name = located(call, [&] { return word_attribute(call, "callee"); });
+  fail_at(call, "no function @" + name.value_or("") + " is defined");
 }
 
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
                       const std::vector<Shape>& arguments) {
-  return Importer().import(function, variables, arguments);
+  mlir::SymbolTableCollection symbols;
+  InlinedSizes sizes(symbols);
+  sizes.check(function);
+  // Measuring takes about as long as importing each function once.
+  if (sizes.of(function).operations > 2 * sizes.written()) {
+    check_work(function,
+               [&] { return Importer(symbols).measure_work(function, variables, arguments); });
+  }
+  return Importer(symbols).import(function, variables, arguments);
 }
 
-Graph import_operation(mlir::Operation* op) { return Importer().import_with_producers(op); }
+Graph import_operation(mlir::Operation* op, const KnownValues& known) {
+  mlir::SymbolTableCollection symbols;
+  return Importer(symbols).import_on_constants(op, known);
+}
 
 }  // namespace tensorcheck

@@ -3,6 +3,10 @@
 #include "ir/operation.h"
 #include "ir/program.h"
 
+namespace mlir {
+class SymbolTableCollection;
+}
+
 // From MLIR's operations and types to graphs. This header includes MLIR.
 
 namespace tensorcheck {
@@ -17,16 +21,19 @@ mlir::Attribute constant_elements(mlir::Operation* op);
 /// Why the body of a function did not parse. Nothing if it did, and for any other operation.
 std::optional<std::string> unread_error(mlir::Operation* function);
 
-/// The function that a `func.call` names. Throws InputError when there is none.
-mlir::Operation* callee_of(mlir::Operation* call);
+mlir::FunctionType function_type(mlir::Operation* function);
+
+/// The function that a call names. Throws InputError when there is none.
+mlir::Operation* callee_of(mlir::Operation* call, mlir::SymbolTableCollection& symbols);
 
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
                       const std::vector<Shape>& arguments);
 
-/// One operation whose operands come from operations without any, as a graph without arguments.
-Graph import_operation(mlir::Operation* op);
+/// The elements of a value, if they are known before the program runs.
+using KnownValues = std::function<std::optional<Tensor>(mlir::Value)>;
 
-/// Checks one TOSA operation by itself. Throws as `Function::import` does.
-void check_operation(mlir::Operation* op);
+/// One operation on known operands, whatever its declared shapes are. Unknown values that its
+/// regions read from outside are the graph's arguments. Throws as `Function::import` does.
+Graph import_operation(mlir::Operation* op, const KnownValues& known);
 
 }  // namespace tensorcheck

@@ -2,9 +2,11 @@
 
 #include <mlir/IR/SymbolTable.h>
 
-#include "ir/constants.h"
+#include <map>
+#include <set>
+
+#include "ir/dialect.h"
 #include "ir/import.h"
-#include "ir/lowering.h"
 
 // The walk behind ir/import.h. This header includes MLIR.
 
@@ -13,37 +15,64 @@ namespace tensorcheck {
 /// Builds one graph.
 class Importer {
  public:
+  explicit Importer(mlir::SymbolTableCollection& symbols) : symbols_(&symbols) {}
+
+  /// The function must have passed `InlinedSizes::check`.
   Graph import(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
                const std::vector<Shape>& shapes);
-  Graph import_with_producers(mlir::Operation* op);
+  /// The work of what `import` gives, without its branches and loops. Of calls that are alike, only
+  /// the first is inlined.
+  double measure_work(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
+                      const std::vector<Shape>& shapes);
+  Graph import_on_constants(mlir::Operation* op, const KnownValues& known);
   /// Small constant operands keep their values, and the rest are arguments.
   void import_alone(mlir::Operation* op);
 
-  // For the operations that need more than an OperationSite.
-  GraphBuilder& builder() { return builder_; }
-  Graph& graph() { return builder_.graph(); }
+  // For the operations that have regions.
   bool in_region() const { return depth_ > 0; }
   void note_origin(mlir::Operation* op);
-  ValueId constant(mlir::Attribute elements, DType dtype);
   Results import_region(mlir::Operation* owner, unsigned index, const Results& arguments);
 
+  // For a dialect whose tensors are buffers. The value that a buffer first holds stands for it.
+  ValueId contents(ValueId buffer) const;
+  void overwrite(ValueId buffer, ValueId value) { contents_[buffer] = value; }
+  /// Makes `value` the next of the results in `Graph::prints`.
+  void print(ValueId value);
+
  private:
+  struct MeasuredCall {
+    double work;
+    std::vector<TensorType> results;
+  };
+
+  Graph& graph() { return builder_.graph(); }
+  Graph finished(Results results);
   ValueId argument(mlir::Type declared, const Shape& shape);
   Results operands_of(mlir::Operation* op) const;
-  void bind(mlir::ValueRange names, const Results& values, const char* what);
-  void import_located(mlir::Operation* op);
-  Results import_simple(mlir::Operation* op, const Results& operands);
+  void bind(mlir::Operation* op, mlir::ValueRange names, const Results& values, const char* what);
+  void import_bound(mlir::Operation* op);
+  Results results_of(mlir::Operation* op);
+  OperationSite site_of(mlir::Operation* op, Results operands);
+  Results lower(mlir::Operation* op, const Results& operands);
   Results call(mlir::Operation* op, const Results& operands);
+  Results measured_call(mlir::Operation* callee, const Results& operands);
+  double work_from(std::size_t first_node);
 
+  mlir::SymbolTableCollection* symbols_;  ///< Or each call would search the whole module.
   GraphBuilder builder_;
-  ConstantDecoder constants_;
   llvm::DenseMap<mlir::Value, ValueId> values_;
-  mlir::SymbolTableCollection symbols_;  ///< Or each call would search the whole module.
+  std::map<ValueId, ValueId> contents_;
+  Results printed_;
+  std::set<const Dialect*> computes_with_;
   int depth_ = 0;
-  Int operations_ = 0;
+  double constant_elements_ = 0;
+
+  bool measures_ = false;
+  /// By the callee and a description of the operands.
+  std::map<std::pair<mlir::Operation*, std::string>, MeasuredCall> measured_;
+  double skipped_work_ = 0;
 };
 
-bool is_terminator(mlir::Operation* op);
 std::vector<DeclaredType> result_types(mlir::Operation* op);
 /// Throws InputError unless `op` has that many.
 void require_counts(mlir::Operation* op, std::size_t operands, std::size_t results);

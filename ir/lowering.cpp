@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ir/stablehlo/dialect.h"
-#include "ir/tensorflow/dialects.h"
-
 namespace tensorcheck {
 namespace {
 
@@ -75,23 +72,6 @@ ValueId channels_last(GraphBuilder& builder, ValueId value) {
   std::iota(order.begin(), order.end(), 0);
   std::rotate(order.begin() + 1, order.begin() + 2, order.end());
   return builder.apply(Transpose{std::move(order)}, {value});
-}
-
-std::span<const DialectLowering> dialect_lowerings() {
-  static const std::vector<DialectLowering> dialects{
-      {"tf", lower_tf, tf_operators},
-      {"tfl", lower_tfl, tfl_operators},
-      {"stablehlo", lower_stablehlo, stablehlo_operators},
-      {"check", lower_check, check_operators},
-      {"quantfork", lower_quantfork, quantfork_operators},
-  };
-  return dialects;
-}
-
-const DialectLowering* find_lowering(std::string_view dialect) {
-  const auto dialects = dialect_lowerings();
-  const auto found = std::ranges::find(dialects, dialect, &DialectLowering::name);
-  return found == dialects.end() ? nullptr : &*found;
 }
 
 }  // namespace tensorcheck

@@ -2,7 +2,6 @@
 
 // What every dialect needs to turn its operations into nodes of a graph. No MLIR header is needed.
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +10,8 @@
 
 namespace tensorcheck {
 
+class Importer;
+
 using Results = std::vector<ValueId>;
 
 /// One operation while it is lowered. Errors thrown here have no place yet.
@@ -18,6 +19,7 @@ struct OperationSite {
   mlir::Operation* op;
   std::string_view name;  ///< With its dialect: "tosa.add".
   GraphBuilder& builder;
+  Importer& importer;  ///< For regions and buffers; see ir/importer.h.
   std::vector<ValueId> operands;
   std::vector<DeclaredType> results;
 
@@ -42,20 +44,5 @@ struct OperationSite {
 /// The neutral operators keep channels second.
 ValueId channels_first(GraphBuilder& builder, ValueId value);
 ValueId channels_last(GraphBuilder& builder, ValueId value);
-
-/// A dialect whose operators are a table onto the neutral ones. The importer itself handles
-/// constants (see `constant_elements`), calls, and the match of results to their declared types.
-struct DialectLowering {
-  std::string_view name;
-  /// Throws Unsupported for an operator that the table lacks.
-  Results (*lower)(const OperationSite&);
-  /// The names in the table, without the dialect's.
-  std::vector<std::string_view> (*operators)();
-};
-
-/// Every such dialect. TOSA is not among them: its control flow and variables need the importer.
-std::span<const DialectLowering> dialect_lowerings();
-/// Null for any other dialect.
-const DialectLowering* find_lowering(std::string_view dialect);
 
 }  // namespace tensorcheck

@@ -11,9 +11,9 @@
 #include <mlir/IR/SymbolTable.h>
 #include <mlir/IR/Verifier.h>
 
-#include "ir/dialects.h"
+#include "ir/dialect.h"
 #include "ir/import.h"
-#include "ir/tosa/syntax.h"
+#include "ir/open_dialect.h"
 #include "ir/unread.h"
 
 namespace tensorcheck {
@@ -138,7 +138,8 @@ Module::Module(const Source& source, Unread unread) : context_(context_for(sourc
   }
   root()->walk([](mlir::Operation* op) {
     check_definition_order(op);
-    if (dialect_of(op) == "tosa") normalize_tosa(op);
+    const Dialect* const dialect = find_dialect(name_of(op));
+    if (dialect != nullptr && dialect->syntax.normalize != nullptr) dialect->syntax.normalize(op);
   });
 }
 
@@ -159,9 +160,10 @@ std::string Module::parse(const Source& source) {
   return error.empty() ? location_text(start) + ": this is not valid MLIR" : error;
 }
 
-bool Module::uses_dialect(std::string_view dialect) const {
+bool Module::uses(const Dialect& dialect) const {
   const auto stop_at_dialect = [&](mlir::Operation* op) {
-    return dialect_of(op) == dialect ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+    return find_dialect(name_of(op)) == &dialect ? mlir::WalkResult::interrupt()
+                                                 : mlir::WalkResult::advance();
   };
   return root()->walk(stop_at_dialect).wasInterrupted();
 }
@@ -192,7 +194,10 @@ std::string Module::print(bool generic) const {
   if (generic || has_unread_) {
     const std::unique_ptr<mlir::Operation, Erase> copy(root()->clone());
     copy->walk(declare_if_unread);
-    if (generic) prepare_generic_tosa(copy.get());
+    for (const Dialect& dialect : dialects()) {
+      if (generic && dialect.syntax.prepare_generic != nullptr)
+        dialect.syntax.prepare_generic(copy.get());
+    }
     copy->print(stream, flags.printGenericOpForm(generic));
   } else {
     root()->print(stream, flags);

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "ir/source.h"
 
@@ -12,6 +11,8 @@ class Operation;
 }  // namespace mlir
 
 namespace tensorcheck {
+
+struct Dialect;
 
 /// Which functions may stay unread, where otherwise the whole module would not parse.
 enum class Unread {
@@ -33,8 +34,7 @@ class Module {
   /// The `builtin.module`.
   mlir::Operation* root() const { return root_.get(); }
 
-  /// Whether some operation's name starts with `dialect` and a dot.
-  bool uses_dialect(std::string_view dialect) const;
+  bool uses(const Dialect& dialect) const;
 
   /// Whether an operation such as `llvm.func`, in generic form, has this name.
   bool has_foreign_function(const std::string& name) const;

@@ -251,9 +251,10 @@ mlir::Type to_element_type(DType dtype, mlir::MLIRContext* context) {
     case DType::bf16: return mlir::BFloat16Type::get(context);
     case DType::f64: return mlir::Float64Type::get(context);
     default:
-      return mlir::IntegerType::get(
-          context, bit_width(dtype),
-          dtype >= DType::u8 ? mlir::IntegerType::Unsigned : mlir::IntegerType::Signless);
+      return mlir::IntegerType::get(context, bit_width(dtype),
+                                    !is_signed_integer(dtype) && dtype != DType::boolean
+                                        ? mlir::IntegerType::Unsigned
+                                        : mlir::IntegerType::Signless);
   }
 }
 

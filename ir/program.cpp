@@ -1,5 +1,6 @@
 #include "ir/program.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/IR/OwningOpRef.h>
@@ -8,19 +9,17 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/dialect.h"
 #include "ir/import.h"
-#include "ir/lowering.h"
-#include "ir/paddle/run.h"
-#include "ir/stablehlo/dimensions.h"
+#include "ir/inlined_size.h"
 #include "ir/unread.h"
-#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
 
 DType storage_type(mlir::Type element) {
   if (element.isSignlessInteger(4)) return DType::s8;
-  // TOSA's operators see only the stored integers of `!quant.uniform<i8:f32, ...>`.
+  // A graph holds the stored integers of `!quant.uniform<i8:f32, ...>`.
   const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element);
   llvm::StringRef text =
       opaque && opaque.getDialectNamespace() == "quant" ? opaque.getTypeData() : "";
@@ -36,7 +35,7 @@ void collect_functions(mlir::Operation* module, std::vector<Function>& functions
   const auto variables = std::make_shared<std::vector<mlir::Operation*>>();
   for (mlir::Operation& op : module->getRegion(0).getOps()) {
     const std::string_view name = name_of(&op);
-    if (name == "tosa.variable") variables->push_back(&op);
+    if (has_role(&op, OperatorRole::variable)) variables->push_back(&op);
     if (name == "builtin.module") collect_functions(&op, functions);
     if (name == "func.func" && !op.getRegion(0).empty()) functions.emplace_back(&op, variables);
   }
@@ -48,29 +47,16 @@ Int fan_in(mlir::Value weights, int depth = 0) {
   if (!type || !type.hasStaticShape() || type.getNumElements() == 0 || depth > 8) return 0;
   for (mlir::OpOperand& use : weights.getUses()) {
     mlir::Operation* const user = use.getOwner();
-    const std::string_view name = name_of(user);
-    const bool rearranges = name == "tosa.transpose" || name == "tosa.reshape";
-    if (rearranges && use.getOperandNumber() == 0 && user->getNumResults() == 1) {
-      if (const Int length = fan_in(user->getResult(0), depth + 1)) return length;
+    const Dialect* const dialect = find_dialect(name_of(user));
+    if (dialect == nullptr || dialect->fan_in == nullptr) continue;
+    Int length = 0;
+    if (use.getOperandNumber() == 1 && type.getRank() >= 2) {
+      length = located(user, [&] { return dialect->fan_in(user, type.getShape().vec()); });
+    } else if (use.getOperandNumber() == 0 && user->getNumResults() == 1 &&
+               llvm::is_contained(dialect->rearrangements, name_of(user))) {
+      length = fan_in(user->getResult(0), depth + 1);
     }
-    if (use.getOperandNumber() != 1 || type.getRank() < 2) continue;
-    if (name == "tf.Conv2D" || name == "tf.MatMul") {
-      return type.getNumElements() / type.getShape().back();
-    }
-    if (name == "tfl.conv_2d" || name == "tfl.fully_connected") {
-      return type.getNumElements() / type.getDimSize(0);
-    }
-    if (name == "tfl.depthwise_conv_2d") return type.getNumElements() / type.getShape().back();
-    if (name == "tf.DepthwiseConv2dNative") return type.getDimSize(0) * type.getDimSize(1);
-    if (name == "stablehlo.dot") return type.getDimSize(0);
-    if (name == "stablehlo.dot_general" || name == "stablehlo.convolution") {
-      return located(user, [&] { return stablehlo::summed_length(user, type.getShape().vec()); });
-    }
-    if (name == "tosa.matmul") return type.getDimSize(1);
-    if (name == "tosa.depthwise_conv2d") return type.getDimSize(0) * type.getDimSize(1);
-    if (name.ends_with("conv2d") || name == "tosa.conv3d" || name == "tosa.fully_connected") {
-      return type.getNumElements() / type.getDimSize(0);
-    }
+    if (length > 0) return length;
   }
   return 0;
 }
@@ -96,16 +82,13 @@ DeclaredType to_declared(mlir::Type type) {
     std::ranges::replace(*declared.shape, mlir::ShapedType::kDynamic, dynamic_size);
     return declared;
   }
-  const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type);
-  llvm::StringRef text =
-      opaque && opaque.getDialectNamespace() == "tosa" ? opaque.getTypeData() : "";
-  Int length = 0;
-  if (text.consume_front("shape<") && !text.consumeInteger(10, length) && length >= 0) {
-    return {DType::s64, Shape{length}};
-  }
-  if (opaque && opaque.getDialectNamespace() == "infrt" &&
-      matches("*tensor<*FP32*|*tensor<*F32*", opaque.getTypeData().str())) {
-    return {DType::f32};
+  if (const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type)) {
+    const std::string text =
+        (opaque.getDialectNamespace().strref() + "." + opaque.getTypeData()).str();
+    const Dialect* const dialect = find_dialect(text);
+    if (dialect != nullptr && dialect->own_type != nullptr) {
+      if (const auto declared = dialect->own_type(text)) return *declared;
+    }
   }
   if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
   if (mlir::isa<mlir::NoneType>(type)) return {DType::boolean, Shape{0}};
@@ -113,18 +96,14 @@ DeclaredType to_declared(mlir::Type type) {
 }
 
 mlir::Attribute constant_elements(mlir::Operation* op) {
-  static constexpr auto constants = std::to_array<std::string_view>({
-      "arith.constant",
-      "tf.Const",
-      "tfl.pseudo_const",
-      "tfl.pseudo_qconst",
-      "stablehlo.constant",
-      "tosa.const",
-      "tosa.const_shape",
-  });
-  if (std::ranges::count(constants, name_of(op)) == 0) return {};
+  if (!has_role(op, OperatorRole::constant)) return {};
   const mlir::Attribute values = attribute(op, "values");
   return values ? values : attribute(op, "value");
+}
+
+mlir::FunctionType function_type(mlir::Operation* function) {
+  return mlir::cast<mlir::FunctionType>(
+      mlir::cast<mlir::TypeAttr>(attribute(function, "function_type")).getValue());
 }
 
 std::optional<std::string> unread_error(mlir::Operation* function) {
@@ -135,14 +114,14 @@ std::optional<std::string> unread_error(mlir::Operation* function) {
 }
 
 bool is_upstream_operator(std::string_view name) {
-  static constexpr auto dialects = std::to_array<std::string_view>(
+  static constexpr auto upstream = std::to_array<std::string_view>(
       {"affine", "arith",     "async",       "bufferization", "builtin", "cf",
        "chlo",   "complex",   "emitc",       "func",          "gpu",     "index",
        "linalg", "llvm",      "math",        "memref",        "mhlo",    "ml_program",
        "quant",  "scf",       "shape",       "sparse_tensor", "spirv",   "tensor",
        "test",   "tf_device", "tf_executor", "transform",     "ub",      "vector",
        "vhlo"});
-  return std::ranges::count(dialects, name.substr(0, name.find('.'))) > 0;
+  return std::ranges::count(upstream, name.substr(0, name.find('.'))) > 0;
 }
 
 bool DeclaredType::is_static() const {
@@ -193,7 +172,8 @@ std::vector<std::string> Function::operators() const {
   std::vector<std::string> names;
   op_->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
     const std::string_view name = name_of(op);
-    if (op != op_ && name != "tosa.yield" && !name.ends_with(".return") && !constant_elements(op)) {
+    if (op != op_ && !has_role(op, OperatorRole::terminator) && !name.ends_with(".return") &&
+        !constant_elements(op)) {
       names.emplace_back(name);
     }
   });
@@ -202,8 +182,7 @@ std::vector<std::string> Function::operators() const {
 
 Signature Function::signature() const {
   if (const auto error = unread()) throw Unsupported(*error);
-  const auto type = mlir::cast<mlir::FunctionType>(
-      mlir::cast<mlir::TypeAttr>(attribute(op_, "function_type")).getValue());
+  const mlir::FunctionType type = function_type(op_);
   Signature signature;
   located(op_, [&] {
     for (const mlir::Type input : type.getInputs())
@@ -216,7 +195,6 @@ Signature Function::signature() const {
 
 Graph Function::import(const std::vector<Shape>& arguments) const {
   if (const auto error = unread()) throw Unsupported(*error);
-  if (is_paddle(op_)) return trace_paddle(op_, arguments);
   return import_function(op_, *variables_, arguments);
 }
 
@@ -226,12 +204,34 @@ std::vector<Function> functions_of(const Module& module) {
   return functions;
 }
 
+std::vector<Calls> calls_among(const std::vector<Function>& functions) {
+  mlir::SymbolTableCollection symbols;
+  InlinedSizes sizes(symbols);
+  llvm::DenseMap<mlir::Operation*, std::size_t> positions;
+  for (std::size_t i = 0; i < functions.size(); ++i) {
+    positions[functions[i].op_] = i;
+    sizes.of(functions[i].op_);
+  }
+  std::vector<Calls> all;
+  for (const Function& function : functions) {
+    Calls& calls = all.emplace_back();
+    calls.multiplies = sizes.of(function.op_).operations > sizes.written();
+    function.op_->walk([&](mlir::Operation* op) {
+      if (!has_role(op, OperatorRole::call)) return;
+      const auto callee = positions.find(find_callee(op, symbols));
+      if (callee != positions.end()) calls.callees.push_back(callee->second);
+    });
+  }
+  return all;
+}
+
 void keep_only(Module& module, const Function& kept) {
+  mlir::SymbolTableCollection symbols;
   llvm::SetVector<mlir::Operation*> needed;
   needed.insert(kept.op_);
   for (std::size_t i = 0; i < needed.size(); ++i) {
     needed[i]->walk([&](mlir::Operation* op) {
-      if (name_of(op) == "func.call" || name_of(op) == "infrt.call") needed.insert(callee_of(op));
+      if (has_role(op, OperatorRole::call)) needed.insert(callee_of(op, symbols));
     });
   }
   for (const Function& function : functions_of(module)) {
@@ -239,17 +239,9 @@ void keep_only(Module& module, const Function& kept) {
   }
 }
 
-void check_program(const Module& module) {
-  module.root()->walk<mlir::WalkOrder::PreOrder>([](mlir::Operation* op) {
-    if (dialect_of(op) != "tosa" && find_lowering(dialect_of(op)) == nullptr) return;
-    try {
-      check_operation(op);
-    } catch (const Unsupported&) {
-      return;
-    } catch (const LimitError&) {
-      return;
-    }
-  });
+std::string extensions_text(const Graph& graph) {
+  return fmt::format("beyond {}: {}", find_dialect(graph.dialect)->specification,
+                     fmt::join(graph.extensions, "; "));
 }
 
 void replace_placeholders(Module& module, const std::function<Tensor(const Placeholder&)>& draw) {

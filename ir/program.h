@@ -8,17 +8,13 @@
 
 #include "ir/module.h"
 #include "reference/graph/graph.h"
-#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 
 inline constexpr Int dynamic_size = -1;
 
-/// What TOSA promises, on an implementation that follows IEEE 754 wherever it has the choice.
-inline constexpr Numerics tosa_numerics{.accuracy = Accuracy::tosa, .integers_wrap = false};
-
-/// Whether `name`, such as "scf.for", is in one of MLIR's own dialects other than TOSA, or in one
-/// that goes with those read here. Such an operator may be valid, though nothing here runs it.
+/// Whether `name`, such as "scf.for", is in one of MLIR's own dialects that has no record, or in
+/// one that goes with those read here. Such an operator may be valid, though nothing here runs it.
 bool is_upstream_operator(std::string_view name);
 
 /// A type as a program declares it.
@@ -37,6 +33,8 @@ struct Signature {
   std::vector<DeclaredType> arguments;
   std::vector<DeclaredType> results;
 };
+
+struct Calls;
 
 /// A function with a body. Its module must outlive it.
 class Function {
@@ -66,6 +64,7 @@ class Function {
  private:
   friend class DataflowHasher;
   friend void return_unused_values(const Function& before, const Function& after);
+  friend std::vector<Calls> calls_among(const std::vector<Function>& functions);
   friend void keep_only(Module& module, const Function& kept);
 
   mlir::Operation* op_;
@@ -75,6 +74,14 @@ class Function {
 /// In order, those of nested modules included.
 std::vector<Function> functions_of(const Module& module);
 
+/// How one of a module's functions uses the others.
+struct Calls {
+  std::vector<std::size_t> callees;  ///< Positions among the functions.
+  /// With its calls inlined, it has more operations than all the functions as they are written.
+  bool multiplies = false;
+};
+std::vector<Calls> calls_among(const std::vector<Function>& functions);
+
 /// Removes every function with a body but `kept` and those that it may call.
 void keep_only(Module& module, const Function& kept);
 
@@ -83,9 +90,13 @@ void keep_only(Module& module, const Function& kept);
 /// can be paired, which they cannot once an optimizer has dropped some as dead.
 void return_unused_values(const Function& before, const Function& after);
 
-/// Checks each TOSA operation by itself, as far as its static types and constant operands allow.
-/// Throws InputError with the place. What is merely unsupported or too large passes.
-void check_program(const Module& module);
+/// Checks each operation by itself, as far as its static types and constant operands allow, and the
+/// limit on the operations of each function. Throws InputError with the place. An operation that is
+/// merely unsupported or too large passes.
+void check_program(const Module& module, bool allow_unregistered);
+
+/// "beyond TOSA 1.0: ...", for a graph that has `Graph::extensions`.
+std::string extensions_text(const Graph& graph);
 
 /// What a model without its weights has: a floating-point constant that repeats one number, not
 /// zero, or a constant whose elements are elided.

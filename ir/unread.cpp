@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "ir/dialects.h"
+#include "ir/open_dialect.h"
 #include "ir/program.h"
 
 namespace tensorcheck {

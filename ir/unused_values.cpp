@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/dialect.h"
 #include "ir/import.h"
+#include "ir/inlined_size.h"
 
 namespace tensorcheck {
 namespace {
@@ -23,13 +25,15 @@ std::optional<Leftovers> leftovers_of(mlir::Operation* function) {
   for (mlir::Operation& op : llvm::drop_end(body.front())) {
     if (op.getNumResults() == 0) return std::nullopt;
     if (constant_elements(&op)) continue;
-    if (name_of(&op) != "tensor.cast") leftovers.operators.push_back(name_of(&op));
+    if (!has_role(&op, OperatorRole::type_cast)) leftovers.operators.push_back(name_of(&op));
     llvm::copy_if(op.getResults(), std::back_inserter(leftovers.values),
                   [](mlir::Value result) { return result.use_empty(); });
   }
+  mlir::SymbolTableCollection symbols;
   const auto stop_at_call = [&](mlir::Operation* op) {
-    return name_of(op) == "func.call" && callee_of(op) == function ? mlir::WalkResult::interrupt()
-                                                                   : mlir::WalkResult::advance();
+    return has_role(op, OperatorRole::call) && find_callee(op, symbols) == function
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
   };
   if (function->getParentOp()->walk(stop_at_call).wasInterrupted()) return std::nullopt;
   return leftovers;

@@ -54,7 +54,7 @@ func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
 
 //--- operand-count.mlir
 func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
-  // CHECK: operand-count.mlir:[[@LINE+1]]:8: 'tosa.add': {{.*}}operands
+  // CHECK: operand-count.mlir:[[@LINE+1]]:8: 'tosa.add': it cannot take 1 operand(s)
   %0 = tosa.add %x : (tensor<2xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }

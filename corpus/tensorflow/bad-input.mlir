@@ -2,8 +2,8 @@
 
 // RUN: %exits 2 tensorcheck run --split-input-file %s 2>&1 > %t | FileCheck %s --check-prefixes=CHECK,LACKING
 // RUN: %exits 2 tensorcheck opt --split-input-file --tf-optimize --tfl-quantize %s 2>&1 > %t | FileCheck %s
-// RUN: %exits 2 tensorcheck opt --tf-optimize=unchecked=weather %s 2>&1 | FileCheck %s --check-prefix=OPTION
-// OPTION: the preconditions of this pass are: per-channel data-format
+// RUN: %exits 2 tensorcheck opt --tf-optimize=unchecked=per-channel %s 2>&1 | FileCheck %s --check-prefix=OPTION
+// OPTION: the pass has no option 'unchecked'
 
 func.func @f(%arg0: tensor<2xf32>) -> tensor<2xf32> {
   // LACKING: bad-input.mlir:[[@LINE+1]]:8: 'tf.Cumsum': tensorcheck does not have this operator

@@ -1,196 +1,120 @@
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
-#include <functional>
 
-#include "folding/arithmetic/call.h"
+#include "folding/arithmetic/operators.h"
 
 namespace tensorcheck {
 namespace {
 
-bool on_floats(const Call& call) { return is_float(call.inputs[0].dtype()); }
-
-/// For each element of the result, the element of an operand that is broadcast to it.
-std::vector<Int> sources(Call& call, unsigned operand) {
-  const Shape& from = call.inputs[operand].shape();
-  const Shape& to = call.result().shape();
-  need(rank(from) <= rank(to) && std::equal(from.rbegin(), from.rend(), to.rbegin(),
-                                            [](Int a, Int b) { return a == b || a == 1; }));
-  return broadcast_offsets(from, to);
-}
-
-/// Calls `body(i, a, b)` with the flat indices of each result element and of its two operands.
-void for_each_pair(Call& call, const std::function<void(Int, Int, Int)>& body) {
-  need(call.inputs[0].dtype() == call.inputs[1].dtype());
-  const std::vector<Int> a = sources(call, 0);
-  const std::vector<Int> b = sources(call, 1);
-  for (Int i = 0; i < call.result().size(); ++i) body(i, a[i], b[i]);
-}
-
-void map_floats(Call& call, double (*function)(double)) {
-  need(on_floats(call) && call.inputs[0].type() == call.result().type());
-  for (Int i = 0; i < call.result().size(); ++i)
-    call.result().set(i, function(call.inputs[0].at(i)));
-}
-
-void map_integers(Call& call, const std::function<WideInt(WideInt)>& function) {
-  need(!on_floats(call) && call.inputs[0].shape() == call.result().shape());
-  for (Int i = 0; i < call.result().size(); ++i) {
-    store_integer(call.result(), i, function(call.inputs[0].integer_at(i)));
-  }
-}
-
-/// f64 has more than twice the precision of the narrower floats, so that rounding a sum or a
-/// product first to f64 and then to the type gives the correctly rounded result.
-void zip_floats(Call& call, double (*function)(double, double)) {
-  need(on_floats(call) && is_float(call.result().dtype()));
-  for_each_pair(call, [&](Int i, Int a, Int b) {
-    call.result().set(i, function(call.inputs[0].at(a), call.inputs[1].at(b)));
-  });
-}
-
-void zip_integers(Call& call, const std::function<WideInt(WideInt, WideInt)>& function) {
-  need(!on_floats(call));
-  for_each_pair(call, [&](Int i, Int a, Int b) {
-    store_integer(call.result(), i,
-                  function(call.inputs[0].integer_at(a), call.inputs[1].integer_at(b)));
-  });
-}
-
-void zip_numbers(Call& call, const std::function<Number(Number, Number)>& function) {
-  for_each_pair(call, [&](Int i, Int a, Int b) {
-    store_number(call.result(), i,
-                 function(number_at(call.inputs[0], a), number_at(call.inputs[1], b)));
-  });
-}
-
-template <class Operation>
-void arithmetic(Call& call) {
-  if (on_floats(call)) {
-    zip_floats(call, [](double a, double b) { return Operation()(a, b); });
-  } else {
-    zip_integers(call, Operation());
-  }
-}
-
-void mul(Call& call) {
-  const Int shift = known(shift_of(call.op));
-  if (on_floats(call)) {
-    need(shift == 0);
-    zip_floats(call, [](double a, double b) { return a * b; });
-    return;
-  }
-  const bool wraps = shift == 0 && call.result().dtype() == DType::s32;
-  zip_integers(call, [&](WideInt a, WideInt b) {
-    WideInt product = 0;
-    need(!__builtin_mul_overflow(a, b, &product));
-    if (shift > 0) return ((product >> (shift - 1)) + 1) >> 1;
-    return wraps ? wrap(product, DType::s32) : product;
-  });
-}
-
-void divide(Call& call) {
-  zip_integers(call, [](WideInt a, WideInt b) {
-    need(b != 0);
-    return a / b;
-  });
-}
-
-void pow(Call& call) {
-  zip_floats(call, [](double a, double b) {
-    need(std::isfinite(a) && std::isfinite(b) && (a > 0 || (a == 0 && b > 0)));
-    return std::pow(a, b);
-  });
-}
-
-template <Number (*Choose)(Number, Number, bool)>
-void extremum(Call& call) {
-  const bool ignore_nan = ignores_nan(call.op);
-  zip_numbers(call, [&](Number a, Number b) { return Choose(a, b, ignore_nan); });
-}
-
 /// The bits of `value` as a number without sign.
 WideInt bits_of(WideInt value, DType type) { return value & ((WideInt{1} << bit_width(type)) - 1); }
 
-void shift(Call& call, const std::function<WideInt(WideInt, int)>& function) {
-  const DType type = call.inputs[0].dtype();
-  zip_integers(call, [&](WideInt value, WideInt count) {
-    need(count >= 0 && count < bit_width(type));
-    return wrap(function(value, static_cast<int>(count)), type);
-  });
+/// The functions that are exact on the numbers of any type.
+Number exact_result(const Unary& op, Number x) {
+  using enum UnaryFunction;
+  switch (op.function) {
+    case relu: need(op.alpha == 0); return larger(x, 0, op.nan_mode);
+    case clip: return smaller(larger(x, op.alpha, op.nan_mode), op.beta, op.nan_mode);
+    case abs: return std::abs(x);
+    case negate: return -x;
+    case sign: return x > 0 ? 1 : x < 0 ? -1 : x;
+    case floor: return std::floor(x);
+    case ceil: return std::ceil(x);
+    case round: return std::nearbyint(x);
+    case logical_not: return x == 0 ? 1 : 0;
+    default: throw Declined{};
+  }
 }
 
-void shift_left(Call& call) {
-  shift(call, [](WideInt value, int count) { return value << count; });
+Number float_result(const Unary& op, double x) {
+  using enum UnaryFunction;
+  switch (op.function) {
+    case sqrt: return std::sqrt(x);
+    case reciprocal: return 1 / x;
+    case exp: return std::exp(x);
+    case log: return std::log(x);
+    case tanh: return std::tanh(x);
+    case erf: return std::erf(x);
+    case sin: return std::sin(x);
+    case cos: return std::cos(x);
+    // These take several steps, which must not each cost an f64 its last bit.
+    case rsqrt: return 1 / std::sqrt(Number{x});
+    case sigmoid: return 1 / (1 + std::exp(-Number{x}));
+    default: return exact_result(op, x);
+  }
 }
 
-void shift_right_logical(Call& call) {
-  shift(call,
-        [&](WideInt value, int count) { return bits_of(value, call.inputs[0].dtype()) >> count; });
+Number integer_result(const Unary& op, WideInt x, DType type) {
+  if (op.function == UnaryFunction::bitwise_not) return static_cast<Number>(wrap(~x, type));
+  if (op.function != UnaryFunction::count_leading_zeros)
+    return exact_result(op, static_cast<Number>(x));
+  const auto bits = static_cast<std::uint64_t>(bits_of(x, type));
+  return bit_width(type) - static_cast<int>(std::bit_width(bits));
 }
 
-void shift_right_arithmetic(Call& call) {
+Number exact_result(const Binary& op, Number a, Number b) {
+  using enum BinaryFunction;
+  const auto truth = [](bool holds) { return Number(holds ? 1 : 0); };
+  switch (op.function) {
+    case max: return larger(a, b, op.nan_mode);
+    case min: return smaller(a, b, op.nan_mode);
+    case ge: return truth(a >= b);
+    case gt: return truth(a > b);
+    case le: return truth(a <= b);
+    case lt: return truth(a < b);
+    case eq: return truth(a == b);
+    case ne: return truth(a != b);
+    default: throw Declined{};
+  }
+}
+
+/// f64 has more than twice the precision of the narrower floats, so that rounding a sum, a product
+/// or a quotient first to f64 and then to the type gives the correctly rounded result.
+double float_result(const Binary& op, double a, double b) {
+  using enum BinaryFunction;
+  switch (op.function) {
+    case add: return a + b;
+    case sub: return a - b;
+    case mul: return a * b;
+    case div: return a / b;
+    case pow:
+      need(std::isfinite(a) && std::isfinite(b) && (a > 0 || (a == 0 && b > 0)));
+      return std::pow(a, b);
+    default: return static_cast<double>(exact_result(op, a, b));
+  }
+}
+
+WideInt shifted(BinaryFunction function, WideInt value, WideInt count, DType type) {
+  using enum BinaryFunction;
+  need(count >= 0 && count < bit_width(type));
+  if (function == shift_left) return wrap(value << count, type);
+  if (function == shift_right_logical) return wrap(bits_of(value, type) >> count, type);
   // Nothing says whether the top bit of an unsigned number counts as a sign.
-  need(is_signed_integer(call.inputs[0].dtype()));
-  const bool round = call.flag("round");
-  shift(call, [&](WideInt value, int count) {
-    return (value >> count) + (round && count > 0 ? (value >> (count - 1)) & 1 : 0);
-  });
-}
-
-void bitwise_not(Call& call) {
-  map_integers(call, [&](WideInt x) { return wrap(~x, call.inputs[0].dtype()); });
-}
-
-void count_leading_zeros(Call& call) {
-  const DType type = call.inputs[0].dtype();
-  map_integers(call, [&](WideInt x) {
-    return bit_width(type) - WideInt(std::bit_width(static_cast<std::uint64_t>(bits_of(x, type))));
-  });
-}
-
-void abs(Call& call) {
-  if (on_floats(call)) {
-    map_floats(call, [](double x) { return std::abs(x); });
-  } else {
-    map_integers(call, [](WideInt x) { return x < 0 ? -x : x; });
-  }
-}
-
-void negate(Call& call) {
-  const Int input_zp =
-      call.zero_point("input_zp", 1) + integer_attribute(call.op, "input1_zp").value_or(0);
-  const Int output_zp = call.zero_point("output_zp", 2);
-  if (on_floats(call)) {
-    map_floats(call, [](double x) { return -x; });
-    return;
-  }
-  const DType type = call.inputs[0].dtype();
   need(is_signed_integer(type));
-  map_integers(call, [&](WideInt x) {
-    // Narrow types work in 32 bits and saturate; the others overflow.
-    const WideInt value = output_zp - (x - input_zp);
-    return bit_width(type) < 32 ? saturate(value, type) : value;
-  });
+  const bool rounds = function == shift_right_rounded && count > 0;
+  return (value >> count) + (rounds ? (value >> (count - 1)) & 1 : 0);
 }
 
-void clamp(Call& call) {
-  const ClampRange range = known(range_of(call.op));
-  const bool ignore_nan = ignores_nan(call.op);
-  need(call.inputs[0].type() == call.result().type());
-  for (Int i = 0; i < call.result().size(); ++i) {
-    const Number x = number_at(call.inputs[0], i);
-    store_number(call.result(), i,
-                 smaller(larger(x, range.low, ignore_nan), range.high, ignore_nan));
-  }
-}
-
-void select(Call& call) {
-  const std::array from{sources(call, 0), sources(call, 1), sources(call, 2)};
-  for (Int i = 0; i < call.result().size(); ++i) {
-    const int chosen = call.inputs[0].at(from[0][i]) != 0 ? 1 : 2;
-    store_number(call.result(), i, number_at(call.inputs[chosen], from[chosen][i]));
+WideInt integer_result(const Binary& op, WideInt a, WideInt b, DType type) {
+  using enum BinaryFunction;
+  switch (op.function) {
+    case add: return a + b;
+    case sub: return a - b;
+    case mul: return exact_product(a, b);
+    case div: need(b != 0); return a / b;
+    case logical_and:
+    case bitwise_and: return a & b;
+    case logical_or:
+    case bitwise_or: return a | b;
+    case logical_xor:
+    case bitwise_xor: return a ^ b;
+    case shift_left:
+    case shift_right_logical:
+    case shift_right_arithmetic:
+    case shift_right_rounded: return shifted(op.function, a, b, type);
+    default:
+      return static_cast<WideInt>(exact_result(op, static_cast<Number>(a), static_cast<Number>(b)));
   }
 }
 
@@ -204,68 +128,55 @@ double rounded_to_odd(WideInt value) {
   return value < 0 ? -result : result;
 }
 
-void cast(Call& call) {
-  const Tensor& input = call.inputs[0];
-  Tensor& result = call.result();
-  need(input.shape() == result.shape());
-  for (Int i = 0; i < result.size(); ++i) {
-    need(is_float(result.dtype()) || !std::isnan(input.at(i)));
-    if (result.dtype() == DType::boolean) {
-      result.set_integer(i, input.at(i) != 0 ? 1 : 0);
-    } else if (is_float(result.dtype())) {
-      const bool rounds_once = on_floats(call) || result.dtype() == DType::f64;
-      result.set(i, rounds_once ? input.at(i) : rounded_to_odd(input.integer_at(i)));
-    } else if (on_floats(call)) {
-      const double whole = std::nearbyint(std::clamp(input.at(i), -0x1p100, 0x1p100));
-      result.set_integer(i, saturate(static_cast<WideInt>(whole), result.dtype()));
+}  // namespace
+
+void fold(const Unary& op, const Inputs& in, Tensor& y) {
+  const Tensor& x = *in[0];
+  for (Int i = 0; i < y.size(); ++i) {
+    store_number(y, i,
+                 is_float(x.dtype()) ? float_result(op, x.at(i))
+                                     : integer_result(op, x.integer_at(i), x.dtype()));
+  }
+}
+
+void fold(const Binary& op, const Inputs& in, Tensor& y) {
+  const DType type = in[0]->dtype();
+  need(type == in[1]->dtype());
+  const std::vector<Int> a = broadcast_offsets(in[0]->shape(), y.shape());
+  const std::vector<Int> b = broadcast_offsets(in[1]->shape(), y.shape());
+  for (Int i = 0; i < y.size(); ++i) {
+    if (is_float(type)) {
+      y.set(i, float_result(op, in[0]->at(a[i]), in[1]->at(b[i])));
     } else {
-      result.set_integer(i, input.integer_at(i));
+      store_integer(y, i,
+                    integer_result(op, in[0]->integer_at(a[i]), in[1]->integer_at(b[i]), type));
     }
   }
 }
 
-// clang-format off
-constexpr auto elementwise_table = std::to_array<Evaluator>({
-    {"add", arithmetic<std::plus<>>},
-    {"sub", arithmetic<std::minus<>>},
-    {"mul", mul},
-    {"div int_div intdiv", divide},
-    {"pow", pow},
-    {"maximum", extremum<larger>},
-    {"minimum", extremum<smaller>},
-    {"equal", [](Call& call) { zip_numbers(call, std::equal_to()); }},
-    {"greater", [](Call& call) { zip_numbers(call, std::greater()); }},
-    {"greater_equal", [](Call& call) { zip_numbers(call, std::greater_equal()); }},
-    {"bitwise_and logical_and", [](Call& call) { zip_integers(call, std::bit_and()); }},
-    {"bitwise_or logical_or", [](Call& call) { zip_integers(call, std::bit_or()); }},
-    {"bitwise_xor logical_xor", [](Call& call) { zip_integers(call, std::bit_xor()); }},
-    {"logical_left_shift", shift_left},
-    {"logical_right_shift", shift_right_logical},
-    {"arithmetic_right_shift", shift_right_arithmetic},
-    {"bitwise_not", bitwise_not},
-    {"logical_not", [](Call& call) { map_integers(call, std::logical_not()); }},
-    {"clz", count_leading_zeros},
-    {"abs", abs},
-    {"negate", negate},
-    {"ceil", [](Call& call) { map_floats(call, std::ceil); }},
-    {"floor", [](Call& call) { map_floats(call, std::floor); }},
-    {"exp", [](Call& call) { map_floats(call, std::exp); }},
-    {"log", [](Call& call) { map_floats(call, std::log); }},
-    {"sin", [](Call& call) { map_floats(call, std::sin); }},
-    {"cos", [](Call& call) { map_floats(call, std::cos); }},
-    {"tanh", [](Call& call) { map_floats(call, std::tanh); }},
-    {"erf", [](Call& call) { map_floats(call, std::erf); }},
-    {"reciprocal", [](Call& call) { map_floats(call, [](double x) { return 1 / x; }); }},
-    {"rsqrt", [](Call& call) { map_floats(call, [](double x) { return 1 / std::sqrt(x); }); }},
-    {"sigmoid", [](Call& call) { map_floats(call, [](double x) { return 1 / (1 + std::exp(-x)); }); }},
-    {"clamp", clamp},
-    {"select", select},
-    {"cast", cast},
-});
-// clang-format on
+void fold(const Remainder& /*op*/, const Inputs& in, Tensor& y) {
+  need(in[0]->shape() == in[1]->shape());
+  for (Int i = 0; i < y.size(); ++i) {
+    store_number(y, i, std::fmod(number_at(*in[0], i), number_at(*in[1], i)));
+  }
+}
 
-}  // namespace
-
-std::span<const Evaluator> elementwise_evaluators() { return elementwise_table; }
+void fold(const Cast& /*op*/, const Inputs& in, Tensor& y) {
+  const Tensor& x = *in[0];
+  for (Int i = 0; i < y.size(); ++i) {
+    if (y.dtype() == DType::boolean) {
+      y.set_integer(i, x.at(i) != 0 ? 1 : 0);
+    } else if (is_float(y.dtype())) {
+      const bool rounds_once = is_float(x.dtype()) || y.dtype() == DType::f64;
+      y.set(i, rounds_once ? x.at(i) : rounded_to_odd(x.integer_at(i)));
+    } else if (is_float(x.dtype())) {
+      need(!std::isnan(x.at(i)));
+      const double whole = std::nearbyint(std::clamp(x.at(i), -0x1p100, 0x1p100));
+      y.set_integer(i, saturate(static_cast<WideInt>(whole), y.dtype()));
+    } else {
+      y.set_integer(i, x.integer_at(i));
+    }
+  }
+}
 
 }  // namespace tensorcheck

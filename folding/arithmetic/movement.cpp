@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <cstring>
 
-#include "folding/arithmetic/call.h"
+#include "folding/arithmetic/operators.h"
 
 namespace tensorcheck {
 namespace {
@@ -13,157 +12,106 @@ void copy_elements(const Tensor& from, Int source, Tensor& to, Int target, Int c
   std::memcpy(&to.bytes()[target * width], &from.bytes()[source * width], count * width);
 }
 
-/// Fills the result from the first input: index i reads the element `first` + i · `strides`.
-void read_strided(Call& call, Int first, const Shape& walk, const std::vector<Int>& strides) {
+/// The elements of `y`, as indices i of `walk`, are those of `x` at `first` + i · `strides`.
+void read_strided(const Tensor& x, Int first, const Shape& walk, const std::vector<Int>& strides,
+                  Tensor& y) {
   const std::vector<Int> offsets = strided_offsets(walk, strides);
-  for (Int i = 0; i < call.result().size(); ++i) {
-    copy_elements(call.inputs[0], first + offsets[i], call.result(), i);
-  }
+  for (Int i = 0; i < y.size(); ++i) copy_elements(x, first + offsets[i], y, i);
 }
 
-/// Copies all of `piece` into the result, with its first element at `corner`.
-void write_box(Call& call, const Tensor& piece, const Index& corner) {
-  const Shape& shape = call.result().shape();
-  need(rank(piece.shape()) == rank(shape) && piece.size() > 0);
-  for (Int axis = 0; axis < rank(shape); ++axis) {
-    need(corner[axis] >= 0 && corner[axis] + piece.shape()[axis] <= shape[axis]);
-  }
-  const Int first = flat_index(shape, corner);
-  const std::vector<Int> offsets = strided_offsets(piece.shape(), row_major_strides(shape));
-  for (Int i = 0; i < piece.size(); ++i) copy_elements(piece, i, call.result(), first + offsets[i]);
-}
-
-void reshape(Call& call) {
-  need(call.inputs[0].size() == call.result().size());
-  copy_elements(call.inputs[0], 0, call.result(), 0, call.result().size());
-}
-
-void transpose(Call& call) {
-  const Shape& shape = call.inputs[0].shape();
-  const std::vector<Int> strides = row_major_strides(shape);
-  Shape walk;
-  std::vector<Int> steps;
-  for (const Int axis : known(permutation_of(call.op, rank(shape)))) {
-    walk.push_back(shape[axis]);
-    steps.push_back(strides[axis]);
-  }
-  need(walk == call.result().shape());
-  read_strided(call, 0, walk, steps);
-}
-
-void reverse(Call& call) {
-  const Shape& shape = call.inputs[0].shape();
-  const Int axis = call.axis();
-  need(shape == call.result().shape());
-  std::vector<Int> steps = row_major_strides(shape);
-  const Int last = (shape[axis] - 1) * steps[axis];
-  steps[axis] = -steps[axis];
-  read_strided(call, last, shape, steps);
-}
-
-void slice(Call& call) {
-  const Shape& shape = call.inputs[0].shape();
-  const std::vector<Int> start = call.list(parameter::start, rank(shape));
-  Shape size = call.list(parameter::size, rank(shape));
-  for (Int axis = 0; axis < rank(shape); ++axis) {
-    if (size[axis] == -1) size[axis] = shape[axis] - start[axis];
-    need(start[axis] >= 0 && start[axis] + size[axis] <= shape[axis]);
-  }
-  need(size == call.result().shape());
-  read_strided(call, flat_index(shape, start), size, row_major_strides(shape));
-}
-
-void tile(Call& call) {
-  const Shape& shape = call.inputs[0].shape();
-  const Shape& tiled = call.result().shape();
-  const std::vector<Int> multiples = call.list(parameter::multiples, rank(shape));
-  need(rank(tiled) == rank(shape));
-  Index index(rank(shape));
-  for (Int axis = 0; axis < rank(shape); ++axis) need(tiled[axis] == shape[axis] * multiples[axis]);
-  for (Int i = 0; i < call.result().size(); ++i, advance(index, tiled)) {
-    Int source = 0;
-    for (Int axis = 0; axis < rank(shape); ++axis) {
-      source = source * shape[axis] + index[axis] % shape[axis];
-    }
-    copy_elements(call.inputs[0], source, call.result(), i);
-  }
-}
-
-void concat(Call& call) {
-  const Int axis = call.axis();
-  need(rank(call.inputs[0].shape()) == rank(call.result().shape()));
-  Index corner(rank(call.result().shape()));
-  Int count = 0;
-  for (const Tensor& piece : call.inputs) {
-    write_box(call, piece, corner);
-    corner[axis] += piece.shape()[axis];
-    count += piece.size();
-  }
-  need(count == call.result().size());
-}
-
-void pad(Call& call) {
-  Shape shape = call.inputs[0].shape();
-  const std::vector<Int> padding = call.list(parameter::padding, 2 * rank(shape));
-  Index corner;
-  for (Int axis = 0; axis < rank(shape); ++axis) {
-    corner.push_back(padding[2 * axis]);
-    shape[axis] += padding[2 * axis] + padding[2 * axis + 1];
-  }
-  need(shape == call.result().shape());
-  const Number value = known(pad_value_of(call.op));
-  for (Int i = 0; i < call.result().size(); ++i) store_number(call.result(), i, value);
-  write_box(call, call.inputs[0], corner);
+/// Copies all of `piece` into `y`, with its first element at `corner`.
+void write_box(const Tensor& piece, const Index& corner, Tensor& y) {
+  const std::vector<Int> offsets = strided_offsets(piece.shape(), row_major_strides(y.shape()));
+  const Int first = flat_index(y.shape(), corner);
+  for (Int i = 0; i < piece.size(); ++i) copy_elements(piece, i, y, first + offsets[i]);
 }
 
 /// For values [N, K, C] and indices [N, W]: the row of values that each index names.
-std::vector<Int> indexed_rows(const Tensor& values, const Tensor& indices, const Shape& moved) {
-  const Shape& shape = values.shape();
-  need(rank(shape) == 3 && rank(indices.shape()) == 2 && indices.shape()[0] == shape[0] &&
-       !is_float(indices.dtype()) && moved == joined(indices.shape(), {shape[2]}));
+std::vector<Int> indexed_rows(const Tensor& values, const Tensor& indices) {
+  const Int length = values.shape()[1];
   std::vector<Int> rows;
   for (Int i = 0; i < indices.size(); ++i) {
     const WideInt k = indices.integer_at(i);
-    need(k >= 0 && k < shape[1]);
-    rows.push_back(i / indices.shape()[1] * shape[1] + static_cast<Int>(k));
+    need(k >= 0 && k < length);
+    rows.push_back(i / indices.shape()[1] * length + static_cast<Int>(k));
   }
   return rows;
 }
 
-void gather(Call& call) {
-  const auto rows = indexed_rows(call.inputs[0], call.inputs[1], call.result().shape());
-  const Int channels = call.result().shape()[2];
-  for (Int i = 0; i < std::ssize(rows); ++i) {
-    copy_elements(call.inputs[0], rows[i] * channels, call.result(), i * channels, channels);
+}  // namespace
+
+void fold(const Reshape& /*op*/, const Inputs& in, Tensor& y) {
+  copy_elements(*in[0], 0, y, 0, y.size());
+}
+
+void fold(const Transpose& op, const Inputs& in, Tensor& y) {
+  const std::vector<Int> strides = row_major_strides(in[0]->shape());
+  std::vector<Int> steps;
+  steps.reserve(strides.size());
+  for (const Int axis : op.permutation) steps.push_back(strides[axis]);
+  read_strided(*in[0], 0, y.shape(), steps, y);
+}
+
+void fold(const Reverse& op, const Inputs& in, Tensor& y) {
+  std::vector<Int> steps = row_major_strides(y.shape());
+  const Int last = (y.shape()[op.axis] - 1) * steps[op.axis];
+  steps[op.axis] = -steps[op.axis];
+  read_strided(*in[0], last, y.shape(), steps, y);
+}
+
+void fold(const Slice& op, const Inputs& in, Tensor& y) {
+  const Shape& from = in[0]->shape();
+  read_strided(*in[0], flat_index(from, op.start), y.shape(), row_major_strides(from), y);
+}
+
+void fold(const Tile& /*op*/, const Inputs& in, Tensor& y) {
+  const Shape& from = in[0]->shape();
+  Index index(from.size());
+  for (Int i = 0; i < y.size(); ++i, advance(index, y.shape())) {
+    Int source = 0;
+    for (Int d = 0; d < rank(from); ++d) source = source * from[d] + index[d] % from[d];
+    copy_elements(*in[0], source, y, i);
   }
 }
 
-void scatter(Call& call) {
-  auto rows = indexed_rows(call.inputs[0], call.inputs[1], call.inputs[2].shape());
-  need(call.inputs[0].type() == call.result().type());
-  call.result() = call.inputs[0];
-  const Int channels = call.result().shape()[2];
-  for (Int i = 0; i < std::ssize(rows); ++i) {
-    copy_elements(call.inputs[2], i * channels, call.result(), rows[i] * channels, channels);
+void fold(const Pad& op, const Inputs& in, Tensor& y) {
+  need(std::ranges::all_of(joined(op.before, op.after), [](Int cells) { return cells >= 0; }));
+  for (Int i = 0; i < y.size(); ++i) copy_elements(*in[1], 0, y, i);
+  write_box(*in[0], op.before, y);
+}
+
+void fold(const Concat& op, const Inputs& in, Tensor& y) {
+  Index corner(y.shape().size());
+  for (const Tensor* piece : in) {
+    write_box(*piece, corner, y);
+    corner[op.axis] += piece->shape()[op.axis];
   }
+}
+
+void fold(const Select& /*op*/, const Inputs& in, Tensor& y) {
+  std::vector<std::vector<Int>> at;
+  for (const Tensor* operand : in) at.push_back(broadcast_offsets(operand->shape(), y.shape()));
+  for (Int i = 0; i < y.size(); ++i) {
+    const int taken = in[2]->at(at[2][i]) != 0 ? 0 : 1;
+    copy_elements(*in[taken], at[taken][i], y, i);
+  }
+}
+
+void fold(const Gather& /*op*/, const Inputs& in, Tensor& y) {
+  const std::vector<Int> rows = indexed_rows(*in[0], *in[1]);
+  const Int channels = y.shape()[2];
+  for (Int i = 0; i < std::ssize(rows); ++i)
+    copy_elements(*in[0], rows[i] * channels, y, i * channels, channels);
+}
+
+void fold(const Scatter& /*op*/, const Inputs& in, Tensor& y) {
+  std::vector<Int> rows = indexed_rows(*in[0], *in[1]);
+  const Int channels = y.shape()[2];
+  copy_elements(*in[0], 0, y, 0, y.size());
+  for (Int i = 0; i < std::ssize(rows); ++i)
+    copy_elements(*in[2], i * channels, y, rows[i] * channels, channels);
   std::ranges::sort(rows);
   need(std::ranges::adjacent_find(rows) == rows.end());
 }
-
-constexpr auto movement_table = std::to_array<Evaluator>({
-    {"reshape identity", reshape},
-    {"transpose", transpose},
-    {"reverse", reverse},
-    {"slice", slice},
-    {"tile", tile},
-    {"concat", concat},
-    {"pad", pad},
-    {"gather", gather},
-    {"scatter", scatter},
-});
-
-}  // namespace
-
-std::span<const Evaluator> movement_evaluators() { return movement_table; }
 
 }  // namespace tensorcheck

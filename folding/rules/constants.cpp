@@ -1,91 +1,21 @@
 // Rules that evaluate an operator whose operands are constants.
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
-#include "folding/arithmetic/neutral.h"
+#include "folding/arithmetic/evaluate.h"
 #include "folding/rules/rule.h"
-#include "ir/import.h"
-#include "ir/lowering.h"
 
 namespace tensorcheck {
 namespace {
 
-using Tensors = std::vector<Tensor>;
+/// An absent operand has the type `none`.
+bool is_absent(mlir::Value value) { return mlir::isa<mlir::NoneType>(value.getType()); }
 
-/// Evaluates one operator, and the operators in its regions, within one budget.
-class Evaluation {
- public:
-  /// Throws Declined.
-  Tensors results_of(mlir::Operation* op) {
-    if (dialect_of(op) != "tosa") return lowered_results_of(op);
-    Tensors inputs = operands_of(op);
-    if (name_of(op) == "tosa.while_loop") return loop(op, std::move(inputs));
-    if (name_of(op) == "tosa.cond_if") {
-      mlir::Region& taken = op->getRegion(is_true(inputs[0]) ? 0 : 1);
-      return run(taken, {inputs.begin() + 1, inputs.end()});
-    }
-    Call call{op, std::move(inputs), {}, budget_};
-    for (const mlir::Value result : op->getResults()) {
-      call.results.emplace_back(known(tensor_type_of(result)));
-    }
-    evaluate(call);
-    return std::move(call.results);
-  }
-
- private:
-  Tensors lowered_results_of(mlir::Operation* op) {
-    try {
-      return evaluate_constant_graph(import_operation(op), budget_);
-    } catch (const Unsupported&) {
-      throw Declined{};
-    } catch (const InputError&) {
-      throw Declined{};  // It is past a limit, or its declared result is not the true one.
-    }
-  }
-
-  static bool is_true(const Tensor& condition) {
-    need(condition.size() == 1);
-    return condition.at(0) != 0;
-  }
-
-  Tensors operands_of(mlir::Operation* op) {
-    Tensors tensors;
-    for (const mlir::Value operand : op->getOperands()) {
-      const auto found = values_.find(operand);
-      tensors.push_back(found != values_.end() ? found->second : known(tensor_of(operand)));
-      budget_.spend_on_elements(tensors.back().size());
-    }
-    return tensors;
-  }
-
-  void bind(mlir::ValueRange values, const Tensors& tensors) {
-    need(values.size() == tensors.size());
-    for (std::size_t i = 0; i < values.size(); ++i) values_[values[i]] = tensors[i];
-  }
-
-  Tensors run(mlir::Region& region, const Tensors& arguments) {
-    bind(region.getArguments(), arguments);
-    for (mlir::Operation& op : region.front()) {
-      budget_.spend_on_operator();
-      if (&op == &region.front().back()) break;
-      if (!is_constant(&op)) bind(op.getResults(), results_of(&op));
-    }
-    return operands_of(&region.front().back());
-  }
-
-  Tensors loop(mlir::Operation* op, Tensors carried) {
-    while (true) {
-      const Tensors condition = run(op->getRegion(0), carried);
-      need(condition.size() == 1);
-      if (!is_true(condition[0])) return carried;
-      carried = run(op->getRegion(1), carried);
-    }
-  }
-
-  llvm::DenseMap<mlir::Value, Tensor> values_;
-  Budget budget_;
-};
+std::optional<Tensor> known_tensor(mlir::Value value) {
+  if (!is_absent(value)) return tensor_of(value);
+  const DeclaredType none = to_declared(value.getType());
+  return Tensor({none.dtype, *none.shape});
+}
 
 Int stored_count(mlir::ElementsAttr elements) {
   if (!elements) return 0;
@@ -99,7 +29,7 @@ Int stored_count(mlir::ElementsAttr elements) {
 bool fold(Site& site, Int max_growth) {
   mlir::Operation* const op = site.op();
   const auto is_known = [](mlir::Value operand) {
-    return elements_of(operand) || producer(operand, "tfl.no_value");
+    return elements_of(operand) || is_absent(operand);
   };
   if (!llvm::all_of(op->getOperands(), is_known) || !is_pure(op)) return false;
   Int stored = 0;
@@ -111,22 +41,17 @@ bool fold(Site& site, Int max_growth) {
                  element_count(first->shape) - stored > max_growth)) {
     return false;
   }
-  std::vector<mlir::DenseElementsAttr> results;
-  try {
-    const Tensors tensors = Evaluation().results_of(op);
-    need(tensors.size() == op->getNumResults());
-    Int growth = -stored;
-    for (const auto [tensor, result] : llvm::zip(tensors, op->getResults())) {
-      need(tensor.size() > 0 && tensor.type() == tensor_type_of(result));
-      growth += is_splat(tensor) ? 1 : tensor.size();
-    }
-    need(growth <= max_growth);
-    for (const auto [tensor, result] : llvm::zip(tensors, op->getResults())) {
-      results.push_back(to_attribute(tensor, static_type_of(result)));
-    }
-  } catch (const Declined&) {
-    return false;
+  const auto tensors = folded_results(op, known_tensor);
+  if (!tensors || tensors->size() != op->getNumResults()) return false;
+  Int growth = -stored;
+  for (const auto [tensor, result] : llvm::zip(*tensors, op->getResults())) {
+    if (tensor.size() == 0 || tensor.type() != tensor_type_of(result)) return false;
+    growth += is_splat(tensor) ? 1 : tensor.size();
   }
+  if (growth > max_growth) return false;
+  std::vector<mlir::DenseElementsAttr> results;
+  for (const auto [tensor, result] : llvm::zip(*tensors, op->getResults()))
+    results.push_back(to_attribute(tensor, static_type_of(result)));
   return site.replace_with_constants(results);
 }
 
@@ -149,22 +74,12 @@ bool fold_single_element(Site& site) {
 /// One element stands for all, so the size of the tensor does not matter.
 bool fold_splat_elementwise(Site& site) {
   const mlir::RankedTensorType type = static_type_of(site.result());
-  const auto dtype = dtype_of(site.result());
-  if (!type || !dtype || type.getNumElements() == 0) return false;
-  Budget budget;
-  Call call{site.op(), {}, {}, budget};
-  for (const mlir::Value operand : site.op()->getOperands()) {
-    auto scalar = splat_tensor_of(operand);
-    if (!scalar) return false;
-    call.inputs.push_back(std::move(*scalar));
-  }
-  call.results.emplace_back(TensorType{*dtype, {}});
-  try {
-    evaluate(call);
-  } catch (const Declined&) {
+  const auto is_one_number = [](mlir::Value operand) { return splat_of(operand).has_value(); };
+  if (!type || type.getNumElements() == 0 || !llvm::all_of(site.op()->getOperands(), is_one_number))
     return false;
-  }
-  return site.replace_with_constants(to_attribute(call.results[0], type));
+  const auto scalars = folded_results(site.op(), splat_tensor_of);
+  return scalars && scalars->at(0).dtype() == dtype_of(site.result()) &&
+         site.replace_with_constants(to_attribute(scalars->at(0), type));
 }
 
 bool fold_splat_movement(Site& site) {
@@ -183,16 +98,31 @@ bool take_branch(Site& site) {
 
 }  // namespace
 
-Rule neutral_constant_rule(std::string_view name, std::string_view dialect) {
-  std::string operators;
-  for (const std::string_view op : find_lowering(dialect)->operators()) {
-    operators += std::string(op) + " ";
+std::optional<std::vector<Tensor>> folded_results(mlir::Operation* op, const KnownValues& known) {
+  try {
+    return evaluate_constants(import_operation(op, known));
+  } catch (const Unsupported&) {
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // It is past a limit, or its operands do not fit.
   }
+}
+
+std::string operators_of(std::string_view dialect, std::initializer_list<OperatorRole> roles) {
+  std::string names;
+  for (const DialectOperator& op : find_dialect(dialect)->operators) {
+    if (op.effects != SideEffects::any && llvm::is_contained(roles, op.role))
+      names += op.name + " ";
+  }
+  return names;
+}
+
+Rule constant_operator_rule(std::string_view name, std::string_view dialect) {
   return {{name, PassKind::fold_constants, Exactness::bounded,
            "evaluates any operator whose operands are constants, within max-growth, unless it "
            "has a quantized type"},
-          operators,
-          [](Site& site) { return !is_constant(site.op()) && fold_any(site); }};
+          operators_of(dialect, {OperatorRole::elementwise, OperatorRole::computation}),
+          fold_any};
 }
 
 std::vector<Rule> constant_rules() {
@@ -201,7 +131,7 @@ std::vector<Rule> constant_rules() {
   return {
       {{"splat-elementwise", canonicalize, bounded,
         "evaluates an elementwise operator whose operands are all splats"},
-       operator_names(elementwise_evaluators()),
+       operators_of("tosa", {OperatorRole::elementwise}),
        fold_splat_elementwise},
       {{"splat-movement", canonicalize, exact,
         "a reshape, reverse, slice, tile or transpose of a splat is a splat"},
@@ -231,7 +161,7 @@ std::vector<Rule> constant_rules() {
        fold_reduction},
       {{"constant-operator", fold_constants, bounded,
         "evaluates any operator without state whose operands are constants, within max-growth"},
-       operator_names(all_evaluators()) + " while_loop",
+       operators_of("tosa", {OperatorRole::elementwise, OperatorRole::computation}) + "while_loop",
        fold_any},
   };
 }

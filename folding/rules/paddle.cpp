@@ -4,11 +4,10 @@
 #include <mlir/IR/Builders.h>
 
 #include <cmath>
-#include <sstream>
 
-#include "folding/arithmetic/neutral.h"
 #include "folding/rules/rule.h"
-#include "ir/paddle/tracer.h"
+#include "ir/paddle/operators.h"
+#include "ir/paddle/runtime.h"
 #include "ir/paddle/windows.h"
 
 namespace tensorcheck {
@@ -18,7 +17,7 @@ constexpr std::string_view from_splat = "phi_dt.create_inited_dense_tensor.cpu.f
 constexpr std::string_view from_list = "phi_dt.create_host_inited_dense_tensor.f32";
 
 bool only_reads(mlir::Operation* op) {
-  return is_paddle_value(op) || name_of(op).ends_with(".print_tensor");
+  return effects_of(op) == SideEffects::reads || name_of(op).ends_with(".print_tensor");
 }
 
 bool only_reads_between(mlir::Operation* first, mlir::Operation* last) {
@@ -29,7 +28,7 @@ bool only_reads_between(mlir::Operation* first, mlir::Operation* last) {
 
 /// Whether `op` has the operands that Paddle's table gives it, and a result.
 bool is_complete(mlir::Operation* op) {
-  const PaddleOperator* const entry = op != nullptr ? find_paddle_operator(name_of(op)) : nullptr;
+  const auto* const entry = op != nullptr ? paddle::find_computing_operator(name_of(op)) : nullptr;
   return entry != nullptr && op->getNumOperands() == entry->operands && op->getNumResults() > 0;
 }
 
@@ -39,15 +38,14 @@ mlir::Operation* creator_of(mlir::Value value) {
   return op != nullptr && op->getNumOperands() == 1 ? op : nullptr;
 }
 
-/// Null unless `value` is a constant.
-Buffer constant_of(mlir::Value value) {
+/// Nothing unless `value` is a constant.
+std::optional<Tensor> constant_of(mlir::Value value) {
   mlir::Operation* const op = creator_of(value);
   if (op == nullptr || !llvm::all_of(value.getUsers(), only_reads) ||
       element_count(integers_attribute(op, "dims").value_or(Shape())) > max_folded_elements) {
-    return nullptr;
+    return std::nullopt;
   }
-  std::ostringstream unused;
-  return std::get<Buffer>(find_runtime_operator(name_of(op))->run({op, {}, unused}));
+  return paddle::initial_tensor(op);
 }
 
 /// A constant with the context and the other attributes of the constant `model`.
@@ -108,32 +106,24 @@ bool fold_operator(Site& site) {
   if (!is_complete(op) ||
       !llvm::all_of(op->getResults().drop_front(), std::mem_fn(&mlir::Value::use_empty)))
     return false;
-  std::vector<Buffer> operands;
+  if (!llvm::all_of(op->getOperands(), creator_of)) return false;
   Int stored = 0;
-  for (const mlir::Value operand : op->getOperands()) {
-    if (!operands.emplace_back(constant_of(operand))) return false;
-    stored += producer(operand, from_splat) ? 1 : operands.back()->size();
-  }
-  Tracer tracer;
-  tracer.set_origin({});
-  try {
-    tracer.give(tracer.apply(*find_paddle_operator(name_of(op)), op, operands)[0]);
-    Budget budget;
-    const Tensor result = evaluate_constant_graph(tracer.graph(), budget)[0];
-    need(result.size() > 0 &&
-         (is_splat(result) || result.size() - stored <= site.pass().max_growth));
-    site.result().replaceAllUsesWith(
-        create_like(site, site.operand(0), result, site.result().getType()));
-  } catch (const Declined&) {
+  const auto results = folded_results(op, [&](mlir::Value operand) {
+    std::optional<Tensor> tensor = constant_of(operand);
+    if (tensor) stored += producer(operand, from_splat) ? 1 : tensor->size();
+    return tensor;
+  });
+  if (!results) return false;
+  const Tensor& result = results->at(0);
+  if (result.size() == 0 || (!is_splat(result) && result.size() - stored > site.pass().max_growth))
     return false;
-  } catch (const LimitError&) {
-    return false;
-  }
+  site.result().replaceAllUsesWith(
+      create_like(site, site.operand(0), result, site.result().getType()));
   return true;
 }
 
-bool is_channels_last(mlir::Operation* op, const char* key) {
-  return choice(op, key, "NCHW AnyLayout NHWC") == "NHWC";
+bool has_nhwc_layout(mlir::Operation* op, const char* key) {
+  return paddle::choice(op, key, "NCHW AnyLayout NHWC") == "NHWC";
 }
 
 /// With a = scale / sqrt(variance + epsilon), the filter takes a, and bias - mean * a is added.
@@ -145,16 +135,16 @@ bool fuse_batch_norm(Site& site) {
       !llvm::all_of(norm->getResults().drop_front(), std::mem_fn(&mlir::Value::use_empty))) {
     return false;
   }
-  const bool channels_last = is_channels_last(conv, "data_format");
-  const Buffer filter = constant_of(conv->getOperand(1));
+  const bool channels_last = has_nhwc_layout(conv, "data_format");
+  std::optional<Tensor> filter = constant_of(conv->getOperand(1));
   if (!filter || rank(filter->shape()) != 4 || filter->size() == 0 ||
-      !site.holds("layout", channels_last == is_channels_last(norm, "data_layout"))) {
+      channels_last != has_nhwc_layout(norm, "data_layout")) {
     return false;
   }
   const Int channels = filter->shape()[0];
-  std::vector<Buffer> parameters;
+  std::vector<std::optional<Tensor>> parameters;
   for (const mlir::Value operand : norm->getOperands().drop_front()) {
-    const Buffer& each = parameters.emplace_back(constant_of(operand));
+    const auto& each = parameters.emplace_back(constant_of(operand));
     if (!each || each->shape() != Shape{channels}) return false;
   }
   const double epsilon = real_attribute(norm, "epsilon").value_or(1e-5F);
@@ -196,8 +186,7 @@ bool fuse_fully_connected(Site& site) {
   const bool transposes =
       bool_attribute(product, "trans_x") == true || bool_attribute(product, "trans_y") == true;
   const Int axis = integer_attribute(site.op(), "axis").value_or(-1);
-  if (!site.holds("transpose", !transposes) || !site.holds("axis", axis == -1 || axis == *axes - 1))
-    return false;
+  if (transposes || (axis != -1 && axis != *axes - 1)) return false;
   mlir::Operation* const fused =
       site.create("pd.FC", {product->getOperand(0), product->getOperand(1), site.operand(1)},
                   site.result().getType());
@@ -209,33 +198,20 @@ bool fuse_fully_connected(Site& site) {
 
 }  // namespace
 
-bool is_paddle_value(mlir::Operation* op) {
-  const std::string_view name = name_of(op);
-  return op->getNumResults() > 0 &&
-         (name == from_splat || name == from_list || name == "phi_dt.create_context.cpu" ||
-          (dialect_of(op) == "pd" && find_paddle_operator(name) != nullptr));
-}
-
 std::vector<Rule> paddle_rules() {
-  std::string computing;
-  for (const std::string_view name : paddle_operators()) {
-    if (name.starts_with("pd.")) computing += std::string(name) + " ";
-  }
   return {
       {{"pd-constant-operator", PassKind::fold_constants, Exactness::bounded,
         "evaluates a pd operator on initialized tensors that nothing writes to, within max-growth"},
-       computing,
+       operators_of("pd", {OperatorRole::computation}),
        fold_operator},
       {{"batch-norm-into-conv", PassKind::pd_op_fuse, Exactness::reassociated,
         "scales the constant filter of a conv2d whose only user is a batch_norm of the same layout "
-        "with constant parameters, and adds a bias",
-        "layout"},
+        "with constant parameters, and adds a bias"},
        "batch_norm",
        fuse_batch_norm},
       {{"fully-connected", PassKind::pd_op_fuse, Exactness::reassociated,
         "makes pd.FC of a matmul_v2 by a matrix, without transposes, whose only user adds a vector "
-        "along the last axis",
-        "transpose axis"},
+        "along the last axis"},
        "elementwise_add",
        fuse_fully_connected},
   };

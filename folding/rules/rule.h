@@ -5,6 +5,7 @@
 
 #include "folding/driver.h"
 #include "folding/values.h"
+#include "ir/import.h"
 
 namespace mlir {
 class RewriterBase;
@@ -23,10 +24,6 @@ class Site {
   mlir::Value operand(unsigned i) const { return op_->getOperand(i); }
   mlir::Value result() const { return op_->getResult(0); }
   const ConfiguredPass& pass() const { return settings_.pass; }
-  /// `condition`, unless the pass was told to skip this one of `RuleInfo::preconditions`.
-  bool holds(std::string_view precondition, bool condition) const {
-    return condition || pass().unchecked == precondition;
-  }
 
   /// Refuses values whose types differ from those of the results.
   bool replace(mlir::ValueRange values);
@@ -68,13 +65,14 @@ std::vector<Rule> window_rules();
 std::vector<Rule> tf_rules();
 std::vector<Rule> tfl_rules();
 std::vector<Rule> tfl_quantization_rules();
-/// `--fold-constants` for a dialect that is a table onto the neutral operators.
-Rule neutral_constant_rule(std::string_view name, std::string_view dialect);
-
 std::vector<Rule> stablehlo_rules();
 std::vector<Rule> paddle_rules();
-/// Whether `op` is a Paddle operator that only makes its results. Without users it may go, but two
-/// equal ones may not be merged, since a buffer can change between them.
-bool is_paddle_value(mlir::Operation* op);
+
+/// `--fold-constants` for a dialect other than TOSA whose constants are values.
+Rule constant_operator_rule(std::string_view name, std::string_view dialect);
+/// The operators of `dialect` that have no effect and one of these roles, for `Rule::operators`.
+std::string operators_of(std::string_view dialect, std::initializer_list<OperatorRole> roles);
+/// The results of `op` where its operands are as `known` says. Nothing if it is to stay.
+std::optional<std::vector<Tensor>> folded_results(mlir::Operation* op, const KnownValues& known);
 
 }  // namespace tensorcheck

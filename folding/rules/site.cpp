@@ -11,12 +11,6 @@ Tensor integer_tensor(DType dtype, const std::vector<Int>& list) {
   return tensor;
 }
 
-const char* constant_name(std::string_view dialect) {
-  if (dialect == "tf") return "tf.Const";
-  if (dialect == "tfl") return "tfl.pseudo_const";
-  return dialect == "stablehlo" ? "stablehlo.constant" : "arith.constant";
-}
-
 }  // namespace
 
 bool Site::replace(mlir::ValueRange values) {
@@ -82,15 +76,13 @@ mlir::Value Site::create_constant(const Tensor& tensor) {
 }
 
 mlir::Value Site::create_constant(mlir::DenseElementsAttr elements) {
-  if (const std::string_view dialect = dialect_of(op_); dialect != "tosa") {
-    mlir::OperationState state(op_->getLoc(), constant_name(dialect), {}, elements.getType());
-    state.addAttribute("value", elements);
-    return rewriter_.create(state)->getResult(0);
-  }
-  mlir::OperationState state(op_->getLoc(), "tosa.const", {}, elements.getType());
-  state.propertiesAttr =
-      rewriter_.getDictionaryAttr(rewriter_.getNamedAttr(name(settings_.constant_key), elements));
-  return rewriter_.create(state)->getResult(0);
+  const Dialect& dialect = *find_dialect(name_of(op_));
+  const auto constant =
+      std::ranges::find(dialect.operators, OperatorRole::constant, &DialectOperator::role);
+  mlir::Operation* const op = create(constant->name, {}, elements.getType());
+  op->setAttr(dialect.name == "tosa" ? name(settings_.constant_key) : "value", elements);
+  if (dialect.syntax.normalize != nullptr) dialect.syntax.normalize(op);
+  return op->getResult(0);
 }
 
 void Site::set_list(mlir::Operation* op, ListParameter parameter, const std::vector<Int>& list) {

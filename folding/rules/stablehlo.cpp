@@ -7,7 +7,7 @@
 namespace tensorcheck {
 namespace {
 
-bool quantize_constant(Site& site) {
+bool pass_through_casts(Site& site) {
   const auto is_cast = [](mlir::Operation* user) {
     return name_of(user) == "quantfork.qcast" || name_of(user) == "stablehlo.uniform_quantize";
   };
@@ -25,10 +25,9 @@ bool quantize_constant(Site& site) {
   if (!tensor) return false;
   // The outermost step may lie beyond the largest element, and must not overflow.
   const double largest = float_format(DType::f32).max_finite / 2;
-  std::vector<double> values = tensor->values();
-  const auto non_finite =
-      std::erase_if(values, [&](double x) { return !(std::abs(x) <= largest); });
-  if (values.empty() || !site.holds("finite", non_finite == 0)) return false;
+  const std::vector<double> values = tensor->values();
+  const auto fits = [&](double x) { return std::abs(x) <= largest; };
+  if (values.empty() || !std::ranges::all_of(values, fits)) return false;
 
   const auto [low, high] = std::ranges::minmax(values);
   mlir::RankedTensorType real = static_type_of(site.result());
@@ -43,14 +42,13 @@ bool quantize_constant(Site& site) {
 
 std::vector<Rule> stablehlo_rules() {
   return {
-      neutral_constant_rule("stablehlo-constant-operator", "stablehlo"),
+      constant_operator_rule("stablehlo-constant-operator", "stablehlo"),
       {{"quantize-constant", PassKind::stablehlo_prepare_quantize, Exactness::lossy,
         "passes an f32 constant through qcast and dcast, in the i8 type that spans its range, "
         "unless "
-        "any element is NaN, infinite or above half the largest f32",
-        "finite"},
+        "any element is NaN, infinite or above half the largest f32"},
        "constant",
-       quantize_constant},
+       pass_through_casts},
   };
 }
 

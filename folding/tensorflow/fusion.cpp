@@ -30,10 +30,9 @@ std::optional<WithConstant> split_constant(mlir::Operation* binary) {
   return std::nullopt;
 }
 
-std::optional<Tensor> per_channel(const Site& site, const Tensor& constant, Int channels) {
+std::optional<Tensor> per_channel(const Tensor& constant, Int channels) {
   const Int length = constant.shape().empty() ? 1 : constant.shape().back();
-  if (constant.size() == 0 || (length != 1 && length != channels) ||
-      !site.holds("per-channel", constant.size() == length)) {
+  if (constant.size() == 0 || (length != 1 && length != channels) || constant.size() != length) {
     return std::nullopt;
   }
   Tensor vector({DType::f32, {length}});

@@ -22,8 +22,7 @@ struct WithConstant {
 std::optional<WithConstant> split_constant(mlir::Operation* binary);
 
 /// `constant` as a vector of one element or of `channels`, if it varies along its last axis alone.
-/// That is the precondition "per-channel".
-std::optional<Tensor> per_channel(const Site& site, const Tensor& constant, Int channels);
+std::optional<Tensor> per_channel(const Tensor& constant, Int channels);
 
 /// `tensor` combined with `vector`, which runs along the axis that has `trailing` others after it.
 /// Nothing if a result is not finite, or has lost precision to an underflow.

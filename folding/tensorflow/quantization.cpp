@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "folding/tensorflow/fusion.h"
-#include "ir/tensorflow/dialects.h"
+#include "ir/tensorflow/layouts.h"
 
 namespace tensorcheck {
 namespace {
@@ -45,8 +45,7 @@ bool quantize_constant(Site& site) {
     const DType division = bit_width(type->storage) < 32 ? DType::f32 : DType::f64;
     const double steps = round_to(real->at(i) / round_to(type->scale(channel), division), division);
     const double number = std::round(steps) + type->zero_point(channel);
-    const bool within = site.holds("narrow-range", type->least <= number && number <= type->most);
-    stored.set(i, within ? number : std::clamp<double>(number, type->least, type->most));
+    stored.set(i, std::clamp<double>(number, type->least, type->most));
   }
   mlir::Operation* const constant = create_quantized(site, "tfl.pseudo_qconst", {}, result);
   const auto signless = mlir::IntegerType::get(result.getContext(), bit_width(type->storage));
@@ -71,7 +70,7 @@ bool fits_sums(const QuantizedType& bias, const QuantizedType& x, const Quantize
 }
 
 /// Whether TFLite has a kernel for `op` from the quantized `operands` to `result`.
-bool has_kernel(const Site& site, mlir::Operation* op, const std::vector<mlir::Value>& operands,
+bool has_kernel(mlir::Operation* op, const std::vector<mlir::Value>& operands,
                 const QuantizedType& result) {
   const auto type_of = [&](std::size_t i) { return quantized_type_of(operands[i].getType()); };
   const auto is_like_result = [&](const std::optional<QuantizedType>& type) {
@@ -80,7 +79,7 @@ bool has_kernel(const Site& site, mlir::Operation* op, const std::vector<mlir::V
   const auto x = type_of(0);
   if (!is_like_result(x) || result.axis || !is_8bit(result.storage)) return false;
   if (is_one_of(op, "tfl.reshape", 2) || is_one_of(op, "tfl.average_pool_2d|tfl.max_pool_2d", 1)) {
-    return site.holds("same-scale", x == result);
+    return x == result;
   }
   if (is_one_of(op, "tfl.add|tfl.sub|tfl.mul|tfl.div", 2)) return is_like_result(type_of(1));
   if (!is_one_of(op, "tfl.conv_2d|tfl.depthwise_conv_2d|tfl.fully_connected", 3)) {
@@ -91,8 +90,7 @@ bool has_kernel(const Site& site, mlir::Operation* op, const std::vector<mlir::V
   if (!weights || !is_8bit(weights->storage) || weights->axis.value_or(axis) != axis) return false;
   if (mlir::isa<mlir::NoneType>(operands[2].getType())) return true;
   const auto bias = type_of(2);
-  return bias && bias->storage == DType::s32 &&
-         site.holds("bias-scale", fits_sums(*bias, *x, *weights));
+  return bias && bias->storage == DType::s32 && fits_sums(*bias, *x, *weights);
 }
 
 bool quantize_operator(Site& site) {
@@ -107,7 +105,7 @@ bool quantize_operator(Site& site) {
     const mlir::Value source = quantized_source(operand);
     operands.push_back(source ? source : operand);
   }
-  if (!has_kernel(site, op, operands, *type)) return false;
+  if (!has_kernel(op, operands, *type)) return false;
   mlir::Operation* const copy = site.copy(op, operands[0], site.result().getType());
   copy->setOperands(operands);
   return site.replace(copy);
@@ -127,9 +125,7 @@ bool decompose_hybrid(Site& site) {
   std::vector<mlir::Value> operands(op->operand_begin(), op->operand_end());
   const auto any = [&](auto test) { return test(site.result()) || llvm::any_of(operands, test); };
   if (!any([](mlir::Value value) { return bool(expressed_type(value.getType())); }) ||
-      !site.holds("mixed", any([](mlir::Value value) {
-                    return is_float(dtype_of(value).value_or(DType::boolean));
-                  }))) {
+      !any([](mlir::Value value) { return is_float(dtype_of(value).value_or(DType::boolean)); })) {
     return false;
   }
   for (mlir::Value& operand : operands) {
@@ -151,7 +147,7 @@ std::vector<Rule> tfl_quantization_rules() {
   using enum Exactness;
   return {
       {{"quantize-constant", PassKind::tfl_quantize, lossy,
-        "a quantize of a constant without NaN is a pseudo_qconst", "narrow-range"},
+        "a quantize of a constant without NaN is a pseudo_qconst"},
        "quantize",
        quantize_constant},
       {{"drop-round-trip", PassKind::tfl_quantize, exact,
@@ -159,14 +155,12 @@ std::vector<Rule> tfl_quantization_rules() {
        "quantize",
        drop_round_trip},
       {{"quantize-operator", PassKind::tfl_quantize, lossy,
-        "dequantize, an operator and quantize are one operator on 8-bit integers",
-        "bias-scale same-scale"},
+        "dequantize, an operator and quantize are one operator on 8-bit integers"},
        "quantize",
        quantize_operator},
       {{"decompose-hybrid", PassKind::tfl_decompose_hybrid, exact,
         "a layer that mixes floats and quantized tensors runs in floats, between dequantize and "
-        "quantize",
-        "mixed"},
+        "quantize"},
        "conv_2d conv_3d depthwise_conv_2d fully_connected transpose_conv",
        decompose_hybrid},
   };

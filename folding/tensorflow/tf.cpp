@@ -1,7 +1,7 @@
 // --tf-optimize and --tf-space-to-depth.
 
 #include "folding/tensorflow/fusion.h"
-#include "ir/tensorflow/dialects.h"
+#include "ir/tensorflow/layouts.h"
 
 namespace tensorcheck {
 namespace {
@@ -35,16 +35,14 @@ struct ScaledConv {
 };
 
 /// The Conv2D that gives `value`, with its filter times `multiplier`.
-std::optional<ScaledConv> scale_conv(const Site& site, mlir::Value value,
-                                     const Tensor& multiplier) {
+std::optional<ScaledConv> scale_conv(mlir::Value value, const Tensor& multiplier) {
   mlir::Operation* const conv = sole_producer(value, "tf.Conv2D", 2);
-  if (conv == nullptr || rank(multiplier.shape()) > 4 ||
-      !site.holds("data-format", is_channels_last(conv))) {
+  if (conv == nullptr || rank(multiplier.shape()) > 4 || !is_channels_last(conv)) {
     return std::nullopt;
   }
   const auto filter = f32_constant(conv->getOperand(1));
   if (!filter || rank(filter->shape()) != 4) return std::nullopt;
-  auto factors = per_channel(site, multiplier, filter->shape()[3]);
+  auto factors = per_channel(multiplier, filter->shape()[3]);
   auto scaled = factors ? combined(*filter, '*', *factors) : std::nullopt;
   if (!scaled) return std::nullopt;
   return ScaledConv{conv, std::move(*scaled), std::move(*factors)};
@@ -57,7 +55,7 @@ mlir::Value emit(Site& site, const ScaledConv& scaled) {
 
 bool mul_into_conv(Site& site) {
   const auto mul = split_constant(site.op());
-  const auto scaled = mul ? scale_conv(site, mul->other, mul->constant) : std::nullopt;
+  const auto scaled = mul ? scale_conv(mul->other, mul->constant) : std::nullopt;
   if (!scaled) return false;
   mlir::Value result = emit(site, *scaled);
   result.setType(site.result().getType());
@@ -69,8 +67,8 @@ bool mul_through_bias(Site& site) {
   mlir::Operation* const sum =
       mul ? sole_producer(mul->other, "tf.BiasAdd|tf.AddV2|tf.Add", 2) : nullptr;
   const auto add = split_constant(sum);
-  if (!add || !site.holds("data-format", is_channels_last(sum))) return false;
-  const auto scaled = scale_conv(site, add->other, mul->constant);
+  if (!add || !is_channels_last(sum)) return false;
+  const auto scaled = scale_conv(add->other, mul->constant);
   const auto bias = scaled ? combined(add->constant, '*', scaled->factors) : std::nullopt;
   if (!bias) return false;
   const mlir::Value addend = site.create_constant(*bias);
@@ -202,8 +200,8 @@ bool conv_space_to_depth(Site& site) {
   Window window = tf_window(conv, dims(x, 1, 3), dims(w, 0, 2));
   const Int block = window[0].stride;
   if (block < 2 || block > largest_block || x[0] > largest_batch || x[3] > most_channels ||
-      x[3] != w[2] || !site.holds("equal-strides", window[1].stride == block) ||
-      !site.holds("no-dilation", window[0].dilation == 1 && window[1].dilation == 1)) {
+      x[3] != w[2] || window[1].stride != block || window[0].dilation != 1 ||
+      window[1].dilation != 1) {
     return false;
   }
   const Shape windows{window[0].window_count(x[1], w[0]), window[1].window_count(x[2], w[1])};
@@ -239,19 +237,17 @@ std::vector<Rule> tf_rules() {
   using enum Exactness;
   using enum PassKind;
   return {
-      neutral_constant_rule("tf-constant-operator", "tf"),
+      constant_operator_rule("tf-constant-operator", "tf"),
       {{"mul-into-conv", tf_optimize, reassociated,
-        "Conv2D(x, W) * m is Conv2D(x, W * m), in NHWC, where m varies over the channels alone",
-        "per-channel data-format"},
+        "Conv2D(x, W) * m is Conv2D(x, W * m), in NHWC, where m varies over the channels alone"},
        "Mul",
        mul_into_conv},
       {{"mul-through-bias", tf_optimize, reassociated,
-        "likewise, (Conv2D(x, W) + b) * m is Conv2D(x, W * m) + b * m", "per-channel data-format"},
+        "likewise, (Conv2D(x, W) + b) * m is Conv2D(x, W * m) + b * m"},
        "Mul",
        mul_through_bias},
       {{"space-to-depth", tf_space_to_depth, reassociated,
-        "a first Conv2D of stride b is one of stride 1 on blocks of b by b cells",
-        "equal-strides no-dilation"},
+        "a first Conv2D of stride b is one of stride 1 on blocks of b by b cells"},
        "Conv2D",
        conv_space_to_depth},
   };

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "folding/tensorflow/fusion.h"
-#include "ir/tensorflow/dialects.h"
+#include "ir/tensorflow/layouts.h"
 
 namespace tensorcheck {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 constexpr std::string_view layers = "tfl.conv_2d|tfl.depthwise_conv_2d|tfl.fully_connected";
 constexpr const char* activation_key = "fused_activation_function";
 
-bool is_linear(const Site& site, mlir::Operation* op) {
-  return site.holds("no-activation", word_attribute(op, activation_key).value_or("NONE") == "NONE");
+bool is_linear(mlir::Operation* op) {
+  return word_attribute(op, activation_key).value_or("NONE") == "NONE";
 }
 
 char sign_of(mlir::Operation* binary) {
@@ -21,7 +21,7 @@ char sign_of(mlir::Operation* binary) {
 }
 
 /// A binary operator that applies a constant to a value, and does not enlarge it.
-std::optional<WithConstant> split_applied(const Site& site, mlir::Operation* binary) {
+std::optional<WithConstant> split_applied(mlir::Operation* binary) {
   auto split = split_constant(binary);
   if (!split || dtype_of(split->other) != DType::f32 ||
       dtype_of(binary->getResult(0)) != DType::f32) {
@@ -30,7 +30,7 @@ std::optional<WithConstant> split_applied(const Site& site, mlir::Operation* bin
   const bool commutes = sign_of(binary) == '+' || sign_of(binary) == '*';
   const Shape value = shape_of(split->other).value_or(Shape{dynamic});
   const Shape& constant = split->constant.shape();
-  if (rank(constant) > rank(value) || !site.holds("constant-right", commutes || split->side == 1)) {
+  if (rank(constant) > rank(value) || (!commutes && split->side != 1)) {
     return std::nullopt;
   }
   const auto within = [](Int size, Int of_value) { return size == 1 || size == of_value; };
@@ -66,13 +66,13 @@ bool replace_with_layer(Site& site, mlir::Operation* layer, mlir::Value input,
 }
 
 bool constant_into_layer(Site& site) {
-  const auto applied = split_applied(site, site.op());
+  const auto applied = split_applied(site.op());
   mlir::Operation* const layer = applied ? sole_producer(applied->other, layers, 3) : nullptr;
-  if (layer == nullptr || !is_linear(site, layer)) return false;
+  if (layer == nullptr || !is_linear(layer)) return false;
   const Int axis = tfl_channel_axis(name_of(layer));
   const Shape shape = shape_of(layer->getOperand(1)).value_or(Shape());
   if (axis >= rank(shape) || shape[axis] < 1 || shape[axis] > max_folded_elements) return false;
-  const auto vector = per_channel(site, applied->constant, shape[axis]);
+  const auto vector = per_channel(applied->constant, shape[axis]);
   const auto old_bias = bias_of(layer, shape[axis]);
   const char sign = sign_of(site.op());
   auto bias = vector && old_bias ? combined(*old_bias, sign, *vector) : std::nullopt;
@@ -102,15 +102,15 @@ bool input_into_fully_connected(Site& site) {
   mlir::Operation* const layer = site.op();
   if (!is_one_of(layer, layers, 3)) return false;
   mlir::Operation* const binary = sole_producer(site.operand(0), "tfl.add|tfl.mul", 2);
-  const auto applied = split_applied(site, binary);
-  if (!applied || !is_linear(site, binary)) return false;
+  const auto applied = split_applied(binary);
+  if (!applied || !is_linear(binary)) return false;
   const auto weights = f32_constant(site.operand(1));
   const Shape input = shape_of(applied->other).value_or(Shape());
   if (!weights || rank(weights->shape()) != 2 || input.empty() ||
       input.back() != weights->shape()[1]) {
     return false;
   }
-  const auto vector = per_channel(site, applied->constant, input.back());
+  const auto vector = per_channel(applied->constant, input.back());
   if (!vector) return false;
   if (sign_of(binary) == '*') {
     const auto scaled = combined(*weights, '*', *vector);
@@ -127,7 +127,7 @@ bool fuse_activation(Site& site) {
   mlir::Operation* op = sole_producer(input, layers, 3);
   if (op == nullptr) op = sole_producer(input, "tfl.add|tfl.sub|tfl.mul|tfl.div", 2);
   if (op == nullptr) op = sole_producer(input, "tfl.average_pool_2d|tfl.max_pool_2d", 1);
-  if (op == nullptr || !is_linear(site, op) || input.getType() != site.result().getType()) {
+  if (op == nullptr || !is_linear(op) || input.getType() != site.result().getType()) {
     return false;
   }
   mlir::Operation* const copy = site.copy(op, op->getOperand(0));
@@ -142,25 +142,21 @@ std::vector<Rule> tfl_rules() {
   using enum Exactness;
   using enum PassKind;
   return {
-      neutral_constant_rule("tfl-constant-operator", "tfl"),
+      constant_operator_rule("tfl-constant-operator", "tfl"),
       {{"add-into-layer", tfl_optimize, reassociated,
-        "adds a constant for each channel to the bias of a layer, or subtracts it",
-        "per-channel no-activation constant-right"},
+        "adds a constant for each channel to the bias of a layer, or subtracts it"},
        "add sub",
        constant_into_layer},
       {{"mul-into-layer", tfl_optimize, reassociated,
-        "multiplies or divides the weights and bias of a layer by a constant for each channel",
-        "per-channel no-activation constant-right"},
+        "multiplies or divides the weights and bias of a layer by a constant for each channel"},
        "mul div",
        constant_into_layer},
       {{"input-into-layer", tfl_optimize, reassociated,
-        "moves a mul or add of a constant before a fully_connected into its weights or bias",
-        "per-channel no-activation"},
+        "moves a mul or add of a constant before a fully_connected into its weights or bias"},
        "fully_connected",
        input_into_fully_connected},
       {{"fuse-activation", tfl_optimize, exact,
-        "makes a relu the fused activation of a layer, a pool or a binary operator",
-        "no-activation"},
+        "makes a relu the fused activation of a layer, a pool or a binary operator"},
        "relu relu6 relu_n1_to_1",
        fuse_activation},
   };

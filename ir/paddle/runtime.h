@@ -1,43 +1,35 @@
 #pragma once
 
-#include <memory>
-#include <ostream>
 #include <string>
-#include <variant>
-#include <vector>
 
-#include "ir/attributes.h"
-#include "reference/tensor/tensor.h"
+#include "ir/dialect.h"
 
-// The operators of Paddle's infrt runtime that make, fill and print values.
+// The operators of Paddle's infrt runtime that make, fill and print values. A tensor is a buffer,
+// of which `Importer::contents` tells what it holds. A graph holds a scalar as a tensor of rank 0,
+// a shape and a string as vectors, and a context as a tensor without elements.
 
-namespace tensorcheck {
-
-/// A tensor is a mutable buffer, and several values may be handles to one.
-using Buffer = std::shared_ptr<Tensor>;
-/// A scalar is a Tensor of rank 0, and a context holds nothing.
-using RuntimeValue = std::variant<std::monostate, Buffer, Tensor, Shape, std::string>;
-
-/// One operator about to run.
-struct RuntimeCall {
-  mlir::Operation* op;
-  std::vector<RuntimeValue> operands;
-  std::ostream& out;
-
-  /// Throws InputError if the operand is of another kind.
-  const Buffer& buffer(std::size_t i) const;
-};
+namespace tensorcheck::paddle {
 
 struct RuntimeOperator {
   /// A final '*' stands for a type: f32, f64, i32 or i64.
   std::string_view name;
   std::size_t operands;
   std::size_t results;
-  /// Gives the result, if there is one. Throws InputError.
-  RuntimeValue (*run)(const RuntimeCall&);
+  Results (*lower)(const OperationSite&);
+  /// For an operator that prints, the line for its operand.
+  std::string (*line)(const Tensor&) = nullptr;
 };
 
 /// Null for any other name.
 const RuntimeOperator* find_runtime_operator(std::string_view name);
+std::vector<DialectOperator> runtime_operators();
 
-}  // namespace tensorcheck
+std::optional<DeclaredType> runtime_type(const std::string& text);
+
+/// What the buffer `operand` holds. Throws InputError for a value of another kind.
+ValueId tensor_operand(const OperationSite& site, std::size_t operand);
+
+/// The elements that a create_inited_dense_tensor or a create_host_inited_dense_tensor gives.
+Tensor initial_tensor(mlir::Operation* op);
+
+}  // namespace tensorcheck::paddle

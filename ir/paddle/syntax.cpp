@@ -1,11 +1,11 @@
-#include "ir/paddle/syntax.h"
-
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/OpImplementation.h>
 
 #include <array>
 
-namespace tensorcheck {
+#include "ir/paddle/operators.h"
+
+namespace tensorcheck::paddle {
 namespace {
 
 using mlir::OpAsmParser;
@@ -149,6 +149,8 @@ constexpr auto forms = std::to_array<Form>({
     {"ts.print_shape", parse_print_shape},
 });
 
+}  // namespace
+
 bool parse_operation(OpAsmParser& parser, OperationState& state) {
   for (const Form& form : forms) {
     if (state.name.getStringRef().starts_with(form.prefix)) {
@@ -158,8 +160,4 @@ bool parse_operation(OpAsmParser& parser, OperationState& state) {
   return mlir::succeeded(parse_plain(parser, state));
 }
 
-}  // namespace
-
-const OpenSyntax paddle_syntax{.parse = parse_operation};
-
-}  // namespace tensorcheck
+}  // namespace tensorcheck::paddle

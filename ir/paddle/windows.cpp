@@ -4,10 +4,8 @@
 
 #include "support/text.h"
 
-namespace tensorcheck {
+namespace tensorcheck::paddle {
 namespace {
-
-using Handle = Emitter::Handle;
 
 void require_in_range(const std::vector<Int>& values, const std::string& key, Int lowest) {
   for (const Int value : values) {
@@ -72,11 +70,11 @@ void fit_windows(WindowAxis& axis, Int size, Int kernel, Int count) {
 
 /// Paddle counts padding after the input only as far as the *leading* pad reaches. Where a window
 /// goes further, that much padding becomes real zeros and the rest is left out of the count.
-Handle emit_inclusive_average(Emitter& out, Handle x, Pool pool) {
+ValueId inclusive_average(GraphBuilder& builder, ValueId x, Pool pool) {
   const auto overhangs = [](const WindowAxis& axis) { return axis.pad_after > axis.pad_before; };
   if (std::ranges::none_of(pool.window, overhangs)) {
     pool.kind = PoolKind::average_padded;
-    return out.emit(pool, {x});
+    return builder.apply(pool, {x});
   }
   Pad zeros{{0, 0}, {0, 0}};
   for (WindowAxis& axis : pool.window) {
@@ -85,11 +83,12 @@ Handle emit_inclusive_average(Emitter& out, Handle x, Pool pool) {
     axis.pad_after -= zeros.after.back();
     axis.pad_before = 0;
   }
-  return out.emit(pool, {out.emit(zeros, {x, out.constant(Tensor({DType::f32, {1}}))})});
+  return builder.apply(pool,
+                       {builder.apply(zeros, {x, builder.constant(Tensor({DType::f32, {1}}))})});
 }
 
-Handle emit_sliding_pool(mlir::Operation* op, Emitter& out, Handle x, Pool pool) {
-  const Shape shape = out.shape(x);
+ValueId sliding_pool(mlir::Operation* op, GraphBuilder& builder, ValueId x, Pool pool) {
+  const Shape shape = builder.shape(x);
   pool.window = window_of(op, dims(shape, 2, 4), pool.kernel);
   Shape result = dims(shape, 0, 2);
   for (int d = 0; d < 2; ++d) {
@@ -103,21 +102,21 @@ Handle emit_sliding_pool(mlir::Operation* op, Emitter& out, Handle x, Pool pool)
     fit_windows(axis, shape[d + 2], pool.kernel[d], result.back());
   }
   if (pool.kind == PoolKind::average && bool_attribute(op, "exclusive") == false) {
-    return emit_inclusive_average(out, x, pool);
+    return inclusive_average(builder, x, pool);
   }
-  const Handle y = out.emit(pool, {x});
-  return out.shape(y) == result ? y : out.emit(Slice{Index(4), result}, {y});
+  const ValueId y = builder.apply(pool, {x});
+  return builder.shape(y) == result ? y : builder.apply(Slice{Index(4), result}, {y});
 }
 
-Handle emit_windows(mlir::Operation* op, Emitter& out, Handle x, PoolKind kind) {
-  const Shape plane = dims(out.shape(x), 2, 4);
-  if (is_set(op, "global_pooling")) return out.emit(adaptive_pool(kind, plane, {1, 1}), {x});
+ValueId pooled(mlir::Operation* op, GraphBuilder& builder, ValueId x, PoolKind kind) {
+  const Shape plane = dims(builder.shape(x), 2, 4);
+  if (is_set(op, "global_pooling")) return builder.apply(adaptive_pool(kind, plane, {1, 1}), {x});
   require(integers_attribute(op, "ksize").has_value(), "the attribute 'ksize' is missing");
   const Shape ksize = positive_pair(op, "ksize");
   if (is_set(op, "adaptive") && kind == PoolKind::average) {
-    return out.emit(adaptive_pool(kind, plane, ksize), {x});
+    return builder.apply(adaptive_pool(kind, plane, ksize), {x});
   }
-  return emit_sliding_pool(op, out, x, {kind, ksize});
+  return sliding_pool(op, builder, x, {kind, ksize});
 }
 
 }  // namespace
@@ -131,21 +130,21 @@ std::string choice(mlir::Operation* op, const char* key, const char* choices) {
   return word;
 }
 
-Conv paddle_conv(mlir::Operation* op, const Shape& input, const Shape& filter) {
+Conv conv_of(mlir::Operation* op, const Shape& input, const Shape& filter) {
   return {window_of(op, dims(input, 2, 4), dims(filter, 2, 4)),
           integer_attribute(op, "groups").value_or(1)};
 }
 
-Handle emit_paddle_pool(mlir::Operation* op, Emitter& out, Handle x) {
+ValueId lower_pool(mlir::Operation* op, GraphBuilder& builder, ValueId x) {
   require(word_attribute(op, "pooling_type").has_value(),
           "the attribute 'pooling_type' is missing");
   if (choice(op, "pooling_type", "max avg") == "avg") {
-    return emit_windows(op, out, x, PoolKind::average);
+    return pooled(op, builder, x, PoolKind::average);
   }
   // Paddle's running maximum starts at the lowest finite float, so -inf never comes out.
   const Tensor lowest({DType::f32, {1, 1, 1, 1}}, {-float_format(DType::f32).max_finite});
-  return out.emit(Binary{BinaryFunction::max},
-                  {emit_windows(op, out, x, PoolKind::max), out.constant(lowest)});
+  return builder.apply(Binary{BinaryFunction::max},
+                       {pooled(op, builder, x, PoolKind::max), builder.constant(lowest)});
 }
 
-}  // namespace tensorcheck
+}  // namespace tensorcheck::paddle

@@ -85,8 +85,7 @@ Results lower_check_eq(const OperationSite& site) {
 
 }  // namespace
 
-Results lower_check(const OperationSite& site) {
-  site.builder.graph().numerics = stablehlo_numerics;
+Results stablehlo::lower_check(const OperationSite& site) {
   const Check* const check = find_check(site.name);
   if (check == nullptr) throw Unsupported("tensorcheck lacks this operator");
   const std::size_t operands = site.name.ends_with("_const") ? 1 : 2;
@@ -99,11 +98,13 @@ Results lower_check(const OperationSite& site) {
   return record(site, assertion, operands == 1 ? stated_value(site) : site.operands[1]);
 }
 
-std::vector<std::string_view> check_operators() {
-  std::vector<std::string_view> names;
-  names.reserve(checks.size());
-  for (const Check& check : checks) names.push_back(check.name);
-  return names;
+std::vector<DialectOperator> stablehlo::check_operators() {
+  std::vector<DialectOperator> operators;
+  operators.reserve(checks.size());
+  for (const Check& check : checks)
+    operators.push_back(
+        {"check." + std::string(check.name), OperatorRole::computation, SideEffects::any});
+  return operators;
 }
 
 Results stablehlo::lower_custom_call(const OperationSite& site) {

@@ -79,12 +79,15 @@ DotSide dot_dimensions(mlir::Operation* op, const std::string& side) {
 }
 
 Int summed_length(mlir::Operation* op, const Shape& weights) {
+  if (name_of(op) == "stablehlo.dot") return weights[0];
   std::vector<Int> axes;
   if (name_of(op) == "stablehlo.convolution") {
     axes = conv_dimensions(op).kernel;
     axes.erase(axes.begin());
-  } else {
+  } else if (name_of(op) == "stablehlo.dot_general") {
     axes = dot_dimensions(op, "rhs").contracting;
+  } else {
+    return 0;
   }
   other_axes(axes, rank(weights));
   return element_count(sizes_at(weights, axes));

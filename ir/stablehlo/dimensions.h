@@ -26,8 +26,8 @@ struct DotSide {
 /// `side` is "lhs" or "rhs".
 DotSide dot_dimensions(mlir::Operation* op, const std::string& side);
 
-/// How many elements of `weights`, the second operand of a convolution or dot_general, go into one
-/// sum.
+/// How many elements of `weights`, the second operand of a convolution or a dot, go into one sum.
+/// 0 for any other operator.
 Int summed_length(mlir::Operation* op, const Shape& weights);
 
 }  // namespace tensorcheck::stablehlo

@@ -2,14 +2,18 @@
 
 // How each StableHLO operator becomes nodes of a graph, after docs/spec.md of openxla/stablehlo.
 
-#include "ir/stablehlo/dialect.h"
+#include "ir/dialect.h"
 
 namespace tensorcheck::stablehlo {
 
 using Axes = std::vector<Int>;
 
-/// Whether each element of the result depends on the operands' elements at its index alone.
-bool is_elementwise(std::string_view name);
+/// Custom forms are read into the attributes of the generic form.
+OpenSyntax syntax();
+
+/// Any operation whose name begins with "stablehlo.".
+Results lower_operator(const OperationSite& site);
+std::vector<DialectOperator> table_operators();
 
 /// An attribute with one entry for each of `length` dimensions, all `absent` if it is missing.
 /// Throws LimitError for an entry so large that sizes could overflow.
@@ -57,10 +61,13 @@ Results lower_reduce_window(const OperationSite& site);
 // In quantized.cpp.
 Results lower_quantize(const OperationSite& site);
 Results lower_dequantize(const OperationSite& site);
+Results lower_quantfork(const OperationSite& site);
 /// Calls `lower`, which sees the real values in place of any quantized ones.
 Results lower_any_type(const OperationSite& site, Results (*lower)(const OperationSite&));
 
-// In checks.cpp.
+// In checks.cpp. Assertions go to `Graph::assertions`.
+Results lower_check(const OperationSite& site);
+std::vector<DialectOperator> check_operators();
 Results lower_custom_call(const OperationSite& site);
 
 }  // namespace tensorcheck::stablehlo

@@ -7,8 +7,7 @@
 #include "ir/stablehlo/lowering.h"
 #include "support/text.h"
 
-namespace tensorcheck {
-namespace stablehlo {
+namespace tensorcheck::stablehlo {
 namespace {
 
 using B = BinaryFunction;
@@ -222,8 +221,6 @@ Results lower_by_table(const OperationSite& site) {
 
 }  // namespace
 
-bool is_elementwise(std::string_view name) { return find_in(elementwise, name) != nullptr; }
-
 void require_bounded(const Axes& entries) {
   for (const Int entry : entries) {
     if (entry >= -max_parameter && entry <= max_parameter) continue;
@@ -267,21 +264,21 @@ Int window_count(const WindowAxis& axis, Int size, Int kernel) {
   return room <= 0 || extent > room ? 0 : (room - extent) / axis.stride + 1;
 }
 
-}  // namespace stablehlo
-
-Results lower_stablehlo(const OperationSite& site) {
-  site.builder.graph().numerics = stablehlo_numerics;
+Results lower_operator(const OperationSite& site) {
   if (site.name == "stablehlo.constant") throw InputError("the attribute 'value' is missing");
-  return stablehlo::lower_any_type(site, stablehlo::lower_by_table);
+  return lower_any_type(site, lower_by_table);
 }
 
-std::vector<std::string_view> stablehlo_operators() {
-  std::vector<std::string_view> names;
-  names.reserve(stablehlo::elementwise.size() + stablehlo::others.size());
-  for (const auto& entry : stablehlo::elementwise) names.push_back(entry.name);
-  for (const auto& entry : stablehlo::others) names.push_back(entry.name);
-  std::ranges::sort(names);
-  return names;
+std::vector<DialectOperator> table_operators() {
+  std::vector<DialectOperator> operators;
+  operators.reserve(elementwise.size() + others.size());
+  for (const Entry& entry : elementwise)
+    operators.push_back({"stablehlo." + std::string(entry.name), OperatorRole::elementwise});
+  for (const Entry& entry : others) {
+    operators.push_back({"stablehlo." + std::string(entry.name), OperatorRole::computation,
+                         entry.name == "custom_call" ? SideEffects::any : SideEffects::none});
+  }
+  return operators;
 }
 
-}  // namespace tensorcheck
+}  // namespace tensorcheck::stablehlo

@@ -49,14 +49,11 @@ Results stablehlo::lower_any_type(const OperationSite& site,
   return on_real_values(site, lower);
 }
 
-Results lower_quantfork(const OperationSite& site) {
-  site.builder.graph().numerics = stablehlo_numerics;
+Results stablehlo::lower_quantfork(const OperationSite& site) {
   if (site.name != "quantfork.qcast" && site.name != "quantfork.dcast") {
     throw Unsupported("tensorcheck lacks this operator");
   }
   return changing_type(site, site.name == "quantfork.qcast");
 }
-
-std::vector<std::string_view> quantfork_operators() { return {"dcast", "qcast"}; }
 
 }  // namespace tensorcheck

@@ -13,7 +13,8 @@ namespace {
 
 class Reduction {
  public:
-  explicit Reduction(const OperationSite& site) : builder_(&site.builder), body_(&body_of(site)) {
+  explicit Reduction(const OperationSite& site)
+      : builder_(&site.builder), importer_(&site.importer), body_(&body_of(site)) {
     const std::size_t count = site.results.size();
     for (std::size_t i = 0; i < count; ++i) {
       site.require_rank(count + i, 0);
@@ -141,12 +142,13 @@ class Reduction {
     for (mlir::Operation& op : llvm::drop_end(*body_)) {
       if (constant_elements(&op)) continue;
       located(&op, [&] {
-        if (!is_elementwise(name_of(&op)) || op.getNumResults() != 1) {
+        if (dialect_of(&op) != "stablehlo" || !has_role(&op, OperatorRole::elementwise) ||
+            op.getNumResults() != 1) {
           throw Unsupported("the body of a reduction may hold only elementwise operators");
         }
         const DType dtype = to_declared(op.getResult(0).getType()).dtype;
-        const ValueId result =
-            lower_stablehlo({&op, name_of(&op), *builder_, operands_of(op), {{dtype, shape}}})[0];
+        const ValueId result = lower_operator(
+            {&op, name_of(&op), *builder_, *importer_, operands_of(op), {{dtype, shape}}})[0];
         require(builder_->dtype(result) == dtype, "the result is declared with another type");
         values[op.getResult(0)] = result;
       });
@@ -165,6 +167,7 @@ class Reduction {
   }
 
   GraphBuilder* builder_;
+  Importer* importer_;
   mlir::Block* body_;
 };
 

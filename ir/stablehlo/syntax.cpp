@@ -25,8 +25,7 @@ class Reader : stablehlo::KeywordReader {
                      parser_.parseOptionalColonTypeList(types) || resolve(types));
     }
     if (name_.starts_with("check.") && name_.ends_with("_const")) return check_constant();
-    if (name_.starts_with("stablehlo.") &&
-        !llvm::is_contained(stablehlo_operators(), std::string_view(name_.split('.').second))) {
+    if (name_.starts_with("stablehlo.") && find_operator(name_) == nullptr) {
       return error("is an operator that tensorcheck lacks");
     }
     const ParseResult head = name_ == "stablehlo.compare"       ? compare()
@@ -227,7 +226,7 @@ bool has_custom_form(mlir::Operation* op) {
     return value && op->getNumOperands() == 0 && op->getAttrs().size() == 1 &&
            value.getType() == op->getResult(0).getType();
   }
-  return stablehlo::is_elementwise(name_of(op)) && name_of(op) != "stablehlo.compare" &&
+  return has_role(op, OperatorRole::elementwise) && name_of(op) != "stablehlo.compare" &&
          op->getAttrs().empty() && op->getNumOperands() > 0;
 }
 
@@ -250,8 +249,6 @@ void print_operation(mlir::Operation* op, mlir::OpAsmPrinter& printer) {
 
 }  // namespace
 
-const OpenSyntax stablehlo_syntax{parse_operation, has_custom_form, print_operation};
-const OpenSyntax check_syntax{.parse = parse_operation};
-const OpenSyntax quantfork_syntax{.parse = parse_operation};
+OpenSyntax stablehlo::syntax() { return {parse_operation, has_custom_form, print_operation}; }
 
 }  // namespace tensorcheck

@@ -3,8 +3,6 @@
 namespace tensorcheck::tensorflow {
 
 Results lower_by(std::span<const Entry> table, const OperationSite& site) {
-  // TensorFlow states no accuracy, so it is held to that of a kernel library. Integers wrap.
-  site.builder.graph().numerics = Numerics{};
   const auto entry =
       std::ranges::find(table, site.name.substr(site.name.find('.') + 1), &Entry::name);
   if (entry == table.end()) throw Unsupported("tensorcheck does not have this operator");
@@ -14,11 +12,15 @@ Results lower_by(std::span<const Entry> table, const OperationSite& site) {
   return entry->lower(site);
 }
 
-std::vector<std::string_view> names_in(std::span<const Entry> table) {
-  std::vector<std::string_view> names;
-  names.reserve(table.size());
-  for (const Entry& entry : table) names.push_back(entry.name);
-  return names;
+std::vector<DialectOperator> operators_in(std::span<const Entry> table, const std::string& prefix) {
+  std::vector<DialectOperator> operators;
+  operators.reserve(table.size());
+  for (const Entry& entry : table) {
+    operators.push_back({prefix + std::string(entry.name), entry.lower == nullptr
+                                                               ? OperatorRole::constant
+                                                               : OperatorRole::computation});
+  }
+  return operators;
 }
 
 void require_one_type(const GraphBuilder& builder, const std::vector<ValueId>& values) {

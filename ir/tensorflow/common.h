@@ -4,20 +4,24 @@
 
 #include <algorithm>
 
-#include "ir/tensorflow/dialects.h"
+#include "ir/dialect.h"
+#include "ir/tensorflow/layouts.h"
 
 namespace tensorcheck::tensorflow {
 
 struct Entry {
   std::string_view name;  ///< Without its dialect.
   std::size_t operands;
-  Results (*lower)(const OperationSite&);
+  Results (*lower)(const OperationSite&);  ///< Null for a constant.
   std::size_t results = 1;
 };
 
 /// Throws Unsupported for an operator that `table` lacks.
 Results lower_by(std::span<const Entry> table, const OperationSite& site);
-std::vector<std::string_view> names_in(std::span<const Entry> table);
+std::vector<DialectOperator> operators_in(std::span<const Entry> table, const std::string& prefix);
+
+/// Both dialects are in generic form, but for `tfl.add %a, %b {...} : type` and its like.
+bool parse_operation(mlir::OpAsmParser& parser, mlir::OperationState& state);
 
 /// Throws ShapeError unless all have one element type.
 void require_one_type(const GraphBuilder& builder, const std::vector<ValueId>& values);

@@ -1,9 +1,8 @@
 #include <mlir/IR/OpImplementation.h>
 
-#include "ir/tensorflow/dialects.h"
+#include "ir/tensorflow/common.h"
 
-namespace tensorcheck {
-namespace {
+namespace tensorcheck::tensorflow {
 
 /// `%a, %b {...} : type` where all types agree, and else `(%a, %b) <{...}> : (types) -> type`.
 bool parse_operation(mlir::OpAsmParser& parser, mlir::OperationState& state) {
@@ -25,8 +24,4 @@ bool parse_operation(mlir::OpAsmParser& parser, mlir::OperationState& state) {
                     : parser.resolveOperands(operands, type, state.operands));
 }
 
-}  // namespace
-
-const OpenSyntax tensorflow_syntax{.parse = parse_operation};
-
-}  // namespace tensorcheck
+}  // namespace tensorcheck::tensorflow

@@ -206,7 +206,13 @@ Results softmax(const OperationSite& site) {
 
 Results identity(const OperationSite& site) { return site.operands; }
 
-constexpr auto operators = std::to_array<Entry>({
+Int tf_fan_in(mlir::Operation* op, const Shape& weights) {
+  if (name_of(op) == "tf.DepthwiseConv2dNative") return weights[0] * weights[1];
+  const bool is_layer = name_of(op) == "tf.Conv2D" || name_of(op) == "tf.MatMul";
+  return is_layer ? element_count(weights) / weights.back() : 0;
+}
+
+constexpr auto tf_table = std::to_array<Entry>({
     {"Add", 2, binary<BinaryFunction::add>},
     {"AddV2", 2, binary<BinaryFunction::add>},
     {"AvgPool", 1, pool<PoolKind::average>},
@@ -254,8 +260,14 @@ Window tf_window(mlir::Operation* op, const Shape& plane, const Shape& kernel) {
   return window;
 }
 
-Results lower_tf(const OperationSite& site) { return lower_by(operators, site); }
-
-std::vector<std::string_view> tf_operators() { return names_in(operators); }
+Dialect tf_dialect() {
+  return {.name = "tf",
+          .title = "TensorFlow",
+          .prefixes = {"tf"},
+          .syntax = {.parse = tensorflow::parse_operation},
+          .operators = operators_in(tf_table, "tf."),
+          .lower = [](const OperationSite& site) { return lower_by(tf_table, site); },
+          .fan_in = tf_fan_in};
+}
 
 }  // namespace tensorcheck

@@ -241,6 +241,12 @@ Results to_float(const OperationSite& site) {
 
 Results no_value(const OperationSite& site) { return {site.builder.constant(Tensor(none()))}; }
 
+Int tfl_fan_in(mlir::Operation* op, const Shape& weights) {
+  if (name_of(op) == "tfl.depthwise_conv_2d") return element_count(weights) / weights.back();
+  const bool is_layer = name_of(op) == "tfl.conv_2d" || name_of(op) == "tfl.fully_connected";
+  return is_layer ? element_count(weights) / weights[0] : 0;
+}
+
 constexpr auto tfl_table = std::to_array<Entry>({
     {"add", 2, activated_binary<BinaryFunction::add>},
     {"average_pool_2d", 1, activated_pool<PoolKind::average>},
@@ -266,8 +272,16 @@ constexpr auto tfl_table = std::to_array<Entry>({
 
 }  // namespace
 
-Results lower_tfl(const OperationSite& site) { return lower_by(tfl_table, site); }
-
-std::vector<std::string_view> tfl_operators() { return names_in(tfl_table); }
+Dialect tfl_dialect() {
+  return {.name = "tfl",
+          .title = "TensorFlow Lite",
+          .prefixes = {"tfl"},
+          .syntax = {.parse = tensorflow::parse_operation},
+          .operators = operators_in(tfl_table, "tfl."),
+          .lower = [](const OperationSite& site) { return lower_by(tfl_table, site); },
+          // TFLite's tools do not verify a declared result, and its own tests rely on that.
+          .result_types = ResultTypes::checked_in_runs,
+          .fan_in = tfl_fan_in};
+}
 
 }  // namespace tensorcheck

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/lowering.h"
+#include "ir/dialect.h"
 
 namespace tensorcheck {
 
@@ -43,6 +43,7 @@ struct TosaOperator {
   /// The types that TOSA 1.0 lists: the result's, or "operand>result".
   std::string_view standard_types;
   Results (*lower)(const TosaSite&);
+  OperatorRole role = OperatorRole::computation;
   std::size_t results = 1;
 };
 
@@ -50,10 +51,11 @@ struct TosaOperator {
 /// Constants, control flow and variables are not in this table.
 const TosaOperator& find_tosa_operator(std::string_view name);
 
-/// The names in the table.
-std::vector<std::string_view> tosa_operators();
+/// Those in the table, and those that are declined.
+std::vector<DialectOperator> tosa_operators();
 
-/// Checks the counts and the element types, which need no shapes.
+// These two need no shapes.
+void check_counts(const TosaOperator& entry, std::size_t operands, std::size_t results);
 void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
                  const std::vector<DeclaredType>& results);
 Results lower(const TosaOperator& entry, const TosaSite& site);
@@ -91,5 +93,14 @@ Results lower_tile(const TosaSite& site);
 Results lower_transpose(const TosaSite& site);
 Results lower_gather(const TosaSite& site);
 Results lower_scatter(const TosaSite& site);
+
+// In ir/tosa/control.cpp.
+namespace tosa {
+Results lower_branch(const OperationSite& site);
+Results lower_loop(const OperationSite& site);
+Results lower_variable(const OperationSite& site);
+Results lower_variable_read(const OperationSite& site);
+Results lower_variable_write(const OperationSite& site);
+}  // namespace tosa
 
 }  // namespace tensorcheck

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "ir/tosa/lowering.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
@@ -42,6 +43,7 @@ Results cast(const TosaSite& site) {
 
 Results identity(const TosaSite& site) { return site.operands; }
 
+constexpr OperatorRole by_element = OperatorRole::elementwise;
 constexpr std::size_t any_number = std::size_t{1} << 20;
 constexpr std::string_view floats = "f16 bf16 f32";
 constexpr std::string_view numbers = "s32 f16 bf16 f32";
@@ -66,50 +68,50 @@ constexpr auto tosa_table = std::to_array<TosaOperator>({
     {"conv2d", 3, 5, own, products, lower_conv2d},
     {"conv3d", 3, 5, own, products, lower_conv3d},
     {"depthwise_conv2d", 3, 5, own, products, lower_depthwise_conv2d},
-    {"fft2d", 2, 2, all, "f32", lower_fft, 2},
+    {"fft2d", 2, 2, all, "f32", lower_fft, OperatorRole::computation, 2},
     {"matmul", 2, 4, own, "s8>s32 s16>s48 f16 f16>f32 bf16>f32 f32", lower_matmul},
     {"max_pool2d", 1, 1, all, narrow, lower_max_pool2d},
-    {"rfft2d", 1, 1, all, "f32", lower_fft, 2},
+    {"rfft2d", 1, 1, all, "f32", lower_fft, OperatorRole::computation, 2},
     {"transpose_conv2d", 3, 5, own, products, lower_transpose_conv2d},
-    {"clamp", 1, 1, all, narrow, lower_clamp},
-    {"erf", 1, 1, all, floats, unary<U::erf>},
-    {"sigmoid", 1, 1, all, floats, unary<U::sigmoid>},
-    {"tanh", 1, 1, all, floats, unary<U::tanh>},
-    {"add", 2, 2, all, numbers, binary<B::add>},
-    {"arithmetic_right_shift", 2, 2, all, bits, arithmetic_right_shift},
-    {"bitwise_and", 2, 2, all, bits, binary<B::bitwise_and>},
-    {"bitwise_or", 2, 2, all, bits, binary<B::bitwise_or>},
-    {"bitwise_xor", 2, 2, all, bits, binary<B::bitwise_xor>},
-    {"intdiv", 2, 2, all, "s32", divide},
-    {"logical_and", 2, 2, all, "bool", binary<B::logical_and>},
-    {"logical_left_shift", 2, 2, all, bits, binary<B::shift_left>},
-    {"logical_right_shift", 2, 2, all, bits, binary<B::shift_right_logical>},
-    {"logical_or", 2, 2, all, "bool", binary<B::logical_or>},
-    {"logical_xor", 2, 2, all, "bool", binary<B::logical_xor>},
-    {"maximum", 2, 2, all, numbers, binary<B::max>},
-    {"minimum", 2, 2, all, numbers, binary<B::min>},
-    {"mul", 2, 3, own, "s8>s32 s16>s32 s32 f16 bf16 f32", lower_mul},
-    {"pow", 2, 2, all, floats, binary<B::pow>},
-    {"sub", 2, 2, all, numbers, binary<B::sub>},
+    {"clamp", 1, 1, all, narrow, lower_clamp, by_element},
+    {"erf", 1, 1, all, floats, unary<U::erf>, by_element},
+    {"sigmoid", 1, 1, all, floats, unary<U::sigmoid>, by_element},
+    {"tanh", 1, 1, all, floats, unary<U::tanh>, by_element},
+    {"add", 2, 2, all, numbers, binary<B::add>, by_element},
+    {"arithmetic_right_shift", 2, 2, all, bits, arithmetic_right_shift, by_element},
+    {"bitwise_and", 2, 2, all, bits, binary<B::bitwise_and>, by_element},
+    {"bitwise_or", 2, 2, all, bits, binary<B::bitwise_or>, by_element},
+    {"bitwise_xor", 2, 2, all, bits, binary<B::bitwise_xor>, by_element},
+    {"intdiv", 2, 2, all, "s32", divide, by_element},
+    {"logical_and", 2, 2, all, "bool", binary<B::logical_and>, by_element},
+    {"logical_left_shift", 2, 2, all, bits, binary<B::shift_left>, by_element},
+    {"logical_right_shift", 2, 2, all, bits, binary<B::shift_right_logical>, by_element},
+    {"logical_or", 2, 2, all, "bool", binary<B::logical_or>, by_element},
+    {"logical_xor", 2, 2, all, "bool", binary<B::logical_xor>, by_element},
+    {"maximum", 2, 2, all, numbers, binary<B::max>, by_element},
+    {"minimum", 2, 2, all, numbers, binary<B::min>, by_element},
+    {"mul", 2, 3, own, "s8>s32 s16>s32 s32 f16 bf16 f32", lower_mul, by_element},
+    {"pow", 2, 2, all, floats, binary<B::pow>, by_element},
+    {"sub", 2, 2, all, numbers, binary<B::sub>, by_element},
     {"table", 2, 2, own, "s8 s16>s32", lower_table},
-    {"abs", 1, 1, all, numbers, unary<U::abs>},
-    {"bitwise_not", 1, 1, all, bits, unary<U::bitwise_not>},
-    {"ceil", 1, 1, all, floats, unary<U::ceil>},
-    {"clz", 1, 1, all, "s32", unary<U::count_leading_zeros>},
-    {"cos", 1, 1, all, floats, unary<U::cos>},
-    {"exp", 1, 1, all, floats, unary<U::exp>},
-    {"floor", 1, 1, all, floats, unary<U::floor>},
-    {"log", 1, 1, all, floats, unary<U::log>},
-    {"logical_not", 1, 1, all, "bool", unary<U::logical_not>},
-    {"negate", 1, 3, first, ordered, lower_negate},
-    {"reciprocal", 1, 1, all, floats, unary<U::reciprocal>},
-    {"rsqrt", 1, 1, all, floats, unary<U::rsqrt>},
-    {"sin", 1, 1, all, floats, unary<U::sin>},
+    {"abs", 1, 1, all, numbers, unary<U::abs>, by_element},
+    {"bitwise_not", 1, 1, all, bits, unary<U::bitwise_not>, by_element},
+    {"ceil", 1, 1, all, floats, unary<U::ceil>, by_element},
+    {"clz", 1, 1, all, "s32", unary<U::count_leading_zeros>, by_element},
+    {"cos", 1, 1, all, floats, unary<U::cos>, by_element},
+    {"exp", 1, 1, all, floats, unary<U::exp>, by_element},
+    {"floor", 1, 1, all, floats, unary<U::floor>, by_element},
+    {"log", 1, 1, all, floats, unary<U::log>, by_element},
+    {"logical_not", 1, 1, all, "bool", unary<U::logical_not>, by_element},
+    {"negate", 1, 3, first, ordered, lower_negate, by_element},
+    {"reciprocal", 1, 1, all, floats, unary<U::reciprocal>, by_element},
+    {"rsqrt", 1, 1, all, floats, unary<U::rsqrt>, by_element},
+    {"sin", 1, 1, all, floats, unary<U::sin>, by_element},
     {"select", 3, 3, own, "bool bool>s8 bool>s16 bool>s32 bool>f16 bool>bf16 bool>f32",
-     lower_select},
-    {"equal", 2, 2, compared, comparable, binary<B::eq>},
-    {"greater", 2, 2, compared, comparable, binary<B::gt>},
-    {"greater_equal", 2, 2, compared, comparable, binary<B::ge>},
+     lower_select, by_element},
+    {"equal", 2, 2, compared, comparable, binary<B::eq>, by_element},
+    {"greater", 2, 2, compared, comparable, binary<B::gt>, by_element},
+    {"greater_equal", 2, 2, compared, comparable, binary<B::ge>, by_element},
     {"reduce_all", 1, 1, all, "bool", reduce<ReduceKind::min>},
     {"reduce_any", 1, 1, all, "bool", reduce<ReduceKind::max>},
     {"reduce_max", 1, 1, all, ordered, reduce<ReduceKind::max>},
@@ -126,11 +128,11 @@ constexpr auto tosa_table = std::to_array<TosaOperator>({
     {"gather", 2, 2, first, ordered, lower_gather},
     {"scatter", 3, 3, first, ordered, lower_scatter},
     {"resize", 1, 4, own, "s8 s8>s32 s16 s16>s48 f16 bf16 f32", lower_resize},
-    {"cast", 1, 1, own, casts, cast},
+    {"cast", 1, 1, own, casts, cast, by_element},
     {"rescale", 1, 5, own, rescalings, lower_rescale},
     {"identity", 1, 1, all, "bool s8 s16 s32 s48 f16 bf16 f32", identity},
     // What LLVM 19 and 20 have, and TOSA 1.0 renamed or dropped.
-    {"int_div", 2, 2, all, "s32", divide},
+    {"int_div", 2, 2, all, "s32", divide, by_element},
     {"reduce_prod", 1, 1, all, floats, reduce<ReduceKind::product>},
     {"fully_connected", 3, 3, own, "", lower_fully_connected},
 });
@@ -170,20 +172,27 @@ const TosaOperator& find_tosa_operator(std::string_view name) {
   throw InputError("unknown operator");
 }
 
-std::vector<std::string_view> tosa_operators() {
-  std::vector<std::string_view> names(tosa_table.size());
-  std::ranges::transform(tosa_table, names.begin(), &TosaOperator::name);
-  return names;
+std::vector<DialectOperator> tosa_operators() {
+  std::vector<DialectOperator> operators{{"tosa.custom", OperatorRole::other, SideEffects::any}};
+  for (const TosaOperator& entry : tosa_table) {
+    operators.push_back({"tosa." + std::string(entry.name), entry.role});
+  }
+  for (const std::string& name : split(later_operators, ' '))
+    operators.push_back({"tosa." + name, OperatorRole::other});
+  return operators;
+}
+
+void check_counts(const TosaOperator& entry, std::size_t operands, std::size_t results) {
+  if (operands < entry.least_operands || operands > entry.most_operands) {
+    throw InputError("it cannot take " + std::to_string(operands) + " operand(s)");
+  }
+  if (results != entry.results) {
+    throw InputError("it must have " + std::to_string(entry.results) + " result(s)");
+  }
 }
 
 void check_types(const TosaOperator& entry, const std::vector<DType>& operands,
                  const std::vector<DeclaredType>& results) {
-  if (operands.size() < entry.least_operands || operands.size() > entry.most_operands) {
-    throw InputError("it cannot take " + std::to_string(operands.size()) + " operand(s)");
-  }
-  if (results.size() != entry.results) {
-    throw InputError("it must have " + std::to_string(entry.results) + " result(s)");
-  }
   if (entry.typing == own) return;
   require_same(entry.typing == compared ? DType::boolean : operands[0], results[0].dtype);
   if (entry.typing == first) return;

@@ -347,18 +347,6 @@ void respell_variable(mlir::Operation* op) {
   op->setAttr("sym_name", op->removeAttr("name"));
 }
 
-}  // namespace
-
-const OpenSyntax tosa_syntax{
-    .parse =
-        [](OpAsmParser& parser, OperationState& state) {
-          return mlir::succeeded(form_of(state.name.getStringRef()).parse(parser, state));
-        },
-    .has_custom_form = [](mlir::Operation* op) { return form_of(name_of(op)).fits(op); },
-    .print = [](mlir::Operation* op,
-                OpAsmPrinter& printer) { form_of(name_of(op)).print(op, printer); },
-};
-
 void normalize_tosa(mlir::Operation* op) {
   mlir::Attribute& stored = properties_of(op);
   if (stored && !mlir::isa<mlir::DictionaryAttr>(stored)) {
@@ -386,6 +374,22 @@ void prepare_generic_tosa(mlir::Operation* root) {
     op->removeAttr(typed_condition);
     move_to_properties(op);
   });
+}
+
+}  // namespace
+
+OpenSyntax tosa_syntax() {
+  return {
+      .parse =
+          [](OpAsmParser& parser, OperationState& state) {
+            return mlir::succeeded(form_of(state.name.getStringRef()).parse(parser, state));
+          },
+      .has_custom_form = [](mlir::Operation* op) { return form_of(name_of(op)).fits(op); },
+      .print = [](mlir::Operation* op,
+                  OpAsmPrinter& printer) { form_of(name_of(op)).print(op, printer); },
+      .normalize = normalize_tosa,
+      .prepare_generic = prepare_generic_tosa,
+  };
 }
 
 }  // namespace tensorcheck

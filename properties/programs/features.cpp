@@ -27,9 +27,9 @@ std::string_view landmark(double value, DType type) {
 }
 
 /// The features of one operation.
-class Survey {
+class FeatureCollector {
  public:
-  Survey(const Program& program, const Step& step, std::vector<std::string>& features)
+  FeatureCollector(const Program& program, const Step& step, std::vector<std::string>& features)
       : program_(&program), step_(&step), features_(&features) {}
 
   void run() {
@@ -133,15 +133,15 @@ std::optional<double> settled_value(const Program& program, const Step& step) {
   return std::nullopt;
 }
 
-/// With `fold`, each operation is surveyed again with its computable operands as constants.
+/// With `fold`, each operation is described again with its computable operands as constants.
 void collect(const Program& program, bool fold, std::vector<std::string>& features) {
   std::optional<Program> folded;
   for (Int value = 0; value < std::ssize(program.steps); ++value) {
     const Step& step = program.steps[value];
     if (step.op == nullptr) continue;
-    Survey(program, step, features).run();
+    FeatureCollector(program, step, features).run();
     for (const Program& region : step.regions) collect(region, fold, features);
-    if (folded) Survey(*folded, step, features).run();
+    if (folded) FeatureCollector(*folded, step, features).run();
     if (std::optional<Step> constant =
             fold ? as_constant(folded ? *folded : program, value) : std::nullopt) {
       if (!folded) folded = program;

@@ -152,10 +152,10 @@ class Campaign {
     draw::draw_case(options_->seed, index, [&] {
       for (Int attempt = 0; attempt < attempts && !found; ++attempt) {
         drawn.pattern = &patterns_[(index + attempt) % patterns_.size()];
-        Sketch sketch;
-        drawn.pattern->draw(sketch);
-        drawn.choices = sketch.choices();
-        found = has_one_of(ops, sketch.function("main"));
+        FunctionWriter writer;
+        drawn.pattern->draw(writer);
+        drawn.choices = writer.choices();
+        found = has_one_of(ops, writer.function("main"));
       }
     });
     if (!found) throw InputError("--op: no drawn program has " + join(ops, " or "));
@@ -164,7 +164,7 @@ class Campaign {
 
   void commit(const RewriteCase& one, const RewriteTrial& trial, Int job) {
     const Status status = trial.outcome.status;
-    const std::string missed = one.sketch().missed();
+    const std::string missed = one.written().missed();
     result_.counts.add(status);
     Tally& tally = memory_.tallies[name(one.pattern->pass)];
     ++tally.drawn;
@@ -196,10 +196,10 @@ class Campaign {
 
   /// The id of the known fault that a failure is, or "".
   std::string fault_behind(const RewriteCase& one, Finding finding, RewriteRunner& runner) {
-    const Sketch sketch = one.sketch();
-    if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
+    const FunctionWriter writer = one.written();
+    if (!writer.missed().empty()) finding.features.push_back("misses-" + writer.missed());
     if (!evidence_.suspects(finding)) return "";
-    const std::string text = sketch.function("main");
+    const std::string text = writer.function("main");
     const bool wrong = finding.verdict == Verdict::wrong;
     return evidence_.fault_behind({"main", text, wrong ? optimizer_.run({text}).text : ""}, finding,
                                   std::bind_front(&RewriteRunner::judge, &runner, one));
@@ -242,8 +242,8 @@ class Campaign {
   }
 
   Finding saved(const RewriteCase& one, const RewriteTrial& trial, const CompareOptions& compare) {
-    const Sketch sketch = one.sketch();
-    const std::string text = sketch.function("main");
+    const FunctionWriter writer = one.written();
+    const std::string text = writer.function("main");
     Finding finding = trial.outcome.finding;
     const auto directory = options_->destination.directory / (dialect_ + "-" + short_hash(text));
     try_writing(result_, [&] {
@@ -252,7 +252,7 @@ class Campaign {
     });
     finding.function.clear();
     finding.description = text + finding.description;
-    if (!sketch.missed().empty()) finding.features.push_back("misses-" + sketch.missed());
+    if (!writer.missed().empty()) finding.features.push_back("misses-" + writer.missed());
     finding.case_file = (directory / "before.mlir").string();
     const std::string program = shell_quote(invoked_program());
     const std::string file = shell_quote(as_operand(finding.case_file));

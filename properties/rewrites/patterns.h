@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "folding/optimize.h"
-#include "properties/rewrites/sketch.h"
+#include "properties/rewrites/function_writer.h"
 
 namespace tensorcheck::rewrites {
 
 /// Draws programs that one pass matches, or just misses.
 struct Pattern {
   PassKind pass;
-  void (*draw)(Sketch&);
+  void (*draw)(FunctionWriter&);
   /// The pass promises nothing for NaN, infinities and overflow.
   bool assumes_finite = true;
 };

@@ -9,23 +9,25 @@
 namespace tensorcheck::rewrites {
 namespace {
 
-Value pseudo_const(Sketch& sketch, const Shape& shape, bool nonzero = false) {
-  return sketch.constant("tfl.pseudo_const", sketch.numbers(shape, nonzero));
+Value pseudo_const(FunctionWriter& writer, const Shape& shape, bool nonzero = false) {
+  return writer.constant("tfl.pseudo_const", writer.numbers(shape, nonzero));
 }
 
-Value no_value(Sketch& sketch) { return sketch.op("tfl.no_value", {}, "value", {}, "none"); }
+Value no_value(FunctionWriter& writer) {
+  return writer.op("tfl.no_value", {}, "value", {}, "none");
+}
 
-std::string fused(Sketch& sketch, bool active) {
+std::string fused(FunctionWriter& writer, bool active) {
   return fmt::format("fused_activation_function = \"{}\"",
-                     active ? sketch.one_of({"RELU", "RELU6", "RELU_N1_TO_1"}) : "NONE");
+                     active ? writer.one_of({"RELU", "RELU6", "RELU_N1_TO_1"}) : "NONE");
 }
 
-const char* any_relu(Sketch& sketch) {
-  return sketch.one_of({"tfl.relu", "tfl.relu6", "tfl.relu_n1_to_1"});
+const char* any_relu(FunctionWriter& writer) {
+  return writer.one_of({"tfl.relu", "tfl.relu6", "tfl.relu_n1_to_1"});
 }
 
-const char* any_binary(Sketch& sketch) {
-  return sketch.one_of({"tfl.add", "tfl.sub", "tfl.mul", "tfl.div"});
+const char* any_binary(FunctionWriter& writer) {
+  return writer.one_of({"tfl.add", "tfl.sub", "tfl.mul", "tfl.div"});
 }
 
 /// An operator with everything but its operands and its activation.
@@ -38,16 +40,16 @@ struct Layer {
 
   Int channels() const { return result.back(); }
   Int channel_axis() const { return name == "tfl.depthwise_conv_2d" ? 3 : 0; }
-  Value apply(Sketch& sketch, const std::vector<Value>& operands, bool active,
+  Value apply(FunctionWriter& writer, const std::vector<Value>& operands, bool active,
               const std::string& element = "f32") const {
-    return sketch.op(name, operands, attributes + ", " + fused(sketch, active), result, element);
+    return writer.op(name, operands, attributes + ", " + fused(writer, active), result, element);
   }
 };
 
-Layer fully_connected(Sketch& sketch) {
-  const Shape input{sketch.between(1, 2), sketch.between(1, 3), sketch.between(1, 5)};
-  const Int outputs = sketch.between(1, 4);
-  const bool keep = sketch.percent(40);
+Layer fully_connected(FunctionWriter& writer) {
+  const Shape input{writer.between(1, 2), writer.between(1, 3), writer.between(1, 5)};
+  const Int outputs = writer.between(1, 4);
+  const bool keep = writer.percent(40);
   return {"tfl.fully_connected",
           fmt::format("keep_num_dims = {}, weights_format = \"DEFAULT\"", keep),
           input,
@@ -56,10 +58,10 @@ Layer fully_connected(Sketch& sketch) {
 }
 
 /// Its weights have the shape of a depthwise filter.
-Layer windowed(Sketch& sketch, bool pools) {
+Layer windowed(FunctionWriter& writer, bool pools) {
   const auto [padding, rows, columns] =
-      draw_window(sketch, sketch.one_of({"VALID", "SAME"}), !pools);
-  const Shape input{sketch.between(1, 2), rows.size, columns.size, sketch.between(1, 3)};
+      draw_window(writer, writer.one_of({"VALID", "SAME"}), !pools);
+  const Shape input{writer.between(1, 2), rows.size, columns.size, writer.between(1, 3)};
   return {"",
           fmt::format("padding = \"{}\", stride_h = {} : i32, stride_w = {} : i32, ", padding,
                       rows.stride, columns.stride) +
@@ -72,17 +74,17 @@ Layer windowed(Sketch& sketch, bool pools) {
           {input[0], rows.windows, columns.windows, input[3]}};
 }
 
-Layer any_pool(Sketch& sketch) {
-  Layer pool = windowed(sketch, true);
-  pool.name = sketch.one_of({"tfl.max_pool_2d", "tfl.average_pool_2d"});
+Layer any_pool(FunctionWriter& writer) {
+  Layer pool = windowed(writer, true);
+  pool.name = writer.one_of({"tfl.max_pool_2d", "tfl.average_pool_2d"});
   return pool;
 }
 
-Layer any_layer(Sketch& sketch) {
-  const Int kind = sketch.between(0, 2);
-  if (kind == 0) return fully_connected(sketch);
-  Layer layer = windowed(sketch, false);
-  const Int count = sketch.between(1, 3);
+Layer any_layer(FunctionWriter& writer) {
+  const Int kind = writer.between(0, 2);
+  if (kind == 0) return fully_connected(writer);
+  Layer layer = windowed(writer, false);
+  const Int count = writer.between(1, 3);
   if (kind == 1) {
     layer.name = "tfl.conv_2d";
     layer.weights[0] = layer.result[3] = count;
@@ -94,48 +96,48 @@ Layer any_layer(Sketch& sketch) {
   return layer;
 }
 
-Value float_layer(Sketch& sketch, const Layer& layer, const Value& x, bool active) {
-  const Value weights = sketch.misses("constant") ? sketch.argument(layer.weights)
-                                                  : pseudo_const(sketch, layer.weights);
+Value float_layer(FunctionWriter& writer, const Layer& layer, const Value& x, bool active) {
+  const Value weights = writer.misses("constant") ? writer.argument(layer.weights)
+                                                  : pseudo_const(writer, layer.weights);
   const Value bias =
-      sketch.percent(25) ? no_value(sketch) : pseudo_const(sketch, {layer.channels()});
-  return layer.apply(sketch, {x, weights, bias}, active);
+      writer.percent(25) ? no_value(writer) : pseudo_const(writer, {layer.channels()});
+  return layer.apply(writer, {x, weights, bias}, active);
 }
 
 /// `value` combined with a constant.
-Value with_constant(Sketch& sketch, const char* name, const Value& value, bool active) {
+Value with_constant(FunctionWriter& writer, const char* name, const Value& value, bool active) {
   const Int channels = value.shape.back();
-  Shape shape = sketch.one_of<Shape>({{channels}, {1, channels}, {1}, {}});
-  if (sketch.misses("per-channel")) shape = masked(value.shape, sketch.between(1, 15));
-  if (sketch.misses("rank")) shape = {1, 1, 1, 1, channels};
-  const Value other = pseudo_const(sketch, shape, /*nonzero=*/true);
+  Shape shape = writer.one_of<Shape>({{channels}, {1, channels}, {1}, {}});
+  if (writer.misses("per-channel")) shape = masked(value.shape, writer.between(1, 15));
+  if (writer.misses("rank")) shape = {1, 1, 1, 1, channels};
+  const Value other = pseudo_const(writer, shape, /*nonzero=*/true);
   const bool left =
-      matches("tfl.add|tfl.mul", name) ? sketch.percent(20) : sketch.misses("constant-right", 35);
-  return sketch.op(name, left ? std::vector{other, value} : std::vector{value, other},
-                   fused(sketch, active), broadcast_shape(value.shape, shape));
+      matches("tfl.add|tfl.mul", name) ? writer.percent(20) : writer.misses("constant-right", 35);
+  return writer.op(name, left ? std::vector{other, value} : std::vector{value, other},
+                   fused(writer, active), broadcast_shape(value.shape, shape));
 }
 
-void after_layer(Sketch& sketch) {
-  const Layer layer = any_layer(sketch);
-  const Value x = sketch.argument(layer.input);
-  Value value = float_layer(sketch, layer, x, sketch.misses("no-activation"));
-  if (sketch.misses("one-use")) sketch.result(value);
-  for (Int count = sketch.one_of({1, 1, 2, 0}); count > 0; --count) {
-    const char* const name = any_binary(sketch);
-    value = with_constant(sketch, name, value, sketch.percent(25));
+void after_layer(FunctionWriter& writer) {
+  const Layer layer = any_layer(writer);
+  const Value x = writer.argument(layer.input);
+  Value value = float_layer(writer, layer, x, writer.misses("no-activation"));
+  if (writer.misses("one-use")) writer.result(value);
+  for (Int count = writer.one_of({1, 1, 2, 0}); count > 0; --count) {
+    const char* const name = any_binary(writer);
+    value = with_constant(writer, name, value, writer.percent(25));
   }
-  if (sketch.percent(40)) value = sketch.op(any_relu(sketch), {value}, "", value.shape);
-  sketch.result(value);
+  if (writer.percent(40)) value = writer.op(any_relu(writer), {value}, "", value.shape);
+  writer.result(value);
 }
 
-void before_layer(Sketch& sketch) {
-  Layer layer = fully_connected(sketch);
-  const char* const name = sketch.one_of({"tfl.mul", "tfl.add"});
-  const Value x = sketch.argument(layer.input);
-  const Value input = with_constant(sketch, name, x, sketch.misses("no-activation"));
+void before_layer(FunctionWriter& writer) {
+  Layer layer = fully_connected(writer);
+  const char* const name = writer.one_of({"tfl.mul", "tfl.add"});
+  const Value x = writer.argument(layer.input);
+  const Value input = with_constant(writer, name, x, writer.misses("no-activation"));
   if (layer.result.size() > 2)
     layer.result = joined(dims(input.shape, 0, rank(input.shape) - 1), {layer.channels()});
-  sketch.result(float_layer(sketch, layer, input, sketch.percent(30)));
+  writer.result(float_layer(writer, layer, input, writer.percent(30)));
 }
 
 struct Quantized {
@@ -156,18 +158,18 @@ struct Quantized {
   }
 };
 
-Quantized activation_type(Sketch& sketch, bool is_unsigned) {
+Quantized activation_type(FunctionWriter& writer, bool is_unsigned) {
   return {.is_unsigned = is_unsigned,
-          .scales = {sketch.one_of({0.125, 0.023528476789885875, 0.05, 0.3})},
-          .zero_point = sketch.one_of({0, -128, -3, 17}) + (is_unsigned ? 128 : 0)};
+          .scales = {writer.one_of({0.125, 0.023528476789885875, 0.05, 0.3})},
+          .zero_point = writer.one_of({0, -128, -3, 17}) + (is_unsigned ? 128 : 0)};
 }
 
-Quantized weights_type(Sketch& sketch, const Layer& layer, bool is_unsigned) {
+Quantized weights_type(FunctionWriter& writer, const Layer& layer, bool is_unsigned) {
   Quantized type{is_unsigned, 8, is_unsigned ? "<1:255>" : "<-127:127>"};
-  type.zero_point = is_unsigned ? sketch.between(120, 136) : 0;
-  type.axis = !is_unsigned && sketch.percent(50) ? layer.channel_axis() : -1;
+  type.zero_point = is_unsigned ? writer.between(120, 136) : 0;
+  type.axis = !is_unsigned && writer.percent(50) ? layer.channel_axis() : -1;
   type.scales.resize(type.axis < 0 ? 1 : layer.channels());
-  for (double& scale : type.scales) scale = sketch.one_of({0x1p-6, 0.021826678373682216, 0.011});
+  for (double& scale : type.scales) scale = writer.one_of({0x1p-6, 0.021826678373682216, 0.011});
   return type;
 }
 
@@ -177,135 +179,135 @@ Quantized bias_type(const Quantized& weights, double input_scale) {
   return type;
 }
 
-Value quantize(Sketch& sketch, const Value& value, const Quantized& type) {
-  return sketch.op("tfl.quantize", {value}, "qtype = " + Value{"", value.shape, type.text()}.type(),
+Value quantize(FunctionWriter& writer, const Value& value, const Quantized& type) {
+  return writer.op("tfl.quantize", {value}, "qtype = " + Value{"", value.shape, type.text()}.type(),
                    value.shape, type.text());
 }
 
-Value dequantize(Sketch& sketch, const Value& value) {
-  return sketch.op("tfl.dequantize", {value}, "", value.shape);
+Value dequantize(FunctionWriter& writer, const Value& value) {
+  return writer.op("tfl.dequantize", {value}, "", value.shape);
 }
 
 /// A pseudo_qconst, or a quantize of a constant.
-Value quantized_constant(Sketch& sketch, const Shape& shape, const Quantized& type) {
-  if (sketch.percent(50)) return quantize(sketch, pseudo_const(sketch, shape), type);
+Value quantized_constant(FunctionWriter& writer, const Shape& shape, const Quantized& type) {
+  if (writer.percent(50)) return quantize(writer, pseudo_const(writer, shape), type);
   // The bytes of u8 are written as i8, and neither narrow range has the byte that they then avoid.
-  Tensor stored = type.bits == 32 ? sketch.integers({DType::s32, shape}, -2000, 2000)
-                                  : sketch.integers({DType::s8, shape}, -127, 127);
+  Tensor stored = type.bits == 32 ? writer.integers({DType::s32, shape}, -2000, 2000)
+                                  : writer.integers({DType::s8, shape}, -127, 127);
   for (Int i = 0; type.is_unsigned && i < stored.size(); ++i) {
     stored.set_integer(i, stored.integer_at(i) + 128);
   }
-  return sketch.op("tfl.pseudo_qconst", {},
+  return writer.op("tfl.pseudo_qconst", {},
                    fmt::format("qtype = {}, value = {}", Value{"", shape, type.text()}.type(),
-                               Sketch::dense(stored)),
+                               FunctionWriter::dense(stored)),
                    shape, type.text());
 }
 
-Value quantized_input(Sketch& sketch, const Shape& shape, const Quantized& type) {
-  return sketch.percent(50) ? quantize(sketch, sketch.argument(shape), type)
-                            : sketch.argument(shape, type.text());
+Value quantized_input(FunctionWriter& writer, const Shape& shape, const Quantized& type) {
+  return writer.percent(50) ? quantize(writer, writer.argument(shape), type)
+                            : writer.argument(shape, type.text());
 }
 
-void finish_quantized(Sketch& sketch, const Value& real, const Quantized& type) {
-  if (sketch.misses("one-use")) sketch.result(real);
-  const Value stored = quantize(sketch, real, type);
-  sketch.result(sketch.percent(30) ? dequantize(sketch, stored) : stored);
+void finish_quantized(FunctionWriter& writer, const Value& real, const Quantized& type) {
+  if (writer.misses("one-use")) writer.result(real);
+  const Value stored = quantize(writer, real, type);
+  writer.result(writer.percent(30) ? dequantize(writer, stored) : stored);
 }
 
-void quantized_layer(Sketch& sketch) {
-  const Layer layer = any_layer(sketch);
-  const bool is_unsigned = sketch.percent(40);
-  const Quantized input = activation_type(sketch, is_unsigned);
-  const Quantized weights = weights_type(sketch, layer, is_unsigned);
+void quantized_layer(FunctionWriter& writer) {
+  const Layer layer = any_layer(writer);
+  const bool is_unsigned = writer.percent(40);
+  const Quantized input = activation_type(writer, is_unsigned);
+  const Quantized weights = weights_type(writer, layer, is_unsigned);
   const Quantized bias =
-      bias_type(weights, input.scales[0] * (sketch.misses("bias-scale") ? 3 : 1));
-  const Value x = dequantize(sketch, quantized_input(sketch, layer.input, input));
-  const Value w = sketch.misses("all-quantized")
-                      ? pseudo_const(sketch, layer.weights)
-                      : dequantize(sketch, quantized_constant(sketch, layer.weights, weights));
-  const Value b = sketch.percent(15)
-                      ? no_value(sketch)
-                      : dequantize(sketch, quantized_constant(sketch, {layer.channels()}, bias));
-  const Value y = layer.apply(sketch, {x, w, b}, sketch.percent(50));
-  finish_quantized(sketch, y, activation_type(sketch, is_unsigned));
+      bias_type(weights, input.scales[0] * (writer.misses("bias-scale") ? 3 : 1));
+  const Value x = dequantize(writer, quantized_input(writer, layer.input, input));
+  const Value w = writer.misses("all-quantized")
+                      ? pseudo_const(writer, layer.weights)
+                      : dequantize(writer, quantized_constant(writer, layer.weights, weights));
+  const Value b = writer.percent(15)
+                      ? no_value(writer)
+                      : dequantize(writer, quantized_constant(writer, {layer.channels()}, bias));
+  const Value y = layer.apply(writer, {x, w, b}, writer.percent(50));
+  finish_quantized(writer, y, activation_type(writer, is_unsigned));
 }
 
 /// An operator without weights, on the operands that `input` gives. It leaves `keeps_scale` alone
 /// unless it only selects, averages or moves elements.
-Value other_operator(Sketch& sketch, const std::function<Value(const Shape&)>& input,
+Value other_operator(FunctionWriter& writer, const std::function<Value(const Shape&)>& input,
                      bool& keeps_scale) {
-  const Int kind = sketch.between(0, 3);
+  const Int kind = writer.between(0, 3);
   if (kind == 0) {
-    const Layer pool = any_pool(sketch);
+    const Layer pool = any_pool(writer);
     keeps_scale = true;
     const Value x = input(pool.input);
-    return pool.apply(sketch, {x}, sketch.percent(30));
+    return pool.apply(writer, {x}, writer.percent(30));
   }
-  const Value x = input({sketch.between(1, 3), sketch.between(1, 4)});
+  const Value x = input({writer.between(1, 3), writer.between(1, 4)});
   if (kind == 1) {
     keeps_scale = true;
-    const Value shape = sketch.constant("tfl.pseudo_const", Tensor({DType::s32, {1}}, {-1}));
-    return sketch.op("tfl.reshape", {x, shape}, "", {element_count(x.shape)});
+    const Value shape = writer.constant("tfl.pseudo_const", Tensor({DType::s32, {1}}, {-1}));
+    return writer.op("tfl.reshape", {x, shape}, "", {element_count(x.shape)});
   }
   if (kind == 2) {
-    return sketch.percent(30) ? sketch.op("tfl.softmax", {x}, "beta = 0.5 : f32", x.shape)
-                              : sketch.op(any_relu(sketch), {x}, "", x.shape);
+    return writer.percent(30) ? writer.op("tfl.softmax", {x}, "beta = 0.5 : f32", x.shape)
+                              : writer.op(any_relu(writer), {x}, "", x.shape);
   }
-  const Value y = input(masked(x.shape, sketch.between(0, 3)));
-  const char* const name = sketch.one_of({"tfl.add", "tfl.sub", "tfl.mul"});
-  return sketch.op(name, {x, y}, fused(sketch, sketch.percent(30)), x.shape);
+  const Value y = input(masked(x.shape, writer.between(0, 3)));
+  const char* const name = writer.one_of({"tfl.add", "tfl.sub", "tfl.mul"});
+  return writer.op(name, {x, y}, fused(writer, writer.percent(30)), x.shape);
 }
 
-void quantized_operator(Sketch& sketch) {
-  const bool is_unsigned = sketch.percent(40);
-  const Quantized type = activation_type(sketch, is_unsigned);
+void quantized_operator(FunctionWriter& writer) {
+  const bool is_unsigned = writer.percent(40);
+  const Quantized type = activation_type(writer, is_unsigned);
   const auto input = [&](const Shape& shape) {
-    return dequantize(sketch, quantized_input(sketch, shape, type));
+    return dequantize(writer, quantized_input(writer, shape, type));
   };
-  bool keeps_scale = sketch.percent(15);
-  const Value y = keeps_scale ? input({3}) : other_operator(sketch, input, keeps_scale);
-  const bool same = keeps_scale && !sketch.misses("same-scale", 40);
-  finish_quantized(sketch, y, same ? type : activation_type(sketch, is_unsigned));
+  bool keeps_scale = writer.percent(15);
+  const Value y = keeps_scale ? input({3}) : other_operator(writer, input, keeps_scale);
+  const bool same = keeps_scale && !writer.misses("same-scale", 40);
+  finish_quantized(writer, y, same ? type : activation_type(writer, is_unsigned));
 }
 
-void constant_to_quantize(Sketch& sketch) {
-  Quantized type = activation_type(sketch, sketch.percent(50));
-  if (sketch.percent(50)) type.range = type.is_unsigned ? "<1:254>" : "<-127:126>";
-  if (sketch.percent(50)) type.scales = {sketch.one_of({2.0, 0.01})};  // Ties, and saturation.
-  const Value real = pseudo_const(sketch, {sketch.between(1, 8)});
-  finish_quantized(sketch, real, type);
+void constant_to_quantize(FunctionWriter& writer) {
+  Quantized type = activation_type(writer, writer.percent(50));
+  if (writer.percent(50)) type.range = type.is_unsigned ? "<1:254>" : "<-127:126>";
+  if (writer.percent(50)) type.scales = {writer.one_of({2.0, 0.01})};  // Ties, and saturation.
+  const Value real = pseudo_const(writer, {writer.between(1, 8)});
+  finish_quantized(writer, real, type);
 }
 
-void hybrid_layer(Sketch& sketch) {
-  const Layer layer = any_layer(sketch);
-  const bool integer = sketch.misses("mixed");
-  const Quantized input = activation_type(sketch, false);
-  const Quantized weights = weights_type(sketch, layer, false);
-  const Value x = integer || sketch.percent(25) ? quantized_input(sketch, layer.input, input)
-                                                : sketch.argument(layer.input);
-  const Value w = quantized_constant(sketch, layer.weights, weights);
+void hybrid_layer(FunctionWriter& writer) {
+  const Layer layer = any_layer(writer);
+  const bool integer = writer.misses("mixed");
+  const Quantized input = activation_type(writer, false);
+  const Quantized weights = weights_type(writer, layer, false);
+  const Value x = integer || writer.percent(25) ? quantized_input(writer, layer.input, input)
+                                                : writer.argument(layer.input);
+  const Value w = quantized_constant(writer, layer.weights, weights);
   const Shape shape{layer.channels()};
   const Value b =
-      integer ? sketch.constant("tfl.pseudo_const", sketch.integers({DType::s32, shape}, -99, 99))
-      : sketch.percent(50) ? quantized_constant(sketch, shape, bias_type(weights, input.scales[0]))
-                           : pseudo_const(sketch, shape);
+      integer ? writer.constant("tfl.pseudo_const", writer.integers({DType::s32, shape}, -99, 99))
+      : writer.percent(50) ? quantized_constant(writer, shape, bias_type(weights, input.scales[0]))
+                           : pseudo_const(writer, shape);
   const std::string element =
-      integer || sketch.percent(25) ? activation_type(sketch, false).text() : "f32";
-  sketch.result(layer.apply(sketch, {x, w, b}, sketch.percent(30), element));
+      integer || writer.percent(25) ? activation_type(writer, false).text() : "f32";
+  writer.result(layer.apply(writer, {x, w, b}, writer.percent(30), element));
 }
 
-void tfl_on_constants(Sketch& sketch) {
+void tfl_on_constants(FunctionWriter& writer) {
   const auto input = [&](const Shape& shape) {
-    return sketch.misses("constant") ? sketch.argument(shape) : pseudo_const(sketch, shape);
+    return writer.misses("constant") ? writer.argument(shape) : pseudo_const(writer, shape);
   };
   bool keeps_scale = false;
-  if (sketch.percent(50)) {
-    sketch.result(other_operator(sketch, input, keeps_scale));
+  if (writer.percent(50)) {
+    writer.result(other_operator(writer, input, keeps_scale));
     return;
   }
-  const Layer layer = any_layer(sketch);
+  const Layer layer = any_layer(writer);
   const Value x = input(layer.input);
-  sketch.result(float_layer(sketch, layer, x, sketch.percent(50)));
+  writer.result(float_layer(writer, layer, x, writer.percent(50)));
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ FunctionOutcome failed_run(const Optimizer& optimizer, const Source& source,
 
 }  // namespace
 
-Sketch RewriteCase::sketch() const {
-  Sketch replay(choices);
+FunctionWriter RewriteCase::written() const {
+  FunctionWriter replay(choices);
   pattern->draw(replay);
   return replay;
 }
@@ -98,7 +98,7 @@ std::vector<RewriteTrial> RewriteRunner::run(std::span<const RewriteCase> cases,
                                              RuleCounts& fired) {
   Source source{.file = "before.mlir"};
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    source.text += cases[i].sketch().function(i == 0 ? "main" : "f" + std::to_string(i));
+    source.text += cases[i].written().function(i == 0 ? "main" : "f" + std::to_string(i));
   }
   OptimizerRun run = optimizer_->run(source);
   std::optional<Module> after;

@@ -15,7 +15,7 @@ struct RewriteCase {
   Choices choices;
   std::uint64_t seed = 0;  ///< Of its inputs.
 
-  Sketch sketch() const;
+  FunctionWriter written() const;
 };
 
 struct RewriteTrial {

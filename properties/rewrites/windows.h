@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "properties/rewrites/sketch.h"
+#include "properties/rewrites/function_writer.h"
 
 namespace tensorcheck::rewrites {
 
@@ -25,24 +25,24 @@ struct DrawnWindow {
 };
 
 /// An axis with these parameters, and a size that at least one window fits.
-inline DrawnAxis draw_axis(Sketch& sketch, const std::string& padding, Int kernel, Int stride,
-                           Int dilation) {
+inline DrawnAxis draw_axis(FunctionWriter& writer, const std::string& padding, Int kernel,
+                           Int stride, Int dilation) {
   DrawnAxis axis{.kernel = kernel, .stride = stride, .dilation = dilation};
   if (padding == "EXPLICIT") {
-    axis.before = sketch.between(0, kernel);
-    axis.after = sketch.between(0, kernel);
+    axis.before = writer.between(0, kernel);
+    axis.after = writer.between(0, kernel);
   }
   const Int reach = padding == "SAME" ? 1 : (kernel - 1) * dilation + 1 - axis.before - axis.after;
-  axis.size = std::max<Int>(reach, 1) + sketch.between(0, 2 * stride + 1);
+  axis.size = std::max<Int>(reach, 1) + writer.between(0, 2 * stride + 1);
   axis.windows = (axis.size - reach) / stride + 1;
   return axis;
 }
 
-inline DrawnWindow draw_window(Sketch& sketch, const std::string& padding, bool dilated) {
+inline DrawnWindow draw_window(FunctionWriter& writer, const std::string& padding, bool dilated) {
   const auto axis = [&] {
-    const Int kernel = sketch.between(1, 3);
-    const Int stride = sketch.between(1, 3);
-    return draw_axis(sketch, padding, kernel, stride, dilated && sketch.percent(25) ? 2 : 1);
+    const Int kernel = writer.between(1, 3);
+    const Int stride = writer.between(1, 3);
+    return draw_axis(writer, padding, kernel, stride, dilated && writer.percent(25) ? 2 : 1);
   };
   return {padding, axis(), axis()};
 }

@@ -3,111 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 
-#include "folding/arithmetic/call.h"
 #include "properties/verify/nodes.h"
+#include "properties/verify/value_numbering.h"
 
 namespace tensorcheck {
 namespace {
-
-/// Whether the nodes give the same results from the same operands.
-bool same_step(const Graph& graph, const Node& a, const Graph& other, const Node& b) {
-  const TensorType& type = graph.types[a.results[0]];
-  if (a.action.index() != b.action.index() || type != other.types[b.results[0]]) return false;
-  if (const auto* constant = std::get_if<Constant>(&a.action)) {
-    return *constant->tensor == *std::get<Constant>(b.action).tensor;
-  }
-  return *a.op() == *b.op() &&
-         a.accumulator.value_or(type.dtype) == b.accumulator.value_or(type.dtype) &&
-         graph.types[a.operands[0]].dtype == other.types[b.operands[0]].dtype &&
-         a.slack.value_or(Slack()).relative == b.slack.value_or(Slack()).relative;
-}
-
-/// Sorts nodes into classes of the same step and the same key, which it numbers from 0.
-class Classes {
- public:
-  Int of(const Graph& graph, const Node& node, std::vector<Int> key) {
-    key.push_back(element_count(graph.types[node.results[0]].shape));
-    std::vector<Member>& known = by_key_[std::move(key)];
-    for (const Member& one : known) {
-      if (same_step(graph, node, *one.graph, *one.node)) return one.number;
-    }
-    return known.emplace_back(Member{&graph, &node, count_++}).number;
-  }
-
- private:
-  struct Member {
-    const Graph* graph;
-    const Node* node;
-    Int number;
-  };
-  std::map<std::vector<Int>, std::vector<Member>> by_key_;
-  Int count_ = 0;
-};
-
-/// For each value that is the result of x + 0, x - 0, x * 1 or x / 1, that x.
-std::map<ValueId, ValueId> neutral_steps(const Graph& graph) {
-  std::map<ValueId, double> splats;
-  std::map<ValueId, ValueId> kept;
-  for_each_node(graph.body, [&](const Node& node) {
-    if (const auto* constant = std::get_if<Constant>(&node.action)) {
-      const Tensor& tensor = *constant->tensor;
-      if (tensor.size() > 0 && is_splat(tensor)) splats[node.results[0]] = tensor.at(0);
-    }
-    if (node.op() == nullptr) return;
-    const ValueId result = node.results[0];
-    if (is_movement(*node.op()) && node.operands.size() == 1 && splats.contains(node.operands[0]))
-      splats[result] = splats[node.operands[0]];
-    using enum BinaryFunction;
-    const auto* binary = kernel_if<Binary>(*node.op());
-    if (binary == nullptr || binary->function > div || node.slack) return;
-    const bool commutes = binary->function == add || binary->function == mul;
-    for (std::size_t k = commutes ? 0 : 1; k < 2; ++k) {
-      const auto splat = splats.find(node.operands[k]);
-      const ValueId other = node.operands[1 - k];
-      if (splat != splats.end() && splat->second == (binary->function < mul ? 0 : 1) &&
-          graph.types[other] == graph.types[result]) {
-        kept[result] = other;
-      }
-    }
-  });
-  return kept;
-}
-
-void number_values(ComparedGraph& source, ComparedGraph& rewritten) {
-  // What no operator gives has a number of its own, but for the arguments.
-  Int next = 0;
-  for (ComparedGraph* side : {&source, &rewritten}) {
-    side->number.resize(side->graph->types.size());
-    std::iota(side->number.begin(), side->number.end(), next);
-    next += std::ssize(side->number);
-  }
-  for (std::size_t i = 0; i < source.graph->body.arguments.size(); ++i) {
-    rewritten.number[rewritten.graph->body.arguments[i]] =
-        source.number[source.graph->body.arguments[i]];
-  }
-  Classes classes;
-  std::map<Int, std::vector<Int>> results_of;
-  for (ComparedGraph* side : {&source, &rewritten}) {
-    const auto numbers = [&](std::vector<ValueId> values) {
-      for (ValueId& value : values) value = side->number[value];
-      return values;
-    };
-    const std::map<ValueId, ValueId> neutral = neutral_steps(*side->graph);
-    for_each_node(side->graph->body, [&](const Node& node) {
-      if (node.op() == nullptr && !std::holds_alternative<Constant>(node.action)) return;
-      if (const auto kept = neutral.find(node.results[0]); kept != neutral.end()) {
-        side->number[kept->first] = side->number[kept->second];
-        return;
-      }
-      const Int step = classes.of(*side->graph, node, numbers(node.operands));
-      const std::vector<Int>& first =
-          results_of.try_emplace(step, numbers(node.results)).first->second;
-      for (std::size_t i = 0; i < first.size(); ++i) side->number[node.results[i]] = first[i];
-    });
-  }
-}
 
 void mark_shared(ComparedGraph& side, const ComparedGraph& other) {
   std::vector<Int> theirs = other.number;
@@ -126,7 +27,7 @@ struct Unshared {
 /// The finest description has the node's step, its shared operands, and the same of the nodes that
 /// give the others. The next lacks those nodes, and the last has the step alone.
 std::vector<Unshared> describe_unshared(ComparedGraph& source, ComparedGraph& rewritten) {
-  std::array<Classes, 3> classes;
+  std::array<StepClasses, 3> classes;
   std::vector<Unshared> nodes;
   for (ComparedGraph* side : {&source, &rewritten}) {
     const Graph& graph = *side->graph;
@@ -193,7 +94,9 @@ Changes::Changes(const Graph& source_graph, const Graph& rewritten_graph)
     : source{&source_graph, varying_values(source_graph)},
       rewritten{&rewritten_graph, varying_values(rewritten_graph)},
       outputs(outputs_of(source_graph, rewritten_graph)) {
-  number_values(source, rewritten);
+  ValueNumbering numbering(ValueNumbering::Alike::values);
+  source.number = numbering.numbers_of(source_graph);
+  rewritten.number = numbering.numbers_of(rewritten_graph);
   mark_shared(source, rewritten);
   mark_shared(rewritten, source);
   count_surplus(source, rewritten);

@@ -200,7 +200,7 @@ void mark_extensions(FunctionOutcome& failed, const Graph& source) {
   Finding& finding = failed.finding;
   finding.beyond_specification = true;
   if (!finding.detail.empty()) finding.detail += '\n';
-  finding.detail += fmt::format("beyond TOSA 1.0: {}", fmt::join(source.extensions, "; "));
+  finding.detail += extensions_text(source);
 }
 
 FunctionOutcome compare_functions(const Function& before, const Function* after,

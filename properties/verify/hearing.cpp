@@ -17,7 +17,7 @@ bool is_quantized(const Changes& changes) {
 }
 
 Tolerance tolerance_of(const Changes& changes, const CompareOptions& options) {
-  Numerics numerics = changes.source.graph->numerics.value_or(tosa_numerics);
+  Numerics numerics = changes.source.graph->numerics;
   numerics.non_finite = !options.assume_finite;
   const std::optional<DType> type = options.narrows_to;
   if (type && is_float(*type)) return {numerics, type, *type};

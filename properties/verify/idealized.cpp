@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "folding/arithmetic/call.h"
 #include "properties/verify/merged_constants.h"
 #include "properties/verify/nodes.h"
 

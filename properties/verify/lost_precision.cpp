@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/dialect.h"
 #include "properties/values/fill.h"
 #include "properties/verify/agreement.h"
 #include "properties/verify/nodes.h"
@@ -220,9 +221,11 @@ std::string dropped_precision_request(const Changes& changes) {
           (node.slack && narrows_float(graph, node)) || (is_movement(*node.op()) && fed_coarsely);
       // Only in f32 do accelerators cut the operands short by default.
       if (!is_product_sum(&node) || graph.types[result].dtype != DType::f32 ||
-          !side->varies[result] || !graph.origins[node.origin].op.starts_with("stablehlo.")) {
+          !side->varies[result]) {
         return;
       }
+      const Dialect* const dialect = find_dialect(graph.origins[node.origin].op);
+      if (dialect == nullptr || !dialect->leaves_precision_open) return;
       if (states_full_precision(graph, node) && !fed_coarsely) requests_lost -= sign;
       if (node.accumulator) return;
       open_gained += sign;

@@ -6,9 +6,6 @@
 
 namespace tensorcheck {
 
-/// Whether both compute their results by the same steps, in whatever order those are written.
-bool is_same_computation(const Graph& a, const Graph& b);
-
 /// Whether both have the same operators, connected alike, and each means the same in both. A tool
 /// that prints a program may add the attributes that have defaults, and spell numbers anew.
 bool is_respelled(const Function& before, const Function& after);

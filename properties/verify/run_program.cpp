@@ -6,7 +6,7 @@
 #include <cctype>
 #include <set>
 
-#include "ir/paddle/run.h"
+#include "ir/dialect.h"
 #include "properties/verify/assertions.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/loop_control.h"
@@ -31,15 +31,11 @@ class Runner {
     for (const Source& piece : pieces) attempt([&] { modules.emplace_back(piece); });
     std::vector<Function> functions;
     for (Module& module : modules) {
-      if (is_paddle(module)) {
-        if (!options_->inputs.empty() || !options_->function.empty() || !options_->out.empty() ||
-            options_->draw_weights) {
-          throw InputError("--input, --function, --out and --draw-weights do not apply to Paddle");
-        }
-        attempt([&] {
-          run_paddle(module, *executor_, *out_);
-          ++ran_;
-        });
+      const auto own = std::ranges::find_if(dialects(), [&](const Dialect& dialect) {
+        return dialect.run_module != nullptr && module.uses(dialect);
+      });
+      if (own != dialects().end()) {
+        run_as_its_dialect_does(module, *own);
         continue;
       }
       if (options_->draw_weights) draw_weights(module, options_->seed);
@@ -63,7 +59,7 @@ class Runner {
   void summarize() const {
     for (const auto& [op, count] : executor_->reference().unpredictable()) {
       *log_ << fmt::format("warning: {} leaves {} element(s) of {} unpredictable\n",
-                           all_tosa_ ? "TOSA" : "the dialect", count, op);
+                           titles_.size() == 1 ? *titles_.begin() : "the dialect", count, op);
     }
     if (status() == ExitStatus::clean) *log_ << executor_->summary();
     if (assertions_ > 0)
@@ -109,6 +105,30 @@ class Runner {
     return inputs;
   }
 
+  void adopt_arithmetic(const Graph& graph) {
+    const Dialect& dialect = *find_dialect(graph.dialect);
+    executor_->reference().set_numerics(graph.numerics);
+    executor_->reference().set_stepwise(dialect.sums_stepwise);
+    titles_.insert(dialect.title);
+  }
+
+  void run_as_its_dialect_does(const Module& module, const Dialect& dialect) {
+    if (!options_->inputs.empty() || !options_->function.empty() || !options_->out.empty() ||
+        options_->draw_weights) {
+      throw InputError(fmt::format(
+          "--input, --function, --out and --draw-weights do not apply to {}", dialect.title));
+    }
+    const auto run_graph = [&](const Graph& graph) {
+      check_limits(graph);
+      adopt_arithmetic(graph);
+      return execute(graph, *executor_, {});
+    };
+    attempt([&] {
+      dialect.run_module(module, run_graph, *out_);
+      ++ran_;
+    });
+  }
+
   void run(const Function& function) {
     const Signature signature = function.signature();
     const bool drawn = options_->inputs.empty();
@@ -124,11 +144,7 @@ class Runner {
     std::vector<TensorInterpreter::Shared> arguments;
     arguments.reserve(inputs.size());
     for (Tensor& input : inputs) arguments.push_back(std::make_shared<Tensor>(std::move(input)));
-    executor_->reference().set_numerics(graph.numerics.value_or(tosa_numerics));
-    // The assertions in StableHLO's tests hold for its interpreter's order of summation.
-    executor_->reference().set_stepwise(std::ranges::any_of(
-        graph.origins, [](const Origin& origin) { return origin.op.starts_with("stablehlo."); }));
-    all_tosa_ = all_tosa_ && !graph.numerics;
+    adopt_arithmetic(graph);
     if (const std::optional<Graph> control = loop_control(graph)) {
       ReferenceExecutor uncounted = executor_->reference();
       TensorInterpreter(*control, &uncounted, arguments).finish();
@@ -159,8 +175,7 @@ class Runner {
            *interpreter[variable.value]);
     }
     if (!graph.extensions.empty()) {
-      *log_ << printable(fmt::format("note: @{} is beyond TOSA 1.0: {}\n", function.name(),
-                                     fmt::join(graph.extensions, "; ")));
+      *log_ << printable(fmt::format("note: @{} is {}\n", function.name(), extensions_text(graph)));
     }
     check_assertions(graph, interpreter);
     ++ran_;
@@ -186,7 +201,7 @@ class Runner {
   Int ran_ = 0;
   Int assertions_ = 0;
   Int violated_ = 0;
-  bool all_tosa_ = true;
+  std::set<std::string_view> titles_;  ///< Of the dialects that have run.
   bool reported_ = false;
   bool malformed_ = false;
 };
@@ -209,7 +224,7 @@ ExitStatus run_program(const Source& source, const RunOptions& options,
     checked = wrapper.get();
     backend = std::move(wrapper);
   }
-  FallbackExecutor executor(std::move(backend), tosa_numerics);
+  FallbackExecutor executor(std::move(backend));
   Runner runner(options, executor, out, log);
   runner.run(options.split ? split_source(source) : std::vector{source});
   out.flush();

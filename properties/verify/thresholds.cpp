@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "folding/arithmetic/call.h"
 #include "properties/values/fill.h"
 
 namespace tensorcheck {

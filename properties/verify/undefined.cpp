@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "ir/program.h"
 #include "properties/verify/agreement.h"
 #include "properties/verify/nodes.h"
 
@@ -152,7 +151,7 @@ bool is_newly_unpredictable(const Judgement& judgement) {
 
 std::optional<Difference> newly_undefined(const Changes& changes, const Numerics& numerics,
                                           const Arguments& arguments, const Judgement& judgement) {
-  const Numerics own = changes.rewritten.graph->numerics.value_or(tosa_numerics);
+  const Numerics own = changes.rewritten.graph->numerics;
   const bool shows = is_newly_unpredictable(judgement);
   // Both ran with the promises of the source's dialect, and another one may promise less.
   const bool may_hide = own.accuracy != numerics.accuracy ||

@@ -12,6 +12,7 @@
 #include "properties/verify/inputs.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/optimizer.h"
+#include "properties/verify/oversized.h"
 #include "properties/verify/respelling.h"
 #include "properties/verify/run_program.h"
 #include "support/files.h"
@@ -80,13 +81,16 @@ class Verifier {
            .place = fmt::format("{}:{}", piece.file, piece.first_line)}};
     }
     if (std::ranges::none_of(functions, [&](const Function& f) { return is_chosen(f); })) return {};
-    if (!after) return optimize_and_compare(piece, *before, functions);
+    const Refusals refusals = options_->function.empty()
+                                  ? refuse_oversized(functions, compare_.seed)
+                                  : Refusals(functions.size());
+    if (!after) return optimize_and_compare(piece, *before, functions, refusals);
     if (draw(*after) != weights) {
       throw InputError(
           "--draw-weights needs the same placeholder constants, in the same order, in "
           "both programs; with --optimizer they are drawn before it runs");
     }
-    std::vector<Case> cases = compare(functions, *after, piece, *given);
+    std::vector<Case> cases = compare(functions, *after, piece, *given, refusals);
     for (Case& one : cases) {
       // A given program that is not valid is bad input, and no optimizer's fault.
       const Finding& finding = one.outcome.finding;
@@ -123,7 +127,8 @@ class Verifier {
   }
 
   std::vector<Case> compare(const std::vector<Function>& functions, const Module& after,
-                            const Source& piece, const Source& written) const {
+                            const Source& piece, const Source& written,
+                            const Refusals& refusals = {std::nullopt}) const {
     const std::vector<Function> rewritten = functions_of(after);
     const std::vector<const Function*> others = counterparts(functions, rewritten);
     const auto has_changed = [&](std::size_t i) {
@@ -134,7 +139,9 @@ class Verifier {
     std::vector<Case> cases;
     for (std::size_t i = 0; i < functions.size() && !interrupted(); ++i) {
       if (!is_chosen(functions[i])) continue;
-      if (functions[i].unread()) {
+      if (refusals[i]) {
+        cases.push_back({*refusals[i], functions[i].place()});
+      } else if (functions[i].unread()) {
         cases.push_back(unreadable(piece, functions[i]));
       } else if (others[i] != nullptr && others[i]->unread()) {
         // What an optimizer writes may be in any dialect.
@@ -170,21 +177,29 @@ class Verifier {
   }
 
   std::vector<Case> optimize_and_compare(const Source& piece, const Module& before,
-                                         const std::vector<Function>& functions) const {
+                                         const std::vector<Function>& functions,
+                                         const Refusals& refusals) const {
     std::optional<Module> after;
     const Source sent = options_->draw_weights ? Source{before.print(), piece.file} : piece;
-    const OptimizerRun whole = optimize(sent, after);
-    if (after) return compare(functions, *after, piece, output_of(whole));
+    // An optimizer that inlines calls would not end on an oversized function.
+    const bool oversized = std::ranges::any_of(refusals, [](const auto& one) { return !!one; });
+    const OptimizerRun whole = oversized ? OptimizerRun() : optimize(sent, after);
+    if (after) return compare(functions, *after, piece, output_of(whole), refusals);
     if (functions.size() == 1 && !functions[0].unread())
       return {failed_run(functions[0], sent, whole)};
 
     // One function must not take the others down with it.
     std::vector<Case> cases;
     // A function that we cannot read cannot be sent alone, and may be the one.
-    bool reproduced =
-        std::ranges::any_of(functions, [](const Function& f) { return f.unread().has_value(); });
+    bool reproduced = oversized || std::ranges::any_of(functions, [](const Function& f) {
+                        return f.unread().has_value();
+                      });
     for (std::size_t i = 0; i < functions.size() && !interrupted(); ++i) {
       if (!is_chosen(functions[i])) continue;
+      if (refusals[i]) {
+        cases.push_back({*refusals[i], functions[i].place()});
+        continue;
+      }
       if (functions[i].unread()) {
         cases.push_back(unreadable(piece, functions[i]));
         continue;

@@ -124,8 +124,10 @@ struct Graph {
   std::map<ValueId, std::pair<Int, Int>> narrow_ranges;
   std::vector<Quantization> quantizations;
   std::vector<Assertion> assertions;
-  /// What its dialect promises, unless that is what TOSA promises.
-  std::optional<Numerics> numerics;
+  /// The first results are what the program prints, at these positions in `origins`.
+  std::vector<Int> prints;
+  std::string dialect;  ///< Of the program that it was imported from.
+  Numerics numerics;    ///< What that dialect promises.
 
   std::vector<Shape> argument_shapes() const;
   /// "file:line:column: 'op'".

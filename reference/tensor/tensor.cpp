@@ -141,6 +141,11 @@ std::string Tensor::text_at(Int i) const {
                    : std::to_string(static_cast<std::uint64_t>(value));
 }
 
+bool is_splat(const Tensor& tensor) {
+  const std::span<const std::byte> bytes = tensor.bytes();
+  return std::equal(bytes.begin() + byte_size(tensor.dtype()), bytes.end(), bytes.begin());
+}
+
 std::string number_text(double value, DType type) {
   if (std::isnan(value)) return "nan";
   std::array<char, 32> text{};

@@ -63,6 +63,9 @@ class Tensor {
   std::vector<std::byte> bytes_;
 };
 
+/// Whether all elements have the same bits. There must be one.
+bool is_splat(const Tensor& tensor);
+
 /// The shortest text that reads back as `value` in `type`.
 std::string number_text(double value, DType type = DType::f64);
 

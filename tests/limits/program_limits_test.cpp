@@ -27,6 +27,44 @@ std::string chain_of_calls(int depth) {
                     depth);
 }
 
+/// Each function calls the one before twice, and only the last is public.
+std::string doubling_calls(int depth, const std::string& type, const std::string& innermost) {
+  std::string text =
+      fmt::format("func.func private @f0(%x: {0}) -> {0} {{\n  %y = {1}\n  return %y : {0}\n}}\n",
+                  type, innermost);
+  for (int i = 1; i <= depth; ++i) {
+    text += fmt::format(
+        "func.func {1}@f{2}(%x: {0}) -> {0} {{\n  %y = call @f{3}(%x) : ({0}) -> {0}\n"
+        "  %z = call @f{3}(%y) : ({0}) -> {0}\n  return %z : {0}\n}}\n",
+        type, i == depth ? "" : "private ", i, i - 1);
+  }
+  return text;
+}
+
+TEST_F(Limits, AreMetBeforeCallsAreInlined) {
+  const std::string type = "tensor<4xf32>";
+  write("calls.mlir", doubling_calls(40, type, "stablehlo.abs %x : " + type));
+  // The expansions of these two are within the limit on operations, but fit no memory.
+  write("work.mlir", doubling_calls(28, type, "stablehlo.abs %x : " + type));
+  write("constants.mlir", doubling_calls(28, type, "stablehlo.constant dense<1.0> : " + type));
+  expect_refused("opt --canonicalize calls.mlir", "--max-operations");
+  for (const std::string command :
+       {"run ", "verify --optimizer cat ", "verify --optimizer builtin "}) {
+    expect_refused(command + "calls.mlir", "--max-operations");
+    expect_refused(command + "work.mlir --max-operations 1G --max-work 1G", "--max-work");
+    expect_refused(command + "constants.mlir --max-operations 1G", "--max-elements");
+  }
+}
+
+TEST_F(Limits, LeaveTheNeighboursOfAnOversizedFunctionToBeJudged) {
+  write("both.mlir",
+        doubling_calls(40, "tensor<f32>", "stablehlo.abs %x : tensor<f32>") + splat("2"));
+  const Ran ran = run("tensorcheck verify both.mlir --optimizer 'sed s/dense.1/dense\\<2/'");
+  EXPECT_THAT(ran.output, testing::HasSubstr("1 failed"));
+  EXPECT_THAT(ran.output, testing::HasSubstr("it is a part of @f40"));
+  EXPECT_EQ(run("tensorcheck verify both.mlir --optimizer cat --function f8").status, 0);
+}
+
 TEST_F(Limits, OfAProgramsTensorsNameTheirOptions) {
   write("splat.mlir", splat("1000000x1000000"));
   write("overflow.mlir", splat("4294967296x4294967296x4"));

@@ -10,7 +10,7 @@ tensorcheck_test(mutants_test SOURCES kernels_test.cpp LIBRARIES tensorcheck_mut
 
 if(TENSORCHECK_MLIR)
   add_library(tensorcheck_folds STATIC folds/algebra.cpp folds/constants.cpp folds/layout.cpp
-              folds/refinement.cpp)
+              folds/preconditions.cpp folds/refinement.cpp)
   target_link_libraries(tensorcheck_folds PUBLIC tensorcheck_folding PRIVATE tensorcheck_mlir)
   add_executable(mutant-folder folds/folder.cpp)
   target_link_libraries(mutant-folder PRIVATE tensorcheck_folds tensorcheck_mlir)

@@ -9,6 +9,8 @@
 #include "properties/rewrites/campaign.h"
 #include "properties/rewrites/patterns.h"
 #include "support/files.h"
+#include "support/text.h"
+#include "tests/mutants/folds/folds.h"
 
 namespace tensorcheck::rewrites {
 namespace {
@@ -42,18 +44,26 @@ TEST_P(Rewrites, HoldOnOneDnn) {
   EXPECT_GT(result.counts.passed, 40);
 }
 
-TEST_P(Rewrites, CatchEachPreconditionThatAPassSkips) {
-  std::set<PassKind> passes;
-  for (const Pattern& pattern : patterns_of(GetParam())) passes.insert(pattern.pass);
-  passes.erase(PassKind::fold_constants);
-  for (const PassKind pass : passes) {
-    EXPECT_FALSE(preconditions_of(pass).empty()) << name(pass);
-    for (const std::string& precondition : preconditions_of(pass)) {
-      const std::string command = "builtin --" + name(pass) + "=unchecked=" + precondition;
-      const Result result = fuzz(command, 320);
-      EXPECT_EQ(result.exit_status(), ExitStatus::finding) << command;
-    }
+TEST_P(Rewrites, CatchEachPreconditionThatAPassOverlooks) {
+  std::set<PassKind> untested;
+  for (const Pattern& pattern : patterns_of(GetParam())) untested.insert(pattern.pass);
+  for (const mutants::Oversight& oversight : mutants::all_oversights()) {
+    if (oversight.dialect != GetParam()) continue;
+    untested.erase(oversight.pass);
+    const std::string command = shell_quote((program_directory() / "mutant-folder").string()) +
+                                " " + std::string(oversight.precondition) + " --" +
+                                name(oversight.pass);
+    const Result result = fuzz(command, 320);
+    // Weights reach the end of a narrow range by themselves, so no program has to miss it.
+    const auto names_it = [&](const Finding& finding) {
+      return oversight.precondition == "narrow-range" ||
+             std::ranges::count(finding.features, "misses-" + std::string(oversight.precondition)) >
+                 0;
+    };
+    EXPECT_TRUE(std::ranges::any_of(result.findings, names_it)) << command;
   }
+  untested.erase(PassKind::fold_constants);
+  EXPECT_TRUE(untested.empty());
 }
 
 TEST_P(Rewrites, DoNotDependOnTheJobs) {

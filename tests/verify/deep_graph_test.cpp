@@ -64,7 +64,7 @@ TEST(DeepGraph, BoundsFromEndToEndAcceptAnything) {
   const Module module = network(usual, "before");
   const Graph graph = functions_of(module)[0].import({{1, 4, 4, 4}});
   const Tensor input = materialize(Fill::reals(0, -1, 1), graph.types[graph.body.arguments[0]]);
-  BoundInterpreter interpreter(graph, tosa_numerics, {std::make_shared<BoundTensor>(input)});
+  BoundInterpreter interpreter(graph, graph.numerics, {std::make_shared<BoundTensor>(input)});
   interpreter.finish();
   const BoundTensor& result = *interpreter[graph.body.results[0]];
   EXPECT_EQ(agreement(result, result, false).judged, 0);

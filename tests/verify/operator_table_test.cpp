@@ -8,8 +8,7 @@
 #include <array>
 #include <map>
 
-#include "ir/paddle/operators.h"
-#include "ir/tosa/lowering.h"
+#include "ir/dialect.h"
 #include "optimized/worker/executor.h"
 #include "properties/verify/inputs.h"
 #include "support/files.h"
@@ -25,9 +24,10 @@ constexpr double most_work = 1e5;
 enum class Share { none, part, all };
 constexpr std::array share_words{"no", "partly", "yes"};
 
-class Survey {
+/// How much of each operator the backends take.
+class BackendSupport {
  public:
-  Survey() {
+  BackendSupport() {
     for (const char* backend : backends) executors_.push_back(make_backend_executor(backend));
   }
 
@@ -40,13 +40,16 @@ class Survey {
     });
   }
 
-  std::string section(std::string_view title, const std::string& prefix,
-                      std::vector<std::string_view> names) {
+  std::string section(const Dialect& dialect) {
+    std::vector<std::string> names;
+    for (const DialectOperator& op : dialect.operators) {
+      if (op.computes()) names.push_back(op.name);
+    }
+    if (names.empty()) return "";
     std::ranges::sort(names);
     std::string text =
-        fmt::format("\n## {}\n\n| operator | eigen | onednn |\n|---|---|---|\n", title);
-    for (const std::string_view name : names) {
-      const std::string op = prefix + std::string(name);
+        fmt::format("\n## {}\n\n| operator | eigen | onednn |\n|---|---|---|\n", dialect.title);
+    for (const std::string& op : names) {
       EXPECT_TRUE(shares_.contains(op)) << "no valid program of the corpus uses " << op;
       text += "| `" + op + "` |";
       for (const Share share : shares_[op])
@@ -118,17 +121,13 @@ The test `OperatorTable.IsCurrent` generates this page.
 )";
 
 TEST(OperatorTable, IsCurrent) {
-  Survey survey;
+  BackendSupport support;
   for (const auto& file : std::filesystem::recursive_directory_iterator(project / "corpus")) {
     if (file.path().extension() != ".mlir") continue;
-    for (const Source& piece : split_source(read_source(file.path()))) survey.read(piece);
+    for (const Source& piece : split_source(read_source(file.path()))) support.read(piece);
   }
   std::string page(introduction);
-  page += survey.section("tosa", "tosa.", tosa_operators());
-  page += survey.section("Paddle", "", paddle_operators());
-  for (const DialectLowering& dialect : dialect_lowerings()) {
-    page += survey.section(dialect.name, std::string(dialect.name) + ".", dialect.operators());
-  }
+  for (const Dialect& dialect : dialects()) page += support.section(dialect);
   write_file(TENSORCHECK_FRESH_PAGE, page);
   EXPECT_TRUE(read_text(project / "docs/operators.md") == page)
       << "copy " TENSORCHECK_FRESH_PAGE " to docs/operators.md";

@@ -5,7 +5,7 @@
 #include "properties/diff/severity.h"
 #include "properties/verify/bound_results.h"
 #include "properties/verify/inputs.h"
-#include "properties/verify/respelling.h"
+#include "properties/verify/value_numbering.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -50,7 +50,7 @@ std::optional<Graph> in_place_of(const Graph& source, const Function& rewritten)
 void weigh(const Graph& source, const Pair<Graph>& rewritten, const CompareOptions& options,
            ErrorScale& scale) {
   for (const Graph* graph : {&source, &rewritten.base, &rewritten.head}) check_limits(*graph);
-  Numerics numerics = source.numerics.value_or(tosa_numerics);
+  Numerics numerics = source.numerics;
   numerics.subnormals = Subnormals::may_flush;
   const InputDrawer drawer(source, rewritten.head, options.seed, options.assume_finite);
   const auto affordable = static_cast<Int>(work_budget / std::max(source.work(), 1.0));

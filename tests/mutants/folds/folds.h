@@ -3,6 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "folding/optimize.h"
+
 namespace tensorcheck {
 class Site;
 }
@@ -32,5 +34,17 @@ inline std::vector<Fold> all_folds() {
     all.insert(all.end(), folds.begin(), folds.end());
   return all;
 }
+
+/// A pass of another dialect that overlooks one of its preconditions.
+struct Oversight {
+  std::string_view dialect;
+  PassKind pass;
+  std::string_view precondition;
+  std::string_view operators;  ///< That it starts from, with '|' between them.
+  /// Makes the mistake. The sound pass runs afterwards.
+  void (*apply)(Site& site);
+};
+
+std::vector<Oversight> all_oversights();
 
 }  // namespace tensorcheck::mutants

@@ -24,11 +24,11 @@ struct Value {
 };
 
 /// Writes one function as text, and makes the choices on the way.
-class Sketch {
+class FunctionWriter {
  public:
   /// Draws its choices, so it works only inside `draw::draw_case`.
-  Sketch() = default;
-  explicit Sketch(Choices replayed) : replayed_(std::move(replayed)), replays_(true) {}
+  FunctionWriter() = default;
+  explicit FunctionWriter(Choices replayed) : replayed_(std::move(replayed)), replays_(true) {}
 
   // The simplest options are `low`, false and the first.
   Int between(Int low, Int high);

@@ -1,4 +1,4 @@
-#include "properties/rewrites/sketch.h"
+#include "properties/rewrites/function_writer.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,8 @@ constexpr Int fill_seeds = 1 << 16;
 
 std::string element_of(DType type) {
   if (is_float(type)) return name(type);
-  return (type >= DType::u8 ? "ui" : "i") + std::to_string(bit_width(type));
+  return (is_signed_integer(type) || type == DType::boolean ? "i" : "ui") +
+         std::to_string(bit_width(type));
 }
 
 std::string literal(const Tensor& tensor, Int i) {
@@ -72,24 +73,26 @@ std::string Value::type() const {
   return fmt::format("tensor<{}{}{}>", fmt::join(shape, "x"), shape.empty() ? "" : "x", element);
 }
 
-Int Sketch::choose(Int most, Int drawn) {
+Int FunctionWriter::choose(Int most, Int drawn) {
   if (replays_) drawn = made_.size() < replayed_.size() ? replayed_[made_.size()] : 0;
   return made_.emplace_back(std::min(drawn, most));
 }
 
-Int Sketch::between(Int low, Int high) {
+Int FunctionWriter::between(Int low, Int high) {
   return low + choose(high - low, replays_ ? 0 : draw::between(0, high - low));
 }
 
-bool Sketch::percent(Int chance) { return choose(1, !replays_ && draw::percent(chance)) == 1; }
+bool FunctionWriter::percent(Int chance) {
+  return choose(1, !replays_ && draw::percent(chance)) == 1;
+}
 
-bool Sketch::misses(std::string_view precondition, Int chance) {
+bool FunctionWriter::misses(std::string_view precondition, Int chance) {
   if (!percent(chance) || !missed_.empty()) return false;
   missed_ = precondition;
   return true;
 }
 
-std::string Sketch::dense(const Tensor& tensor) {
+std::string FunctionWriter::dense(const Tensor& tensor) {
   const std::span<const std::byte> bytes = tensor.bytes();
   const bool splat = tensor.size() > 0 && std::equal(bytes.begin() + byte_size(tensor.dtype()),
                                                      bytes.end(), bytes.begin());
@@ -98,7 +101,7 @@ std::string Sketch::dense(const Tensor& tensor) {
                      Value{"", tensor.shape(), element_of(tensor.dtype())}.type());
 }
 
-Tensor Sketch::numbers(const Shape& shape, bool nonzero) {
+Tensor FunctionWriter::numbers(const Shape& shape, bool nonzero) {
   const Int kind = between(0, 8);
   const Int seed = between(0, fill_seeds);
   const Fill fill = kind == 0   ? Fill::literal({1})
@@ -111,23 +114,23 @@ Tensor Sketch::numbers(const Shape& shape, bool nonzero) {
   return tensor;
 }
 
-Tensor Sketch::integers(const TensorType& type, Int low, Int high) {
+Tensor FunctionWriter::integers(const TensorType& type, Int low, Int high) {
   return materialize(Fill::integers(between(0, fill_seeds), low, high), type);
 }
 
-Value Sketch::argument(Shape shape, std::string element) {
+Value FunctionWriter::argument(Shape shape, std::string element) {
   return arguments_.emplace_back(
       Value{fmt::format("%arg{}", arguments_.size()), std::move(shape), std::move(element)});
 }
 
-Value Sketch::line(const std::string& text, Shape shape, std::string element) {
+Value FunctionWriter::line(const std::string& text, Shape shape, std::string element) {
   Value value{fmt::format("%{}", lines_.size()), std::move(shape), std::move(element)};
   lines_.push_back(fmt::format("  {} = {}\n", value.name, text));
   return value;
 }
 
-Value Sketch::op(std::string_view name, const std::vector<Value>& operands,
-                 const std::string& attributes, Shape shape, std::string element) {
+Value FunctionWriter::op(std::string_view name, const std::vector<Value>& operands,
+                         const std::string& attributes, Shape shape, std::string element) {
   const std::string text =
       fmt::format("\"{}\"({}){} : ({}) -> {}", name, listed(operands, &Value::name),
                   attributes.empty() ? "" : " {" + attributes + "}", listed(operands, &Value::type),
@@ -135,11 +138,11 @@ Value Sketch::op(std::string_view name, const std::vector<Value>& operands,
   return line(text, std::move(shape), std::move(element));
 }
 
-Value Sketch::constant(std::string_view name, const Tensor& tensor) {
+Value FunctionWriter::constant(std::string_view name, const Tensor& tensor) {
   return op(name, {}, "value = " + dense(tensor), tensor.shape(), element_of(tensor.dtype()));
 }
 
-std::string Sketch::function(std::string_view name) const {
+std::string FunctionWriter::function(std::string_view name) const {
   const auto declared = [](const Value& value) { return value.name + ": " + value.type(); };
   return fmt::format("func.func @{0}({1}) -> ({2}) {{\n{3}  return {4} : {2}\n}}\n", name,
                      listed(arguments_, declared), listed(results_, &Value::type), join(lines_, ""),

@@ -1,22 +1,13 @@
-#include "ir/tosa/import.h"
+// Branches, loops and variables.
 
 #include <algorithm>
 
+#include "ir/constants.h"
+#include "ir/importer.h"
 #include "ir/tosa/lowering.h"
 
 namespace tensorcheck::tosa {
 namespace {
-
-constexpr std::string_view tosa_prefix = "tosa.";
-
-const TosaOperator& checked_operator(mlir::Operation* op) {
-  const TosaOperator& entry = find_tosa_operator(name_of(op).substr(tosa_prefix.size()));
-  if (op->getNumRegions() != 0) throw InputError("it takes no region");
-  std::vector<DType> operands;
-  for (const mlir::Type type : op->getOperandTypes()) operands.push_back(to_declared(type).dtype);
-  check_types(entry, operands, result_types(op));
-  return entry;
-}
 
 /// New values of the same types.
 Results like(GraphBuilder& builder, const Results& values) {
@@ -66,44 +57,18 @@ Variable* find_variable(GraphBuilder& builder, const std::string& name) {
   return found == builder.graph().variables.end() ? nullptr : &*found;
 }
 
-bool is_read(std::string_view name) {
-  return name == "tosa.variable_read" || name == "tosa.variable.read";
-}
-
-bool is_write(std::string_view name) {
-  return name == "tosa.variable_write" || name == "tosa.variable.write";
+Variable& accessed_variable(const OperationSite& site) {
+  Variable* const variable = find_variable(site.builder, variable_name(site.op));
+  if (variable == nullptr) throw InputError("@" + variable_name(site.op) + " is not declared");
+  return *variable;
 }
 
 }  // namespace
 
-bool is_plain(mlir::Operation* op) {
-  const std::string_view name = name_of(op);
-  return name.starts_with(tosa_prefix) && name != "tosa.cond_if" && name != "tosa.while_loop" &&
-         name != "tosa.variable" && name != "tosa.const" && name != "tosa.const_shape" &&
-         !accesses_variable(name) && !is_terminator(op);
-}
-
-void check_plain(mlir::Operation* op) { checked_operator(op); }
-
-Results import_plain(GraphBuilder& builder, mlir::Operation* op, const Results& operands) {
-  const TosaOperator& entry = checked_operator(op);
-  TosaSite site{{op, name_of(op), builder, operands, result_types(op)}, std::nullopt};
-  if (const auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute(op, "acc_type"))) {
-    site.accumulator = find_dtype(type.getValue());
-  }
-  const std::size_t first = builder.graph().body.nodes.size();
-  Results results = lower(entry, site);
-  const auto computes = [](const Node& node) { return node.op() && !is_movement(*node.op()); };
-  if (has_4_bits(op->getResult(0).getType()) &&
-      (entry.name == "cast" || std::any_of(builder.graph().body.nodes.begin() + first,
-                                           builder.graph().body.nodes.end(), computes))) {
-    throw Unsupported("4-bit integers can only be moved, or used as weights");
-  }
-  return results;
-}
-
-Results import_branch(Importer& importer, mlir::Operation* op, const Results& operands) {
-  GraphBuilder& builder = importer.builder();
+Results lower_branch(const OperationSite& site) {
+  mlir::Operation* const op = site.op;
+  GraphBuilder& builder = site.builder;
+  const Results& operands = site.operands;
   if (op->getNumRegions() != 2 || operands.empty()) {
     fail_at(op, "it takes a condition and two regions");
   }
@@ -111,44 +76,48 @@ Results import_branch(Importer& importer, mlir::Operation* op, const Results& op
   const auto arm = [&](unsigned index) {
     const bool captures = op->getRegion(index).getNumArguments() == 0;
     const Results arguments(captures ? operands.end() : operands.begin() + 1, operands.end());
-    return builder.region({}, [&] { return importer.import_region(op, index, arguments); });
+    return builder.region({}, [&] { return site.importer.import_region(op, index, arguments); });
   };
   Branch node{arm(0), arm(1)};
   require_alike(builder, op, node.if_true.results, node.if_false.results, "both regions' results");
   Results results = like(builder, node.if_true.results);
-  importer.note_origin(op);
+  site.importer.note_origin(op);
   builder.append(std::move(node), {operands[0]}, results);
   return results;
 }
 
-Results import_loop(Importer& importer, mlir::Operation* op, const Results& operands) {
-  GraphBuilder& builder = importer.builder();
+Results lower_loop(const OperationSite& site) {
+  mlir::Operation* const op = site.op;
+  GraphBuilder& builder = site.builder;
+  const Results& operands = site.operands;
   if (op->getNumRegions() != 2) fail_at(op, "it takes two regions");
   const auto part = [&](unsigned index) {
     const Results arguments = like(builder, operands);
-    return builder.region(arguments, [&] { return importer.import_region(op, index, arguments); });
+    return builder.region(arguments,
+                          [&] { return site.importer.import_region(op, index, arguments); });
   };
   Loop node{part(0), part(1)};
   require_condition(builder, op, node.condition.results);
   require_alike(builder, op, node.body.results, operands, "the operands and the body's results");
   Results results = like(builder, operands);
-  importer.note_origin(op);
+  site.importer.note_origin(op);
   builder.append(std::move(node), operands, results);
   return results;
 }
 
-Results declare_variable(Importer& importer, mlir::Operation* op) {
-  GraphBuilder& builder = importer.builder();
-  if (importer.in_region()) throw Unsupported("a variable declared inside a region or a callee");
+Results lower_variable(const OperationSite& site) {
+  mlir::Operation* const op = site.op;
+  GraphBuilder& builder = site.builder;
+  if (site.importer.in_region())
+    throw Unsupported("a variable declared inside a region or a callee");
   require_counts(op, 0, 0);
-  importer.note_origin(op);
   const std::string name = variable_name(op);
   if (find_variable(builder, name) != nullptr) throw InputError("@" + name + " is declared twice");
   const TensorType type = variable_type(op);
   const ValueId value = builder.declare(type);
   builder.graph().variables.push_back({name, value});
   if (const mlir::Attribute elements = attribute(op, "initial_value")) {
-    const ValueId initial = importer.constant(elements, type.dtype);
+    const ValueId initial = builder.constant(decode_constant(elements, type.dtype));
     require(builder.graph().types[initial] == type,
             "the initial value must have the variable's type");
     builder.append(Copy{}, {initial}, {value});
@@ -158,22 +127,22 @@ Results declare_variable(Importer& importer, mlir::Operation* op) {
   return {};
 }
 
-bool accesses_variable(std::string_view name) { return is_read(name) || is_write(name); }
+Results lower_variable_read(const OperationSite& site) {
+  require_counts(site.op, 0, 1);
+  const ValueId value = accessed_variable(site).value;
+  Results copy = like(site.builder, {value});
+  site.builder.append(Copy{}, {value}, copy);
+  return copy;
+}
 
-Results access_variable(GraphBuilder& builder, mlir::Operation* op, const Results& operands) {
-  const bool writes = is_write(name_of(op));
-  require_counts(op, writes ? 1 : 0, writes ? 0 : 1);
-  Variable* const variable = find_variable(builder, variable_name(op));
-  if (variable == nullptr) throw InputError("@" + variable_name(op) + " is not declared");
-  if (!writes) {
-    Results copy = like(builder, {variable->value});
-    builder.append(Copy{}, {variable->value}, copy);
-    return copy;
-  }
-  require(builder.graph().types[operands[0]] == builder.graph().types[variable->value],
+Results lower_variable_write(const OperationSite& site) {
+  require_counts(site.op, 1, 0);
+  Variable& variable = accessed_variable(site);
+  const std::vector<TensorType>& types = site.builder.graph().types;
+  require(types[site.operands[0]] == types[variable.value],
           "the value must have the variable's type");
-  variable->written = true;
-  builder.append(Copy{}, operands, {variable->value});
+  variable.written = true;
+  site.builder.append(Copy{}, site.operands, {variable.value});
   return {};
 }
 
