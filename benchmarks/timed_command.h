@@ -15,6 +15,6 @@ struct Measurement {
 
 /// Runs a command, found on the path, without its standard output. Throws InputError unless it
 /// exits with 0 or 1.
-Measurement measure(std::vector<std::string> command, bool with_memory = false);
+Measurement measure(const std::vector<std::string>& command, bool with_memory = false);
 
 }  // namespace tensorcheck

@@ -7,9 +7,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "properties/engine/journal.h"
 #include "properties/engine/known_faults.h"
-#include "properties/engine/ordered_run.h"
+#include "support/interrupts.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -65,6 +64,9 @@ void CampaignFlags::declare(CLI::App& command) {
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   command.add_option("--seed", seed_, "Case i depends on this and i alone (default 0)");
   command.add_option("--jobs,-j", jobs_, "Cases at a time (default: the number of cores)");
+  command.add_option("--time", time_, "How long to go on, such as 45s or 2h");
+  command.add_option("--shard", shard_, "I/N: the I-th of N parts, from 0");
+  command.add_flag("--resume", resume_, "Go on from the checkpoint in --out, if there is one");
   add_list(command, "--values", values_, "exact, real or special (default: all three)");
   command.add_flag("--assume-finite", assume_finite_, "No NaN, infinity or overflow");
   command.add_option(
@@ -88,10 +90,6 @@ void CampaignFlags::declare_drawing(CLI::App& command) {
   command.add_option(
       "--cases", cases_,
       "How many cases (default: 5000 drawn ones unless there is --time; all given ones)");
-  command.add_option("--time", time_, "How long to draw cases, such as 45s or 2h");
-  command.add_option("--shard", shard_, "I/N: the I-th of N parts, from 0");
-  command.add_flag("--resume", resume_,
-                   "Go on from the checkpoint in --out, if there is one (fuzz and check)");
   add_list(command, "--op", ops_, "Only this operator; repeatable");
   add_list(command, "--dtype", dtypes_, "Only this type; repeatable");
   command.add_option("--benchdnn", benchdnn_,
@@ -101,11 +99,6 @@ void CampaignFlags::declare_drawing(CLI::App& command) {
 }
 
 CampaignOptions CampaignFlags::options() const {
-  if (resume_ && command_->get_name() == "diff") {
-    throw InputError(
-        "--resume: diff cannot be resumed, since it tests accuracy and speed on samples that it "
-        "does not store; split it with --shard instead");
-  }
   const auto is_given = [&](const char* flag) {
     const CLI::Option* const option = command_->get_option_no_throw(flag);
     return option != nullptr && option->count() > 0;
@@ -139,31 +132,22 @@ CampaignOptions CampaignFlags::options() const {
   if (!no_known_faults_) options.known_faults.push_back(shipped_known_faults());
   options.destination =
       reports_.destination({.shard = schedule.shard, .settings = settings_of(*command_)}, resume_);
+  options.checkpoints = {resume_, conditions_of(*command_)};
   return options;
 }
 
-ExitStatus CampaignFlags::conduct(
-    CampaignOptions options, const std::vector<std::string>& files,
-    const std::function<Result(const CampaignOptions&, Journal&)>& campaign) const {
-  Journal journal(command_->get_name(), options.destination, resume_);
-  for (const auto& [condition, value] : conditions_of(*command_))
-    journal.depend_on(condition, value);
-  if (options.schedule.time) *options.schedule.time -= journal.time_spent();
-
+ExitStatus conduct(const CampaignOptions& options, const std::vector<std::string>& files,
+                   const std::function<Result()>& campaign) {
   // Reading a pipe may never end, so until the cases start a signal must still end the process.
   const bool may_block = std::ranges::any_of(files, [](const std::string& file) {
     std::error_code unreadable;
     return file == "-" || !std::filesystem::is_regular_file(file, unreadable);
   });
-  Result result;
-  if (may_block) result = campaign(options, journal);
-  ExitStatus status = ExitStatus::clean;
-  run_interruptibly([&] {
-    if (!may_block) result = campaign(options, journal);
-    options.destination.always_fills_directory = journal.has_checkpoint();
-    status = publish(std::move(result), options.destination);
-  });
-  return status;
+  std::optional<InterruptGuard> guard;
+  if (!may_block) guard.emplace();
+  Result result = campaign();
+  if (may_block) guard.emplace();
+  return publish(std::move(result), options.destination);
 }
 
 }  // namespace tensorcheck

@@ -10,25 +10,19 @@
 
 namespace tensorcheck {
 
-class Journal;
-
-/// The flags that `fuzz`, `check` and `verify` share, as they were typed.
+/// The flags that `fuzz`, `check`, `verify` and `diff` share, as they were typed.
 class CampaignFlags {
  public:
-  /// --seed --jobs --values --assume-finite --narrows-to --strict --timeout --shrink-time
-  /// --known-faults --no-known-faults, and the `ReportFlags`. The flags must outlive the command.
+  /// --seed --jobs --time --shard --resume --values --assume-finite --narrows-to --strict --timeout
+  /// --shrink-time --known-faults --no-known-faults, and the `ReportFlags`. The flags must outlive
+  /// the command.
   void declare(CLI::App& command);
-  /// --cases --time --shard --resume --op --dtype --benchdnn --max-problems
+  /// --cases --op --dtype --benchdnn --max-problems
   void declare_drawing(CLI::App& command);
 
   /// Throws InputError, naming the flag.
   CampaignOptions options() const;
   bool has_timeout() const { return !timeout_.empty(); }
-
-  /// Runs a campaign that reads `files`, with checkpoints and for the time that is left, and
-  /// publishes its result.
-  ExitStatus conduct(CampaignOptions options, const std::vector<std::string>& files,
-                     const std::function<Result(const CampaignOptions&, Journal&)>& campaign) const;
 
  private:
   std::string seed_ = "0";
@@ -52,6 +46,10 @@ class CampaignFlags {
   bool resume_ = false;
   bool no_known_faults_ = false;
 };
+
+/// Runs a campaign that reads `files`, and publishes its result.
+ExitStatus conduct(const CampaignOptions& options, const std::vector<std::string>& files,
+                   const std::function<Result()>& campaign);
 
 /// `parse(text)`, with `flag` named in its InputError.
 template <class Parse>

@@ -46,17 +46,15 @@ ExitStatus run(const DiffFlags& flags) {
   const std::vector<std::string>& files = flags.kernel.files;
   CampaignOptions options = programs ? flags.kernel.campaign.options() : flags.kernel.options();
   if (files.empty() && !options.schedule.cases && !options.schedule.time)
-    options.schedule.cases = default_cases;
+    options.schedule.cases = default_drawn_cases;
   options.near = flags.near;
-  if (programs) {
-    return publish(diff_programs(flags.optimizers.base, flags.optimizers.head, files, options),
-                   options.destination);
-  }
-  const diff::Pair<Launch> launches{parse_flag("--base", flags.backends.base, find_backend),
-                                    parse_flag("--head", flags.backends.head, find_backend)};
-  return publish(
-      diff::diff_kernels(launches, files, options, flags.kernel.pins(), speed_options(flags)),
-      options.destination);
+  return conduct(options, files.empty() ? flags.near : files, [&] {
+    if (programs)
+      return diff_programs(flags.optimizers.base, flags.optimizers.head, files, options);
+    const diff::Pair<Launch> launches{parse_flag("--base", flags.backends.base, find_backend),
+                                      parse_flag("--head", flags.backends.head, find_backend)};
+    return diff::diff_kernels(launches, files, options, flags.kernel.pins(), speed_options(flags));
+  });
 }
 
 }  // namespace

@@ -40,13 +40,14 @@ Action declare_fuzz(CLI::App& command) {
       ->excludes("--optimizer");
   return [flags, optimizer, backend_flag = command.get_option("--backend")] {
     CampaignOptions options = optimizer->command ? flags->campaign.options() : flags->options();
-    if (!options.schedule.cases && !options.schedule.time) options.schedule.cases = default_cases;
+    if (!options.schedule.cases && !options.schedule.time)
+      options.schedule.cases = default_drawn_cases;
     options.near = flags->files;
     const auto backend = backend_flag->count() > 0 ? std::optional(flags->backend) : std::nullopt;
-    return flags->campaign.conduct(options, flags->files, [&](const auto& rest, Journal& journal) {
+    return conduct(options, flags->files, [&] {
       return optimizer->command
-                 ? fuzz_programs(*optimizer, backend, rest, journal)
-                 : fuzz_kernels(find_backend(flags->backend), rest, flags->pins(), &journal);
+                 ? fuzz_programs(*optimizer, backend, options)
+                 : fuzz_kernels(find_backend(flags->backend), options, flags->pins());
     });
   };
 }
@@ -61,11 +62,10 @@ Action declare_check(CLI::App& command) {
   flags->declare(command);
   flags->declare_backend(command);
   return [flags] {
-    const auto check = [&](const CampaignOptions& rest, Journal& journal) {
-      return check_kernels(flags->files, find_backend(flags->backend), rest, flags->pins(),
-                           &journal);
-    };
-    return flags->campaign.conduct(flags->options(), flags->files, check);
+    const CampaignOptions options = flags->options();
+    return conduct(options, flags->files, [&] {
+      return check_kernels(flags->files, find_backend(flags->backend), options, flags->pins());
+    });
   };
 }
 

@@ -9,7 +9,7 @@
 namespace tensorcheck {
 
 /// How many cases are drawn when neither --cases nor --time is given.
-inline constexpr Int default_cases = 5000;
+inline constexpr Int default_drawn_cases = 5000;
 
 /// The flags that `fuzz`, `check` and `diff` share, as they were typed.
 struct KernelFlags {

@@ -9,8 +9,6 @@
 
 namespace tensorcheck {
 
-class Journal;
-
 /// The flags with which `fuzz` draws programs, as they were typed.
 struct OptimizerFlags {
   std::optional<std::string> command;
@@ -20,7 +18,7 @@ struct OptimizerFlags {
 
 /// `backend` is what --backend named, if it was given.
 Result fuzz_programs(const OptimizerFlags& flags, const std::optional<std::string>& backend,
-                     const CampaignOptions& options, Journal& journal);
+                     const CampaignOptions& options);
 
 /// `diff` for two optimizers, on the programs in `files` or on drawn ones.
 Result diff_programs(const std::string& base, const std::string& head,

@@ -30,7 +30,7 @@ ExitStatus run(const MergeFlags& flags) {
     }
   }
   if (parts.empty()) throw InputError(join(errors, "\n"));
-  Result merged = merge(std::move(parts), has_same_cause);
+  Result merged = merge(std::move(parts), stored_cause);
   merged.input_errors.insert(merged.input_errors.end(), errors.begin(), errors.end());
   merged.strict = merged.strict || flags.strict;
   return publish(std::move(merged), destination);

@@ -174,11 +174,15 @@ std::map<std::string, std::string> conditions_of(const CLI::App& command) {
   for (const std::string& source : command.get_option("--known-faults")->results())
     conditions["--known-faults"] += digest_of_faults(source);
   // A plugin that was rebuilt seldom has a new version.
-  const auto backends = command.get_option("--backend")->reduced_results();
-  if (std::error_code unreadable; !backends.empty() &&
-                                  backends[0].find(".so") != std::string::npos &&
-                                  std::filesystem::is_regular_file(backends[0], unreadable)) {
-    conditions["the plugin's digest"] = short_hash(read_bytes(backends[0]));
+  for (const auto& [flag, condition] : {std::pair{"--backend", "the plugin's digest"},
+                                        {"--base", "the digest of the base's plugin"},
+                                        {"--head", "the digest of the head's plugin"}}) {
+    const CLI::Option* const option = command.get_option_no_throw(flag);
+    if (option == nullptr || option->count() == 0) continue;
+    const std::string backend = option->reduced_results()[0];
+    if (std::error_code unreadable; backend.find(".so") != std::string::npos &&
+                                    std::filesystem::is_regular_file(backend, unreadable))
+      conditions[condition] = short_hash(read_bytes(backend));
   }
   return conditions;
 }

@@ -25,7 +25,7 @@ Action declare_run(CLI::App& command) { return declare_refusal(command); }
 Action declare_verify(CLI::App& command) { return declare_refusal(command); }
 
 Result fuzz_programs(const OptimizerFlags&, const std::optional<std::string>&,
-                     const CampaignOptions&, Journal&) {
+                     const CampaignOptions&) {
   refuse();
 }
 

@@ -63,6 +63,7 @@ class Function {
 
  private:
   friend class DataflowHasher;
+  friend class FunctionExtractor;
   friend void return_unused_values(const Function& before, const Function& after);
   friend std::vector<Calls> calls_among(const std::vector<Function>& functions);
   friend void keep_only(Module& module, const Function& kept);

@@ -28,7 +28,7 @@ ProblemLine problem_line(const Problem& problem, const std::string& implementati
   for (const SubjectRecord& record : subject_records()) {
     if (record.line_for == nullptr) continue;
     if (ProblemLine line = record.line_for(problem, implementation); !line.text.empty())
-      return line;
+      return {std::move(line.text), line.exact, record.tool};
   }
   return {};
 }

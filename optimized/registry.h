@@ -19,6 +19,7 @@ namespace tensorcheck {
 struct ProblemLine {
   std::string text;    ///< Empty when they have nothing like it.
   bool exact = false;  ///< Otherwise it is the nearest that they can state.
+  std::string tool;    ///< The program that runs such lines.
 };
 
 /// What a program needs to show a failure without tensorcheck.
@@ -48,6 +49,7 @@ struct SubjectRecord {
                                            std::optional<Family> family) = nullptr;
   /// `implementation` may be empty, for the first.
   ProblemLine (*line_for)(const Problem& problem, const std::string& implementation) = nullptr;
+  std::string tool;  ///< The program that runs such lines.
   /// C++ source. Throws Unsupported with the reason when there can be none.
   std::string (*standalone_program)(const FailingCall& call) = nullptr;
 };

@@ -15,7 +15,8 @@ namespace tensorcheck {
 enum class Change { regressed, fixed, both };
 constexpr const char* spellings(Change) { return "regressed fixed both"; }
 
-struct Side {
+/// The base or the head.
+struct ComparedSubject {
   std::string argument;  ///< As --base or --head named it.
   std::string subject;
   std::string version;
@@ -56,8 +57,8 @@ struct SpeedChange {
 };
 
 struct Comparison {
-  Side base;
-  Side head;
+  ComparedSubject base;
+  ComparedSubject head;
   std::vector<Shift> support_lost;
   std::vector<Shift> support_gained;
   std::vector<Shift> implementation_changes;

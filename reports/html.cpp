@@ -96,24 +96,26 @@ std::string filter_of(const Result& result) {
 }
 
 std::string card_of(const Finding& finding, bool unfolded) {
-  std::vector<std::string> asides{counted(finding.count, "case")};
+  std::vector<std::string> asides{counted(finding.seen.count, "case")};
   if (finding.flaky())
-    asides.push_back(fmt::format("flaky, {} of {}", finding.reproduced, finding.reruns));
-  if (finding.beyond_specification) asides.emplace_back("beyond the specification");
-  if (finding.known()) asides.insert(asides.begin(), "known fault " + finding.known_fault);
+    asides.push_back(
+        fmt::format("flaky, {} of {}", finding.shown.reproduced, finding.shown.reruns));
+  if (finding.shown.beyond_specification) asides.emplace_back("beyond the specification");
+  if (finding.known()) asides.insert(asides.begin(), "known fault " + finding.excuse.known_fault);
 
   std::vector<Fact> facts = facts_about(finding);
-  if (finding.replay.empty() && !finding.case_file.empty())
-    facts.push_back({"saved as", finding.case_file});
+  if (finding.shown.replay.empty() && !finding.shown.case_file.empty())
+    facts.push_back({"saved as", finding.shown.case_file});
   std::string rows;
   for (const Fact& fact : facts) {
-    rows += fmt::format("<dt>{}</dt> <dd{}>{}</dd>\n", fact.label,
+    rows += fmt::format("<dt>{}</dt> <dd{}>{}</dd>\n", escaped(fact.label),
                         fact.is_command ? " class=\"command\"" : "", escaped(fact.text));
   }
   std::string maps;
-  if (finding.first_mismatch) maps += error_map_figure(*finding.first_mismatch, "As found");
+  if (finding.seen.first_mismatch)
+    maps += error_map_figure(*finding.seen.first_mismatch, "As found");
   if (finding.mismatch)
-    maps += error_map_figure(*finding.mismatch, finding.first_mismatch ? "Shrunk" : "Where");
+    maps += error_map_figure(*finding.mismatch, finding.seen.first_mismatch ? "Shrunk" : "Where");
   return fmt::format(
       R"(<details class="finding" data-filtered data-kind="{0}"{1}><summary>)"
       R"(<span class="badge {0}">{2}</span> <b>{3}</b> <span class="culprit">{4}</span> )"

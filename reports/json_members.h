@@ -50,41 +50,54 @@ void members(auto& io, Is<FaultDraft> auto& draft) {
   io.if_set("outcome", draft.outcome);
 }
 
+/// Its members stand among those of the finding. One tool has members of its own.
+void members(auto& io, Is<Reproducer> auto& reproducer) {
+  constexpr bool is_written = std::is_const_v<std::remove_reference_t<decltype(reproducer)>>;
+  if constexpr (!is_written) {
+    if (io.json.contains("benchdnn")) reproducer.tool = "benchdnn";
+  }
+  if (!is_written || !reproducer.command.empty()) {
+    const bool has_own_members = reproducer.tool == "benchdnn";
+    if (!has_own_members) io("reproducer_tool", reproducer.tool);
+    io(has_own_members ? "benchdnn" : "reproducer", reproducer.command);
+    io(has_own_members ? "benchdnn_exact" : "reproducer_exact", reproducer.exact);
+  }
+  io.if_set("standalone", reproducer.standalone_file);
+}
+
 void members(auto& io, Is<Finding> auto& finding) {
   io("verdict", finding.verdict);
   io.if_set("change", finding.change);
   io("ops", finding.ops);
   io("implementation", finding.implementation);
   io.derived("known", finding.known());
-  io("count", finding.count);
-  io("case", finding.case_file);
-  io("replay", finding.replay);
-  io("description", finding.description);
+  io("count", finding.seen.count);
+  io("case", finding.shown.case_file);
+  io("replay", finding.shown.replay);
+  io("description", finding.shown.description);
   io("features", finding.features);
-  io("output_elements", finding.output_elements);
+  io("output_elements", finding.shown.output_elements);
   io.derived("flaky", finding.flaky());
-  io("reruns", finding.reruns);
-  io("reproduced", finding.reproduced);
-  io.if_set("known_fault", finding.known_fault);
-  io.if_set("only_labelled", finding.only_labelled);
-  io.if_set("excused_case", finding.excused_case_file);
+  io("reruns", finding.shown.reruns);
+  io("reproduced", finding.shown.reproduced);
+  io.if_set("known_fault", finding.excuse.known_fault);
+  io.if_set("only_labelled", finding.excuse.only_labelled);
+  io.if_set("excused_case", finding.excuse.excused_case_file);
   io.if_set("detail", finding.detail);
-  io.if_set("origin", finding.origin);
-  io.if_set("benchdnn", finding.benchdnn);
-  if (!finding.benchdnn.empty()) io("benchdnn_exact", finding.benchdnn_exact);
-  io.if_set("standalone", finding.standalone_file);
-  io.if_set("isa", finding.isa);
-  io.if_set("passing_implementations", finding.passing_implementations);
+  io.if_set("origin", finding.seen.origin);
+  members(io, finding.reproducer);
+  io.if_set("isa", finding.shown.isa);
+  io.if_set("passing_implementations", finding.shown.passing_implementations);
   io.if_set("function", finding.function);
-  io.if_set("threads", finding.threads);
+  io.if_set("threads", finding.shown.threads);
   io.if_set("mismatch", finding.mismatch);
-  io.if_set("beyond_specification", finding.beyond_specification);
-  io.if_set("first_mismatch", finding.first_mismatch);
-  io.if_set("first_features", finding.first_features);
-  io.if_set("order", finding.order);
-  io.if_set("cpus", finding.cpus);
-  io.if_set("subject", finding.subject);
-  io.if_set("draft", finding.draft);
+  io.if_set("beyond_specification", finding.shown.beyond_specification);
+  io.if_set("first_mismatch", finding.seen.first_mismatch);
+  io.if_set("first_features", finding.seen.first_features);
+  io.if_set("order", finding.seen.order);
+  io.if_set("cpus", finding.seen.cpus);
+  io.if_set("subject", finding.seen.subject);
+  io.if_set("draft", finding.excuse.draft);
 }
 
 void members(auto& io, Is<Coverage> auto& coverage) {
@@ -93,7 +106,7 @@ void members(auto& io, Is<Coverage> auto& coverage) {
   io.if_set("changed", coverage.changed);
 }
 
-void members(auto& io, Is<Side> auto& side) {
+void members(auto& io, Is<ComparedSubject> auto& side) {
   io("argument", side.argument);
   io("subject", side.subject);
   io("version", side.version);

@@ -28,9 +28,9 @@ struct TestCase {
 };
 
 TestCase of_finding(const Result& result, const Finding& finding) {
-  const std::string label = finding.known()
-                                ? finding.known_fault
-                                : std::filesystem::path(finding.case_file).filename().string();
+  const std::string label =
+      finding.known() ? finding.excuse.known_fault
+                      : std::filesystem::path(finding.shown.case_file).filename().string();
   std::string title = fmt::format("{}: {}", name(finding.verdict), culprit(finding));
   if (!label.empty()) title += " (" + label + ")";
   const Mark mark = result.is_failed_by(finding)      ? Mark::failure

@@ -22,11 +22,13 @@ void add(Coverage& sum, const Coverage& more) {
 
 void add(std::vector<Shift>& sums, const std::vector<Shift>& more) {
   const auto key = [](const Shift& shift) { return std::tie(shift.op, shift.base, shift.head); };
+  std::map<std::tuple<std::string, std::string, std::string>, std::size_t> positions;
+  for (std::size_t i = 0; i < sums.size(); ++i) positions.emplace(key(sums[i]), i);
   for (const Shift& shift : more) {
-    if (const auto alike = std::ranges::find(sums, key(shift), key); alike != sums.end()) {
-      alike->count += shift.count;
-    } else {
+    if (const auto [alike, is_new] = positions.emplace(key(shift), sums.size()); is_new) {
       sums.push_back(shift);
+    } else {
+      sums[alike->second].count += shift.count;
     }
   }
   std::ranges::stable_sort(sums, std::greater(), &Shift::count);
@@ -111,12 +113,12 @@ bool is_strict(const std::vector<SavedResult>& parts) {
          });
 }
 
-Result sum_of(const std::vector<SavedResult>& parts, const SameKernelCause& same_kernel_cause) {
+Result sum_of(const std::vector<SavedResult>& parts, CauseRule rule) {
   Result sum{.command = shared(parts, &Result::command).value_or("report"),
              .cpu_isa = shared(parts, &Result::cpu_isa).value_or(""),
              .seed = parts[0].result.seed,
              .strict = is_strict(parts),
-             .findings = merge_findings(parts, same_kernel_cause),
+             .findings = merge_findings(parts, rule),
              .notes = notes_of(parts)};
   for (const SavedResult& part : parts) add(sum, part.result);
   if (shared(parts, &Result::subject) && shared(parts, &Result::version)) {
@@ -129,14 +131,15 @@ Result sum_of(const std::vector<SavedResult>& parts, const SameKernelCause& same
   }
   // What one machine could not reproduce, another may have.
   std::erase_if(sum.stale_faults, [&](const std::string& id) {
-    return std::ranges::count(sum.findings, id, &Finding::known_fault) > 0;
+    return std::ranges::any_of(
+        sum.findings, [&](const Finding& finding) { return finding.excuse.known_fault == id; });
   });
   return sum;
 }
 
 }  // namespace
 
-Result merge(std::vector<SavedResult> parts, const SameKernelCause& same_kernel_cause) {
+Result merge(std::vector<SavedResult> parts, CauseRule rule) {
   for (auto& [file, result] : parts) {
     if (result.runs.empty()) result.runs.push_back(result.as_run());
     if (result.runs.size() == 1 && result.runs[0].shard.count > 1 && was_interrupted(result))
@@ -151,7 +154,7 @@ Result merge(std::vector<SavedResult> parts, const SameKernelCause& same_kernel_
     const Invocation& run = part.result.runs[0];
     return std::tie(run.command, run.subject, run.seed, run.settings, run.shard.index, run.host);
   });
-  Result merged = parts.size() == 1 ? std::move(parts[0].result) : sum_of(parts, same_kernel_cause);
+  Result merged = parts.size() == 1 ? std::move(parts[0].result) : sum_of(parts, rule);
   add_new(merged.input_errors, refusals);
   add_new(merged.input_errors, missing_shards(merged.runs));
   return merged;

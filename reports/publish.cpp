@@ -30,8 +30,9 @@ bool fills_directory(const Result& result, const Destination& destination) {
   if (destination.directory.empty()) return false;
   // The reports of an earlier run must not pass for this one's.
   std::error_code unreadable;
-  return destination.always_fills_directory || result.command == "fuzz" || result.comparison ||
-         !result.findings.empty() || destination.shard.count > 1 ||
+  return destination.always_fills_directory || result.has_checkpoint || was_interrupted(result) ||
+         result.command == "fuzz" || result.comparison || !result.findings.empty() ||
+         destination.shard.count > 1 ||
          std::filesystem::exists(destination.directory / formats[0].name_in_directory, unreadable);
 }
 
@@ -48,7 +49,7 @@ std::string raised_limits() {
 }
 
 std::string way_to_accept(const Result& result, const std::filesystem::path& file) {
-  const auto can_be_accepted = [&](const Finding& one) { return one.draft && !one.change; };
+  const auto can_be_accepted = [&](const Finding& one) { return one.excuse.draft && !one.change; };
   if (std::ranges::none_of(result.findings, can_be_accepted)) return "";
   return fmt::format("to excuse these findings in later runs: {} accept {}\n",
                      shell_quote(invoked_program()), shell_quote(as_operand(file)));
@@ -71,7 +72,7 @@ ExitStatus publish(Result result, const Destination& destination) {
     // Or a replay would overwrite the reports that it was copied from.
     const std::string out = " --out " + shell_quote(as_operand(destination.directory / "replay"));
     for (Finding& finding : result.findings) {
-      if (!finding.replay.empty()) finding.replay += raised_limits() + out;
+      if (!finding.shown.replay.empty()) finding.shown.replay += raised_limits() + out;
     }
   }
   std::vector<std::string> failures;

@@ -176,7 +176,8 @@ TextTable cpu_table(const Result& result) {
     std::vector<std::string>& row = table.rows.emplace_back(1, cpu);
     add_counts(row, counts);
     Int findings = 0;
-    for (const Finding& finding : result.findings) findings += finding.cpus.contains(cpu) ? 1 : 0;
+    for (const Finding& finding : result.findings)
+      findings += finding.seen.cpus.contains(cpu) ? 1 : 0;
     row.push_back(std::to_string(findings));
     row.push_back(join(labels, ", "));
   }

@@ -37,12 +37,12 @@ std::string stretches(Int size, const std::vector<Int>& profile) {
 
 std::string place_of_errors(const Finding& finding) {
   const std::optional<Mismatch>& shown =
-      finding.first_mismatch ? finding.first_mismatch : finding.mismatch;
+      finding.seen.first_mismatch ? finding.seen.first_mismatch : finding.mismatch;
   // A single element of the shrunk case has been named already.
-  if (!shown || (!finding.first_mismatch && shown->wrong < 2)) return "";
+  if (!shown || (!finding.seen.first_mismatch && shown->wrong < 2)) return "";
   const std::string place = describe(shown->map);
   if (place.empty()) return "";
-  return "only in " + place + (finding.first_mismatch ? ", before shrinking" : "");
+  return "only in " + place + (finding.seen.first_mismatch ? ", before shrinking" : "");
 }
 
 Int count_of(const Result& result, std::string_view kind) {
@@ -95,7 +95,7 @@ std::string describe(const Counts& counts) {
                      counts.failed, counts.unsupported, counts.undetermined);
 }
 
-std::string describe(const Side& side, const Side& other) {
+std::string describe(const ComparedSubject& side, const ComparedSubject& other) {
   const std::string text = with_version(side.subject, side.version);
   const bool ambiguous =
       text == with_version(other.subject, other.version) && side.argument != other.argument;
@@ -162,7 +162,8 @@ std::string tally_findings(const Result& result) {
   const Int fresh = count_of(result, "new");
   const Int known = count_of(result, "known");
   std::string plain = fmt::format("{} new, {} known", fresh, known);
-  if (const Int labelled = std::ranges::count(result.findings, true, &Finding::only_labelled))
+  const auto is_labelled = [](const Finding& finding) { return finding.excuse.only_labelled; };
+  if (const Int labelled = std::ranges::count_if(result.findings, is_labelled))
     plain += fmt::format(" ({} not excused)", labelled);
   if (!result.comparison) return plain;
   const Int excused = std::ranges::count_if(result.findings, [](const Finding& finding) {
@@ -203,17 +204,18 @@ std::string culprit(const Finding& finding) {
   std::string text = join(finding.ops, ", ");
   if (!finding.function.empty()) text += fmt::format(" in @{}", finding.function);
   if (!finding.implementation.empty()) text += fmt::format(" on {}", finding.implementation);
-  if (!finding.subject.empty()) text += fmt::format(" of {}", finding.subject);
+  if (!finding.seen.subject.empty()) text += fmt::format(" of {}", finding.seen.subject);
   return text;
 }
 
 std::string headline(const Finding& finding) {
   std::string text = fmt::format("{}: {}, {}", name(finding.verdict), culprit(finding),
-                                 counted(finding.count, "case"));
+                                 counted(finding.seen.count, "case"));
   if (finding.flaky())
-    text += fmt::format(", flaky ({} of {} reruns)", finding.reproduced, finding.reruns);
-  if (finding.beyond_specification) text += ", beyond the specification";
-  if (finding.known()) text = fmt::format("known fault {}: {}", finding.known_fault, text);
+    text +=
+        fmt::format(", flaky ({} of {} reruns)", finding.shown.reproduced, finding.shown.reruns);
+  if (finding.shown.beyond_specification) text += ", beyond the specification";
+  if (finding.known()) text = fmt::format("known fault {}: {}", finding.excuse.known_fault, text);
   return finding.change ? kind_of(finding) + ": " + text : text;
 }
 
@@ -228,23 +230,24 @@ std::string describe(const ErrorMap& map) {
 
 std::vector<Fact> facts_about(const Finding& finding) {
   std::vector<std::string> cpus;
-  for (const auto& [cpu, cases] : most_first(finding.cpus))
+  for (const auto& [cpu, cases] : most_first(finding.seen.cpus))
     cpus.push_back(fmt::format("{}: {}", cpu, counted(cases, "case")));
   constexpr const char* why_not_excused =
       "it ships with tensorcheck, which excuses nothing in problems of your own";
-  const bool inexact = !finding.benchdnn.empty() && !finding.benchdnn_exact;
-  std::vector<Fact> facts{{"case", finding.description},
+  const Reproducer& own = finding.reproducer;
+  const bool inexact = !own.command.empty() && !own.exact;
+  std::vector<Fact> facts{{"case", finding.shown.description},
                           {"element", finding.mismatch ? describe(*finding.mismatch) : ""},
                           {"detail", finding.detail},
-                          {"known", finding.only_labelled ? why_not_excused : ""},
+                          {"known", finding.excuse.only_labelled ? why_not_excused : ""},
                           {"wrong", place_of_errors(finding)},
-                          {"right on", join(finding.passing_implementations, ", ")},
+                          {"right on", join(finding.shown.passing_implementations, ", ")},
                           {"seen on", join(cpus, "\n")},
-                          {"from", finding.origin},
-                          {"benchdnn", finding.benchdnn, true},
-                          {"", inexact ? "(the nearest that benchdnn can state)" : ""},
-                          {"standalone", finding.standalone_file},
-                          {"replay", finding.replay, true}};
+                          {"from", finding.seen.origin},
+                          {own.tool, own.command, true},
+                          {"", inexact ? "(the nearest that " + own.tool + " can state)" : ""},
+                          {"standalone", own.standalone_file},
+                          {"replay", finding.shown.replay, true}};
   std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
   for (Fact& fact : facts) {
     if (fact.text.ends_with('\n')) fact.text.pop_back();
@@ -253,7 +256,7 @@ std::vector<Fact> facts_about(const Finding& finding) {
 }
 
 std::string labelled(const std::string& label, const std::string& text) {
-  return fmt::format("  {:<11}{}\n", label, join(split(text, '\n'), "\n             "));
+  return fmt::format("  {:<10} {}\n", label, join(split(text, '\n'), "\n             "));
 }
 
 std::vector<const Finding*> by_urgency(const Result& result) {

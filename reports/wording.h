@@ -16,7 +16,7 @@ std::string with_version(const std::string& subject, const std::string& version)
 std::string counted(Int count, std::string_view noun);
 std::string describe(const Counts& counts);
 /// Its subject, and the argument that named it if the other side's subject reads the same.
-std::string describe(const Side& side, const Side& other);
+std::string describe(const ComparedSubject& side, const ComparedSubject& other);
 
 /// The outcome in a few words, none of which comes from a user.
 std::string verdict_of(const Result& result);

@@ -31,15 +31,31 @@ void print(const Json& json, int depth, std::string& text) {
                       json.is_array() ? ']' : '}');
 }
 
+Int nesting_of(std::string_view text) {
+  Int depth = 0;
+  Int deepest = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') quoted = !quoted;
+    if (quoted) {
+      i += text[i] == '\\' ? 1 : 0;
+    } else if (text[i] == '[' || text[i] == '{') {
+      deepest = std::max(deepest, ++depth);
+    } else if (text[i] == ']' || text[i] == '}') {
+      --depth;
+    }
+  }
+  return deepest;
+}
+
 }  // namespace
 
 Json parse_json(const std::string& text, const std::string& file) {
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth <= limit(Limit::nesting)) return true;
+  // The parser's own way to see the depth, a callback, takes quadratic time on a list of objects.
+  if (nesting_of(text) > limit(Limit::nesting))
     throw LimitError(file + ": the nesting is " + past_limit(Limit::nesting));
-  };
   try {
-    return Json::parse(text, limit_depth);
+    return Json::parse(text);
   } catch (const Json::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
     const std::string_view message = error.what();

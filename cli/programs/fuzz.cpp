@@ -1,7 +1,6 @@
 #include "cli/campaign_options.h"
 #include "cli/optimizer_flags.h"
 #include "optimized/registry.h"
-#include "properties/engine/journal.h"
 #include "properties/kernels/checker.h"
 #include "properties/programs/campaign.h"
 #include "properties/programs/program.h"
@@ -11,20 +10,21 @@
 namespace tensorcheck {
 
 Result fuzz_programs(const OptimizerFlags& flags, const std::optional<std::string>& backend,
-                     const CampaignOptions& options, Journal& journal) {
+                     const CampaignOptions& options) {
   if (flags.dialect != "tosa") {
     if (!flags.syntax.empty()) throw InputError("--syntax applies to TOSA programs only");
     const std::string chosen = backend.value_or("onednn");
     const BackendInfo info = Checker(find_backend(chosen), options.timeout).info();
-    journal.depend_on("the backend", with_version(info.name, info.version));
-    return rewrites::fuzz_rewrites(*flags.command, flags.dialect, chosen, options, &journal);
+    CampaignOptions on_backend = options;
+    on_backend.checkpoints->conditions["the backend"] = with_version(info.name, info.version);
+    return rewrites::fuzz_rewrites(*flags.command, flags.dialect, chosen, on_backend);
   }
   if (backend) throw InputError("--optimizer excludes --backend for TOSA");
   std::optional<int> release;
   if (!flags.syntax.empty())
     release =
         integer_flag("--syntax", flags.syntax, programs::oldest_release, programs::newest_release);
-  return programs::fuzz_optimizer(*flags.command, release, options, &journal);
+  return programs::fuzz_optimizer(*flags.command, release, options);
 }
 
 }  // namespace tensorcheck

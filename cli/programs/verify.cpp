@@ -21,7 +21,11 @@ ExitStatus run(const VerifyFlags& flags) {
   }
   options.campaign = flags.campaign.options();
   if (!flags.cases.empty()) options.cases = integer_flag("--cases", flags.cases, 1, 1 << 30);
-  return publish(verify(options), options.campaign.destination);
+  // Unlike a number of cases, it cannot grow when the run is resumed.
+  options.campaign.checkpoints->conditions["--cases"] = flags.cases;
+  std::vector<std::string> files{options.before};
+  if (!options.after.empty()) files.push_back(options.after);
+  return conduct(options.campaign, files, [&] { return verify(options); });
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ SubjectRecord onednn_record() {
           .library_symbol = "dnnl_version",
           .reader = onednn::make_reader,
           .line_for = benchdnn::line_for,
+          .tool = "benchdnn",
           .standalone_program = onednn::standalone_program};
 }
 

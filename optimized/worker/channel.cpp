@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <limits>
+
+#include "support/process.h"
 
 namespace tensorcheck {
 namespace {
@@ -77,10 +78,13 @@ void Channel::send_at_once(int socket, Message message, std::string_view text) {
 
 void Channel::wait_for(short event) const {
   pollfd wanted{.fd = socket_, .events = event};
-  const double longest = std::numeric_limits<int>::max();
-  const int milliseconds =
-      timeout_ ? static_cast<int>(std::clamp(timeout_->count() * 1e3, 1.0, longest)) : -1;
-  if (poll(&wanted, 1, milliseconds) == 0) throw ChannelTimeout();
+  if (!timeout_) {
+    poll(&wanted, 1, -1);
+    return;
+  }
+  for (WaitLimit limit(std::max(*timeout_, WaitLimit::Seconds(1e-3))); !limit.poll({&wanted, 1});) {
+    if (limit.is_spent()) throw ChannelTimeout();
+  }
 }
 
 void Channel::write_all(std::span<const std::byte> bytes) const {

@@ -73,31 +73,19 @@ class Relay {
   std::thread thread_;
 };
 
-void discard(posix_spawn_file_actions_t& files, int descriptor) {
-  posix_spawn_file_actions_addopen(&files, descriptor, "/dev/null", O_WRONLY, 0);
-}
-
 }  // namespace
 
 void reserve_standard_output() { output_reserved = true; }
 
-void route_output(WorkerOutput output, posix_spawn_file_actions_t& files) {
-  if (output == WorkerOutput::errors_only) {
-    discard(files, STDOUT_FILENO);
-    return;
-  }
-  if (output == WorkerOutput::shared && !output_reserved) return;
+Redirections redirections_for(WorkerOutput output) {
+  if (output == WorkerOutput::errors_only) return {{STDOUT_FILENO, null_device}};
+  if (output == WorkerOutput::shared && !output_reserved) return {};
   const char* const unlimited = std::getenv(unlimited_variable);
-  if (output == WorkerOutput::limited &&
-      (unlimited == nullptr || std::strcmp(unlimited, "1") != 0)) {
-    static Relay relay;
-    if (relay.full()) {
-      discard(files, STDERR_FILENO);
-    } else {
-      posix_spawn_file_actions_adddup2(&files, relay.input(), STDERR_FILENO);
-    }
-  }
-  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+  if (output == WorkerOutput::shared || (unlimited != nullptr && std::strcmp(unlimited, "1") == 0))
+    return {{STDOUT_FILENO, STDERR_FILENO}};
+  static Relay relay;
+  const int sink = relay.full() ? null_device : relay.input();
+  return {{STDOUT_FILENO, sink}, {STDERR_FILENO, sink}};
 }
 
 }  // namespace tensorcheck

@@ -1,22 +1,18 @@
 #include "optimized/worker/worker.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstring>
-#include <thread>
 #include <utility>
 
 #include "optimized/worker/channel.h"
 #include "optimized/worker/output.h"
 #include "optimized/worker/result_file.h"
+#include "support/process.h"
 
 namespace tensorcheck {
 namespace {
@@ -32,25 +28,6 @@ struct Starved : Unsupported {
   using Unsupported::Unsupported;
 };
 
-std::vector<std::string> environment_for(const Launch& launch) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!launch.environment.contains(std::string(*entry, std::strcspn(*entry, "="))))
-      entries.emplace_back(*entry);
-  }
-  for (const auto& [variable, value] : launch.environment)
-    entries.push_back(fmt::format("{}={}", variable, value));
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 std::array<int, 2> socket_pair() {
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
@@ -59,50 +36,33 @@ std::array<int, 2> socket_pair() {
   return sockets;
 }
 
-pid_t spawn(const Launch& launch, int socket, const ResultFile& results) {
-  std::vector<std::string> arguments = launch.arguments;
-  arguments.insert(arguments.begin(), launch.program);
-  std::vector<std::string> environment = environment_for(launch);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  route_output(launch.output, files);
-  posix_spawn_file_actions_adddup2(&files, socket, worker_socket);
-  if (results.descriptor() >= 0)
-    posix_spawn_file_actions_adddup2(&files, results.descriptor(), worker_result_file);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // In a group of its own, Ctrl-C does not reach it and pass for a crash.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, launch.program.c_str(), &files, &attributes,
-                                pointers_to(arguments).data(), pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  close(socket);
-  if (error != 0)
-    throw InputError(
-        fmt::format("cannot start {}: {}", launch.program.string(), std::strerror(error)));
-  return pid;
+Process start_worker(const Launch& launch, const Descriptor& socket, const ResultFile& results) {
+  std::vector<std::string> words = launch.arguments;
+  words.insert(words.begin(), launch.program);
+  Redirections redirections = redirections_for(launch.output);
+  redirections[STDIN_FILENO] = null_device;
+  redirections[worker_socket] = socket.number();
+  if (results.descriptor() >= 0) redirections[worker_result_file] = results.descriptor();
+  return {std::move(words), redirections, launch.environment};
 }
 
 }  // namespace
 
-class Worker::Process {
+class Worker::Connection {
  public:
-  explicit Process(const Launch& launch, std::array<int, 2> sockets = socket_pair())
-      : channel(sockets[0]), pid_(spawn(launch, sockets[1], results)) {}
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() { reap(); }
+  explicit Connection(const Launch& launch, std::array<int, 2> sockets = socket_pair())
+      : channel(sockets[0]), process(start_worker(launch, Descriptor(sockets[1]), results)) {}
 
   /// How it ended. Call this once its socket has closed.
-  std::string fate() {
-    if (!ends_within(dying_time)) return "broke off its answer";
-    const int status = reap();
-    if (WIFSIGNALED(status))
-      return fmt::format("died of signal {} ({})", WTERMSIG(status), sigdescr_np(WTERMSIG(status)));
-    return fmt::format("exited with status {}", WEXITSTATUS(status));
+  std::string fate() const {
+    for (WaitLimit limit(dying_time); !limit.is_spent();) {
+      if (const std::optional<Process::Ending> ending = process.ending()) {
+        if (ending->signal == 0) return fmt::format("exited with status {}", ending->status);
+        return fmt::format("died of signal {} ({})", ending->signal, sigdescr_np(ending->signal));
+      }
+      limit.poll({}, std::chrono::milliseconds(1));
+    }
+    return "broke off its answer";
   }
 
   void send(Request& request, const std::vector<Tensor>& inputs) {
@@ -141,29 +101,8 @@ class Worker::Process {
 
   Channel channel;
   ResultFile results;
+  Process process;
   bool used = false;
-
- private:
-  /// Leaves it to be reaped, so that the number of its group stays its own.
-  bool ends_within(std::chrono::seconds time) const {
-    const auto deadline = std::chrono::steady_clock::now() + time;
-    for (siginfo_t info{};
-         waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0;) {
-      if (std::chrono::steady_clock::now() > deadline) return false;
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
-    }
-    return true;
-  }
-
-  int reap() {
-    int status = 0;
-    if (pid_ == 0) return status;
-    kill(-pid_, SIGKILL);
-    waitpid(std::exchange(pid_, 0), &status, 0);
-    return status;
-  }
-
-  pid_t pid_;
 };
 
 Worker::Worker(Launch launch, const std::string& isa) : launch_(std::move(launch)) {
@@ -174,33 +113,37 @@ Worker::Worker(Launch launch, const std::string& isa) : launch_(std::move(launch
 
 Worker::~Worker() = default;
 
-void Worker::stop() { process_.reset(); }
+void Worker::stop() { connection_.reset(); }
 
-bool Worker::is_fresh() const { return !process_ || !process_->used; }
+bool Worker::is_fresh() const { return !connection_ || !connection_->used; }
 
 const BackendInfo& Worker::info() {
-  if (process_) return info_;
-  auto process = std::make_unique<Process>(launch_);
-  process->channel.set_timeout(launch_.start_timeout);
-  try {
-    const Frame greeting = process->channel.receive();
-    if (greeting.message != Message::ready)
-      throw InputError(fmt::format("backend {} cannot start: {}", launch_.backend, greeting.text));
-    info_ = parse_backend_info(greeting.text);
-  } catch (const ChannelTimeout&) {
-    throw InputError(fmt::format("backend {} cannot start: it did not finish loading within {:g} s",
-                                 launch_.backend, launch_.start_timeout.count()));
-  } catch (const ChannelClosed&) {
-    throw InputError(
-        fmt::format("backend {} cannot start: its worker {}", launch_.backend, process->fate()));
+  for (int attempt = 1; !connection_; ++attempt) {
+    auto started = std::make_unique<Connection>(launch_);
+    started->channel.set_timeout(launch_.start_timeout);
+    std::string cause;
+    try {
+      const Frame greeting = started->channel.receive();
+      if (greeting.message == Message::ready) {
+        info_ = parse_backend_info(greeting.text);
+        connection_ = std::move(started);
+        break;
+      }
+      cause = greeting.text;
+    } catch (const ChannelTimeout&) {
+      cause = fmt::format("it did not finish loading within {:g} s", launch_.start_timeout.count());
+    } catch (const ChannelClosed&) {
+      cause = "its worker " + started->fate();
+    }
+    if (attempt == most_disturbances || !started->process.was_disturbed())
+      throw InputError(fmt::format("backend {} cannot start: {}", launch_.backend, cause));
   }
-  process_ = std::move(process);
   return info_;
 }
 
 std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>& inputs,
                                     const std::function<void(const Run&)>& report) {
-  Channel& channel = process_->channel;
+  Channel& channel = connection_->channel;
   const std::size_t calls = request.execution.planned_calls().size();
   Run run{dispatch_stage};
   const auto ended = [&](Verdict verdict, const std::string& detail) {
@@ -209,7 +152,7 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
     return std::move(run);
   };
   try {
-    process_->send(request, inputs);
+    connection_->send(request, inputs);
     std::size_t returned = 0;
     for (Frame frame = channel.receive(); frame.message != Message::done;
          frame = channel.receive()) {
@@ -226,16 +169,16 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
           ++request.skip;
           continue;
         case Message::promises: run.numerics = parse_numerics(frame.text); continue;
-        case Message::finished: process_->receive(request, run); break;
+        case Message::finished: connection_->receive(request, run); break;
         case Message::returned: break;
         default: throw ChannelClosed();
       }
       if (++returned % calls == 0) report(std::exchange(run, {dispatch_stage}));
-      if (frame.message == Message::finished) process_->release_results(request);
+      if (frame.message == Message::finished) connection_->release_results(request);
     }
-    process_->results.trim();
+    connection_->results.trim();
   } catch (const ChannelClosed&) {
-    return ended(Verdict::crash, "the worker " + process_->fate());
+    return ended(Verdict::crash, "the worker " + connection_->fate());
   } catch (const ChannelTimeout&) {
     return ended(Verdict::hang, "it did not return in time");
   } catch (...) {
@@ -255,7 +198,7 @@ std::vector<std::chrono::duration<double>> Worker::time(const Problem& problem,
   request.execution.calls.clear();
   std::vector<std::chrono::duration<double>> times;
   info();
-  process_->channel.set_timeout(timeout);
+  connection_->channel.set_timeout(timeout);
   try {
     if (exchange(request, inputs, [&](const Run& run) { times = run.times; })) stop();
   } catch (const Unsupported&) {
@@ -274,9 +217,9 @@ void Worker::run(const Problem& problem, const Execution& execution,
         fill->second.values.size() <= most_sent_values)
       request.fills.insert(*fill);
   }
-  while (true) {
+  for (int disturbances = 0;;) {
     info();
-    process_->channel.set_timeout(timeout);
+    connection_->channel.set_timeout(timeout);
     const bool fresh = is_fresh();
     std::optional<Run> fatal;
     try {
@@ -286,7 +229,13 @@ void Worker::run(const Problem& problem, const Execution& execution,
       continue;  // What earlier cases have left behind may be what took the room.
     }
     if (!fatal) return;
+    const bool disturbed = (fatal->verdict == Verdict::crash || fatal->verdict == Verdict::hang) &&
+                           connection_->process.was_disturbed();
     stop();
+    if (disturbed && ++disturbances < most_disturbances) {
+      if (fatal->implementation != dispatch_stage) --request.skip;
+      continue;
+    }
     report(*fatal);
     // Each further implementation might hang too, and cost the time limit again.
     if (fatal->verdict == Verdict::hang || fatal->implementation == dispatch_stage ||

@@ -57,14 +57,14 @@ class Worker {
   bool is_fresh() const;
 
  private:
-  class Process;
+  class Connection;
 
   /// Returns the run that ended the process, if one did.
   std::optional<Run> exchange(Request& request, const std::vector<Tensor>& inputs,
                               const std::function<void(const Run&)>& report);
 
   Launch launch_;
-  std::unique_ptr<Process> process_;
+  std::unique_ptr<Connection> connection_;
   BackendInfo info_;
 };
 

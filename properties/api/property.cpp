@@ -9,6 +9,7 @@
 
 #include "optimized/plugin/backend.h"
 #include "optimized/worker/serve.h"
+#include "properties/kernels/features.h"
 #include "properties/kernels/generator.h"
 #include "properties/kernels/triage.h"
 #include "support/files.h"
@@ -112,10 +113,10 @@ Judgement judgement_of(Result& result, const std::string& test) {
     return {enough, message};
   }
   Finding& finding = result.findings.front();
-  finding.benchdnn.clear();
-  finding.replay =
+  finding.reproducer = {};
+  finding.shown.replay =
       fmt::format("{}={} {} {}", replay_variable,
-                  shell_quote(std::filesystem::absolute(finding.case_file).string()),
+                  shell_quote(std::filesystem::absolute(finding.shown.case_file).string()),
                   shell_quote(invoked_program()), shell_quote("--gtest_filter=" + test));
   return {false, fmt::format("after {} cases with seed {}\n{}", result.counts.total(), result.seed,
                              render_terminal(finding))};
@@ -134,8 +135,9 @@ Judgement run_campaign(const Property& property, const Launch& launch, const Bac
     return {false,
             fmt::format("the test did not get here when it was run again alone: {}", error.what())};
   }
-  Result result;
-  Triage triage(options, launch, backend, result);
+  Ledger ledger(options, result_for("fuzz", backend), kernel_cause);
+  Result& result = ledger.result();
+  Triage triage(launch, backend, ledger);
   const auto check = [&](const KernelCase& test) {
     triage.record({{test, checker.check(test)}}, checker);
   };

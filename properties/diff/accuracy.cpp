@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "properties/diff/worsening.h"
-#include "properties/engine/ordered_run.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
+#include "support/interrupts.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -57,30 +57,33 @@ PairedTrial observe(KernelCase test, Checkers& checkers, std::optional<AccuracyS
   std::set<std::string> worse;
   for (const Failure& failure : outcomes.head.failures) {
     if (!outcomes.base.failures.empty() &&
-        worsening(test, outcomes, Party::head, failure, checkers.head.numerics_for(test.problem)))
+        worsening(test, outcomes, Side::head, failure, checkers.head.numerics_for(test.problem)))
       worse.insert(failure.implementation);
   }
-  for (const Party party : parties) outcomes[party].observations.clear();
+  for (const Side side : both_sides) outcomes[side].observations.clear();
   return {std::move(test), std::move(outcomes), std::move(worse)};
 }
 
-void AccuracyLedger::add(const KernelCase& test, const AccuracySample& sample) {
-  Entry& entry = entries_[name(family_of(test.problem))];
-  entry.change.base += sample.errors.base;
-  entry.change.head += sample.errors.head;
-  entry.change.outputs += sample.outputs;
-  entry.change.changed += sample.changed;
+void AccuracyTrends::add(const std::string& op, CaseNumber test, const AccuracySample& sample,
+                         Comparison& comparison) {
+  AccuracyChange& change = comparison.accuracy[op];
+  change.base += sample.errors.base;
+  change.head += sample.errors.head;
+  change.outputs += sample.outputs;
+  change.changed += sample.changed;
+  Entry& entry = entries_[op];
   const Int votes = entry.first_look.votes();
   entry.first_look.add(sample.errors);
   if (entry.first_look.votes() > votes && votes < second_look_cases) entry.voters.push_back(test);
 }
 
-void AccuracyLedger::take_second_look(Checkers& checkers, std::uint64_t seed, Seconds limit) {
+void AccuracyTrends::take_second_look(const KernelSource& source, Checkers& checkers,
+                                      std::uint64_t seed, Seconds limit) {
   for (auto& [op, entry] : entries_) {
     if (entry.voters.empty() || entry.first_look.trend(tests()) != Trend::same) continue;
     const auto start = Clock::now();
     for (Int i = 0; i < second_look_cases && Clock::now() - start < limit && !interrupted(); ++i) {
-      KernelCase test = entry.voters[i % std::ssize(entry.voters)];
+      KernelCase test = source.variant(entry.voters[i % std::ssize(entry.voters)]);
       plan_values(test, ValueFamily::real, mix(seed, i), checkers.base.numerics_for(test.problem));
       std::optional<AccuracySample> sample;
       observe(std::move(test), checkers, sample);
@@ -89,14 +92,11 @@ void AccuracyLedger::take_second_look(Checkers& checkers, std::uint64_t seed, Se
   }
 }
 
-std::map<std::string, AccuracyChange> AccuracyLedger::changes() const {
-  std::map<std::string, AccuracyChange> changes;
+void AccuracyTrends::set_trends(Comparison& comparison) const {
   for (const auto& [op, entry] : entries_) {
     const Trend first = entry.first_look.trend(tests());
-    changes[op] = entry.change;
-    changes[op].trend = first != Trend::same ? first : entry.second_look.trend(tests());
+    comparison.accuracy[op].trend = first != Trend::same ? first : entry.second_look.trend(tests());
   }
-  return changes;
 }
 
 }  // namespace tensorcheck::diff

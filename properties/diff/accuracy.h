@@ -7,6 +7,7 @@
 
 #include "properties/diff/changes.h"
 #include "properties/diff/trend.h"
+#include "properties/kernels/source.h"
 
 namespace tensorcheck::diff {
 
@@ -20,21 +21,34 @@ struct AccuracySample {
 /// Runs `test` on both sides. Sets `sample` if both gave outputs, which are not kept.
 PairedTrial observe(KernelCase test, Checkers& checkers, std::optional<AccuracySample>& sample);
 
-/// Gathers the samples of each operator, and decides its trend.
-class AccuracyLedger {
+/// Decides the trend of each operator.
+class AccuracyTrends {
  public:
-  void add(const KernelCase& test, const AccuracySample& sample);
+  /// Adds the sample to the errors in `comparison` too.
+  void add(const std::string& op, CaseNumber test, const AccuracySample& sample,
+           Comparison& comparison);
   /// A few given cases are too few for any trend. For each operator that has none, this runs the
   /// cases that have voted on further values, for at most `limit`, as a test of their own.
-  void take_second_look(Checkers& checkers, std::uint64_t seed, Seconds limit);
-  std::map<std::string, AccuracyChange> changes() const;
+  void take_second_look(const KernelSource& source, Checkers& checkers, std::uint64_t seed,
+                        Seconds limit);
+  void set_trends(Comparison& comparison) const;
+
+  template <class Io>
+  friend void fields(Io& io, AccuracyTrends& trends) {
+    io("operators", trends.entries_);
+  }
 
  private:
   struct Entry {
-    AccuracyChange change;
     TrendTest first_look;
     TrendTest second_look;
-    std::vector<KernelCase> voters;
+    std::vector<CaseNumber> voters;
+
+    template <class Io>
+    friend void fields(Io& io, Entry& entry) {
+      io("votes", entry.first_look);
+      io("voters", entry.voters);
+    }
   };
 
   /// Two for each operator.

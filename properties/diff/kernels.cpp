@@ -8,12 +8,9 @@
 #include "properties/diff/accuracy.h"
 #include "properties/diff/common_ground.h"
 #include "properties/diff/examples.h"
-#include "properties/engine/ordered_run.h"
-#include "properties/kernels/campaign.h"
-#include "properties/kernels/given_cases.h"
+#include "properties/kernels/features.h"
 #include "properties/kernels/hang_limit.h"
-#include "properties/kernels/near.h"
-#include "properties/kernels/unused_input.h"
+#include "support/json.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -21,166 +18,140 @@ namespace {
 /// Of the drawn cases of one operator and pair of implementations.
 constexpr Int most_timed_alike = 128;
 
-std::deque<Checkers> make_checkers(const Pair<Launch>& launches, const CampaignOptions& options) {
-  std::deque<Checkers> checkers;
-  for (Int job = 0; job < options.schedule.jobs; ++job) {
-    checkers.push_back({{launches.base, options.timeout, options.assume_finite},
-                        {launches.head, options.timeout, options.assume_finite}});
-  }
-  return checkers;
+/// What a checkpoint holds beyond the result.
+struct KernelDiffState {
+  ChangeTriage::Memory failures;
+  AccuracyTrends accuracy;
+  SpeedSample speed;
+};
+
+template <class Io>
+void fields(Io& io, KernelDiffState& state) {
+  io("failures", state.failures);
+  io("accuracy", state.accuracy);
+  io("speed", state.speed);
 }
 
-Reception reception_of(const Outcome& outcome) {
+Handling handling_of(const Outcome& outcome) {
   if (outcome.status == Status::unsupported) return {true, outcome.reason};
   return {false, outcome.preferred == dispatch_stage ? "" : outcome.preferred};
 }
 
-class KernelDiff {
+/// Kernel cases on two backends.
+class KernelPairTester : public Tester<KernelVariants> {
  public:
-  KernelDiff(const Pair<Launch>& launches, bool drawn, const CampaignOptions& options,
-             const Pins& pins)
-      : options_(options),
-        pins_(pins),
-        drawn_(drawn),
-        checkers_(make_checkers(launches, options)),
-        backends_{checkers_[0].base.info(), checkers_[0].head.info()},
-        common_(common_ground(backends_)),
-        result_{.command = "diff"},
-        triage_(options, launches, backends_, result_),
-        speed_sample_(drawn ? most_timed_alike : std::numeric_limits<Int>::max()) {
-    result_.comparison = {{launches.base.backend, backends_.base.name, backends_.base.version},
-                          {launches.head.backend, backends_.head.name, backends_.head.version}};
-    if (pins.isa) require_isa(common_, *pins.isa);
-    if (backends_.base.contract.numerics != backends_.head.contract.numerics) {
-      result_.notes.emplace_back(
-          "the contracts differ: each side is judged by its own, and accuracy is measured against "
-          "the bounds of the base");
+  /// There is one pair of `checkers` for each job.
+  KernelPairTester(const KernelSource& source, std::deque<Checkers>& checkers, ChangeTriage& triage,
+                   std::function<bool(const KernelCase&)> is_worth_timing,
+                   const SpeedOptions& speed, Ledger& ledger)
+      : source_(source),
+        checkers_(checkers),
+        triage_(triage),
+        is_worth_timing_(std::move(is_worth_timing)),
+        speed_options_(speed),
+        ledger_(ledger) {}
+
+  Commits test(std::vector<KernelVariants> cases, Int job) override {
+    std::vector<PairedTrial> trials;
+    Samples samples;
+    for (KernelCase& test : cases[0].variants) {
+      samples.emplace_back();
+      trials.push_back(hang_limit_.has_given_up(test)
+                           ? given_up(std::move(test))
+                           : observe(std::move(test), checkers_[job], samples.back()));
+      if (trials.back().outcomes.base.hangs() || trials.back().outcomes.head.hangs()) break;
     }
-  }
-
-  void run_drawn() {
-    const KernelGenerator generator(common_, options_, pins_);
-    std::optional<NearGenerator> near;
-    if (!options_.near.empty()) near.emplace(common_, options_, pins_, result_);
-    const auto draw = [&](Int index) {
-      return near ? near->draw(options_.seed, index) : generator.draw(options_.seed, index);
-    };
-    run_in_order(options_.schedule, result_,
-                 [&](Int index, Int job) { return run({draw(index)}, job); });
-    name_undeclared(common_, options_, result_);
-    name_unfit_words(pins_, {&checkers_[0].base, &checkers_[0].head}, draw, result_);
-  }
-
-  void run_given(const std::vector<std::string>& files) {
-    const std::vector<GivenCase> cases = read_given_cases(files, options_, result_);
-    run_given_cases(std::ssize(cases), options_.schedule, result_, [&](Int index, Int job) {
-      return noting_stand_ins(run(variants_of(cases[index], common_, options_, pins_), job),
-                              cases[index], common_, result_);
+    Commits commits;
+    commits.of_cases.emplace_back([this, number = cases[0].number, trials = std::move(trials),
+                                   samples = std::move(samples)](Int committer) {
+      if (hang_limit_.gives_up(trials[0].test, ledger_.result())) {
+        count(number, {given_up(trials[0].test)});
+      } else {
+        count(number, trials);
+        sample(number, trials, samples, triage_.record(trials, checkers_[committer]));
+      }
     });
-    name_unfit_words(pins_, {&checkers_[0].base, &checkers_[0].head}, cases, result_);
-    run_interruptibly(
-        [&] { accuracy_.take_second_look(checkers_[0], options_.seed, options_.shrink_time); });
+    return commits;
   }
 
-  Result finish(const SpeedOptions& speed) {
+  Json saved_state() const override {
+    return encode(KernelDiffState{triage_.memory(), accuracy_, speed_});
+  }
+
+  void restore(const Json& json) override {
+    KernelDiffState state;
+    decode(json, state, "/state");
+    triage_.recall(std::move(state.failures));
+    accuracy_ = std::move(state.accuracy);
+    speed_ = std::move(state.speed);
+  }
+
+  void conclude() override {
+    const CampaignOptions& options = ledger_.options();
+    Checkers& checkers = checkers_[0];
+    source_.name_idle_options({&checkers.base, &checkers.head});
     triage_.finish();
-    result_.comparison->accuracy = accuracy_.changes();
-    run_interruptibly([&] { speed_sample_.compare(checkers_[0], speed, options_, result_); });
-    put_in_order(result_);
-    result_.seconds = Seconds(Clock::now() - start_).count();
-    return result_;
+    if (!source_.is_drawn())
+      accuracy_.take_second_look(source_, checkers, options.seed, options.shrink_time);
+    accuracy_.set_trends(*ledger_.result().comparison);
+    speed_.compare(source_, checkers, speed_options_, ledger_);
+    put_in_order(ledger_.result());
   }
 
  private:
   using Samples = std::vector<std::optional<AccuracySample>>;
 
-  /// Runs one case in each of these ways.
-  Commit run(std::vector<KernelCase> variants, Int job) {
-    if (hang_limit_.has_given_up(variants[0]))
-      return [this, test = variants[0]](Int) { count_given_up(test); };
-    std::vector<PairedTrial> trials;
-    Samples samples;
-    for (KernelCase& test : variants) {
-      trials.push_back(observe(std::move(test), checkers_[job], samples.emplace_back()));
-      if (trials.back().outcomes.base.hangs() || trials.back().outcomes.head.hangs()) break;
-    }
-    return [this, trials = std::move(trials), samples = std::move(samples)](Int committer) {
-      if (hang_limit_.gives_up(trials[0].test, result_)) {
-        count_given_up(trials[0].test);
-        return;
-      }
-      count(trials);
-      const bool changed = triage_.record(trials, checkers_[committer]);
-      for (std::size_t i = 0; i < trials.size(); ++i) {
-        // What an old fault writes is often different each time, and says nothing of accuracy.
-        const auto fails = [&](Party party) {
-          const Outcome& outcome = trials[i].outcomes[party];
-          return fails_on(outcome, outcome.preferred);
-        };
-        if (samples[i] && (changed || std::ranges::none_of(parties, fails)))
-          accuracy_.add(trials[i].test, *samples[i]);
-      }
-      for (const PairedTrial& trial : trials) {
-        if (is_worth_timing(trial.test) && speed_sample_.offer(trial)) break;
-      }
-    };
+  static PairedTrial given_up(KernelCase test) {
+    return {std::move(test), {HangLimit::outcome(), HangLimit::outcome()}};
   }
 
-  void count_given_up(const KernelCase& test) {
-    const std::string op = name(family_of(test.problem));
-    const Outcome outcome = HangLimit::outcome();
-    const Standing standing{outcome.status, op + ": " + outcome.reason};
-    count_case({standing, standing}, {op}, result_);
-  }
-
-  void count(const std::vector<PairedTrial>& trials) {
+  void count(Int number, const std::vector<PairedTrial>& trials) {
     const std::string op = name(family_of(trials[0].test.problem));
-    Pair<Standing> standings;
-    for (const Party party : parties) {
-      const Outcome& decisive = std::ranges::min_element(trials, {}, [&](const PairedTrial& trial) {
-                                  return precedence(trial.outcomes[party].status);
-                                })->outcomes[party];
-      standings[party] = {decisive.status, op + ": " + decisive.reason};
-    }
-    count_case(standings, {op}, result_);
-
+    Pair<std::vector<const Outcome*>> outcomes;
     std::vector<std::string> caps;
     for (const PairedTrial& trial : trials) {
-      count_implementations(trial.outcomes.head, result_.coverage[op]);
+      for (const Side side : both_sides) outcomes[side].push_back(&trial.outcomes[side]);
       // Other values change neither support nor the implementation.
       if (std::ranges::count(caps, trial.test.execution.isa) > 0) continue;
       caps.push_back(trial.test.execution.isa);
       record_shift(
-          op, {reception_of(trial.outcomes.base), reception_of(trial.outcomes.head)},
-          [&] { return saved_example(trial.test, options_.destination.directory); },
-          *result_.comparison);
+          op, {handling_of(trial.outcomes.base), handling_of(trial.outcomes.head)},
+          [&] { return saved_example(trial.test, ledger_); }, *ledger_.result().comparison);
+    }
+    const std::vector<std::string> judged = judged_implementations(outcomes.head);
+    ledger_.count(standing_of(op, outcomes.base), standing_of(op, outcomes.head),
+                  {{op, {.implementations = judged}}});
+    source_.note_judged(number, judged);
+  }
+
+  /// Keeps what the case says about accuracy, and offers it to be timed.
+  void sample(Int number, const std::vector<PairedTrial>& trials, const Samples& samples,
+              bool has_changed) {
+    const Int most_alike = source_.is_drawn() ? most_timed_alike : std::numeric_limits<Int>::max();
+    bool offered = false;
+    for (Int i = 0; i < std::ssize(trials); ++i) {
+      const PairedTrial& trial = trials[i];
+      // What an old fault writes is often different each time, and says nothing of accuracy.
+      const auto fails = [&](Side side) {
+        return fails_on(trial.outcomes[side], trial.outcomes[side].preferred);
+      };
+      if (samples[i] && (has_changed || std::ranges::none_of(both_sides, fails))) {
+        accuracy_.add(name(family_of(trial.test.problem)), {number, i}, *samples[i],
+                      *ledger_.result().comparison);
+      }
+      offered =
+          offered || (is_worth_timing_(trial.test) && speed_.offer({number, i}, trial, most_alike));
     }
   }
 
-  /// Threads are also drawn beyond the cores and for one side alone, which finds faults but says
-  /// nothing of speed. Each cap costs two processes in every round, so only the usual ones are
-  /// taken.
-  bool is_worth_timing(const KernelCase& test) const {
-    if (!drawn_) return true;
-    const std::string& cap = test.execution.isa;
-    if (!pins_.isa && !cap.empty() && cap != "avx2" && cap != common_.isas.back().name)
-      return false;
-    if (pins_.threads || test.execution.threads == 1) return true;
-    return backends_.base.threaded() && backends_.head.threaded() &&
-           test.execution.threads <= Int{std::thread::hardware_concurrency()};
-  }
-
-  const CampaignOptions& options_;
-  const Pins& pins_;
-  bool drawn_;
-  Clock::time_point start_ = Clock::now();
-  std::deque<Checkers> checkers_;
-  Pair<BackendInfo> backends_;
-  BackendInfo common_;
-  Result result_;
-  ChangeTriage triage_;
-  AccuracyLedger accuracy_;
-  SpeedSample speed_sample_;
+  const KernelSource& source_;
+  std::deque<Checkers>& checkers_;
+  ChangeTriage& triage_;
+  std::function<bool(const KernelCase&)> is_worth_timing_;
+  SpeedOptions speed_options_;
+  Ledger& ledger_;
+  AccuracyTrends accuracy_;
+  SpeedSample speed_;
   HangLimit hang_limit_;
 };
 
@@ -188,13 +159,37 @@ class KernelDiff {
 
 Result diff_kernels(const Pair<Launch>& launches, const std::vector<std::string>& files,
                     const CampaignOptions& options, const Pins& pins, const SpeedOptions& speed) {
-  KernelDiff diff(launches, files.empty(), options, pins);
-  if (files.empty()) {
-    diff.run_drawn();
-  } else {
-    diff.run_given(files);
+  std::deque<Checkers> checkers;
+  for (Int job = 0; job < options.schedule.jobs; ++job) {
+    checkers.push_back({{launches.base, options.timeout, options.assume_finite},
+                        {launches.head, options.timeout, options.assume_finite}});
   }
-  return diff.finish(speed);
+  const Pair<BackendInfo> backends{checkers[0].base.info(), checkers[0].head.info()};
+  const BackendInfo common = common_ground(backends);
+  Ledger ledger(options, result_for("diff", backends.head), kernel_cause);
+  Result& result = ledger.result();
+  result.comparison = {{launches.base.backend, backends.base.name, backends.base.version},
+                       {launches.head.backend, backends.head.name, backends.head.version}};
+  if (backends.base.contract.numerics != backends.head.contract.numerics) {
+    result.notes.emplace_back(
+        "the contracts differ: each side is judged by its own, and accuracy is measured against "
+        "the bounds of the base");
+  }
+  // Threads are also drawn beyond the cores and for one side alone, which finds faults but says
+  // nothing of speed. Each cap costs two processes in every round, so only the usual ones are
+  // taken.
+  const auto is_worth_timing = [&](const KernelCase& test) {
+    if (!files.empty()) return true;
+    const std::string& cap = test.execution.isa;
+    if (!pins.isa && !cap.empty() && cap != "avx2" && cap != common.isas.back().name) return false;
+    if (pins.threads || test.execution.threads == 1) return true;
+    return backends.base.threaded() && backends.head.threaded() &&
+           test.execution.threads <= Int{std::thread::hardware_concurrency()};
+  };
+  ChangeTriage triage(launches, backends, ledger);
+  const KernelSource source(files, common, pins, ledger);
+  KernelPairTester tester(source, checkers, triage, is_worth_timing, speed, ledger);
+  return run_campaign(source.cases(), tester, ledger);
 }
 
 }  // namespace tensorcheck::diff

@@ -49,18 +49,18 @@ void ErrorScale::add(const std::string& name, const BoundTensor& expected,
     const double step = finite && is_float(type) ? ulp(bound.value, type) : 0;
     const int rounding = finite ? exponent_of(std::max(radius, step) / scale) : smallest;
     Pair<int> sizes{rounding, rounding};
-    for (const Party party : parties) {
-      if (wrong[party])
-        sizes[party] = exponent_of(std::abs(actual[party].at(i) - bound.value) / scale);
+    for (const Side side : both_sides) {
+      if (wrong[side])
+        sizes[side] = exponent_of(std::abs(actual[side].at(i) - bound.value) / scale);
     }
-    for (const Party party : parties) {
-      if (!wrong[party]) continue;
-      Errors& errors = errors_[party];
-      const int size = sizes[party];
+    for (const Side side : both_sides) {
+      if (!wrong[side]) continue;
+      Errors& errors = errors_[side];
+      const int size = sizes[side];
       ++errors.wrong.at(size - smallest);
       if (size - rounding <= far) continue;
       ++errors.far_out.at(size - smallest);
-      const int gap = size - sizes[other(party)];
+      const int gap = size - sizes[other(side)];
       if (size >= gross && gap > far) ++errors.newly_gross;
       if (gap <= errors.widest_gap) continue;
       errors.widest_gap = gap;
@@ -72,9 +72,9 @@ void ErrorScale::add(const std::string& name, const BoundTensor& expected,
   }
 }
 
-std::optional<std::string> ErrorScale::much_worse(Party party) const {
-  const Errors& own = errors_[party];
-  const Errors& theirs = errors_[other(party)];
+std::optional<std::string> ErrorScale::much_worse(Side side) const {
+  const Errors& own = errors_[side];
+  const Errors& theirs = errors_[other(side)];
   const auto at_least = [](const Histogram& counts, int size) {
     return std::accumulate(counts.begin() + std::max(size - smallest, 0), counts.end(), Int{0});
   };
@@ -82,7 +82,7 @@ std::optional<std::string> ErrorScale::much_worse(Party party) const {
   for (int size = smallest; size <= largest && !worse; ++size)
     worse = at_least(own.far_out, size) > many * at_least(theirs.wrong, size - far);
   if (!worse) return std::nullopt;
-  return fmt::format("the {} fails too, but far less: {}", name(other(party)), own.example);
+  return fmt::format("the {} fails too, but far less: {}", name(other(side)), own.example);
 }
 
 }  // namespace tensorcheck::diff

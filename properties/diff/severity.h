@@ -25,12 +25,12 @@ class ErrorScale {
   /// Takes in one result. Both sides' tensors have the type of `expected`.
   void add(const std::string& name, const BoundTensor& expected, const Pair<const Tensor&>& actual);
 
-  /// How `party` is much worse than the other side, if it is. It is so when
+  /// How `side` is much worse than the other side, if it is. It is so when
   /// - for some size, it has `many` times as many errors of that size as the other side has of a
   ///   size that is `far` smaller, or larger; or
   /// - it has `many` times as many gross errors where the other side's is `far` smaller, as the
   ///   other side has the other way round.
-  std::optional<std::string> much_worse(Party party) const;
+  std::optional<std::string> much_worse(Side side) const;
 
  private:
   /// Errors are counted by their binary exponent. So `far` is 16, the four bits that the trend of

@@ -6,10 +6,10 @@
 
 namespace tensorcheck::diff {
 
-void record_shift(const std::string& op, const Pair<Reception>& receptions,
+void record_shift(const std::string& op, const Pair<Handling>& handlings,
                   const std::function<Example()>& example, Comparison& comparison) {
-  const Reception& base = receptions.base;
-  const Reception& head = receptions.head;
+  const Handling& base = handlings.base;
+  const Handling& head = handlings.head;
   if (base.declined == head.declined &&
       (base.declined || base.how == head.how || base.how.empty() || head.how.empty())) {
     return;

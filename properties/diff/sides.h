@@ -8,16 +8,17 @@
 
 namespace tensorcheck::diff {
 
-enum class Party { base, head };
-constexpr const char* spellings(Party) { return "base head"; }
+/// Of a `diff`: the subject before the change, and the one after it.
+enum class Side { base, head };
+constexpr const char* spellings(Side) { return "base head"; }
 
-inline constexpr std::array parties{Party::base, Party::head};
+inline constexpr std::array both_sides{Side::base, Side::head};
 
-constexpr Party other(Party party) { return party == Party::base ? Party::head : Party::base; }
+constexpr Side other(Side side) { return side == Side::base ? Side::head : Side::base; }
 
-/// What it means that only `party` fails.
-constexpr Change change_at(Party party) {
-  return party == Party::head ? Change::regressed : Change::fixed;
+/// What it means that only `side` fails.
+constexpr Change change_at(Side side) {
+  return side == Side::head ? Change::regressed : Change::fixed;
 }
 
 /// One of something for each side.
@@ -26,22 +27,15 @@ struct Pair {
   T base;
   T head;
 
-  T& operator[](Party party) { return party == Party::base ? base : head; }
-  const T& operator[](Party party) const { return party == Party::base ? base : head; }
+  T& operator[](Side side) { return side == Side::base ? base : head; }
+  const T& operator[](Side side) const { return side == Side::base ? base : head; }
 };
 
-/// What became of a case on one side.
-struct Standing {
-  Status status = Status::passed;
-  std::string reason;  ///< Why it is unsupported or undetermined.
-
-  bool judged() const { return status == Status::passed || status == Status::failed; }
-};
-
-/// Counts a case of these operators for each side, and for the run. There it counts as on the head,
-/// unless the head passes and the base was not judged: then nothing was compared.
-void count_case(const Pair<Standing>& standings, const std::vector<std::string>& ops,
-                Result& result);
+template <class Io, class T>
+void fields(Io& io, Pair<T>& pair) {
+  io("base", pair.base);
+  io("head", pair.head);
+}
 
 void add_detail(Finding& finding, const std::string& line);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "properties/diff/changes.h"
+#include "properties/kernels/source.h"
 
 namespace tensorcheck::diff {
 
@@ -16,16 +17,29 @@ struct SpeedOptions {
 /// Collects kernel cases while they are judged, and times them once nothing else is running.
 class SpeedSample {
  public:
-  /// Keeps at most `most_alike` cases of one operator and pair of implementations.
-  explicit SpeedSample(Int most_alike) : most_alike_(most_alike) {}
-
   /// Returns whether the case is fit to be timed: both preferred implementations have passed it.
-  bool offer(const PairedTrial& trial);
-  /// Fills in what `result` says about speed.
-  void compare(Checkers& checkers, const SpeedOptions& speed, const CampaignOptions& options,
-               Result& result) const;
+  /// Keeps at most `most_alike` cases of one operator and pair of implementations.
+  bool offer(CaseNumber number, const PairedTrial& trial, Int most_alike);
+  /// Fills in what the result says about speed.
+  void compare(const KernelSource& source, Checkers& checkers, const SpeedOptions& speed,
+               Ledger& ledger) const;
+
+  template <class Io>
+  friend void fields(Io& io, SpeedSample& sample) {
+    io("kinds", sample.kinds_);
+  }
 
  private:
+  struct Kind {
+    Pair<std::string> implementations;
+    std::vector<CaseNumber> cases;
+
+    template <class Io>
+    friend void fields(Io& io, Kind& kind) {
+      io("implementations", kind.implementations);
+      io("cases", kind.cases);
+    }
+  };
   struct Entry {
     KernelCase test;
     Pair<std::string> implementations;
@@ -33,10 +47,9 @@ class SpeedSample {
   class KernelStopwatch;
 
   /// The kinds take turns, each with its largest case first, since the time may not reach all.
-  std::vector<const Entry*> in_order() const;
+  std::vector<Entry> in_order(const KernelSource& source) const;
 
-  Int most_alike_;
-  std::map<std::string, std::vector<Entry>> kinds_;
+  std::map<std::string, Kind> kinds_;
 };
 
 }  // namespace tensorcheck::diff

@@ -34,7 +34,7 @@ Seconds median(std::vector<Seconds> times) {
 struct Candidate {
   Int index = 0;
   Int calls = 0;
-  Party slower = Party::head;
+  Side slower = Side::head;
   double factor = 1;
   double stake = 1;
   Pair<std::vector<Seconds>> rounds;
@@ -60,12 +60,12 @@ class Contest {
 
  private:
   std::optional<Pair<Seconds>> time_both(Int index, Int calls) {
-    const Party first = mix(seed_, tosses_++) % 2 == 0 ? Party::base : Party::head;
+    const Side first = mix(seed_, tosses_++) % 2 == 0 ? Side::base : Side::head;
     Pair<Seconds> times{};
-    for (const Party party : {first, other(first)}) {
-      const std::optional<Seconds> time = stopwatch_.fastest(index, party, calls);
+    for (const Side side : {first, other(first)}) {
+      const std::optional<Seconds> time = stopwatch_.fastest(index, side, calls);
       if (!time || time->count() <= 0) return std::nullopt;
-      times[party] = *time;
+      times[side] = *time;
     }
     return times;
   }
@@ -77,8 +77,8 @@ class Contest {
       const std::optional<Pair<Seconds>> times = time_both(index, candidate.calls);
       if (!times) return std::nullopt;
       if (look == 0) ++timings_.timed;
-      for (const Party party : parties) best[party] = std::min(best[party], (*times)[party]);
-      candidate.slower = best.head > best.base ? Party::head : Party::base;
+      for (const Side side : both_sides) best[side] = std::min(best[side], (*times)[side]);
+      candidate.slower = best.head > best.base ? Side::head : Side::base;
       candidate.factor = best[candidate.slower] / best[other(candidate.slower)];
       candidate.calls = calls_for(best[candidate.slower]);
       if (candidate.factor <= least_factor_) return std::nullopt;
@@ -90,7 +90,7 @@ class Contest {
   bool play_round(Candidate& candidate, double goal) {
     const std::optional<Pair<Seconds>> times = time_both(candidate.index, candidate.calls);
     if (!times) return true;
-    for (const Party party : parties) candidate.rounds[party].push_back((*times)[party]);
+    for (const Side side : both_sides) candidate.rounds[side].push_back((*times)[side]);
     const bool won = (*times)[candidate.slower] > least_factor_ * (*times)[other(candidate.slower)];
     candidate.stake *= won ? gain_of_a_win : gain_of_a_loss;
     if (candidate.stake < goal)

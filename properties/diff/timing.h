@@ -34,7 +34,7 @@ class Stopwatch {
  public:
   virtual ~Stopwatch() = default;
   /// The fastest of `calls` calls. Nothing if the case fails.
-  virtual std::optional<Seconds> fastest(Int index, Party party, Int calls) = 0;
+  virtual std::optional<Seconds> fastest(Int index, Side side, Int calls) = 0;
   /// Makes both sides time this case in fresh processes from now on.
   virtual void renew(Int index) = 0;
   /// The share of the time for all timing that has been used.

@@ -28,8 +28,8 @@ double binomial_tail(Int heads, Int tosses) {
 void TrendTest::add(const Pair<ErrorDistribution>& errors) {
   const Pair<double> totals{total(errors.base), total(errors.head)};
   for (std::size_t i = 0; i < factors.size(); ++i) {
-    for (const Party party : parties) {
-      if (totals[party] > factors[i] * totals[other(party)]) ++votes_[i][party];
+    for (const Side side : both_sides) {
+      if (totals[side] > factors[i] * totals[other(side)]) ++votes_[i][side];
     }
   }
 }
@@ -37,10 +37,10 @@ void TrendTest::add(const Pair<ErrorDistribution>& errors) {
 Trend TrendTest::trend(Int tests) const {
   // Bonferroni, over the tests, the factors and the two directions.
   const double level = trend_false_alarm / static_cast<double>(tests * std::ssize(factors) * 2);
-  for (const Party party : {Party::head, Party::base}) {
+  for (const Side side : {Side::head, Side::base}) {
     for (const Pair<Int>& votes : votes_) {
-      if (binomial_tail(votes[party], votes.base + votes.head) <= level)
-        return party == Party::head ? Trend::worse : Trend::better;
+      if (binomial_tail(votes[side], votes.base + votes.head) <= level)
+        return side == Side::head ? Trend::worse : Trend::better;
     }
   }
   return Trend::same;

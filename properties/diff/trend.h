@@ -29,6 +29,12 @@ class TrendTest {
   /// others, both beyond chance, it is worse.
   Trend trend(Int tests) const;
 
+  template <class Io>
+  friend void fields(Io& io, TrendTest& test) {
+    io("slight", test.votes_[0]);
+    io("great", test.votes_[1]);
+  }
+
  private:
   /// The first is the least that is worth reporting. Another order of summation reaches it in some
   /// cases, whose votes could drown those of a few that lose several bits. Hence the second.

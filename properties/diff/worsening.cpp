@@ -30,7 +30,7 @@ std::vector<std::string> rivals_of(const Failure& failure, const Outcome& own,
   return rivals;
 }
 
-std::optional<std::string> larger_errors(const KernelCase& test, Party party,
+std::optional<std::string> larger_errors(const KernelCase& test, Side side,
                                          const Pair<const std::vector<Tensor>&>& outputs,
                                          const Numerics& numerics) {
   if (outputs.base == outputs.head) return std::nullopt;
@@ -42,25 +42,24 @@ std::optional<std::string> larger_errors(const KernelCase& test, Party party,
     if (arguments[i].written)
       scale.add(arguments[i].name, expected[i], {outputs.base[i], outputs.head[i]});
   }
-  return scale.much_worse(party);
+  return scale.much_worse(side);
 }
 
 }  // namespace
 
 std::optional<std::string> worsening(const KernelCase& test, const Pair<Outcome>& outcomes,
-                                     Party party, const Failure& failure,
-                                     const Numerics& numerics) {
-  const Outcome& theirs = outcomes[other(party)];
-  for (const std::string& rival : rivals_of(failure, outcomes[party], theirs)) {
+                                     Side side, const Failure& failure, const Numerics& numerics) {
+  const Outcome& theirs = outcomes[other(side)];
+  for (const std::string& rival : rivals_of(failure, outcomes[side], theirs)) {
     const auto lesser = std::ranges::find(theirs.failures, rival, &Failure::implementation);
     const Verdict verdict = lesser == theirs.failures.end() ? Verdict::wrong : lesser->verdict;
     if (auto how = graver_verdict(failure.verdict, verdict)) return how;
     if (failure.verdict != Verdict::wrong) continue;
     Pair<const std::vector<Tensor>*> outputs{};
-    outputs[party] = outputs_of(outcomes[party], failure.implementation);
-    outputs[other(party)] = outputs_of(theirs, rival);
+    outputs[side] = outputs_of(outcomes[side], failure.implementation);
+    outputs[other(side)] = outputs_of(theirs, rival);
     if (outputs.base == nullptr || outputs.head == nullptr) continue;
-    if (auto how = larger_errors(test, party, {*outputs.base, *outputs.head}, numerics)) return how;
+    if (auto how = larger_errors(test, side, {*outputs.base, *outputs.head}, numerics)) return how;
   }
   return std::nullopt;
 }

@@ -8,9 +8,9 @@
 
 namespace tensorcheck::diff {
 
-/// How `failure`, which `party` has shown on `test`, is much worse than what the other side does
+/// How `failure`, which `side` has shown on `test`, is much worse than what the other side does
 /// in its place, if it is. The outcomes must still have their observations.
 std::optional<std::string> worsening(const KernelCase& test, const Pair<Outcome>& outcomes,
-                                     Party party, const Failure& failure, const Numerics& numerics);
+                                     Side side, const Failure& failure, const Numerics& numerics);
 
 }  // namespace tensorcheck::diff

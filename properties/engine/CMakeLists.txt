@@ -1,4 +1,4 @@
-# What campaigns over kernels and over programs have in common.
+# The loop of all campaigns, with their checkpoints, findings and known faults.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_engine STATIC ${sources})
 target_link_libraries(tensorcheck_engine PUBLIC tensorcheck_reports tensorcheck_values rapidcheck)

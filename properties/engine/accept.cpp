@@ -47,12 +47,12 @@ fs::path locate(const fs::path& saved, const fs::path& result_directory) {
 
 KnownFault fault_for(const Finding& finding) {
   if (finding.change) throw InputError("no known fault excuses a change that diff has found");
-  if (!finding.draft) {
+  if (!finding.excuse.draft) {
     throw InputError(finding.ops.empty() && finding.function.empty()
                          ? "it needs several programs together"
                          : "an older tensorcheck found it; run that command again");
   }
-  const FaultDraft& draft = *finding.draft;
+  const FaultDraft& draft = *finding.excuse.draft;
   return {.subject = draft.subject,
           .versions = draft.versions,
           .verdict = name(finding.verdict),
@@ -95,7 +95,7 @@ std::string made_up_id(const Finding& finding, const KnownFault& fault,
 std::string made_up_reason(const Finding& finding) {
   std::string text = fmt::format("{}: {}", name(finding.verdict), culprit(finding));
   if (!finding.detail.empty()) text += "; " + split(finding.detail, '\n')[0];
-  return finding.known() ? text + "; tensorcheck knows it as " + finding.known_fault : text;
+  return finding.known() ? text + "; tensorcheck knows it as " + finding.excuse.known_fault : text;
 }
 
 /// A file of known faults that is being added to. What it holds stays as it was typed, in order.
@@ -157,7 +157,7 @@ std::vector<const Finding*> chosen_findings(const Result& result, const AcceptOp
   std::vector<const Finding*> chosen;
   for (const std::string& part : options.findings) {
     const auto is_named = [&](const Finding* one) {
-      return one->case_file.find(part) != std::string::npos;
+      return one->shown.case_file.find(part) != std::string::npos;
     };
     if (std::ranges::none_of(open, is_named))
       throw InputError("--finding: no finding to accept has a case named " + part);
@@ -185,7 +185,7 @@ Acceptance accept_findings(const Result& result, const fs::path& result_director
   for (const Finding* const finding : findings) {
     try {
       KnownFault fault = fault_for(*finding);
-      const fs::path case_file = locate(finding->case_file, result_directory);
+      const fs::path case_file = locate(finding->shown.case_file, result_directory);
       const std::string saved_case = read_bytes(case_file);
       if (const KnownFault* const same = book.find(fault, saved_case)) {
         done.present.push_back(same->id);

@@ -16,6 +16,8 @@ namespace {
 constexpr Seconds least_interval{2};
 /// On a slow disk the interval grows, so that checkpoints take no more than this share of a run.
 constexpr double greatest_share = 0.01;
+/// Beyond so many, a checkpoint for each finding would take quadratic time.
+constexpr Int most_urgent_findings = 32;
 
 /// `run` with all that must stay the same among its settings.
 Invocation with_conditions(Invocation run, const std::map<std::string, std::string>& conditions) {
@@ -30,79 +32,77 @@ Invocation with_conditions(Invocation run, const std::map<std::string, std::stri
 
 }  // namespace
 
-Journal::Journal(const std::string& command, Destination destination, bool resume)
-    : destination_(std::move(destination)),
-      file_(destination_.directory / (command + checkpoint_extension)),
-      resume_(resume),
-      // A clean `check` writes no report, so it works where nothing may be written.
-      enabled_(resume || access(destination_.directory.c_str(), W_OK) == 0) {
+Journal::Journal(Ledger& ledger, TesterBase& tester, std::optional<Int> size)
+    : ledger_(ledger),
+      tester_(tester),
+      options_(ledger.options()),
+      file_(options_.destination.directory / (ledger.result().command + checkpoint_extension)) {
+  if (!options_.checkpoints) return;
+  resumes_ = options_.checkpoints->resume;
+  // A clean run on given cases writes no report, so it works where nothing may be written.
+  enabled_ = resumes_ || access(options_.destination.directory.c_str(), W_OK) == 0;
+  if (resumes_ || !size) return;
+  // Replaying one case must not replace the checkpoint of the run that found it.
+  if (*size <= 1) enabled_ = false;
   std::error_code unreadable;
-  if (!resume || !std::filesystem::exists(file_, unreadable)) return;
-  earlier_ = std::make_unique<Checkpoint>(read_checkpoint(file_));
-  time_spent_ = Seconds(std::max(0.0, earlier_->result.seconds));
+  if (options_.schedule.shard.count == 1 && !std::filesystem::exists(file_, unreadable))
+    next_due_ = least_interval;
 }
 
-Journal::~Journal() = default;
-
-void Journal::depend_on(const std::string& condition, const std::string& value) {
-  conditions_[condition] = value;
-}
-
-void Journal::require_same_run(const Result& result) const {
+void Journal::require_same_run(const Checkpoint& earlier) const {
   const std::string cause =
-      differences(with_conditions(this_run(result, destination_), conditions_),
-                  with_conditions(earlier_->result.runs[0], earlier_->conditions));
-  if (cause.empty()) return;
-  throw InputError(
-      fmt::format("--resume: {} is of another run: {}. Without --resume, this one starts afresh",
-                  file_.string(), cause));
-}
-
-Progress Journal::take_up(Result& result, const Schedule& schedule) {
-  std::error_code unreadable;
-  if (!earlier_) {
-    // Replaying one case must not replace the checkpoint of the run that found it.
-    if (result.command == "check" && schedule.cases <= 1 && !resume_) enabled_ = false;
-    const bool may_be_brief = result.command == "check" && !resume_ && schedule.shard.count == 1 &&
-                              !std::filesystem::exists(file_, unreadable);
-    if (may_be_brief) next_due_ = least_interval;
-    return {};
+      differences(with_conditions(this_run(ledger_.result(), options_.destination),
+                                  options_.checkpoints->conditions),
+                  with_conditions(earlier.result.runs[0], earlier.conditions));
+  if (!cause.empty()) {
+    throw InputError(
+        fmt::format("--resume: {} is of another run: {}. Without --resume, this one starts afresh",
+                    file_.string(), cause));
   }
-  require_same_run(result);
-  const Int last = (earlier_->reached - 1) * schedule.shard.count + schedule.shard.index;
+  if (earlier.result.comparison.has_value() != ledger_.result().comparison.has_value())
+    throw InputError(file_.string() + ": /result/comparison: it does not fit the command");
+  const Schedule& schedule = options_.schedule;
+  const Int last = (earlier.reached - 1) * schedule.shard.count + schedule.shard.index;
   if (schedule.cases && last >= *schedule.cases) {
     throw InputError(
         fmt::format("--resume: {} has come to case {} already; give --cases {} or more",
                     file_.string(), last, last + 1));
   }
-  earlier_->result.runs = std::move(result.runs);
-  result = std::move(earlier_->result);
+}
+
+Progress Journal::take_up() {
+  if (std::error_code unreadable; !resumes_ || !std::filesystem::exists(file_, unreadable))
+    return {};
+  Checkpoint earlier = read_checkpoint(file_);
+  require_same_run(earlier);
+  ledger_.take_up(std::move(earlier.result));
   try {
-    if (state_.restore) state_.restore(earlier_->state);
+    tester_.restore(earlier.state);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file_.string(), error.what()));
   }
-  if (earlier_->release != TENSORCHECK_VERSION) {
+  Result& result = ledger_.result();
+  if (earlier.release != TENSORCHECK_VERSION) {
     result.notes.push_back(
-        fmt::format("tensorcheck {} began this run, and may draw other cases", earlier_->release));
+        fmt::format("tensorcheck {} began this run, and may draw other cases", earlier.release));
   }
-  saved_ = {earlier_->reached, {earlier_->postponed.begin(), earlier_->postponed.end()}};
+  saved_ = {earlier.reached, {earlier.postponed.begin(), earlier.postponed.end()}};
   saved_findings_ = std::ssize(result.findings);
-  next_due_ = time_spent_ + least_interval;
-  earlier_.reset();
+  next_due_ = Seconds(result.seconds) + least_interval;
   return *saved_;
 }
 
-void Journal::write(const Result& result, const Progress& progress) {
+void Journal::write(const Progress& progress) {
   const auto start = Clock::now();
+  const Result& result = ledger_.result();
   Checkpoint checkpoint{.release = TENSORCHECK_VERSION,
-                        .conditions = conditions_,
+                        .conditions = options_.checkpoints->conditions,
                         .reached = progress.reached,
                         .postponed = {progress.postponed.begin(), progress.postponed.end()},
-                        .state = state_.save ? state_.save() : Json::object(),
+                        .state = tester_.saved_state(),
                         .result = result};
-  checkpoint.result.runs = {this_run(result, destination_)};
-  withdraw_reports(destination_.directory);
+  checkpoint.result.runs = {this_run(result, options_.destination)};
+  withdraw_reports(options_.destination.directory);
   write_checkpoint(file_, checkpoint);
   saved_ = progress;
   saved_findings_ = std::ssize(result.findings);
@@ -110,29 +110,22 @@ void Journal::write(const Result& result, const Progress& progress) {
               std::max(least_interval, Seconds(Clock::now() - start) / greatest_share);
 }
 
-void Journal::update(const Result& result, const Progress& progress, bool ends_batch) {
+void Journal::update(const Progress& progress, bool ends_batch) {
+  if (!enabled_) return;
+  const Result& result = ledger_.result();
   // Known faults come by the dozen and are cheap to meet again, so they wait.
-  const bool urgent =
-      std::ranges::any_of(result.findings | std::views::drop(saved_findings_),
+  const bool urgent = saved_findings_ < most_urgent_findings &&
+                      std::ranges::any_of(
+                          result.findings | std::views::drop(saved_findings_),
                           [&](const Finding& finding) { return result.is_failed_by(finding); });
   const bool due = Seconds(result.seconds) >= next_due_ || (ends_batch && saved_within_batch_);
-  if (!enabled_ || !(urgent || due)) return;
-  write(result, progress);
+  if (!urgent && !due) return;
+  write(progress);
   saved_within_batch_ = !ends_batch;
 }
 
-void Journal::close(const Result& result, const Progress& progress) {
-  if (saved_ && saved_ != progress) write(result, progress);
-}
-
-bool try_writing(Result& result, const std::function<void()>& write) {
-  try {
-    write();
-    return true;
-  } catch (const InputError& error) {
-    result.input_errors.emplace_back(error.what());
-    return false;
-  }
+void Journal::close(const Progress& progress) {
+  if (saved_ && saved_ != progress) write(progress);
 }
 
 }  // namespace tensorcheck

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
+#include <filesystem>
+#include <optional>
 #include <set>
-#include <string>
 
-#include "properties/engine/options.h"
+#include "properties/engine/campaign.h"
 
 namespace tensorcheck {
 
@@ -21,66 +18,40 @@ struct Progress {
   bool operator==(const Progress&) const = default;
 };
 
-/// Keeps the checkpoint of a campaign up to date, and takes an earlier one up.
+/// Keeps the checkpoint of a campaign up to date, and takes an earlier one up, as far as the
+/// options ask for that. What writes throws InputError, and leaves the last good checkpoint.
 class Journal {
  public:
-  /// What a campaign knows beyond its result. `restore` runs once the result is back, and throws
-  /// InputError.
-  struct State {
-    std::function<nlohmann::ordered_json()> save;
-    std::function<void(const nlohmann::ordered_json&)> restore;
-  };
+  /// `size` is that of the source.
+  Journal(Ledger& ledger, TesterBase& tester, std::optional<Int> size);
 
-  /// With `resume`, reads the checkpoint of `command` in the directory, if there is one. Throws
-  /// InputError.
-  Journal(const std::string& command, Destination destination, bool resume);
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  ~Journal();
-
-  // Before the run.
-
-  /// A checkpoint is taken up only if it has the same value.
-  void depend_on(const std::string& condition, const std::string& value);
-  void keep(State state) { state_ = std::move(state); }
-  /// By the runs that this one continues.
-  Seconds time_spent() const { return time_spent_; }
-
-  // For the run. Those that write throw InputError, and leave the last good checkpoint.
-
-  /// Puts the earlier result in the place of `result`, unless there is none. Throws InputError,
-  /// with the cause, if this run cannot continue it.
-  Progress take_up(Result& result, const Schedule& schedule);
+  /// Puts the ledger and the tester where the checkpoint has come to, if the run resumes and there
+  /// is one. Throws InputError, with the cause, if this run cannot continue it.
+  Progress take_up();
   /// Writes a checkpoint if one is due: at the start, for a finding, and every few seconds.
   /// One within a batch is followed by one at its end, since the next batch may be long in coming.
-  void update(const Result& result, const Progress& progress, bool ends_batch);
+  void update(const Progress& progress, bool ends_batch);
   /// Writes what has come since the last one.
-  void close(const Result& result, const Progress& progress);
+  void close(const Progress& progress);
 
   /// Whether the directory has a checkpoint of this run.
   bool has_checkpoint() const { return saved_.has_value(); }
 
  private:
-  void require_same_run(const Result& result) const;
-  void write(const Result& result, const Progress& progress);
+  void require_same_run(const Checkpoint& earlier) const;
+  void write(const Progress& progress);
 
-  Destination destination_;
+  Ledger& ledger_;
+  TesterBase& tester_;
+  const CampaignOptions& options_;
   std::filesystem::path file_;
-  bool resume_;
-  bool enabled_;
-  std::map<std::string, std::string> conditions_;
-  State state_;
-  std::unique_ptr<Checkpoint> earlier_;
-  Seconds time_spent_{0};
+  bool resumes_ = false;
+  bool enabled_ = false;
 
   std::optional<Progress> saved_;
   Int saved_findings_ = 0;
   bool saved_within_batch_ = false;
   Seconds next_due_{0};  ///< In the seconds of the result.
 };
-
-/// Runs `write`, and makes its InputError one of the result's. So a full disk costs the files of a
-/// finding, but not the finding. Returns whether it succeeded.
-bool try_writing(Result& result, const std::function<void()>& write);
 
 }  // namespace tensorcheck

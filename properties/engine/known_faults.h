@@ -19,7 +19,7 @@ inline constexpr int known_faults_format = 2;
 /// programs/controls.h and verify/fault_evidence.h.
 struct KnownFault {
   std::string id;
-  std::string subject;  ///< The backend or optimizer, such as "eigen".
+  std::string subject;  ///< The backend or optimizer.
   std::string versions;
   std::string verdict;
   std::string implementation;

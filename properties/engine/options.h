@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,13 @@ struct Schedule {
   Shard shard;
 };
 
+/// For a run that keeps a checkpoint in its directory.
+struct Checkpoints {
+  bool resume = false;
+  /// What must stay the same when it is resumed, beyond the settings of its destination.
+  std::map<std::string, std::string> conditions;
+};
+
 /// What every campaign is told, be it over kernels or over programs.
 struct CampaignOptions {
   std::uint64_t seed = 0;
@@ -39,6 +47,7 @@ struct CampaignOptions {
   /// Files or directories of known faults.
   std::vector<std::filesystem::path> known_faults;
   Destination destination;
+  std::optional<Checkpoints> checkpoints;
   Reading reading;
   std::vector<std::string> near;  ///< Files around whose problems the cases are drawn.
   /// The type that the optimizer is meant to narrow or quantize to.

@@ -11,7 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "properties/engine/ordered_run.h"
+#include "properties/engine/options.h"
+#include "support/interrupts.h"
 
 namespace tensorcheck {
 

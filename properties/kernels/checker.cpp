@@ -4,8 +4,8 @@
 #include <new>
 #include <utility>
 
-#include "properties/engine/ordered_run.h"
 #include "properties/kernels/oracle.h"
+#include "support/interrupts.h"
 #include "support/spare_cores.h"
 #include "support/text.h"
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "properties/engine/ordered_run.h"
 #include "properties/engine/symptoms.h"
 #include "properties/kernels/controls.h"
 #include "properties/kernels/features.h"
 #include "support/files.h"
+#include "support/interrupts.h"
 #include "support/text.h"
 
 namespace tensorcheck {

@@ -176,19 +176,24 @@ Finding facts_of(const KernelCase& test, const Failure& failure) {
           .features = features_of(test)};
 }
 
-bool has_same_cause(const Finding& failure, const Finding& group) {
-  if (failure.ops != group.ops || failure.verdict != group.verdict ||
-      implementation_stem(failure.implementation) != implementation_stem(group.implementation)) {
-    return false;
+Cause kernel_cause(const Finding& failure) {
+  Cause cause{join(failure.ops, " ") + " " + name(failure.verdict) + " on " +
+              implementation_stem(failure.implementation)};
+  if (failure.verdict != Verdict::wrong) {
+    cause.kind += " " + last_word(failure.detail);
+    return cause;
   }
-  if (failure.verdict != Verdict::wrong)
-    return last_word(failure.detail) == last_word(group.detail);
-  const std::set<std::string> odd = odd_layouts(group.features);
-  if (!odd.empty()) return std::ranges::includes(odd_layouts(failure.features), odd);
-  return std::ranges::all_of(group.features, [&](const std::string& feature) {
-    return feature.find('=') != std::string::npos ||
-           std::ranges::binary_search(failure.features, feature);
-  });
+  for (const std::string& kind : odd_layouts(failure.features)) cause.needs.push_back(kind + ":*");
+  cause.traits = cause.needs;
+  std::ranges::copy_if(failure.features, std::back_inserter(cause.traits),
+                       [](const std::string& one) { return one.find('=') == std::string::npos; });
+  std::ranges::sort(cause.traits);
+  if (cause.needs.empty()) cause.needs = cause.traits;
+  return cause;
+}
+
+Cause stored_cause(const Finding& finding) {
+  return finding.shown.threads ? kernel_cause(finding) : program_cause(finding);
 }
 
 }  // namespace tensorcheck

@@ -5,6 +5,7 @@
 
 #include "properties/kernels/checker.h"
 #include "properties/kernels/generators/feature_set.h"
+#include "reports/causes.h"
 
 namespace tensorcheck {
 
@@ -24,10 +25,12 @@ std::vector<std::string> possible_triggers(const std::vector<std::string>& featu
 /// What known faults and grouping look at, with the mismatch and the detail.
 Finding facts_of(const KernelCase& test, const Failure& failure);
 
-/// Whether `failure` can be put down to what the shrunk case of `group` shows. It must have the
+/// A failure can be put down to what the shrunk case of a finding shows if it has the
 /// operator, the verdict and the kind of implementation, and then
-/// - for a wrong result, the group's odd layouts, or if there are none, all of its complications;
+/// - for a wrong result, the finding's odd layouts, or if there are none, all of its complications;
 /// - for any other verdict, the same buffer, signal or message.
-bool has_same_cause(const Finding& failure, const Finding& group);
+Cause kernel_cause(const Finding& failure);
+/// For merging, which meets findings of kernels and of programs.
+Cause stored_cause(const Finding& finding);
 
 }  // namespace tensorcheck

@@ -15,7 +15,7 @@ bool HangLimit::gives_up(const KernelCase& test, const Result& result) {
   const std::string op = name(family_of(test.problem));
   Int hangs = 0;
   for (const Finding& finding : result.findings) {
-    if (finding.verdict == Verdict::hang && finding.ops.front() == op) hangs += finding.count;
+    if (finding.verdict == Verdict::hang && finding.ops.front() == op) hangs += finding.seen.count;
   }
   if (hangs < least_hangs) return false;
   const Counts& counts = result.coverage.at(op).counts;

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "properties/engine/journal.h"
 #include "properties/engine/shrink.h"
 #include "properties/kernels/failing_call.h"
 #include "properties/kernels/features.h"
@@ -28,11 +26,27 @@ constexpr double hang_share = 1.0 / 50;
 
 }  // namespace
 
-void count_implementations(const Outcome& outcome, Coverage& coverage) {
-  for (const std::string& implementation : outcome.passing)
-    ++coverage.implementations[implementation];
-  for (const Failure& failure : outcome.failures)
-    ++coverage.implementations[failure.implementation];
+Standing standing_of(const std::string& op, const std::vector<const Outcome*>& outcomes) {
+  const Outcome* const decisive = std::ranges::min(outcomes, {}, [](const Outcome* outcome) {
+    return outcome->status == Status::failed ? 0 : outcome->status == Status::passed ? 1 : 2;
+  });
+  return {decisive->status, op + ": " + decisive->reason};
+}
+
+std::vector<std::string> judged_implementations(const std::vector<const Outcome*>& outcomes) {
+  std::vector<std::string> judged;
+  for (const Outcome* const outcome : outcomes) {
+    judged.insert(judged.end(), outcome->passing.begin(), outcome->passing.end());
+    for (const Failure& failure : outcome->failures) judged.push_back(failure.implementation);
+  }
+  return judged;
+}
+
+Result result_for(std::string command, const BackendInfo& backend) {
+  return {.command = std::move(command),
+          .subject = backend.name,
+          .version = backend.version,
+          .cpu_isa = backend.isas.back().name};
 }
 
 KernelCase only_on(KernelCase test, const std::string& implementation) {
@@ -42,30 +56,18 @@ KernelCase only_on(KernelCase test, const std::string& implementation) {
   return test;
 }
 
-bool belongs_to(const Finding& facts, const Finding& group) {
-  return facts.known_fault == group.known_fault && facts.excused() == group.excused() &&
-         (facts.excused() || has_same_cause(facts, group));
+void keep_excused_case(Finding& finding, const KernelCase& excused, Ledger& ledger) {
+  finding.excuse.excused_case_file =
+      std::filesystem::path(finding.shown.case_file).replace_extension(".excused.json");
+  ledger.save(finding.excuse.excused_case_file, case_to_json(excused));
 }
 
-void keep_excused_case(Finding& finding, const KernelCase& excused) {
-  finding.excused_case_file =
-      std::filesystem::path(finding.case_file).replace_extension(".excused.json");
-  write_file(finding.excused_case_file, case_to_json(excused));
-}
-
-Triage::Triage(const CampaignOptions& options, const Launch& launch, const BackendInfo& backend,
-               Result& result)
-    : options_(options),
+Triage::Triage(const Launch& launch, const BackendInfo& backend, Ledger& ledger)
+    : options_(ledger.options()),
       launch_(launch),
       backend_(backend),
-      result_(result),
-      evidence_(options.known_faults, backend) {
-  result.subject = backend.name;
-  result.version = backend.version;
-  result.cpu_isa = backend.isas.back().name;
-  result.seed = options.seed;
-  result.strict = options.strict;
-}
+      ledger_(ledger),
+      evidence_(options_.known_faults, backend) {}
 
 Witness Triage::attributed(const Witness& witness, Checker& checker) {
   return evidence_.attributed(witness, checker);
@@ -74,22 +76,17 @@ Witness Triage::attributed(const Witness& witness, Checker& checker) {
 Finding Triage::facts_of(const Witness& witness) const {
   Finding facts = tensorcheck::facts_of(witness.test, witness.failure);
   if (witness.fault == nullptr) return facts;
-  facts.known_fault = witness.fault->id;
-  facts.only_labelled = witness.fault->shipped && result_.command == "check";
+  facts.excuse.known_fault = witness.fault->id;
+  facts.excuse.only_labelled = witness.fault->shipped && ledger_.result().command == "check";
   return facts;
-}
-
-Finding* Triage::group_of(const Finding& facts) {
-  const auto group = std::ranges::find_if(
-      result_.findings, [&](const Finding& other) { return belongs_to(facts, other); });
-  return group == result_.findings.end() ? nullptr : &*group;
 }
 
 const Failure* Triage::like(const Finding& facts, const KernelCase& test,
                             const Outcome& outcome) const {
   const auto stays_apart = [&](const Finding& other) {
     const std::vector<const KnownFault*> suspects = evidence_.known().suspects(other);
-    if (facts.known()) return std::ranges::count(suspects, facts.known_fault, &KnownFault::id) > 0;
+    if (facts.known())
+      return std::ranges::count(suspects, facts.excuse.known_fault, &KnownFault::id) > 0;
     // Shrinking must not slip from a new fault into a known one, which would hide it.
     return std::ranges::all_of(suspects,
                                [&](const KnownFault* fault) { return fault->resembles(facts); });
@@ -124,7 +121,7 @@ Witness Triage::with_sign_of_history(Witness witness, Checker& checker) const {
   };
   const History* first = witness.failure.history.get();
   if (first == nullptr || !witness.test.earlier.empty() ||
-      (std::ranges::none_of(result_.findings, needs_history) &&
+      (std::ranges::none_of(ledger_.result().findings, needs_history) &&
        std::ranges::none_of(evidence_.known().all(), needs_history)) ||
       rerun(witness, 1, checker).steady())
     return witness;
@@ -205,46 +202,45 @@ Witness Triage::shrunk_in(Process process, const Witness& witness, Checker& chec
 Finding Triage::reported(const Witness& witness, Checker& checker) const {
   const KernelCase& test = witness.test;
   Finding finding = facts_of(witness);
-  finding.description = describe(test);
-  finding.output_elements = test.output_elements();
-  finding.reruns = witness.reruns;
-  finding.reproduced = witness.reproduced;
-  finding.threads = test.execution.threads;
-  finding.isa = test.execution.isa;
+  finding.shown.description = describe(test);
+  finding.shown.output_elements = test.output_elements();
+  finding.shown.reruns = witness.reruns;
+  finding.shown.reproduced = witness.reproduced;
+  finding.shown.threads = test.execution.threads;
+  finding.shown.isa = test.execution.isa;
 
   const std::string json = case_to_json(test);
   const std::filesystem::path stem =
       options_.destination.directory /
       fmt::format("{}-{}", finding.ops[0], short_hash(json + finding.implementation));
-  finding.case_file = stem.string() + ".json";
-  try_writing(result_, [&] { write_file(finding.case_file, json); });
-  finding.replay = fmt::format(
+  finding.shown.case_file = stem.string() + ".json";
+  ledger_.save(finding.shown.case_file, json);
+  finding.shown.replay = fmt::format(
       "{} check {} --backend {} --strict{}", shell_quote(invoked_program()),
-      shell_quote(as_operand(finding.case_file)), shell_quote(launch_.backend),
+      shell_quote(as_operand(finding.shown.case_file)), shell_quote(launch_.backend),
       finding.verdict == Verdict::hang ? fmt::format(" --timeout {:.3f}s", options_.timeout.count())
                                        : "");
 
   std::string preferred = finding.implementation;
   if (finding.verdict != Verdict::hang && !interrupted()) {
     const Outcome outcome = checker.attempt(test);
-    finding.passing_implementations = outcome.passing;
-    std::erase(finding.passing_implementations, finding.implementation);
+    finding.shown.passing_implementations = outcome.passing;
+    std::erase(finding.shown.passing_implementations, finding.implementation);
     preferred = outcome.preferred;
   }
   const ProblemLine line = problem_line(
       test.problem, preferred == finding.implementation || finding.implementation == dispatch_stage
                         ? ""
                         : finding.implementation);
-  finding.benchdnn = line.text;
-  finding.benchdnn_exact = line.exact;
+  finding.reproducer = {line.tool, line.text, line.exact};
   try {
     const std::optional<std::string> program =
         standalone_program_of(backend_.name, failing_call(test, finding.implementation, checker));
-    if (program && try_writing(result_, [&] { write_file(stem.string() + ".cpp", *program); }))
-      finding.standalone_file = stem.string() + ".cpp";
+    if (program && ledger_.save(stem.string() + ".cpp", *program))
+      finding.reproducer.standalone_file = stem.string() + ".cpp";
   } catch (const Unsupported& reason) {
-    result_.notes.push_back(
-        fmt::format("{} has no standalone program: {}", finding.case_file, reason.what()));
+    ledger_.result().notes.push_back(
+        fmt::format("{} has no standalone program: {}", finding.shown.case_file, reason.what()));
   }
   return finding;
 }
@@ -260,62 +256,52 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
     const bool is_drawn = std::ranges::count(families, family_of(test.problem)) > 0 &&
                           (!isa || test.execution.isa.empty() || test.execution.isa == *isa);
     if (is_drawn && evidence_.replay(fault, checker).stale() &&
-        std::ranges::count(result_.stale_faults, fault.id) == 0)
-      result_.stale_faults.push_back(fault.id);
+        std::ranges::count(ledger_.result().stale_faults, fault.id) == 0)
+      ledger_.result().stale_faults.push_back(fault.id);
   }
   shows_saved_cases_ = !options_.strict;
-  start_ = Clock::now();
 }
 
 Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker& checker) const {
   Finding finding = reported(smallest, checker);
-  finding.count = 0;
-  finding.origin = first.test.origin;
-  if (!finding.excused()) finding.first_features = features_of(first.test);
+  finding.seen.origin = first.test.origin;
+  if (!finding.excused()) finding.seen.first_features = features_of(first.test);
   const std::optional<Mismatch>& found = first.failure.mismatch;
   if (found && finding.mismatch && found->elements > finding.mismatch->elements)
-    finding.first_mismatch = found;
+    finding.seen.first_mismatch = found;
   return finding;
 }
 
-Finding& Triage::group_for(const Witness& witness, Checker& checker) {
-  if (Finding* const group = group_of(facts_of(witness))) return *group;
+Int Triage::group_for(const Witness& witness, Checker& checker) {
+  if (const std::optional<Int> group = ledger_.group_of(facts_of(witness))) return *group;
   const std::optional<Witness> saved = witness.fault != nullptr && shows_saved_cases_
                                            ? replay(*witness.fault, checker)
                                            : std::nullopt;
-  const bool late = options_.schedule.time && Clock::now() - start_ > *options_.schedule.time;
-  const Seconds limit = late ? std::min(overtime, options_.shrink_time) : options_.shrink_time;
-  const Witness smallest = saved ? *saved : shrunk(witness, checker, limit);
-  if (Finding* const group = group_of(facts_of(smallest))) return *group;
+  const Witness smallest = saved ? *saved : shrunk(witness, checker, ledger_.shrink_time(overtime));
+  if (const std::optional<Int> group = ledger_.group_of(facts_of(smallest))) return *group;
 
   Finding finding = new_group(smallest, witness, checker);
-  if (saved) try_writing(result_, [&] { keep_excused_case(finding, witness.test); });
-  if (!finding.excused()) finding.draft = draft_for(smallest, checker);
-  return result_.findings.emplace_back(std::move(finding));
+  if (saved) keep_excused_case(finding, witness.test, ledger_);
+  if (!finding.excused()) finding.excuse.draft = draft_for(smallest, checker);
+  return ledger_.open_group(std::move(finding));
 }
 
-void Triage::record(const std::vector<Trial>& trials, Checker& checker) {
-  const Outcome& decisive = std::ranges::min_element(trials, {}, [](const Trial& trial) {
-                              return precedence(trial.outcome.status);
-                            })->outcome;
-  const std::string op = name(family_of(trials[0].test.problem));
-  Coverage& coverage = result_.coverage[op];
-  result_.counts.add(decisive.status);
-  coverage.counts.add(decisive.status);
-  if (decisive.status == Status::unsupported || decisive.status == Status::undetermined)
-    ++result_.not_judged[op + ": " + decisive.reason];
-
-  std::set<Int> groups;
+std::vector<std::string> Triage::record(const std::vector<Trial>& trials, Checker& checker) {
+  std::vector<const Outcome*> outcomes;
   for (const auto& [test, outcome] : trials) {
-    count_implementations(outcome, coverage);
+    outcomes.push_back(&outcome);
     for (const Failure& failure : outcome.failures) {
       const Witness witness = attributed(with_sign_of_history({test, failure}, checker), checker);
-      Finding& group = group_for(witness, checker);
-      if (group.draft) widen(*group.draft, with_sign_of_history(witness, checker), checker);
-      groups.insert(&group - result_.findings.data());
+      const Int group = group_for(witness, checker);
+      if (std::optional<FaultDraft>& draft = ledger_.finding(group).excuse.draft)
+        widen(*draft, with_sign_of_history(witness, checker), checker);
+      ledger_.charge(group);
     }
   }
-  for (const Int group : groups) ++result_.findings[group].count;
+  const std::string op = name(family_of(trials[0].test.problem));
+  std::vector<std::string> judged = judged_implementations(outcomes);
+  ledger_.count(standing_of(op, outcomes), {{op, {.implementations = judged}}});
+  return judged;
 }
 
 }  // namespace tensorcheck

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "properties/engine/ledger.h"
 #include "properties/kernels/evidence.h"
 
 namespace tensorcheck {
@@ -13,41 +14,36 @@ struct Trial {
   Outcome outcome;
 };
 
-/// Of the ways in which one case was run, that with the lowest number decides its status.
-constexpr int precedence(Status status) {
-  return status == Status::failed ? 0 : status == Status::passed ? 1 : 2;
-}
+/// Of a case of the operator `op` that was run in several ways. It has failed if any of them has,
+/// and else has passed if any has.
+Standing standing_of(const std::string& op, const std::vector<const Outcome*>& outcomes);
+std::vector<std::string> judged_implementations(const std::vector<const Outcome*>& outcomes);
 
-void count_implementations(const Outcome& outcome, Coverage& coverage);
+/// A result that names the backend, and has no case yet.
+Result result_for(std::string command, const BackendInfo& backend);
 
 /// `test`, narrowed from all implementations to those that are like this one.
 KernelCase only_on(KernelCase test, const std::string& implementation);
 
-/// Whether both are the same known fault or neither is any, and `has_same_cause` holds unless they
-/// are excused.
-bool belongs_to(const Finding& facts, const Finding& group);
-
 /// For a finding that shows the saved case of a known fault: saves a case that it has excused.
-void keep_excused_case(Finding& finding, const KernelCase& excused);
+void keep_excused_case(Finding& finding, const KernelCase& excused, Ledger& ledger);
 
-/// Turns outcomes into a result: it counts them, groups failures by cause, and shrinks, reruns and
-/// saves one case for each group. A failure joins the first group that it `belongs_to`.
+/// Turns the failures of one backend into findings: it finds their known faults, and shrinks,
+/// reruns and saves one case for each cause.
 class Triage {
  public:
-  /// Fills in what `result` says about the backend. All arguments must outlive this.
-  Triage(const CampaignOptions& options, const Launch& launch, const BackendInfo& backend,
-         Result& result);
+  /// All arguments must outlive this.
+  Triage(const Launch& launch, const BackendInfo& backend, Ledger& ledger);
 
   /// Runs the saved case of each known fault of these families, and flags those that now pass.
   /// Unless the run is strict, the others then stand for their faults, which spares the shrinking.
   void replay_known_faults(const std::vector<Family>& families,
                            const std::optional<std::string>& isa, Checker& checker);
 
-  /// Counts one case, which was run in these ways. It has failed if any of them has, and else has
-  /// passed if any has.
-  void record(const std::vector<Trial>& trials, Checker& checker);
+  /// Enters one case, which was run in these ways. Returns the implementations that were judged.
+  std::vector<std::string> record(const std::vector<Trial>& trials, Checker& checker);
 
-  // The steps of `record`, for a caller that keeps groups of its own.
+  // The steps of `record`, for a caller that weighs two backends.
 
   /// A further condition on a simpler case, given the share of the time limit that it may take.
   using Constraint = std::function<bool(const KernelCase&, double patience)>;
@@ -65,11 +61,10 @@ class Triage {
   Witness self_contained(const Witness& witness, Checker& checker) const;
   Witness shrunk(const Witness& found, Checker& checker, Seconds limit,
                  const Constraint& keeps = {}) const;
-  /// A group without cases yet, shown by `smallest`, whose files this writes.
+  /// A finding that is shown by `smallest`, whose files this writes.
   Finding new_group(const Witness& smallest, const Witness& first, Checker& checker) const;
 
  private:
-  Finding* group_of(const Finding& facts);
   /// Each time in a fresh process, as its replay will be.
   Witness rerun(const Witness& witness, Int times, Checker& checker) const;
   /// Where some finding or known fault needs earlier cases, `witness` says whether it does too.
@@ -79,16 +74,15 @@ class Triage {
   Witness shrunk_in(Process process, const Witness& witness, Checker& checker, Seconds limit,
                     const Constraint& keeps) const;
   /// Its group, which is made if there is none.
-  Finding& group_for(const Witness& witness, Checker& checker);
+  Int group_for(const Witness& witness, Checker& checker);
   Finding reported(const Witness& witness, Checker& checker) const;
 
   const CampaignOptions& options_;
   const Launch& launch_;
   const BackendInfo& backend_;
-  Result& result_;
+  Ledger& ledger_;
   KernelEvidence evidence_;
   bool shows_saved_cases_ = false;
-  Clock::time_point start_ = Clock::now();
 };
 
 }  // namespace tensorcheck

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/interrupts.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -43,22 +44,19 @@ void name_unfit(const Pins& pins, const std::vector<Checker*>& checkers, Int cou
                 const Candidates& candidates, Result& result) {
   if (!pins.implementation || count == 0) return;
   std::vector<std::string> unfit;
-  run_interruptibly([&] {
-    for (const std::string& word : split(*pins.implementation, ',')) {
-      const bool excludes = word.starts_with('!');
-      const std::string part = word.substr(excludes ? 1 : 0);
-      if (word == "all" || word == "first" || has_judged(result, {.implementation = part}))
-        continue;
-      if (!is_offered(part, checkers, count, candidates)) {
-        if (!interrupted())
-          unfit.push_back(
-              fmt::format("--impl: '{}' fits no implementation that takes these cases", word));
-      } else if (!excludes && !result.comparison) {
-        result.notes.push_back(
-            fmt::format("--impl: no implementation that fits '{}' was judged", word));
-      }
+  for (const std::string& word : split(*pins.implementation, ',')) {
+    const bool excludes = word.starts_with('!');
+    const std::string part = word.substr(excludes ? 1 : 0);
+    if (word == "all" || word == "first" || has_judged(result, {.implementation = part})) continue;
+    if (!is_offered(part, checkers, count, candidates)) {
+      if (!interrupted())
+        unfit.push_back(
+            fmt::format("--impl: '{}' fits no implementation that takes these cases", word));
+    } else if (!excludes && !result.comparison) {
+      result.notes.push_back(
+          fmt::format("--impl: no implementation that fits '{}' was judged", word));
     }
-  });
+  }
   name_unused(unfit, result.counts.passed + result.counts.failed > 0, result);
 }
 
@@ -121,31 +119,20 @@ void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
   name_unfit(pins, checkers, std::ssize(cases), first_variant, result);
 }
 
-Commit noting_stand_ins(Commit commit, const GivenCase& given, const BackendInfo& backend,
-                        Result& result) {
-  return [commit = std::move(commit), &given, &backend, &result](Int job) {
-    const std::string op = name(family_of(given.test.problem));
-    const Coverage before = result.coverage.contains(op) ? result.coverage.at(op) : Coverage();
-    commit(job);
-    const Coverage& after = result.coverage[op];
-    const auto judged = [](const Coverage& coverage, const std::string& kernel) {
-      return coverage.implementations.contains(kernel) ? coverage.implementations.at(kernel) : 0;
-    };
-    for (const std::string& kernel : split(given.logged_implementations, ',')) {
-      if (kernel.empty() || judged(after, kernel) > judged(before, kernel)) continue;
-      note_first(
-          fmt::format("the logged kernel {} did not run here, or could not be judged", kernel),
-          given.test.origin, result);
-    }
-    const std::string& isa = given.test.execution.isa;
-    if (!isa.empty() && !backend.isas.back().name.empty() &&
-        std::ranges::count(backend.isas, isa, &Isa::name) == 0) {
-      note_first(
-          fmt::format("the instruction set {} is not available here, so its kernels did not run",
-                      isa),
-          given.test.origin, result);
-    }
-  };
+void note_stand_ins(const GivenCase& given, const std::vector<std::string>& judged,
+                    const BackendInfo& backend, Result& result) {
+  for (const std::string& kernel : split(given.logged_implementations, ',')) {
+    if (kernel.empty() || std::ranges::count(judged, kernel) > 0) continue;
+    note_first(fmt::format("the logged kernel {} did not run here, or could not be judged", kernel),
+               given.test.origin, result);
+  }
+  const std::string& isa = given.test.execution.isa;
+  if (!isa.empty() && !backend.isas.back().name.empty() &&
+      std::ranges::count(backend.isas, isa, &Isa::name) == 0) {
+    note_first(fmt::format(
+                   "the instruction set {} is not available here, so its kernels did not run", isa),
+               given.test.origin, result);
+  }
 }
 
 }  // namespace tensorcheck

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "properties/engine/ordered_run.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/given_cases.h"
 
@@ -26,9 +25,9 @@ void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
 void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,
                       const std::vector<GivenCase>& cases, Result& result);
 
-/// `commit`, which counts `given`. It then notes the logged kernels that were not judged on that
-/// case, and a saved case's instruction set that is missing.
-Commit noting_stand_ins(Commit commit, const GivenCase& given, const BackendInfo& backend,
-                        Result& result);
+/// Notes the kernels that a log names for `given` and that are not among the `judged` ones, and a
+/// saved case's instruction set that is missing.
+void note_stand_ins(const GivenCase& given, const std::vector<std::string>& judged,
+                    const BackendInfo& backend, Result& result);
 
 }  // namespace tensorcheck

@@ -1,23 +1,14 @@
 #include "properties/programs/batches.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tensorcheck::programs {
 namespace {
 
-/// Batches double in size. The small ones bring the first findings early, and the large ones spread
-/// the start-up of a process, about 50 ms for mlir-opt.
-BatchEnd doubling(Int first, Int largest) {
-  return [=](Int position) {
-    Int end = first;
-    for (Int size = 2 * first; size < largest && end <= position; size *= 2) end += size;
-    return end > position ? end : position + largest - (position - end) % largest;
-  };
-}
-
-std::uint64_t input_seed(const CampaignOptions& options, Int index) {
+std::uint64_t input_seed(std::uint64_t seed, Int index) {
   constexpr std::uint64_t input_seeds = 100000;
-  return mix(options.seed, index) % input_seeds;
+  return mix(seed, index) % input_seeds;
 }
 
 /// The functions of a batch, and their variables, are named by their position in it.
@@ -31,39 +22,43 @@ std::string without_function_numbers(std::string text) {
 
 }  // namespace
 
-void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
-                    Result& result, Journal* journal,
-                    const std::function<Commits(std::vector<CompositeCase>)>& work) {
-  const auto draw_and_work = [&](const std::vector<Int>& numbers, Int) {
-    std::vector<CompositeCase> cases;
-    cases.reserve(numbers.size());
-    for (const Int index : numbers) {
-      std::vector<Program> sites = generator.draw_sites(options.seed, index);
-      cases.push_back({{side_by_side(sites), input_seed(options, index)}, std::move(sites)});
-    }
-    return work(std::move(cases));
-  };
-  run_batched(options.schedule, result, journal, doubling(8, 256), draw_and_work);
+CaseSource<CompositeCase> composite_programs(const ProgramGenerator& generator,
+                                             std::uint64_t seed) {
+  return {[&generator, seed](Int number) {
+    std::vector<Program> sites = generator.draw_sites(seed, number);
+    return CompositeCase{{side_by_side(sites), input_seed(seed, number)}, std::move(sites)};
+  }};
 }
 
-void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
-                    Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work) {
-  const auto draw_and_work = [&](const std::vector<Int>& numbers, Int) {
-    std::vector<ProgramCase> cases;
-    cases.reserve(numbers.size());
-    for (const Int index : numbers)
-      cases.push_back({generator.draw(options.seed, index), input_seed(options, index)});
-    Commits commits{.of_cases = std::vector<Commit>(cases.size(), [](Int) {})};
-    commits.of_cases[0] = work(std::move(cases));
-    return commits;
-  };
-  run_batched(options.schedule, result, nullptr, doubling(16, 1024), draw_and_work);
+CaseSource<ProgramCase> programs_of_one_site(const ProgramGenerator& generator,
+                                             std::uint64_t seed) {
+  return {[&generator, seed](Int number) {
+    return ProgramCase{generator.draw(seed, number), input_seed(seed, number)};
+  }};
+}
+
+Int end_of_doubling_batch(Int position, Int first, Int largest) {
+  Int end = first;
+  for (Int size = 2 * first; size < largest && end <= position; size *= 2) end += size;
+  return end > position ? end : position + largest - (position - end) % largest;
+}
+
+void add_joint_commit(Commits& commits, std::function<void()> record) {
+  commits.indivisible = true;
+  for (Commit& commit : commits.of_cases | std::views::reverse) {
+    if (!commit) continue;
+    commit = [own = std::move(commit), record = std::move(record)](Int job) {
+      own(job);
+      record();
+    };
+    return;
+  }
 }
 
 BatchRunner::BatchRunner(const TrialRunner& runner,
                          std::function<bool(const Program&)> may_stop_optimizer,
-                         std::optional<Seconds> time)
-    : runner_(&runner), may_stop_optimizer_(std::move(may_stop_optimizer)), time_(time) {}
+                         const Ledger& ledger)
+    : runner_(&runner), may_stop_optimizer_(std::move(may_stop_optimizer)), ledger_(&ledger) {}
 
 Int BatchRunner::run_together(const std::vector<ProgramCase>& cases, std::span<const Int> positions,
                               const Effort& effort, TriedBatch& batch) const {
@@ -74,7 +69,7 @@ Int BatchRunner::run_together(const std::vector<ProgramCase>& cases, std::span<c
     const bool slow = trial.stopped;
     stopped += slow ? 1 : 0;
     batch.trials[positions[i]] = std::move(trial);
-    return !slow || !time_is_up();
+    return !slow || !ledger_->time_is_up();
   };
   for (JointFailure& failure : runner_->run(sent, effort, report))
     batch.joint_failures.push_back(std::move(failure));
@@ -90,7 +85,8 @@ TriedBatch BatchRunner::run(const std::vector<ProgramCase>& cases, const Effort&
   TriedBatch batch;
   batch.trials.resize(cases.size());
   run_together(cases, plain, effort, batch);
-  for (Int begin = 0, count = 0; begin < std::ssize(doubtful) && !time_is_up(); begin += count) {
+  for (Int begin = 0, count = 0; begin < std::ssize(doubtful) && !ledger_->time_is_up();
+       begin += count) {
     // So many that about every other call succeeds.
     count = std::clamp<Int>(suspected_ / (2 * convicted_), 1, std::ssize(doubtful) - begin);
     convicted_ += run_together(cases, std::span(doubtful).subspan(begin, count), effort, batch);

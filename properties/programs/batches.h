@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "properties/engine/batched_run.h"
+#include "properties/engine/campaign.h"
 #include "properties/programs/generator.h"
 #include "properties/programs/trials.h"
 
@@ -20,21 +20,24 @@ inline constexpr Effort campaign_effort{.inputs = 6};
 /// More inputs than in the campaign, so that a smaller program seldom passes by luck.
 inline constexpr Effort shrinking_effort{.inputs = 24};
 
-/// As `run_in_order`, but `work` is given a batch of drawn programs, of one site each.
-void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
-                    Result& result, const std::function<Commit(std::vector<ProgramCase>)>& work);
-
 /// A program of independent sites.
 struct CompositeCase {
   ProgramCase whole;
   std::vector<Program> sites;
 };
 
-/// The same for programs of several sites, and with a commit for each, which lets `journal` take
-/// checkpoints between them.
-void run_in_batches(const ProgramGenerator& generator, const CampaignOptions& options,
-                    Result& result, Journal* journal,
-                    const std::function<Commits(std::vector<CompositeCase>)>& work);
+// The generator must outlive these.
+CaseSource<CompositeCase> composite_programs(const ProgramGenerator& generator, std::uint64_t seed);
+CaseSource<ProgramCase> programs_of_one_site(const ProgramGenerator& generator, std::uint64_t seed);
+
+/// Where the batch ends that has this position, if batches double in size. The small ones bring the
+/// first findings early, and the large ones spread the start-up of a process, about 50 ms for
+/// mlir-opt.
+Int end_of_doubling_batch(Int position, Int first, Int largest);
+
+/// Makes the last case that was tried take along `record`, which enters the failures of the batch
+/// as a whole. Cut elsewhere, the batch would not fail in the same way, so it becomes indivisible.
+void add_joint_commit(Commits& commits, std::function<void()> record);
 
 struct TriedBatch {
   /// One for each program. Nothing for those that the time did not reach.
@@ -46,9 +49,9 @@ struct TriedBatch {
 /// saves the calls that would split the batch. Any number of threads may use it at once.
 class BatchRunner {
  public:
-  /// `time` counts from now.
+  /// It stops once the time of the `ledger` is up.
   BatchRunner(const TrialRunner& runner, std::function<bool(const Program&)> may_stop_optimizer,
-              std::optional<Seconds> time);
+              const Ledger& ledger);
 
   bool suspects(const Program& program) const { return may_stop_optimizer_(program); }
   /// The cases at the positions in `cleared` are not suspected, whatever they look like.
@@ -56,15 +59,13 @@ class BatchRunner {
                  const std::set<Int>& cleared = {});
 
  private:
-  bool time_is_up() const { return time_ && Clock::now() - start_ > *time_; }
   /// Runs the cases at these positions together. Returns how many of them stopped the optimizer.
   Int run_together(const std::vector<ProgramCase>& cases, std::span<const Int> positions,
                    const Effort& effort, TriedBatch& batch) const;
 
   const TrialRunner* runner_;
   std::function<bool(const Program&)> may_stop_optimizer_;
-  std::optional<Seconds> time_;
-  Clock::time_point start_ = Clock::now();
+  const Ledger* ledger_;
   std::atomic<Int> suspected_ = 1;
   std::atomic<Int> convicted_ = 1;
 };

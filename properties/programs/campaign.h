@@ -5,16 +5,12 @@
 
 #include "properties/engine/options.h"
 
-namespace tensorcheck {
-class Journal;
-}
-
 namespace tensorcheck::programs {
 
 /// Draws programs, passes them through `command` and compares. They are written in the TOSA of
 /// LLVM `release`, or else of the newest one that the command reads. Throws InputError when it
 /// cannot run or reads none.
 Result fuzz_optimizer(const std::string& command, std::optional<int> release,
-                      const CampaignOptions& options, Journal* journal = nullptr);
+                      const CampaignOptions& options);
 
 }  // namespace tensorcheck::programs

@@ -14,10 +14,9 @@ void Causes::add_known(KnownFault fault, bool stops) {
   if (stops) stopping_faults_.emplace_back(fault).verdict = "*";
 }
 
-void Causes::add_pattern(Verdict verdict, Features features, Int finding, bool stops) {
+void Causes::add_pattern(const Pattern& pattern) {
   const std::scoped_lock lock(mutex_);
-  Pattern pattern{verdict, std::move(features), finding, stops};
-  if (std::ranges::count(patterns_, pattern) == 0) patterns_.push_back(std::move(pattern));
+  if (std::ranges::count(patterns_, pattern) == 0) patterns_.push_back(pattern);
 }
 
 std::vector<Causes::Pattern> Causes::patterns() const {
@@ -36,24 +35,6 @@ std::vector<KnownFault> Causes::suspects(const Finding& failure, const Features&
   std::ranges::copy_if(faults_, std::back_inserter(found),
                        [&](const KnownFault& fault) { return fault.resembles(facts); });
   return found;
-}
-
-std::optional<Int> Causes::finding(Verdict verdict, const Features& features) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(patterns_, [&](const Pattern& pattern) {
-    return pattern.verdict == verdict && std::ranges::includes(features, pattern.features);
-  });
-  return found == patterns_.end() ? std::nullopt : std::optional(found->finding);
-}
-
-std::optional<Int> Causes::kindred_finding(Verdict verdict, const Features& features) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(patterns_, [&](const Pattern& pattern) {
-    return pattern.verdict == verdict && operators_in(features) == operators_in(pattern.features) &&
-           (std::ranges::includes(features, pattern.features) ||
-            std::ranges::includes(pattern.features, features));
-  });
-  return found == patterns_.end() ? std::nullopt : std::optional(found->finding);
 }
 
 bool Causes::may_stop_optimizer(const Program& program) const {

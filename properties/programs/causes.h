@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,10 +11,11 @@ namespace tensorcheck::programs {
 
 using Features = std::vector<std::string>;
 
-/// The causes of failure that a campaign knows: known faults, and the findings so far. Any thread
-/// may ask while one adds.
+/// What a campaign knows to make its optimizer fail: known faults, and the features of the programs
+/// that it has shrunk. Any thread may ask while one adds.
 class Causes {
  public:
+  /// A failure that has all these features belongs to the `finding`-th finding.
   struct Pattern {
     Verdict verdict = Verdict::wrong;
     Features features;
@@ -27,14 +27,10 @@ class Causes {
 
   /// `stops` says that it keeps the optimizer from giving any program of a batch back.
   void add_known(KnownFault fault, bool stops);
-  /// From now on, a failure that has all these features belongs to the `finding`-th finding.
-  void add_pattern(Verdict verdict, Features features, Int finding, bool stops);
+  void add_pattern(const Pattern& pattern);
 
   /// The known faults that the failure of a program with these features resembles.
   std::vector<KnownFault> suspects(const Finding& failure, const Features& features) const;
-  std::optional<Int> finding(Verdict verdict, const Features& features) const;
-  /// A finding of the same operators, whose features include these or are among them.
-  std::optional<Int> kindred_finding(Verdict verdict, const Features& features) const;
 
   /// Whether a program has what made the optimizer crash, hang or refuse before.
   bool may_stop_optimizer(const Program& program) const;
@@ -47,5 +43,13 @@ class Causes {
   std::vector<Pattern> patterns_;
   std::vector<KnownFault> stopping_faults_;
 };
+
+template <class Io>
+void fields(Io& io, Causes::Pattern& pattern) {
+  io("verdict", pattern.verdict);
+  io("features", pattern.features);
+  io("finding", pattern.finding);
+  io("stops", pattern.stops);
+}
 
 }  // namespace tensorcheck::programs

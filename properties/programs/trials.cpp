@@ -5,10 +5,10 @@
 #include <unordered_set>
 
 #include "ir/dataflow.h"
-#include "properties/engine/ordered_run.h"
 #include "properties/programs/printer.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/respelling.h"
+#include "support/interrupts.h"
 
 namespace tensorcheck::programs {
 namespace {
@@ -64,16 +64,12 @@ Int function_at(std::string_view text, Int line) {
 OptimizerRun run_and_parse(const Optimizer& optimizer, const Source& source,
                            std::optional<Module>& after) {
   OptimizerRun run = optimizer.run(source);
-  if (run.failure) return run;
-  try {
-    // A later command of a pipeline may hide the status of one that failed.
-    if (!functions_of(after.emplace(Source{run.text, "after.mlir"}, Unread::foreign)).empty())
-      return run;
+  after = parse_output(run);
+  // A later command of a pipeline may hide the status of one that failed.
+  if (after && functions_of(*after).empty()) {
+    run.failure = Verdict::invalid;
     run.detail = "it wrote no function";
-  } catch (const InputError& error) {
-    run.detail = std::string("it wrote what does not parse\n") + error.what();
   }
-  run.failure = Verdict::invalid;
   return run;
 }
 

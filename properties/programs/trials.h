@@ -73,6 +73,7 @@ class TrialRunner {
   /// The same set-up for another command.
   TrialRunner with_command(std::string command) const;
   const std::string& command() const { return command_; }
+  const CampaignOptions& options() const { return *options_; }
   Optimizer optimizer(Seconds limit) const;
   CompareOptions compare_options(std::uint64_t seed, const Effort& effort) const;
 

@@ -101,13 +101,7 @@ std::vector<RewriteTrial> RewriteRunner::run(std::span<const RewriteCase> cases,
     source.text += cases[i].written().function(i == 0 ? "main" : "f" + std::to_string(i));
   }
   OptimizerRun run = optimizer_->run(source);
-  std::optional<Module> after;
-  try {
-    if (!run.failure) after.emplace(Source{run.text, "after.mlir"}, Unread::foreign);
-  } catch (const InputError& error) {
-    run.failure = Verdict::invalid;
-    run.detail = std::string("it wrote what does not parse\n") + error.what();
-  }
+  const std::optional<Module> after = parse_output(run);
   std::vector<RewriteTrial> trials;
   if (run.failure && cases.size() > 1) {
     // Each hang takes the whole time limit, so the programs after the first one are not tried.

@@ -73,7 +73,7 @@ class FunctionComparison {
   FunctionOutcome shape_failure(const Graph& source, Verdict verdict, std::string detail) const {
     FunctionOutcome outcome = failure(*before_, verdict, std::move(detail));
     for (std::size_t i = 0; dynamic_ && i < source.body.arguments.size(); ++i) {
-      outcome.finding.description +=
+      outcome.finding.shown.description +=
           fmt::format("%arg{} = any {}\n", i, to_string(source.types[source.body.arguments[i]]));
     }
     return outcome;
@@ -120,7 +120,7 @@ class FunctionComparison {
     if (!difference.ops.empty()) outcome.finding.ops = std::move(difference.ops);
     if (difference.non_finite) outcome.finding.features.emplace_back("non-finite");
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      outcome.finding.description += fmt::format("%arg{} = {}\n", i, brief_text(inputs[i]));
+      outcome.finding.shown.description += fmt::format("%arg{} = {}\n", i, brief_text(inputs[i]));
     }
     outcome.inputs = std::move(inputs);
     return outcome;
@@ -198,7 +198,7 @@ FunctionOutcome failure(const Function& function, Verdict verdict, std::string d
 void mark_extensions(FunctionOutcome& failed, const Graph& source) {
   if (source.extensions.empty()) return;
   Finding& finding = failed.finding;
-  finding.beyond_specification = true;
+  finding.shown.beyond_specification = true;
   if (!finding.detail.empty()) finding.detail += '\n';
   finding.detail += extensions_text(source);
 }

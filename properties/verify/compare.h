@@ -44,7 +44,7 @@ struct FunctionOutcome {
   /// The source itself is not valid, or past a limit. `reason` is "file:line:column: cause".
   bool malformed = false;
   /// When it failed: the verdict (`wrong` or `invalid`), the function, its operators, the inputs
-  /// as text in `description`, the mismatch, the detail, and `beyond_specification`.
+  /// as text in `shown.description`, the mismatch, the detail, and `beyond_specification`.
   Finding finding;
   std::vector<Tensor> inputs;  ///< The counterexample.
 };

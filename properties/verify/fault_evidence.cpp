@@ -170,10 +170,10 @@ void FunctionEvidence::attribute_given(const FailedFunction& failed, Finding& fi
   const std::string source = "source=" + function_digest(failed.before, failed.name);
   Finding facts = finding;
   facts.features.push_back(source);
-  finding.known_fault = fault_behind(failed, facts, compare);
+  finding.excuse.known_fault = fault_behind(failed, facts, compare);
   if (finding.known()) return;
-  finding.draft = draft_for(failed, finding);
-  finding.draft->features = {source};
+  finding.excuse.draft = draft_for(failed, finding);
+  finding.excuse.draft->features = {source};
 }
 
 }  // namespace tensorcheck

@@ -95,6 +95,17 @@ OptimizerRun run_command(const std::string& command, const Source& source, Secon
 
 }  // namespace
 
+std::optional<Module> parse_output(OptimizerRun& run) {
+  if (run.failure) return std::nullopt;
+  try {
+    return Module({run.text, "after.mlir"}, Unread::foreign);
+  } catch (const InputError& error) {
+    run.failure = Verdict::invalid;
+    run.detail = std::string("it wrote what does not parse\n") + error.what();
+    return std::nullopt;
+  }
+}
+
 Optimizer::Optimizer(std::string command, Seconds timeout, bool assume_finite)
     : command_(std::move(command)), timeout_(timeout) {
   std::vector<std::string> words = words_of(command_);

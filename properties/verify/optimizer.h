@@ -4,12 +4,16 @@
 #include <string>
 
 #include "folding/optimize.h"
+#include "ir/module.h"
 #include "properties/engine/options.h"
 
 namespace tensorcheck {
 
 /// The most that an optimizer may write.
 inline constexpr std::size_t max_optimizer_output = std::size_t{1} << 29;
+
+/// Once a campaign's time is up, an optimizer's finding still gets this long to shrink.
+inline constexpr Seconds shrinking_overtime{4};
 
 struct OptimizerRun {
   /// `crash`, `hang`, or `invalid` for a refusal or output past the limit. Nothing when it wrote a
@@ -20,7 +24,10 @@ struct OptimizerRun {
   RuleCounts fired;    ///< Of `builtin` only.
 };
 
-/// Our own directory, or a shell command that rewrites standard input to standard output. Any
+/// What the optimizer wrote, unless it has failed. Output that does not parse becomes its failure.
+std::optional<Module> parse_output(OptimizerRun& run);
+
+/// Our own folder, or a shell command that rewrites standard input to standard output. Any
 /// number of threads may run it at once.
 class Optimizer {
  public:

@@ -15,7 +15,8 @@ struct ShellRun {
 };
 
 /// Runs `command` through /bin/sh on `input`. Whatever it starts ends with it, at the time limit,
-/// past `most_output` bytes, and when this process dies. Throws std::system_error.
+/// past `most_output` bytes, and when this process dies. A command that a signal from outside has
+/// disturbed is run again. Throws InputError.
 ShellRun run_shell(const std::string& command, std::string_view input,
                    std::chrono::duration<double> timeout, std::size_t most_output);
 

@@ -1,4 +1,5 @@
-tensorcheck_test(campaign_test SOURCES resume_test.cpp shards_test.cpp processes_test.cpp
+tensorcheck_test(campaign_test SOURCES commands_test.cpp resume_test.cpp shards_test.cpp processes_test.cpp
+                 large_modules_test.cpp
                  LIBRARIES tensorcheck_engine GTest::gmock)
 target_compile_definitions(campaign_test PRIVATE TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                            DISRUPTING_PLUGIN="$<TARGET_FILE:disrupting_plugin>"

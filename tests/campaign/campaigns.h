@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "reports/render.h"
@@ -19,9 +20,32 @@ class Campaigns : public InScratch {
     write("optimizer.sh", R"(
       text=$(cat)
       printf . >>calls
-      case " $AT_CALLS " in *" $(wc -c <calls) "*) kill -"$DISRUPTION" "$CAMPAIGN" ;; esac
+      case " $AT_CALLS " in *" $(wc -c <calls) "*)
+        case $DISRUPTION in
+          TERM) kill -TERM -"$CAMPAIGN" 0 ;;
+          STOP) kill -STOP "$CAMPAIGN"; sleep 1.5; kill -CONT "$CAMPAIGN" ;;
+          *-subject) kill -"${DISRUPTION%-*}" 0 ;;
+          slow) sleep 0.3 ;;
+          *) kill -"$DISRUPTION" "$CAMPAIGN" ;;
+        esac ;;
+      esac
       case $text in *tosa.clz*) kill -SEGV $$ ;; esac
       printf '%s\n' "$text" | sed 's/tosa.minimum/tosa.maximum/; s/tf.AddV2/tf.Sub/; s/tf.Mul/tf.Sub/')");
+    // A large module that is rewritten as a whole, and a small one that must be taken apart.
+    std::string text;
+    for (int i = 0; i < 24; ++i) {
+      if (i == 18) text += "// -----\n";
+      text += function_with(i == 21 ? "clz %a" : i % 7 == 5 ? "minimum %a, %b" : "abs %a", i);
+    }
+    write("functions.mlir", "// --split-input-file\n" + text);
+  }
+
+  /// `operation` is a TOSA operator with its operands, which are %a and maybe %b.
+  static std::string function_with(const std::string& operation, int number) {
+    return fmt::format(
+        "func.func @f{0}(%a: {1}, %b: {1}) -> {1} {{\n  %0 = tosa.{2} : ({1}{3}) -> {1}\n"
+        "  return %0 : {1}\n}}\n",
+        number, "tensor<4xi32>", operation, operation.ends_with('b') ? ", tensor<4xi32>" : "");
   }
 
   static std::string disruption(const std::string& how, const std::string& calls) {
@@ -40,8 +64,8 @@ class Campaigns : public InScratch {
     return render_json(result);
   }
 
-  /// tensorcheck, with its process in $CAMPAIGN.
-  const std::string program = R"(sh -c 'CAMPAIGN=$$ exec tensorcheck "$@"' sh )";
+  /// tensorcheck, in a process group of its own, with its process in $CAMPAIGN.
+  const std::string program = R"(setsid -w sh -c 'CAMPAIGN=$$ exec tensorcheck "$@"' sh )";
   const std::string patient = " --jobs 1 --shrink-time 5m --timeout 5m ";
   const std::string on_plugin = " --backend " + shell_quote(DISRUPTING_PLUGIN) + patient;
   const std::string kernels = program + "fuzz --cases 120" + on_plugin;
@@ -51,6 +75,12 @@ class Campaigns : public InScratch {
   const std::string rewrites =
       program + "fuzz --optimizer 'sh optimizer.sh' --dialect tf --backend reference --cases 40" +
       patient;
+  const std::string functions =
+      program + "verify functions.mlir --optimizer 'sh optimizer.sh'" + patient;
+  const std::string two_backends = program + "diff --speed-time 0 --base reference --head " +
+                                   shell_quote(DISRUPTING_PLUGIN) + patient;
+  const std::string two_optimizers =
+      program + "diff --base-optimizer cat --head-optimizer 'sh optimizer.sh'" + patient;
 };
 
 }  // namespace tensorcheck

@@ -34,9 +34,17 @@ void disrupt(const std::string& how) {
     // As a batch system does it: to every process, and not the campaign first.
     if (fork() == 0) _exit(kill(getppid(), SIGTERM));
     usleep(20'000);
-    kill(campaign, SIGTERM);
+    kill(-campaign, SIGTERM);
     kill(campaign, SIGTERM);
   }
+  if (how == "TERM-subject") std::raise(SIGTERM);
+  if (how == "STOP-subject") std::raise(SIGSTOP);
+  if (how == "STOP") {
+    kill(campaign, SIGSTOP);
+    usleep(1'500'000);
+    kill(campaign, SIGCONT);
+  }
+  if (how == "slow") usleep(300'000);
   if (how == "wait") {
     std::ofstream("waiting") << "\n";
     while (access("go", F_OK) != 0) usleep(10'000);
@@ -62,6 +70,11 @@ const char* copy(const TensorcheckCall* call) {
 }  // namespace
 
 const TensorcheckPlugin* tensorcheck_plugin() {
+  if (setting("DISRUPTION") == "TERM-loading" && is_chosen_call()) {
+    kill(-getppid(), SIGTERM);
+    std::signal(SIGTERM, SIG_DFL);
+    std::raise(SIGTERM);
+  }
   static const std::string version = "1" + setting("PATCH");
   static const TensorcheckKernel kernel{.op = "reorder", .name = "copy", .ranks = "1", .run = copy};
   static const TensorcheckPlugin plugin{TENSORCHECK_PLUGIN_HEADER, .name = "disrupting",

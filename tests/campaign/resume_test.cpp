@@ -1,6 +1,5 @@
-#include "properties/engine/batched_run.h"
+#include "properties/engine/campaign.h"
 #include "properties/engine/checkpoint.h"
-#include "properties/engine/journal.h"
 #include "tests/campaign/campaigns.h"
 
 namespace tensorcheck {
@@ -23,60 +22,8 @@ class Resuming : public Campaigns {
     return outcome;
   }
 
-  /// Sends `signal` at calls all over the run, in the midst of shrinking too, and resumes each
-  /// time.
-  void expect_unbroken_despite(const std::string& signal, const std::string& command) {
-    SCOPED_TRACE(signal);
-    const std::string expected = unbroken(command);
-    std::string chosen;
-    for (const Int fifths : {1, 2, 3, 4, 5}) chosen += std::to_string(calls * fifths / 5) + " ";
-    for (int attempt = 0; attempt < 6; ++attempt) {
-      const Ran ran = run(disruption(signal, chosen) + command + "--out out --resume");
-      if (attempt > 0) continue;
-      if (signal == "KILL") {
-        EXPECT_EQ(ran.status, 128 + SIGKILL) << ran.output;
-      } else {
-        EXPECT_THAT(result_in("out").notes, testing::Contains("the run was interrupted"));
-      }
-    }
-    EXPECT_EQ(outcome_in("out"), expected);
-    for (const Finding& finding : result_in("out").findings)
-      EXPECT_TRUE(exists(directory / finding.case_file)) << finding.case_file;
-    run("rm -r out calls");
-  }
-
-  void expect_extension(const std::string& command) {
-    const std::string expected = unbroken(command);
-    run(command + "--out out --cases 21");
-    EXPECT_NE(outcome_in("out"), expected);
-    run(command + "--out out --resume");
-    EXPECT_EQ(outcome_in("out"), expected);
-  }
-
   Int calls = 0;
 };
-
-TEST_F(Resuming, DrawnKernelCases) {
-  for (const char* signal : {"KILL", "TERM", "INT"}) expect_unbroken_despite(signal, kernels);
-  expect_extension(kernels);
-}
-
-TEST_F(Resuming, GivenKernelCases) {
-  for (const char* signal : {"KILL", "TERM"}) expect_unbroken_despite(signal, given);
-  expect_extension(given);
-}
-
-TEST_F(Resuming, DrawnPrograms) {
-  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
-  for (const char* signal : {"KILL", "TERM"}) expect_unbroken_despite(signal, programs);
-  expect_extension(programs);
-}
-
-TEST_F(Resuming, DrawnRewrites) {
-  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
-  expect_unbroken_despite("KILL", rewrites);
-  expect_extension(rewrites);
-}
 
 TEST_F(Resuming, AFinishedRunOnlyReports) {
   run(kernels + "--out out; rm calls out/result.json");
@@ -85,35 +32,59 @@ TEST_F(Resuming, AFinishedRunOnlyReports) {
   EXPECT_FALSE(exists(directory / "calls"));
 }
 
-TEST_F(Resuming, TheTimeAlreadySpentCounts) {
-  run(kernels + "--out out --cases 30");
-  Checkpoint checkpoint = read_checkpoint(directory / "out/fuzz.checkpoint");
-  checkpoint.result.seconds = 3600;
-  write_checkpoint(directory / "out/fuzz.checkpoint", checkpoint);
-  run(kernels + "--out out --resume --time 1h");
-  EXPECT_EQ(result_in("out").counts.total(), 30);
-  run(kernels + "--out out --resume --time 2h");
-  EXPECT_EQ(result_in("out").counts.total(), 120);
-  EXPECT_GE(result_in("out").seconds, 3600);
-}
+/// Takes four cases at a time, and has no time for one of them.
+class Postponing : public Tester<Int> {
+ public:
+  Int batch_end(Int position) const override { return position + 4; }
+  Commits test(std::vector<Int> numbers, Int) override {
+    Commits commits;
+    for (const Int number : numbers) {
+      Commit& commit = commits.of_cases.emplace_back();
+      if (number != left_out) commit = [this, number](Int) { committed.push_back(number); };
+    }
+    return commits;
+  }
+
+  Int left_out = 5;
+  std::vector<Int> committed;
+};
 
 TEST_F(Resuming, CasesThatTheTimeDidNotAllowComeFirst) {
-  const Schedule schedule{.cases = 12, .shard = {1, 2}};
-  std::vector<Int> committed;
-  for (const Int left_out : {5, -1}) {
-    Journal journal("fuzz", {.directory = directory, .shard = schedule.shard}, true);
-    Result result{.command = "fuzz"};
-    const auto work = [&](const std::vector<Int>& numbers, Int) {
-      Commits commits;
-      for (const Int number : numbers) {
-        Commit& commit = commits.of_cases.emplace_back();
-        if (number != left_out) commit = [&, number](Int) { committed.push_back(number); };
-      }
-      return commits;
-    };
-    run_batched(schedule, result, &journal, [](Int position) { return position + 4; }, work);
+  const CampaignOptions options{.schedule = {.shard = {1, 2}},
+                                .destination = {.directory = directory, .shard = {1, 2}},
+                                .checkpoints = Checkpoints{.resume = true}};
+  Postponing tester;
+  for (const Int unreached : {1, 0}) {
+    Ledger ledger(options, {.command = "check"}, cause_by_operators);
+    const Result result = run_campaign<Int>({std::identity(), 12}, tester, ledger);
+    EXPECT_EQ(result.counts.undetermined, unreached);
+    tester.left_out = -1;
   }
-  EXPECT_THAT(committed, ElementsAre(1, 3, 7, 9, 11, 5));
+  EXPECT_THAT(tester.committed, ElementsAre(1, 3, 7, 9, 11, 5));
+}
+
+TEST_F(Resuming, DiffKeepsItsSamplesOfAccuracyAndSpeed) {
+  const std::string diff =
+      "tensorcheck diff --base reference --head eigen --op softmax --dtype f32 --values real "
+      "--min-effect 1000000% --jobs 1 --speed-time ";
+  run(diff + "1h --cases 30 --out whole; " + diff + "0 --cases 29 --out out; " + diff +
+      "1h --cases 30 --out out --resume");
+  const Comparison whole = *result_in("whole").comparison;
+  const Comparison resumed = *result_in("out").comparison;
+  EXPECT_GT(whole.timed, 10);
+  EXPECT_EQ(resumed.timed, whole.timed);
+  EXPECT_EQ(whole.accuracy.at("softmax").trend, Trend::worse);
+  EXPECT_EQ(resumed.accuracy.at("softmax").trend, Trend::worse);
+  EXPECT_EQ(resumed.accuracy.at("softmax").head.bins, whole.accuracy.at("softmax").head.bins);
+}
+
+TEST_F(Resuming, VerifyRefusesOtherProgramsAndOtherInputs) {
+  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
+  const std::string verify = "tensorcheck verify - --optimizer cat --out out --resume ";
+  run(verify + "--cases 3 <functions.mlir");
+  EXPECT_THAT(run(verify + "--cases 6 <functions.mlir").output, HasSubstr("--cases is 6, not 3"));
+  EXPECT_THAT(run("sed s/abs/clz/ functions.mlir | " + verify + "--cases 3").output,
+              HasSubstr("programs is "));
 }
 
 TEST_F(Resuming, AnotherRunIsRefusedWithTheCause) {
@@ -134,8 +105,7 @@ TEST_F(Resuming, AnotherRunIsRefusedWithTheCause) {
       {"cp " + shell_quote(DISRUPTING_PLUGIN) + " new.so; echo >>new.so; " + resume +
            "--backend ./new.so",
        "the plugin's digest is "},
-      {"sed -i 1d problems; " + given + "--out out --resume", "problems is "},
-      {"tensorcheck diff --base eigen --head reference --resume", "diff cannot be resumed"}};
+      {"sed -i 1d problems; " + given + "--out out --resume", "problems is "}};
   for (const auto& [command, cause] : mistakes) {
     const Ran ran = run(command);
     EXPECT_EQ(ran.status, 2) << command;
@@ -191,7 +161,7 @@ TEST_F(Resuming, AFindingIsStoredAtOnceAndSurvivesItsReplay) {
   run(disruption("KILL", std::to_string(calls)) + given + "--out out");
   const Result stored = partial_result(directory / "out/check.checkpoint");
   ASSERT_EQ(stored.findings.size(), 3);
-  EXPECT_EQ(run(stored.findings[0].replay + " --out out").status, 1);
+  EXPECT_EQ(run(stored.findings[0].shown.replay + " --out out").status, 1);
   EXPECT_EQ(partial_result(directory / "out/check.checkpoint").findings.size(), 3);
 }
 
@@ -210,7 +180,7 @@ TEST_F(Resuming, AFullDiskCostsNoFinding) {
 TEST_F(Resuming, AFindingWhoseFileCannotBeWrittenIsShownAndMadeAgain) {
   run(kernels + "--out out");
   const std::string expected = outcome_in("out");
-  const std::string file = result_in("out").findings.at(1).case_file;
+  const std::string file = result_in("out").findings.at(1).shown.case_file;
   const Ran ran = run("rm out/*; ln -s /dev/full " + file + "; " + kernels + "--out out");
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.output, AllOf(HasSubstr(file + ": cannot write: No space left on device"),

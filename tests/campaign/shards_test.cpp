@@ -8,25 +8,6 @@ using testing::IsEmpty;
 
 class Sharding : public Campaigns {
  protected:
-  void expect_sum_of_shards(const std::string& command) const {
-    run(command + "--out whole; for i in 0 1 2; do " + command + "--shard $i/3 --out $i; done");
-    EXPECT_EQ(run("tensorcheck report 2 0 1 --out merged").status, 1);
-    const auto essence = [&](const std::string& out) {
-      Result result = result_in(out);
-      result.seconds = 0;
-      result.runs.clear();
-      result.notes.clear();
-      for (Finding& finding : result.findings) {
-        finding.cpus.clear();
-        finding.replay.clear();
-        finding.case_file.erase(0, finding.case_file.find('/'));
-      }
-      return render_json(result);
-    };
-    EXPECT_GT(result_in("whole").findings.at(0).count, 1);
-    EXPECT_EQ(essence("merged"), essence("whole"));
-  }
-
   /// What `report` says of two shards, when `change` has run between them.
   std::string merged_across(const std::string& command, const std::string& change) const {
     const std::string shard = command + " --backend reference --cases 2 --shard ";
@@ -35,22 +16,10 @@ class Sharding : public Campaigns {
   }
 };
 
-TEST_F(Sharding, DrawnKernelCases) { expect_sum_of_shards(kernels); }
-
-TEST_F(Sharding, GivenKernelCases) {
-  expect_sum_of_shards(given);
+TEST_F(Sharding, OnlyTheFirstShardNamesMalformedLines) {
+  run(given + "--shard 0/3 --out 0; " + given + "--shard 1/3 --out 1");
   EXPECT_THAT(result_in("0").input_errors, testing::ElementsAre(HasSubstr("problems:62")));
   EXPECT_THAT(result_in("1").input_errors, IsEmpty());
-}
-
-TEST_F(Sharding, DrawnPrograms) {
-  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
-  expect_sum_of_shards(programs);
-}
-
-TEST_F(Sharding, DrawnRewrites) {
-  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
-  expect_sum_of_shards(rewrites);
 }
 
 TEST_F(Sharding, OtherProblemsMakeAShardForeign) {

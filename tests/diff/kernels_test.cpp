@@ -39,11 +39,12 @@ class KernelDiff : public InScratch {
   }
 
   static Int columns(const Finding& finding) {
-    return case_from_json(read_text(finding.case_file), "").problem.results[0].shape.back();
+    return case_from_json(read_text(finding.shown.case_file), "").problem.results[0].shape.back();
   }
 
-  Counts replay(const Finding& finding, Party party) const {
-    return check_kernels({finding.case_file}, launches[party], {.destination = {directory}}, {})
+  Counts replay(const Finding& finding, Side side) const {
+    return check_kernels({finding.shown.case_file}, launches[side], {.destination = {directory}},
+                         {})
         .counts;
   }
 
@@ -64,10 +65,10 @@ TEST_F(KernelDiff, ARegressionFailsOnTheHeadAndPassesOnTheBase) {
   const Result result = compare({"a=none"}, {"a=from3"});
   ASSERT_THAT(changes(result), ElementsAre(Change::regressed));
   EXPECT_EQ(result.exit_status(), ExitStatus::finding);
-  EXPECT_EQ(result.findings[0].count, result.comparison->head.counts.failed);
+  EXPECT_EQ(result.findings[0].seen.count, result.comparison->head.counts.failed);
   EXPECT_EQ(columns(result.findings[0]), 3);
-  EXPECT_EQ(replay(result.findings[0], Party::head).failed, 1);
-  EXPECT_EQ(replay(result.findings[0], Party::base).passed, 1);
+  EXPECT_EQ(replay(result.findings[0], Side::head).failed, 1);
+  EXPECT_EQ(replay(result.findings[0], Side::base).passed, 1);
 }
 
 TEST_F(KernelDiff, FixesAndOldFailuresDoNotFailTheRun) {
@@ -82,21 +83,21 @@ TEST_F(KernelDiff, FixesAndOldFailuresDoNotFailTheRun) {
 TEST_F(KernelDiff, ShrinkingKeepsTheClass) {
   const Result result = compare({"a=below3"}, {"a=not4to5"}, wide);
   ASSERT_THAT(changes(result), ElementsAre(Change::regressed));
-  EXPECT_EQ(replay(result.findings[0], Party::base).passed, 1);
+  EXPECT_EQ(replay(result.findings[0], Side::base).passed, 1);
 }
 
 TEST_F(KernelDiff, AnOldFailureHidesNoRegressionOfAnotherImplementation) {
   const Result result = compare({"old=from3", "new=none"}, {"old=from3", "new=from3"}, wide);
   ASSERT_THAT(changes(result), ElementsAre(Change::regressed, Change::both));
   EXPECT_EQ(result.findings[0].implementation, "new");
-  EXPECT_EQ(replay(result.findings[0], Party::head).failed, 1);
-  EXPECT_EQ(replay(result.findings[0], Party::base).passed, 1);
+  EXPECT_EQ(replay(result.findings[0], Side::head).failed, 1);
+  EXPECT_EQ(replay(result.findings[0], Side::base).passed, 1);
 }
 
 TEST_F(KernelDiff, PreferringAFaultyImplementationIsARegression) {
   const Result result = compare({"good=none", "bad=from3"}, {"bad=from3", "good=none"}, wide);
   ASSERT_THAT(changes(result), ElementsAre(Change::regressed));
-  EXPECT_EQ(replay(result.findings[0], Party::base).passed, 1);
+  EXPECT_EQ(replay(result.findings[0], Side::base).passed, 1);
   const Shift& shift = result.comparison->implementation_changes.at(0);
   EXPECT_EQ(std::tie(shift.base, shift.head, shift.count), std::tuple("good", "bad", 1));
 }
@@ -124,7 +125,7 @@ TEST_F(KernelDiff, DecliningIsLostSupportAndNoFix) {
   EXPECT_EQ(result.exit_status(), ExitStatus::clean);
   const Shift& lost = result.comparison->support_lost.at(0);
   EXPECT_EQ(std::tie(lost.base, lost.head, lost.count), std::tuple("a", "too wide", 2));
-  EXPECT_EQ(replay({.case_file = lost.case_file}, Party::head).unsupported, 1);
+  EXPECT_EQ(replay({.shown = {.case_file = lost.case_file}}, Side::head).unsupported, 1);
 }
 
 TEST_F(KernelDiff, NothingIsComparedWhenTheBaseDeclinesEverything) {
@@ -134,15 +135,16 @@ TEST_F(KernelDiff, NothingIsComparedWhenTheBaseDeclinesEverything) {
 }
 
 TEST_F(KernelDiff, AKnownFaultDoesNotExcuseARegression) {
-  write("case.json", read_text(compare({"a=none"}, {"a=from3"}, wide).findings.at(0).case_file));
+  write("case.json",
+        read_text(compare({"a=none"}, {"a=from3"}, wide).findings.at(0).shown.case_file));
   options.known_faults = {write("faults.json", R"({"format": 1, "faults": [{"id": "wide",
       "subject": "made-up", "versions": "*", "verdict": "wrong", "implementation": "a",
       "ops": ["matmul"], "features": [], "case": "case.json", "reason": "planted"}]})")};
   const Result regressed = compare({"a=none"}, {"a=from3"}, wide);
-  EXPECT_EQ(regressed.findings.at(0).known_fault, "wide");
+  EXPECT_EQ(regressed.findings.at(0).excuse.known_fault, "wide");
   EXPECT_EQ(regressed.exit_status(), ExitStatus::finding);
   // The saved case stands in only where it fails on both sides.
-  EXPECT_NE(compare({"a=from3"}, {"a=from3"}, wide).findings.at(0).excused_case_file, "");
+  EXPECT_NE(compare({"a=from3"}, {"a=from3"}, wide).findings.at(0).excuse.excused_case_file, "");
   EXPECT_EQ(columns(compare({"a=from6"}, {"a=from3"}, wide).findings.at(0)), 6);
 }
 

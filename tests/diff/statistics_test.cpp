@@ -20,11 +20,11 @@ class NoisyMachine : public Stopwatch {
     for (Int index = 0; index < cases; ++index) NoisyMachine::renew(index);
   }
 
-  std::optional<Seconds> fastest(Int index, Party party, Int) override {
+  std::optional<Seconds> fastest(Int index, Side side, Int) override {
     ++visits_;
     const double disturbance = random_() % 20 == 0 ? 5 : 1;
-    return Seconds(1e-4) * biases_[index][party] * disturbance *
-           (party == Party::head ? slowdowns[index] : 1);
+    return Seconds(1e-4) * biases_[index][side] * disturbance *
+           (side == Side::head ? slowdowns[index] : 1);
   }
   void renew(Int index) override { biases_[index] = {bias_(random_), bias_(random_)}; }
   double time_used() const override { return visits_ / most_visits; }

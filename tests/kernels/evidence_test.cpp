@@ -41,7 +41,7 @@ class Evidence : public InScratch {
   void type_entry(const std::string& faults, const std::string& features) const {
     ASSERT_EQ(fuzz(faults).status, 1);
     const Finding finding = last_result().findings.at(0);
-    write("case.json", read_text(directory / finding.case_file));
+    write("case.json", read_text(directory / finding.shown.case_file));
     write("known-faults.json", fmt::format(R"({{"format": 1, "faults": [{{"id": "typed",
         "subject": "coinciding", "versions": "*", "verdict": "{}", "ops": ["matmul"],
         "features": [{}], "case": "case.json", "reason": "planted"}}]}})",

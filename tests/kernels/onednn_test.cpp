@@ -115,7 +115,7 @@ TEST_P(OneDnn, AShippedFaultOnlyLabelsAGivenProblem) {
   const Result labelled = check_kernels({given}, launch, options, {});
   if (labelled.counts.failed == 0) GTEST_SKIP() << "this version does not have the fault";
   if (!matches("2.6.3|3.13.4", labelled.version)) GTEST_SKIP() << "it is not on file";
-  EXPECT_EQ(labelled.findings.at(0).known_fault, "eltwise-s32-saturation");
+  EXPECT_EQ(labelled.findings.at(0).excuse.known_fault, "eltwise-s32-saturation");
   EXPECT_EQ(labelled.exit_status(), ExitStatus::finding);
   EXPECT_EQ(result_from_json(render_json(labelled), "").exit_status(), ExitStatus::finding);
 

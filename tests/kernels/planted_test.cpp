@@ -31,14 +31,15 @@ class PlantedFault : public InScratch {
     EXPECT_EQ(result.findings.size(), 1) << render_terminal(result);
     Finding finding = result.findings.at(0);
     EXPECT_EQ(finding.verdict, verdict);
-    EXPECT_EQ(finding.count, result.counts.failed);
-    shrunk = case_from_json(read_text(finding.case_file), finding.case_file);
-    EXPECT_EQ(
-        check_kernels({finding.case_file}, backend(fault), options, {}).findings.at(0).verdict,
-        verdict);
-    EXPECT_EQ(
-        check_kernels({finding.case_file}, find_backend("eigen"), {.ops = {op}}, {}).counts.passed,
-        1);
+    EXPECT_EQ(finding.seen.count, result.counts.failed);
+    shrunk = case_from_json(read_text(finding.shown.case_file), finding.shown.case_file);
+    EXPECT_EQ(check_kernels({finding.shown.case_file}, backend(fault), options, {})
+                  .findings.at(0)
+                  .verdict,
+              verdict);
+    EXPECT_EQ(check_kernels({finding.shown.case_file}, find_backend("eigen"), {.ops = {op}}, {})
+                  .counts.passed,
+              1);
     return finding;
   }
 
@@ -58,7 +59,7 @@ TEST_F(PlantedFault, OneWrongElementInAChannelTail) {
 TEST_F(PlantedFault, EightLowMantissaBitsLost) {
   const Finding finding = fuzz("low_bits", "matmul", 40).findings.at(0);
   EXPECT_EQ(finding.verdict, Verdict::wrong);
-  EXPECT_LE(finding.output_elements, 4);
+  EXPECT_LE(finding.shown.output_elements, 4);
 }
 
 TEST_F(PlantedFault, PrecisionLostWithinTheWorstCaseBound) {
@@ -86,13 +87,13 @@ TEST_F(PlantedFault, PrecisionLostInAGivenLongSumBehindARelu) {
 TEST_F(PlantedFault, AWriteOneElementBeforeTheOutput) {
   const Finding finding = only_finding("write_before", "pool", 5, Verdict::memory);
   EXPECT_THAT(finding.detail, HasSubstr("before the start of dst"));
-  EXPECT_EQ(finding.output_elements, 1);
+  EXPECT_EQ(finding.shown.output_elements, 1);
 }
 
 TEST_F(PlantedFault, AWriteOneElementAfterTheOutput) {
   const Finding finding = only_finding("write_after", "matmul", 30, Verdict::memory);
   EXPECT_THAT(finding.detail, HasSubstr("past the end of dst"));
-  EXPECT_EQ(finding.output_elements, 1);
+  EXPECT_EQ(finding.shown.output_elements, 1);
 }
 
 TEST_F(PlantedFault, AWriteOntoTheGuardPage) {
@@ -131,11 +132,11 @@ TEST_F(PlantedFault, AHang) {
   const Result result =
       check_kernels({write("line", "--ip --dir=FWD_I mb9ic3oc16")}, backend("hang"), options, {});
   EXPECT_EQ(result.findings.at(0).verdict, Verdict::hang);
-  EXPECT_THAT(result.findings[0].description, HasSubstr("dst: 1x5xf32"));
+  EXPECT_THAT(result.findings[0].shown.description, HasSubstr("dst: 1x5xf32"));
 }
 
 TEST_F(PlantedFault, OnlyWithManyThreads) {
-  EXPECT_EQ(only_finding("threads", "prelu", 30, Verdict::wrong).threads, 3);
+  EXPECT_EQ(only_finding("threads", "prelu", 30, Verdict::wrong).shown.threads, 3);
 }
 
 TEST_F(PlantedFault, AFlakyOneGetsItsRate) {
@@ -145,8 +146,9 @@ TEST_F(PlantedFault, AFlakyOneGetsItsRate) {
   options.schedule.cases = 1;
   const Finding finding = fuzz_kernels(launch, options, {}).findings.at(0);
   EXPECT_TRUE(finding.flaky());
-  EXPECT_THAT(finding.reproduced, testing::AnyOf(finding.reruns / 2, (finding.reruns + 1) / 2));
-  EXPECT_EQ(finding.output_elements, 1);
+  EXPECT_THAT(finding.shown.reproduced,
+              testing::AnyOf(finding.shown.reruns / 2, (finding.shown.reruns + 1) / 2));
+  EXPECT_EQ(finding.shown.output_elements, 1);
 }
 
 TEST_F(PlantedFault, TheResultDoesNotDependOnJobsOrShards) {
@@ -172,7 +174,7 @@ class KnownPlantedFault : public PlantedFault {
   void declare(const std::string& versions, const std::string& features,
                const std::string& flags = "") {
     options.known_faults.clear();
-    std::filesystem::copy_file(fuzz("tail", "conv", 200).findings.at(0).case_file,
+    std::filesystem::copy_file(fuzz("tail", "conv", 200).findings.at(0).shown.case_file,
                                directory / "tail.json",
                                std::filesystem::copy_options::skip_existing);
     options.known_faults = {
@@ -188,7 +190,7 @@ TEST_F(KnownPlantedFault, FailsOnlyAStrictRun) {
   declare("3.*", "");
   const Result result = fuzz("tail", "conv", 200);
   EXPECT_EQ(result.exit_status(), ExitStatus::clean);
-  EXPECT_EQ(result.findings.at(0).known_fault, "tail");
+  EXPECT_EQ(result.findings.at(0).excuse.known_fault, "tail");
   options.strict = true;
   EXPECT_EQ(fuzz("tail", "conv", 200).exit_status(), ExitStatus::finding);
 }

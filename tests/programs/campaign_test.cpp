@@ -49,7 +49,7 @@ class FuzzOptimizer : public testing::Test {
     EXPECT_EQ(result.findings.size(), 1) << render_terminal(result);
     EXPECT_EQ(result.exit_status(), ExitStatus::finding);
     EXPECT_EQ(result.counts.total(), options.schedule.cases);
-    EXPECT_EQ(result.findings.at(0).count, result.counts.failed);
+    EXPECT_EQ(result.findings.at(0).seen.count, result.counts.failed);
     return result.findings.at(0);
   }
 
@@ -72,12 +72,13 @@ TEST_F(FuzzOptimizer, AWrongRewriteIsShrunkAndItsFileReplays) {
   EXPECT_EQ(finding.verdict, Verdict::wrong);
   EXPECT_EQ(finding.ops, Words{"tosa.minimum"});
   EXPECT_EQ(finding.mismatch->elements, 1);
-  EXPECT_GT(finding.count, 1);
+  EXPECT_GT(finding.seen.count, 1);
 
-  std::string run = split(read_text(finding.case_file), '\n')[0];
+  std::string run = split(read_text(finding.shown.case_file), '\n')[0];
   const std::string start = "// RUN: tensorcheck verify %s";
   ASSERT_TRUE(run.starts_with(start)) << run;
-  run.replace(0, start.size(), shell_quote(TENSORCHECK_PROGRAM) + " verify " + finding.case_file);
+  run.replace(0, start.size(),
+              shell_quote(TENSORCHECK_PROGRAM) + " verify " + finding.shown.case_file);
   EXPECT_EQ(shell(run + " --out " + (directory / "replay").string()).status, 1);
 }
 
@@ -93,7 +94,7 @@ TEST_F(FuzzOptimizer, ACrashIsSplitOffItsBatch) {
   const Finding finding = only_finding(script("tosa.tanh .*xf32", "kill -SEGV $$"));
   EXPECT_EQ(finding.verdict, Verdict::crash);
   EXPECT_EQ(finding.ops, Words{"tosa.tanh"});
-  EXPECT_NE(finding.description.find("(%arg0: tensor<1xf32>)"), std::string::npos);
+  EXPECT_NE(finding.shown.description.find("(%arg0: tensor<1xf32>)"), std::string::npos);
 }
 
 TEST_F(FuzzOptimizer, AHangIsSplitOffItsBatch) {
@@ -127,7 +128,7 @@ TEST_F(FuzzOptimizer, ACrashThatNeedsTwoFunctionsIsReported) {
   const Result result = fuzz(script("@f1", "kill -ABRT $$"));
   ASSERT_EQ(result.findings.size(), 1);
   EXPECT_EQ(result.findings[0].verdict, Verdict::crash);
-  EXPECT_NE(read_text(result.findings[0].case_file).find("@f1"), std::string::npos);
+  EXPECT_NE(read_text(result.findings[0].shown.case_file).find("@f1"), std::string::npos);
 }
 
 TEST_F(FuzzOptimizer, TheFirstPassThatBreaksAProgramIsNamed) {
@@ -159,7 +160,7 @@ TEST_F(FuzzOptimizer, JobsAndShardsChangeNothing) {
   const Result whole = fuzz(swaps_extrema);
   options.schedule.jobs = 3;
   const Result parallel = fuzz(swaps_extrema);
-  EXPECT_EQ(parallel.findings.at(0).description, whole.findings.at(0).description);
+  EXPECT_EQ(parallel.findings.at(0).shown.description, whole.findings.at(0).shown.description);
   EXPECT_EQ(parallel.counts.failed, whole.counts.failed);
   Counts sum;
   for (Int index = 0; index < 3; ++index) {
@@ -192,18 +193,18 @@ TEST_F(FuzzOptimizer, AKnownFaultExcusesOnlyWhatItCovers) {
              R"({"format": 1, "faults": [{"id": "swap", "subject": "sed", "versions": "*",
                  "verdict": "wrong", "ops": ["tosa.minimum"], "features": ["minimum:float"],
                  "reason": "planted", "case": ")" +
-                 only_finding(swaps_extrema).case_file + R"("}]})");
+                 only_finding(swaps_extrema).shown.case_file + R"("}]})");
   options.known_faults = {directory / "known.json"};
   const Result excused = fuzz(swaps_extrema);
   EXPECT_EQ(excused.exit_status(), ExitStatus::clean);
-  EXPECT_EQ(excused.findings.at(0).known_fault, "swap");
+  EXPECT_EQ(excused.findings.at(0).excuse.known_fault, "swap");
   EXPECT_EQ(fuzz("sed s/nothing//").stale_faults, Words{"swap"});
 
   options.dtypes = {DType::s32};
-  EXPECT_EQ(only_finding(swaps_extrema).known_fault, "");
+  EXPECT_EQ(only_finding(swaps_extrema).excuse.known_fault, "");
   options.dtypes = {DType::f32};
   options.strict = true;
-  EXPECT_EQ(only_finding(swaps_extrema).known_fault, "swap");
+  EXPECT_EQ(only_finding(swaps_extrema).excuse.known_fault, "swap");
 }
 
 TEST_F(FuzzOptimizer, AFaultHidesNoneInAnotherSiteOfItsProgram) {
@@ -216,7 +217,7 @@ TEST_F(FuzzOptimizer, AFaultHidesNoneInAnotherSiteOfItsProgram) {
     std::set<Words> blamed;
     for (const Finding& finding : result.findings) {
       blamed.insert(finding.ops);
-      EXPECT_EQ(finding.count, 1);
+      EXPECT_EQ(finding.seen.count, 1);
     }
     EXPECT_EQ(blamed, (std::set<Words>{{"tosa.floor"}, {"tosa.minimum"}})) << first;
     EXPECT_EQ(result.counts.total(), 1);
@@ -228,8 +229,9 @@ TEST_F(FuzzOptimizer, AFaultThatNeedsSeveralSitesIsReported) {
   options.schedule.cases = 1;
   const Finding finding = only_finding(script("return ([^,:]*,){4}", "kill -SEGV $$"));
   EXPECT_EQ(finding.verdict, Verdict::crash);
-  const std::string results = finding.description.substr(finding.description.find("return"));
-  EXPECT_EQ(std::ranges::count(results, '%'), 5) << finding.description;
+  const std::string results =
+      finding.shown.description.substr(finding.shown.description.find("return"));
+  EXPECT_EQ(std::ranges::count(results, '%'), 5) << finding.shown.description;
 }
 
 TEST_F(FuzzOptimizer, ASiteThatFailsAloneHidesNoFaultThatNeedsSeveral) {

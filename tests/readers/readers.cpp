@@ -48,7 +48,7 @@ void read_case(const std::string& text) {
 
 void read_result(const std::string& text) {
   const Result result =
-      merge({{"result.json", result_from_json(text, "result.json")}}, has_same_cause);
+      merge({{"result.json", result_from_json(text, "result.json")}}, stored_cause);
   render_terminal(result);
   render_junit(result);
   render_markdown(result);

@@ -72,7 +72,7 @@ TEST_F(Reports, JUnitIsValidAndFailsOnlyWhatFailsTheRun) {
   EXPECT_EQ(in_junit(result, "count(//skipped)"), "3");
   EXPECT_THAT(in_junit(result, "string(//failure)"), HasSubstr("]]> & `|"));
 
-  Result known{.counts = {.failed = 1}, .findings = {{.known_fault = "id"}}};
+  Result known{.counts = {.failed = 1}, .findings = {{.excuse = {.known_fault = "id"}}}};
   EXPECT_EQ(in_junit(known, "count(//failure)"), "0");
   known.strict = true;
   EXPECT_EQ(in_junit(known, "count(//failure)"), "1");

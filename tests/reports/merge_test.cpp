@@ -21,11 +21,7 @@ SavedResult shard(Int index, Int count, const std::string& cpu = "A", std::uint6
   return {std::to_string(index) + ".json", result};
 }
 
-Result merged(std::vector<SavedResult> parts) {
-  return merge(std::move(parts), [](const Finding& failure, const Finding& group) {
-    return failure.ops == group.ops;
-  });
-}
+Result merged(std::vector<SavedResult> parts) { return merge(std::move(parts), program_cause); }
 
 TEST(Merge, MissingShardsAreNamedUntilTheyCome) {
   const Result some = merged({shard(0, 3), shard(2, 3)});
@@ -61,10 +57,37 @@ TEST(Merge, CausesAreJoinedAndProcessorsKeptApart) {
   parts[1].result.findings = {tail_finding("conv"), tail_finding("pool")};
   const Result result = merged(parts);
   ASSERT_EQ(result.findings.size(), 2);
-  EXPECT_EQ(result.findings[0].count, 2);
-  EXPECT_EQ(result.findings[1].cpus, (std::map<std::string, Int>{{"B", 1}}));
+  EXPECT_EQ(result.findings[0].seen.count, 2);
+  EXPECT_EQ(result.findings[1].seen.cpus, (std::map<std::string, Int>{{"B", 1}}));
   EXPECT_THAT(cpu_table(result).rows.at(1),
               ElementsAre("B", "90", "10", "4", "1", "2", "shard 1/2"));
+}
+
+TEST(Merge, ProgramsAreJoinedByTheirFeaturesAndFunctionsByTheirPlaces) {
+  const auto program = [](std::vector<std::string> features) {
+    return Finding{.ops = {"some." + features[0]}, .features = std::move(features)};
+  };
+  const auto function = [](const std::string& place) {
+    return Finding{.function = "f", .shown = {.description = place + "\ntext"}};
+  };
+  std::vector parts{shard(0, 2), shard(1, 2)};
+  parts[0].result.findings = {program({"mul", "mul:float"}), program({"mul", "mul:float", "pad"}),
+                              function("a:1")};
+  parts[1].result.findings = {program({"add", "mul", "mul:float"}), program({"mul"}),
+                              program({"mul", "mul:int"}), function("a:1"), function("a:9")};
+  std::vector<Int> counts;
+  const Result result = merged(parts);
+  for (const Finding& finding : result.findings) counts.push_back(finding.seen.count);
+  EXPECT_THAT(counts, ElementsAre(3, 1, 2, 1, 1));
+}
+
+TEST(Merge, AReproducerKeepsItsToolThroughTheStoredForm) {
+  for (const std::string tool : {"benchdnn", "other-driver"}) {
+    const std::string text = render_json({.findings = {{.reproducer = {tool, "--mul 3", false}}}});
+    EXPECT_EQ(text.find("\"benchdnn_exact\": false") != std::string::npos, tool == "benchdnn");
+    EXPECT_THAT(render_terminal(result_from_json(text, "").findings.at(0)),
+                testing::AllOf(HasSubstr("--mul 3"), HasSubstr("nearest that " + tool)));
+  }
 }
 
 using Shards = InScratch;

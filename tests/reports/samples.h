@@ -18,11 +18,11 @@ inline Finding tail_finding(const std::string& op) {
   return {
       .ops = {op},
       .implementation = "jit:avx2",
-      .description = op + " inference",
       .mismatch = Mismatch{"dst", {0, 32}, "1", "0", "exact", 12, 140, map_errors({4, 35}, wrong)},
-      .case_file = op + ".json",
-      .replay = "tensorcheck check " + op + ".json",
-      .threads = 1};
+      .shown = {.description = op + " inference",
+                .case_file = op + ".json",
+                .replay = "tensorcheck check " + op + ".json",
+                .threads = 1}};
 }
 
 /// A comparison with `text` wherever users' text can stand. One finding in three is a regression.
@@ -31,7 +31,9 @@ inline Result sample_diff(const std::string& text, Int findings) {
   for (Int i = 0; i < findings; ++i) {
     Finding& finding = result.findings.emplace_back(tail_finding(i % 2 == 0 ? "conv" : "pool"));
     finding.change = static_cast<Change>(i % 3);
-    finding.implementation = finding.detail = finding.replay = finding.mismatch->tensor = text;
+    finding.implementation = finding.detail = finding.shown.replay = finding.mismatch->tensor =
+        text;
+    finding.reproducer = {text, text, false};
   }
   result.coverage[text] = {result.counts, {{text, 100}}};
   result.not_judged[text] = 4;

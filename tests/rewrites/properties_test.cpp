@@ -33,14 +33,14 @@ class Rewrites : public testing::TestWithParam<std::string_view> {
 
 TEST_P(Rewrites, HoldOnTheReferenceAndFireEveryRule) {
   const Result result = fuzz("builtin", 600);
-  for (const Finding& finding : result.findings) ADD_FAILURE() << finding.description;
+  for (const Finding& finding : result.findings) ADD_FAILURE() << finding.shown.description;
   EXPECT_GT(result.counts.passed, 540);
   for (const std::string& note : result.notes) EXPECT_FALSE(note.ends_with("never fired")) << note;
 }
 
 TEST_P(Rewrites, HoldOnOneDnn) {
   const Result result = fuzz("builtin", 48, "onednn");
-  for (const Finding& finding : result.findings) ADD_FAILURE() << finding.description;
+  for (const Finding& finding : result.findings) ADD_FAILURE() << finding.shown.description;
   EXPECT_GT(result.counts.passed, 40);
 }
 

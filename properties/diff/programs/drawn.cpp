@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "properties/diff/programs/optimizers.h"
 #include "properties/diff/programs/programs.h"
 #include "properties/diff/programs/worsening.h"
 #include "properties/diff/reruns.h"
+#include "properties/programs/blame.h"
 #include "properties/programs/operators/operator.h"
 #include "properties/programs/printer.h"
 #include "properties/programs/triage.h"
-#include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace tensorcheck::diff {
@@ -52,117 +55,107 @@ struct Contender {
   TrialRunner runner;
 };
 
-/// The findings of one class, with the triage that makes them.
-struct Ledger {
-  Ledger(Change kind, const TrialRunner& runner, const CampaignOptions& campaign,
-         ProgramTriage::Constraint constraint)
-      : change(kind),
-        options(options_for(kind, campaign)),
-        triage(runner, options, result, std::move(constraint)) {}
-
-  static CampaignOptions options_for(Change change, CampaignOptions options) {
-    // Otherwise the saved case of a known fault would stand for it, whatever the other side does.
-    options.strict = true;
-    if (change != Change::regressed && options.schedule.time) {
-      options.shrink_time =
-          std::min(options.shrink_time,
-                   std::max(least_for_a_finding, *options.schedule.time * share_for_a_finding));
-    }
-    return options;
-  }
-
-  Change change;
-  CampaignOptions options;
-  Result result;
-  ProgramTriage triage;
-  bool knows_faults = false;
-};
-
 /// The side whose failure a finding shows.
-Party shown_by(Change change) { return change == Change::fixed ? Party::base : Party::head; }
+Side shown_by(Change change) { return change == Change::fixed ? Side::base : Side::head; }
 
-class ProgramDiff {
+/// Drawn programs on two optimizers.
+class ProgramPairTester : public Tester<ProgramCase> {
  public:
-  ProgramDiff(const Pair<std::string>& commands, const CampaignOptions& options)
-      : options_(options),
-        contenders_{{commands.base, options}, {commands.head, options}},
-        generator_(options, std::min(release(Party::base), release(Party::head))),
-        result_(result_for(commands, options)) {
-    for (const Change change : every<Change>()) {
-      ledgers_.emplace_back(change, contenders_[shown_by(change)].runner, options,
-                            constraint_for(change));
-    }
-    result_.notes.push_back(
-        fmt::format("programs are in the TOSA of LLVM {} for the base, and of LLVM {} for the head",
-                    release(Party::base), release(Party::head)));
+  ProgramPairTester(const Pair<Contender>& contenders, Ledger& ledger)
+      : options_(ledger.options()),
+        ledger_(ledger),
+        contenders_(contenders),
+        batches_{batch_runner(Side::base), batch_runner(Side::head)} {
+    for (const Change change : every<Change>())
+      triages_.emplace_back(contenders_[shown_by(change)].runner, ledger, constraint_for(change));
   }
 
-  Result run() {
-    Pair<BatchRunner> runners{batch_runner(Party::base), batch_runner(Party::head)};
-    run_in_batches(generator_, options_, result_, [&](const auto& drawn) -> Commit {
-      Pair<std::vector<ProgramCase>> cases;
-      for (const ProgramCase& test : drawn) {
-        const auto base = contenders_.base.spelled(test);
-        const auto head = contenders_.head.spelled(test);
-        if (!base || !head) continue;
-        cases.base.push_back(*base);
-        cases.head.push_back(*head);
-      }
-      const Int unspelled = std::ssize(drawn) - std::ssize(cases.head);
-      Pair<TriedBatch> tried{runners.base.run(cases.base), runners.head.run(cases.head)};
-      return [this, unspelled, cases = std::move(cases), tried = std::move(tried)](Int) {
-        const Standing apart{Status::unsupported, "only one release of TOSA allows the program"};
-        for (Int i = 0; i < unspelled; ++i) count_case({apart, apart}, {}, result_);
-        for (std::size_t i = 0; i < cases.head.size(); ++i) {
-          if (tried.base.trials[i] && tried.head.trials[i])
-            record({cases.base[i], cases.head[i]}, {*tried.base.trials[i], *tried.head.trials[i]});
-        }
-        record_joint_failures(tried);
-      };
-    });
-    for (Ledger& ledger : ledgers_) {
-      for (Finding& finding : ledger.result.findings) {
-        finding.change = ledger.change;
-        result_.findings.push_back(std::move(finding));
-      }
+  Int batch_end(Int position) const override { return end_of_doubling_batch(position, 16, 1024); }
+
+  Commits test(std::vector<ProgramCase> drawn, Int) override {
+    Commits commits{std::vector<Commit>(drawn.size(), [this](Int) {
+      const Standing apart{Status::unsupported, "only one release of TOSA allows the program"};
+      ledger_.count(apart, apart, {});
+    })};
+    Pair<std::vector<ProgramCase>> cases;
+    std::vector<Commit*> commit_of;
+    for (std::size_t i = 0; i < drawn.size(); ++i) {
+      std::optional<ProgramCase> base = contenders_.base.spelled(drawn[i]);
+      std::optional<ProgramCase> head = contenders_.head.spelled(drawn[i]);
+      if (!base || !head) continue;
+      cases.base.push_back(*std::move(base));
+      cases.head.push_back(*std::move(head));
+      commit_of.push_back(&commits.of_cases[i]);
     }
-    put_in_order(result_);
-    return result_;
+    Pair<TriedBatch> tried{batches_.base.run(cases.base), batches_.head.run(cases.head)};
+    for (std::size_t i = 0; i < commit_of.size(); ++i) {
+      *commit_of[i] = nullptr;
+      if (!tried.base.trials[i] || !tried.head.trials[i]) continue;
+      *commit_of[i] =
+          [this, test = Pair<ProgramCase>{std::move(cases.base[i]), std::move(cases.head[i])},
+           trials = Pair<Trial>{*std::move(tried.base.trials[i]),
+                                *std::move(tried.head.trials[i])}](Int) { record(test, trials); };
+    }
+    const JointFailures joint{tried.base.joint_failures, tried.head.joint_failures};
+    if (!joint.base.empty() || !joint.head.empty())
+      add_joint_commit(commits, [this, joint] { record_joint_failures(joint); });
+    return commits;
   }
+
+  Json saved_state() const override {
+    Patterns patterns;
+    for (const Change change : every<Change>())
+      patterns[name(change)] = triages_[static_cast<int>(change)].causes().patterns();
+    return encode(patterns);
+  }
+
+  void restore(const Json& json) override {
+    Patterns patterns;
+    decode(json, patterns, "/state");
+    for (const Change change : every<Change>()) {
+      for (const Causes::Pattern& pattern : patterns[name(change)]) triage(change).learn(pattern);
+    }
+  }
+
+  void conclude() override { put_in_order(ledger_.result()); }
 
  private:
-  int release(Party party) const { return contenders_[party].probed.release; }
-  ProgramTriage& triage(Change change) { return ledgers_[static_cast<int>(change)].triage; }
+  using JointFailures = Pair<std::vector<JointFailure>>;
+  using Patterns = std::map<std::string, std::vector<Causes::Pattern>>;  ///< By change.
+
+  int release(Side side) const { return contenders_[side].probed.release; }
+  ProgramTriage& triage(Change change) { return triages_[static_cast<int>(change)]; }
 
   /// Replaying the known faults takes seconds, so it waits for the first failure of each class.
   ProgramTriage& informed_triage(Change change) {
-    if (!std::exchange(ledgers_[static_cast<int>(change)].knows_faults, true)) {
-      const Comparison& comparison = *result_.comparison;
-      const Side& side = shown_by(change) == Party::base ? comparison.base : comparison.head;
-      triage(change).replay_known_faults({side.subject, side.version});
+    if (informed_.insert(change).second) {
+      const Comparison& comparison = *ledger_.result().comparison;
+      const ComparedSubject& subject =
+          shown_by(change) == Side::base ? comparison.base : comparison.head;
+      triage(change).replay_known_faults({subject.subject, subject.version});
     }
     return triage(change);
   }
 
-  BatchRunner batch_runner(Party party) {
-    const auto may_stop = [this, party](const Program& program) {
-      return triage(change_at(party)).causes().may_stop_optimizer(program) ||
-             (party == Party::head && triage(Change::both).causes().may_stop_optimizer(program));
+  BatchRunner batch_runner(Side side) {
+    const auto may_stop = [this, side](const Program& program) {
+      return triage(change_at(side)).causes().may_stop_optimizer(program) ||
+             (side == Side::head && triage(Change::both).causes().may_stop_optimizer(program));
     };
-    return {contenders_[party].runner, may_stop, options_.schedule.time};
+    return {contenders_[side].runner, may_stop, ledger_};
   }
 
-  Standing standing_of(Party party, const ProgramCase& test, const Trial& trial) {
-    if (const auto reason = triage(change_at(party)).reason_to_refuse(test, trial))
+  Standing standing_of(Side side, const ProgramCase& test, const Trial& trial) {
+    if (const auto reason = reason_to_refuse(contenders_[side].runner, test, trial))
       return {Status::unsupported, without_place(*reason)};
     return {trial.outcome.status, without_place(trial.outcome.reason)};
   }
 
-  /// What `party` makes of a program in either spelling.
-  Status status_on(Party party, const ProgramCase& test, const Effort& effort) {
-    const std::optional<ProgramCase> own = contenders_[party].spelled(test);
+  /// What `side` makes of a program in either spelling.
+  Status status_on(Side side, const ProgramCase& test, const Effort& effort) {
+    const std::optional<ProgramCase> own = contenders_[side].spelled(test);
     if (!own) return Status::unsupported;
-    return standing_of(party, *own, contenders_[party].runner.run_alone(*own, effort)).status;
+    return standing_of(side, *own, contenders_[side].runner.run_alone(*own, effort)).status;
   }
 
   /// For a program on which both sides have failed.
@@ -188,36 +181,40 @@ class ProgramDiff {
   }
 
   ProgramTriage::Constraint constraint_for(Change change) {
-    const Party party = shown_by(change);
-    const auto keeps = [this, change, party](const ProgramCase& test, const Effort& effort) {
-      const Status status = status_on(other(party), test, effort);
+    const Side side = shown_by(change);
+    const auto keeps = [this, change, side](const ProgramCase& test, const Effort& effort) {
+      const Status status = status_on(other(side), test, effort);
       if (is_worsening(change) && status == Status::failed)
         return much_worse_alone(test, effort).has_value();
       return status == other_status_ || (change != Change::both && status == Status::passed);
     };
-    const auto confirms = [this, change, party, keeps](const ProgramCase& test,
-                                                       const Effort& effort) {
+    const auto confirms = [this, change, side, keeps](const ProgramCase& test,
+                                                      const Effort& effort) {
       if (change == Change::both) return keeps(test, effort);
       const auto play = [&](Int) {
-        return Round{status_on(party, test, effort) == Status::failed, !keeps(test, effort)};
+        return Round{status_on(side, test, effort) == Status::failed, !keeps(test, effort)};
       };
       return weigh_reruns(play, optimizer_failures_to_confirm) == Evidence::exclusive;
     };
-    const auto amend = [this, change, party](const ProgramCase& test, Finding& finding) {
+    const auto amend = [this, change, side](const ProgramCase& test, Finding& finding) {
       if (is_worsening(change)) {
         if (const auto how = much_worse_alone(test, shrinking_effort)) add_detail(finding, *how);
       } else if (change == Change::regressed) {
         explain_other_side(finding, other_status_);
       }
-      const std::optional<ProgramCase> theirs = contenders_[other(party)].spelled(test);
-      if (!theirs || release(Party::base) == release(Party::head)) return;
-      const std::filesystem::path file =
-          std::filesystem::path(finding.case_file).replace_extension(name(other(party)) + ".mlir");
-      write_file(file, program_text(theirs->program));
-      add_detail(finding,
-                 fmt::format("as the {} spells it: {}", name(other(party)), file.string()));
+      const std::optional<ProgramCase> theirs = contenders_[other(side)].spelled(test);
+      if (!theirs || release(Side::base) == release(Side::head)) return;
+      const std::filesystem::path file = std::filesystem::path(finding.shown.case_file)
+                                             .replace_extension(name(other(side)) + ".mlir");
+      ledger_.save(file, program_text(theirs->program));
+      add_detail(finding, fmt::format("as the {} spells it: {}", name(other(side)), file.string()));
     };
-    return {keeps, confirms, amend};
+    Seconds shrink_time = options_.shrink_time;
+    if (change != Change::regressed && options_.schedule.time) {
+      shrink_time = std::min(shrink_time, std::max(least_for_a_finding,
+                                                   *options_.schedule.time * share_for_a_finding));
+    }
+    return {change, shrink_time, keeps, confirms, amend};
   }
 
   std::optional<Change> class_of(const ProgramCase& test, const Pair<Trial>& trials,
@@ -233,27 +230,29 @@ class ProgramDiff {
 
   void record(const Pair<ProgramCase>& test, Pair<Trial> trials) {
     Pair<Standing> standings;
-    for (const Party party : parties)
-      standings[party] = standing_of(party, test[party], trials[party]);
+    for (const Side side : both_sides)
+      standings[side] = standing_of(side, test[side], trials[side]);
     std::optional<Change> change = class_of(test.head, trials, standings);
     if (change &&
         !informed_triage(*change).has_group(test[shown_by(*change)], trials[shown_by(*change)])) {
       // A side may have passed for want of inputs, or been taken to hang for want of patience.
-      for (const Party party : parties) {
-        if (trials[party].failed() && trials[party].verdict() != Verdict::hang) continue;
-        trials[party] = contenders_[party].runner.run_alone(
-            test[party], {.inputs = shrinking_effort.inputs, .thorough = true});
-        standings[party] = standing_of(party, test[party], trials[party]);
+      for (const Side side : both_sides) {
+        if (trials[side].failed() && trials[side].verdict() != Verdict::hang) continue;
+        trials[side] = contenders_[side].runner.run_alone(
+            test[side], {.inputs = shrinking_effort.inputs, .thorough = true});
+        standings[side] = standing_of(side, test[side], trials[side]);
       }
       change = class_of(test.head, trials, standings);
     }
     if (change) {
-      const Party party = shown_by(*change);
-      other_status_ = standings[other(party)].status;
-      if (informed_triage(*change).record(test[party], trials[party]).status != Status::failed)
-        standings[party] = unsteady();
+      const Side side = shown_by(*change);
+      other_status_ = standings[other(side)].status;
+      if (informed_triage(*change).record(test[side], trials[side]).status != Status::failed)
+        standings[side] = unsteady();
     }
-    count_case(standings, trials.head.ops, result_);
+    OperatorUses uses;
+    for (const std::string& op : trials.head.ops) uses.try_emplace(op);
+    ledger_.count(standings.base, standings.head, uses);
     record_treatment(test, trials, standings);
   }
 
@@ -261,41 +260,42 @@ class ProgramDiff {
   void record_treatment(const Pair<ProgramCase>& test, const Pair<Trial>& trials,
                         const Pair<Standing>& standings) {
     if (trials.head.ops.empty()) return;
-    const auto reception = [&](Party party) {
-      const Trial& trial = trials[party];
-      return reception_of(standings[party],
-                          trial.stopped ? "" : (trial.changed ? "rewritten" : "left as it is"));
+    const auto handling = [&](Side side) {
+      const Trial& trial = trials[side];
+      return handling_of(standings[side],
+                         trial.stopped ? "" : (trial.changed ? "rewritten" : "left as it is"));
     };
     const auto example = [&] {
       const std::string text = program_text(test.head.program);
       const std::filesystem::path file =
           options_.destination.directory / "examples" / ("program-" + short_hash(text) + ".mlir");
-      write_file(file, text);
+      ledger_.save(file, text);
       return Example{join(trials.head.ops, ", "), file};
     };
-    record_shift(trials.head.ops.back(), {reception(Party::base), reception(Party::head)}, example,
-                 *result_.comparison);
+    record_shift(trials.head.ops.back(), {handling(Side::base), handling(Side::head)}, example,
+                 *ledger_.result().comparison);
   }
 
-  void record_joint_failures(const Pair<TriedBatch>& tried) {
-    for (const Party party : parties) {
-      const TrialRunner& theirs = contenders_[other(party)].runner;
-      for (const JointFailure& failure : tried[party].joint_failures) {
+  void record_joint_failures(const JointFailures& joint) {
+    for (const Side side : both_sides) {
+      const TrialRunner& theirs = contenders_[other(side)].runner;
+      for (const JointFailure& failure : joint[side]) {
         const bool shared =
-            release(Party::base) == release(Party::head)
+            release(Side::base) == release(Side::head)
                 ? theirs.optimizer(options_.timeout).run({failure.text}).failure.has_value()
-                : !tried[other(party)].joint_failures.empty();
-        if (!shared || party == Party::head)
-          triage(shared ? Change::both : change_at(party)).record(failure);
+                : !joint[other(side)].empty();
+        if (!shared || side == Side::head)
+          triage(shared ? Change::both : change_at(side)).record(failure);
       }
     }
   }
 
   const CampaignOptions& options_;
-  Pair<Contender> contenders_;
-  ProgramGenerator generator_;
-  Result result_;
-  std::deque<Ledger> ledgers_;  ///< In the order of `Change`.
+  Ledger& ledger_;
+  const Pair<Contender>& contenders_;
+  Pair<BatchRunner> batches_;
+  std::deque<ProgramTriage> triages_;  ///< In the order of `Change`.
+  std::set<Change> informed_;
   /// For the failure that is being recorded: how its program has fared on the other side.
   Status other_status_ = Status::passed;
 };
@@ -304,7 +304,15 @@ class ProgramDiff {
 
 Result diff_drawn_programs(const Pair<std::string>& commands, const CampaignOptions& options) {
   spare_stack_traces();
-  return ProgramDiff(commands, options).run();
+  const Pair<Contender> contenders{{commands.base, options}, {commands.head, options}};
+  const Pair<int> releases{contenders.base.probed.release, contenders.head.probed.release};
+  const ProgramGenerator generator(options, std::min(releases.base, releases.head));
+  Ledger ledger(options, result_for(commands, options), program_cause);
+  ledger.result().notes.push_back(
+      fmt::format("programs are in the TOSA of LLVM {} for the base, and of LLVM {} for the head",
+                  releases.base, releases.head));
+  ProgramPairTester tester(contenders, ledger);
+  return run_campaign(programs_of_one_site(generator, options.seed), tester, ledger);
 }
 
 }  // namespace tensorcheck::diff

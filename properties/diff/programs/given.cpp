@@ -1,136 +1,140 @@
 #include <algorithm>
-#include <map>
+#include <functional>
 
 #include "properties/diff/programs/optimizers.h"
 #include "properties/diff/programs/programs.h"
 #include "properties/diff/programs/worsening.h"
 #include "properties/diff/reruns.h"
-#include "properties/engine/ordered_run.h"
-#include "properties/verify/compare.h"
-#include "properties/verify/verify.h"
-#include "support/files.h"
+#include "properties/verify/verifier.h"
+#include "support/json.h"
 
 namespace tensorcheck::diff {
 namespace {
 
-/// What one optimizer has made of one function.
-struct Verified {
-  Standing standing;
-  std::optional<Finding> finding;
-  std::string before;
-  std::string after;
+/// What the two optimizers have made of one function, once reruns have confirmed it.
+struct ComparedFunction {
+  Pair<VerifiedFunction> sides;
+  Pair<Standing> standings;
+  std::optional<Change> change;
+  Side shown = Side::head;  ///< The one whose failure the finding shows.
+  std::optional<std::string> worsening;
 };
 
-/// By the place and the name of the function.
-using Functions = std::map<std::pair<std::string, std::string>, Verified>;
-
-void add_once(std::vector<std::string>& list, const std::string& item) {
-  if (std::ranges::count(list, item) == 0) list.push_back(item);
-}
-
-class FileDiff {
+/// Given functions on two optimizers.
+class FunctionPairTester : public Tester<GivenFunction> {
  public:
-  FileDiff(const Pair<std::string>& commands, std::string file, const CampaignOptions& options,
-           Result& result)
-      : commands_(commands), file_(std::move(file)), options_(options), result_(result) {}
+  FunctionPairTester(const Pair<VerifyOptions>& options, Ledger& ledger)
+      : verifiers_{{options.base, options.base.optimizer}, {options.head, options.head.optimizer}},
+        ledger_(ledger) {}
 
-  /// Returns whether the file has any function.
-  bool run() {
-    const Functions base = verify_on(Party::base, "");
-    for (const auto& [key, head] : verify_on(Party::head, "")) {
-      if (base.contains(key)) record(key, {base.at(key), head});
+  Commits test(std::vector<GivenFunction> cases, Int job) override {
+    const GivenFunction& given = cases[0];
+    std::vector<ComparedFunction> compared{
+        compare([&](Side side, Int round) { return verifiers_[side].verify(given, job, round); })};
+    ComparedFunction whole = compare([&](Side side, Int round) {
+      return verifiers_[side].joint_failure(given, job, round).value_or(VerifiedFunction());
+    });
+    if (whole.sides.base.needs_whole_module || whole.sides.head.needs_whole_module)
+      compared.push_back(std::move(whole));
+    Commits commits;
+    commits.of_cases.emplace_back(
+        [this, module = given.module, compared = std::move(compared)](Int) {
+          for (const ComparedFunction& one : compared) record(module->before.file, one);
+        });
+    return commits;
+  }
+
+  Json saved_state() const override { return encode(unchanged_); }
+  void restore(const Json& json) override { decode(json, unchanged_, "/state"); }
+
+  void conclude() override {
+    for (const Side side : both_sides) {
+      for (const std::string& text : unchanged_[side].notes("the optimizer")) note(side, text);
     }
-    return !base.empty();
+    put_in_order(ledger_.result());
   }
 
  private:
-  /// Every function for "".
-  Functions verify_on(Party party, const std::string& function) {
-    Functions functions;
-    std::vector<Verified*> failed;
-    VerifyOptions options{
-        .before = file_, .optimizer = commands_[party], .function = function, .campaign = options_};
-    options.observe = [&](const VerifiedFunction& one) {
-      const FunctionOutcome& outcome = one.outcome;
-      Verified& verified = functions[{one.place, outcome.function}];
-      verified = {{outcome.status, outcome.reason}, std::nullopt, one.before, one.after};
-      if (outcome.status == Status::failed) failed.push_back(&verified);
-    };
-    const Result result = verify(options);
-    for (std::size_t i = 0; i < failed.size(); ++i) failed[i]->finding = result.findings.at(i);
-    for (const std::string& error : result.input_errors) add_once(result_.input_errors, error);
-    for (const std::string& note : function.empty() ? result.notes : std::vector<std::string>())
-      add_once(result_.notes, name(party) + ": " + note);
-    return functions;
-  }
-
-  Verified verify_again(Party party, const Functions::key_type& key, const std::string& function) {
-    Functions functions = verify_on(party, function);
-    return std::move(functions[key]);
-  }
-
-  std::optional<std::string> much_worse(const std::string& function, const Verified& than,
-                                        const Verified& suspect) const {
-    if (!than.finding || !suspect.finding) return std::nullopt;
+  std::optional<std::string> much_worse(const VerifiedFunction& than,
+                                        const VerifiedFunction& suspect) const {
+    if (!than.failed() || !suspect.failed()) return std::nullopt;
+    const CampaignOptions& options = ledger_.options();
     return worsening(
-        suspect.before, function,
-        {{than.finding->verdict, than.after}, {suspect.finding->verdict, suspect.after}},
-        {.seed = options_.seed,
-         .values = options_.values,
-         .assume_finite = options_.assume_finite});
+        suspect.before, suspect.outcome.function,
+        {{than.outcome.finding.verdict, than.after},
+         {suspect.outcome.finding.verdict, suspect.after}},
+        {.seed = options.seed, .values = options.values, .assume_finite = options.assume_finite});
   }
 
-  bool stays_worse(const Functions::key_type& key) {
+  /// `verify` runs the function on one side, anew for each round.
+  ComparedFunction compare(const std::function<VerifiedFunction(Side, Int round)>& verify) const {
+    ComparedFunction compared{{verify(Side::base, 0), verify(Side::head, 0)}};
+    const Pair<VerifiedFunction>& sides = compared.sides;
+    for (const Side side : both_sides)
+      compared.standings[side] = {sides[side].outcome.status, sides[side].outcome.reason};
+    const Side suspect = compared.shown = sides.head.failed() ? Side::head : Side::base;
+    // To decline a function is not to fix it.
+    if (!sides[suspect].failed() ||
+        (suspect == Side::base && sides.head.outcome.status != Status::passed))
+      return compared;
+
+    const bool both_fail = sides[other(suspect)].failed();
+    compared.change = Change::both;
+    compared.worsening = much_worse(sides.base, sides.head);
+    if (both_fail && !compared.worsening) return compared;
+    Int round = 0;
     const auto play = [&](Int) {
-      const Verified base = verify_again(Party::base, key, key.second);
-      const Verified head = verify_again(Party::head, key, key.second);
-      if (!base.finding || !head.finding)
-        return Round{head.finding.has_value(), base.finding.has_value()};
-      return Round{much_worse(key.second, base, head).has_value(),
-                   much_worse(key.second, head, base).has_value()};
+      const VerifiedFunction own = verify(suspect, ++round);
+      const VerifiedFunction theirs = verify(other(suspect), round);
+      if (!both_fail || !own.failed() || !theirs.failed())
+        return Round{own.failed(), theirs.failed()};
+      return Round{much_worse(theirs, own).has_value(), much_worse(own, theirs).has_value()};
     };
-    return weigh_reruns(play, optimizer_failures_to_confirm) == Evidence::exclusive;
-  }
-
-  Evidence rerun(Party party, const Functions::key_type& key) {
-    // What fails only with the whole file must be run again with it.
-    const auto fails = [&](Party side, const std::string& function) {
-      return verify_again(side, key, function).finding.has_value();
-    };
-    const std::string scope = fails(party, key.second) ? key.second : "";
-    return weigh_reruns([&](Int) { return Round{fails(party, scope), fails(other(party), scope)}; },
-                        optimizer_failures_to_confirm);
-  }
-
-  void record(const Functions::key_type& key, const Pair<Verified>& sides) {
-    Pair<Standing> standings{sides.base.standing, sides.head.standing};
-    const Party party = sides.head.finding ? Party::head : Party::base;
-    if (sides.head.finding || (sides.base.finding && standings.head.status == Status::passed)) {
-      const Evidence evidence = sides[other(party)].finding ? Evidence::shared : rerun(party, key);
-      if (evidence == Evidence::too_rare) {
-        standings[party] = unsteady();
-      } else {
-        Finding& finding = result_.findings.emplace_back(*sides[party].finding);
-        finding.change = evidence == Evidence::shared ? Change::both : change_at(party);
-        if (finding.change == Change::regressed) explain_other_side(finding, standings.base.status);
-        if (const auto how = much_worse(key.second, sides.base, sides.head);
-            how && stays_worse(key)) {
-          finding.change = Change::regressed;
-          add_detail(finding, *how);
-        }
-      }
+    const Evidence evidence = weigh_reruns(play, optimizer_failures_to_confirm);
+    if (evidence == Evidence::exclusive) {
+      compared.change = change_at(suspect);
+    } else if (evidence == Evidence::too_rare && !both_fail) {
+      compared.change.reset();
+      compared.standings[suspect] = unsteady();
     }
-    count_case(standings, {}, result_);
-    record_shift(
-        "@" + key.second,
-        {reception_of(standings.base, "accepted"), reception_of(standings.head, "accepted")},
-        [&] { return Example{key.first, file_}; }, *result_.comparison);
+    return compared;
   }
 
-  const Pair<std::string>& commands_;
-  std::string file_;
-  const CampaignOptions& options_;
-  Result& result_;
+  void note(Side side, const std::string& text) {
+    ledger_.result().notes.push_back(name(side) + ": " + text);
+  }
+
+  void record(const std::string& file, const ComparedFunction& compared) {
+    const auto& [sides, standings, change, shown, how_worse] = compared;
+    Result& result = ledger_.result();
+    for (const Side side : both_sides) {
+      const FunctionOutcome& outcome = sides[side].outcome;
+      unchanged_[side].add(file, sides[side]);
+      const bool is_named = side == Side::head && sides.base.outcome.malformed &&
+                            sides.base.outcome.reason == outcome.reason;
+      if (outcome.malformed && !is_named) result.input_errors.push_back(outcome.reason);
+      if (outcome.status == Status::passed && !outcome.reason.empty())
+        note(side, reason_with_place(sides[side]));
+    }
+    if (change) {
+      Finding finding = verifiers_[shown].finding_for(sides[shown], ledger_);
+      finding.change = change;
+      if (change == Change::regressed && how_worse) add_detail(finding, *how_worse);
+      if (change == Change::regressed && !how_worse)
+        explain_other_side(finding, standings.base.status);
+      ledger_.charge(ledger_.open_group(std::move(finding)));
+    }
+    ledger_.count(standings.base, standings.head, {});
+    const VerifiedFunction& named = sides.head.place.empty() ? sides.base : sides.head;
+    record_shift(
+        "@" + named.outcome.function,
+        {handling_of(standings.base, "accepted"), handling_of(standings.head, "accepted")},
+        [&] { return Example{named.place, file}; }, *result.comparison);
+  }
+
+  Pair<Verifier> verifiers_;
+  Ledger& ledger_;
+  Pair<UnchangedFunctions> unchanged_;
 };
 
 }  // namespace
@@ -138,26 +142,24 @@ class FileDiff {
 Result diff_given_programs(const Pair<std::string>& commands, const std::vector<std::string>& files,
                            const CampaignOptions& options) {
   programs::spare_stack_traces();
-  const auto start = Clock::now();
-  Result result = result_for(commands, options);
-  for (std::string file : files) {
-    if (interrupted()) break;
+  Ledger ledger(options, result_for(commands, options), program_cause);
+  Result& result = ledger.result();
+  GivenFunctions functions;
+  for (const std::string& file : files) {
     try {
-      if (file == "-") {
-        // It is read once for each run.
-        file = options.destination.directory / "stdin.mlir";
-        write_file(file, read_bytes("-"));
-      }
-      if (!FileDiff(commands, file, options, result).run() && files.size() > 1 && !interrupted())
-        result.input_errors.push_back(file + ": it has no function");
+      // The flags of either optimizer may say that the file is split.
+      if (functions.add(read_source(file), {},
+                        {.optimizer = commands.base + commands.head, .campaign = options}) == 0)
+        (files.size() > 1 ? result.input_errors : result.notes)
+            .push_back(file + ": it has no function");
     } catch (const InputError& error) {
       result.input_errors.emplace_back(error.what());
     }
   }
-  if (interrupted()) result.notes.emplace_back("the run was interrupted");
-  put_in_order(result);
-  result.seconds = Seconds(Clock::now() - start).count();
-  return result;
+  const Pair<VerifyOptions> sides{{.optimizer = commands.base, .campaign = options},
+                                  {.optimizer = commands.head, .campaign = options}};
+  FunctionPairTester tester(sides, ledger);
+  return run_campaign(functions.cases(result), tester, ledger);
 }
 
 }  // namespace tensorcheck::diff

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "properties/diff/shifts.h"
+#include "properties/engine/ledger.h"
 #include "properties/programs/command.h"
 
 namespace tensorcheck::diff {
@@ -16,6 +17,6 @@ Result result_for(const Pair<std::string>& commands, const CampaignOptions& opti
 /// How a program counts on which the sides fail as they please.
 Standing unsteady();
 
-Reception reception_of(const Standing& standing, const std::string& treatment);
+Handling handling_of(const Standing& standing, const std::string& treatment);
 
 }  // namespace tensorcheck::diff

@@ -91,11 +91,11 @@ std::optional<std::string> larger_errors(const Function& source,
     }
   } catch (const LimitError&) {
     // A loop is too long for some input. Those before it have been weighed.
-    return scale.much_worse(Party::head);
+    return scale.much_worse(Side::head);
   } catch (const Unsupported&) {
     return std::nullopt;
   }
-  return scale.much_worse(Party::head);
+  return scale.much_worse(Side::head);
 }
 
 }  // namespace

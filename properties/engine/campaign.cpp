@@ -1,4 +1,4 @@
-#include "properties/engine/ordered_run.h"
+#include "properties/engine/campaign.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -9,31 +9,40 @@
 #include <limits>
 #include <map>
 #include <mutex>
-#include <ranges>
 #include <thread>
 #include <utility>
 
-#include "properties/engine/batched_run.h"
 #include "properties/engine/journal.h"
 #include "reports/this_run.h"
+#include "support/interrupts.h"
+#include "support/json.h"
 #include "support/spare_cores.h"
 
 namespace tensorcheck {
 namespace {
 
-class OrderedRun {
+/// How many of the first `cases` belong to `shard`.
+Int share_of(const Shard& shard, Int cases) {
+  return (cases - shard.index + shard.count - 1) / shard.count;
+}
+
+class CampaignLoop {
  public:
-  OrderedRun(const Schedule& schedule, Result& result, Journal* journal, const BatchEnd& batch_end,
-             const BatchWork& work)
-      : schedule_(schedule),
-        result_(result),
-        journal_(journal),
-        batch_end_(batch_end),
+  CampaignLoop(std::optional<Int> size, const campaign_detail::Work& work, TesterBase& tester,
+               Ledger& ledger)
+      : size_(size),
         work_(work),
-        progress_(journal != nullptr ? journal->take_up(result, schedule) : Progress()),
-        earlier_errors_(result.input_errors.size()),
+        tester_(tester),
+        ledger_(ledger),
+        schedule_(ledger.options().schedule),
+        journal_(ledger, tester, size),
+        progress_(journal_.take_up()),
         postponed_(progress_.postponed.begin(), progress_.postponed.end()),
         issued_(progress_.reached) {
+    for (const std::optional<Int> cases : {size, schedule_.cases}) {
+      if (cases) end_ = std::min(end_, share_of(schedule_.shard, *cases));
+    }
+    ledger.start_clock();
     reach_boundary(true);
   }
 
@@ -52,15 +61,23 @@ class OrderedRun {
     idle_jobs_.emplace_back();
   }
 
-  void finish() {
+  Result finish() {
     if (on_terminal_) fmt::print(stderr, "\r\033[K");
     if (error_) std::rethrow_exception(error_);
-    result_.seconds = total_time().count();
-    if (journal_ != nullptr && !halted_)
-      try_writing(result_, [&] { journal_->close(result_, progress_); });
-    if (journal_ != nullptr && result_.input_errors.size() > earlier_errors_)
-      result_.notes.emplace_back("the run stopped when it could not write; --resume goes on");
-    if (interrupted()) result_.notes.emplace_back(interrupted_note);
+    Result& result = ledger_.result();
+    result.seconds = ledger_.elapsed().count();
+    if (!halted_) ledger_.try_writing([&] { journal_.close(progress_); });
+    if (ledger_.has_failed_to_write())
+      result.notes.emplace_back("the run stopped when it could not write; --resume goes on");
+    if (size_) {
+      ledger_.count_unreached(share_of(schedule_.shard, *size_) - progress_.reached +
+                              std::ssize(progress_.postponed));
+    }
+    tester_.conclude();
+    if (interrupted()) result.notes.emplace_back(interrupted_note);
+    result.seconds = ledger_.elapsed().count();
+    result.has_checkpoint = journal_.has_checkpoint();
+    return std::move(result);
   }
 
  private:
@@ -74,29 +91,16 @@ class OrderedRun {
   static constexpr Int most_pending_cases = 1024;
   static constexpr Int most_pending_batches = 4;
 
-  Seconds elapsed() const { return Clock::now() - start_; }
-  Seconds total_time() const {
-    return elapsed() + (journal_ != nullptr ? journal_->time_spent() : Seconds(0));
-  }
-
-  Int cases_in_shard() const {
-    if (!schedule_.cases) return std::numeric_limits<Int>::max();
-    const Shard& shard = schedule_.shard;
-    return (*schedule_.cases - shard.index + shard.count - 1) / shard.count;
-  }
-
   std::optional<Batch> take() {
     std::unique_lock lock(mutex_);
     room_.wait(lock, [&] {
       return error_ || pending_cases_ < most_pending_cases ||
              tickets_ - committed_ < most_pending_batches * schedule_.jobs;
     });
-    if (error_ || halted_ || interrupted() || (schedule_.time && elapsed() >= *schedule_.time))
-      return std::nullopt;
+    if (error_ || halted_ || interrupted() || ledger_.time_is_up()) return std::nullopt;
     std::vector<Int> numbers = std::exchange(postponed_, {});
     if (numbers.empty()) {
-      for (const Int end = std::min(batch_end_(issued_), cases_in_shard()); issued_ < end;
-           ++issued_)
+      for (const Int end = std::min(tester_.batch_end(issued_), end_); issued_ < end; ++issued_)
         numbers.push_back(issued_ * schedule_.shard.count + schedule_.shard.index);
     }
     if (numbers.empty()) return std::nullopt;
@@ -123,9 +127,7 @@ class OrderedRun {
   void commit(const Batch& batch, Int job) {
     const std::size_t size = batch.numbers.size();
     const std::size_t step = batch.commits.indivisible ? size : 1;
-    for (std::size_t begin = 0; begin < size; begin += step) {
-      // The signal may have reached the code under test too, and then its failure is none.
-      if (journal_ != nullptr && (halted_ || interrupted())) return;
+    for (std::size_t begin = 0; begin < size && !halted_ && !interrupted(); begin += step) {
       for (std::size_t i = begin; i < begin + step; ++i)
         commit_case(batch.numbers[i], batch.commits.of_cases[i], job);
       reach_boundary(begin + step == size);
@@ -139,42 +141,42 @@ class OrderedRun {
       return;
     }
     progress_.postponed.erase(number);
-    const Int earlier_findings = std::ssize(result_.findings);
+    ledger_.begin_case(number);
     outcome(job);
-    for (Finding& finding : result_.findings | std::views::drop(earlier_findings))
-      finding.order = number;
   }
 
   /// Here the result is that of an unbroken run, unless the work since the last time was disturbed.
   void reach_boundary(bool ends_batch) {
-    if (journal_ == nullptr) return;
-    result_.seconds = total_time().count();
-    halted_ = interrupted() || result_.input_errors.size() > earlier_errors_ ||
-              !try_writing(result_, [&] { journal_->update(result_, progress_, ends_batch); });
+    ledger_.result().seconds = ledger_.elapsed().count();
+    halted_ = interrupted() || ledger_.has_failed_to_write() ||
+              !ledger_.try_writing([&] { journal_.update(progress_, ends_batch); });
   }
 
   void show_progress() {
-    if (!on_terminal_ || elapsed() < next_progress_) return;
-    next_progress_ = elapsed() + Seconds(0.2);
-    const Int cases = result_.counts.total();
-    const double seconds = total_time().count();
+    if (!on_terminal_ || Clock::now() < next_progress_) return;
+    next_progress_ = Clock::now() + progress_interval;
+    const Result& result = ledger_.result();
+    const Int cases = result.counts.total();
+    const double seconds = ledger_.elapsed().count();
     fmt::print(stderr, "\r\033[K{:.0f} s: {} cases ({:.0f} a second), {} failed, {} findings",
-               seconds, cases, static_cast<double>(cases) / seconds, result_.counts.failed,
-               result_.findings.size());
+               seconds, cases, static_cast<double>(cases) / seconds, result.counts.failed,
+               result.findings.size());
   }
 
+  static constexpr std::chrono::milliseconds progress_interval{200};
+
+  std::optional<Int> size_;
+  const campaign_detail::Work& work_;
+  TesterBase& tester_;
+  Ledger& ledger_;
   const Schedule& schedule_;
-  Result& result_;
-  Journal* journal_;
-  const BatchEnd& batch_end_;
-  const BatchWork& work_;
-  const Clock::time_point start_ = Clock::now();
+  Int end_ = std::numeric_limits<Int>::max();  ///< Among the cases of the shard.
   const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
 
   // For whoever is committing.
+  Journal journal_;
   Progress progress_;
-  const std::size_t earlier_errors_;
-  Seconds next_progress_{0.2};
+  Clock::time_point next_progress_ = Clock::now() + progress_interval;
   std::atomic<bool> halted_ = false;  ///< No further commit, and no further checkpoint.
 
   std::mutex mutex_;
@@ -191,34 +193,19 @@ class OrderedRun {
 
 }  // namespace
 
-void run_batched(const Schedule& schedule, Result& result, Journal* journal,
-                 const BatchEnd& batch_end, const BatchWork& work) {
-  run_interruptibly([&] {
-    OrderedRun run(schedule, result, journal, batch_end, work);
-    {
-      std::vector<std::jthread> others;
-      for (Int job = 1; job < schedule.jobs; ++job)
-        others.emplace_back([&run, job] { run.run_job(job); });
-      run.run_job(0);
-    }
-    run.finish();
-  });
-}
+Json TesterBase::saved_state() const { return Json::object(); }
 
-void run_in_order(const Schedule& schedule, Result& result, Journal* journal,
-                  const std::function<Commit(Int index, Int job)>& work) {
-  run_batched(
-      schedule, result, journal, [](Int position) { return position + 1; },
-      [&](const std::vector<Int>& numbers, Int job) {
-        Commits commits;
-        commits.of_cases.push_back(work(numbers[0], job));
-        return commits;
-      });
-}
-
-void run_in_order(const Schedule& schedule, Result& result,
-                  const std::function<Commit(Int index, Int job)>& work) {
-  run_in_order(schedule, result, nullptr, work);
+Result campaign_detail::run(std::optional<Int> size, const Work& work, TesterBase& tester,
+                            Ledger& ledger) {
+  const InterruptGuard guard;
+  CampaignLoop loop(size, work, tester, ledger);
+  {
+    std::vector<std::jthread> others;
+    for (Int job = 1; job < ledger.options().schedule.jobs; ++job)
+      others.emplace_back([&loop, job] { loop.run_job(job); });
+    loop.run_job(0);
+  }
+  return loop.finish();
 }
 
 }  // namespace tensorcheck

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <csignal>
+
+namespace tensorcheck {
+
+/// While it lives, SIGINT and SIGTERM only make `interrupted` true. A second Ctrl-C still ends the
+/// process.
+class InterruptGuard {
+ public:
+  InterruptGuard();
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+  ~InterruptGuard();
+
+  static constexpr std::array signals{SIGINT, SIGTERM};
+
+ private:
+  std::array<struct sigaction, signals.size()> previous_{};
+};
+
+/// Whether the run has been asked to stop.
+bool interrupted();
+
+}  // namespace tensorcheck
