@@ -16,8 +16,9 @@ namespace tensorcheck {
 class TextLines::Converter {
  public:
   explicit Converter(std::string_view start) {
-    const char* const named = ucnv_detectUnicodeSignature(
-        start.data(), std::min<std::size_t>(start.size(), 8), nullptr, &status_);
+    start = start.substr(0, 8);
+    const char* const named =
+        ucnv_detectUnicodeSignature(start.data(), start.size(), nullptr, &status_);
     if (named == nullptr) return;
     from_.adoptInstead(ucnv_open(named, &status_));
     to_.adoptInstead(ucnv_open("UTF-8", &status_));
