@@ -11,8 +11,7 @@ target_link_libraries(tensorcheck_without_mlir PRIVATE CLI11::CLI11 tensorcheck_
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/without_mlir.cpp$")
 add_executable(tensorcheck ${sources})
-set_source_files_properties(main.cpp PROPERTIES
-                            COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tensorcheck PRIVATE TENSORCHECK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tensorcheck PRIVATE CLI11::CLI11 tensorcheck_diff tensorcheck_kernels)
 add_dependencies(tensorcheck tensorcheck_worker_programs)
 

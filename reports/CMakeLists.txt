@@ -11,5 +11,4 @@ inline constexpr const char* report_css = R"page(@css@)page";
 inline constexpr const char* report_js = R"page(@js@)page";
 ]])
 target_include_directories(tensorcheck_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set_source_files_properties(this_run.cpp PROPERTIES
-                            COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tensorcheck_reports PRIVATE TENSORCHECK_VERSION="${PROJECT_VERSION}")

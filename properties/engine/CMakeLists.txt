@@ -2,8 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_engine STATIC ${sources})
 target_link_libraries(tensorcheck_engine PUBLIC tensorcheck_reports tensorcheck_values rapidcheck)
-set_source_files_properties(journal.cpp PROPERTIES
-                            COMPILE_DEFINITIONS TENSORCHECK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tensorcheck_engine PRIVATE TENSORCHECK_VERSION="${PROJECT_VERSION}")
 
 # The program finds its known faults beside its own directory.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tensorcheck)

@@ -13,6 +13,5 @@ add_dependencies(kernels_test planted-worker tensorcheck)
 
 add_library(coinciding_plugin MODULE coinciding_plugin.cpp)
 target_link_libraries(coinciding_plugin PRIVATE tensorcheck::plugin)
-set_source_files_properties(evidence_test.cpp PROPERTIES
-                            COMPILE_DEFINITIONS COINCIDING_PLUGIN="$<TARGET_FILE:coinciding_plugin>")
+target_compile_definitions(kernels_test PRIVATE COINCIDING_PLUGIN="$<TARGET_FILE:coinciding_plugin>")
 add_dependencies(kernels_test coinciding_plugin)
