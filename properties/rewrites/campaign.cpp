@@ -154,7 +154,8 @@ class RewriteTester : public Tester<RewriteCase> {
                                    name(failure.verdict), failure.implementation, fault)};
     std::optional<Int> group = ledger_.group_of(origin);
     if (!group) {
-      group = memory_.groups[origin.kind] = group_for(shrunk(one, trial, runner(job)), fault);
+      group = memory_.groups[origin.kind] =
+          group_for(shrunk(one, trial, fault, runner(job)), fault);
       ledger_.add_cause(origin, *group);
     }
     ledger_.charge(*group);
@@ -180,7 +181,8 @@ class RewriteTester : public Tester<RewriteCase> {
     return group ? *group : ledger_.open_group(std::move(finding));
   }
 
-  Finding shrunk(RewriteCase one, RewriteTrial trial, RewriteRunner& runner) {
+  Finding shrunk(RewriteCase one, RewriteTrial trial, const std::string& fault,
+                 RewriteRunner& runner) {
     const Finding first = trial.outcome.finding;
     const std::function fails = [&](const Choices& choices) {
       const RewriteCase candidate{one.pattern, choices, one.seed};
@@ -191,6 +193,8 @@ class RewriteTester : public Tester<RewriteCase> {
           finding.implementation != first.implementation) {
         return false;
       }
+      // Shrinking must not slip from a new fault into a known one, which would hide it.
+      if (fault.empty() && !fault_behind(candidate, finding, runner).empty()) return false;
       trial = std::move(again);
       return true;
     };
