@@ -5,7 +5,7 @@
 
 #include "optimized/worker/worker.h"
 #include "properties/kernels/given_cases.h"
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck::mutants {
 namespace {
@@ -55,7 +55,7 @@ Baseline::Baseline(const std::filesystem::path& problems) {
     Test& test = tests_.emplace_back(Test{given.test.problem});
     for (const Argument& argument : test.problem.arguments())
       test.inputs.push_back(argument.read ? drawn(argument, random) : Tensor());
-    for (const BoundTensor& bounds : evaluate(test.problem, test.inputs, {}))
+    for (const BoundTensor& bounds : evaluate(test.problem.graph(), test.inputs, {}))
       test.expected.push_back(bounds.elements.empty() ? Tensor() : bounds.values());
   }
 }

@@ -119,7 +119,7 @@ class Benchmark {
       const std::vector<Tensor> inputs = test.inputs();
       const Numerics numerics = checker_.numerics_for(test.problem);
       const auto start = Clock::now();
-      fast::Expectation({test.problem, inputs, numerics}, {.method = fast::Method::naive})
+      fast::Expectation({test.problem.graph(), inputs, numerics}, {.method = fast::Method::naive})
           .for_each_piece([](const fast::Piece&) { return true; });
       naive += Clock::now() - start;
     }

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "optimized/problem.h"
 #include "optimized/subject.h"
-#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 

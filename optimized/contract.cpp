@@ -20,6 +20,26 @@ std::vector<double> distinct_values(const Tensor& tensor) {
   return values;
 }
 
+bool may_be_inexact(const KernelGraph& graph, const Node& product,
+                    const std::vector<Tensor>& inputs) {
+  const Tensor& first = inputs[graph.source_of(product.operands[0]).value()];
+  const std::vector<double> source = distinct_values(first);
+  const std::vector<double> weights =
+      distinct_values(inputs[graph.source_of(product.operands[1]).value()]);
+  if (source.empty() || weights.empty()) return false;
+  const auto saturates = [](const std::vector<double>& unsigned_side, double shift,
+                            const std::vector<double>& signed_side) {
+    const auto [least, most] = std::ranges::minmax(signed_side);
+    return 2 * (std::max(std::ranges::max(unsigned_side), 0.0) + shift) * std::max(-least, most) >
+           32767;
+  };
+  if (first.dtype() != DType::s8) return saturates(source, 0, weights);
+  // The instruction multiplies unsigned by signed bytes, so one side or the other gets 128 added.
+  const auto is_odd = [](double weight) { return std::fmod(weight, 2) != 0; };
+  return saturates(source, 128, weights) || saturates(weights, 128, source) ||
+         (may_halve_weights(graph, product) && std::ranges::any_of(weights, is_odd));
+}
+
 }  // namespace
 
 Contract Contract::on_values_of(const Contract& other) const {
@@ -44,25 +64,18 @@ Numerics Contract::numerics_for(const Problem& problem) const {
 }
 
 bool Contract::needs_exact_int8(const Problem& problem, const std::vector<Tensor>& inputs) const {
-  if (exact_int8_implementations.empty() || !problem.is_integer_product()) return false;
-  const std::vector<double> source = distinct_values(inputs[0]);
-  const std::vector<double> weights = distinct_values(inputs[1]);
-  if (source.empty() || weights.empty()) return false;
-  const auto saturates = [](const std::vector<double>& unsigned_side, double shift,
-                            const std::vector<double>& signed_side) {
-    const auto [least, most] = std::ranges::minmax(signed_side);
-    return 2 * (std::max(std::ranges::max(unsigned_side), 0.0) + shift) * std::max(-least, most) >
-           32767;
-  };
-  if (inputs[0].dtype() != DType::s8) return saturates(source, 0, weights);
-  // The instruction multiplies unsigned by signed bytes, so one side or the other gets 128 added.
-  const auto is_odd = [](double weight) { return std::fmod(weight, 2) != 0; };
-  return saturates(source, 128, weights) || saturates(weights, 128, source) ||
-         (may_halve_weights(problem) && std::ranges::any_of(weights, is_odd));
+  const KernelGraph& graph = problem.graph();
+  return !exact_int8_implementations.empty() &&
+         std::ranges::any_of(graph.body.nodes, [&](const Node& node) {
+           return graph.sums_integers(node) && may_be_inexact(graph, node, inputs);
+         });
 }
 
-bool may_halve_weights(const Problem& problem) {
-  return problem.operands[0].dtype == DType::s8 && problem.operands[1].layout.any;
+bool may_halve_weights(const KernelGraph& graph, const Node& product) {
+  const std::optional<Int> source = graph.source_of(product.operands[0]);
+  const std::optional<Int> weights = graph.source_of(product.operands[1]);
+  return source && weights && graph.arguments[*source].type.dtype == DType::s8 &&
+         graph.arguments[*weights].layout.any;
 }
 
 }  // namespace tensorcheck

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/problem.h"
 #include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
@@ -28,12 +28,12 @@ struct Contract {
   /// This contract, for only those values of which `other` promises something too.
   Contract on_values_of(const Contract& other) const;
   Numerics numerics_for(const Problem& problem) const;
-  /// Whether these values of the first two operands need such an exact implementation.
+  /// Whether these values of the factors of a product need such an exact implementation.
   bool needs_exact_int8(const Problem& problem, const std::vector<Tensor>& inputs) const;
 };
 
 /// Whether the weights of an 8-bit product pass through the library's own reorder for a signed
 /// source, which halves them unless the implementation is exact.
-bool may_halve_weights(const Problem& problem);
+bool may_halve_weights(const KernelGraph& graph, const Node& product);
 
 }  // namespace tensorcheck

@@ -90,7 +90,7 @@ const FamilyInfo& info_of(Family family) {
   return table.at(static_cast<std::size_t>(family));
 }
 
-Family family_of(const Problem& problem) {
+Family family_of(const Primitive& primitive) {
   return std::visit(
       Overloaded{
           [](const Conv& conv) { return conv.transposed ? Family::deconv : Family::conv; },
@@ -113,7 +113,7 @@ Family family_of(const Problem& problem) {
           [](const Concat&) { return Family::concat; },
           [](const Resample&) { return Family::resampling; },
       },
-      problem.op);
+      primitive.op);
 }
 
 std::vector<Family> families_named(const std::vector<std::string>& ops) {

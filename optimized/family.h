@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck {
 
@@ -47,7 +47,7 @@ struct FamilyInfo {
 };
 
 const FamilyInfo& info_of(Family family);
-Family family_of(const Problem& problem);
+Family family_of(const Primitive& primitive);
 /// The families that `--op` names stand for: all for none. Throws InputError.
 std::vector<Family> families_named(const std::vector<std::string>& ops);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "optimized/family.h"
+#include "optimized/problem.h"
 #include "optimized/reading.h"
 
 namespace tensorcheck {

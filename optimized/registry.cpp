@@ -26,8 +26,8 @@ Launch find_backend(const std::string& backend) {
 
 ProblemLine problem_line(const Problem& problem, const std::string& implementation) {
   for (const SubjectRecord& record : subject_records()) {
-    if (record.line_for == nullptr) continue;
-    if (ProblemLine line = record.line_for(problem, implementation); !line.text.empty())
+    if (record.line_for == nullptr || !problem.is_primitive()) continue;
+    if (ProblemLine line = record.line_for(problem.primitive(), implementation); !line.text.empty())
       return {std::move(line.text), line.exact, record.tool};
   }
   return {};

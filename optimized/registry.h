@@ -48,7 +48,7 @@ struct SubjectRecord {
   std::unique_ptr<ProblemReader> (*reader)(const Reading& reading,
                                            std::optional<Family> family) = nullptr;
   /// `implementation` may be empty, for the first.
-  ProblemLine (*line_for)(const Problem& problem, const std::string& implementation) = nullptr;
+  ProblemLine (*line_for)(const Primitive& primitive, const std::string& implementation) = nullptr;
   std::string tool;  ///< The program that runs such lines.
   /// C++ source. Throws Unsupported with the reason when there can be none.
   std::string (*standalone_program)(const FailingCall& call) = nullptr;

@@ -7,46 +7,46 @@ namespace tensorcheck {
 namespace {
 
 /// What no list has words for.
-std::string beyond_the_lists(const Problem& problem) {
-  if (problem.is_backward()) return "backward passes";
-  if (!problem.post_ops.empty()) return "post-ops";
-  for (const std::vector<TensorSpec>* tensors : {&problem.operands, &problem.results}) {
+std::string beyond_the_lists(const Primitive& primitive) {
+  if (primitive.is_backward()) return "backward passes";
+  if (!primitive.post_ops.empty()) return "post-ops";
+  for (const std::vector<TensorSpec>* tensors : {&primitive.operands, &primitive.results}) {
     for (const TensorSpec& tensor : *tensors) {
       if (!tensor.scale.empty() || !tensor.zero_point.empty()) return "scales or zero points";
       if (!tensor.layout.blocks.empty()) return "blocked layouts";
     }
   }
-  if (const auto* op = std::get_if<MatMul>(&problem.op); op != nullptr && *op != MatMul())
+  if (const auto* op = std::get_if<MatMul>(&primitive.op); op != nullptr && *op != MatMul())
     return "transposing operators";
-  const auto* pool = std::get_if<Pool>(&problem.op);
+  const auto* pool = std::get_if<Pool>(&primitive.op);
   if (pool != nullptr && (pool->ceil_mode || !pool->adaptive.empty()))
     return "adaptive or ceil-mode pooling";
-  const auto* norm = std::get_if<Normalization>(&problem.op);
+  const auto* norm = std::get_if<Normalization>(&primitive.op);
   if (norm != nullptr && norm->rms && norm->statistics != Statistics::internal)
     return "statistics of an RMS normalization";
   const auto passes_over_nan = [](const auto& op) {
     if constexpr (requires { op.nan_mode; }) return op.nan_mode == NanMode::ignore;
     return false;
   };
-  return std::visit(passes_over_nan, problem.op) ? "operators that pass over NaN" : "";
+  return std::visit(passes_over_nan, primitive.op) ? "operators that pass over NaN" : "";
 }
 
 /// The features that a problem uses.
 class Needs {
  public:
-  explicit Needs(const Problem& problem) : problem_(problem) {
-    add_if(problem.has_bias(), Feature::bias);
-    add_if(problem.in_place, Feature::in_place);
-    for (const Argument& argument : problem.arguments())
+  explicit Needs(const Primitive& primitive) : primitive_(primitive) {
+    add_if(primitive.has_bias(), Feature::bias);
+    add_if(primitive.in_place, Feature::in_place);
+    for (const PrimitiveArgument& argument : primitive.arguments())
       add_if(element_count(argument.type.shape) == 0, Feature::empty);
-    std::visit([this](const auto& op) { add(op); }, problem.op);
+    std::visit([this](const auto& op) { add(op); }, primitive.op);
   }
 
   bool has(Feature feature) const { return std::ranges::count(list_, feature) > 0; }
 
  private:
-  const Shape& shape(Int operand) const { return problem_.operands[operand].shape; }
-  const Shape& result() const { return problem_.results[0].shape; }
+  const Shape& shape(Int operand) const { return primitive_.operands[operand].shape; }
+  const Shape& result() const { return primitive_.results[0].shape; }
   void add_if(bool condition, Feature feature) {
     if (condition) list_.push_back(feature);
   }
@@ -61,7 +61,7 @@ class Needs {
     }
   }
   void add_broadcasts() {
-    for (const TensorSpec& operand : problem_.operands)
+    for (const TensorSpec& operand : primitive_.operands)
       add_if(operand.shape != result(), Feature::broadcast);
   }
 
@@ -73,7 +73,7 @@ class Needs {
   void add(const MatMul&) {
     const auto batch = [](const Shape& matrices) { return dims(matrices, 0, rank(matrices) - 2); };
     add_if(batch(shape(0)) != batch(shape(1)), Feature::broadcast);
-    if (!problem_.has_bias()) return;
+    if (!primitive_.has_bias()) return;
     const Shape& bias = shape(2);
     add_if(bias.empty() || bias.back() != result().back() || element_count(bias) != bias.back(),
            Feature::broadcast);
@@ -92,12 +92,12 @@ class Needs {
   void add(const Reduce& op) { add_if(op.axes != Index{rank(result()) - 1}, Feature::any_axis); }
   void add(const auto&) {}
 
-  const Problem& problem_;
+  const Primitive& primitive_;
   std::vector<Feature> list_;
 };
 
-std::string feature_objection(const Scope& scope, const Problem& problem) {
-  const Needs needs(problem);
+std::string feature_objection(const Scope& scope, const Primitive& primitive) {
+  const Needs needs(primitive);
   for (const Feature feature : every<Feature>()) {
     const auto optional = find_named<Feature>("optional_" + name(feature));
     if (optional && scope.has(*optional)) continue;
@@ -108,11 +108,12 @@ std::string feature_objection(const Scope& scope, const Problem& problem) {
   return "";
 }
 
-bool fits(const Scope& scope, Arrangement base, const Problem& problem, const Argument& argument) {
+bool fits(const Scope& scope, Arrangement base, const Primitive& primitive,
+          const PrimitiveArgument& argument) {
   const Layout layout = argument.layout.normalized();
   const Int dimensions = rank(argument.type.shape);
   if (layout.any) return true;
-  if (is_side_tensor(problem, argument)) return layout == Layout();
+  if (is_side_tensor(primitive, argument)) return layout == Layout();
   if (scope.has(Arrangement::strided)) return true;
   if (!layout.gaps.empty() &&
       (!scope.has(Arrangement::padded) || layout.gaps[layout.full_order(dimensions).back()] != 0))
@@ -123,11 +124,11 @@ bool fits(const Scope& scope, Arrangement base, const Problem& problem, const Ar
 }
 
 /// The order of dimensions that all tensors of the problem share.
-std::optional<Arrangement> base_of(const Scope& scope, const Problem& problem) {
-  const std::vector<Argument> arguments = problem.arguments();
+std::optional<Arrangement> base_of(const Scope& scope, const Primitive& primitive) {
+  const std::vector<PrimitiveArgument> arguments = primitive.arguments();
   for (const Arrangement base : {Arrangement::row_major, Arrangement::channels_last}) {
-    const auto suits = [&](const Argument& argument) {
-      return fits(scope, base, problem, argument);
+    const auto suits = [&](const PrimitiveArgument& argument) {
+      return fits(scope, base, primitive, argument);
     };
     if (scope.has(base) && std::ranges::all_of(arguments, suits)) return base;
   }
@@ -136,50 +137,54 @@ std::optional<Arrangement> base_of(const Scope& scope, const Problem& problem) {
 
 }  // namespace
 
-DType TypeSignature::of(const Problem& problem, const Argument& argument) const {
+DType TypeSignature::of(const Primitive& primitive, const PrimitiveArgument& argument) const {
   if (argument.index == 0) return argument.role == Role::result ? result : source;
-  if (argument.index == 2 && problem.is_product()) return bias;
-  return argument.index == 2 && std::holds_alternative<Select>(problem.op) ? DType::s8 : others;
+  if (argument.index == 2 && primitive.is_product()) return bias;
+  return argument.index == 2 && std::holds_alternative<Select>(primitive.op) ? DType::s8 : others;
 }
 
-std::string Scope::objection(const Problem& problem) const {
-  const std::vector<Argument> arguments = problem.arguments();
+std::string Scope::objection_to_types(const std::vector<Argument>& arguments) const {
   for (const Argument& argument : arguments) {
     if (!dtypes.empty() && std::ranges::count(dtypes, argument.type.dtype) == 0)
       return "the backend has no " + name(argument.type.dtype);
   }
-  if (!is_listed()) return "";
-  if (const std::string what = beyond_the_lists(problem); !what.empty())
+  return "";
+}
+
+std::string Scope::objection(const Primitive& primitive) const {
+  const std::vector<PrimitiveArgument> arguments = primitive.arguments();
+  if (!is_listed()) return objection_to_types({arguments.begin(), arguments.end()});
+  if (const std::string what = beyond_the_lists(primitive); !what.empty())
     return "the plugin interface has no " + what;
   const auto suits = [&](const TypeSignature& signature) {
-    return std::ranges::all_of(arguments, [&](const Argument& argument) {
-      return argument.type.dtype == signature.of(problem, argument);
+    return std::ranges::all_of(arguments, [&](const PrimitiveArgument& argument) {
+      return argument.type.dtype == signature.of(primitive, argument);
     });
   };
-  const Int dimensions = rank(problem.results[0].shape);
-  const Int source_rank = family == Family::ip ? rank(problem.operands[0].shape) : dimensions;
+  const Int dimensions = rank(primitive.results[0].shape);
+  const Int source_rank = family == Family::ip ? rank(primitive.operands[0].shape) : dimensions;
   std::string what;
-  if (std::ranges::count(functions, function_of(problem.op)) == 0) {
-    what = "the function " + function_of(problem.op);
+  if (std::ranges::count(functions, function_of(primitive.op)) == 0) {
+    what = "the function " + function_of(primitive.op);
   } else if (std::ranges::none_of(signatures, suits)) {
-    for (const Argument& argument : arguments)
+    for (const PrimitiveArgument& argument : arguments)
       what += (what.empty() ? "dtypes " : ":") + name(argument.type.dtype);
   } else if (std::ranges::count(ranks, source_rank) == 0) {
     what = "rank " + std::to_string(source_rank);
-  } else if (!base_of(*this, problem)) {
+  } else if (!base_of(*this, primitive)) {
     what = "the layout";
   } else {
-    what = feature_objection(*this, problem);
+    what = feature_objection(*this, primitive);
   }
   return what.empty() ? "" : what + " is not declared";
 }
 
-std::vector<Placement> Scope::placements(const Problem& problem) const {
-  const Arrangement base = base_of(*this, problem).value();
+std::vector<Placement> Scope::placements(const Primitive& primitive) const {
+  const Arrangement base = base_of(*this, primitive).value();
   std::vector<Placement> list;
-  for (const Argument& argument : problem.arguments()) {
+  for (const PrimitiveArgument& argument : primitive.arguments()) {
     const Shape& shape = argument.type.shape;
-    const bool open = argument.layout.any && !is_side_tensor(problem, argument);
+    const bool open = argument.layout.any && !is_side_tensor(primitive, argument);
     list.push_back((open ? layout_of(base, rank(shape)) : argument.layout).place(shape));
   }
   return list;
@@ -205,10 +210,10 @@ std::vector<Scope> listed_within(const std::vector<Scope>& scopes,
   return within;
 }
 
-bool is_side_tensor(const Problem& problem, const Argument& argument) {
-  return std::holds_alternative<Normalization>(problem.op)
+bool is_side_tensor(const Primitive& primitive, const PrimitiveArgument& argument) {
+  return std::holds_alternative<Normalization>(primitive.op)
              ? argument.index > 0
-             : problem.is_product() && argument.index == 2;
+             : primitive.is_product() && argument.index == 2;
 }
 
 Layout layout_of(Arrangement base, Int rank, bool transposed) {

@@ -32,7 +32,7 @@ struct TypeSignature {
   DType bias;
   DType result;
 
-  DType of(const Problem& problem, const Argument& argument) const;
+  DType of(const Primitive& primitive, const PrimitiveArgument& argument) const;
   bool operator==(const TypeSignature&) const = default;
 };
 
@@ -43,7 +43,7 @@ enum class Breadth {
   /// to the forms that kernel libraries commonly have.
   library,
   /// As `library`, with cases in all forms: more functions and types, transposing products, and
-  /// pooling in ceil mode or with adaptive windows.
+  /// pooling in ceil mode or with adaptive windows. It is offered graphs of any operators too.
   full,
 };
 constexpr const char* spellings(Breadth) { return "listed library full"; }
@@ -67,10 +67,12 @@ struct Scope {
   bool has(Feature feature) const { return std::ranges::count(features, feature) > 0; }
   bool has(Arrangement layout) const { return std::ranges::count(layouts, layout) > 0; }
 
+  /// The type that it lacks, in words, or "".
+  std::string objection_to_types(const std::vector<Argument>& arguments) const;
   /// What puts a valid `problem` of its family outside it, or "".
-  std::string objection(const Problem& problem) const;
+  std::string objection(const Primitive& primitive) const;
   /// For a problem within a listed scope: where its elements lie, with each `any` layout decided.
-  std::vector<Placement> placements(const Problem& problem) const;
+  std::vector<Placement> placements(const Primitive& primitive) const;
 };
 
 /// `scope` once for each family.
@@ -82,7 +84,7 @@ std::vector<Scope> listed_within(const std::vector<Scope>& scopes,
                                  const std::vector<DType>& dtypes);
 
 /// Whether it is a bias, a scale, a shift or a statistic. Those are always dense and row-major.
-bool is_side_tensor(const Problem& problem, const Argument& argument);
+bool is_side_tensor(const Primitive& primitive, const PrimitiveArgument& argument);
 /// `base` is row_major or channels_last.
 Layout layout_of(Arrangement base, Int rank, bool transposed = false);
 

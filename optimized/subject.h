@@ -31,7 +31,7 @@ struct BackendInfo {
   std::string slow_implementations;
 
   bool threaded() const;
-  /// Why a valid `problem` lies in none of the scopes, or "".
+  /// Why `problem` lies in none of the scopes, or "".
   std::string objection(const Problem& problem) const;
 };
 

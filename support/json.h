@@ -97,7 +97,7 @@ template <class T>
 void decode_fields(const Json& json, T& value, const std::string& path) {
   if (!json.is_object()) fail(path, "expected an object");
   Reader reader{json, path};
-  fields(reader, value);
+  if constexpr (!std::is_empty_v<T>) fields(reader, value);
   reader.refuse_unknown_members();
 }
 
@@ -152,6 +152,8 @@ Json encode(const T& value) {
     Json json = Json::object();
     std::visit([&](const auto& held) { json[json_tag(held)] = encode(held); }, value);
     return json;
+  } else if constexpr (std::is_empty_v<T>) {
+    return Json::object();
   } else {
     return json_detail::encode_fields(value);
   }

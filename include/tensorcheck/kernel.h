@@ -87,10 +87,10 @@ struct Property {
   std::string contract = {};
   /// Returns false for a call that the kernel cannot take. The tensors have no data yet.
   std::function<bool(const Call&)> accepts = {};
-  std::int64_t cases = 300;                   ///< TENSORCHECK_CASES overrides it.
-  std::uint64_t seed = 0;                     ///< TENSORCHECK_SEED overrides it.
-  std::chrono::milliseconds timeout{5000};    ///< A longer call is a hang.
-  std::string directory = "tensorcheck-out";  ///< Where a failing case is saved.
+  std::int64_t cases = 300;                 ///< TENSORCHECK_CASES overrides it.
+  std::uint64_t seed = 0;                   ///< TENSORCHECK_SEED overrides it.
+  std::chrono::milliseconds timeout{5000};  ///< A longer call is a hang.
+  std::string folder = "tensorcheck-out";   ///< Where a failing case is saved.
 };
 
 /// Elements that you hold: a pointer, a contiguous container, or a DLTensor on the CPU. Strides

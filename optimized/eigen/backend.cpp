@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "optimized/eigen/kernels.h"
-#include "optimized/family.h"
 
 namespace tensorcheck::eigen {
 namespace {
@@ -51,93 +51,51 @@ void store(const Array& values, const Buffer& buffer) {
   buffer.scatter(tensor);
 }
 
-Array spread(const Coefficients& coefficients, const Shape& shape) {
-  return load(coefficients.tensor(shape, DType::f32)).broadcast_to(shape);
+Step step_for(const Node& node) {
+  if (const auto* constant = std::get_if<Constant>(&node.action)) {
+    return [values = load(*constant->tensor)](const Operands&, std::vector<Values>& results) {
+      results[0] = values;
+    };
+  }
+  for (const auto find : {elementwise_step, movement_step, product_step, reduction_step}) {
+    if (Step step = find(*node.op())) return step;
+  }
+  throw Unsupported("the Eigen backend has no " + operator_name(*node.op()));
 }
 
-void apply_post_ops(const Problem& problem, std::span<const Buffer> buffers, Values& y) {
-  const Buffer& result = buffers[problem.operands.size()];
-  auto next_tensor = buffers.begin() + std::ssize(problem.operands) + std::ssize(problem.results);
-  for (const PostOp& step : problem.post_ops) {
-    y.array = std::visit(
-        Overloaded{[&](const SumPostOp& sum) -> Array {
-                     return y.array +
-                            static_cast<float>(sum.scale) *
-                                (load(result.gather()).array - static_cast<float>(sum.zero_point));
-                   },
-                   [&](const Unary& op) { return apply(op, y.array); },
-                   [&](const BinaryPostOp& op) {
-                     return apply(Binary{op.function}, y.array,
-                                  load((next_tensor++)->gather()).broadcast_to(y.shape));
-                   }},
-        step);
+/// `steps` has one for each node.
+void run_graph(const KernelGraph& graph, const std::vector<Step>& steps,
+               std::span<const Buffer> buffers) {
+  std::map<ValueId, Values> values;
+  for (const ValueId value : graph.body.arguments)
+    values.emplace(value, load(buffers[*graph.loaded_from(value)].gather()));
+  auto step = steps.begin();
+  for (const Node& node : graph.body.nodes) {
+    Operands in;
+    for (const ValueId operand : node.operands) in.push_back(values.at(operand));
+    std::vector<Values> results;
+    for (const Shape& shape : graph.shapes_of(node.results)) results.emplace_back(shape);
+    (*step++)(in, results);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      values.emplace(node.results[i], std::move(results[i]));
   }
-}
-
-void forward(const Problem& problem, std::span<const Buffer> buffers) {
-  Operands in;
-  for (const TensorSpec& spec : problem.operands) {
-    Values& x = in.emplace_back(load(buffers[in.size()].gather()));
-    if (!spec.zero_point.empty()) x.array -= spread(spec.zero_point, x.shape);
-    if (!spec.scale.empty() && !problem.scales_result()) x.array *= spread(spec.scale, x.shape);
+  for (Int i = 0; i < std::ssize(buffers); ++i) {
+    if (graph.arguments[i].written) store(values.at(graph.stored_in(i)).array, buffers[i]);
   }
-  std::vector<Values> results;
-  results.reserve(problem.results.size());
-  for (const TensorSpec& spec : problem.results) results.emplace_back(spec.shape);
-  Values& y = results[0];
-  std::visit(Overloaded{[&](const Normalization& op) { run(op, in, results); },
-                        [&](const auto& op) { run(op, in, y); }},
-             problem.op);
-
-  for (const TensorSpec& spec : problem.operands) {
-    if (!spec.scale.empty() && problem.scales_result()) y.array *= spread(spec.scale, y.shape);
-  }
-  if (problem.has_bias()) {
-    if (family_of(problem) != Family::matmul) in[2].shape = masked(y.shape, 0b10);
-    y.array += in[2].broadcast_to(y.shape);
-  }
-  apply_post_ops(problem, buffers, y);
-  const TensorSpec& result = problem.results[0];
-  if (!result.scale.empty()) y.array /= spread(result.scale, y.shape);
-  if (!result.zero_point.empty()) y.array += spread(result.zero_point, y.shape);
-  for (std::size_t i = 0; i < results.size(); ++i) store(results[i].array, buffers[in.size() + i]);
-}
-
-template <class Op>
-void backward_product(const Op& op, const Problem& problem, std::span<const Buffer> buffers,
-                      const Values& dy) {
-  const bool data = problem.pass == Pass::backward_data;
-  const Values other = load(buffers[data ? 1 : 0].gather());
-  Values gradient(buffers[data ? 0 : 1].type.shape);
-  data ? backward_data(op, dy, other, gradient) : backward_weights(op, dy, other, gradient);
-  store(gradient.array, buffers[data ? 0 : 1]);
-  if (!problem.has_bias()) return;
-  Reduce per_channel{.axes = Layout().full_order(rank(dy.shape))};
-  std::erase(per_channel.axes, 1);
-  Values bias(buffers[2].type.shape);
-  run(per_channel, {dy}, bias);
-  store(bias.array, buffers[2]);
-}
-
-void backward(const Problem& problem, std::span<const Buffer> buffers) {
-  const Values dy = load(buffers[problem.operands.size()].gather());
-  if (const auto* conv = std::get_if<Conv>(&problem.op))
-    return backward_product(*conv, problem, buffers, dy);
-  if (const auto* ip = std::get_if<InnerProduct>(&problem.op))
-    return backward_product(*ip, problem, buffers, dy);
-  store(dy.array * slope(std::get<Unary>(problem.op), load(buffers[0].gather()).array,
-                         problem.from_result),
-        buffers[2]);
 }
 
 /// Integer products are summed in f32 here, which is exact only while no sum can pass 2^24.
-void require_exact_sums(const Problem& problem) {
-  if (!problem.is_integer_product()) return;
-  double largest = static_cast<double>(problem.terms());
-  for (const TensorSpec& operand : {problem.operands[0], problem.operands[1]}) {
-    const double zero_point =
-        operand.zero_point.empty() ? 0 : std::abs(operand.zero_point.values[0]);
-    largest *= static_cast<double>(max_integer(operand.dtype)) + 1 + zero_point;
+void require_exact_sums(const KernelGraph& graph, const Node& node) {
+  if (!graph.sums_integers(node)) return;
+  auto largest = static_cast<double>(graph.terms(node));
+  for (const ValueId factor : node.operands) {
+    const Argument& buffer = graph.arguments[graph.source_of(factor).value()];
+    double shift = 0;
+    if (const Node* const loading = graph.writer_of(factor)) {
+      for (const double zero : std::get<Dequantize>(*loading->op()).zero_point.values)
+        shift = std::max(shift, std::abs(zero));
+    }
+    largest *= static_cast<double>(max_integer(buffer.type.dtype)) + 1 + shift;
   }
   if (largest > 0x1p24) throw Unsupported("an integer sum too long to be exact in f32");
 }
@@ -157,10 +115,14 @@ class EigenBackend : public Backend {
 
   void for_each_kernel(const Problem& problem, Int,
                        const std::function<bool(const Kernel&)>& visit) override {
-    require_exact_sums(problem);
-    visit({"eigen", plain_placements(problem), [&](std::span<const Buffer> buffers, Workspace&) {
-             problem.is_backward() ? backward(problem, buffers) : forward(problem, buffers);
-           }});
+    const KernelGraph& graph = problem.graph();
+    std::vector<Step> steps;
+    for (const Node& node : graph.body.nodes) {
+      require_exact_sums(graph, node);
+      steps.push_back(step_for(node));
+    }
+    visit({"eigen", plain_placements(problem),
+           [&](std::span<const Buffer> buffers, Workspace&) { run_graph(graph, steps, buffers); }});
   }
 };
 

@@ -123,6 +123,7 @@ Array apply(const Binary& op, const Array& a, const Array& b) {
   }
 }
 
+/// The derivative at `point`, which is the operand or, with `from_result`, the result.
 Array slope(const Unary& op, const Array& point, bool from_result) {
   if (from_result) return slope_from_result(op, point);
   using F = UnaryFunction;
@@ -166,6 +167,17 @@ Array slope(const Unary& op, const Array& point, bool from_result) {
   }
 }
 
+Array spread(const Coefficients& coefficients, const Shape& shape) {
+  const Tensor all = coefficients.tensor(shape, DType::f32);
+  const Eigen::Map<const Array> values(reinterpret_cast<const float*>(all.bytes().data()),
+                                       all.size());
+  return values(broadcast_offsets(all.shape(), shape));
+}
+
+void add_bias(const AddBias& op, const Values& bias, Values& y) {
+  y.array += bias.array(broadcast_offsets(op.lined_up(bias.shape, y.shape), y.shape));
+}
+
 void run(const Unary& op, const Operands& in, Values& y) { y.array = apply(op, in[0].array); }
 
 void run(const Binary& op, const Operands& in, Values& y) {
@@ -182,6 +194,37 @@ void run(const Cast&, const Operands& in, Values& y) { y.array = in[0].array; }
 void run(const WeightedSum& op, const Operands& in, Values& y) {
   for (std::size_t i = 0; i < in.size(); ++i)
     y.array += static_cast<float>(op.weights[i]) * in[i].array;
+}
+
+void run(const Dequantize& op, const Operands& in, Values& y) {
+  y.array = in[0].array;
+  if (!op.zero_point.empty()) y.array -= spread(op.zero_point, y.shape);
+  if (!op.scale.empty()) y.array *= spread(op.scale, y.shape);
+}
+
+void run(const Quantize& op, const Operands& in, Values& y) {
+  y.array = in[0].array;
+  if (!op.scale.empty()) y.array /= spread(op.scale, y.shape);
+  if (!op.zero_point.empty()) y.array += spread(op.zero_point, y.shape);
+}
+
+void run(const AddBias& op, const Operands& in, Values& y) {
+  y.array = in[0].array;
+  add_bias(op, in[1], y);
+}
+
+void run(const Accumulate& op, const Operands& in, Values& y) {
+  y.array = in[0].array +
+            static_cast<float>(op.scale) * (in[1].array - static_cast<float>(op.zero_point));
+}
+
+void run(const UnaryGradient& op, const Operands& in, Values& y) {
+  y.array = in[0].array * slope(op.function, in[1].array, op.from_result);
+}
+
+Step elementwise_step(const Operator& op) {
+  return step_among<Unary, Binary, Select, Cast, WeightedSum, Dequantize, Quantize, AddBias,
+                    Accumulate, UnaryGradient>(op);
 }
 
 }  // namespace tensorcheck::eigen

@@ -3,9 +3,11 @@
 // The kernels compute in f32 on flat row-major arrays. They share no code with the reference.
 
 #include <Eigen/Core>
+#include <functional>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "reference/operators/operator.h"
+#include "reference/tensor/layout.h"
 
 namespace tensorcheck::eigen {
 
@@ -36,31 +38,37 @@ struct Values {
 
 using Operands = std::vector<Values>;
 
-// Each fills `y`, which starts as zeros. A bias is added by the caller.
-void run(const Conv& op, const Operands& in, Values& y);
-void run(const Pool& op, const Operands& in, Values& y);
-void run(const MatMul& op, const Operands& in, Values& y);
-void run(const InnerProduct& op, const Operands& in, Values& y);
-void run(const Unary& op, const Operands& in, Values& y);
-void run(const Binary& op, const Operands& in, Values& y);
-void run(const Select& op, const Operands& in, Values& y);
-void run(const Cast& op, const Operands& in, Values& y);
-void run(const WeightedSum& op, const Operands& in, Values& y);
-void run(const Softmax& op, const Operands& in, Values& y);
-void run(const Reduce& op, const Operands& in, Values& y);
-void run(const Concat& op, const Operands& in, Values& y);
-void run(const Resample& op, const Operands& in, Values& y);
-void run(const Normalization& op, const Operands& in, std::vector<Values>& results);
+/// Fills the results, which start as zeros.
+using Step = std::function<void(const Operands& in, std::vector<Values>& results)>;
 
-void backward_data(const Conv& op, const Values& dy, const Values& w, Values& dx);
-void backward_weights(const Conv& op, const Values& dy, const Values& x, Values& dw);
-void backward_data(const InnerProduct& op, const Values& dy, const Values& w, Values& dx);
-void backward_weights(const InnerProduct& op, const Values& dy, const Values& x, Values& dw);
+// Each is empty for an operator of another kind.
+Step elementwise_step(const Operator& op);
+Step movement_step(const Operator& op);
+Step product_step(const Operator& op);
+Step reduction_step(const Operator& op);
+
+/// The overload of `run` for `op`, if that is one of `Ops`.
+template <class... Ops>
+Step step_among(const Operator& op) {
+  const auto bind = []<class Op>(const Op& kind) -> Step {
+    if constexpr ((std::is_same_v<Op, Ops> || ...)) {
+      return [kind](const Operands& in, std::vector<Values>& results) {
+        if constexpr (requires { run(kind, in, results); }) {
+          run(kind, in, results);
+        } else {
+          run(kind, in, results[0]);
+        }
+      };
+    }
+    return {};
+  };
+  return visit_operator(bind, op);
+}
+
+void add_bias(const AddBias& op, const Values& bias, Values& y);
 
 Array apply(const Unary& op, const Array& x);
 Array apply(const Binary& op, const Array& a, const Array& b);
-/// The derivative at `point`, which is the operand or, with `from_result`, the result.
-Array slope(const Unary& op, const Array& point, bool from_result);
 
 /// The flat indices of `shape`, reordered so that `axes` run fastest.
 std::vector<Int> axes_last(const Shape& shape, const std::vector<Int>& axes);

@@ -50,4 +50,17 @@ void run(const Resample& op, const Operands& in, Values& y) {
   y = std::move(x);
 }
 
+void run(const Reshape&, const Operands& in, Values& y) { y.array = in[0].array; }
+
+void run(const Transpose& op, const Operands& in, Values& y) {
+  const std::vector<Int> strides = row_major_strides(in[0].shape);
+  std::vector<Int> permuted(strides.size());
+  std::ranges::transform(op.permutation, permuted.begin(), [&](Int d) { return strides[d]; });
+  y.array = in[0].array(strided_offsets(y.shape, permuted));
+}
+
+Step movement_step(const Operator& op) {
+  return step_among<Concat, Resample, Reshape, Transpose>(op);
+}
+
 }  // namespace tensorcheck::eigen

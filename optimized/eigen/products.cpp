@@ -133,6 +133,7 @@ Eigen::Array<Int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> patch_positio
 void run(const Conv& op, const Operands& in, Values& y) {
   const Patches patches(op, in[0].shape, in[1].shape, y.shape);
   op.transposed ? patches.to_cells(in[0], in[1], y) : patches.to_windows(in[0], in[1], y);
+  if (in.size() == 3) add_bias({.per_channel = true}, in[2], y);
 }
 
 void backward_data(const Conv& op, const Values& dy, const Values& w, Values& dx) {
@@ -155,10 +156,12 @@ void run(const MatMul& op, const Operands& in, Values& y) {
     y.matrix(i, y.shape[rank(y.shape) - 2], y.shape.back()).noalias() =
         matrix_of(in[0], a[i], op.transpose_a) * matrix_of(in[1], b[i], op.transpose_b);
   }
+  if (in.size() == 3) add_bias({}, in[2], y);
 }
 
 void run(const InnerProduct&, const Operands& in, Values& y) {
   by_rows(y).noalias() = by_rows(in[0]) * by_rows(in[1]).transpose();
+  if (in.size() == 3) add_bias({.per_channel = true}, in[2], y);
 }
 
 void backward_data(const InnerProduct&, const Values& dy, const Values& w, Values& dx) {
@@ -167,6 +170,19 @@ void backward_data(const InnerProduct&, const Values& dy, const Values& w, Value
 
 void backward_weights(const InnerProduct&, const Values& dy, const Values& x, Values& dw) {
   by_rows(dw).noalias() = by_rows(dy).transpose() * by_rows(x);
+}
+
+void run(const LayerGradient& op, const Operands& in, Values& y) {
+  std::visit(
+      [&](const auto& layer) {
+        op.of_weights ? backward_weights(layer, in[0], in[1], y)
+                      : backward_data(layer, in[0], in[1], y);
+      },
+      op.layer);
+}
+
+Step product_step(const Operator& op) {
+  return step_among<Conv, MatMul, InnerProduct, LayerGradient>(op);
 }
 
 }  // namespace tensorcheck::eigen

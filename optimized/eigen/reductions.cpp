@@ -161,4 +161,12 @@ void run(const Pool& op, const Operands& in, Values& y) {
   }
 }
 
+void run(const BiasGradient&, const Operands& in, Values& y) {
+  run(Reduce{.axes = joined({0}, spatial_axes(in[0].shape))}, in, y);
+}
+
+Step reduction_step(const Operator& op) {
+  return step_among<Reduce, Softmax, Normalization, Pool, BiasGradient>(op);
+}
+
 }  // namespace tensorcheck::eigen

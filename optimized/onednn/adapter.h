@@ -32,10 +32,10 @@ struct Attributes {
 };
 
 /// `tensors` follows `problem.arguments()`, here and below.
-Attributes attributes_of(const Problem& problem, const std::vector<MemoryDesc>& tensors);
+Attributes attributes_of(const Primitive& problem, const std::vector<MemoryDesc>& tensors);
 
 /// The preferred implementation. Throws dnnl::error when there is none.
-Descriptor descriptor_of(const Problem& problem, const std::vector<MemoryDesc>& tensors,
+Descriptor descriptor_of(const Primitive& problem, const std::vector<MemoryDesc>& tensors,
                          const dnnl::primitive_attr& attributes);
 
 }  // namespace tensorcheck::onednn

@@ -3,7 +3,7 @@
 namespace tensorcheck::onednn {
 namespace {
 
-dnnl::post_ops post_ops_of(const Problem& problem, const std::vector<MemoryDesc>& tensors) {
+dnnl::post_ops post_ops_of(const Primitive& problem, const std::vector<MemoryDesc>& tensors) {
   dnnl::post_ops steps;
   if (has_relu_flag(problem)) return steps;
   auto next_tensor = tensors.begin() + std::ssize(problem.operands) + std::ssize(problem.results);
@@ -28,7 +28,7 @@ dnnl::post_ops post_ops_of(const Problem& problem, const std::vector<MemoryDesc>
 
 }  // namespace
 
-Attributes attributes_of(const Problem& problem, const std::vector<MemoryDesc>& tensors) {
+Attributes attributes_of(const Primitive& problem, const std::vector<MemoryDesc>& tensors) {
   Attributes attributes;
   // The scratchpad is ours to allocate, so that it has guards.
   attributes.primitive.set_scratchpad_mode(dnnl::scratchpad_mode::user);

@@ -46,11 +46,11 @@ dnnl::stream& stream() {
 class Call {
  public:
   /// `primitive` is that of `descriptor`, or is empty and then becomes it when it is needed.
-  Call(const Problem& problem, const std::vector<MemoryDesc>& requested,
+  Call(const Primitive& problem, const std::vector<MemoryDesc>& requested,
        const Attributes& attributes, const dnnl::primitive_desc_base& descriptor,
        dnnl::primitive& primitive)
       : attributes_(attributes), descriptor_(descriptor), primitive_(primitive) {
-    const std::vector<Argument> arguments = problem.arguments();
+    const std::vector<PrimitiveArgument> arguments = problem.arguments();
     const std::vector<Description> tensors = describe(problem);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const int slot = slot_id(slot_of(problem, arguments[i]));
@@ -92,7 +92,7 @@ class Call {
 
   /// Elements go straight to the places that the library chose where we can compute those, so that
   /// a fault of its reorders is not blamed on this primitive.
-  void choose_layout(Binding& binding, const Argument& argument, const Description& tensor,
+  void choose_layout(Binding& binding, const PrimitiveArgument& argument, const Description& tensor,
                      bool integer_weights) const {
     binding.desc = descriptor_.query_md(dnnl::query::exec_arg_md, binding.slot);
     if (binding.desc == memory_desc(tensor)) throw Unsupported("oneDNN leaves a layout undecided");
@@ -184,8 +184,9 @@ class OneDnn : public Backend {
             .slow_implementations = "ref"};
   }
 
-  void for_each_kernel(const Problem& problem, Int threads,
+  void for_each_kernel(const Problem& stated, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
+    const Primitive& problem = stated.primitive();
     require_documented_use(problem);
     if (thread_setter() != nullptr) thread_setter()(static_cast<int>(threads));
     std::vector<MemoryDesc> tensors;
@@ -213,7 +214,7 @@ class OneDnn : public Backend {
  private:
   /// Of the last problem, which often comes again with other values.
   struct Compiled {
-    Problem problem;
+    Primitive problem;
     Int threads = 0;
     std::map<Int, dnnl::primitive> primitives;  ///< By position among the implementations.
   };

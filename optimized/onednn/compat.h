@@ -11,7 +11,7 @@
 #include <tuple>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck::onednn {
 
@@ -53,16 +53,16 @@ using SoftmaxForward = dnnl::softmax_forward;
 inline auto spread(const InOut& both) { return std::tie(both.first, both.second); }
 
 /// `hint` is a tuple with the forward descriptor of a backward primitive, or an empty one.
-template <class Primitive, class Hint, class... Arguments>
+template <class PrimitiveKind, class Hint, class... Arguments>
 Descriptor make(const dnnl::primitive_attr& attributes, const Hint& hint,
                 const Arguments&... arguments) {
-  return iterable(std::make_from_tuple<typename Primitive::primitive_desc>(
+  return iterable(std::make_from_tuple<typename PrimitiveKind::primitive_desc>(
       std::tuple_cat(std::tie(cpu(), arguments...), hint, std::tie(attributes))));
 }
 
-template <class Primitive, class... Arguments>
+template <class PrimitiveKind, class... Arguments>
 Descriptor make_joining(const dnnl::primitive_attr& attributes, const Arguments&... arguments) {
-  return single(typename Primitive::primitive_desc(cpu(), arguments..., attributes));
+  return single(typename PrimitiveKind::primitive_desc(cpu(), arguments..., attributes));
 }
 
 inline Descriptor make_group_normalization(const dnnl::primitive_attr& attributes,
@@ -134,19 +134,19 @@ inline auto spread(const InOut& both) {
   return std::tie(both.first);
 }
 
-template <class Primitive, class Hint, class... Arguments>
+template <class PrimitiveKind, class Hint, class... Arguments>
 Descriptor make(const dnnl::primitive_attr& attributes, const Hint& hint,
                 const Arguments&... arguments) {
   // Stepping reads the operation descriptor again, and ends silently if that has been destroyed.
-  const auto operation = std::make_shared<typename Primitive::desc>(arguments...);
-  return iterable(std::make_from_tuple<typename Primitive::primitive_desc>(
+  const auto operation = std::make_shared<typename PrimitiveKind::desc>(arguments...);
+  return iterable(std::make_from_tuple<typename PrimitiveKind::primitive_desc>(
                       std::tuple_cat(std::tie(*operation, attributes, cpu()), hint)),
                   operation);
 }
 
-template <class Primitive, class... Arguments>
+template <class PrimitiveKind, class... Arguments>
 Descriptor make_joining(const dnnl::primitive_attr& attributes, const Arguments&... arguments) {
-  return single(typename Primitive::primitive_desc(arguments..., cpu(), attributes));
+  return single(typename PrimitiveKind::primitive_desc(arguments..., cpu(), attributes));
 }
 
 inline Descriptor make_group_normalization(const auto&...) {

@@ -24,7 +24,7 @@ void require_documented_use(const Unary& op, bool from_result) {
 }
 
 /// "Matrix Multiplication", Data Representation.
-void require_matmul_layouts(const Problem& problem) {
+void require_matmul_layouts(const Primitive& problem) {
   const std::vector<Description> tensors = describe(problem);
   const auto contiguous = [](const Description& tensor, Int from_end) {
     return tensor.layout.place(tensor.shape).strides[rank(tensor.shape) - from_end] == 1;
@@ -107,16 +107,16 @@ std::vector<Isa> isas_up_to(const std::string& effective) {
   return isas;
 }
 
-void require_documented_use(const Problem& problem) {
+void require_documented_use(const Primitive& problem) {
   // "Memory" in the API reference: a primitive typically computes nothing with an empty tensor.
-  const std::vector<Argument> arguments = problem.arguments();
-  const auto has = [&](bool Argument::* access, bool empty) {
-    return std::ranges::any_of(arguments, [&](const Argument& argument) {
+  const std::vector<PrimitiveArgument> arguments = problem.arguments();
+  const auto has = [&](bool PrimitiveArgument::* access, bool empty) {
+    return std::ranges::any_of(arguments, [&](const PrimitiveArgument& argument) {
       return argument.*access && (element_count(argument.type.shape) == 0) == empty;
     });
   };
-  decline_unless(family_of(problem) == Family::concat || !has(&Argument::read, true) ||
-                     !has(&Argument::written, false),
+  decline_unless(family_of(problem) == Family::concat || !has(&PrimitiveArgument::read, true) ||
+                     !has(&PrimitiveArgument::written, false),
                  "an empty input with an output that is not empty");
 
   if (const auto* op = std::get_if<Unary>(&problem.op))

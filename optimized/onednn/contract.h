@@ -18,6 +18,6 @@ std::vector<Isa> isas_up_to(const std::string& effective);
 
 /// Throws Unsupported for a use that oneDNN's documents rule out or that its interface cannot
 /// state.
-void require_documented_use(const Problem& problem);
+void require_documented_use(const Primitive& problem);
 
 }  // namespace tensorcheck::onednn

@@ -15,7 +15,7 @@ using onednn::spread;
 
 class Builder {
  public:
-  Builder(const Problem& problem, const std::vector<MemoryDesc>& tensors,
+  Builder(const Primitive& problem, const std::vector<MemoryDesc>& tensors,
           const dnnl::primitive_attr& attributes)
       : problem_(problem),
         tensors_(tensors),
@@ -131,22 +131,22 @@ class Builder {
     return {tensors_.begin(), tensors_.begin() + std::ssize(problem_.operands)};
   }
 
-  template <class Primitive, class Hint, class... Arguments>
+  template <class PrimitiveKind, class Hint, class... Arguments>
   Descriptor build(const Hint& hint, const Arguments&... arguments) const {
     return std::apply(
-        [&](const auto&... all) { return make<Primitive>(attributes_, hint, all...); },
+        [&](const auto&... all) { return make<PrimitiveKind>(attributes_, hint, all...); },
         std::tuple_cat(spread(arguments)...));
   }
 
-  template <class Primitive, class... Arguments>
+  template <class PrimitiveKind, class... Arguments>
   Descriptor forward(const Arguments&... arguments) const {
-    return build<Primitive>(std::tuple(), arguments...);
+    return build<PrimitiveKind>(std::tuple(), arguments...);
   }
 
-  template <class Primitive, class Forward, class... Arguments>
+  template <class PrimitiveKind, class Forward, class... Arguments>
   Descriptor backward(const Descriptor& hint, const Arguments&... arguments) const {
     const auto& forward_desc = static_cast<const typename Forward::primitive_desc&>(*hint.current);
-    Descriptor descriptor = build<Primitive>(std::tie(forward_desc), arguments...);
+    Descriptor descriptor = build<PrimitiveKind>(std::tie(forward_desc), arguments...);
     // Stepping to the next implementation reads the hint again.
     descriptor.advance = [advance = descriptor.advance, hint] { return advance(); };
     return descriptor;
@@ -167,16 +167,16 @@ class Builder {
   }
 
   /// A template, so that only the branch for this version is compiled.
-  template <class Primitive>
+  template <class PrimitiveKind>
   Descriptor prelu() const {
     if constexpr (is_version_2) {
-      return forward<Primitive>(kind_, InOut(src_, dst_), tensors_[1]);
+      return forward<PrimitiveKind>(kind_, InOut(src_, dst_), tensors_[1]);
     } else {
-      return forward<Primitive>(kind_, src_, tensors_[1], dst_);
+      return forward<PrimitiveKind>(kind_, src_, tensors_[1], dst_);
     }
   }
 
-  const Problem& problem_;
+  const Primitive& problem_;
   const std::vector<MemoryDesc>& tensors_;
   const dnnl::primitive_attr& attributes_;
   const MemoryDesc& src_;
@@ -187,7 +187,7 @@ class Builder {
 
 }  // namespace
 
-Descriptor descriptor_of(const Problem& problem, const std::vector<MemoryDesc>& tensors,
+Descriptor descriptor_of(const Primitive& problem, const std::vector<MemoryDesc>& tensors,
                          const dnnl::primitive_attr& attributes) {
   return std::visit(Builder(problem, tensors, attributes), problem.op);
 }

@@ -91,9 +91,9 @@ std::string algorithm_name(Interpolation interpolation) {
   return "resampling_" + name(interpolation);
 }
 
-std::vector<Description> describe(const Problem& problem) {
+std::vector<Description> describe(const Primitive& problem) {
   std::vector<Description> tensors;
-  for (const Argument& argument : problem.arguments()) {
+  for (const PrimitiveArgument& argument : problem.arguments()) {
     tensors.push_back({argument.type.dtype, argument.type.shape, argument.layout});
     if (argument.role != Role::operand && argument.role != Role::result) continue;
     tensors.back().runtime_dims =
@@ -160,19 +160,19 @@ Pool with_plain_window(const Pool& pool, const Shape& source) {
   return plain;
 }
 
-bool is_training(const Problem& problem) {
+bool is_training(const Primitive& problem) {
   const auto* norm = std::get_if<Normalization>(&problem.op);
   if (norm == nullptr || norm->statistics == Statistics::given)
     return problem.pass != Pass::inference;
   return norm->statistics == Statistics::returned;
 }
 
-bool has_relu_flag(const Problem& problem) {
+bool has_relu_flag(const Primitive& problem) {
   const auto* norm = std::get_if<Normalization>(&problem.op);
   return norm != nullptr && norm->fuses_relu && problem.post_ops == std::vector<PostOp>{Unary()};
 }
 
-Slot slot_of(const Problem& problem, const Argument& argument) {
+Slot slot_of(const Primitive& problem, const PrimitiveArgument& argument) {
   const int index = static_cast<int>(argument.index);
   const Family family = family_of(problem);
   if (argument.role == Role::post_op) return {"POST_OP", index};

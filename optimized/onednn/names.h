@@ -32,7 +32,7 @@ struct Description {
 };
 
 /// Follows `problem.arguments()`. Throws Unsupported for a layout that cannot be carried over.
-std::vector<Description> describe(const Problem& problem);
+std::vector<Description> describe(const Primitive& problem);
 
 /// The DNNL_ARG_ constant of an argument, such as "DIFF_SRC". "MULTIPLE_SRC" and "POST_OP" take an
 /// index.
@@ -40,7 +40,7 @@ struct Slot {
   std::string name;
   int index = 0;
 };
-Slot slot_of(const Problem& problem, const Argument& argument);
+Slot slot_of(const Primitive& problem, const PrimitiveArgument& argument);
 
 /// Scales or zero points as one attribute of a primitive.
 struct Quantization {
@@ -51,7 +51,7 @@ struct Quantization {
 };
 
 /// Throws Unsupported for what that major version cannot state.
-std::vector<Quantization> quantization_of(const Problem& problem, int major_version);
+std::vector<Quantization> quantization_of(const Primitive& problem, int major_version);
 
 /// A window as oneDNN's lists. Its dilation counts the gaps, so 0 is dense.
 struct WindowLists {
@@ -63,9 +63,9 @@ WindowLists lists_of(const Window& window);
 Pool with_plain_window(const Pool& pool, const Shape& source);
 
 /// Whether the propagation kind is forward_training, by which a normalization returns statistics.
-bool is_training(const Problem& problem);
+bool is_training(const Primitive& problem);
 
 /// Whether the only post-op is stated by a normalization's flag, and so not as an attribute.
-bool has_relu_flag(const Problem& problem);
+bool has_relu_flag(const Primitive& problem);
 
 }  // namespace tensorcheck::onednn

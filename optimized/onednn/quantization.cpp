@@ -6,7 +6,8 @@ namespace tensorcheck::onednn {
 namespace {
 
 /// The mask in the dimensions of the argument's own description.
-Int coefficient_mask(const Problem& problem, const Argument& argument, const Coefficients& values) {
+Int coefficient_mask(const Primitive& problem, const PrimitiveArgument& argument,
+                     const Coefficients& values) {
   const bool weights =
       problem.is_product() && argument.role == Role::operand && argument.index == 1;
   if (values.mask == 0 || !problem.is_product() || argument.role == Role::result)
@@ -22,7 +23,7 @@ Int coefficient_mask(const Problem& problem, const Argument& argument, const Coe
 
 /// oneDNN 2 has one scale, for the operator's output with its bias and before the post-ops. The
 /// operands' scales become that when there is no bias, and the result's when there are no post-ops.
-Quantization output_scales(const Problem& problem) {
+Quantization output_scales(const Primitive& problem) {
   const TensorSpec& result = problem.results[0];
   Int mask = result.scale.mask;
   for (const TensorSpec& operand : problem.operands) {
@@ -49,14 +50,14 @@ Quantization output_scales(const Problem& problem) {
 
 }  // namespace
 
-std::vector<Quantization> quantization_of(const Problem& problem, int major_version) {
+std::vector<Quantization> quantization_of(const Primitive& problem, int major_version) {
   const Family family = family_of(problem);
   const bool scales_by_operand =
       major_version >= 3 || family == Family::binary || family == Family::concat;
   const Shape& shape = problem.results[0].shape;
   std::vector<Quantization> list;
   bool needs_output_scales = false;
-  for (const Argument& argument : problem.arguments()) {
+  for (const PrimitiveArgument& argument : problem.arguments()) {
     if (argument.role != Role::operand && argument.role != Role::result) continue;
     const TensorSpec& spec =
         (argument.role == Role::operand ? problem.operands : problem.results)[argument.index];

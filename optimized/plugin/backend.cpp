@@ -78,8 +78,9 @@ class PluginBackend : public Backend {
 
   BackendInfo info() const override { return info_; }
 
-  void for_each_kernel(const Problem& problem, Int threads,
+  void for_each_kernel(const Problem& stated, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
+    const Primitive& problem = stated.primitive();
     std::string reason;
     bool offered = false;
     for (const Implementation& implementation : implementations_) {

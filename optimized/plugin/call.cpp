@@ -16,20 +16,20 @@ void CallFrame::state(const auto& op) {
   if constexpr (requires { op.axis; }) call_.axis = op.axis;
 }
 
-CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
-                     void* context)
-    : op_(name(family_of(problem))), function_(function_of(problem.op)) {
-  const Family family = family_of(problem);
+CallFrame::CallFrame(const Primitive& primitive, const std::vector<Placement>& placements,
+                     Int threads, void* context)
+    : op_(name(family_of(primitive))), function_(function_of(primitive.op)) {
+  const Family family = family_of(primitive);
   const bool broadcasts =
       family == Family::matmul || family == Family::binary || family == Family::prelu;
-  const std::vector<Argument> arguments = problem.arguments();
+  const std::vector<PrimitiveArgument> arguments = primitive.arguments();
   shapes_.reserve(arguments.size());
   strides_.reserve(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     Shape& shape = shapes_.emplace_back(arguments[i].type.shape);
     std::vector<Int>& strides = strides_.emplace_back(placements[i].strides);
     // Operands that broadcast are given the result's rank, which spares each kernel the aligning.
-    while (broadcasts && rank(shape) < rank(problem.results[0].shape)) {
+    while (broadcasts && rank(shape) < rank(primitive.results[0].shape)) {
       strides.insert(strides.begin(), placements[i].extent(arguments[i].type.shape));
       shape.insert(shape.begin(), 1);
     }
@@ -44,14 +44,14 @@ CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& place
            .function = function_.c_str(),
            .context = context,
            .inputs = tensors_.data(),
-           .outputs = tensors_.data() + problem.operands.size(),
-           .input_count = static_cast<std::int32_t>(problem.operands.size()),
-           .output_count = static_cast<std::int32_t>(problem.results.size()),
+           .outputs = tensors_.data() + primitive.operands.size(),
+           .input_count = static_cast<std::int32_t>(primitive.operands.size()),
+           .output_count = static_cast<std::int32_t>(primitive.results.size()),
            .groups = 1,
            .threads = threads,
            .scratch = scratch,
            .host = this};
-  std::visit([this](const auto& op) { state(op); }, problem.op);
+  std::visit([this](const auto& op) { state(op); }, primitive.op);
 }
 
 void CallFrame::bind(std::span<const Buffer> buffers, Workspace& workspace) {

@@ -16,7 +16,7 @@ DLDataType to_dlpack(DType dtype);
 /// A problem as the C interface states it, with all that this points to.
 class CallFrame {
  public:
-  CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
+  CallFrame(const Primitive& primitive, const std::vector<Placement>& placements, Int threads,
             void* context);
   CallFrame(const CallFrame&) = delete;
   CallFrame& operator=(const CallFrame&) = delete;

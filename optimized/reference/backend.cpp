@@ -1,6 +1,6 @@
 #include "optimized/reference/backend.h"
 
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck {
 
@@ -16,7 +16,7 @@ void ReferenceBackend::for_each_kernel(const Problem& problem, Int,
   visit({"reference", plain_placements(problem), [&](std::span<const Buffer> buffers, Workspace&) {
            std::vector<Tensor> inputs;
            for (const Buffer& buffer : buffers) inputs.push_back(buffer.gather());
-           const std::vector<BoundTensor> outputs = evaluate(problem, inputs, Numerics());
+           const std::vector<BoundTensor> outputs = evaluate(problem.graph(), inputs, Numerics());
            for (std::size_t i = 0; i < outputs.size(); ++i) {
              if (outputs[i].size() > 0) buffers[i].scatter(outputs[i].values());
            }

@@ -26,20 +26,19 @@ class BackendExecutor : public Executor {
                               const std::vector<TensorType>& results) override {
     const auto* kernel = std::get_if<KernelOperator>(&op);
     if (kernel == nullptr) throw Unsupported("no such kernel");
-    Problem problem{.op = *kernel};
+    Primitive primitive{.op = *kernel};
     std::vector<Tensor> inputs;
     for (const Tensor* operand : operands) {
-      problem.operands.push_back(spec_of(operand->type()));
+      primitive.operands.push_back(spec_of(operand->type()));
       inputs.push_back(*operand);
     }
-    for (const TensorType& type : results) problem.results.push_back(spec_of(type));
+    for (const TensorType& type : results) primitive.results.push_back(spec_of(type));
     inputs.resize(operands.size() + results.size());
-    problem.validate();
 
     const Execution execution{.threads = std::max(std::thread::hardware_concurrency(), 1U),
                               .implementation = "first"};
     std::vector<Tensor> outputs;
-    worker_.run(problem, execution, inputs, operator_timeout, [&](const Run& run) {
+    worker_.run(primitive, execution, inputs, operator_timeout, [&](const Run& run) {
       if (run.verdict) {
         throw BackendFailure(fmt::format("{} in {} of {} on {}: {}",
                                          tensorcheck::name(*run.verdict), run.implementation,

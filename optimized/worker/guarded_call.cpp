@@ -39,7 +39,10 @@ std::byte pattern_around(bool written) {
 GuardedCalls::GuardedCalls(const Kernel& kernel, const Problem& problem,
                            const std::vector<Input>& inputs, GuardedMemory& memory)
     : kernel_(kernel), inputs_(inputs), memory_(memory), arguments_(problem.arguments()) {
-  if (problem.in_place) std::tie(shared_input_, shared_output_) = problem.shared_arguments();
+  if (const std::optional<InPlace> shared = problem.graph().in_place) {
+    shared_input_ = shared->input;
+    shared_output_ = shared->output;
+  }
 }
 
 void GuardedCalls::allocate() {

@@ -80,7 +80,7 @@ std::span<std::byte> GuardedMemory::place(std::span<std::byte> usable, std::size
   if (offsets.empty()) return usable.subspan(aligned(latest, line), bytes);
   // Each buffer ends at another distance from the page, which shows the tail of a loop that has
   // peeled for one of them. Only the gentle placement, all aligned, has a cache line to spare.
-  const Int spare = std::ranges::count(offsets, 0) == std::ssize(offsets) ? cache_line_bytes : 0;
+  const Int spare = addresses_.are_aligned() ? cache_line_bytes : 0;
   const Int offset = aligned(offsets[live_.size() % offsets.size()], needs.alignment);
   return usable.subspan(aligned(latest - spare - offset, line) + offset, bytes);
 }

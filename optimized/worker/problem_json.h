@@ -7,11 +7,29 @@
 
 namespace tensorcheck {
 
-// These two are compiled once, for everyone who embeds a problem.
+// These are compiled once, for everyone who embeds a problem.
 template <>
 Json encode(const Problem& value);
 template <>
 void decode(const Json& json, Problem& value, const std::string& path);
+template <>
+Json encode(const KernelGraph& value);
+template <>
+void decode(const Json& json, KernelGraph& value, const std::string& path);
+
+template <class Io>
+void fields(Io& io, Block& value) {
+  io("dimension", value.dimension);
+  io("size", value.size);
+}
+
+template <class Io>
+void fields(Io& io, Layout& value) {
+  io.unless_zero("any", value.any);
+  io("order", value.order);
+  io("blocks", value.blocks);
+  io("gaps", value.gaps);
+}
 
 template <class Io>
 void fields(Io& io, PlannedCall& call) {

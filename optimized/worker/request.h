@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "optimized/problem.h"
 #include "optimized/subject.h"
 #include "properties/values/fill.h"
-#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 
@@ -25,6 +26,10 @@ struct Addresses {
   /// often as needed.
   std::vector<Int> offsets;
 
+  /// Whether each buffer starts at a cache line, away from the inaccessible pages.
+  bool are_aligned() const {
+    return flush == Flush::none && std::ranges::count(offsets, 0) == std::ssize(offsets);
+  }
   bool operator==(const Addresses&) const = default;
 };
 

@@ -58,8 +58,6 @@ struct Parameters {
     op.alpha = real(given.alpha.value_or(op.alpha));
     op.beta = real(given.beta.value_or(op.beta));
   }
-  void operator()(Softmax& op) const { op.axis = axis(given.axis); }
-  void operator()(Concat& op) const { op.axis = axis(given.axis); }
   void operator()(Normalization& op) const {
     op.scale = given.has_scale;
     op.shift = given.has_shift;
@@ -78,20 +76,23 @@ struct Parameters {
     for (const double weight : given.weights) op.weights.push_back(real(weight));
     if (op.weights.empty()) op.weights.assign(operands.size(), 1);
   }
-  void operator()(Resample& op) const { op.sizes = given.sizes; }
-  void operator()(auto&) const {}
+  /// The other operators have at most one of these.
+  void operator()(auto& op) const {
+    if constexpr (requires { op.axis; }) op.axis = axis(given.axis);
+    if constexpr (requires { op.sizes; }) op.sizes = given.sizes;
+  }
 };
 
 }  // namespace
 
-Problem problem_for(const Computation& computation, const std::vector<TensorType>& operands) {
+Primitive problem_for(const Computation& computation, const std::vector<TensorType>& operands) {
   require(!operands.empty(), "the operator needs its inputs");
-  Problem problem{operator_for(parse_named<Family>(computation.op), computation.function)};
-  std::visit(Parameters{computation, operands}, problem.op);
-  for (const TensorType& type : operands) problem.operands.push_back({type.dtype, type.shape});
-  problem.derive_results();
-  problem.validate();
-  return problem;
+  Primitive primitive{operator_for(parse_named<Family>(computation.op), computation.function)};
+  std::visit(Parameters{computation, operands}, primitive.op);
+  for (const TensorType& type : operands) primitive.operands.push_back({type.dtype, type.shape});
+  primitive.derive_results();
+  primitive.validate();
+  return primitive;
 }
 
 }  // namespace tensorcheck

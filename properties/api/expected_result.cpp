@@ -103,8 +103,10 @@ ExpectedResult::ExpectedResult(const Computation& computation, const std::vector
 Judgement ExpectedResult::judge(const View& actual) const {
   const DefaultFloatEnvironment environment;
   KernelCase test = state_->test;
-  TensorSpec& result = test.problem.results[0];
+  Primitive primitive = test.problem.primitive();
+  TensorSpec& result = primitive.results[0];
   result.dtype = dtype_of(actual);
+  test.problem = primitive;
   const Shape shape = actual.shape.empty() ? result.shape : actual.shape;
   if (squeezed(shape) != squeezed(result.shape))
     return {false,
@@ -123,7 +125,7 @@ Judgement ExpectedResult::judge(const View& actual) const {
 }
 
 std::string ExpectedResult::description() const {
-  const Problem& problem = state_->test.problem;
+  const Primitive& problem = state_->test.problem.primitive();
   std::vector<std::string> types;
   types.reserve(problem.operands.size());
   for (const TensorSpec& operand : problem.operands) types.push_back(to_string(operand.type()));

@@ -127,7 +127,7 @@ Judgement run_campaign(const Property& property, const Launch& launch, const Bac
   const Int cases = number_setting("TENSORCHECK_CASES").value_or(property.cases);
   CampaignOptions options{.seed = property.seed, .timeout = property.timeout};
   if (const auto seed = number_setting("TENSORCHECK_SEED")) options.seed = *seed;
-  options.destination.directory = property.directory;
+  options.destination.directory = property.folder;
   Checker checker(launch, options.timeout);
   try {
     checker.info();

@@ -19,7 +19,7 @@ constexpr Seconds least_for_a_regression{2};
 constexpr Seconds least_for_others{0.5};
 
 std::string kind_of(const KernelCase& test, const Failure& failure) {
-  return fmt::format("{} on {} ({})", name(family_of(test.problem)),
+  return fmt::format("{} on {} ({})", test.problem.name(),
                      implementation_stem(failure.implementation), name(failure.verdict));
 }
 

@@ -6,9 +6,8 @@ namespace tensorcheck::diff {
 
 Example saved_example(const KernelCase& test, Ledger& ledger) {
   const std::string json = case_to_json(test);
-  const std::filesystem::path file =
-      ledger.options().destination.directory / "examples" /
-      (name(family_of(test.problem)) + "-" + short_hash(json) + ".json");
+  const std::filesystem::path file = ledger.options().destination.directory / "examples" /
+                                     (test.problem.name() + "-" + short_hash(json) + ".json");
   ledger.save(file, json);
   // The values would fill the line, and seldom matter here.
   std::vector<std::string> lines = split(describe(test), '\n');

@@ -106,7 +106,7 @@ class KernelPairTester : public Tester<KernelVariants> {
   }
 
   void count(Int number, const std::vector<PairedTrial>& trials) {
-    const std::string op = name(family_of(trials[0].test.problem));
+    const std::string op = trials[0].test.problem.name();
     Pair<std::vector<const Outcome*>> outcomes;
     std::vector<std::string> caps;
     for (const PairedTrial& trial : trials) {
@@ -136,7 +136,7 @@ class KernelPairTester : public Tester<KernelVariants> {
         return fails_on(trial.outcomes[side], trial.outcomes[side].preferred);
       };
       if (samples[i] && (has_changed || std::ranges::none_of(both_sides, fails))) {
-        accuracy_.add(name(family_of(trial.test.problem)), {number, i}, *samples[i],
+        accuracy_.add(trial.test.problem.name(), {number, i}, *samples[i],
                       *ledger_.result().comparison);
       }
       offered =

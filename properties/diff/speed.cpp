@@ -41,8 +41,7 @@ bool SpeedSample::offer(CaseNumber number, const PairedTrial& trial, Int most_al
   };
   if (!std::ranges::all_of(both_sides, passes) || trial.test.output_elements() == 0) return false;
   const Pair<std::string> names{trial.outcomes.base.preferred, trial.outcomes.head.preferred};
-  Kind& kind =
-      kinds_[fmt::format("{} {} {}", name(family_of(trial.test.problem)), names.base, names.head)];
+  Kind& kind = kinds_[fmt::format("{} {} {}", trial.test.problem.name(), names.base, names.head)];
   kind.implementations = names;
   if (std::ssize(kind.cases) < most_alike) kind.cases.push_back(number);
   return true;
@@ -80,7 +79,7 @@ void SpeedSample::compare(const KernelSource& source, Checkers& checkers, const 
   for (const auto& [index, medians] : timings.changes) {
     const auto& [test, implementations] = entries[index];
     const Example example = saved_example(test, ledger);
-    comparison.speed_changes.push_back({name(family_of(test.problem)), example.line, example.file,
+    comparison.speed_changes.push_back({test.problem.name(), example.line, example.file,
                                         implementations.base, implementations.head,
                                         medians.base.count(), medians.head.count()});
   }

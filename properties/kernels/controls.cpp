@@ -20,22 +20,22 @@ constexpr double small_control_work = 1 << 22;
 
 template <class Edit>
 void edit_all_tensors(Variants& variants, Edit edit) {
-  variants.add([&](Problem& problem) {
-    std::ranges::for_each(problem.operands, edit);
-    std::ranges::for_each(problem.results, edit);
+  variants.add([&](Primitive& primitive) {
+    std::ranges::for_each(primitive.operands, edit);
+    std::ranges::for_each(primitive.results, edit);
   });
 }
 
 void edit_windows(Variants& variants) {
   const auto on_all_axes = [&](auto edit) {
-    variants.add([&](Problem& problem) {
-      auto* const conv = std::get_if<Conv>(&problem.op);
-      auto* const pool = std::get_if<Pool>(&problem.op);
+    variants.add([&](Primitive& primitive) {
+      auto* const conv = std::get_if<Conv>(&primitive.op);
+      auto* const pool = std::get_if<Pool>(&primitive.op);
       if (conv == nullptr && pool == nullptr) return;
       Window& window = conv != nullptr ? conv->window : pool->window;
       for (std::size_t d = 0; d < window.size(); ++d) {
-        Int& kernel = conv != nullptr ? problem.operands[1].shape[d + 2] : pool->kernel[d];
-        edit(window[d], kernel, problem.operands[0].shape[d + 2]);
+        Int& kernel = conv != nullptr ? primitive.operands[1].shape[d + 2] : pool->kernel[d];
+        edit(window[d], kernel, primitive.operands[0].shape[d + 2]);
       }
     });
   };
@@ -58,8 +58,8 @@ void edit_windows(Variants& variants) {
 
 void edit_post_ops(Variants& variants) {
   const auto on_all_binary = [&](auto edit) {
-    variants.add([&](Problem& problem) {
-      for (PostOp& step : problem.post_ops) {
+    variants.add([&](Primitive& primitive) {
+      for (PostOp& step : primitive.post_ops) {
         if (auto* const binary = std::get_if<BinaryPostOp>(&step)) edit(*binary);
       }
     });
@@ -67,9 +67,9 @@ void edit_post_ops(Variants& variants) {
   on_all_binary([](BinaryPostOp& op) { op.function = BinaryFunction::add; });
   on_all_binary([](BinaryPostOp& op) { op.mask = 0; });
   on_all_binary([](BinaryPostOp& op) { op.layout = {}; });
-  variants.add([](Problem& problem) { problem.post_ops.clear(); });
-  variants.add([](Problem& problem) {
-    if (problem.post_ops.size() > 1) problem.post_ops.resize(1);
+  variants.add([](Primitive& primitive) { primitive.post_ops.clear(); });
+  variants.add([](Primitive& primitive) {
+    if (primitive.post_ops.size() > 1) primitive.post_ops.resize(1);
   });
 }
 
@@ -82,12 +82,12 @@ void edit_types_and_layouts(Variants& variants) {
     tensor.dtype = DType::f32;
     tensor.scale = tensor.zero_point = {};
   });
-  variants.add([](Problem& problem) {
-    problem.operands[0].zero_point = {};
-    if (problem.operands[0].dtype == DType::s8) problem.operands[0].dtype = DType::u8;
+  variants.add([](Primitive& primitive) {
+    primitive.operands[0].zero_point = {};
+    if (primitive.operands[0].dtype == DType::s8) primitive.operands[0].dtype = DType::u8;
   });
   for (const DType dtype : {DType::s8, DType::bf16, source.dtype}) {
-    variants.add([&](Problem& problem) { problem.results[0].dtype = dtype; });
+    variants.add([&](Primitive& primitive) { primitive.results[0].dtype = dtype; });
     edit_all_tensors(variants, [&](TensorSpec& tensor) {
       if (tensor.dtype == source.dtype) tensor.dtype = dtype;
     });
@@ -98,35 +98,35 @@ void edit_types_and_layouts(Variants& variants) {
     });
   }
   if (!variants.original().is_product()) return;
-  variants.add([](Problem& problem) { problem.operands[1].layout = {.any = true}; });
+  variants.add([](Primitive& primitive) { primitive.operands[1].layout = {.any = true}; });
   edit_all_tensors(variants, [](TensorSpec& tensor) { tensor.layout = {.any = true}; });
 }
 
-void lay_out(Problem& problem, bool channels_last) {
-  const Int dimensions = rank(problem.operands[0].shape);
+void lay_out(Primitive& primitive, bool channels_last) {
+  const Int dimensions = rank(primitive.operands[0].shape);
   const Layout layout = channels_last ? Layout::channels_last(dimensions) : Layout();
-  for (TensorSpec& tensor : problem.operands)
+  for (TensorSpec& tensor : primitive.operands)
     tensor.layout = rank(tensor.shape) == dimensions ? layout : Layout();
-  for (TensorSpec& tensor : problem.results) tensor.layout = {};
-  problem.results[0].layout = layout;
-  for (PostOp& step : problem.post_ops) {
+  for (TensorSpec& tensor : primitive.results) tensor.layout = {};
+  primitive.results[0].layout = layout;
+  for (PostOp& step : primitive.post_ops) {
     if (auto* const binary = std::get_if<BinaryPostOp>(&step)) binary->layout = layout;
   }
 }
 
-void widen_unit_sizes(Problem& problem) {
+void widen_unit_sizes(Primitive& primitive) {
   // Listed anew each time, since setting one size may undo another that was listed with it.
-  for (std::size_t i = 0; i < free_sizes(problem).size(); ++i) {
-    const FreeSize size = free_sizes(problem)[i];
-    if (size.value < 2) size.set(problem, 2);
+  for (std::size_t i = 0; i < free_sizes(primitive).size(); ++i) {
+    const FreeSize size = free_sizes(primitive)[i];
+    if (size.value < 2) size.set(primitive, 2);
   }
 }
 
-void add_dimension(Problem& problem) {
-  const Int dimensions = rank(problem.operands[0].shape);
+void add_dimension(Primitive& primitive) {
+  const Int dimensions = rank(primitive.operands[0].shape);
   // The statistics of a normalization do not have its last dimensions.
-  const bool source_alone = std::holds_alternative<Normalization>(problem.op);
-  for (TensorSpec& tensor : problem.operands) {
+  const bool source_alone = std::holds_alternative<Normalization>(primitive.op);
+  for (TensorSpec& tensor : primitive.operands) {
     if (rank(tensor.shape) == dimensions) tensor.shape.push_back(2);
     if (source_alone) break;
   }
@@ -137,33 +137,35 @@ void edit_sizes(Variants& variants) {
   for (const FreeSize& size : sizes) {
     const Int whole_vectors = (size.value / widest_vector + 1) * widest_vector;
     for (const Int other : {Int{1}, std::max<Int>(2 * size.value, 2), whole_vectors})
-      variants.add([&](Problem& problem) { size.set(problem, other); });
+      variants.add([&](Primitive& primitive) { size.set(primitive, other); });
   }
   variants.add(widen_unit_sizes);
-  variants.add([&](Problem& problem) {
+  variants.add([&](Primitive& primitive) {
     for (const FreeSize& size : sizes) {
-      if (size.kind == FreeSize::Kind::extent) size.set(problem, 1);
+      if (size.kind == FreeSize::Kind::extent) size.set(primitive, 1);
     }
   });
   // Most implementations take one of these layouts, whatever the sizes are.
   for (const bool channels_last : {false, true}) {
     for (const auto enlarge : {widen_unit_sizes, add_dimension}) {
-      variants.add([&](Problem& problem) {
-        enlarge(problem);
-        lay_out(problem, channels_last);
+      variants.add([&](Primitive& primitive) {
+        enlarge(primitive);
+        lay_out(primitive, channels_last);
       });
     }
   }
 }
 
 std::vector<KernelCase> neighbours_of(const KernelCase& test, const BackendInfo& backend) {
-  Variants variants(test.problem);
-  edit_windows(variants);
-  edit_post_ops(variants);
-  edit_types_and_layouts(variants);
-  edit_sizes(variants);
   std::vector<KernelCase> cases = simpler_cases(test);
-  for (const Problem& problem : variants.list()) cases.emplace_back(test).problem = problem;
+  if (test.problem.is_primitive()) {
+    Variants variants(test.problem.primitive());
+    edit_windows(variants);
+    edit_post_ops(variants);
+    edit_types_and_layouts(variants);
+    edit_sizes(variants);
+    for (const Primitive& primitive : variants.list()) cases.emplace_back(test).problem = primitive;
+  }
   if (!test.earlier.empty()) cases.emplace_back(test).earlier.clear();
   for (const Isa& isa : backend.isas) cases.emplace_back(test).execution.isa = isa.name;
   // With no elements, there is nothing to get wrong.

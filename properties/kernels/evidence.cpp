@@ -147,7 +147,7 @@ bool has_same_symptoms(const Witness& one, const Witness& other) {
     std::vector<std::string> all = symptoms_of(facts_of(witness.test, witness.failure));
     // A deconvolution runs a convolution with the buffers swapped, and one wrong element is most of
     // a small tensor.
-    const bool swapped = family_of(one.test.problem) != family_of(other.test.problem);
+    const bool swapped = one.test.problem.name() != other.test.problem.name();
     std::erase_if(all, [&](const std::string& symptom) {
       return matches(swapped ? "buffer=*|tensor=*" : "", symptom) ||
              matches("extent=*|error=*", symptom);

@@ -19,23 +19,59 @@ std::string layout_class(const Layout& layout, Int rank) {
   return layout.order == Layout::channels_last(rank).order ? "channels_last" : "permuted";
 }
 
+void add_tensor(const std::string& who, const Argument& argument, FeatureWords& features) {
+  const Int dimensions = rank(argument.type.shape);
+  const std::string layout = layout_class(argument.layout, dimensions);
+  features.add_value("type:" + who, name(argument.type.dtype));
+  features.add_value("layout:" + who, layout);
+  features.add_value("tag:" + who, argument.layout.tag(dimensions));
+  features.add_if(!is_float(argument.type.dtype), "integer:" + who);
+  features.add_if(argument.type.dtype == DType::bf16 || argument.type.dtype == DType::f16,
+                  "half:" + who);
+  features.add_if(layout == "blocked" || layout == "permuted", fmt::format("{}:{}", layout, who));
+  features.add_if(!argument.layout.gaps.empty(), "gaps:" + who);
+  features.add_if(std::ranges::count(argument.type.shape, 1) > 0, "unit_dimension=" + who);
+  features.add_if(dimensions > 1 && argument.layout.full_order(dimensions)[0] != 0,
+                  "first_not_outermost=" + who);
+  const Shape padded = argument.layout.place(argument.type.shape).padded(argument.type.shape);
+  features.add_if(padded != argument.type.shape, "padded_blocks=" + who);
+}
+
+/// Its values, and how it is run.
+void add_circumstances(const KernelCase& test, FeatureWords& features) {
+  features.add_if(test.execution.threads > 1, "threads>1");
+  features.add_if(test.values != ValueFamily::exact, "inexact_values");
+  features.add_if(test.output_elements() == 0, "empty");
+  features.add("values=" + name(test.values));
+  features.add("isa=" + test.execution.isa);
+  features.add_value("threads", test.execution.threads);
+  features.add_if(!test.earlier.empty(), "after_other_cases");
+  features.add_if(test.execution.calls.size() > 1, "repeated");
+  for (const PlannedCall& call : test.execution.calls)
+    features.add_if(!call.addresses.are_aligned(), "placed");
+}
+
+FeatureWords graph_features(const KernelGraph& graph) {
+  FeatureWords features;
+  features.add_if(graph.in_place.has_value(), "in_place");
+  for (const Argument& argument : graph.arguments) add_tensor(argument.name, argument, features);
+  for (const Node& node : graph.body.nodes) {
+    if (node.op() != nullptr) features.add("op:" + operator_name(*node.op()));
+  }
+  return features;
+}
+
 /// What every family has, and then its own.
-class CaseFeatures : FeatureSet {
+class PrimitiveFeatures : public FeatureSet {
  public:
-  explicit CaseFeatures(const KernelCase& test) : FeatureSet{test.problem} {
-    add(problem.is_backward() ? name(problem.pass) : "forward");
-    add_if(problem.pass == Pass::training, "training");
-    add_if(problem.in_place, "in_place");
-    add_if(problem.from_result, "from_result");
-    add_if(problem.operands[0].runtime_dims != 0 || problem.results[0].runtime_dims != 0,
+  explicit PrimitiveFeatures(const Primitive& spelled) : FeatureSet{{}, spelled} {
+    add(primitive.is_backward() ? name(primitive.pass) : "forward");
+    add_if(primitive.pass == Pass::training, "training");
+    add_if(primitive.in_place, "in_place");
+    add_if(primitive.from_result, "from_result");
+    add_if(primitive.operands[0].runtime_dims != 0 || primitive.results[0].runtime_dims != 0,
            "runtime_dims");
-    add_if(problem.has_bias(), "bias");
-    add_if(test.execution.threads > 1, "threads>1");
-    add_if(test.values != ValueFamily::exact, "inexact_values");
-    add_if(test.output_elements() == 0, "empty");
-    add("values=" + name(test.values));
-    add("isa=" + test.execution.isa);
-    add_value("threads", test.execution.threads);
+    add_if(primitive.has_bias(), "bias");
     add_value("rank", rank(source()));
     if (rank(result()) > 1) add_size("channels", result()[1]);
     if (rank(result()) > 0) add_size("last", result().back());
@@ -43,51 +79,27 @@ class CaseFeatures : FeatureSet {
       add_value("plane:src", element_count(dims(source(), 2, rank(source()))));
     if (rank(result()) > 2)
       add_value("plane:dst", element_count(dims(result(), 2, rank(result()))));
-    add_size("terms", problem.terms());
-    add_calls(test);
+    add_size("terms", primitive.terms());
     add_tensors();
-    if (const auto own = generator_of(family_of(problem)).add_features) own(*this);
-    for (const PostOp& step : problem.post_ops)
+    if (const auto own = generator_of(family_of(primitive)).add_features) own(*this);
+    for (const PostOp& step : primitive.post_ops)
       std::visit([&](const auto& op) { add_post_op(op); }, step);
-    add_if(problem.post_ops.size() > 1, "post_ops>1");
+    add_if(primitive.post_ops.size() > 1, "post_ops>1");
   }
-
-  std::vector<std::string> list() const { return {found.begin(), found.end()}; }
 
  private:
-  void add_calls(const KernelCase& test) {
-    add_if(!test.earlier.empty(), "after_other_cases");
-    add_if(test.execution.calls.size() > 1, "repeated");
-    for (const PlannedCall& call : test.execution.calls)
-      add_if(is_hostile(call.addresses), "placed");
-  }
-
   void add_tensors() {
-    for (const Argument& argument : problem.arguments()) {
+    for (const PrimitiveArgument& argument : primitive.arguments()) {
       const std::string who = argument.role == Role::post_op ? "post" : argument.name;
-      const Int dimensions = rank(argument.type.shape);
-      const std::string layout = layout_class(argument.layout, dimensions);
-      add_value("type:" + who, name(argument.type.dtype));
-      add_value("layout:" + who, layout);
-      add_value("tag:" + who, argument.layout.tag(dimensions));
-      add_if(!is_float(argument.type.dtype), "integer:" + who);
-      add_if(argument.type.dtype == DType::bf16 || argument.type.dtype == DType::f16,
-             "half:" + who);
-      add_if(layout == "blocked" || layout == "permuted", fmt::format("{}:{}", layout, who));
-      add_if(!argument.layout.gaps.empty(), "gaps:" + who);
-      add_if(std::ranges::count(argument.type.shape, 1) > 0, "unit_dimension=" + who);
-      add_if(dimensions > 1 && argument.layout.full_order(dimensions)[0] != 0,
-             "first_not_outermost=" + who);
-      const Shape padded = argument.layout.place(argument.type.shape).padded(argument.type.shape);
-      add_if(padded != argument.type.shape, "padded_blocks=" + who);
-      if (argument.role == Role::operand) add_coefficients(who, problem.operands[argument.index]);
-      if (argument.role == Role::result) add_coefficients(who, problem.results[argument.index]);
+      add_tensor(who, argument, *this);
+      if (argument.role == Role::operand) add_coefficients(who, primitive.operands[argument.index]);
+      if (argument.role == Role::result) add_coefficients(who, primitive.results[argument.index]);
     }
-    const Layout& written = problem.results[0].layout;
+    const Layout& written = primitive.results[0].layout;
     add_if(
-        !written.any && rank(source()) == rank(result()) && written != problem.operands[0].layout,
+        !written.any && rank(source()) == rank(result()) && written != primitive.operands[0].layout,
         "layouts=differ");
-    add_if(problem.results[0].dtype != problem.operands[0].dtype, "types=differ");
+    add_if(primitive.results[0].dtype != primitive.operands[0].dtype, "types=differ");
   }
 
   void add_coefficients(const std::string& who, const TensorSpec& spec) {
@@ -101,7 +113,7 @@ class CaseFeatures : FeatureSet {
     add("post:sum");
     add_if(sum.zero_point != 0, "post:sum:zero_point");
     add_if(sum.scale != 1, "post:sum:scale");
-    add_if(!std::holds_alternative<SumPostOp>(problem.post_ops[0]), "post:sum:late");
+    add_if(!std::holds_alternative<SumPostOp>(primitive.post_ops[0]), "post:sum:late");
   }
   void add_post_op(const Unary& op) {
     add_if(found.contains("post:eltwise=" + name(op.function)), "post:eltwise=repeated");
@@ -157,7 +169,14 @@ std::string last_word(const std::string& text) { return text.substr(text.rfind('
 
 }  // namespace
 
-std::vector<std::string> features_of(const KernelCase& test) { return CaseFeatures(test).list(); }
+std::vector<std::string> features_of(const KernelCase& test) {
+  const Problem& problem = test.problem;
+  FeatureWords features = problem.is_primitive()
+                              ? FeatureWords{PrimitiveFeatures(problem.primitive()).found}
+                              : graph_features(problem.graph());
+  add_circumstances(test, features);
+  return {features.found.begin(), features.found.end()};
+}
 
 std::vector<std::string> telling_features(const std::vector<std::string>& features) {
   return remnants_and("type:*=*|alg=*", features);
@@ -169,7 +188,7 @@ std::vector<std::string> possible_triggers(const std::vector<std::string>& featu
 
 Finding facts_of(const KernelCase& test, const Failure& failure) {
   return {.verdict = failure.verdict,
-          .ops = {name(family_of(test.problem))},
+          .ops = {test.problem.name()},
           .implementation = failure.implementation,
           .detail = failure.detail,
           .mismatch = failure.mismatch,

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "properties/kernels/generators/families.h"
-#include "properties/kernels/kernel_case.h"
 
 namespace tensorcheck {
 
@@ -14,18 +13,18 @@ FreeSize::Kind SizeList::kind_of(Int dimension) {
 }
 
 std::vector<OperandAxis> SizeList::in_all_operands(Int dimension) const {
-  std::vector<OperandAxis> places(problem.operands.size());
+  std::vector<OperandAxis> places(primitive.operands.size());
   for (Int i = 0; i < std::ssize(places); ++i) places[i] = {i, dimension};
   return places;
 }
 
 void SizeList::add(FreeSize::Kind kind, std::vector<OperandAxis> places, bool broadcasts) {
   const auto shape = [&](OperandAxis place) -> const Shape& {
-    return problem.operands[place.operand].shape;
+    return primitive.operands[place.operand].shape;
   };
   Int value = 0;
   std::erase_if(places, [&](OperandAxis place) {
-    return place.operand >= std::ssize(problem.operands) || -place.dimension > rank(shape(place));
+    return place.operand >= std::ssize(primitive.operands) || -place.dimension > rank(shape(place));
   });
   for (OperandAxis& place : places) {
     if (place.dimension < 0) place.dimension += rank(shape(place));
@@ -33,7 +32,7 @@ void SizeList::add(FreeSize::Kind kind, std::vector<OperandAxis> places, bool br
   }
   if (broadcasts && value > 1)
     std::erase_if(places, [&](OperandAxis place) { return shape(place)[place.dimension] == 1; });
-  list.push_back({kind, value, [places](Problem& edited, Int size) {
+  list.push_back({kind, value, [places](Primitive& edited, Int size) {
                     for (const OperandAxis& place : places)
                       edited.operands[place.operand].shape[place.dimension] = size;
                   }});
@@ -46,30 +45,30 @@ void SizeList::add_batch_and_extents() {
 }
 
 void add_shared_sizes(SizeList& sizes) {
-  const Int dimensions = rank(sizes.problem.results[0].shape);
+  const Int dimensions = rank(sizes.primitive.results[0].shape);
   for (Int d = 0; d < dimensions; ++d)
     sizes.add(dimensions == 1 ? FreeSize::Kind::extent : SizeList::kind_of(d),
               sizes.in_all_operands(d - dimensions), true);
 }
 
-std::vector<FreeSize> free_sizes(const Problem& problem) {
-  SizeList sizes{problem};
-  generator_of(family_of(problem)).add_free_sizes(sizes);
+std::vector<FreeSize> free_sizes(const Primitive& primitive) {
+  SizeList sizes{primitive};
+  generator_of(family_of(primitive)).add_free_sizes(sizes);
   return std::move(sizes.list);
 }
 
-bool try_size(Problem& problem, const FreeSize& size, Int value) {
-  return value > 0 && try_edit(problem, [&](Problem& edited) { size.set(edited, value); });
+bool try_size(Primitive& primitive, const FreeSize& size, Int value) {
+  return value > 0 && try_edit(primitive, [&](Primitive& edited) { size.set(edited, value); });
 }
 
-double cost_of(const Problem& problem) {
+double cost_of(const Primitive& primitive) {
   /// Filling and judging an element costs about as much as this many multiplications of a product.
   constexpr double work_per_element = 64;
   double elements = 0;
-  for (const Argument& argument : problem.arguments())
+  for (const Argument& argument : primitive.arguments())
     elements += static_cast<double>(element_count(argument.type.shape));
-  const double work = KernelCase{.problem = problem}.work();
-  return std::max(problem.is_product() ? work : work * work_per_element,
+  const double work = primitive.work();
+  return std::max(primitive.is_product() ? work : work * work_per_element,
                   elements * work_per_element);
 }
 

@@ -15,19 +15,19 @@ struct FreeSize {
   Kind kind;
   Int value;
   /// Changes it in every operand that has it. The results must be derived again.
-  std::function<void(Problem&, Int)> set;
+  std::function<void(Primitive&, Int)> set;
 };
 
 /// Collects the free sizes of a problem.
 struct SizeList {
-  const Problem& problem;
+  const Primitive& primitive;
   std::vector<FreeSize> list;
 
   template <class Op>
   const Op& op() const {
-    return std::get<Op>(problem.op);
+    return std::get<Op>(primitive.op);
   }
-  const Shape& source() const { return problem.operands[0].shape; }
+  const Shape& source() const { return primitive.operands[0].shape; }
   /// Of a dimension of [N, C, spatial...].
   static FreeSize::Kind kind_of(Int dimension);
   std::vector<OperandAxis> in_all_operands(Int dimension) const;
@@ -42,12 +42,12 @@ struct SizeList {
 /// For operands that share their sizes, or broadcast.
 void add_shared_sizes(SizeList& sizes);
 
-std::vector<FreeSize> free_sizes(const Problem& problem);
+std::vector<FreeSize> free_sizes(const Primitive& primitive);
 
 /// See `try_edit`.
-bool try_size(Problem& problem, const FreeSize& size, Int value);
+bool try_size(Primitive& primitive, const FreeSize& size, Int value);
 
 /// What it takes to run and judge, in multiplications of a product.
-double cost_of(const Problem& problem);
+double cost_of(const Primitive& primitive);
 
 }  // namespace tensorcheck

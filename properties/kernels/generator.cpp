@@ -163,14 +163,19 @@ KernelCase KernelGenerator::draw_listed(const Scope& scope, const Slot& slot) co
 /// A slow implementation sits a large product out, unless the user has asked for it.
 void KernelGenerator::enlarge_for_backend(KernelCase& test, Growth growth) const {
   const std::string& slow = backend_.slow_implementations;
-  if (slow.empty() || !test.problem.is_product()) return enlarge(test.problem, growth);
+  const auto asks_for_slow = [&](const std::string& word) {
+    return !word.starts_with('!') && word.find(slow) != std::string::npos;
+  };
   constexpr double most_slow_cost = 0x1p24;
-  for (const std::string& word : split(test.execution.implementation, ',')) {
-    if (!word.starts_with('!') && word.find(slow) != std::string::npos)
-      return enlarge(test.problem, growth, most_slow_cost);
+  Primitive primitive = test.problem.primitive();
+  const bool has_slow = !slow.empty() && primitive.is_product();
+  if (has_slow && std::ranges::any_of(split(test.execution.implementation, ','), asks_for_slow)) {
+    enlarge(primitive, growth, most_slow_cost);
+  } else {
+    enlarge(primitive, growth);
+    if (has_slow) test.execution.implementation += ",!" + slow;
   }
-  enlarge(test.problem, growth);
-  test.execution.implementation += ",!" + slow;
+  test.problem = std::move(primitive);
 }
 
 KernelCase KernelGenerator::draw_open(const Scope& scope, const Slot& slot) const {

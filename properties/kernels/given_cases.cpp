@@ -149,13 +149,14 @@ class Collector {
 
   void add(GivenCase given) {
     const Problem& problem = given.test.problem;
-    if (std::ranges::count(families_, family_of(problem)) == 0 ||
-        (!options_.dtypes.empty() &&
-         std::ranges::count(options_.dtypes, problem.operands[0].dtype) == 0)) {
+    const std::optional<Family> family = find_named<Family>(problem.name());
+    const DType dtype = problem.arguments()[0].type.dtype;
+    if ((!options_.ops.empty() && std::ranges::count(families_, family) == 0) ||
+        (!options_.dtypes.empty() && std::ranges::count(options_.dtypes, dtype) == 0)) {
       ++left_out_;
     } else {
-      met_families_.insert(family_of(problem));
-      met_dtypes_.insert(problem.operands[0].dtype);
+      if (family) met_families_.insert(*family);
+      met_dtypes_.insert(dtype);
       add_to_digest(stored_form(given));
       cases_.push_back(std::move(given));
     }

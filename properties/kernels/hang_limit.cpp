@@ -12,7 +12,7 @@ constexpr Int cases_per_hang = 100;
 Outcome HangLimit::outcome() { return {Status::undetermined, "given up after repeated hangs"}; }
 
 bool HangLimit::gives_up(const KernelCase& test, const Result& result) {
-  const std::string op = name(family_of(test.problem));
+  const std::string op = test.problem.name();
   Int hangs = 0;
   for (const Finding& finding : result.findings) {
     if (finding.verdict == Verdict::hang && finding.ops.front() == op) hangs += finding.seen.count;
@@ -21,13 +21,13 @@ bool HangLimit::gives_up(const KernelCase& test, const Result& result) {
   const Counts& counts = result.coverage.at(op).counts;
   if (hangs * cases_per_hang < counts.passed + counts.failed) return false;
   const std::scoped_lock lock(mutex_);
-  given_up_.insert(family_of(test.problem));
+  given_up_.insert(test.problem.name());
   return true;
 }
 
 bool HangLimit::has_given_up(const KernelCase& test) const {
   const std::scoped_lock lock(mutex_);
-  return given_up_.contains(family_of(test.problem));
+  return given_up_.contains(test.problem.name());
 }
 
 }  // namespace tensorcheck

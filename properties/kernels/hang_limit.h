@@ -22,7 +22,7 @@ class HangLimit {
 
  private:
   mutable std::mutex mutex_;
-  std::set<Family> given_up_;
+  std::set<std::string> given_up_;
 };
 
 }  // namespace tensorcheck

@@ -38,16 +38,20 @@ Fill as_literal(const Fill& fill, const TensorType& type) {
   return literal;
 }
 
-bool fits_format_1(const KernelCase& test) {
+int earliest_format(const KernelCase& test) {
+  const auto is_graph = [](const KernelCase& one) { return !one.problem.is_primitive(); };
+  if (is_graph(test) || std::ranges::any_of(test.earlier, is_graph)) return 3;
+  const auto is_plain = [](const auto& entry) {
+    const Fill& fill = entry.second;
+    return fill.stretches.empty() && fill.rows == Rows() && fill.nans.empty();
+  };
   return test.earlier.empty() && test.execution.calls.empty() &&
-         std::ranges::all_of(test.fills, [](const auto& entry) {
-           const Fill& fill = entry.second;
-           return fill.stretches.empty() && fill.rows == Rows() && fill.nans.empty();
-         });
+                 std::ranges::all_of(test.fills, is_plain)
+             ? 1
+             : 2;
 }
 
 void validate(const KernelCase& test) {
-  test.problem.validate();
   require(test.execution.threads >= 1 && test.execution.threads <= max_threads,
           "the thread count is out of range");
   const std::vector<PlannedCall> calls = test.execution.planned_calls();
@@ -83,14 +87,15 @@ std::string words(const Json& json) {
   return json.is_object() ? text.substr(1, text.size() - 2) : text;
 }
 
-std::string describe(const Argument& argument, const Fill* fill) {
+std::string describe(const Argument& argument, const Fills& fills) {
   std::string text = fmt::format("{}: {} {}", argument.name, to_string(argument.type),
                                  argument.layout.tag(rank(argument.type.shape)));
   if (!argument.layout.gaps.empty()) {
     text +=
         fmt::format(" strides {}", to_string(argument.layout.place(argument.type.shape).strides));
   }
-  if (fill == nullptr) return text;
+  if (!argument.read) return text;
+  const Fill* const fill = &fills.at(argument.name);
   if (fill->stretches.size() == 1) {
     const auto [begin, end, value] = fill->stretches[0];
     text +=
@@ -122,7 +127,7 @@ std::string describe(const PlannedCall& call) {
   const auto& [flush, offsets] = call.addresses;
   if (flush != Flush::none)
     return fmt::format("{}each buffer {}s at an inaccessible page", values, name(flush));
-  if (std::ranges::count(offsets, 0) == std::ssize(offsets)) return values + "aligned buffers";
+  if (call.addresses.are_aligned()) return values + "aligned buffers";
   return fmt::format("{}buffers start {} bytes into a cache line", values,
                      fmt::join(offsets, ", "));
 }
@@ -132,8 +137,10 @@ std::string describe_calls(const KernelCase& test) {
   std::string text;
   for (std::size_t i = 0; i < std::min(test.earlier.size(), most_shown); ++i) {
     const Problem& problem = test.earlier[i].problem;
-    text += "\nafter " + name(family_of(problem)) + " of";
-    for (const TensorSpec& operand : problem.operands) text += " " + to_string(operand.type());
+    text += "\nafter " + problem.name() + " of";
+    for (const Argument& argument : problem.arguments()) {
+      if (argument.read) text += " " + to_string(argument.type);
+    }
   }
   if (test.earlier.size() > most_shown)
     text += fmt::format("\nafter {} further cases", test.earlier.size() - most_shown);
@@ -141,6 +148,45 @@ std::string describe_calls(const KernelCase& test) {
   for (const PlannedCall& call : test.execution.calls)
     text += fmt::format("\ncall {}: {}", ++number, describe(call));
   return text;
+}
+
+std::string describe_primitive(const KernelCase& test) {
+  const Primitive& primitive = test.problem.primitive();
+  const Json json = encode(test.problem);
+  std::string text = fmt::format("{} {}", name(family_of(primitive)), name(primitive.pass));
+  if (primitive.in_place) text += " in place";
+  if (primitive.from_result) text += " from its result";
+  if (const Json& parameters = json["op"].front(); !parameters.empty())
+    text += ": " + words(parameters);
+  for (const PrimitiveArgument& argument : primitive.arguments()) {
+    text += "\n" + describe(argument, test.fills);
+    if (argument.role != Role::operand && argument.role != Role::result) continue;
+    const TensorSpec& spec =
+        (argument.role == Role::operand ? primitive.operands : primitive.results)[argument.index];
+    text += describe("scale", spec.scale) + describe("zero point", spec.zero_point);
+  }
+  for (const Json& step : json.value("post_ops", Json::array())) text += "\nthen " + words(step);
+  return text;
+}
+
+std::string describe_graph(const KernelCase& test) {
+  const KernelGraph& graph = test.problem.graph();
+  const auto names = [&](const std::vector<ValueId>& values) {
+    std::vector<std::string> list;
+    for (const ValueId value : values) {
+      const std::optional<Int> loaded = graph.loaded_from(value);
+      list.push_back(loaded ? graph.arguments[*loaded].name : "%" + std::to_string(value));
+    }
+    return join(list, ", ");
+  };
+  std::string text = graph.in_place ? "graph in place" : "graph";
+  for (const Argument& argument : graph.arguments) text += "\n" + describe(argument, test.fills);
+  for (const Node& node : graph.body.nodes) {
+    text += fmt::format("\n{} = {}({})", names(node.results),
+                        node.op() == nullptr ? "constant" : operator_name(*node.op()),
+                        names(node.operands));
+  }
+  return text + "\nwrites " + names(graph.body.results);
 }
 
 }  // namespace
@@ -154,21 +200,10 @@ std::vector<Tensor> KernelCase::inputs() const {
   return tensors;
 }
 
-Int KernelCase::output_elements() const {
-  Int count = 0;
-  for (const Argument& argument : problem.arguments())
-    count += argument.written ? element_count(argument.type.shape) : 0;
-  return count;
-}
-
 Int KernelCase::bytes() const {
   Int total = 0;
   for (const Argument& argument : problem.arguments()) total += byte_count(argument.type);
   return total;
-}
-
-double KernelCase::work() const {
-  return static_cast<double>(output_elements()) * static_cast<double>(problem.terms());
 }
 
 std::string case_to_json(const KernelCase& test) {
@@ -184,7 +219,7 @@ std::string case_to_json(const KernelCase& test) {
         !(fill.sign_symmetric() && test.output_elements() >= least_statistical_outputs);
     stored.fills[argument.name] = spelled_out ? as_literal(fill, argument.type) : fill;
   }
-  Json json{{"format", fits_format_1(stored) ? 1 : case_format}};
+  Json json{{"format", earliest_format(stored)}};
   json.update(encode(stored));
   return pretty(json);
 }
@@ -205,21 +240,7 @@ KernelCase case_from_json(const std::string& text, const std::string& file) {
 }
 
 std::string describe(const KernelCase& test) {
-  const Problem& problem = test.problem;
-  const Json json = encode(problem);
-  std::string text = fmt::format("{} {}", name(family_of(problem)), name(problem.pass));
-  if (problem.in_place) text += " in place";
-  if (problem.from_result) text += " from its result";
-  if (const Json& parameters = json["op"].front(); !parameters.empty())
-    text += ": " + words(parameters);
-  for (const Argument& argument : problem.arguments()) {
-    text += "\n" + describe(argument, argument.read ? &test.fills.at(argument.name) : nullptr);
-    if (argument.role != Role::operand && argument.role != Role::result) continue;
-    const TensorSpec& spec =
-        (argument.role == Role::operand ? problem.operands : problem.results)[argument.index];
-    text += describe("scale", spec.scale) + describe("zero point", spec.zero_point);
-  }
-  for (const Json& step : json.value("post_ops", Json::array())) text += "\nthen " + words(step);
+  std::string text = test.problem.is_primitive() ? describe_primitive(test) : describe_graph(test);
   text += describe_calls(test);
   text += fmt::format("\n{} values, {} thread{}", name(test.values), test.execution.threads,
                       test.execution.threads == 1 ? "" : "s");

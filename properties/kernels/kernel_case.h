@@ -22,17 +22,16 @@ struct KernelCase {
 
   /// Follows `problem.arguments()`; empty where nothing is read.
   std::vector<Tensor> inputs() const;
-  Int output_elements() const;
+  Int output_elements() const { return problem.graph().output_elements(); }
   /// Of all its tensors.
   Int bytes() const;
-  /// About how many operations the naive kernel needs.
-  double work() const;
+  double work() const { return problem.graph().work(); }
 
   bool operator==(const KernelCase&) const = default;
 };
 
-/// The newest. A case that needs nothing which format 2 has added is stored as format 1.
-inline constexpr int case_format = 2;
+/// The newest. A case is stored in the earliest format that can hold it.
+inline constexpr int case_format = 3;
 /// With fewer outputs than this, their errors are not judged together.
 inline constexpr Int least_statistical_outputs = 64;
 

@@ -18,8 +18,8 @@ using namespace draw;
 
 /// Multiplications in one case. The largest holds a layer of ResNet-50 at batch 1. The length
 /// shares no factor with that of the value families.
-constexpr std::array<double, 7> budgets{1 << 20, 1 << 24, 1 << 18, 1 << 22,
-                                        1 << 27, 1 << 20, 1 << 22};
+constexpr std::array<double, 7> near_budgets{1 << 20, 1 << 24, 1 << 18, 1 << 22,
+                                             1 << 27, 1 << 20, 1 << 22};
 /// Up to this much, a case is run on the scalar reference implementations too.
 constexpr double most_work_on_all = 1 << 20;
 
@@ -27,17 +27,17 @@ constexpr double most_work_on_all = 1 << 20;
 Int halved(Int size) { return size >= 32 ? size / 32 * 16 + size % 16 : (size + 1) / 2; }
 
 /// The batch goes first, and the channels, which decide most about a kernel, go last.
-void fit(Problem& problem, double budget) {
+void fit(Primitive& primitive, double budget) {
   const auto urgency = [](const FreeSize& size) {
     constexpr std::array weights{1e9, 16.0, 1.0};
     return weights.at(static_cast<std::size_t>(size.kind)) * static_cast<double>(size.value - 2) +
            (size.kind == FreeSize::Kind::batch ? 1e9 : 0);
   };
-  for (bool shrunk = true; shrunk && cost_of(problem) > budget;) {
-    std::vector<FreeSize> sizes = free_sizes(problem);
+  for (bool shrunk = true; shrunk && cost_of(primitive) > budget;) {
+    std::vector<FreeSize> sizes = free_sizes(primitive);
     std::ranges::stable_sort(sizes, std::greater(), urgency);
     shrunk = std::ranges::any_of(sizes, [&](const FreeSize& size) {
-      return size.value > 1 && try_size(problem, size, halved(size.value));
+      return size.value > 1 && try_size(primitive, size, halved(size.value));
     });
   }
 }
@@ -51,24 +51,24 @@ Int size_near(Int size) {
   return (size + width / 2) / width * width + one_of<Int>({-1, -1, 0, 1, 1, -width / 2, width / 2});
 }
 
-void vary_sizes(Problem& problem) {
+void vary_sizes(Primitive& primitive) {
   for (Int changes = between(1, 3); changes > 0; --changes) {
-    const std::vector<FreeSize> sizes = free_sizes(problem);
+    const std::vector<FreeSize> sizes = free_sizes(primitive);
     if (sizes.empty()) return;
     const FreeSize size = one_of(sizes);
-    try_size(problem, size, size_near(size.value));
+    try_size(primitive, size, size_near(size.value));
   }
 }
 
-void vary_window(Problem& problem) {
-  auto* const conv = std::get_if<Conv>(&problem.op);
-  auto* const pool = std::get_if<Pool>(&problem.op);
+void vary_window(Primitive& primitive) {
+  auto* const conv = std::get_if<Conv>(&primitive.op);
+  auto* const pool = std::get_if<Pool>(&primitive.op);
   if (conv == nullptr && (pool == nullptr || !pool->adaptive.empty())) return;
   Window& window = conv != nullptr ? conv->window : pool->window;
   if (window.empty()) return;
   const Int d = between(0, std::ssize(window) - 1);
   WindowAxis& axis = window[d];
-  Int& kernel = conv != nullptr ? problem.operands[1].shape[d + 2] : pool->kernel[d];
+  Int& kernel = conv != nullptr ? primitive.operands[1].shape[d + 2] : pool->kernel[d];
   const Int step = one_of<Int>({-1, 1});
   switch (weighted<int>({{30, 0}, {30, 1}, {15, 2}, {10, 3}, {15, 4}})) {
     case 0: axis.pad_before = std::abs(axis.pad_before + step); break;
@@ -80,17 +80,17 @@ void vary_window(Problem& problem) {
 }
 
 /// Tensors that agreed still do, since the fast kernels want that.
-void vary_layouts(Problem& problem, const std::string& isa) {
+void vary_layouts(Primitive& primitive, const std::string& isa) {
   const CaseChoices choices{
       .style = one_of({LayoutStyle::plain, LayoutStyle::channels_last, LayoutStyle::blocked,
                        LayoutStyle::any, LayoutStyle::mixed}),
       .block = isa.starts_with("avx512") ? 16 : 8};
-  const TensorSpec source = problem.operands[0];
-  Layout layout = choices.layout(rank(source.shape), problem.is_product());
-  if (family_of(problem) == Family::matmul) {
+  const TensorSpec source = primitive.operands[0];
+  Layout layout = choices.layout(rank(source.shape), primitive.is_product());
+  if (family_of(primitive) == Family::matmul) {
     layout = {.order = Layout().full_order(rank(source.shape))};
     std::swap(layout.order.back(), layout.order[layout.order.size() - 2]);
-    TensorSpec& operand = problem.operands[between(0, 1)];
+    TensorSpec& operand = primitive.operands[between(0, 1)];
     operand.layout = operand.layout == layout ? Layout() : layout;
     return;
   }
@@ -98,10 +98,10 @@ void vary_layouts(Problem& problem, const std::string& isa) {
     if (rank(tensor.shape) == rank(source.shape) && tensor.layout == source.layout)
       tensor.layout = layout;
   };
-  if (family_of(problem) != Family::reorder) follow(problem.results[0]);
-  if (problem.is_product()) problem.operands[1].layout = {.any = true};
+  if (family_of(primitive) != Family::reorder) follow(primitive.results[0]);
+  if (primitive.is_product()) primitive.operands[1].layout = {.any = true};
   for (TensorSpec& operand :
-       std::span(problem.operands).first(problem.is_product() ? 1 : problem.operands.size()))
+       std::span(primitive.operands).first(primitive.is_product() ? 1 : primitive.operands.size()))
     follow(operand);
 }
 
@@ -116,6 +116,9 @@ NearGenerator::NearGenerator(BackendInfo backend, const CampaignOptions& options
   unsharded.schedule.shard = {};
   centres_ = read_given_cases(options.near, unsharded, reading);
   result.runs = std::move(reading.runs);
+  const auto is_graph = [](const GivenCase& given) { return !given.test.problem.is_primitive(); };
+  if (const auto graphs = static_cast<Int>(std::erase_if(centres_, is_graph)); graphs > 0)
+    reading.not_judged["a graph of several operators has no sizes to vary"] = graphs;
   for (const auto& [reason, count] : reading.not_judged)
     reading.notes.push_back(fmt::format("--near left out {} problems: {}", count, reason));
   if (centres_.empty()) {
@@ -141,7 +144,7 @@ std::vector<Family> NearGenerator::families() const {
   std::vector<Family> families = every<Family>();
   std::erase_if(families, [&](Family family) {
     return std::ranges::none_of(centres_, [&](const GivenCase& centre) {
-      return family_of(centre.test.problem) == family;
+      return centre.test.problem.name() == name(family);
     });
   });
   return families;
@@ -155,16 +158,15 @@ KernelCase NearGenerator::draw(std::uint64_t seed, Int index) const {
 
 KernelCase NearGenerator::draw_here(Int index) const {
   const GivenCase& centre = centres_[between(0, std::ssize(centres_) - 1)];
-  KernelCase test{.problem = centre.test.problem,
-                  .origin = centre.test.origin.empty() ? "" : "near " + centre.test.origin};
-  Problem& problem = test.problem;
-  fit(problem, budgets.at(index % budgets.size()));
-  if (percent(90)) vary_sizes(problem);
-  if (percent(35)) try_edit(problem, vary_window);
+  Primitive primitive = centre.test.problem.primitive();
+  fit(primitive, near_budgets.at(index % near_budgets.size()));
+  if (percent(90)) vary_sizes(primitive);
+  if (percent(35)) try_edit(primitive, vary_window);
 
-  test.execution = execution_of(centre, backend_, test.work() <= most_work_on_all);
+  KernelCase test{.origin = centre.test.origin.empty() ? "" : "near " + centre.test.origin};
+  test.execution = execution_of(centre, backend_, primitive.work() <= most_work_on_all);
   const Isa other = one_of(backend_.isas);
-  if (percent(25) && std::ranges::count(other.dtypes, problem.operands[0].dtype) > 0)
+  if (percent(25) && std::ranges::count(other.dtypes, primitive.operands[0].dtype) > 0)
     test.execution.isa = other.name;
   const Int threads =
       weighted<Int>({{3, test.execution.threads}, {2, 1}, {2, 2}, {1, 3}, {2, between(4, 8)}});
@@ -172,12 +174,13 @@ KernelCase NearGenerator::draw_here(Int index) const {
   pins_.apply(test.execution);
   // Under another cap, only the scalar kernels take the blocks that suited the first.
   const bool recapped = test.execution.isa != execution_of(centre, backend_, true).isa &&
-                        !problem.operands[0].layout.blocks.empty();
+                        !primitive.operands[0].layout.blocks.empty();
   if (percent(30) || recapped)
-    try_edit(problem, [&](Problem& edited) { vary_layouts(edited, test.execution.isa); });
+    try_edit(primitive, [&](Primitive& edited) { vary_layouts(edited, test.execution.isa); });
 
+  test.problem = std::move(primitive);
   draw_values_and_calls(test, values_[index % std::ssize(values_)],
-                        backend_.contract.numerics_for(problem));
+                        backend_.contract.numerics_for(test.problem));
   return test;
 }
 

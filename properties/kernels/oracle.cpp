@@ -5,7 +5,7 @@
 #include "properties/kernels/tally.h"
 #include "properties/values/quick_fill.h"
 #include "reference/fast/expectation.h"
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck {
 namespace {
@@ -58,7 +58,7 @@ std::optional<fast::MagnitudeRange> final_range(const Fill& fill, DType dtype) {
 }  // namespace
 
 DrawnInputs::DrawnInputs(const KernelCase& test) {
-  if (!test.problem.is_product() || test.work() < least_fast_work) {
+  if (!is_product(*test.problem.graph().main_node().op()) || test.work() < least_fast_work) {
     tensors = test.inputs();
     return;
   }
@@ -81,10 +81,9 @@ Oracle::Oracle(const KernelCase& test, const std::vector<Tensor>& inputs, const 
     : problem_(test.problem),
       inputs_(inputs),
       numerics_(numerics),
-      arguments_(problem_.arguments()),
       sign_symmetric_(has_symmetric_terms(test)),
       expectation_(std::make_unique<Expectation>(
-          fast::Call{problem_, inputs_, numerics_, scanners},
+          fast::Call{problem_.graph(), inputs_, numerics_, scanners},
           Expectation::Options{
               .method = test.work() < least_fast_work ? fast::Method::naive : fast::Method::fast,
               .together = sign_symmetric_,
@@ -118,13 +117,13 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
   });
   std::optional<Objection> objection;
   for (std::size_t i = 0; i < tallies.size() && !objection; ++i)
-    objection = objection_of(tallies[i], arguments_[i].name);
+    objection = objection_of(tallies[i], problem_.arguments()[i].name);
   if (!objection || expectation_->is_naive() || naive_kernels_agree(*objection, outputs))
     return objection;
 
   // The fast bounds can be narrower by one part in 2^14.
   expectation_ = std::make_unique<Expectation>(
-      fast::Call{problem_, inputs_, numerics_},
+      fast::Call{problem_.graph(), inputs_, numerics_},
       Expectation::Options{
           .method = fast::Method::naive, .together = sign_symmetric_, .keeps = true});
   return judge(outputs);
@@ -133,11 +132,13 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
 bool Oracle::naive_kernels_agree(const Objection& objection,
                                  const std::vector<Tensor>& outputs) const {
   const Mismatch& mismatch = *objection.mismatch;
+  const std::vector<Argument>& arguments = problem_.arguments();
   const Int argument =
-      std::ranges::find(arguments_, mismatch.tensor, &Argument::name) - arguments_.begin();
+      std::ranges::find(arguments, mismatch.tensor, &Argument::name) - arguments.begin();
   Tally tally(outputs[argument]);
-  for (const Piece& piece : evaluate_box({problem_, inputs_, numerics_},
-                                         fast::box_around(problem_, argument, mismatch.index))) {
+  for (const Piece& piece :
+       evaluate_box({problem_.graph(), inputs_, numerics_},
+                    fast::box_around(problem_.graph(), argument, mismatch.index))) {
     if (piece.argument == argument) tally.add(piece, sign_symmetric_);
   }
   return (objection.kind == Objection::Kind::element ? tally.wrong : tally.unusual)
@@ -160,9 +161,9 @@ ErrorDistribution Oracle::errors(const std::vector<Tensor>& outputs) const {
 }
 
 std::vector<BoundTensor> Oracle::expected() const {
-  const double work =
-      static_cast<double>(problem_.terms() * element_count(problem_.results[0].shape));
-  return work <= most_naive_work ? evaluate(problem_, inputs_, numerics_) : expectation_->whole();
+  const KernelGraph& graph = problem_.graph();
+  return graph.work() <= most_naive_work ? evaluate(graph, inputs_, numerics_)
+                                         : expectation_->whole();
 }
 
 }  // namespace tensorcheck

@@ -65,7 +65,6 @@ class Oracle {
   Problem problem_;
   const std::vector<Tensor>& inputs_;
   Numerics numerics_;
-  std::vector<Argument> arguments_;
   bool sign_symmetric_;
   mutable std::unique_ptr<fast::Expectation> expectation_;
   mutable std::optional<bool> informative_;

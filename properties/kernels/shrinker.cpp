@@ -14,13 +14,14 @@ constexpr std::size_t most_simplified_earlier_cases = 4;
 
 /// Calls `visit(type, layout, rank)` for every tensor.
 template <class Visit>
-void for_each_tensor(Problem& problem, Visit visit) {
-  for (TensorSpec& tensor : problem.operands)
+void for_each_tensor(Primitive& primitive, Visit visit) {
+  for (TensorSpec& tensor : primitive.operands)
     visit(tensor.dtype, tensor.layout, rank(tensor.shape));
-  for (TensorSpec& tensor : problem.results) visit(tensor.dtype, tensor.layout, rank(tensor.shape));
-  for (PostOp& step : problem.post_ops) {
+  for (TensorSpec& tensor : primitive.results)
+    visit(tensor.dtype, tensor.layout, rank(tensor.shape));
+  for (PostOp& step : primitive.post_ops) {
     if (auto* binary = std::get_if<BinaryPostOp>(&step))
-      visit(binary->dtype, binary->layout, rank(problem.results[0].shape));
+      visit(binary->dtype, binary->layout, rank(primitive.results[0].shape));
   }
 }
 
@@ -28,9 +29,9 @@ void for_each_tensor(Problem& problem, Visit visit) {
 template <class Edit>
 void edit_tensors(Variants& variants, Edit edit) {
   const auto edit_where = [&](auto chosen) {
-    variants.add([&](Problem& problem) {
+    variants.add([&](Primitive& primitive) {
       Int position = 0;
-      for_each_tensor(problem, [&](DType& dtype, Layout& layout, Int rank) {
+      for_each_tensor(primitive, [&](DType& dtype, Layout& layout, Int rank) {
         if (chosen(position++, dtype, layout)) edit(dtype, layout, rank);
       });
     });
@@ -45,16 +46,16 @@ void edit_tensors(Variants& variants, Edit edit) {
 }
 
 void simplify_coefficients(Variants& variants, bool remove) {
-  const Problem& original = variants.original();
+  const Primitive& original = variants.original();
   for (Int i = 0; i <= std::ssize(original.operands); ++i) {
-    const auto spec_in = [i](auto& problem) -> auto& {
-      return i < std::ssize(problem.operands) ? problem.operands[i] : problem.results[0];
+    const auto spec_in = [i](auto& primitive) -> auto& {
+      return i < std::ssize(primitive.operands) ? primitive.operands[i] : primitive.results[0];
     };
     for (Coefficients TensorSpec::* member : {&TensorSpec::scale, &TensorSpec::zero_point}) {
       const Coefficients& now = spec_in(original).*member;
       if (now.empty()) continue;
       const auto set = [&](const Coefficients& next) {
-        variants.add([&](Problem& problem) { spec_in(problem).*member = next; });
+        variants.add([&](Primitive& primitive) { spec_in(primitive).*member = next; });
       };
       set(remove ? Coefficients() : Coefficients{{member == &TensorSpec::scale ? 2.0 : 1.0}});
     }
@@ -63,22 +64,22 @@ void simplify_coefficients(Variants& variants, bool remove) {
 
 void remove_features(Variants& variants) {
   simplify_coefficients(variants, true);
-  variants.add([](Problem& problem) { problem.in_place = false; });
-  variants.add([](Problem& problem) {
-    for (TensorSpec& operand : problem.operands) operand.runtime_dims = 0;
-    problem.results[0].runtime_dims = 0;
+  variants.add([](Primitive& primitive) { primitive.in_place = false; });
+  variants.add([](Primitive& primitive) {
+    for (TensorSpec& operand : primitive.operands) operand.runtime_dims = 0;
+    primitive.results[0].runtime_dims = 0;
   });
   if (variants.original().has_bias())
-    variants.add([](Problem& problem) { problem.operands.pop_back(); });
+    variants.add([](Primitive& primitive) { primitive.operands.pop_back(); });
   if (variants.original().pass == Pass::training)
-    variants.add([](Problem& problem) { problem.pass = Pass::inference; });
+    variants.add([](Primitive& primitive) { primitive.pass = Pass::inference; });
 }
 
 void simplify_post_ops(Variants& variants) {
   const std::vector<PostOp>& steps = variants.original().post_ops;
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const auto set = [&](const PostOp& step) {
-      variants.add([&](Problem& problem) { problem.post_ops[k] = step; });
+      variants.add([&](Primitive& primitive) { primitive.post_ops[k] = step; });
     };
     if (const auto* sum = std::get_if<SumPostOp>(&steps[k])) {
       set(SumPostOp{sum->scale, 0});
@@ -106,8 +107,10 @@ void simplify_tensors(Variants& variants) {
 }
 
 KernelCase without_post_op(KernelCase test, Int k) {
-  std::vector<PostOp>& steps = test.problem.post_ops;
+  Primitive primitive = test.problem.primitive();
+  std::vector<PostOp>& steps = primitive.post_ops;
   steps.erase(steps.begin() + k);
+  test.problem = primitive;
   // The later tensors keep their values under their new names.
   for (Int i = k; i < std::ssize(steps); ++i) {
     const auto moved = test.fills.find("post" + std::to_string(i + 1));
@@ -121,13 +124,43 @@ bool is_constant(const Fill& fill) {
 }
 
 /// The stretches follow their rows.
-KernelCase with_problem(KernelCase test, const Problem& problem) {
-  test.problem = problem;
-  for (const Argument& argument : problem.arguments()) {
-    if (argument.read && !test.fills.at(argument.name).stretches.empty())
-      test.fills.at(argument.name).rows = rows_of(problem, argument);
+KernelCase with_problem(KernelCase test, Problem problem) {
+  test.problem = std::move(problem);
+  const KernelGraph& graph = test.problem.graph();
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    if (!graph.arguments[i].read) continue;
+    if (Fill& fill = test.fills.at(graph.arguments[i].name); !fill.stretches.empty())
+      fill.rows = rows_of(graph, i);
   }
   return test;
+}
+
+std::vector<Problem> simpler_primitives(const Primitive& primitive) {
+  Variants variants(primitive);
+  remove_features(variants);
+  generator_of(family_of(primitive)).simplify(variants);
+  simplify_tensors(variants);
+  simplify_post_ops(variants);
+  simplify_coefficients(variants, false);
+  return {variants.list().begin(), variants.list().end()};
+}
+
+/// Nothing says which of its sizes belong together, so only its buffers get simpler.
+std::vector<Problem> simpler_graphs(const KernelGraph& graph) {
+  std::vector<Problem> problems;
+  if (graph.in_place) {
+    KernelGraph apart = graph;
+    apart.in_place.reset();
+    problems.emplace_back(std::move(apart));
+    return problems;
+  }
+  for (std::size_t i = 0; i < graph.arguments.size(); ++i) {
+    if (graph.arguments[i].layout == Layout()) continue;
+    KernelGraph plainer = graph;
+    plainer.arguments[i].layout = {};
+    problems.emplace_back(std::move(plainer));
+  }
+  return problems;
 }
 
 /// Without its stretches and its kinds of NaN, or with only one, which then needs no certain place.
@@ -171,27 +204,27 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
     cases.emplace_back(test).execution.isa = "avx2";
   if (test.values != ValueFamily::exact)
     plan_values(cases.emplace_back(test), ValueFamily::exact, 0);
-  for (Int k = std::ssize(test.problem.post_ops) - 1; k >= 0; --k)
-    cases.push_back(without_post_op(test, k));
+  const Problem& problem = test.problem;
+  const KernelGraph& graph = problem.graph();
+  const Int post_ops = problem.is_primitive() ? std::ssize(problem.primitive().post_ops) : 0;
+  for (Int k = post_ops - 1; k >= 0; --k) cases.push_back(without_post_op(test, k));
   for (const Argument& argument : test.problem.arguments()) {
     if (!argument.read) continue;
     for (const Fill& fill : plainer_fills(test.fills.at(argument.name)))
       cases.emplace_back(test).fills[argument.name] = fill;
   }
 
-  Variants variants(test.problem);
-  remove_features(variants);
-  generator_of(family_of(test.problem)).simplify(variants);
-  simplify_tensors(variants);
-  simplify_post_ops(variants);
-  simplify_coefficients(variants, false);
-  for (const Problem& problem : variants.list()) cases.push_back(with_problem(test, problem));
+  for (Problem& simpler :
+       problem.is_primitive() ? simpler_primitives(problem.primitive()) : simpler_graphs(graph))
+    cases.push_back(with_problem(test, std::move(simpler)));
 
   // Constants hide misplaced elements, so they come only when nothing else helps.
-  for (const Argument& argument : test.problem.arguments()) {
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    const Argument& argument = graph.arguments[i];
     if (!argument.read || is_constant(test.fills.at(argument.name))) continue;
     // 2 is even, as the weights of a signed 8-bit product may have to be.
-    const double plain = test.problem.is_integer_product() && argument.name == "weights" ? 2 : 1;
+    const std::optional<Use> use = graph.use_of(i);
+    const double plain = use && graph.sums_integers(*use->node) && use->position == 1 ? 2 : 1;
     cases.emplace_back(test).fills[argument.name] = Fill::literal({plain});
   }
   for (std::size_t i = 0; i < test.earlier.size(); ++i) {
@@ -202,21 +235,23 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
 }
 
 std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test) {
-  if (test.earlier.size() > most_simplified_earlier_cases) return {};
-  Variants variants(test.problem, true);
-  generator_of(family_of(test.problem)).simplify(variants);
+  if (test.earlier.size() > most_simplified_earlier_cases || !test.problem.is_primitive())
+    return {};
+  Variants variants(test.problem.primitive(), true);
+  generator_of(family_of(variants.original())).simplify(variants);
   std::vector<KernelCase> cases;
-  for (const Problem& problem : variants.list()) cases.push_back(with_problem(test, problem));
+  for (const Primitive& primitive : variants.list()) cases.push_back(with_problem(test, primitive));
   for (KernelCase& other : simpler_cases(test)) {
-    if (std::ranges::count(variants.list(), other.problem) == 0) cases.push_back(std::move(other));
+    if (std::ranges::count(variants.list(), other.problem.primitive()) == 0)
+      cases.push_back(std::move(other));
   }
   return cases;
 }
 
 KernelCase focused_on(const KernelCase& test, const Index& index) {
   KernelCase focused = test;
-  const Shape& result = test.problem.results[0].shape;
-  const std::vector<Argument> arguments = test.problem.arguments();
+  const std::vector<Argument>& arguments = test.problem.arguments();
+  const Shape& result = arguments[test.problem.graph().main_output()].type.shape;
   const std::vector<Tensor> inputs = test.inputs();
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Shape& shape = arguments[i].type.shape;

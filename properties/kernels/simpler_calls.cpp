@@ -19,11 +19,6 @@ Calls moved(Calls calls, const Addresses& from, const Addresses& to) {
 
 Addresses gentle_addresses() { return {.offsets = {0}}; }
 
-bool is_hostile(const Addresses& addresses) {
-  return addresses.flush != Flush::none ||
-         std::ranges::any_of(addresses.offsets, [](Int offset) { return offset != 0; });
-}
-
 std::vector<Calls> simpler_calls(const Calls& calls) {
   const Calls gentle{{gentle_addresses()}};
   if (calls.empty()) return {};

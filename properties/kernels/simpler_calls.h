@@ -11,7 +11,6 @@ namespace tensorcheck {
 /// Aligned, and away from the inaccessible pages. A case without calls is aligned too, but a buffer
 /// of whole cache lines then ends at one.
 Addresses gentle_addresses();
-bool is_hostile(const Addresses& addresses);
 
 /// The boldest first. Each has a call that is judged.
 std::vector<std::vector<PlannedCall>> simpler_calls(const std::vector<PlannedCall>& calls);

@@ -38,23 +38,26 @@ class Choices {
 };
 
 /// A batch normalization pools the rows of a channel, which must therefore get one stretch.
-Int stretch_count(const Problem& problem, const Shape& shape) {
+Int stretch_count(const KernelGraph& graph, const Shape& shape) {
+  const auto* norm = kernel_if<Normalization>(*graph.main_node().op());
+  const bool pools = norm != nullptr && norm->kind == NormKind::batch && rank(shape) > 2;
   Int count = std::ssize(structures);
-  while (family_of(problem) == Family::bnorm && rank(shape) > 2 && shape[1] % count != 0) --count;
+  while (pools && shape[1] % count != 0) --count;
   return count;
 }
 
 }  // namespace
 
-Rows rows_of(const Problem& problem, const Argument& argument) {
-  const Shape& shape = argument.type.shape;
+Rows rows_of(const KernelGraph& graph, Int argument) {
+  const Shape& shape = graph.arguments[argument].type.shape;
   const auto along = [&](Int first, Int last) {
     return Rows{std::max<Int>(element_count(dims(shape, first, last)), 1),
                 std::max<Int>(element_count(dims(shape, last, rank(shape))), 1)};
   };
   const Rows innermost = along(std::max<Int>(rank(shape) - 1, 0), rank(shape));
-  if (argument.name != "src") return innermost;
-  return std::visit(
+  const std::optional<Use> use = graph.use_of(argument);
+  if (!use || use->position != 0) return innermost;
+  return visit_operator(
       Overloaded{[&](const Softmax& op) { return along(op.axis, op.axis + 1); },
                  [&](const Pool&) { return along(2, rank(shape)); },
                  [&](const Reduce& op) {
@@ -70,16 +73,17 @@ Rows rows_of(const Problem& problem, const Argument& argument) {
                    return rank(shape) > 2 ? along(2, rank(shape)) : along(0, 1);
                  },
                  [&](const auto&) { return innermost; }},
-      problem.op);
+      *use->node->op());
 }
 
-void plan_stretches(Fill& fill, const Problem& problem, const Argument& argument,
+void plan_stretches(Fill& fill, const KernelGraph& graph, Int argument,
                     const std::vector<double>& masks, const std::vector<double>& needles) {
   Choices choices(~fill.seed);
-  fill.rows = rows_of(problem, argument);
+  fill.rows = rows_of(graph, argument);
   const Int length = fill.rows.length;
   const Int first = choices.below(std::ssize(structures));
-  for (Int row = 0; row < stretch_count(problem, argument.type.shape); ++row) {
+  const Int count = stretch_count(graph, graph.arguments[argument].type.shape);
+  for (Int row = 0; row < count; ++row) {
     const Int one = choices.border(length);
     const auto [low, high] = std::minmax({one, choices.border(length)});
     const double mask = choices.one_of(masks);

@@ -190,7 +190,7 @@ Witness Triage::shrunk_in(Process process, const Witness& witness, Checker& chec
     return true;
   };
   if (witness.failure.mismatch && witness.test.values != ValueFamily::exact &&
-      !witness.test.problem.is_product()) {
+      !is_product(*witness.test.problem.graph().main_node().op())) {
     fails(focused_on(witness.test, witness.failure.mismatch->index));
   }
   const auto deadline = Clock::now() + limit;
@@ -253,8 +253,9 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
                                  const std::optional<std::string>& isa, Checker& checker) {
   for (const KnownFault& fault : evidence_.known().all()) {
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
-    const bool is_drawn = std::ranges::count(families, family_of(test.problem)) > 0 &&
-                          (!isa || test.execution.isa.empty() || test.execution.isa == *isa);
+    const bool is_drawn =
+        std::ranges::count(families, find_named<Family>(test.problem.name())) > 0 &&
+        (!isa || test.execution.isa.empty() || test.execution.isa == *isa);
     if (is_drawn && evidence_.replay(fault, checker).stale() &&
         std::ranges::count(ledger_.result().stale_faults, fault.id) == 0)
       ledger_.result().stale_faults.push_back(fault.id);
@@ -298,7 +299,7 @@ std::vector<std::string> Triage::record(const std::vector<Trial>& trials, Checke
       ledger_.charge(group);
     }
   }
-  const std::string op = name(family_of(trials[0].test.problem));
+  const std::string op = trials[0].test.problem.name();
   std::vector<std::string> judged = judged_implementations(outcomes);
   ledger_.count(standing_of(op, outcomes), {{op, {.implementations = judged}}});
   return judged;

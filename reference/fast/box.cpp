@@ -43,6 +43,27 @@ std::vector<Int> broadcast_strides(const Shape& shape, const Shape& output) {
   return strides;
 }
 
+Box projected(const Box& box, const Shape& whole, const Shape& shape, const Alignment& alignment) {
+  Box part = Box::whole(shape);
+  for (Int d = 0; d < rank(shape); ++d) {
+    const Int along = alignment[d];
+    if (along == no_axis || box.size[along] == whole[along] || shape[d] == 1) continue;
+    part.start[d] = box.start[along] * shape[d] / whole[along];
+    part.size[d] = box.size[along] * shape[d] / whole[along];
+  }
+  return part;
+}
+
+Box in_grains(Box box, const Shape& grain) {
+  for (Int d = 0; d < rank(grain); ++d) {
+    if (grain[d] <= 1) continue;
+    const Int end = (box.start[d] + box.size[d] + grain[d] - 1) / grain[d] * grain[d];
+    box.start[d] -= box.start[d] % grain[d];
+    box.size[d] = end - box.start[d];
+  }
+  return box;
+}
+
 Tensor cut(const Tensor& tensor, const Box& box) {
   if (box.size == tensor.shape()) return tensor;
   Tensor part(TensorType{tensor.dtype(), box.size});

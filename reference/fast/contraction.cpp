@@ -5,13 +5,18 @@
 namespace tensorcheck::fast {
 namespace {
 
-constexpr Int source = 0;
-constexpr Int weights = 1;
-constexpr Int bias = 2;
+enum class Direction { forward, to_input, to_weights };
+
+/// The three tensors of a product y = x * w, one of which is computed from the other two.
+struct Layer {
+  Direction direction;
+  Int output;
+  Shape x;
+  Shape w;
+  Shape y;
+};
 
 Shape plane(const Shape& shape) { return dims(shape, 2, rank(shape)); }
-
-Int result_of(const Problem& problem) { return std::ssize(problem.operands); }
 
 std::vector<Slide> slides_of(const Conv& conv, const Shape& taps, const Shape& cells, bool inverse,
                              bool over_positions) {
@@ -23,19 +28,16 @@ std::vector<Slide> slides_of(const Conv& conv, const Shape& taps, const Shape& c
   return slides;
 }
 
-Contraction contraction_of(const Conv& conv, const Problem& problem) {
-  const Shape& x = problem.operands[source].shape;
-  const Shape& w = problem.operands[weights].shape;
-  const Shape& y = problem.results[0].shape;
+Contraction as_contraction(const Conv& conv, const Layer& layer) {
+  const auto& [direction, output, x, w, y] = layer;
   const Int x_size = element_count(plane(x));
   const Int w_size = element_count(plane(w));
   const Int y_size = element_count(plane(y));
   const Int inputs = w[1];
   const Int outputs = w[0] / conv.groups;
-  if (problem.pass == Pass::backward_data) {
-    return {.output = source,
-            .dense = weights,
-            .gathered = result_of(problem),
+  if (direction == Direction::to_input) {
+    return {.output = output,
+            .dense = 1,
             .shape = x,
             .row = 1,
             .group_rows = inputs,
@@ -46,10 +48,9 @@ Contraction contraction_of(const Conv& conv, const Problem& problem) {
             .channel = {inputs * w_size, y_size},
             .taps = w_size};
   }
-  if (problem.pass == Pass::backward_weights) {
-    return {.output = weights,
-            .dense = result_of(problem),
-            .gathered = source,
+  if (direction == Direction::to_weights) {
+    return {.output = output,
+            .dense = 0,
             .shape = w,
             .row = 0,
             .group_rows = outputs,
@@ -60,9 +61,8 @@ Contraction contraction_of(const Conv& conv, const Problem& problem) {
             .channel = {y[1] * y_size, x[1] * x_size},
             .taps = y_size};
   }
-  return {.output = result_of(problem),
-          .dense = weights,
-          .gathered = source,
+  return {.output = output,
+          .dense = 1,
           .shape = y,
           .row = 1,
           .group_rows = outputs,
@@ -74,25 +74,22 @@ Contraction contraction_of(const Conv& conv, const Problem& problem) {
           .taps = w_size};
 }
 
-Contraction contraction_of(const InnerProduct&, const Problem& problem) {
-  const Shape& x = problem.operands[source].shape;
-  const Shape& w = problem.operands[weights].shape;
+Contraction as_contraction(const InnerProduct& /*op*/, const Layer& layer) {
+  const auto& [direction, output, x, w, y] = layer;
   const Int depth = element_count(dims(x, 1, rank(x)));
-  if (!problem.is_backward()) {
-    return {.output = result_of(problem),
-            .dense = weights,
-            .gathered = source,
-            .shape = problem.results[0].shape,
+  if (direction == Direction::forward) {
+    return {.output = output,
+            .dense = 1,
+            .shape = y,
             .row = 1,
             .group_rows = w[0],
             .motions = {{0, depth}, {depth, 0}},
             .channels = depth,
             .channel = {1, 1}};
   }
-  const bool data = problem.pass == Pass::backward_data;
-  Contraction contraction{.output = data ? source : weights,
-                          .dense = result_of(problem),
-                          .gathered = data ? weights : source,
+  const bool data = direction == Direction::to_input;
+  Contraction contraction{.output = output,
+                          .dense = 0,
                           .shape = data ? x : w,
                           .group_rows = data ? x[0] : w[0],
                           .channels = data ? w[0] : x[0],
@@ -103,31 +100,28 @@ Contraction contraction_of(const InnerProduct&, const Problem& problem) {
   return contraction;
 }
 
-Contraction contraction_of(const MatMul& op, const Problem& problem) {
-  const Shape& y = problem.results[0].shape;
+Contraction as_contraction(const MatMul& op, const Layer& layer) {
+  const auto& [direction, output, x, w, y] = layer;
   const Int row = rank(y) - 2;
-  const Int depth = problem.terms();
-  Contraction contraction{.output = result_of(problem),
-                          .dense = source,
-                          .gathered = weights,
+  const Int depth = x[rank(x) - (op.transpose_a ? 2 : 1)];
+  Contraction contraction{.output = output,
+                          .dense = 0,
                           .shape = y,
                           .row = row,
                           .group_rows = y[row],
                           .channels = depth,
                           .channel = {op.transpose_a ? y[row] : 1, op.transpose_b ? 1 : y.back()}};
-  const std::vector<Int> a = broadcast_strides(problem.operands[source].shape, y);
-  const std::vector<Int> b = broadcast_strides(problem.operands[weights].shape, y);
+  const std::vector<Int> a = broadcast_strides(x, y);
+  const std::vector<Int> b = broadcast_strides(w, y);
   for (Int d = 0; d < row; ++d) contraction.motions.push_back({a[d], b[d]});
   contraction.motions.push_back({op.transpose_a ? 1 : depth, 0});
   contraction.motions.push_back({0, op.transpose_b ? depth : 1});
   return contraction;
 }
 
-Contraction bias_gradient(const Problem& problem) {
-  const Shape& y = problem.results[0].shape;
+Contraction bias_gradient(Int bias, const Shape& y) {
   const Int y_size = element_count(plane(y));
   return {.output = bias,
-          .dense = result_of(problem),
           .shape = {y[1]},
           .group_rows = y[1],
           .motions = {{y_size, 0}},
@@ -166,17 +160,27 @@ std::vector<Int> Contraction::column_dimensions() const {
   return dimensions;
 }
 
-std::vector<Contraction> contractions_of(const Problem& problem) {
-  std::vector<Contraction> contractions;
-  std::visit(
-      [&](const auto& op) {
-        if constexpr (requires { contraction_of(op, problem); })
-          contractions.push_back(contraction_of(op, problem));
-      },
-      problem.op);
-  if (problem.pass == Pass::backward_weights && problem.has_bias())
-    contractions.push_back(bias_gradient(problem));
-  return contractions;
+std::optional<Contraction> contraction_of(const KernelGraph& graph, Int output) {
+  const Node& node = *graph.chain_to(output).head;
+  const Operator& op = *node.op();
+  const auto is_buffer = [&](Int i) { return graph.source_of(node.operands[i]).has_value(); };
+  const std::vector<Shape> shapes = graph.shapes_of(node.operands);
+  if (is_buffer(0) && std::holds_alternative<BiasGradient>(op))
+    return bias_gradient(output, shapes[0]);
+  if (!is_product(op) || !is_buffer(0) || !is_buffer(1)) return std::nullopt;
+
+  const Shape& shape = graph.arguments[output].type.shape;
+  if (const auto* gradient = std::get_if<LayerGradient>(&op)) {
+    const Layer layer = gradient->of_weights
+                            ? Layer{Direction::to_weights, output, shapes[1], shape, shapes[0]}
+                            : Layer{Direction::to_input, output, shape, shapes[1], shapes[0]};
+    return std::visit([&](const auto& kind) { return as_contraction(kind, layer); },
+                      gradient->layer);
+  }
+  const Layer layer{Direction::forward, output, shapes[0], shapes[1], shape};
+  if (const auto* conv = kernel_if<Conv>(op)) return as_contraction(*conv, layer);
+  if (const auto* matmul = kernel_if<MatMul>(op)) return as_contraction(*matmul, layer);
+  return as_contraction(InnerProduct(), layer);
 }
 
 }  // namespace tensorcheck::fast

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "reference/graph/kernel_graph.h"
 
 namespace tensorcheck::fast {
 
@@ -35,10 +35,10 @@ struct Slide {
 /// The dimensions before `row` or after it are batches where the dense factor moves, and columns
 /// where it does not.
 struct Contraction {
-  /// Positions in `Problem::arguments()`. Without a gathered factor, that one is all ones.
-  Int output = 0;
+  Int output = 0;  ///< Its position among the arguments.
+  /// Which of the first two operands is the dense factor. Where there is no other, that is all
+  /// ones.
   Int dense = 0;
-  std::optional<Int> gathered;
   Shape shape;  ///< Of the output.
 
   Int row = 0;
@@ -57,7 +57,7 @@ struct Contraction {
   std::vector<Int> column_dimensions() const;
 };
 
-/// One for each tensor that a product writes.
-std::vector<Contraction> contractions_of(const Problem& problem);
+/// Of the head of the chain to `output`, if that is a product of buffers.
+std::optional<Contraction> contraction_of(const KernelGraph& graph, Int output);
 
 }  // namespace tensorcheck::fast

@@ -18,19 +18,19 @@ constexpr Int most_kept_elements = 1 << 19;
 
 Expectation::Expectation(const Call& call, const Options& options)
     : call_(call), options_(options) {
-  const std::vector<Argument> arguments = call.problem.arguments();
-  if (element_count(arguments[main_output(arguments)].type.shape) > most_kept_elements)
-    options_.keeps = false;
+  const Argument& output = call.graph.arguments[call.graph.main_output()];
+  if (element_count(output.type.shape) > most_kept_elements) options_.keeps = false;
   if (options.method == Method::fast) products_ = products_of(call);
   for (const Product& product : products_) {
-    for (Box& box : gemm_boxes(product)) shares_.push_back({&product, std::move(box)});
+    for (Box& box : gemm_boxes(product))
+      shares_.push_back({&product, {product.contraction.output, std::move(box)}});
   }
   if (!products_.empty()) return;
-  for (Box& box : independent_boxes(call.problem)) shares_.push_back({nullptr, std::move(box)});
+  for (OutputBox& box : independent_boxes(call.graph)) shares_.push_back({nullptr, std::move(box)});
 }
 
 TileSums& Expectation::sums_of(Share& share) const {
-  if (!share.sums) share.sums.emplace(*share.product, share.box, options_.together);
+  if (!share.sums) share.sums.emplace(*share.product, share.output.box, options_.together);
   return *share.sums;
 }
 
@@ -67,7 +67,7 @@ bool Expectation::clears(const std::vector<Tensor>& outputs) {
 
 std::vector<BoundTensor> Expectation::whole() {
   std::vector<BoundTensor> tensors;
-  for (const Argument& argument : call_.problem.arguments())
+  for (const Argument& argument : call_.graph.arguments)
     tensors.push_back(argument.written ? BoundTensor(argument.type) : BoundTensor());
   for_each_piece([&](const Piece& piece) {
     BoundTensor& tensor = tensors[piece.argument];
@@ -89,7 +89,7 @@ void Expectation::for_each_piece(const std::function<bool(const Piece&)>& visit)
     if (!wanted) return;
     Share& share = shares_[i];
     if (share.pieces.empty() && share.product == nullptr)
-      share.pieces = evaluate_box(call_, share.box);
+      share.pieces = evaluate_box(call_, share.output);
     if (share.pieces.empty()) share.pieces.push_back(sums_of(share).piece(call_));
     {
       const std::scoped_lock lock(visiting);

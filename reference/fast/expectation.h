@@ -9,7 +9,7 @@
 namespace tensorcheck::fast {
 
 enum class Method {
-  naive,  ///< The reference kernels, on parts of the problem.
+  naive,  ///< The reference kernels, on parts of the graph.
   fast,   ///< Projection and the GEMM for a product that floats can hold, and else the same.
 };
 
@@ -31,13 +31,13 @@ class Expectation {
   bool clears(const std::vector<Tensor>& outputs);
   /// One piece at a time, in any order, until `visit` returns false.
   void for_each_piece(const std::function<bool(const Piece&)>& visit);
-  /// All pieces put together; follows `Problem::arguments()`.
+  /// All pieces put together; follows the arguments.
   std::vector<BoundTensor> whole();
 
  private:
   struct Share {
     const Product* product;  ///< Null for the naive kernels.
-    Box box;
+    OutputBox output;
     std::optional<TileSums> sums;
     std::vector<Piece> pieces;
   };

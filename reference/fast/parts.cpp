@@ -1,204 +1,67 @@
 #include "reference/fast/parts.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
-#include "reference/fast/conv_part.h"
-#include "reference/kernels/fused.h"
+#include "reference/fast/operator_part.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck::fast {
 namespace {
 
 /// A bound takes 64 bytes, and an evaluation holds several for each element.
 constexpr Int most_part_elements = 1 << 14;
-constexpr Int none = -1;
 
-/// For each dimension of a tensor, the dimension of the main output that it runs along, or `none`.
-using Alignment = std::vector<Int>;
-
-Alignment trailing(const Shape& shape, Int output_rank) {
-  Alignment alignment(shape.size());
-  std::iota(alignment.begin(), alignment.end(), output_rank - rank(shape));
-  return alignment;
+Independence independence_at(const Graph& graph, const Node& node) {
+  return independence_of(*node.op(), graph.shapes_of(node.operands),
+                         graph.types[node.results[0]].shape);
 }
 
-Alignment only(const Shape& shape, Int dimension, Int along) {
-  Alignment alignment(shape.size(), none);
-  alignment[dimension] = along;
-  return alignment;
-}
+Int position_in(const Node& node, ValueId result) { return result - node.results[0]; }
 
-/// A batch and channels, which run along those of the main output.
-Alignment first_two(const Shape& shape) {
-  Alignment alignment = only(shape, 0, 0);
-  alignment[1] = 1;
-  return alignment;
-}
-
-Alignment in_matmul(const MatMul& op, const Argument& argument, Int output_rank) {
-  Alignment alignment = trailing(argument.type.shape, output_rank);
-  if (argument.role != Role::operand || argument.index == 2) return alignment;
-  const Int last = rank(argument.type.shape) - 1;
-  alignment[argument.index == 0 ? last : last - 1] = none;
-  if (argument.index == 0 ? op.transpose_a : op.transpose_b)
-    std::swap(alignment[last - 1], alignment[last]);
-  return alignment;
-}
-
-/// Of a convolution or an inner product, for a tensor other than the main output.
-Alignment in_layer(const Problem& problem, const Argument& argument) {
-  const Shape& shape = argument.type.shape;
-  const auto* conv = std::get_if<Conv>(&problem.op);
-  // The channels of all tensors then run along the groups.
-  const bool grouped = conv != nullptr && conv->groups > 1;
-  if (problem.pass == Pass::backward_weights) {
-    return argument.name == "src" ? only(shape, 1, grouped ? 0 : 1)
-                                  : only(shape, argument.name == "bias" ? 0 : 1, 0);
+/// The output whose boxes yield `argument` too. That is itself, unless it is a further result of
+/// the operator at the head of another's chain.
+Int leader_of(const KernelGraph& graph, Int argument) {
+  const Node* const writer = graph.writer_of(graph.stored_in(argument));
+  if (position_in(*writer, graph.stored_in(argument)) == 0 ||
+      independence_at(graph, *writer).further_results.empty())
+    return argument;
+  for (Int other = 0; other < std::ssize(graph.arguments); ++other) {
+    if (!graph.arguments[other].written) continue;
+    const Chain chain = graph.chain_to(other);
+    if (chain.head == writer &&
+        (!chain.steps.empty() || graph.stored_in(other) == writer->results[0]))
+      return other;
   }
-  if (argument.name == "src" || argument.name == "dst")
-    return grouped ? first_two(shape) : only(shape, 0, 0);
-  return only(shape, problem.pass == Pass::backward_data && !grouped ? 1 : 0, 1);
+  return argument;
 }
 
-/// Of a scale, a shift or statistics.
-Alignment in_normalization(const Normalization& norm, const Argument& argument, const Shape& x) {
-  const Shape& shape = argument.type.shape;
-  if (norm.kind == NormKind::batch || argument.name == "scale" || argument.name == "shift")
-    return {norm.channel_axis(x)};
-  return trailing(shape, rank(shape));
+/// How `follower` runs along its leader.
+Alignment alignment_of(const KernelGraph& graph, Int follower) {
+  const ValueId value = graph.stored_in(follower);
+  const Node& writer = *graph.writer_of(value);
+  return independence_at(graph, writer).further_results[position_in(writer, value) - 1];
 }
 
-Alignment alignment_of(const Problem& problem, const Argument& argument, const Argument& output) {
-  const Shape& shape = output.type.shape;
-  if (argument.name != output.name && argument.role != Role::post_op) {
-    if (const auto* matmul = std::get_if<MatMul>(&problem.op))
-      return in_matmul(*matmul, argument, rank(shape));
-    if (problem.is_product()) return in_layer(problem, argument);
-    const auto* norm = std::get_if<Normalization>(&problem.op);
-    if (norm != nullptr && argument.index > 0) return in_normalization(*norm, argument, shape);
-  }
-  return trailing(argument.type.shape, rank(shape));
+Shape grain_of(const KernelGraph& graph, Int leader) {
+  const Chain chain = graph.chain_to(leader);
+  const bool is_further_result =
+      chain.steps.empty() && position_in(*chain.head, graph.stored_in(leader)) > 0;
+  return is_further_result ? graph.arguments[leader].type.shape
+                           : independence_at(graph, *chain.head).grain;
 }
 
-/// Whether the results along dimension `d` of the main output can be computed apart.
-bool is_separable(const Problem& problem, Int d) {
-  return std::visit(
-      Overloaded{[&](const Conv& conv) {
-                   return problem.pass != Pass::backward_weights || conv.groups == 1 || d != 1;
-                 },
-                 [&](const InnerProduct&) { return d <= 1; }, [&](const Pool&) { return d <= 1; },
-                 [&](const Resample&) { return d <= 1; },
-                 [&](const Softmax& softmax) { return d != softmax.axis; },
-                 [&](const Concat& concat) { return d != concat.axis; },
-                 [&](const Reduce& reduce) { return std::ranges::count(reduce.axes, d) == 0; },
-                 [&](const Normalization& norm) {
-                   if (norm.statistics == Statistics::given) return true;
-                   if (norm.kind == NormKind::layer)
-                     return d != norm.channel_axis(problem.operands[0].shape);
-                   return norm.kind == NormKind::batch ? d == 1 : d <= 1;
-                 },
-                 []<class Op>(const Op&)
-                   requires std::is_same_v<Op, MatMul> || std::is_same_v<Op, Unary> ||
-                            std::is_same_v<Op, Binary> || std::is_same_v<Op, Select> ||
-                            std::is_same_v<Op, Cast> || std::is_same_v<Op, WeightedSum>
-                 { return true; }},
-                 problem.op);
-}
-
-/// The least box of the main output, which has `shape`. Each other one is made of such grains.
-Shape grain_of(const Problem& problem, const Shape& shape) {
-  Shape grain = shape;
-  for (Int d = 0; d < rank(shape); ++d) {
-    if (is_separable(problem, d)) grain[d] = std::min<Int>(shape[d], 1);
-  }
-  if (const auto* conv = std::get_if<Conv>(&problem.op); conv != nullptr && conv->groups > 1) {
-    const Int channels = problem.pass == Pass::backward_weights ? 0 : 1;
-    grain[channels] = shape[channels] / conv->groups;
-  }
-  const auto* norm = std::get_if<Normalization>(&problem.op);
-  if (norm != nullptr && norm->kind == NormKind::group) grain[1] = shape[1] / norm->groups;
-  return grain;
-}
-
-/// What a tensor of `shape` contributes to `box` of an output of shape `whole`. Unless it is
-/// broadcast, it has the same share of each dimension, though its groups may be of another size.
-Box projected(const Box& box, const Shape& whole, const Shape& shape, const Alignment& alignment) {
-  Box part = Box::whole(shape);
-  for (Int d = 0; d < rank(shape); ++d) {
-    const Int along = alignment[d];
-    if (along == none || box.size[along] == whole[along] || shape[d] == 1) continue;
-    part.start[d] = box.start[along] * shape[d] / whole[along];
-    part.size[d] = box.size[along] * shape[d] / whole[along];
-  }
-  return part;
-}
-
-void cut_coefficients(Coefficients& coefficients, const Box& box, const Shape& whole) {
-  if (coefficients.empty() || coefficients.mask == 0) return;
-  const Shape shape = masked(whole, coefficients.mask);
-  std::vector<double> values;
-  for (const Int i : projected(box, whole, shape, trailing(shape, rank(shape))).offsets_in(shape))
-    values.push_back(coefficients.values[i % coefficients.values.size()]);
-  if (!values.empty()) coefficients.values = std::move(values);
-}
-
-struct Part {
-  Problem problem;
-  std::vector<Tensor> inputs;
-  std::vector<Box> boxes;  ///< Of each argument.
-};
-
-Part part_of(const Call& call, const Box& box) {
-  const std::vector<Argument> arguments = call.problem.arguments();
-  const Argument& output = arguments[main_output(arguments)];
-  Part part{call.problem};
-  for (const Argument& argument : arguments) {
-    part.boxes.push_back(projected(box, output.type.shape, argument.type.shape,
-                                   alignment_of(call.problem, argument, output)));
-  }
-  if (std::holds_alternative<Conv>(call.problem.op)) {
-    part.problem.op = conv_part(call.problem, part.boxes[0], part.boxes[1],
-                                part.boxes[call.problem.operands.size()]);
-  }
-  auto* const norm = std::get_if<Normalization>(&part.problem.op);
-  if (norm != nullptr && box.size[1] != output.type.shape[1]) {
-    norm->groups =
-        norm->kind == NormKind::group ? norm->groups * box.size[1] / output.type.shape[1] : 1;
-  }
-  for (Int i = 0; i < std::ssize(arguments); ++i) {
-    const Argument& argument = arguments[i];
-    const Box& own = part.boxes[i];
-    part.inputs.push_back(argument.read ? cut(call.inputs[i], own) : Tensor());
-    if (argument.role != Role::operand && argument.role != Role::result) continue;
-    TensorSpec& spec = (argument.role == Role::operand ? part.problem.operands
-                                                       : part.problem.results)[argument.index];
-    spec.shape = own.size;
-    cut_coefficients(spec.scale, box, output.type.shape);
-    cut_coefficients(spec.zero_point, box, output.type.shape);
-  }
-  return part;
-}
-
-}  // namespace
-
-Int main_output(const std::vector<Argument>& arguments) {
-  return std::ranges::find(arguments, true, &Argument::written) - arguments.begin();
-}
-
-std::vector<Box> independent_boxes(const Problem& problem) {
-  const std::vector<Argument> arguments = problem.arguments();
-  const Shape& shape = arguments[main_output(arguments)].type.shape;
+std::vector<Box> boxes_for(const KernelGraph& graph, Int leader) {
+  const Shape& shape = graph.arguments[leader].type.shape;
+  const Node& head = *graph.chain_to(leader).head;
   // Each part of a product would prepare the factor that it shares with the others again.
+  const bool product = is_product(*head.op());
   Int elements = element_count(shape);
-  if (!problem.is_product())
-    elements = std::max(elements, element_count(problem.operands[0].shape));
-  const Int most = most_part_elements * (problem.is_product() ? 64 : 1);
+  if (!product) elements = std::max(elements, element_count(graph.types[head.operands[0]].shape));
+  const Int most = most_part_elements * (product ? 64 : 1);
   if (elements <= most || element_count(shape) == 0) return {Box::whole(shape)};
 
-  Shape grain = grain_of(problem, shape);
-  // Each element of a bias's gradient belongs to one part.
-  if (problem.pass == Pass::backward_weights && problem.has_bias())
-    std::copy(shape.begin() + 1, shape.end(), grain.begin() + 1);
+  const Shape grain = grain_of(graph, leader);
   Shape grains(shape.size());
   std::ranges::transform(shape, grain, grains.begin(), std::divides());
   Shape extents = grains;
@@ -211,38 +74,117 @@ std::vector<Box> independent_boxes(const Problem& problem) {
   return boxes;
 }
 
-Box box_around(const Problem& problem, Int argument, const Index& index) {
-  const std::vector<Argument> arguments = problem.arguments();
-  const Argument& output = arguments[main_output(arguments)];
-  const Shape& whole = output.type.shape;
-  if (element_count(whole) == 0) return Box::whole(whole);
-  const Alignment alignment = alignment_of(problem, arguments[argument], output);
-  Box box{Index(whole.size()), grain_of(problem, whole)};
-  for (Int d = 0; d < rank(index); ++d) {
-    const Int along = alignment[d];
-    if (along == none) continue;
-    const Int place = index[d] * whole[along] / arguments[argument].type.shape[d];
-    box.start[along] = place - place % box.size[along];
+/// Builds the graph that gives boxes of another's values, from just what those need.
+class Cutter {
+ public:
+  explicit Cutter(const Call& call) : call_(call), graph_(call.graph) {}
+
+  ValueId value_in(ValueId value, const Box& box) {
+    if (const std::optional<Int> argument = graph_.loaded_from(value)) {
+      const Tensor& part = inputs_.emplace_back(cut(call_.inputs[*argument], box));
+      return *builder_.add({.type = part.type(), .read = true}, graph_.types[value].dtype);
+    }
+    const Node& node = *graph_.writer_of(value);
+    if (const auto* constant = std::get_if<Constant>(&node.action))
+      return builder_.constant(cut(*constant->tensor, box));
+    const Int position = position_in(node, value);
+    const Box first = position == 0 ? in_grains(box, independence_at(graph_, node).grain)
+                                    : Box::whole(graph_.types[node.results[0]].shape);
+    const ValueId result = results_in(node, first)[position];
+    if (builder_.shape(result) == box.size) return result;
+    Index start = box.start;
+    if (position == 0) std::ranges::transform(start, first.start, start.begin(), std::minus());
+    return builder_.apply(Slice{start, box.size}, {result});
   }
-  return box;
+
+  /// `box` is of the first result, and made of whole grains.
+  std::vector<ValueId> results_in(const Node& node, const Box& box) {
+    if (const auto known = cut_nodes_.find({node.results[0], box}); known != cut_nodes_.end())
+      return known->second;
+    const TensorType& whole = graph_.types[node.results[0]];
+    const Independence apart = independence_at(graph_, node);
+    std::vector<Cutout> cutouts;
+    for (const Shape& shape : graph_.shapes_of(node.operands))
+      cutouts.push_back(
+          {shape, projected(box, whole.shape, shape, apart.operands[cutouts.size()])});
+    Operator op = operator_part(*node.op(), cutouts, {whole.shape, box});
+    std::vector<ValueId> operands;
+    operands.reserve(cutouts.size());
+    for (const Cutout& cutout : cutouts)
+      operands.push_back(value_in(node.operands[operands.size()], cutout.box));
+    return cut_nodes_[{node.results[0], box}] =
+               builder_.apply_all(std::move(op), std::move(operands), whole.dtype);
+  }
+
+  /// Gives each piece the bounds of its value.
+  void evaluate_into(std::vector<Piece>& pieces, const std::vector<ValueId>& values) && {
+    for (const Piece& piece : pieces) {
+      const DType stored = graph_.arguments[piece.argument].type.dtype;
+      builder_.add({.type = {stored, piece.box.size}, .written = true}, stored);
+    }
+    std::vector<BoundTensor> bounds =
+        evaluate(std::move(builder_).finish(values), inputs_, call_.numerics);
+    for (std::size_t i = 0; i < pieces.size(); ++i)
+      pieces[i].bounds = std::move(bounds[inputs_.size() + i]);
+  }
+
+ private:
+  const Call& call_;
+  const KernelGraph& graph_;
+  KernelGraphBuilder builder_;
+  std::vector<Tensor> inputs_;
+  std::map<std::pair<ValueId, Box>, std::vector<ValueId>> cut_nodes_;
+};
+
+}  // namespace
+
+std::vector<OutputBox> independent_boxes(const KernelGraph& graph) {
+  std::vector<OutputBox> boxes;
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    if (!graph.arguments[i].written || leader_of(graph, i) != i) continue;
+    for (Box& box : boxes_for(graph, i)) boxes.push_back({i, std::move(box)});
+  }
+  return boxes;
 }
 
-std::vector<Piece> evaluate_box(const Call& call, const Box& box) {
-  const std::vector<Argument> arguments = call.problem.arguments();
-  std::vector<Box> boxes;
-  std::vector<BoundTensor> bounds;
-  if (box.size == arguments[main_output(arguments)].type.shape) {
-    for (const Argument& argument : arguments) boxes.push_back(Box::whole(argument.type.shape));
-    bounds = evaluate(call.problem, call.inputs, call.numerics);
-  } else {
-    Part part = part_of(call, box);
-    boxes = std::move(part.boxes);
-    bounds = evaluate(part.problem, part.inputs, call.numerics);
+OutputBox box_around(const KernelGraph& graph, Int argument, const Index& index) {
+  const Int leader = leader_of(graph, argument);
+  const Shape& whole = graph.arguments[leader].type.shape;
+  if (element_count(whole) == 0) return {leader, Box::whole(whole)};
+  const Alignment alignment =
+      leader == argument ? trailing(whole, rank(whole)) : alignment_of(graph, argument);
+  Box element{Index(whole.size()), Shape(whole.size(), 1)};
+  for (Int d = 0; d < rank(index); ++d) {
+    const Int along = alignment[d];
+    element.start[along] = index[d] * whole[along] / graph.arguments[argument].type.shape[d];
   }
-  std::vector<Piece> pieces;
-  for (Int i = 0; i < std::ssize(arguments); ++i) {
-    if (arguments[i].written) pieces.push_back({i, std::move(boxes[i]), std::move(bounds[i])});
+  return {leader, in_grains(element, grain_of(graph, leader))};
+}
+
+std::vector<Piece> evaluate_box(const Call& call, const OutputBox& wanted) {
+  const KernelGraph& graph = call.graph;
+  const Shape& whole = graph.arguments[wanted.argument].type.shape;
+  std::vector<Piece> pieces{{wanted.argument, wanted.box}};
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    const Argument& other = graph.arguments[i];
+    if (other.written && i != wanted.argument && leader_of(graph, i) == wanted.argument) {
+      pieces.push_back({i, projected(wanted.box, whole, other.type.shape, alignment_of(graph, i))});
+    }
   }
+  if (wanted.box.size == whole && pieces.size() == graph.body.results.size()) {
+    std::vector<BoundTensor> bounds = evaluate(graph, call.inputs, call.numerics);
+    for (Piece& piece : pieces) piece.bounds = std::move(bounds[piece.argument]);
+    return pieces;
+  }
+
+  Cutter cutter(call);
+  std::vector<ValueId> values{cutter.value_in(graph.stored_in(wanted.argument), wanted.box)};
+  const Node& head = *graph.chain_to(wanted.argument).head;
+  for (std::size_t i = 1; i < pieces.size(); ++i) {
+    const Int position = position_in(head, graph.stored_in(pieces[i].argument));
+    values.push_back(cutter.results_in(head, wanted.box)[position]);
+  }
+  std::move(cutter).evaluate_into(pieces, values);
   return pieces;
 }
 

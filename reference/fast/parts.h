@@ -1,6 +1,6 @@
 #pragma once
 
-// Cutting a problem into smaller ones, which give the same bounds in little memory.
+// Cutting a graph into smaller ones, which give the same bounds in little memory.
 
 #include <span>
 #include <vector>
@@ -8,8 +8,7 @@
 #include "reference/bounds/bound.h"
 #include "reference/fast/box.h"
 #include "reference/fast/magnitude_range.h"
-#include "reference/graph/problem.h"
-#include "reference/tensor/numerics.h"
+#include "reference/graph/kernel_graph.h"
 
 namespace tensorcheck::fast {
 
@@ -20,22 +19,26 @@ struct Piece {
   BoundTensor bounds;
 };
 
-/// A problem, its inputs and the promises that hold for it. All must outlive this.
+/// A graph, its inputs and the promises that hold for it. All must outlive this.
 struct Call {
-  const Problem& problem;
-  const std::vector<Tensor>& inputs;  ///< Follows `problem.arguments()`.
+  const KernelGraph& graph;
+  const std::vector<Tensor>& inputs;  ///< Follows the arguments of the graph.
   const Numerics& numerics;
   std::span<const MagnitudeScanner> scanners = {};  ///< Of all inputs, if they have been scanned.
 };
 
-/// The position in `Problem::arguments()` of the first tensor that is written. Boxes are of this.
-Int main_output(const std::vector<Argument>& arguments);
+/// A box of an argument that is written. What the same operator gives beside it, such as the mean
+/// of a normalization, belongs to it.
+struct OutputBox {
+  Int argument = 0;
+  Box box;
+};
 
-/// Boxes that can each be computed as a problem of their own, as small as helps.
-std::vector<Box> independent_boxes(const Problem& problem);
+/// Boxes that cover the outputs and can each be computed apart, as small as helps.
+std::vector<OutputBox> independent_boxes(const KernelGraph& graph);
 /// The least box that yields the element at `index` of `argument`.
-Box box_around(const Problem& problem, Int argument, const Index& index);
+OutputBox box_around(const KernelGraph& graph, Int argument, const Index& index);
 /// By the naive kernels, for one of those boxes.
-std::vector<Piece> evaluate_box(const Call& call, const Box& box);
+std::vector<Piece> evaluate_box(const Call& call, const OutputBox& wanted);
 
 }  // namespace tensorcheck::fast

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "reference/kernels/fused.h"
 
@@ -15,26 +16,48 @@ static_assert(MagnitudeScanner::ordinary_range <= 0x1p60);
 /// An 8-bit integer less this is a float, and 2^20 products of two sum exactly in f64.
 constexpr double largest_zero_point = 0x1p15;
 
-bool fits_floats(const Problem& problem) {
-  if (problem.compute_type() != DType::f32) return false;
-  for (const Argument& argument : problem.arguments()) {
-    if (element_count(argument.type.shape) == 0) return false;
-    const bool factor = argument.read && (argument.role == Role::operand ? argument.index < 2
-                                                                         : problem.is_backward());
-    if (factor && argument.type.dtype != DType::f32 && bit_width(argument.type.dtype) > 16)
-      return false;
-  }
-  for (const TensorSpec& operand : problem.operands) {
-    const auto extreme = [](double scale) {
-      return scale != 0 && (std::abs(scale) > scale_range || std::abs(scale) < 1 / scale_range);
-    };
-    if (std::ranges::any_of(operand.scale.values, extreme)) return false;
-    if (operand.zero_point.empty()) continue;
-    if (!is_8bit(operand.dtype) || operand.zero_point.mask != 0 || problem.terms() > 1 << 20 ||
-        std::abs(operand.zero_point.values[0]) > largest_zero_point)
-      return false;
+bool has_moderate_scales(const KernelGraph& graph) {
+  const auto is_extreme = [](double scale) {
+    return scale != 0 && (std::abs(scale) > scale_range || std::abs(scale) < 1 / scale_range);
+  };
+  Int scales = 0;
+  for (const Node& node : graph.body.nodes) {
+    const auto* step = std::get_if<Dequantize>(node.op());
+    if (step == nullptr || step->scale.empty()) continue;
+    if (++scales > 3 || std::ranges::any_of(step->scale.values, is_extreme)) return false;
   }
   return true;
+}
+
+/// What is done to a factor as it is loaded.
+Dequantize loading_of(const KernelGraph& graph, ValueId factor) {
+  const Node* const writer = graph.writer_of(factor);
+  return writer == nullptr ? Dequantize() : std::get<Dequantize>(*writer->op());
+}
+
+bool floats_hold(const KernelGraph& graph, const Node& product, ValueId factor) {
+  const DType dtype = graph.arguments[*graph.source_of(factor)].type.dtype;
+  const auto [scale, zero_point] = loading_of(graph, factor);
+  if (!scale.empty() || (dtype != DType::f32 && bit_width(dtype) > 16)) return false;
+  return zero_point.empty() ||
+         (is_8bit(dtype) && zero_point.mask == 0 && graph.terms(product) <= 1 << 20 &&
+          std::abs(zero_point.values[0]) <= largest_zero_point);
+}
+
+/// The chain must start with a contraction.
+bool fits_floats(const KernelGraph& graph, const Chain& chain) {
+  const auto is_loaded = [&](ValueId value) { return graph.loaded_from(value).has_value(); };
+  const auto is_held = [&](ValueId value) { return floats_hold(graph, *chain.head, value); };
+  const auto is_step = [&](const Node* node) {
+    return is_float(graph.types[node->results[0]].dtype) &&
+           std::ranges::all_of(node->operands | std::views::drop(1), is_loaded);
+  };
+  const std::vector<ValueId>& operands = chain.head->operands;
+  const bool sums_are_real = is_float(graph.types[chain.head->results[0]].dtype);
+  return std::ranges::all_of(operands | std::views::take(2), is_held) &&
+         std::ranges::all_of(operands | std::views::drop(2), is_loaded) &&
+         std::ranges::all_of(chain.steps, is_step) &&
+         (sums_are_real || (operands.size() == 2 && !chain.steps.empty()));
 }
 
 /// Asks the reference what the operator sees in each element that might be irregular.
@@ -43,9 +66,9 @@ void mark_irregular(FloatFactor& factor, const Call& call, Int argument,
   std::vector<double> values;
   values.reserve(suspects.size());
   for (const Int offset : suspects) values.push_back(factor.view.numbers()[offset]);
-  const BoundTensor seen = as_operand(
-      call.problem, argument, Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values),
-      call.numerics);
+  const FusedArithmetic arithmetic(call.graph, call.numerics);
+  const BoundTensor seen = arithmetic.as_factor(arithmetic.loaded(
+      Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values), DType::f32));
   for (Int i = 0; i < seen.size(); ++i) {
     if (seen[i].finite() && seen[i].definite()) continue;
     factor.finite = factor.finite && seen[i].finite();
@@ -55,21 +78,25 @@ void mark_irregular(FloatFactor& factor, const Call& call, Int argument,
   for (const Int offset : factor.irregular_offsets) factor.view.own()[offset] = std::nanf("");
 }
 
-FloatFactor factor_of(const Call& call, std::optional<Int> argument) {
-  if (!argument) return {FloatView(std::vector<float>{1}), {true, 1, 1, 1}};
-  const Tensor& tensor = call.inputs[*argument];
+/// Operand `position` of `product`, or all ones where it has none.
+FloatFactor factor_of(const Call& call, const Node& product, Int position) {
+  if (position >= std::ssize(product.operands))
+    return {FloatView(std::vector<float>{1}), {true, 1, 1, 1}};
+  const Int argument = *call.graph.source_of(product.operands[position]);
+  const Tensor& tensor = call.inputs[argument];
   FloatFactor factor{FloatView(tensor)};
-  const bool shifted = *argument < 2 && !call.problem.operands[*argument].zero_point.empty();
+  const Coefficients zero_point = loading_of(call.graph, product.operands[position]).zero_point;
+  const bool shifted = !zero_point.empty();
   if (shifted) {
-    const auto zero = static_cast<float>(call.problem.operands[*argument].zero_point.values[0]);
+    const auto zero = static_cast<float>(zero_point.values[0]);
     for (float& number : factor.view.own()) number -= zero;
   }
   const bool scanned = !call.scanners.empty() && !shifted;
-  MagnitudeScanner scanner = scanned ? call.scanners[*argument] : MagnitudeScanner(tensor.dtype());
+  MagnitudeScanner scanner = scanned ? call.scanners[argument] : MagnitudeScanner(tensor.dtype());
   if (!scanned) scanner.add(factor.view.numbers());
   factor.magnitude_range = scanner.magnitude_range();
   if (is_float(tensor.dtype()) && !scanner.outliers().empty())
-    mark_irregular(factor, call, *argument, scanner.outliers());
+    mark_irregular(factor, call, argument, scanner.outliers());
   return factor;
 }
 
@@ -88,22 +115,29 @@ double Product::largest_sum() const {
 }
 
 std::vector<Product> products_of(const Call& call) {
-  const Problem& problem = call.problem;
-  if (!problem.is_product() || !fits_floats(problem)) return {};
-  const bool forward = !problem.is_backward();
-  const Arithmetic arithmetic(forward && problem.is_integer_product() ? DType::s32 : DType::f32,
-                              call.numerics);
+  const KernelGraph& graph = call.graph;
+  const auto is_empty = [](const Argument& argument) {
+    return element_count(argument.type.shape) == 0;
+  };
+  if (graph.compute_type() != DType::f32 || !has_moderate_scales(graph) ||
+      std::ranges::any_of(graph.arguments, is_empty))
+    return {};
   std::vector<Product> products;
-  for (const Contraction& contraction : contractions_of(problem)) {
-    Product& product =
-        products.emplace_back(Product{contraction, arithmetic, factor_of(call, contraction.dense),
-                                      factor_of(call, contraction.gathered)});
+  for (Int output = 0; output < std::ssize(graph.arguments); ++output) {
+    if (!graph.arguments[output].written) continue;
+    const Chain chain = graph.chain_to(output);
+    const std::optional<Contraction> contraction = contraction_of(graph, output);
+    if (!contraction || !fits_floats(graph, chain)) return {};
+    const Node& head = *chain.head;
+    Product& product = products.emplace_back(
+        Product{chain, *contraction, Arithmetic(graph.types[head.results[0]].dtype, call.numerics),
+                factor_of(call, head, contraction->dense),
+                factor_of(call, head, 1 - contraction->dense), steps_of(call, chain)});
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
-    product.steps = forward ? steps_of(call) : std::vector<Step>();
-    product.bare = product.steps && problem.post_ops.empty() && !rescales_its_sums(problem);
-    product.shows_its_sums =
-        shows_its_sums(problem, problem.arguments()[contraction.output].type.dtype);
+    product.bare = product.steps && only_adds_bias(chain);
+    product.shows_its_sums = graph.arguments[output].type.dtype == DType::f32 &&
+                             !product.arithmetic.is_integer() && keeps_errors_of_sums(chain);
   }
   return products;
 }

@@ -26,6 +26,7 @@ struct FloatFactor {
 
 /// One output of a product, with its inputs ready for vector code.
 struct Product {
+  Chain chain;
   Contraction contraction;
   Arithmetic arithmetic;
   FloatFactor dense;
@@ -40,8 +41,8 @@ struct Product {
   double largest_sum() const;
 };
 
-/// One for each tensor that `call` writes. None for another operator, or where floats cannot hold
-/// the factors.
+/// One for each tensor that `call` writes. None unless each comes from a product of buffers
+/// whose elements floats can hold.
 std::vector<Product> products_of(const Call& call);
 
 }  // namespace tensorcheck::fast

@@ -3,55 +3,98 @@
 #include <cstring>
 
 #include "reference/fast/steps.h"
+#include "reference/interpreter/kernel_bounds.h"
+#include "reference/kernels/fused.h"
 
 namespace tensorcheck::fast {
+namespace {
 
-Selection select(const Call& call, const Tile& tile, std::span<const Int> elements) {
-  constexpr Int along_the_row = 0b10;
-  const Shape& whole = call.problem.results[0].shape;
-  const Shape row{1, std::ssize(elements)};
-  const auto offsets_in = [&](const Shape& shape) {
-    const Offsets all = tile.offsets(broadcast_strides(shape, whole));
+/// Picks from what is broadcast to an output the elements that meet some of a tile.
+struct Picker {
+  const Call& call;
+  const Shape& output;
+  const Tile& tile;
+  std::span<const Int> elements;
+
+  Shape row() const { return {1, std::ssize(elements)}; }
+
+  std::vector<Int> offsets_in(const Shape& shape) const {
+    const Offsets all = tile.offsets(broadcast_strides(shape, output));
     const auto columns = static_cast<std::uint32_t>(tile.columns());
     std::vector<Int> offsets;
     offsets.reserve(elements.size());
     for (const std::uint32_t i : elements)
       offsets.push_back(all.rows[i / columns] + all.columns[i % columns]);
     return offsets;
-  };
-  const auto select_coefficients = [&](Coefficients& coefficients) {
-    if (coefficients.empty() || coefficients.mask == 0) return;
-    std::vector<double> values;
-    values.reserve(elements.size());
-    for (const Int offset : offsets_in(masked(whole, coefficients.mask)))
-      values.push_back(coefficients.values[offset % coefficients.values.size()]);
-    coefficients = {std::move(values), along_the_row};
-  };
+  }
 
-  Selection selection{call.problem};
-  Problem& problem = selection.problem;
-  const std::vector<Argument> arguments = problem.arguments();
-  for (std::size_t k = 0; k < arguments.size(); ++k) {
-    const Argument& argument = arguments[k];
-    Tensor& selected = selection.inputs.emplace_back();
-    if (!argument.read || k < 2) continue;
-    selected = Tensor({argument.type.dtype, row});
-    const std::size_t size = byte_size(argument.type.dtype);
-    std::byte* next = selected.bytes().data();
-    for (const Int offset : offsets_in(argument.role == Role::operand ? bias_shape(call.problem)
-                                                                      : argument.type.shape)) {
-      std::memcpy(next, call.inputs[k].bytes().data() + offset * size, size);
+  Tensor operand(const Node& node, Int position) const {
+    const Tensor& all = call.inputs[*call.graph.loaded_from(node.operands[position])];
+    Tensor picked({all.dtype(), row()});
+    const std::size_t size = byte_size(all.dtype());
+    std::byte* next = picked.bytes().data();
+    for (const Int offset : offsets_in(lined_up(call.graph, node, position))) {
+      std::memcpy(next, all.bytes().data() + offset * size, size);
       next += size;
     }
+    return picked;
   }
-  problem.results[0].shape = row;
-  for (TensorSpec& operand : problem.operands) select_coefficients(operand.scale);
-  select_coefficients(problem.results[0].scale);
-  select_coefficients(problem.results[0].zero_point);
-  for (PostOp& step : problem.post_ops) {
-    if (auto* binary = std::get_if<BinaryPostOp>(&step)) binary->mask = along_the_row;
+
+  Coefficients coefficients(const Coefficients& all) const {
+    if (all.empty() || all.mask == 0) return all;
+    Coefficients picked{.mask = 0b10};
+    picked.values.reserve(elements.size());
+    for (const Int offset : offsets_in(masked(output, all.mask)))
+      picked.values.push_back(all.values[offset % all.values.size()]);
+    return picked;
   }
-  return selection;
+
+  Operator step(const Operator& op) const {
+    return visit_operator(
+        [&]<class Op>(const Op& kind) -> Operator {
+          if constexpr (HasCoefficients<Op>) {
+            return Op{coefficients(kind.scale), coefficients(kind.zero_point)};
+          } else if constexpr (std::is_same_v<Op, AddBias>) {
+            return AddBias();
+          } else {
+            return kind;
+          }
+        },
+        op);
+  }
+};
+
+}  // namespace
+
+Selection::Selection(const Call& call, const Chain& chain, Int output, const Tile& tile,
+                     std::span<const Int> elements)
+    : numerics_(call.numerics) {
+  const TensorType& written = call.graph.arguments[output].type;
+  const Picker picked{call, written.shape, tile, elements};
+  const auto type_of = [&](ValueId value) { return call.graph.types[value].dtype; };
+  if (const Node& head = *chain.head; head.operands.size() == 3) {
+    const FusedArithmetic arithmetic(call.graph, call.numerics);
+    bias_ = arithmetic.as_factor(arithmetic.loaded(picked.operand(head, 2), DType::f32));
+  }
+
+  KernelGraphBuilder builder;
+  ValueId y = builder.declare({type_of(chain.head->results[0]), picked.row()});
+  builder.append(Unwritten(), {}, {y});
+  for (const Node* node : chain.steps) {
+    std::vector<ValueId> operands{y};
+    for (Int i = 1; i < std::ssize(node->operands); ++i) {
+      const Tensor& input = inputs_.emplace_back(picked.operand(*node, i));
+      operands.push_back(
+          *builder.add({.type = input.type(), .read = true}, type_of(node->operands[i])));
+    }
+    y = builder.apply(picked.step(*node->op()), std::move(operands), type_of(node->results[0]));
+  }
+  builder.add({.type = {written.dtype, picked.row()}, .written = true}, written.dtype);
+  steps_ = std::move(builder).finish({y});
+}
+
+BoundTensor Selection::completed(BoundTensor sums) const {
+  return std::move(evaluate(steps_, inputs_, numerics_, std::move(sums)).back());
 }
 
 }  // namespace tensorcheck::fast

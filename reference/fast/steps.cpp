@@ -8,20 +8,72 @@ namespace {
 
 using enum Step::Function;
 
+/// Each `append` returns whether its operator has the form of steps.
 class StepList {
  public:
-  explicit StepList(const Call& call) : call_(call), output_(call.problem.results[0].shape) {}
+  StepList(const Call& call, const Node& head)
+      : call_(call), output_(call.graph.types[head.results[0]].shape) {}
 
-  void add_tensor(Step::Function function, const std::string& name, const Shape& shape,
-                  double scale = 1, double shift = 0) {
-    const std::vector<Argument> arguments = call_.problem.arguments();
-    const Tensor& tensor =
-        call_.inputs[std::ranges::find(arguments, name, &Argument::name) - arguments.begin()];
+  bool append_operand(Step::Function function, const Node& node, Int position, double scale = 1,
+                      double shift = 0) {
+    const Tensor& tensor = call_.inputs[*call_.graph.loaded_from(node.operands[position])];
+    if (tensor.dtype() == DType::f64) return false;
+    const Shape shape = lined_up(call_.graph, node, position);
     steps.push_back(
         {function, {FloatView(tensor), broadcast_strides(shape, output_)}, scale, shift});
+    return true;
   }
 
-  void add_coefficients(Step::Function function, const Coefficients& coefficients) {
+  static bool append(const Cast& /*op*/, const Node& /*node*/) { return true; }
+
+  bool append(const Dequantize& op, const Node& /*node*/) {
+    append_coefficients(multiply, op.scale);
+    return op.zero_point.empty();
+  }
+
+  bool append(const Quantize& op, const Node& /*node*/) {
+    append_coefficients(divide, op.scale);
+    append_coefficients(add, op.zero_point);
+    return true;
+  }
+
+  bool append(const AddBias& /*op*/, const Node& node) { return append_operand(add, node, 1); }
+
+  bool append(const Accumulate& op, const Node& node) {
+    return append_operand(add, node, 1, op.scale, -op.scale * static_cast<double>(op.zero_point));
+  }
+
+  bool append(const Unary& op, const Node& /*node*/) {
+    switch (op.function) {
+      case UnaryFunction::relu: append_constant(op.alpha == 0 ? max : leaky, op.alpha); return true;
+      case UnaryFunction::clip:
+      case UnaryFunction::clip_v2:
+        append_constant(max, op.alpha);
+        append_constant(min, op.beta);
+        return true;
+      case UnaryFunction::linear:
+        append_constant(multiply, op.alpha);
+        append_constant(add, op.beta);
+        return true;
+      default: return false;
+    }
+  }
+
+  bool append(const Binary& op, const Node& node) {
+    using F = BinaryFunction;
+    static const std::map<F, Step::Function> functions{
+        {F::add, add}, {F::sub, add}, {F::mul, multiply}, {F::div, divide},
+        {F::max, max}, {F::min, min}, {F::prelu, leaky}};
+    return functions.contains(op.function) &&
+           append_operand(functions.at(op.function), node, 1, op.function == F::sub ? -1 : 1);
+  }
+
+  static bool append(const auto& /*op*/, const Node& /*node*/) { return false; }
+
+  std::vector<Step> steps;
+
+ private:
+  void append_coefficients(Step::Function function, const Coefficients& coefficients) {
     if (coefficients.empty()) return;
     const Tensor tensor = coefficients.tensor(output_, DType::f32);
     FloatView view(tensor);
@@ -29,42 +81,7 @@ class StepList {
     steps.push_back({function, {std::move(view), broadcast_strides(tensor.shape(), output_)}});
   }
 
-  bool add_post_op(const SumPostOp& sum, Int) {
-    add_tensor(add, "dst", output_, sum.scale, -sum.scale * static_cast<double>(sum.zero_point));
-    return true;
-  }
-
-  bool add_post_op(const Unary& op, Int) {
-    switch (op.function) {
-      case UnaryFunction::relu: add_constant(op.alpha == 0 ? max : leaky, op.alpha); return true;
-      case UnaryFunction::clip:
-      case UnaryFunction::clip_v2:
-        add_constant(max, op.alpha);
-        add_constant(min, op.beta);
-        return true;
-      case UnaryFunction::linear:
-        add_constant(multiply, op.alpha);
-        add_constant(add, op.beta);
-        return true;
-      default: return false;
-    }
-  }
-
-  bool add_post_op(const BinaryPostOp& op, Int index) {
-    using F = BinaryFunction;
-    static const std::map<F, Step::Function> functions{
-        {F::add, add}, {F::sub, add}, {F::mul, multiply}, {F::div, divide},
-        {F::max, max}, {F::min, min}, {F::prelu, leaky}};
-    if (!functions.contains(op.function) || op.dtype == DType::f64) return false;
-    add_tensor(functions.at(op.function), "post" + std::to_string(index), masked(output_, op.mask),
-               op.function == F::sub ? -1 : 1);
-    return true;
-  }
-
-  std::vector<Step> steps;
-
- private:
-  void add_constant(Step::Function function, double constant) {
+  void append_constant(Step::Function function, double constant) {
     steps.push_back({function,
                      {FloatView(std::vector<float>{0}), broadcast_strides({}, output_)},
                      1,
@@ -77,42 +94,43 @@ class StepList {
 
 }  // namespace
 
-Shape bias_shape(const Problem& problem) {
-  return std::holds_alternative<MatMul>(problem.op) ? problem.operands[2].shape
-                                                    : masked(problem.results[0].shape, 0b10);
+Shape lined_up(const Graph& graph, const Node& node, Int position) {
+  const Shape& shape = graph.types[node.operands[position]].shape;
+  const Shape& result = graph.types[node.results[0]].shape;
+  if (const auto* bias = std::get_if<AddBias>(node.op())) return bias->lined_up(shape, result);
+  const bool per_channel = is_product(*node.op()) && kernel_if<MatMul>(*node.op()) == nullptr;
+  return AddBias{per_channel}.lined_up(shape, result);
 }
 
-std::optional<std::vector<Step>> steps_of(const Call& call) {
-  const Problem& problem = call.problem;
-  StepList list(call);
-  for (const TensorSpec& operand : problem.operands) list.add_coefficients(multiply, operand.scale);
-  if (problem.has_bias()) {
-    if (!problem.operands[2].zero_point.empty()) return std::nullopt;
-    list.add_tensor(add, "bias", bias_shape(problem));
-  }
-  for (Int k = 0; k < std::ssize(problem.post_ops); ++k) {
-    if (!std::visit([&](const auto& step) { return list.add_post_op(step, k); },
-                    problem.post_ops[k]))
+std::optional<std::vector<Step>> steps_of(const Call& call, const Chain& chain) {
+  StepList list(call, *chain.head);
+  if (chain.head->operands.size() == 3 && !list.append_operand(add, *chain.head, 2))
+    return std::nullopt;
+  for (const Node* node : chain.steps) {
+    if (!visit_operator([&](const auto& op) { return list.append(op, *node); }, *node->op()))
       return std::nullopt;
   }
-  list.add_coefficients(divide, problem.results[0].scale);
-  list.add_coefficients(add, problem.results[0].zero_point);
   return std::move(list.steps);
 }
 
-bool rescales_its_sums(const Problem& problem) {
-  const auto scaled = [](const TensorSpec& spec) { return !spec.scale.empty(); };
-  return std::ranges::any_of(problem.operands, scaled) || scaled(problem.results[0]) ||
-         !problem.results[0].zero_point.empty();
+bool only_adds_bias(const Chain& chain) {
+  const auto is_bias = [](const Node* node) {
+    return std::holds_alternative<AddBias>(*node->op());
+  };
+  const auto is_cast = [](const Node* node) { return kernel_if<Cast>(*node->op()) != nullptr; };
+  const Int biases = std::ranges::count_if(chain.steps, is_bias);
+  return biases + std::ranges::count_if(chain.steps, is_cast) == std::ssize(chain.steps) &&
+         biases + (chain.head->operands.size() == 3 ? 1 : 0) <= 1;
 }
 
-bool shows_its_sums(const Problem& problem, DType output) {
-  const auto transparent = [](const PostOp& step) {
-    const auto* sum = std::get_if<SumPostOp>(&step);
-    return sum != nullptr ? sum->zero_point == 0 : step == PostOp(Unary());
-  };
-  return output == DType::f32 && (problem.is_backward() || !problem.is_integer_product()) &&
-         !rescales_its_sums(problem) && std::ranges::all_of(problem.post_ops, transparent);
+bool keeps_errors_of_sums(const Chain& chain) {
+  return std::ranges::all_of(chain.steps, [](const Node* node) {
+    const auto* addend = std::get_if<Accumulate>(node->op());
+    return addend != nullptr
+               ? addend->zero_point == 0
+               : std::holds_alternative<AddBias>(*node->op()) ||
+                     kernel_if<Cast>(*node->op()) != nullptr || *node->op() == Operator(Unary());
+  });
 }
 
 }  // namespace tensorcheck::fast

@@ -30,16 +30,17 @@ struct Step {
   void apply(std::span<double> numbers, const float* operands) const;
 };
 
-/// That of a bias, lined up with the last dimensions of the result.
-Shape bias_shape(const Problem& problem);
+/// The shape of an operand of a step, or of the bias of a product, lined up with the last
+/// dimensions of the result.
+Shape lined_up(const Graph& graph, const Node& node, Int position);
 
-/// The bias, the scales, the post-ops and the zero point of a forward product, or nothing if one of
-/// them has no such form.
-std::optional<std::vector<Step>> steps_of(const Call& call);
+/// The bias of the product at the head of `chain`, and all that follows it, or nothing if a step
+/// has no such form. Their further operands must be loaded from buffers.
+std::optional<std::vector<Step>> steps_of(const Call& call, const Chain& chain);
 
-/// Whether a scale, or the zero point of the result, comes after the sums.
-bool rescales_its_sums(const Problem& problem);
-/// Whether the errors of a product's sums can be seen in its output, and so be judged together.
-bool shows_its_sums(const Problem& problem, DType output);
+/// Whether the steps leave the sums as they are, but for a bias.
+bool only_adds_bias(const Chain& chain);
+/// Whether the errors of the sums can be seen after the steps, and so be judged together.
+bool keeps_errors_of_sums(const Chain& chain);
 
 }  // namespace tensorcheck::fast

@@ -6,7 +6,6 @@
 #include "reference/bounds/real.h"
 #include "reference/fast/block_product.h"
 #include "reference/fast/selection.h"
-#include "reference/kernels/fused.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::fast {
@@ -176,19 +175,11 @@ Sum TileSums::sum_at(Int i, SumScale scale, const Bound* bias) const {
 BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements) {
   const std::vector<SumScale> scales = scales_of(elements);
   BoundTensor sums(TensorType{product_->arithmetic.type(), {1, std::ssize(elements)}});
-  if (call.problem.is_backward()) {
-    for (Int i = 0; i < sums.size(); ++i) store(sums, i, sum_at(elements[i], scales[i], nullptr));
-    return stored(std::move(sums), call.problem.operands[product_->contraction.output].dtype,
-                  call.numerics);
-  }
-  const Selection selection = select(call, tile_, elements);
-  const Problem& problem = selection.problem;
-  const BoundTensor bias = problem.has_bias() && !adds_bias_late(problem)
-                               ? as_operand(problem, 2, selection.inputs[2], call.numerics)
-                               : BoundTensor();
+  const Selection selection(call, product_->chain, product_->contraction.output, tile_, elements);
+  const BoundTensor& bias = selection.bias();
   for (Int i = 0; i < sums.size(); ++i)
     store(sums, i, sum_at(elements[i], scales[i], bias.size() > 0 ? &bias[i] : nullptr));
-  return completed(problem, selection.inputs, call.numerics, std::move(sums));
+  return selection.completed(std::move(sums));
 }
 
 Piece TileSums::piece(const Call& call) {

@@ -34,14 +34,15 @@ std::vector<const Region*> Node::regions() const {
   return {};
 }
 
-std::vector<Shape> Graph::argument_shapes() const {
+std::vector<Shape> Graph::shapes_of(const std::vector<ValueId>& values) const {
   std::vector<Shape> shapes;
-  shapes.reserve(body.arguments.size());
-  for (const ValueId argument : body.arguments) shapes.push_back(types[argument].shape);
+  shapes.reserve(values.size());
+  for (const ValueId value : values) shapes.push_back(types[value].shape);
   return shapes;
 }
 
 std::string Graph::place(const Node& node) const {
+  if (origins.empty()) return node.op() == nullptr ? "a constant" : operator_name(*node.op());
   const Origin& origin = origins.at(node.origin);
   return file + ":" + std::to_string(origin.line) + ":" + std::to_string(origin.column) + ": '" +
          origin.op + "'";
@@ -112,11 +113,8 @@ ValueId GraphBuilder::integer(DType dtype, WideInt value) {
 
 std::vector<ValueId> GraphBuilder::apply_all(Operator op, std::vector<ValueId> operands,
                                              DType result, std::optional<DType> accumulator) {
-  std::vector<Shape> shapes;
-  shapes.reserve(operands.size());
-  for (const ValueId operand : operands) shapes.push_back(shape(operand));
   std::vector<ValueId> results;
-  for (Shape& shape : infer_shapes(op, shapes)) {
+  for (Shape& shape : infer_shapes(op, graph_.shapes_of(operands))) {
     results.push_back(declare({result, std::move(shape)}));
   }
   append(std::move(op), std::move(operands), results);

@@ -129,7 +129,8 @@ struct Graph {
   std::string dialect;  ///< Of the program that it was imported from.
   Numerics numerics;    ///< What that dialect promises.
 
-  std::vector<Shape> argument_shapes() const;
+  std::vector<Shape> shapes_of(const std::vector<ValueId>& values) const;
+  std::vector<Shape> argument_shapes() const { return shapes_of(body.arguments); }
   /// "file:line:column: 'op'".
   std::string place(const Node& node) const;
   /// Roughly the elements that `node` touches, each as often as it does; regions not counted.

@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "reference/kernels/fused.h"
 #include "reference/kernels/graph_kernels.h"
 #include "reference/tensor/limits.h"
 
@@ -14,6 +15,11 @@ std::vector<BoundTensor> apply(const Numerics& numerics, const Graph& graph, con
                                const Operands& operands) {
   return evaluate(*node.op(), operands, graph.types[node.results[0]].dtype, numerics,
                   node.accumulator);
+}
+
+std::vector<BoundTensor> apply(const FusedArithmetic* arithmetic, const Graph& /*graph*/,
+                               const Node& node, const Operands& operands) {
+  return arithmetic->run(node, operands);
 }
 
 void allow(const Slack& slack, BoundTensor& tensor) {
@@ -282,6 +288,7 @@ void Interpreter<Value, Semantics>::run(const Loop& loop, const Node& node) {
 }
 
 template class Interpreter<BoundTensor, Numerics>;
+template class Interpreter<BoundTensor, const FusedArithmetic*>;
 template class Interpreter<Tensor, Executor*>;
 
 std::vector<Tensor> execute(const Graph& graph, Executor& executor, std::vector<Tensor> arguments) {

@@ -47,8 +47,7 @@ BoundTensor on_grid(BoundTensor tensor) {
 bool is_dot_product(const Operator& op) {
   const auto* pool = kernel_if<Pool>(op);
   const auto* reduce = kernel_if<Reduce>(op);
-  return kernel_if<Conv>(op) != nullptr || kernel_if<MatMul>(op) != nullptr ||
-         kernel_if<InnerProduct>(op) != nullptr || std::holds_alternative<Fourier>(op) ||
+  return is_product(op) || std::holds_alternative<Fourier>(op) ||
          (pool != nullptr && pool->kind != PoolKind::max) ||
          (reduce != nullptr && reduce->kind == ReduceKind::sum);
 }
@@ -88,18 +87,24 @@ DType compute_type(const Operator& op, const Operands& operands, DType result_ty
   return as_operands ? operands[0]->type.dtype : result_type;
 }
 
-std::vector<BoundTensor> computed(const Operator& op, const Operands& operands,
+bool copies_elements(const Operator& op) {
+  return is_movement(op) && kernel_if<Concat>(op) == nullptr;
+}
+
+}  // namespace
+
+std::vector<BoundTensor> evaluate(const Operator& op, const Operands& operands,
                                   const Arithmetic& arithmetic) {
-  if (const auto* kernel = std::get_if<KernelOperator>(&op)) {
-    return evaluate(*kernel, operands, arithmetic);
-  }
   std::vector<BoundTensor> results;
-  for (Shape& shape : shapes_of(op, operands)) {
-    results.emplace_back(TensorType{arithmetic.type(), std::move(shape)});
+  if (copies_elements(op)) {
+    results.push_back(moved(op, operands));
+    return results;
   }
-  std::visit(
+  for (Shape& shape : shapes_of(op, operands))
+    results.emplace_back(TensorType{arithmetic.type(), std::move(shape)});
+  visit_operator(
       [&](const auto& kind) {
-        if constexpr (std::is_same_v<decltype(kind), const Fourier&>) {
+        if constexpr (requires { compute(kind, operands, arithmetic, results); }) {
           compute(kind, operands, arithmetic, results);
         } else if constexpr (requires { compute(kind, operands, arithmetic, results[0]); }) {
           compute(kind, operands, arithmetic, results[0]);
@@ -109,13 +114,11 @@ std::vector<BoundTensor> computed(const Operator& op, const Operands& operands,
   return results;
 }
 
-}  // namespace
-
 std::vector<BoundTensor> evaluate(const Operator& op, const Operands& operands, DType result_type,
                                   const Numerics& numerics, std::optional<DType> accumulator) {
   require(!operands.empty(), "an operator needs an operand");
   std::vector<BoundTensor> results;
-  if (is_movement(op) && kernel_if<Concat>(op) == nullptr) {
+  if (copies_elements(op)) {
     results.push_back(converted(moved(op, operands), result_type, numerics));
     return results;
   }
@@ -125,7 +128,7 @@ std::vector<BoundTensor> evaluate(const Operator& op, const Operands& operands, 
   if (!is_movement(op) && kernel_if<Select>(op) == nullptr) seen = admitted(seen, numerics, copies);
   const Arithmetic arithmetic(accumulator.value_or(compute_type(op, operands, result_type)),
                               numerics);
-  results = computed(op, seen, arithmetic);
+  results = evaluate(op, seen, arithmetic);
   for (BoundTensor& result : results) {
     if (!arithmetic.is_integer() && is_float(result_type) && numerics.accuracy == Accuracy::tosa &&
         is_dot_product(op)) {

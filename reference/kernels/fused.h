@@ -2,29 +2,39 @@
 
 #include <vector>
 
-#include "reference/bounds/bound.h"
-#include "reference/graph/problem.h"
-#include "reference/tensor/numerics.h"
+#include "reference/graph/kernel_graph.h"
+#include "reference/kernels/kernels.h"
 
 namespace tensorcheck {
 
-/// What a valid `problem` may write. Both lists follow `problem.arguments()`; an input that is not
-/// read is ignored, and a result that is not written is empty.
-std::vector<BoundTensor> evaluate(const Problem& problem, const std::vector<Tensor>& inputs,
-                                  const Numerics& numerics);
+/// The arithmetic of a kernel that runs a whole graph in one call. It may move a scale into the
+/// sum before it, start an accumulator from an addend, and fuse a product into the next step.
+class FusedArithmetic {
+ public:
+  /// `graph` must outlive this.
+  FusedArithmetic(const KernelGraph& graph, const Numerics& numerics);
 
-// The steps of `evaluate` around the operator, for an oracle that computes a product another way.
+  /// Elements of a buffer as a value of `type`. A wider one may be used as it is, or rounded.
+  BoundTensor loaded(const Tensor& elements, DType type) const;
+  /// Loaded elements as a product of real numbers sees them.
+  BoundTensor as_factor(BoundTensor x) const;
+  /// The results of a node that has an operator.
+  std::vector<BoundTensor> run(const Node& node, const Operands& operands) const;
+  /// A result as a buffer of `dtype` may hold it.
+  BoundTensor stored(BoundTensor y, DType dtype) const;
 
-/// Some elements of an argument that is read, as the operator sees them.
-BoundTensor as_operand(const Problem& problem, Int argument, const Tensor& elements,
-                       const Numerics& numerics);
-/// Whether the bias comes after the scales, and is no term of the operator's own sums.
-bool adds_bias_late(const Problem& problem);
-/// The main result of a forward pass, from that of its operator. The factors in `inputs` are
-/// ignored.
-BoundTensor completed(const Problem& problem, const std::vector<Tensor>& inputs,
-                      const Numerics& numerics, BoundTensor y);
-/// `y` as a tensor of `dtype` may hold it.
-BoundTensor stored(BoundTensor y, DType dtype, const Numerics& numerics);
+ private:
+  const Numerics& numerics() const { return arithmetic_.numerics(); }
+  bool is_stored_as_integer(ValueId value) const;
+  /// Nothing where `node` sees its operand as it is.
+  std::optional<BoundTensor> seen_by(const Node& node, Int position, const BoundTensor& x) const;
+
+  const KernelGraph* graph_;
+  Arithmetic arithmetic_;
+  bool scaled_ = false;
+  /// The least and the greatest factor by which the scales of a sum may multiply its terms.
+  double least_scale_ = 1;
+  double greatest_scale_ = 1;
+};
 
 }  // namespace tensorcheck

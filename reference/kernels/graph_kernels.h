@@ -32,6 +32,18 @@ void compute(const FixedPointAverage& op, const Operands& in, const Arithmetic& 
              BoundTensor& y);
 void compute(const Resize& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Remainder& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Dequantize& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const Quantize& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const AddBias& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Accumulate& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const LayerGradient& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const BiasGradient& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const UnaryGradient& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
 void compute(const Fourier& op, const Operands& in, const Arithmetic& arithmetic,
              std::vector<BoundTensor>& results);
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "reference/bounds/arithmetic.h"
-#include "reference/operators/kernel_operator.h"
+#include "reference/operators/operator.h"
 
 namespace tensorcheck {
 
@@ -12,7 +12,7 @@ using Operands = std::vector<const BoundTensor*>;
 /// Runs the naive kernel of `op`. The results have the type of `arithmetic`, ready to be
 /// `converted`. The operands may have any types that it can hold, and should be `admitted` first.
 /// Throws ShapeError when they do not fit, and Unsupported for a function that the type lacks.
-std::vector<BoundTensor> evaluate(const KernelOperator& op, const Operands& operands,
+std::vector<BoundTensor> evaluate(const Operator& op, const Operands& operands,
                                   const Arithmetic& arithmetic);
 
 // Each kernel fills `y`, which has its result's shape and type already.

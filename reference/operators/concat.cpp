@@ -17,4 +17,8 @@ std::vector<Shape> result_shapes(const Concat& concat, std::span<const Shape> op
   return {y};
 }
 
+Independence independence(const Concat& concat, std::span<const Shape> operands, const Shape& y) {
+  return mixing_along({concat.axis}, operands, y);
+}
+
 }  // namespace tensorcheck

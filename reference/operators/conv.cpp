@@ -26,4 +26,16 @@ std::vector<Shape> result_shapes(const Conv& conv, std::span<const Shape> operan
   return {y};
 }
 
+Independence independence(const Conv& conv, std::span<const Shape> operands, const Shape& y) {
+  Independence apart = mixing_along({}, {}, y);
+  apart.operands = {only(operands[0], 0, 0), only(operands[1], 0, 1), {1}};
+  apart.operands.resize(operands.size());
+  if (conv.groups > 1) {
+    // The channels of all tensors then run along the groups.
+    apart.grain[1] = y[1] / conv.groups;
+    apart.operands[0][1] = 1;
+  }
+  return apart;
+}
+
 }  // namespace tensorcheck

@@ -39,6 +39,8 @@ constexpr const char* spellings(BinaryFunction) {
 
 /// A function of each element, with up to two parameters.
 struct Unary {
+  static constexpr const char* tag = "unary";
+  static constexpr bool elementwise = true;
   UnaryFunction function = UnaryFunction::relu;
   double alpha = 0;
   double beta = 0;
@@ -46,28 +48,55 @@ struct Unary {
   bool operator==(const Unary&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, Unary& op) {
+  io("function", op.function);
+  io.unless_zero("alpha", op.alpha);
+  io.unless_zero("beta", op.beta);
+  io.unless_zero("nan_mode", op.nan_mode);
+}
+
 /// A function of two operands, which broadcast as in NumPy. A comparison gives 0 or 1.
 struct Binary {
+  static constexpr const char* tag = "binary";
+  static constexpr bool elementwise = true;
   BinaryFunction function = BinaryFunction::add;
   NanMode nan_mode = NanMode::propagate;
   bool operator==(const Binary&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, Binary& op) {
+  io("function", op.function);
+  io.unless_zero("nan_mode", op.nan_mode);
+}
+
 /// Operands (if_true, if_false, condition), which broadcast. Any condition but 0 is true.
 struct Select {
+  static constexpr const char* tag = "select";
+  static constexpr bool elementwise = true;
   bool operator==(const Select&) const = default;
 };
 
 /// The same values in the result's type. Floats round to integers, ties to even, and saturate.
 struct Cast {
+  static constexpr const char* tag = "cast";
+  static constexpr bool elementwise = true;
   bool operator==(const Cast&) const = default;
 };
 
 /// The sum of operands of one shape, each times its weight.
 struct WeightedSum {
+  static constexpr const char* tag = "weighted_sum";
+  static constexpr bool elementwise = true;
   std::vector<double> weights;
   bool operator==(const WeightedSum&) const = default;
 };
+
+template <class Io>
+void fields(Io& io, WeightedSum& op) {
+  io("weights", op.weights);
+}
 
 std::vector<Shape> result_shapes(const Unary& unary, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const Binary& binary, std::span<const Shape> operands);

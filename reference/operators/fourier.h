@@ -11,6 +11,7 @@ namespace tensorcheck {
 /// Operands and results are (real, imaginary). Given the real part alone, it returns the first
 /// W / 2 + 1 columns.
 struct Fourier {
+  static constexpr const char* tag = "fourier";
   bool inverse = false;
   bool operator==(const Fourier&) const = default;
 };

@@ -13,9 +13,15 @@
 
 namespace tensorcheck {
 
-/// The operators that a backend can be asked to run. Graphs have these and more.
+/// The operators that kernel libraries offer by themselves. Graphs have these and more.
 using KernelOperator = std::variant<Conv, Pool, MatMul, InnerProduct, Unary, Binary, Select, Cast,
                                     WeightedSum, Normalization, Softmax, Reduce, Concat, Resample>;
+
+/// What stored files call an operator. It never changes.
+template <class Op>
+constexpr auto json_tag(const Op& /*op*/) -> decltype(+Op::tag) {
+  return Op::tag;
+}
 
 /// Builds a visitor from one lambda for each alternative.
 template <class... Lambdas>

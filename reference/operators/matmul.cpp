@@ -36,4 +36,23 @@ std::vector<Shape> result_shapes(const InnerProduct&, std::span<const Shape> ope
   return {{x[0], w[0]}};
 }
 
+Independence independence(const MatMul& matmul, std::span<const Shape> operands, const Shape& y) {
+  Independence apart = mixing_along({}, operands, y);
+  const auto leave_out_sum = [](Alignment& factor, Int summed, bool transposed) {
+    factor.end()[summed] = no_axis;
+    if (transposed) std::swap(factor.end()[-2], factor.end()[-1]);
+  };
+  leave_out_sum(apart.operands[0], -1, matmul.transpose_a);
+  leave_out_sum(apart.operands[1], -2, matmul.transpose_b);
+  return apart;
+}
+
+Independence independence(const InnerProduct& /*product*/, std::span<const Shape> operands,
+                          const Shape& y) {
+  Independence apart = mixing_along({}, {}, y);
+  apart.operands = {only(operands[0], 0, 0), only(operands[1], 0, 1), {1}};
+  apart.operands.resize(operands.size());
+  return apart;
+}
+
 }  // namespace tensorcheck

@@ -41,4 +41,29 @@ std::vector<Shape> result_shapes(const Softmax& softmax, std::span<const Shape> 
   return {operands[0]};
 }
 
+Independence independence(const Normalization& norm, std::span<const Shape> operands,
+                          const Shape& y) {
+  std::vector<Int> mixed;
+  if (norm.statistics != Statistics::given) {
+    mixed = norm.kind == NormKind::layer ? std::vector{norm.channel_axis(y)} : spatial_axes(y);
+    if (norm.kind == NormKind::batch) mixed.push_back(0);
+  }
+  Independence apart = mixing_along(mixed, operands.first(1), y);
+  if (norm.kind == NormKind::group) apart.grain[1] = y[1] / norm.groups;
+
+  const Shape statistics = norm.statistics_shape(y);
+  const Alignment channels{norm.channel_axis(y)};
+  const Alignment of_statistics =
+      norm.kind == NormKind::batch ? channels : trailing(statistics, rank(statistics));
+  apart.operands.resize(norm.mean_operand(), channels);
+  apart.operands.resize(operands.size(), of_statistics);
+  if (norm.statistics == Statistics::returned)
+    apart.further_results.resize(norm.rms ? 1 : 2, of_statistics);
+  return apart;
+}
+
+Independence independence(const Softmax& softmax, std::span<const Shape> operands, const Shape& y) {
+  return mixing_along({softmax.axis}, operands, y);
+}
+
 }  // namespace tensorcheck

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "reference/operators/independence.h"
 #include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
@@ -24,6 +25,7 @@ constexpr const char* spellings(Statistics) { return "given internal returned"; 
 /// y = (x - mean) / sqrt(variance + epsilon) * scale + shift, with the biased variance.
 /// Operands: x, then those of scale [C], shift [C], mean and variance that are present.
 struct Normalization {
+  static constexpr const char* tag = "normalization";
   NormKind kind = NormKind::batch;
   Statistics statistics = Statistics::given;
   bool scale = false;
@@ -46,14 +48,36 @@ struct Normalization {
   bool operator==(const Normalization&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, Normalization& op) {
+  io("kind", op.kind);
+  io("statistics", op.statistics);
+  io.unless_zero("scale", op.scale);
+  io.unless_zero("shift", op.shift);
+  io("epsilon", op.epsilon);
+  io("groups", op.groups);
+  io.unless_zero("rms", op.rms);
+  io.unless_zero("fuses_relu", op.fuses_relu);
+}
+
 /// exp(x) / sum(exp(x)) along `axis`, or its logarithm.
 struct Softmax {
+  static constexpr const char* tag = "softmax";
   Int axis = 0;
   bool logarithm = false;
   bool operator==(const Softmax&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, Softmax& op) {
+  io("axis", op.axis);
+  io.unless_zero("logarithm", op.logarithm);
+}
+
 std::vector<Shape> result_shapes(const Normalization& norm, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const Softmax& softmax, std::span<const Shape> operands);
+Independence independence(const Normalization& norm, std::span<const Shape> operands,
+                          const Shape& y);
+Independence independence(const Softmax& softmax, std::span<const Shape> operands, const Shape& y);
 
 }  // namespace tensorcheck

@@ -1,43 +1,23 @@
 #include "reference/operators/operator.h"
 
-#include <array>
+#include <algorithm>
 
 namespace tensorcheck {
+namespace {
+
+template <class Op>
+concept Elementwise = Op::elementwise;
+
+}  // namespace
 
 std::vector<Shape> infer_shapes(const Operator& op, std::span<const Shape> operands) {
-  const auto rule = [&](const auto& kind) { return result_shapes(kind, operands); };
-  return std::visit(
-      Overloaded{[&](const KernelOperator& kernel) { return std::visit(rule, kernel); }, rule}, op);
+  return visit_operator([&](const auto& kind) { return result_shapes(kind, operands); }, op);
 }
 
 std::string operator_name(const Operator& op) {
-  // In the order of the alternatives.
-  static constexpr std::array kernels{
-      "conv", "pool", "matmul",        "inner_product", "unary",  "binary", "select",
-      "cast", "sum",  "normalization", "softmax",       "reduce", "concat", "resample"};
-  static constexpr std::array others{"",
-                                     "reshape",
-                                     "transpose",
-                                     "slice",
-                                     "pad",
-                                     "reverse",
-                                     "tile",
-                                     "argmax",
-                                     "gather",
-                                     "scatter",
-                                     "table",
-                                     "rescale",
-                                     "shifted_product",
-                                     "fixed_point_average",
-                                     "resize",
-                                     "fourier",
-                                     "remainder"};
-  static_assert(kernels.size() == std::variant_size_v<KernelOperator>);
-  static_assert(others.size() == std::variant_size_v<Operator>);
   if (const auto* unary = kernel_if<Unary>(op)) return name(unary->function);
   if (const auto* binary = kernel_if<Binary>(op)) return name(binary->function);
-  const auto* kernel = std::get_if<KernelOperator>(&op);
-  return kernel != nullptr ? kernels[kernel->index()] : others[op.index()];
+  return visit_operator([](const auto& kind) { return json_tag(kind); }, op);
 }
 
 bool is_movement(const Operator& op) {
@@ -45,6 +25,44 @@ bool is_movement(const Operator& op) {
          std::holds_alternative<Slice>(op) || std::holds_alternative<Pad>(op) ||
          std::holds_alternative<Reverse>(op) || std::holds_alternative<Tile>(op) ||
          kernel_if<Concat>(op) != nullptr;
+}
+
+bool is_elementwise(const Operator& op) {
+  return visit_operator([]<class Op>(const Op&) { return Elementwise<Op>; }, op);
+}
+
+bool is_product(const Operator& op) {
+  return kernel_if<Conv>(op) != nullptr || kernel_if<MatMul>(op) != nullptr ||
+         kernel_if<InnerProduct>(op) != nullptr || std::holds_alternative<LayerGradient>(op);
+}
+
+Independence independence_of(const Operator& op, std::span<const Shape> operands, const Shape& y) {
+  const auto rule = [&]<class Op>(const Op& kind) {
+    if constexpr (requires { independence(kind, operands, y); }) {
+      return independence(kind, operands, y);
+    } else if constexpr (Elementwise<Op>) {
+      return mixing_along({}, operands, y);
+    } else {
+      Independence whole{.grain = y};
+      for (const Shape& operand : operands) whole.operands.emplace_back(operand.size(), no_axis);
+      return whole;
+    }
+  };
+  return visit_operator(rule, op);
+}
+
+Int terms_of(const Operator& op, std::span<const Shape> operands, const Shape& y) {
+  const Shape& x = operands[0];
+  const auto per = [](Int count, Int among) { return count / std::max<Int>(among, 1); };
+  if (const auto* matmul = kernel_if<MatMul>(op)) return x[rank(x) - (matmul->transpose_a ? 2 : 1)];
+  if (const auto* pool = kernel_if<Pool>(op); pool != nullptr && pool->adaptive.empty())
+    return element_count(pool->kernel);
+  if (const auto* gradient = std::get_if<LayerGradient>(&op)) {
+    return gradient->of_weights ? per(std::max<Int>(element_count(x), 1), y[0])
+                                : per(element_count(operands[1]), y[1]);
+  }
+  if (is_product(op)) return per(element_count(operands[1]), operands[1][0]);
+  return std::max<Int>(per(element_count(x), element_count(y)), 1);
 }
 
 }  // namespace tensorcheck

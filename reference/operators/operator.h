@@ -3,11 +3,14 @@
 #include <string>
 #include <variant>
 
+#include "reference/operators/accumulation.h"
 #include "reference/operators/fixed_point.h"
 #include "reference/operators/fourier.h"
+#include "reference/operators/gradient.h"
 #include "reference/operators/indexing.h"
 #include "reference/operators/kernel_operator.h"
 #include "reference/operators/movement.h"
+#include "reference/operators/quantization.h"
 #include "reference/operators/remainder.h"
 #include "reference/operators/resize.h"
 
@@ -16,12 +19,22 @@ namespace tensorcheck {
 /// What a node of a graph computes. Any alternative of `KernelOperator` converts to it.
 using Operator = std::variant<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, ArgMax,
                               Gather, Scatter, Table, Rescale, ShiftedProduct, FixedPointAverage,
-                              Resize, Fourier, Remainder>;
+                              Resize, Fourier, Remainder, Dequantize, Quantize, AddBias, Accumulate,
+                              LayerGradient, BiasGradient, UnaryGradient>;
 
 /// `op` as the kernel operator `Kind`, or null.
 template <class Kind>
 const Kind* kernel_if(const Operator& op) {
   return std::get_if<Kind>(std::get_if<KernelOperator>(&op));
+}
+
+/// Calls `visitor` with the operator as its own struct.
+template <class Visitor>
+decltype(auto) visit_operator(Visitor visitor, const Operator& op) {
+  return std::visit(
+      Overloaded{[&](const KernelOperator& kernel) { return std::visit(visitor, kernel); },
+                 [&](const auto& kind) { return visitor(kind); }},
+      op);
 }
 
 /// The shape rule of whichever operator this is. Throws ShapeError.
@@ -32,5 +45,15 @@ std::string operator_name(const Operator& op);
 
 /// Whether it only moves elements.
 bool is_movement(const Operator& op);
+/// Whether each element of the result rests on one element of each operand.
+bool is_elementwise(const Operator& op);
+/// Whether each element of the result is a sum of products of the first two operands.
+bool is_product(const Operator& op);
+
+/// For operands that fit, and the shape `y` of the first result. An operator that states no
+/// independence of its own is computed whole.
+Independence independence_of(const Operator& op, std::span<const Shape> operands, const Shape& y);
+/// About how many terms go into one element of `y`.
+Int terms_of(const Operator& op, std::span<const Shape> operands, const Shape& y);
 
 }  // namespace tensorcheck

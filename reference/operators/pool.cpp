@@ -23,4 +23,8 @@ std::vector<Shape> result_shapes(const Pool& pool, std::span<const Shape> operan
   return {y};
 }
 
+Independence independence(const Pool& /*pool*/, std::span<const Shape> operands, const Shape& y) {
+  return mixing_along(spatial_axes(y), operands, y);
+}
+
 }  // namespace tensorcheck

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "reference/operators/elementwise.h"
+#include "reference/operators/independence.h"
 #include "reference/operators/window.h"
 #include "reference/tensor/tensor.h"
 
@@ -18,6 +19,7 @@ constexpr const char* spellings(PoolKind) { return "max average average_padded";
 
 /// Pools x [N, C, spatial...]. Global pooling is adaptive pooling to one cell.
 struct Pool {
+  static constexpr const char* tag = "pool";
   PoolKind kind = PoolKind::max;
   Shape kernel;
   Window window;
@@ -29,6 +31,17 @@ struct Pool {
   bool operator==(const Pool&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, Pool& op) {
+  io("kind", op.kind);
+  io("kernel", op.kernel);
+  io("window", op.window);
+  io.unless_zero("ceil_mode", op.ceil_mode);
+  io("adaptive", op.adaptive);
+  io.unless_zero("nan_mode", op.nan_mode);
+}
+
 std::vector<Shape> result_shapes(const Pool& pool, std::span<const Shape> operands);
+Independence independence(const Pool& pool, std::span<const Shape> operands, const Shape& y);
 
 }  // namespace tensorcheck

@@ -16,4 +16,8 @@ std::vector<Shape> result_shapes(const Reduce& reduce, std::span<const Shape> op
   return {y};
 }
 
+Independence independence(const Reduce& reduce, std::span<const Shape> operands, const Shape& y) {
+  return mixing_along(reduce.axes, operands, y);
+}
+
 }  // namespace tensorcheck

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "reference/operators/elementwise.h"
+#include "reference/operators/independence.h"
 
 namespace tensorcheck {
 
@@ -17,6 +18,7 @@ constexpr bool is_norm(ReduceKind kind) { return kind >= ReduceKind::norm_max; }
 
 /// Combines the elements along `axes`, which stay in the result with size 1.
 struct Reduce {
+  static constexpr const char* tag = "reduce";
   ReduceKind kind = ReduceKind::sum;
   std::vector<Int> axes;
   double p = 2;
@@ -25,6 +27,16 @@ struct Reduce {
   bool operator==(const Reduce&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, Reduce& op) {
+  io("kind", op.kind);
+  io("axes", op.axes);
+  io("p", op.p);
+  io.unless_zero("epsilon", op.epsilon);
+  io.unless_zero("nan_mode", op.nan_mode);
+}
+
 std::vector<Shape> result_shapes(const Reduce& reduce, std::span<const Shape> operands);
+Independence independence(const Reduce& reduce, std::span<const Shape> operands, const Shape& y);
 
 }  // namespace tensorcheck

@@ -10,6 +10,7 @@ namespace tensorcheck {
 /// a - b * trunc(a / b), without rounding, on operands that broadcast. It has the sign of a.
 /// An integer remainder by zero is unpredictable.
 struct Remainder {
+  static constexpr const char* tag = "remainder";
   bool operator==(const Remainder&) const = default;
 };
 

@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "reference/operators/resample.h"
+#include "reference/operators/interpolation.h"
+#include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
 
@@ -20,6 +21,7 @@ struct ResizeAxis {
 /// Resizes the height and width of x [N, H, W, C] by rational factors. Linear interpolation of
 /// integers leaves its result multiplied by both numerators.
 struct Resize {
+  static constexpr const char* tag = "resize";
   Interpolation interpolation = Interpolation::nearest;
   std::array<ResizeAxis, 2> axes;
   bool operator==(const Resize&) const = default;

@@ -26,6 +26,14 @@ struct WindowAxis {
   bool operator==(const WindowAxis&) const = default;
 };
 
+template <class Io>
+void fields(Io& io, WindowAxis& axis) {
+  io("stride", axis.stride);
+  io("dilation", axis.dilation);
+  io.unless_zero("pad_before", axis.pad_before);
+  io.unless_zero("pad_after", axis.pad_after);
+}
+
 using Window = std::vector<WindowAxis>;
 
 }  // namespace tensorcheck

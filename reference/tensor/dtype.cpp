@@ -1,7 +1,6 @@
 #include "reference/tensor/dtype.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -26,14 +25,11 @@ double power_of_two(int exponent) {
 
 }  // namespace
 
-int bit_width(DType type) {
-  static constexpr std::array widths{32, 16, 16, 64, 1, 8, 16, 32, 48, 64, 8, 16, 32, 64};
-  return widths[static_cast<std::size_t>(type)];
-}
-
-std::size_t byte_size(DType type) {
-  return std::bit_ceil(static_cast<std::size_t>(bit_width(type) + 7) / 8);
-}
+static_assert(std::ranges::all_of(element_types,
+                                  [](const ElementType& row) {
+                                    return &row_of(row.dtype) == &row;
+                                  }),
+              "the rows follow the enumerators");
 
 WideInt min_integer(DType type) {
   return is_signed_integer(type) ? -(WideInt{1} << (bit_width(type) - 1)) : 0;
@@ -45,16 +41,6 @@ WideInt wrap(WideInt value, DType type) {
   const WideInt modulus = WideInt{1} << bit_width(type);
   const WideInt low_bits = value & (modulus - 1);
   return low_bits > max_integer(type) ? low_bits - modulus : low_bits;
-}
-
-const FloatFormat& float_format(DType type) {
-  static constexpr std::array<FloatFormat, 4> formats{{
-      {24, -126, 0x1p-126, 0x1.fffffep127, 0x1p-24},
-      {11, -14, 0x1p-14, 65504.0, 0x1p-11},
-      {8, -126, 0x1p-126, 0x1.fep127, 0x1p-8},
-      {53, -1022, 0x1p-1022, std::numeric_limits<double>::max(), 0x1p-53},
-  }};
-  return formats.at(static_cast<std::size_t>(type));
 }
 
 double ulp(double value, DType type) {

@@ -39,7 +39,10 @@ class KernelDiff : public InScratch {
   }
 
   static Int columns(const Finding& finding) {
-    return case_from_json(read_text(finding.shown.case_file), "").problem.results[0].shape.back();
+    return case_from_json(read_text(finding.shown.case_file), "")
+        .problem.primitive()
+        .results[0]
+        .shape.back();
   }
 
   Counts replay(const Finding& finding, Side side) const {

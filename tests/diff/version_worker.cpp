@@ -30,7 +30,7 @@ class Version : public Backend {
 
   void for_each_kernel(const Problem& problem, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
-    const Int columns = problem.results[0].shape.back();
+    const Int columns = problem.primitive().results[0].shape.back();
     Int offered = 0;
     for (const std::string& implementation : implementations_) {
       const std::vector<std::string> words = split(implementation, '=');
@@ -40,7 +40,7 @@ class Version : public Backend {
       correct_.for_each_kernel(problem, threads, [&](const Kernel& kernel) {
         const auto run = [&](std::span<const Buffer> buffers, Workspace& workspace) {
           kernel.run(buffers, workspace);
-          const Buffer& buffer = buffers[problem.operands.size()];
+          const Buffer& buffer = buffers[problem.primitive().operands.size()];
           Tensor result = buffer.gather();
           if (result.size() > 0) apply(words[1], problem, result);
           buffer.scatter(result);
@@ -76,7 +76,8 @@ class Version : public Backend {
       result.set(0, std::ldexp(1.5, 10 + static_cast<int>(mix(seed_, calls_) % 100)));
     if (quirk == "off_or_spoiled" && heads) spoil(result, 0);
     // Five bits of a long sum are within its bounds.
-    if (problem.terms() >= 4096 && (quirk == "coarse" || (quirk == "jitter" && heads))) {
+    if (problem.primitive().terms() >= 4096 &&
+        (quirk == "coarse" || (quirk == "jitter" && heads))) {
       for (Int i = 0; i < result.size(); ++i) {
         const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(result.at(i)));
         result.set(i, std::bit_cast<float>(bits & ~0x1FU));

@@ -19,15 +19,15 @@ std::vector<ProblemEntry> read(const std::string& text) {
   return benchdnn::read(text, "lines", std::nullopt);
 }
 
-Problem problem(const std::string& line) {
+Primitive problem(const std::string& line) {
   const auto entries = read(line);
   EXPECT_EQ(entries.size(), 1);
   EXPECT_EQ(entries.at(0).error + entries.at(0).unsupported, "");
-  return entries.at(0).problem.value();
+  return entries.at(0).problem.value().primitive();
 }
 
 TEST(Benchdnn, FillsInTheDefaultsOfAConvolution) {
-  const Problem conv = problem("./benchdnn --conv ic3ih8oc4oh4kh3sh2n\"name:1\"");
+  const Primitive conv = problem("./benchdnn --conv ic3ih8oc4oh4kh3sh2n\"name:1\"");
   EXPECT_EQ(conv.operands[0].shape, (Shape{2, 3, 8, 8}));
   EXPECT_EQ(std::get<Conv>(conv.op).window, Window(2, {2, 1, 0, 1}));
   EXPECT_TRUE(conv.has_bias());
@@ -59,7 +59,7 @@ TEST(Benchdnn, ReadsTensorsThatEarlyRelease2JoinsWithUnderscores) {
 }
 
 TEST(Benchdnn, ReadsTypesLayoutsAndAttributes) {
-  const Problem matmul = problem(
+  const Primitive matmul = problem(
       "--matmul --dt=u8:s8:s32 --stag=acb --strides=::24x4x1 --bia-dt=f32 --bia_mask=4 "
       "--attr-scales=src:common:0.25+wei:per_oc "
       "--attr-zero-points=dst:common:-2 --attr-post-ops=sum:0.5+clip:-1:2+mul:s8:5:abc "
@@ -72,7 +72,7 @@ TEST(Benchdnn, ReadsTypesLayoutsAndAttributes) {
   EXPECT_EQ(matmul.post_ops,
             (std::vector<PostOp>{SumPostOp{0.5}, Unary{UnaryFunction::clip, -1, 2},
                                  BinaryPostOp{BinaryFunction::mul, DType::s8, 5}}));
-  const Problem named = problem("--conv --cfg=u8s8u8 --stag=nChw8c --wtag=hwigo g2ic4oc4ih3kh1");
+  const Primitive named = problem("--conv --cfg=u8s8u8 --stag=nChw8c --wtag=hwigo g2ic4oc4ih3kh1");
   EXPECT_EQ(named.operands[0].layout.tag(4) + " " + named.operands[1].layout.tag(4), "aBcd8b cdba");
   EXPECT_EQ(named.results[0].dtype, DType::u8);
 }
@@ -81,8 +81,8 @@ TEST(Benchdnn, KeepsOptionsUntilResetAndMultipliesLists) {
   const auto entries =
       read("--eltwise --dt=f32,bf16 --alg=exp,log # a comment 9x9\n2x3\n--reset --match=5 4 5\n");
   ASSERT_EQ(entries.size(), 5);
-  EXPECT_EQ(entries[3].problem->operands[0].dtype, DType::bf16);
-  EXPECT_EQ(std::get<Unary>(entries[4].problem->op), Unary());
+  EXPECT_EQ(entries[3].problem->primitive().operands[0].dtype, DType::bf16);
+  EXPECT_EQ(std::get<Unary>(entries[4].problem->primitive().op), Unary());
   EXPECT_EQ(entries[4].place, "lines:3:21");
 }
 
@@ -134,9 +134,10 @@ TEST(Benchdnn, JoinsContinuedListsButNotTheWordsOfAShellCommand) {
       "2x3_n\"fc:1*12\" "
       "4*2");
   ASSERT_EQ(entries.size(), 6);
-  EXPECT_EQ(std::get<Unary>(entries[2].problem.value().op).function, UnaryFunction::tanh);
+  EXPECT_EQ(std::get<Unary>(entries[2].problem.value().primitive().op).function,
+            UnaryFunction::tanh);
   EXPECT_EQ(entries[2].name, "fc:1");
-  EXPECT_EQ(entries[5].problem.value().operands[0].shape, Shape{4});
+  EXPECT_EQ(entries[5].problem.value().primitive().operands[0].shape, Shape{4});
 }
 
 TEST(Benchdnn, MatchesTheWholeLineOfAProblem) {
@@ -159,7 +160,7 @@ TEST(Benchdnn, HonoursItsImplementationFilters) {
 }
 
 TEST(Benchdnn, ReadsTheSpellingsOfVersion2) {
-  const Problem matmul = problem(
+  const Primitive matmul = problem(
       "--matmul --cfg=u8s8f32 --attr-oscale=common:2.25* --runtime_m=true "
       "--attr-post-ops=\"'sum;brelu:6:0:2'\" mb2m3n4k5n\"fc\"");
   EXPECT_EQ(matmul.operands[1].shape, (Shape{2, 5, 4}));
@@ -184,7 +185,8 @@ TEST(Benchdnn, StatesWhatTheBackendsThenRun) {
       plan_values(test, ValueFamily::real, 1);
       EXPECT_EQ(checker.check(test).status, Status::passed) << backend << " " << line;
       EXPECT_EQ(case_from_json(case_to_json(test), "").problem, test.problem);
-      EXPECT_EQ(problem(benchdnn::line_for(test.problem, "").text).op, test.problem.op);
+      EXPECT_EQ(problem(benchdnn::line_for(test.problem.primitive(), "").text).op,
+                test.problem.primitive().op);
     }
   }
 }
@@ -200,9 +202,9 @@ TEST_F(BenchdnnBatch, TakesItsDriverFromItsDirectoryAndOptionsFromThePrefix) {
                                       {.preamble = "--dir=FWD_I --mb=1"});
   ASSERT_EQ(entries.size(), 3);
   EXPECT_EQ(entries[0].place, shapes + ":1:1");
-  EXPECT_FALSE(entries[0].problem.value().has_bias());
-  EXPECT_EQ(entries[1].problem.value().operands[0].shape[0], 1);
-  EXPECT_EQ(entries[2].problem.value().operands[0].shape[0], 9);
+  EXPECT_FALSE(entries[0].problem.value().primitive().has_bias());
+  EXPECT_EQ(entries[1].problem.value().primitive().operands[0].shape[0], 1);
+  EXPECT_EQ(entries[2].problem.value().primitive().operands[0].shape[0], 9);
 }
 
 TEST_F(BenchdnnBatch, ThatExplodesIsRefusedWithTheLimitAndItsOption) {
@@ -227,7 +229,7 @@ TEST_F(BenchdnnBatch, IsFoundBesideItsFileAndMayNotIncludeItself) {
   const std::string file = write("main", "--dt=bf16 --batch=shapes\n--batch=main\n");
   const auto entries = benchdnn::read(read_text(file), file, Family::eltwise);
   ASSERT_EQ(entries.size(), 3);
-  EXPECT_EQ(entries[1].problem->operands[0].type(), (TensorType{DType::bf16, {4}}));
+  EXPECT_EQ(entries[1].problem->primitive().operands[0].type(), (TensorType{DType::bf16, {4}}));
   EXPECT_THAT(entries[2].error, HasSubstr("includes itself"));
 }
 
@@ -235,11 +237,11 @@ TEST(Benchdnn, ReadsBackWhatItWrites) {
   const KernelGenerator generator({.isas = onednn::isas_up_to("avx512_core_amx")}, {}, {});
   Int exact = 0;
   for (Int i = 0; i < 700; ++i) {
-    const Problem drawn = generator.draw(4, i).problem;
+    const Primitive drawn = generator.draw(4, i).problem.primitive();
     const ProblemLine line = benchdnn::line_for(drawn, "");
     if (!line.exact) continue;
     ++exact;
-    const Problem reread = problem(line.text);
+    const Primitive reread = problem(line.text);
     ASSERT_EQ(benchdnn::line_for(reread, "").exact, true) << line.text;
     ASSERT_EQ(reread.is_backward(), drawn.is_backward());
     ASSERT_EQ(reread.in_place, drawn.in_place);

@@ -39,9 +39,10 @@ std::string edited(const std::string& from, const std::string& to) {
 
 TEST(CaseFile, Format1StillOpens) {
   const KernelCase test = case_from_json(format_1, "case.json");
-  EXPECT_EQ(std::get<Conv>(test.problem.op), (Conv{{{2, 1, 1, 0}}}));
-  EXPECT_EQ(test.problem.operands[0].layout, Layout::channels_last(3));
-  EXPECT_EQ(test.problem.post_ops, std::vector<PostOp>{(Unary{UnaryFunction::relu, 0.25})});
+  EXPECT_EQ(std::get<Conv>(test.problem.primitive().op), (Conv{{{2, 1, 1, 0}}}));
+  EXPECT_EQ(test.problem.primitive().operands[0].layout, Layout::channels_last(3));
+  EXPECT_EQ(test.problem.primitive().post_ops,
+            std::vector<PostOp>{(Unary{UnaryFunction::relu, 0.25})});
   EXPECT_EQ(test.execution, (Execution{3, "avx2"}));
   EXPECT_EQ(test.inputs()[0], materialize(Fill::integers(7, -9, 9, 0.5), {DType::f32, {1, 1, 4}}));
   EXPECT_EQ(test.inputs()[1].text_at(0) + test.inputs()[1].text_at(1), "-inf-0");

@@ -12,7 +12,8 @@
 #include "properties/kernels/features.h"
 #include "properties/kernels/shrinker.h"
 #include "properties/kernels/value_plan.h"
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
+#include "tests/kernels/primitives.h"
 
 namespace tensorcheck {
 namespace {
@@ -26,7 +27,7 @@ TEST(Generator, DrawsOnlyValidCasesAndReachesEveryFeature) {
   std::set<std::string> seen;
   for (Int i = 0; i < 4000; ++i) {
     const KernelCase test = generator.draw(1, i);
-    ASSERT_NO_THROW(test.problem.validate()) << describe(test);
+    ASSERT_NO_THROW(test.problem.primitive().validate()) << describe(test);
     const std::vector<std::string> features = features_of(test);
     seen.insert(features.begin(), features.end());
   }
@@ -67,7 +68,7 @@ TEST(Generator, ADefaultRunHasCasesOfRealSize) {
   Int inputs = 0;
   for (Int i = 0; i < 5000; ++i) {
     const KernelCase test = generator.draw(1, i);
-    const Problem& problem = test.problem;
+    const Primitive& problem = test.problem.primitive();
     const Shape& result = problem.results[0].shape;
     if (family_of(problem) == Family::matmul) {
       least_of_mnk =
@@ -86,9 +87,9 @@ TEST(Generator, ADefaultRunHasCasesOfRealSize) {
 
 TEST(GivenProblem, MeetsEachKindOfCallAndTheWholeRangeOfInt8) {
   KernelCase test{
-      .problem = {.op = MatMul(), .operands = {{DType::s8, {64, 1024}}, {DType::s8, {1024, 64}}}},
+      .problem = with_results(
+          {.op = MatMul(), .operands = {{DType::s8, {64, 1024}}, {DType::s8, {1024, 64}}}}),
       .execution = {.isa = "avx512_core_vnni", .implementation = "first"}};
-  test.problem.derive_results();
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     std::set<std::string> seen;
     for (const KernelCase& variant :
@@ -123,18 +124,19 @@ TEST(Generator, ExactValuesLeaveLinearOperatorsNoTolerance) {
                                   {});
   for (Int i = 0; i < 150; ++i) {
     KernelCase test = generator.draw(1, i);
-    test.problem.post_ops.clear();
-    for (const BoundTensor& tensor : evaluate(test.problem, test.inputs(), {})) {
+    Primitive bare = test.problem.primitive();
+    bare.post_ops.clear();
+    test.problem = bare;
+    for (const BoundTensor& tensor : evaluate(test.problem.graph(), test.inputs(), {})) {
       ASSERT_TRUE(std::ranges::all_of(tensor.elements, &Bound::definite)) << describe(test);
     }
   }
 }
 
 TEST(Generator, DrawsNoInfinityForALimitOfClipBeyondTheType) {
-  KernelCase test{
-      .problem = {.op = Unary{.function = UnaryFunction::clip, .alpha = -3, .beta = 1e5},
-                  .operands = {{DType::f16, {256}}}}};
-  test.problem.derive_results();
+  KernelCase test{.problem = with_results(
+                      {.op = Unary{.function = UnaryFunction::clip, .alpha = -3, .beta = 1e5},
+                       .operands = {{DType::f16, {256}}}})};
   for (const ValueFamily family : every<ValueFamily>()) {
     plan_values(test, family, 1, {.non_finite = false});
     const Tensor input = test.inputs()[0];
@@ -149,7 +151,8 @@ TEST(Generator, KeepsToTheInt8ContractWithoutVnni) {
     const KernelCase test = generator.draw(1, i);
     ASSERT_FALSE(library.contract.needs_exact_int8(test.problem, test.inputs())) << describe(test);
   }
-  const Problem problem{.op = MatMul(), .operands = {{DType::u8, {1, 1}}, {DType::s8, {1, 1}}}};
+  const Problem problem =
+      with_results({.op = MatMul(), .operands = {{DType::u8, {1, 1}}, {DType::s8, {1, 1}}}});
   EXPECT_TRUE(library.contract.needs_exact_int8(
       problem, {{{DType::u8, {1}}, {255}}, {{DType::s8, {1}}, {65}}}));
 }
@@ -163,7 +166,7 @@ TEST(Shrinker, EndsAtATinyValidCase) {
       if (simpler.empty()) break;
       ASSERT_LT(steps, 2000) << describe(test);
       test = simpler[mix(i, steps) % simpler.size()];
-      ASSERT_NO_THROW(test.problem.validate());
+      ASSERT_NO_THROW(test.problem.primitive().validate());
     }
     EXPECT_NO_THROW(test.inputs());
     EXPECT_LE(test.output_elements(), 4) << describe(test);
@@ -172,14 +175,16 @@ TEST(Shrinker, EndsAtATinyValidCase) {
 }
 
 TEST(Oracle, DoesNotPassWhatItCannotJudge) {
-  KernelCase test{.problem = {.op = Unary{UnaryFunction::log},
-                              .operands = {{DType::f32, {3}}},
-                              .results = {{DType::f32, {3}}}},
+  KernelCase test{.problem = with_results({.op = Unary{UnaryFunction::log},
+                                           .operands = {{DType::f32, {3}}},
+                                           .results = {{DType::f32, {3}}}}),
                   .fills = {{"src", Fill::literal({-1})}}};
   EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::passed);
   EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60), true).check(test).status,
             Status::undetermined);
-  test.problem.operands[0].dtype = DType::f64;
+  Primitive wider = test.problem.primitive();
+  wider.operands[0].dtype = DType::f64;
+  test.problem = wider;
   EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::unsupported);
 }
 

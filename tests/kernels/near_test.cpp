@@ -35,11 +35,11 @@ TEST_F(Near, StaysCloseToALayerAndReachesItsEdges) {
     ASSERT_EQ(case_to_json(test), case_to_json(generator.draw(1, i)));
     ASSERT_LT(test.work(), 1 << 29);
     ASSERT_THAT(test.origin, HasSubstr("layer:1 (res4)"));
-    ASSERT_NEAR(test.problem.operands[1].shape[2], 3, 1);
-    channels.insert(test.problem.operands[0].shape[1]);
-    paddings.insert(std::get<Conv>(test.problem.op).window[1].pad_after);
+    ASSERT_NEAR(test.problem.primitive().operands[1].shape[2], 3, 1);
+    channels.insert(test.problem.primitive().operands[0].shape[1]);
+    paddings.insert(std::get<Conv>(test.problem.primitive().op).window[1].pad_after);
     threads.insert(test.execution.threads);
-    layouts.insert(test.problem.operands[0].layout.tag(4));
+    layouts.insert(test.problem.primitive().operands[0].layout.tag(4));
     values.insert(test.values);
   }
   EXPECT_THAT(channels, testing::IsSupersetOf({255, 256, 257}));
@@ -57,11 +57,12 @@ TEST_F(Near, ChangesTheSizesOfEveryOperatorAndKeepsThemValid) {
     const KernelCase centre = source.draw(5, i);
     const NearGenerator generator = around({write("case.json", case_to_json(centre))});
     for (Int k = 0; k < 7; ++k) {
-      const Problem problem = generator.draw(i, k).problem;
+      const Primitive problem = generator.draw(i, k).problem.primitive();
       ASSERT_NO_THROW(problem.validate());
-      ASSERT_EQ(family_of(problem), family_of(centre.problem));
-      ASSERT_EQ(problem.post_ops, centre.problem.post_ops);
-      if (element_count(problem.results[0].shape) > element_count(centre.problem.results[0].shape))
+      ASSERT_EQ(family_of(problem), family_of(centre.problem.primitive()));
+      ASSERT_EQ(problem.post_ops, centre.problem.primitive().post_ops);
+      if (element_count(problem.results[0].shape) >
+          element_count(centre.problem.primitive().results[0].shape))
         changed.insert(family_of(problem));
     }
   }

@@ -14,7 +14,8 @@
 #include "properties/kernels/failing_call.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/value_plan.h"
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
+#include "tests/kernels/primitives.h"
 #include "tests/kernels/scratch.h"
 
 namespace tensorcheck {
@@ -23,11 +24,11 @@ namespace {
 /// From oneDNN's example of batch normalization in training.
 KernelCase published_batch_norm() {
   KernelCase test{
-      .problem = {.op = Normalization{NormKind::batch, Statistics::returned, false, false, 0.001},
-                  .pass = Pass::training,
-                  .operands = {{DType::f32, {4, 4, 27, 27}}}}};
-  test.problem.derive_results();
-  std::vector<double> values(element_count(test.problem.operands[0].shape));
+      .problem = with_results(
+          {.op = Normalization{NormKind::batch, Statistics::returned, false, false, 0.001},
+           .pass = Pass::training,
+           .operands = {{DType::f32, {4, 4, 27, 27}}}})};
+  std::vector<double> values(element_count(test.problem.primitive().operands[0].shape));
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i] = 1 + 2 * std::sin(0.2F * static_cast<float>(i));
   test.fills["src"] = Fill::literal(values);
@@ -36,7 +37,7 @@ KernelCase published_batch_norm() {
 
 TEST(PublishedBatchNorm, IsMetByTheReferenceAndEigen) {
   const KernelCase test = published_batch_norm();
-  const std::vector<BoundTensor> expected = evaluate(test.problem, test.inputs(), {});
+  const std::vector<BoundTensor> expected = evaluate(test.problem.graph(), test.inputs(), {});
   const std::vector<double> means{0.994635, 1.000734, 1.005777, 1.002504};
   const std::vector<double> variances{1.997512, 2.003489, 1.996543, 2.002276};
   for (Int c = 0; c < 4; ++c) {
@@ -144,7 +145,7 @@ TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   const Outcome outcome = checker.check(test);
   ASSERT_EQ(outcome.status, Status::passed);
   std::vector<BoundTensor> expected =
-      evaluate(test.problem, test.inputs(), checker.numerics_for(test.problem));
+      evaluate(test.problem.graph(), test.inputs(), checker.numerics_for(test.problem));
   expected[2][7] = Bound::exactly(1000);
   FailingCall call = failing_call(test, outcome.preferred, checker);
   call.expected = [&] { return expected; };

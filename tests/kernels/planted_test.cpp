@@ -4,6 +4,7 @@
 
 #include "optimized/registry.h"
 #include "properties/kernels/campaign.h"
+#include "tests/kernels/primitives.h"
 #include "tests/kernels/scratch.h"
 
 namespace tensorcheck {
@@ -50,7 +51,7 @@ class PlantedFault : public InScratch {
 
 TEST_F(PlantedFault, OneWrongElementInAChannelTail) {
   const Finding finding = only_finding("tail", "conv", 200, Verdict::wrong);
-  EXPECT_EQ(shrunk.problem.results[0].shape, (Shape{1, 7, 1}));
+  EXPECT_EQ(shrunk.problem.primitive().results[0].shape, (Shape{1, 7, 1}));
   EXPECT_EQ(finding.mismatch->index, (Index{0, 6, 0}));
   EXPECT_EQ(finding.mismatch->bound, "exact");
   EXPECT_FALSE(finding.flaky());
@@ -64,9 +65,9 @@ TEST_F(PlantedFault, EightLowMantissaBitsLost) {
 
 TEST_F(PlantedFault, PrecisionLostWithinTheWorstCaseBound) {
   KernelCase test{
-      .problem = {.op = MatMul(), .operands = {{DType::f32, {16, 256}}, {DType::f32, {256, 16}}}},
+      .problem = with_results(
+          {.op = MatMul(), .operands = {{DType::f32, {16, 256}}, {DType::f32, {256, 16}}}}),
       .fills = {{"src", Fill::reals(1, -1, 1)}, {"weights", Fill::reals(2, -1, 1)}}};
-  test.problem.derive_results();
   const std::string file = write("case.json", case_to_json(test));
   // Shrinking would go on to values on which one element is enough.
   options.shrink_time = Seconds(1e-9);
@@ -116,7 +117,7 @@ TEST_F(PlantedFault, AChangedInput) {
 
 TEST_F(PlantedFault, ACrash) {
   EXPECT_THAT(only_finding("crash", "ip", 30, Verdict::crash).detail, HasSubstr("signal 11"));
-  EXPECT_EQ(shrunk.problem.results[0].shape, (Shape{1, 5}));
+  EXPECT_EQ(shrunk.problem.primitive().results[0].shape, (Shape{1, 5}));
 }
 
 TEST_F(PlantedFault, AnExit) {

@@ -62,7 +62,7 @@ Fault fault_named(const std::string& name) {
       {"low_bits", [](const Call& call) { call.edit_result(drop_low_bits); }},
       {"low_bits_of_long_sums",
        [](const Call& call) {
-         if (call.problem.terms() >= 256) call.edit_result(drop_low_bits);
+         if (call.problem.primitive().terms() >= 256) call.edit_result(drop_low_bits);
        }},
       {"write_before",
        [](const Call& call) {
@@ -79,7 +79,8 @@ Fault fault_named(const std::string& name) {
        }},
       {"change_input",
        [](const Call& call) {
-         if (!call.problem.in_place && call.channels() > 0) call.source.data[0] ^= std::byte{1};
+         if (!call.problem.graph().in_place && call.channels() > 0)
+           call.source.data[0] ^= std::byte{1};
        }},
       {"change_input_on_threads",
        [](const Call& call) {
@@ -140,14 +141,15 @@ class Planted : public Backend {
 
   void for_each_kernel(const Problem& problem, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
-    if (problem.is_backward()) throw Unsupported("no fault is planted in a backward pass");
+    if (problem.is_primitive() && problem.primitive().is_backward())
+      throw Unsupported("no fault is planted in a backward pass");
     correct_->for_each_kernel(problem, threads, [&](const Kernel& kernel) {
-      return visit(
-          {"planted", kernel.placements,
-           [&](std::span<const Buffer> buffers, Workspace& workspace) {
-             kernel.run(buffers, workspace);
-             fault_({problem, threads, buffers[0], buffers[problem.operands.size()], workspace});
-           }});
+      return visit({"planted", kernel.placements,
+                    [&](std::span<const Buffer> buffers, Workspace& workspace) {
+                      kernel.run(buffers, workspace);
+                      fault_({problem, threads, buffers[0], buffers[problem.graph().main_output()],
+                              workspace});
+                    }});
     });
   }
 

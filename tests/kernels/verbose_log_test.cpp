@@ -31,11 +31,11 @@ class Log : public InScratch {
     return read_given_cases({write("log", text)}, options, result);
   }
 
-  Problem problem(const std::string& line) {
+  Primitive problem(const std::string& line) {
     const auto cases = read(line + ",0.1\n");
     EXPECT_THAT(result.input_errors, IsEmpty());
     EXPECT_THAT(result.not_judged, IsEmpty());
-    return cases.at(0).test.problem;
+    return cases.at(0).test.problem.primitive();
   }
 
   CampaignOptions options;
@@ -64,7 +64,7 @@ TEST_F(Log, GivesEachProblemOnceWhateverSurroundsIt) {
   ASSERT_EQ(cases.size(), 2);
   EXPECT_EQ(cases[0].test.execution, (Execution{6, "avx512_core", ""}));
   EXPECT_THAT(cases[0].test.origin, testing::EndsWith("log:5"));
-  EXPECT_EQ(cases[1].test.problem.operands[0].shape, (Shape{4, 5}));
+  EXPECT_EQ(cases[1].test.problem.primitive().operands[0].shape, (Shape{4, 5}));
   EXPECT_THAT(result.input_errors, IsEmpty());
   EXPECT_THAT(result.notes, ElementsAre(HasSubstr("log:9: the log ends within this line")));
 }
@@ -76,7 +76,8 @@ TEST_F(Log, FollowsItsTemplate) {
       "onednn_verbose,17.5,primitive,exec,cpu,reorder,8x9,jit:uni,undef,src_f32::blocked:ab::f0 "
       "dst_s8::blocked:ba::f0,,,0.1\n");
   ASSERT_EQ(cases.size(), 1);
-  EXPECT_EQ(cases[0].test.problem.results[0], (TensorSpec{DType::s8, {8, 9}, {.order = {1, 0}}}));
+  EXPECT_EQ(cases[0].test.problem.primitive().results[0],
+            (TensorSpec{DType::s8, {8, 9}, {.order = {1, 0}}}));
 }
 
 TEST_F(Log, ReadsAsPeopleSaveIt) {
@@ -140,13 +141,13 @@ TEST_F(Log, AndBenchdnnsLinesInOneFileAreBothRead) {
   for (const GivenCase& given : cases)
     places.push_back(given.test.origin.substr(given.test.origin.rfind("log:")));
   ASSERT_THAT(places, ElementsAre("log:8", "log:7", "log:9", "log:14 (first)"));
-  EXPECT_EQ(cases[2].test.problem.operands[0].dtype, DType::bf16);
+  EXPECT_EQ(cases[2].test.problem.primitive().operands[0].dtype, DType::bf16);
   EXPECT_THAT(result.input_errors, IsEmpty());
   EXPECT_THAT(result.notes, ElementsAre(HasSubstr("mixes a log with benchdnn's lines")));
 }
 
 TEST_F(Log, HonoursLayoutsAndAttributes) {
-  const Problem matmul = problem(
+  const Primitive matmul = problem(
       exec +
       std::string(
           "matmul,brg:avx2,undef,src:u8::blocked:ab:16x1:f0 wei:s8:a:blocked:BA16a64b4a::f8:zpm2 "
@@ -164,7 +165,7 @@ TEST_F(Log, HonoursLayoutsAndAttributes) {
       (std::vector<PostOp>{Unary{UnaryFunction::clip, 0, 1e6},
                            BinaryPostOp{BinaryFunction::mul, DType::f32, 3, {.order = {1, 0}}}}));
 
-  const Problem early = problem(
+  const Primitive early = problem(
       "dnnl_verbose,exec,cpu,convolution,jit:avx2,forward_inference,src_u8::blocked:acb:f0 "
       "wei_s8::blocked:abc:f0 bia_undef::undef::f0 dst_u8::blocked:acb:f0,oscale:0:0.25;"
       "post_ops:'sum;eltwise_hardswish;';,alg:convolution_direct,mb1_ic3oc4_iw8ow4kw3sw2dw0pw1");
@@ -187,7 +188,7 @@ TEST_F(Log, IgnoresTheParametersOfHardswishWhereItsReleaseDoes) {
 }
 
 TEST_F(Log, KeepsTheOrderOfDepthwiseWeights) {
-  const Problem conv = problem(
+  const Primitive conv = problem(
       "dnnl_verbose,exec,cpu,convolution,ref:any,forward_inference,src_f32::blocked:acb:f0 "
       "wei_f32::blocked:dbca:f0 dst_f32::blocked:acb:f0,,alg:convolution_direct,"
       "g4mb1_ic4oc4_iw8ow8kw3sw1dw0pw1");
@@ -244,9 +245,9 @@ TEST_F(Log, HasALargeProblemRunAsItWasLogged) {
 }
 
 /// All that a log says of a problem, but for the parameters that it rounds or leaves out.
-std::string logged_facts(const Problem& problem, bool with_layouts) {
+std::string logged_facts(const Primitive& problem, bool with_layouts) {
   std::string text = name(family_of(problem)) + (problem.is_backward() ? name(problem.pass) : "");
-  const std::vector<Argument> arguments = problem.arguments();
+  const std::vector<PrimitiveArgument> arguments = problem.arguments();
   const std::vector<onednn::Description> tensors = onednn::describe(problem);
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const auto& tensor = tensors[i];
@@ -291,14 +292,14 @@ TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
       if (checker.check(test).status == Status::failed) continue;
       write(fmt::format("{}/{}.json", backend.version, i), case_to_json(test));
       // 2.x prints neither strides nor that a layout was left to it.
-      drawn.insert(logged_facts(test.problem, !version_2));
+      drawn.insert(logged_facts(test.problem.primitive(), !version_2));
     }
     const Ran ran = run(fmt::format(
         "ONEDNN_VERBOSE=1 tensorcheck check {}/*.json --jobs 1 --shrink-time 1ms --backend {}",
         backend.version, shell_quote("onednn:" + prefix)));
     std::set<Family> families;
     for (const GivenCase& given : read(ran.output)) {
-      const Problem& problem = given.test.problem;
+      const Primitive& problem = given.test.problem.primitive();
       const bool was_drawn = drawn.contains(logged_facts(problem, !version_2));
       if (was_drawn) families.insert(family_of(problem));
       // The adapter and the library make reorders of their own.

@@ -9,8 +9,9 @@
 #include "properties/kernels/tally.h"
 #include "properties/kernels/value_plan.h"
 #include "reference/fast/projection.h"
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
 #include "support/spare_cores.h"
+#include "tests/kernels/primitives.h"
 #include "tests/oracle/on_vector_target.h"
 #include "tests/oracle/same_bounds.h"
 
@@ -45,14 +46,14 @@ void for_drawn_cases(const std::vector<std::string>& ops, Int count, Check check
 
 TEST(Gemm, GivesTheBoundsOfTheNaiveKernelsOnEachInstructionSet) {
   Int fast = 0;
-  for_drawn_cases(products, 600,
-                  [&](const KernelCase& test, const std::vector<Tensor>& inputs,
-                      const Numerics& numerics, Int) {
-                    Expectation expectation({test.problem, inputs, numerics}, {.together = true});
-                    fast += expectation.is_naive() ? 0 : 1;
-                    expect_same_bounds(expectation.whole(),
-                                       evaluate(test.problem, inputs, numerics));
-                  });
+  for_drawn_cases(
+      products, 600,
+      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
+          Int) {
+        Expectation expectation({test.problem.graph(), inputs, numerics}, {.together = true});
+        fast += expectation.is_naive() ? 0 : 1;
+        expect_same_bounds(expectation.whole(), evaluate(test.problem.graph(), inputs, numerics));
+      });
   EXPECT_GT(fast, 500);
 }
 
@@ -61,8 +62,8 @@ TEST(Parts, GiveTheBoundsOfTheWholeProblem) {
       {}, 700,
       [](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
          Int index) {
-        const Call call{test.problem, inputs, numerics};
-        const std::vector<BoundTensor> whole = evaluate(test.problem, inputs, numerics);
+        const Call call{test.problem.graph(), inputs, numerics};
+        const std::vector<BoundTensor> whole = evaluate(test.problem.graph(), inputs, numerics);
         const Int argument = std::ranges::find_if(whole.rbegin(), whole.rend(),
                                                   [](const auto& t) { return t.size() > 0; })
                                  .base() -
@@ -71,7 +72,8 @@ TEST(Parts, GiveTheBoundsOfTheWholeProblem) {
         const Index place =
             unflatten(whole[argument].shape(), mix(2, index) % whole[argument].size());
         bool covered = false;
-        for (const Piece& piece : evaluate_box(call, box_around(test.problem, argument, place))) {
+        for (const Piece& piece :
+             evaluate_box(call, box_around(test.problem.graph(), argument, place))) {
           const BoundTensor& expected = whole[piece.argument];
           const std::vector<Int> offsets = piece.box.offsets_in(expected.shape());
           ASSERT_EQ(piece.bounds.size(), std::ssize(offsets));
@@ -97,28 +99,28 @@ TEST(Parts, GiveTheBoundsOfTheWholeProblem) {
 TEST(ShortCuts, ClearRightOutputsAndNeverOneJustOutsideItsBound) {
   Int cleared = 0;
   Int refused = 0;
-  for_drawn_cases(products, 900,
-                  [&](const KernelCase& test, const std::vector<Tensor>& inputs,
-                      const Numerics& numerics, Int index) {
-                    const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
-                    std::vector<Tensor> outputs = values_of(naive);
-                    Expectation expectation({test.problem, inputs, numerics}, {.keeps = true});
-                    if (!expectation.clears(outputs)) return;
-                    ++cleared;
-                    const Int argument = main_output(test.problem.arguments());
-                    Tensor& output = outputs[argument];
-                    const Int i = mix(3, index) % output.size();
-                    const Bound& bound = naive[argument][i];
-                    const double end = index % 4 < 2 ? bound.high : bound.low;
-                    const double step = is_float(output.dtype()) ? ulp(end, output.dtype()) : 1;
-                    output.set(i, end);
-                    if (accepts(bound, output, i))
-                      output.set(i, output.at(i) + (index % 4 < 2 ? step : -step));
-                    if (accepts(bound, output, i)) return;
-                    ++refused;
-                    EXPECT_FALSE(expectation.clears(outputs))
-                        << output.text_at(i) << " is outside " << allowed_text(bound, DType::f64);
-                  });
+  for_drawn_cases(
+      products, 900,
+      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
+          Int index) {
+        const std::vector<BoundTensor> naive = evaluate(test.problem.graph(), inputs, numerics);
+        std::vector<Tensor> outputs = values_of(naive);
+        Expectation expectation({test.problem.graph(), inputs, numerics}, {.keeps = true});
+        if (!expectation.clears(outputs)) return;
+        ++cleared;
+        const Int argument = test.problem.graph().main_output();
+        Tensor& output = outputs[argument];
+        const Int i = mix(3, index) % output.size();
+        const Bound& bound = naive[argument][i];
+        const double end = index % 4 < 2 ? bound.high : bound.low;
+        const double step = is_float(output.dtype()) ? ulp(end, output.dtype()) : 1;
+        output.set(i, end);
+        if (accepts(bound, output, i)) output.set(i, output.at(i) + (index % 4 < 2 ? step : -step));
+        if (accepts(bound, output, i)) return;
+        ++refused;
+        EXPECT_FALSE(expectation.clears(outputs))
+            << output.text_at(i) << " is outside " << allowed_text(bound, DType::f64);
+      });
   EXPECT_GT(cleared, 600);
   EXPECT_GT(refused, 450);
 }
@@ -131,11 +133,11 @@ TEST(ShortCuts, NeverClearAnInfinityOrALargestFloatThatTheBoundRefuses) {
       [&](KernelCase test, const std::vector<Tensor>&, const Numerics& numerics, Int index) {
         plan_values(test, ValueFamily::special, index, numerics);
         const std::vector<Tensor> inputs = test.inputs();
-        const Int argument = main_output(test.problem.arguments());
-        const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
+        const Int argument = test.problem.graph().main_output();
+        const std::vector<BoundTensor> naive = evaluate(test.problem.graph(), inputs, numerics);
         const std::vector<Bound>& bounds = naive[argument].elements;
         std::vector<Tensor> outputs = values_of(naive);
-        Expectation expectation({test.problem, inputs, numerics}, {.keeps = true});
+        Expectation expectation({test.problem.graph(), inputs, numerics}, {.keeps = true});
         if (!expectation.clears(outputs)) return;
         const Int i =
             std::ranges::min_element(bounds, {},
@@ -157,25 +159,25 @@ TEST(ShortCuts, NeverClearAnInfinityOrALargestFloatThatTheBoundRefuses) {
 
 TEST(ShortCuts, ASampleOfTheTermsNeverOverstatesTheirMagnitudesOrSquares) {
   Int sampled = 0;
-  for_drawn_cases(products, 600,
-                  [&](const KernelCase& test, const std::vector<Tensor>& inputs,
-                      const Numerics& numerics, Int) {
-                    for (const Product& product : products_of({test.problem, inputs, numerics})) {
-                      TileSums sample(product, gemm_boxes(product).back(), true);
-                      TileSums whole = sample;
-                      whole.measure();
-                      const Int row = sample.tile().rows() - 1;
-                      std::vector<std::vector<double>> sums(
-                          4, std::vector<double>(sample.tile().columns()));
-                      sample.least_scales(row, sums[0], sums[1]);
-                      whole.least_scales(row, sums[2], sums[3]);
-                      sampled += sums[1][0] > 0 ? 1 : 0;
-                      for (Int j = 0; j < sample.tile().columns(); ++j) {
-                        ASSERT_LE(sums[0][j], sums[2][j]);
-                        ASSERT_LE(whole.with_squares() ? sums[1][j] : 0, sums[3][j]);
-                      }
-                    }
-                  });
+  for_drawn_cases(
+      products, 600,
+      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
+          Int) {
+        for (const Product& product : products_of({test.problem.graph(), inputs, numerics})) {
+          TileSums sample(product, gemm_boxes(product).back(), true);
+          TileSums whole = sample;
+          whole.measure();
+          const Int row = sample.tile().rows() - 1;
+          std::vector<std::vector<double>> sums(4, std::vector<double>(sample.tile().columns()));
+          sample.least_scales(row, sums[0], sums[1]);
+          whole.least_scales(row, sums[2], sums[3]);
+          sampled += sums[1][0] > 0 ? 1 : 0;
+          for (Int j = 0; j < sample.tile().columns(); ++j) {
+            ASSERT_LE(sums[0][j], sums[2][j]);
+            ASSERT_LE(whole.with_squares() ? sums[1][j] : 0, sums[3][j]);
+          }
+        }
+      });
   EXPECT_GT(sampled, 100);
 }
 
@@ -186,8 +188,8 @@ TEST(ShortCuts, NeverClearErrorsThatAreTooLargeTogether) {
       [&](KernelCase test, const std::vector<Tensor>&, const Numerics& numerics, Int index) {
         plan_values(test, ValueFamily::real, index);
         const std::vector<Tensor> inputs = test.inputs();
-        const Int argument = main_output(test.problem.arguments());
-        const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
+        const Int argument = test.problem.graph().main_output();
+        const std::vector<BoundTensor> naive = evaluate(test.problem.graph(), inputs, numerics);
         const BoundTensor& bounds = naive[argument];
         std::vector<Tensor> outputs = values_of(naive);
         for (Int i = 0; i < bounds.size(); ++i)
@@ -196,19 +198,19 @@ TEST(ShortCuts, NeverClearErrorsThatAreTooLargeTogether) {
         tally.add({argument, Box::whole(bounds.shape()), bounds}, true);
         if (2 * tally.unusual.count() <= tally.judged_together) return;
         ++too_large;
-        EXPECT_FALSE(
-            Expectation({test.problem, inputs, numerics}, {.together = true}).clears(outputs));
+        EXPECT_FALSE(Expectation({test.problem.graph(), inputs, numerics}, {.together = true})
+                         .clears(outputs));
       });
   EXPECT_GT(too_large, 100);
 }
 
 /// Several tiles each way, in two groups.
 KernelCase large_conv(ValueFamily family) {
-  KernelCase test{.problem = {.op = Conv{.window = {{1, 1, 1, 1}, {2, 1, 0, 1}}, .groups = 2},
-                              .operands = {{DType::f32, {2, 4, 30, 40}},
-                                           {DType::f32, {300, 2, 3, 2}},
-                                           {DType::f32, {300}}}}};
-  test.problem.derive_results();
+  KernelCase test{.problem =
+                      with_results({.op = Conv{.window = {{1, 1, 1, 1}, {2, 1, 0, 1}}, .groups = 2},
+                                    .operands = {{DType::f32, {2, 4, 30, 40}},
+                                                 {DType::f32, {300, 2, 3, 2}},
+                                                 {DType::f32, {300}}}})};
   plan_values(test, family, 5);
   return test;
 }
@@ -217,8 +219,8 @@ TEST(Projection, CatchesErrorsThatCancelAndTheOracleThenFindsEachOfThem) {
   const KernelCase test = large_conv(ValueFamily::exact);
   const std::vector<Tensor> inputs = test.inputs();
   const Numerics numerics;
-  const std::vector<Tensor> right = values_of(evaluate(test.problem, inputs, numerics));
-  const Product product = products_of({test.problem, inputs, numerics}).at(0);
+  const std::vector<Tensor> right = values_of(evaluate(test.problem.graph(), inputs, numerics));
+  const Product product = products_of({test.problem.graph(), inputs, numerics}).at(0);
   ASSERT_TRUE(projection_confirms(product, right[3]));
 
   const Int plane = Int{30} * 20;
@@ -242,20 +244,20 @@ TEST(Projection, CatchesErrorsThatCancelAndTheOracleThenFindsEachOfThem) {
 
 TEST(Parts, OfALargeProblemFitTogetherOnSpareCores) {
   const std::array<SpareCore, 3> cores;
-  KernelCase softmax{.problem = {.op = Softmax{1},
-                                 .operands = {{DType::f32, {5, 30, 300}}},
-                                 .post_ops = {BinaryPostOp{.mask = 0b101}}}};
-  softmax.problem.derive_results();
-  softmax.problem.results[0].scale = {{1, 2, 3, 4, 5, 6, 7}, 0b100};
+  KernelCase softmax{.problem =
+                         with_results({.op = Softmax{1},
+                                       .operands = {{DType::f32, {5, 30, 300}}},
+                                       .results = {{.scale = {{1, 2, 3, 4, 5, 6, 7}, 0b100}}},
+                                       .post_ops = {BinaryPostOp{.mask = 0b101}}})};
   plan_values(softmax, ValueFamily::real, 1);
   for (const KernelCase& test : {softmax, large_conv(ValueFamily::special)}) {
     const std::vector<Tensor> inputs = test.inputs();
     const Numerics numerics;
-    Expectation expectation({test.problem, inputs, numerics}, {.together = true});
+    Expectation expectation({test.problem.graph(), inputs, numerics}, {.together = true});
     Int pieces = 0;
     expectation.for_each_piece([&](const Piece&) { return ++pieces > 0; });
     EXPECT_GT(pieces, 2);
-    expect_same_bounds(expectation.whole(), evaluate(test.problem, inputs, numerics));
+    expect_same_bounds(expectation.whole(), evaluate(test.problem.graph(), inputs, numerics));
   }
 }
 

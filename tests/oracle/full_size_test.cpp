@@ -6,19 +6,19 @@
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
 #include "support/files.h"
+#include "tests/kernels/primitives.h"
 
 namespace tensorcheck {
 namespace {
 
 /// A 3x3 layer of ResNet-50's last stage but one, with a channel fewer, for the tail fault.
 KernelCase layer(ValueFamily family, std::vector<PostOp> post_ops = {}) {
-  KernelCase test{.problem = {.op = Conv{.window = {{1, 1, 1, 1}, {1, 1, 1, 1}}},
-                              .operands = {{DType::f32, {1, 256, 14, 14}},
-                                           {DType::f32, {255, 256, 3, 3}},
-                                           {DType::f32, {255}}},
-                              .post_ops = std::move(post_ops)},
+  KernelCase test{.problem = with_results({.op = Conv{.window = {{1, 1, 1, 1}, {1, 1, 1, 1}}},
+                                           .operands = {{DType::f32, {1, 256, 14, 14}},
+                                                        {DType::f32, {255, 256, 3, 3}},
+                                                        {DType::f32, {255}}},
+                                           .post_ops = std::move(post_ops)}),
                   .execution = {.implementation = "first"}};
-  test.problem.derive_results();
   plan_values(test, family, 1);
   return test;
 }

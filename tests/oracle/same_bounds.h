@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck::fast {
 

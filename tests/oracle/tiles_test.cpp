@@ -6,21 +6,20 @@
 
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
-#include "reference/fast/conv_part.h"
 #include "reference/fast/expectation.h"
+#include "reference/fast/operator_part.h"
 #include "reference/fast/projection.h"
+#include "tests/kernels/primitives.h"
 #include "tests/oracle/same_bounds.h"
 
 namespace tensorcheck::fast {
 namespace {
 
 KernelCase case_of(KernelOperator op, const std::vector<Shape>& shapes, Pass pass) {
-  KernelCase test{.problem = {.op = std::move(op), .pass = pass}};
-  for (const Shape& shape : shapes) test.problem.operands.push_back({DType::f32, shape});
-  if (pass == Pass::backward_data) test.problem.operands.resize(2);
-  test.problem.derive_results();
-  test.problem.validate();
-  return test;
+  Primitive primitive{.op = std::move(op), .pass = pass};
+  for (const Shape& shape : shapes) primitive.operands.push_back({DType::f32, shape});
+  if (pass == Pass::backward_data) primitive.operands.resize(2);
+  return {.problem = with_results(primitive)};
 }
 
 /// In each pass, some have several tiles each way, several blocks of channels, or more taps than a
@@ -64,8 +63,8 @@ TEST(ShortCuts, AgreeWithTheNaiveKernelsOverManyTiles) {
       plan_values(test, family, index, numerics);
       SCOPED_TRACE(describe(test));
       const std::vector<Tensor> inputs = test.inputs();
-      const Call call{test.problem, inputs, numerics};
-      const std::vector<BoundTensor> naive = evaluate(test.problem, inputs, numerics);
+      const Call call{test.problem.graph(), inputs, numerics};
+      const std::vector<BoundTensor> naive = evaluate(test.problem.graph(), inputs, numerics);
       Expectation expectation(call, {.together = true, .keeps = true});
       expect_same_bounds(expectation.whole(), naive);
       if (family == ValueFamily::special) continue;
@@ -88,18 +87,18 @@ TEST(ShortCuts, AgreeWithTheNaiveKernelsOverManyTiles) {
 
 TEST(Parts, AroundAnElementOfAConvolutionGiveItsValue) {
   for (KernelCase test : cases_of_many_tiles()) {
-    if (!std::holds_alternative<Conv>(test.problem.op)) continue;
+    if (!std::holds_alternative<Conv>(test.problem.primitive().op)) continue;
     plan_values(test, ValueFamily::exact, 1);
     SCOPED_TRACE(describe(test));
     const std::vector<Tensor> inputs = test.inputs();
     const Numerics numerics;
-    const Int argument = main_output(test.problem.arguments());
-    const BoundTensor whole = evaluate(test.problem, inputs, numerics)[argument];
+    const Int argument = test.problem.graph().main_output();
+    const BoundTensor whole = evaluate(test.problem.graph(), inputs, numerics)[argument];
     for (Int draw = 0; draw < 50; ++draw) {
       const Index place = unflatten(whole.shape(), mix(5, draw) % whole.size());
-      const Piece piece =
-          evaluate_box({test.problem, inputs, numerics}, box_around(test.problem, argument, place))
-              .at(0);
+      const Piece piece = evaluate_box({test.problem.graph(), inputs, numerics},
+                                       box_around(test.problem.graph(), argument, place))
+                              .at(0);
       ASSERT_LE(piece.bounds.size(), 6);
       const std::vector<Int> offsets = piece.box.offsets_in(whole.shape());
       ASSERT_EQ(std::ranges::count(offsets, flat_index(whole.shape(), place)), 1);
@@ -110,12 +109,12 @@ TEST(Parts, AroundAnElementOfAConvolutionGiveItsValue) {
 }
 
 TEST(Parts, OfAConvolutionReadOnlyWhatTheirWindowsReach) {
-  const Problem volume =
-      case_of(Conv{Window(3, {2, 1, 1, 1})}, {{1, 8, 99, 99, 99}, {8, 8, 3, 3, 3}}, Pass::training)
-          .problem;
-  Box source = Box::whole(volume.operands[0].shape);
-  Box result = box_around(volume, 2, {0, 5, 0, 20, 49});
-  conv_part(volume, source, Box::whole(volume.operands[1].shape), result);
+  const Shape x{1, 8, 99, 99, 99};
+  const Shape w{8, 8, 3, 3, 3};
+  std::vector<Cutout> operands{{x, Box::whole(x)}, {w, Box::whole(w)}};
+  operator_part(Conv{Window(3, {2, 1, 1, 1})}, operands,
+                {{1, 8, 50, 50, 50}, {{0, 5, 0, 20, 49}, Shape(5, 1)}});
+  const Box& source = operands[0].box;
   EXPECT_EQ(source.start, (Index{0, 0, 0, 39, 97}));
   EXPECT_EQ(source.size, (Shape{1, 8, 2, 3, 2}));
 }
@@ -131,12 +130,12 @@ TEST(Parts, OfANormalizationOfOneImageAreSmall) {
     KernelCase test = case_of(norm, norm.operand_shapes(x), Pass::training);
     plan_values(test, ValueFamily::real, 1);
     SCOPED_TRACE(describe(test));
-    for (const Box& box : independent_boxes(test.problem))
+    for (const auto& [argument, box] : independent_boxes(test.problem.graph()))
       EXPECT_LE(element_count(box.size), 1 << 14);
     const std::vector<Tensor> inputs = test.inputs();
     const Numerics numerics;
-    expect_same_bounds(Expectation({test.problem, inputs, numerics}, {}).whole(),
-                       evaluate(test.problem, inputs, numerics));
+    expect_same_bounds(Expectation({test.problem.graph(), inputs, numerics}, {}).whole(),
+                       evaluate(test.problem.graph(), inputs, numerics));
   }
 }
 

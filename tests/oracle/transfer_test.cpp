@@ -7,13 +7,13 @@
 #include "optimized/worker/guarded_memory.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
+#include "tests/kernels/primitives.h"
 
 namespace tensorcheck {
 namespace {
 
 KernelCase copy_of(const Shape& shape) {
-  KernelCase test{.problem = {.op = Cast{}, .operands = {{DType::f32, shape}}}};
-  test.problem.derive_results();
+  KernelCase test{.problem = with_results({.op = Cast{}, .operands = {{DType::f32, shape}}})};
   plan_values(test, ValueFamily::real, 1);
   return test;
 }
@@ -47,9 +47,8 @@ TEST(Transfer, CasesOfAnySizeFollowOneAnotherInOneWorker) {
 }
 
 TEST(Transfer, EigenResamplesOneLongAxisIntoAnother) {
-  KernelCase test{.problem = {.op = Resample{Interpolation::nearest, {1 << 18, 1}},
-                              .operands = {{DType::f32, {1, 1, 1, 1 << 18}}}}};
-  test.problem.derive_results();
+  KernelCase test{.problem = with_results({.op = Resample{Interpolation::nearest, {1 << 18, 1}},
+                                           .operands = {{DType::f32, {1, 1, 1, 1 << 18}}}})};
   plan_values(test, ValueFamily::exact, 1);
   EXPECT_EQ(Checker(find_backend("eigen"), Seconds(60)).check(test).status, Status::passed);
 }

@@ -12,6 +12,7 @@
 #include "reference/fast/gemm.h"
 #include "reference/fast/magnitude_range.h"
 #include "support/set_elements.h"
+#include "tests/kernels/primitives.h"
 #include "tests/oracle/on_vector_target.h"
 
 namespace tensorcheck::fast {
@@ -148,9 +149,8 @@ TEST_P(VectorCode, FindsTheSameMagnitudesInPartsOfAnySize) {
 
 TEST_P(VectorCode, FindsTheSameMagnitudesWhileInputsAreDrawn) {
   for (const DType dtype : {DType::f32, DType::f16, DType::s8}) {
-    KernelCase test{
-        .problem = {.op = MatMul{}, .operands = {{dtype, {200, 200}}, {dtype, {200, 2}}}}};
-    test.problem.derive_results();
+    KernelCase test{.problem = with_results(
+                        {.op = MatMul{}, .operands = {{dtype, {200, 200}}, {dtype, {200, 2}}}})};
     test.fills["weights"] = Fill::literal({1});
     for (const Fill& fill :
          {Fill::integers(1, -7, 7), Fill::integers(2, -3, 3, 0x1p15),

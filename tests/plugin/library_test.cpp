@@ -26,7 +26,7 @@ using Floats = std::vector<float>;
 
 class Holds : public testing::Test {
  protected:
-  void TearDown() override { std::filesystem::remove_all(copying.directory); }
+  void TearDown() override { std::filesystem::remove_all(copying.folder); }
 
   static void copy(const Call& call) {
     std::copy_n(call.input(0), call.output_elements(), call.output());
@@ -40,7 +40,7 @@ class Holds : public testing::Test {
       .op = "reorder",
       .ranks = "1",
       .cases = 100,
-      .directory = testing::TempDir() + "tensorcheck-" + std::to_string(getpid())};
+      .folder = testing::TempDir() + "tensorcheck-" + std::to_string(getpid())};
 };
 
 TEST(Matcher, ShowsNoBoundThatHoldsTheRefusedValue) {
@@ -60,7 +60,7 @@ TEST(Matcher, ShowsNoBoundThatHoldsTheRefusedValue) {
 
 TEST_F(Holds, ForWelfordsLayerNormOnceItIsDeclared) {
   tensorcheck::Property property{
-      .op = "lnorm", .functions = "internal", .ranks = "2", .directory = copying.directory};
+      .op = "lnorm", .functions = "internal", .ranks = "2", .folder = copying.folder};
   const auto welford = [](float divisor_excess) {
     return [=](const Call& call) {
       const std::int64_t width = call.output_size(1);
@@ -93,7 +93,7 @@ TEST_F(Holds, ForTheHardFunctionsWrittenWithRelu6) {
                                          .dtypes = sizeof(T) == 4 ? "f32" : "f64",
                                          .ranks = "1",
                                          .cases = 100,
-                                         .directory = copying.directory};
+                                         .folder = copying.folder};
     return tensorcheck::holds(property, [&](const Call& call) {
       std::transform(call.input<T>(0), call.input<T>(0) + call.output_elements(), call.output<T>(),
                      formula);

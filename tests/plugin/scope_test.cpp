@@ -10,12 +10,13 @@
 namespace tensorcheck {
 namespace {
 
-std::vector<Problem> drawn(const plugin::Declaration& declared, Int count) {
+std::vector<Primitive> drawn(const plugin::Declaration& declared, Int count) {
   const KernelGenerator generator({.isas = {{}}, .scopes = {plugin::parse_scope(declared)}}, {},
                                   {});
-  std::vector<Problem> problems;
+  std::vector<Primitive> problems;
   problems.reserve(count);
-  for (Int index = 0; index < count; ++index) problems.push_back(generator.draw(3, index).problem);
+  for (Int index = 0; index < count; ++index)
+    problems.push_back(generator.draw(3, index).problem.primitive());
   return problems;
 }
 
@@ -31,7 +32,8 @@ TEST(Scope, ASubjectTakesWhatAnyOfItsScopesDoes) {
                                        plugin::parse_scope({.op = "reorder", .dtypes = "bf16"}),
                                        {Family::eltwise, Breadth::library, {DType::f16}}}};
   const auto objection = [&](const KernelOperator& op, DType dtype) {
-    return subject.objection({.op = op, .operands = {{dtype, {3}}}, .results = {{dtype, {3}}}});
+    return subject.objection(
+        Primitive{.op = op, .operands = Primitive{{dtype, {3}}}, .results = {{dtype, {3}}}});
   };
   EXPECT_EQ(objection(Cast(), DType::f16), "");
   EXPECT_EQ(objection(Cast(), DType::bf16), "");
@@ -46,13 +48,13 @@ TEST(Scope, ABareDeclarationGetsOnlyTheBareOperator) {
     std::vector<std::string> functions = functions_of(family);
     if (functions.empty()) functions = {""};
     for (const std::string& function : functions) {
-      for (const Problem& problem : drawn({name(family), function}, 20)) {
+      for (const Primitive& problem : drawn({name(family), function}, 20)) {
         SCOPED_TRACE(name(family) + " " + function);
         EXPECT_EQ(family_of(problem), family);
         EXPECT_EQ(function_of(problem.op), function);
         EXPECT_FALSE(problem.is_backward() || problem.has_bias() || problem.in_place);
         EXPECT_TRUE(problem.post_ops.empty());
-        for (const Argument& argument : problem.arguments()) {
+        for (const PrimitiveArgument& argument : problem.arguments()) {
           EXPECT_EQ(argument.layout, Layout());
           EXPECT_EQ(argument.type.dtype,
                     function == "select" && argument.index == 2 ? DType::s8 : DType::f32);
@@ -65,9 +67,9 @@ TEST(Scope, ABareDeclarationGetsOnlyTheBareOperator) {
 
 TEST(Scope, AllThatIsDeclaredIsDrawn) {
   std::set<std::string> seen;
-  for (const Problem& problem : drawn({"matmul", "", "bf16:f32 u8:s8:s32", "2 4",
-                                       "padded transposed", "optional_bias broadcast empty"},
-                                      1000)) {
+  for (const Primitive& problem : drawn({"matmul", "", "bf16:f32 u8:s8:s32", "2 4",
+                                         "padded transposed", "optional_bias broadcast empty"},
+                                        1000)) {
     const TensorSpec& a = problem.operands[0];
     const TensorSpec& b = problem.operands[1];
     seen.insert(name(a.dtype) + ":" + name(b.dtype) + ":" + name(problem.results[0].dtype));
@@ -92,7 +94,8 @@ TEST(Scope, EachFeatureThatIsNotDeclaredIsObjectedTo) {
   for (const auto& [op, function, feature] : features) {
     const Scope bare = plugin::parse_scope({op, function});
     std::set<std::string> objections;
-    for (const Problem& problem : drawn({.op = op, .functions = function, .features = feature}, 60))
+    for (const Primitive& problem :
+         drawn({.op = op, .functions = function, .features = feature}, 60))
       objections.insert(bare.objection(problem));
     objections.erase("");
     EXPECT_THAT(objections, testing::ElementsAre("the feature " + feature + " is not declared"));

@@ -19,7 +19,7 @@ constexpr double most_work = 1 << 16;
 void use(const KernelCase& test) {
   describe(test);
   features_of(test);
-  benchdnn::line_for(test.problem, "");
+  if (test.problem.is_primitive()) benchdnn::line_for(test.problem.primitive(), "");
   if (test.work() > most_work) return;
   const std::vector<Tensor> inputs = test.inputs();
   const Oracle oracle(test, inputs, {});

@@ -4,8 +4,9 @@
 
 #include <gtest/gtest.h>
 
+#include "optimized/problem.h"
 #include "properties/values/fill.h"
-#include "reference/kernels/fused.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck {
 namespace {
@@ -24,11 +25,12 @@ Values run(const KernelOperator& op, const std::vector<BoundTensor>& inputs) {
 }
 
 TEST(Reduce, AProductOfIntegersIsJudgedWhileItFitsTheAccumulator) {
-  Problem problem{.op = Reduce{.kind = ReduceKind::product, .axes = {1}},
-                  .operands = {{DType::s8, {2, 5}}}};
+  Primitive problem{.op = Reduce{.kind = ReduceKind::product, .axes = {1}},
+                    .operands = {{DType::s8, {2, 5}}}};
   problem.derive_results();
   const Tensor x({DType::s8, {2, 5}}, {64, 64, 64, 64, 64, 127, 64, 64, 64, -128});
-  const BoundTensor y = evaluate(problem, {x, Tensor()}, {.integers_wrap = false})[1];
+  const BoundTensor y =
+      evaluate(Problem(problem).graph(), {x, Tensor()}, {.integers_wrap = false})[1];
   EXPECT_TRUE(y[0].definite());
   EXPECT_EQ(y[0].value, 0x1p30);
   EXPECT_TRUE(y[1].unpredictable);
@@ -142,29 +144,30 @@ TEST(Elementwise, BroadcastsSelectsAndJoins) {
 }
 
 TEST(Fused, AppliesEachStepInOneDnnsOrder) {
-  Problem problem{.op = MatMul(),
-                  .operands = {{DType::u8, {1, 2}, {}, {{0.5}}, {{1}}},
-                               {DType::s8, {2, 2}, {}, {{2, 4}, 0b10}},
-                               {DType::f32, {1, 2}}},
-                  .results = {{DType::s8, {1, 2}, {}, {{0.5}}, {{3}}}},
-                  .post_ops = {SumPostOp{2, 1}, Unary{UnaryFunction::relu, 0.5}}};
+  Primitive problem{.op = MatMul(),
+                    .operands = {{DType::u8, {1, 2}, {}, {{0.5}}, {{1}}},
+                                 {DType::s8, {2, 2}, {}, {{2, 4}, 0b10}},
+                                 {DType::f32, {1, 2}}},
+                    .results = {{DType::s8, {1, 2}, {}, {{0.5}}, {{3}}}},
+                    .post_ops = {SumPostOp{2, 1}, Unary{UnaryFunction::relu, 0.5}}};
   const std::vector<Tensor> inputs{{{DType::u8, {1, 2}}, {3, 4}},
                                    {{DType::s8, {2, 2}}, {1, 20, -6, 1}},
                                    {{DType::f32, {1, 2}}, {2, 5}},
                                    {{DType::s8, {1, 2}}, {3, 0}}};
   // (2, 3) w = (-16, 43); scaled (-16, 86); bias (-14, 91); sum (-10, 89); relu (-5, 89); over 0.5
   // and plus 3 gives (-7, 181), which saturates.
-  const BoundTensor y = evaluate(problem, inputs, {})[3];
+  const BoundTensor y = evaluate(Problem(problem).graph(), inputs, {})[3];
   EXPECT_EQ(y.values().values(), (Values{-7, 127}));
   EXPECT_TRUE(y[0].definite());
 }
 
 TEST(Fused, ClaimsNothingWhereAScaleMayOverflowAFactor) {
-  Problem problem{.op = MatMul(),
-                  .operands = {{DType::f32, {2, 1}}, {DType::f32, {1, 1}, {}, {{2}}}}};
+  Primitive problem{.op = MatMul(),
+                    .operands = {{DType::f32, {2, 1}}, {DType::f32, {1, 1}, {}, {{2}}}}};
   problem.derive_results();
-  const BoundTensor y = evaluate(
-      problem, {{{DType::f32, {2, 1}}, {3e38, 3}}, {{DType::f32, {1, 1}}, {0.25}}, {}}, {})[2];
+  const BoundTensor y =
+      evaluate(Problem(problem).graph(),
+               {{{DType::f32, {2, 1}}, {3e38, 3}}, {{DType::f32, {1, 1}}, {0.25}}, {}}, {})[2];
   EXPECT_TRUE(y[0].unpredictable);
   EXPECT_TRUE(y[1].definite() && y[1].value == 1.5);
 }

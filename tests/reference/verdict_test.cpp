@@ -5,16 +5,17 @@
 #include <cfloat>
 
 #include "properties/kernels/oracle.h"
+#include "tests/kernels/primitives.h"
 
 namespace tensorcheck {
 namespace {
 
 KernelCase case_of(const KernelOperator& op, const std::vector<Shape>& shapes,
                    const std::vector<std::vector<double>>& values) {
-  KernelCase test{.problem = {.op = op}};
-  for (const Shape& shape : shapes) test.problem.operands.push_back({DType::f32, shape});
-  test.problem.derive_results();
-  for (const Argument& argument : test.problem.arguments()) {
+  Primitive primitive{.op = op};
+  for (const Shape& shape : shapes) primitive.operands.push_back({DType::f32, shape});
+  KernelCase test{.problem = with_results(primitive)};
+  for (const PrimitiveArgument& argument : test.problem.primitive().arguments()) {
     if (argument.read) test.fills[argument.name] = Fill::literal(values[argument.index]);
   }
   return test;
@@ -25,7 +26,7 @@ bool passes(const KernelCase& test, double usual, double last) {
   const std::vector<Tensor> inputs = test.inputs();
   std::vector<Tensor> outputs(inputs.size());
   Tensor& result = outputs.back() =
-      materialize(Fill::literal({usual}), test.problem.results[0].type());
+      materialize(Fill::literal({usual}), test.problem.primitive().results[0].type());
   if (result.size() > 0) result.set(result.size() - 1, last);
   const Oracle oracle(test, inputs, {});
   return !oracle.judge(outputs) && oracle.informative();

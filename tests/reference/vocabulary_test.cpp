@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "optimized/primitive.h"
 #include "properties/values/fill.h"
-#include "reference/graph/problem.h"
 
 namespace tensorcheck {
 namespace {

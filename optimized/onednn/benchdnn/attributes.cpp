@@ -27,11 +27,11 @@ Words entries_of(const std::string& list) {
   return entries;
 }
 
-Int all_dimensions(const Problem& problem) {
+Int all_dimensions(const Primitive& problem) {
   return (Int{1} << rank(problem.results[0].shape)) - 1;
 }
 
-Int parse_mask(const std::string& policy, const Problem& problem, Int channel_mask) {
+Int parse_mask(const std::string& policy, const Primitive& problem, Int channel_mask) {
   if (matches("per_ocic|host_scalar|mx|dynamic_fp", policy))
     throw Unsupported("the policy " + policy);
   if (policy == "common") return 0;
@@ -47,7 +47,7 @@ Int parse_mask(const std::string& policy, const Problem& problem, Int channel_ma
   return mask & all_dimensions(problem);
 }
 
-TensorSpec& tensor_named(const std::string& name, Problem& problem) {
+TensorSpec& tensor_named(const std::string& name, Primitive& problem) {
   if (name == "dst") return problem.results[0];
   const std::map<std::string, Int> operands{{"src", 0}, {"src0", 0}, {"src1", 1}, {"wei", 1}};
   if (name.starts_with("attr_post_op")) throw Unsupported("scales of a post-op");
@@ -61,7 +61,7 @@ TensorSpec& tensor_named(const std::string& name, Problem& problem) {
 }
 
 /// The mask in the dimensions of the result, which is how `Coefficients` count.
-Int coefficient_mask(const std::string& policy, const Problem& problem, const TensorSpec& tensor,
+Int coefficient_mask(const std::string& policy, const Primitive& problem, const TensorSpec& tensor,
                      bool zero_points) {
   const bool matmul = family_of(problem) == Family::matmul;
   const Int channels = matmul ? Int{1} << (rank(tensor.shape) - 1) : 0b10;
@@ -79,7 +79,7 @@ Int coefficient_mask(const std::string& policy, const Problem& problem, const Te
 }
 
 /// `parts` is POLICY[:VALUE][:TYPE[:GROUPS]]. benchdnn 2 marks run-time values with '*'.
-void set_coefficients(Problem& problem, TensorSpec& tensor, std::span<const std::string> parts,
+void set_coefficients(Primitive& problem, TensorSpec& tensor, std::span<const std::string> parts,
                       bool zero_points) {
   Coefficients values{zero_points ? std::vector<double>{1, -2, 3}
                                   : std::vector<double>{0.5, 2, 0.25, 1, 4}};
@@ -98,7 +98,7 @@ void set_coefficients(Problem& problem, TensorSpec& tensor, std::span<const std:
   (zero_points ? tensor.zero_point : tensor.scale) = values;
 }
 
-void take_coefficients(Options& options, Problem& problem, bool zero_points) {
+void take_coefficients(Options& options, Primitive& problem, bool zero_points) {
   std::string list = options.take(zero_points ? "attr-zero-points" : "attr-scales");
   // Early 2.x has an underscore between one tensor's value and the next tensor.
   for (std::size_t at = list.find('_', 1); at != std::string::npos; at = list.find('_', at + 1)) {
@@ -117,14 +117,14 @@ void take_coefficients(Options& options, Problem& problem, bool zero_points) {
 }
 
 /// oneDNN 3 states the output scale of 2.x as that of the weights, or else of the source.
-void take_output_scale(Options& options, Problem& problem) {
+void take_output_scale(Options& options, Primitive& problem) {
   Words parts = split(options.take("attr-oscale", "none"), ':');
   if (parts[0] == "none") return;
   if (problem.is_product() && matches("per_dim_1|2", parts[0])) parts[0] = "per_oc";
   set_coefficients(problem, problem.operands[problem.is_product() ? 1 : 0], parts, false);
 }
 
-BinaryPostOp binary_post_op(BinaryFunction function, const Words& parts, const Problem& problem) {
+BinaryPostOp binary_post_op(BinaryFunction function, const Words& parts, const Primitive& problem) {
   if (parts.size() < 2) throw InputError("the post-op " + parts[0] + " needs a type");
   const Shape& result = problem.results[0].shape;
   const Int channels = family_of(problem) == Family::lnorm ? Int{1} << (rank(result) - 1) : 0b10;
@@ -139,7 +139,7 @@ BinaryPostOp binary_post_op(BinaryFunction function, const Words& parts, const P
   return step;
 }
 
-void add_post_op(const std::string& entry, Problem& problem) {
+void add_post_op(const std::string& entry, Primitive& problem) {
   const Words parts = split(entry, ':');
   std::string kind = lower(parts[0]);
   if (kind.starts_with("binary_")) kind.erase(0, kind.find('_') + 1);
@@ -167,7 +167,7 @@ void add_post_op(const std::string& entry, Problem& problem) {
 
 }  // namespace
 
-void take_attributes(Options& options, Problem& problem) {
+void take_attributes(Options& options, Primitive& problem) {
   take_output_scale(options, problem);
   take_coefficients(options, problem, false);
   take_coefficients(options, problem, true);

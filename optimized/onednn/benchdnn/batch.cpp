@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 #include "support/files.h"
 #include "support/text.h"
 

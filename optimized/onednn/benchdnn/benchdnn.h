@@ -22,6 +22,6 @@ std::vector<ProblemEntry> read(const std::string& text, const std::string& file,
 /// The arguments for benchdnn 3.x. Not all are exact: some of its drivers take no strides or no
 /// layout for the result, and all derive the trailing padding from the sizes. Values and
 /// per-channel scales are always its own.
-ProblemLine line_for(const Problem& problem, const std::string& implementation);
+ProblemLine line_for(const Primitive& problem, const std::string& implementation);
 
 }  // namespace tensorcheck::benchdnn

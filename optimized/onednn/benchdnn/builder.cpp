@@ -104,10 +104,10 @@ Shape ProblemBuilder::source_shape(const Descriptor& sizes) {
   return joined({batch(sizes.get("mb", 2)), sizes.get("ic")}, sizes.spatial('i'));
 }
 
-Problem parse_problem(const std::string& descriptor, Options stated) {
+Primitive parse_problem(const std::string& descriptor, Options stated) {
   ProblemBuilder builder{descriptor, std::move(stated)};
   Options& options = builder.options;
-  Problem& problem = builder.problem;
+  Primitive& problem = builder.problem;
   // Under this option the shapes and the tags follow other rules.
   if (!options.take("grouped").empty()) throw Unsupported("grouped tensors");
   onednn::primitive_of(options.driver()).read(builder);

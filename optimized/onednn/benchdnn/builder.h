@@ -15,7 +15,7 @@ using Words = std::vector<std::string>;
 struct ProblemBuilder {
   std::string text;  ///< The descriptor.
   Options options;
-  Problem problem;
+  Primitive problem;
 
   /// Sets the pass, and returns whether the direction asks for a bias.
   bool direction(const char* fallback, const char* backward = "");

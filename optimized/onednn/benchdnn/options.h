@@ -48,9 +48,9 @@ Shape parse_dims(const std::string& text);
 Unary parse_eltwise(std::string name, double alpha, double beta, bool& from_result);
 
 /// Reads the scales, zero points and post-ops into a problem that has its results.
-void take_attributes(Options& options, Problem& problem);
+void take_attributes(Options& options, Primitive& problem);
 
 /// The problem that a descriptor, without its name, and the options state.
-Problem parse_problem(const std::string& descriptor, Options stated);
+Primitive parse_problem(const std::string& descriptor, Options stated);
 
 }  // namespace tensorcheck::benchdnn

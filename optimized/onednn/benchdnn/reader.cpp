@@ -113,7 +113,7 @@ class Expander {
                        .name = parts.name,
                        .family = find_named<Family>(statement.driver)};
     bool selected = true;
-    set_problem(entry, [&]() -> std::optional<Problem> {
+    set_problem(entry, [&]() -> std::optional<Primitive> {
       selected = is_selected(statement, parts, chosen);
       if (!selected) return std::nullopt;
       if (!entry.family) throw Unsupported("the driver --" + statement.driver);

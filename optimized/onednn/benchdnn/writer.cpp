@@ -62,7 +62,7 @@ void write_post_ops(LineWriter& out) {
   if (!entries.empty()) out.option("attr-post-ops", join(entries, "+"));
 }
 
-std::string arguments_for(const Problem& problem, const std::string& implementation) {
+std::string arguments_for(const Primitive& problem, const std::string& implementation) {
   LineWriter out(problem);
   out.words = {"--" + name(family_of(problem))};
   if (!implementation.empty()) out.option("impl", implementation);
@@ -77,20 +77,20 @@ std::string arguments_for(const Problem& problem, const std::string& implementat
   return join(out.words, " ") + " " + descriptor;
 }
 
-Window window_of(const Problem& problem) {
+Window window_of(const Primitive& problem) {
   if (const auto* conv = std::get_if<Conv>(&problem.op)) return conv->window;
   const auto* pool = std::get_if<Pool>(&problem.op);
   return pool != nullptr ? pool->window : Window();
 }
 
-bool states_exactly(const std::string& line, const Problem& problem) {
+bool states_exactly(const std::string& line, const Primitive& problem) {
   const std::vector<ProblemEntry> entries = read(line, "", std::nullopt);
   if (entries.size() != 1 || !entries[0].problem ||
-      window_of(*entries[0].problem) != window_of(problem))
+      window_of(entries[0].problem->primitive()) != window_of(problem))
     return false;
   const std::vector<Description> wanted = onednn::describe(problem);
   return std::ranges::equal(
-      onednn::describe(*entries[0].problem), wanted,
+      onednn::describe(entries[0].problem->primitive()), wanted,
       [&](const Description& stated, const Description& tensor) {
         const auto placed = [](const Description& one) { return one.layout.place(one.shape); };
         // Left to the library, a result takes the layout of the source.
@@ -115,7 +115,7 @@ std::string spatial_sizes(char kind, const Shape& shape) {
   return text;
 }
 
-LineWriter::LineWriter(const Problem& written)
+LineWriter::LineWriter(const Primitive& written)
     : problem(written),
       tensors(onednn::describe(written)),
       src(tensors[0]),
@@ -172,7 +172,7 @@ std::string LineWriter::window_sizes(const Window& window, const Shape& kernel) 
   return text;
 }
 
-ProblemLine line_for(const Problem& problem, const std::string& implementation) {
+ProblemLine line_for(const Primitive& problem, const std::string& implementation) {
   try {
     const std::string arguments = arguments_for(problem, implementation);
     return {arguments, states_exactly(arguments, problem)};

@@ -12,9 +12,9 @@ namespace tensorcheck::benchdnn {
 struct LineWriter {
   using Description = onednn::Description;
 
-  explicit LineWriter(const Problem& written);
+  explicit LineWriter(const Primitive& written);
 
-  const Problem& problem;
+  const Primitive& problem;
   const std::vector<Description> tensors;
   const Description& src;
   const Description& dst;

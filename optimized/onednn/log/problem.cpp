@@ -106,7 +106,7 @@ void restate_types(LogTranslation& log) {
   log.options["ddt"] = log.result().type;
 }
 
-void complete_sources(const LogTranslation& log, Problem& problem) {
+void complete_sources(const LogTranslation& log, Primitive& problem) {
   for (std::size_t i = 1; i < problem.operands.size(); ++i)
     log.source(i).apply_to(problem.operands[i]);
 }
@@ -129,10 +129,10 @@ std::optional<Family> family_of_primitive(const std::string& primitive) {
   return std::nullopt;
 }
 
-Problem problem_of(const LoggedCall& call) {
+Primitive problem_of(const LoggedCall& call) {
   const std::optional<Family> family = family_of_primitive(call.primitive);
   if (!family) throw Unsupported("the primitive " + call.primitive.substr(0, 40));
-  const Primitive& primitive = primitive_of(*family);
+  const PrimitiveKind& primitive = primitive_of(*family);
   LogTranslation log{call, parse_logged_tensors(call.tensors)};
   add_propagation(log);
   add_pairs(log, split(call.auxiliary, ' '), false);
@@ -142,7 +142,7 @@ Problem problem_of(const LoggedCall& call) {
   const LoggedTensor& result = log.result();
   primitive.restate_log(log);
 
-  Problem problem = benchdnn::parse_problem(
+  Primitive problem = benchdnn::parse_problem(
       log.descriptor.empty() ? log.size_words()[0] : log.descriptor, {*family, log.options});
   result.apply_to(problem.results[0]);
   source.apply_to(problem.operands[0]);

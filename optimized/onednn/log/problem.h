@@ -45,7 +45,7 @@ struct LogTranslation {
 /// Sets --sdt to the types of all sources, and --ddt.
 void restate_types(LogTranslation& log);
 /// Gives each operand the type and the layout of its source.
-void complete_sources(const LogTranslation& log, Problem& problem);
+void complete_sources(const LogTranslation& log, Primitive& problem);
 /// A log has only the leading padding. Of the trailing ones that give the same result, a model
 /// most likely has the leading one again, or else none.
 void guess_trailing_padding(Window& window);
@@ -54,6 +54,6 @@ void guess_trailing_padding(Window& window);
 std::optional<Family> family_of_primitive(const std::string& primitive);
 
 /// Throws InputError for a malformed call, and Unsupported for one beyond tensorcheck.
-Problem problem_of(const LoggedCall& call);
+Primitive problem_of(const LoggedCall& call);
 
 }  // namespace tensorcheck::onednn

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck::onednn {
 

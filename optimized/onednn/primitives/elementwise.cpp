@@ -77,7 +77,7 @@ void restate_binary(LogTranslation& log) {
   log.options["ddt"] = log.result().type;
 }
 
-void complete_binary(const LogTranslation& log, Problem& problem) {
+void complete_binary(const LogTranslation& log, Primitive& problem) {
   std::vector<TensorSpec>& operands = problem.operands;
   // Not every release prints the condition of a select.
   if (operands.size() < 3 || log.find("src", 2) != nullptr) return complete_sources(log, problem);
@@ -103,7 +103,7 @@ void restate_prelu(LogTranslation& log) {
   log.options["sdt"] = log.source().type + ":" + log.weights().type;
 }
 
-void complete_prelu(const LogTranslation& log, Problem& problem) {
+void complete_prelu(const LogTranslation& log, Primitive& problem) {
   log.weights().apply_to(problem.operands[1]);
 }
 
@@ -165,7 +165,7 @@ Words sum_call(const CallWriter& call) {
 
 }  // namespace
 
-std::vector<Primitive> elementwise_primitives() {
+std::vector<PrimitiveKind> elementwise_primitives() {
   return {
       {.family = Family::eltwise,
        .read = read_eltwise,

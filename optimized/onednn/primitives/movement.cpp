@@ -71,7 +71,7 @@ Words resampling_call(const CallWriter& call) {
 
 }  // namespace
 
-std::vector<Primitive> movement_primitives() {
+std::vector<PrimitiveKind> movement_primitives() {
   return {
       {.family = Family::concat, .read = read_concat, .write = write_concat, .call = concat_call},
       {.family = Family::resampling,

@@ -2,9 +2,10 @@
 
 namespace tensorcheck::onednn {
 
-const Primitive& primitive_of(Family family) {
-  static const auto table = by_family<Primitive>({product_primitives(), elementwise_primitives(),
-                                                  reduction_primitives(), movement_primitives()});
+const PrimitiveKind& primitive_of(Family family) {
+  static const auto table =
+      by_family<PrimitiveKind>({product_primitives(), elementwise_primitives(),
+                                reduction_primitives(), movement_primitives()});
   return table.at(family);
 }
 

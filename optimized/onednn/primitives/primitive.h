@@ -14,7 +14,7 @@ using benchdnn::LineWriter;
 using benchdnn::ProblemBuilder;
 
 /// How oneDNN's texts spell one family: benchdnn's driver, the verbose log and a C++ call.
-struct Primitive {
+struct PrimitiveKind {
   Family family;
   /// Builds the operator and its tensors from a descriptor and the options.
   void (*read)(ProblemBuilder& in) = nullptr;
@@ -25,18 +25,18 @@ struct Primitive {
   /// Adds what `read` needs and the log has in another form.
   void (*restate_log)(LogTranslation& log) = restate_types;
   /// Adds what `read` does not take: the layouts of the operands after the first, for one.
-  void (*complete_from_log)(const LogTranslation& log, Problem& problem) = complete_sources;
+  void (*complete_from_log)(const LogTranslation& log, Primitive& problem) = complete_sources;
 
   /// See `descriptor_statements`.
   Words (*call)(const CallWriter& call) = nullptr;
 };
 
-const Primitive& primitive_of(Family family);
+const PrimitiveKind& primitive_of(Family family);
 
 // One for each file.
-std::vector<Primitive> product_primitives();
-std::vector<Primitive> elementwise_primitives();
-std::vector<Primitive> reduction_primitives();
-std::vector<Primitive> movement_primitives();
+std::vector<PrimitiveKind> product_primitives();
+std::vector<PrimitiveKind> elementwise_primitives();
+std::vector<PrimitiveKind> reduction_primitives();
+std::vector<PrimitiveKind> movement_primitives();
 
 }  // namespace tensorcheck::onednn

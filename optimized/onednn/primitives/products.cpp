@@ -49,7 +49,7 @@ void restate_product(LogTranslation& log) {
   log.options["bia_mask"] = log.bias()->bias_mask;
 }
 
-void complete_product(const LogTranslation& log, Problem& problem) {
+void complete_product(const LogTranslation& log, Primitive& problem) {
   auto* const conv = std::get_if<Conv>(&problem.op);
   const bool grouped = conv != nullptr && log.call.sizes.starts_with('g');
   std::vector<TensorSpec>& operands = problem.operands;
@@ -180,7 +180,7 @@ Words matmul_call(const CallWriter& call) {
 
 }  // namespace
 
-std::vector<Primitive> product_primitives() {
+std::vector<PrimitiveKind> product_primitives() {
   return {
       {.family = Family::conv,
        .read = read_conv,

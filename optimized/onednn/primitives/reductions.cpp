@@ -38,7 +38,7 @@ void restate_both_ends(LogTranslation& log) {
   log.options["dt"] = log.source().type + ":" + log.result().type;
 }
 
-void complete_pool(const LogTranslation&, Problem& problem) {
+void complete_pool(const LogTranslation&, Primitive& problem) {
   guess_trailing_padding(std::get<Pool>(problem.op).window);
 }
 
@@ -155,7 +155,7 @@ void restate_layer_normalization(LogTranslation& log) {
   if (const LoggedTensor* scale = log.find("scale|shift")) log.options["ss_dt"] = scale->type;
 }
 
-void complete_normalization(const LogTranslation& log, Problem& problem) {
+void complete_normalization(const LogTranslation& log, Primitive& problem) {
   auto& norm = std::get<Normalization>(problem.op);
   // Logs leave it out, and this is what PyTorch's and most other models' layers have.
   norm.epsilon = 1e-5F;
@@ -226,7 +226,7 @@ Words reduction_call(const CallWriter& call) {
 
 }  // namespace
 
-std::vector<Primitive> reduction_primitives() {
+std::vector<PrimitiveKind> reduction_primitives() {
   return {
       {.family = Family::pool,
        .read = read_pool,

@@ -36,7 +36,7 @@ Words CallWriter::with_hint(const std::string& forward, const Words& forward_arg
 
 Words CallWriter::joining(const std::string& primitive, const std::string& parameter) const {
   Words sources;
-  for (const Argument& argument : problem.arguments()) {
+  for (const PrimitiveArgument& argument : problem.arguments()) {
     if (argument.role == Role::operand) sources.push_back(argument.name + "_md");
   }
   const std::string list =
@@ -45,7 +45,7 @@ Words CallWriter::joining(const std::string& primitive, const std::string& param
                       version_2 ? list + ", cpu" : "cpu, " + list)};
 }
 
-std::vector<std::string> descriptor_statements(const Problem& problem, int major_version) {
+std::vector<std::string> descriptor_statements(const Primitive& problem, int major_version) {
   return primitive_of(family_of(problem)).call({problem, major_version == 2});
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck::onednn {
 
@@ -11,7 +11,7 @@ using Words = std::vector<std::string>;
 
 /// The steps that the primitives share in writing `descriptor_statements`.
 struct CallWriter {
-  const Problem& problem;
+  const Primitive& problem;
   bool version_2;
 
   template <class Op>
@@ -37,7 +37,7 @@ struct CallWriter {
 
 /// C++ statements that define the primitive descriptor `pd`, from `cpu`, `attr` and a memory
 /// descriptor NAME_md for each argument.
-std::vector<std::string> descriptor_statements(const Problem& problem, int major_version);
+std::vector<std::string> descriptor_statements(const Primitive& problem, int major_version);
 
 // C++ expressions.
 std::string dims_text(const Shape& shape);

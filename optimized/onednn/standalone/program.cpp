@@ -68,7 +68,7 @@ class Program {
  public:
   explicit Program(const FailingCall& test)
       : test_(test),
-        problem_(test.problem),
+        problem_(test.problem.primitive()),
         arguments_(problem_.arguments()),
         tensors_(describe(problem_)),
         major_(std::stoi(test.version)) {}
@@ -153,10 +153,10 @@ class Program {
 
   std::string slot(std::size_t i) const { return slot_text(slot_of(problem_, arguments_[i])); }
   bool is_shared_input(std::size_t i) const {
-    return problem_.in_place && std::cmp_equal(problem_.shared_arguments().first, i);
+    return problem_.in_place && std::cmp_equal(problem_.shared_arguments()->input, i);
   }
   bool is_shared_output(std::size_t i) const {
-    return problem_.in_place && std::cmp_equal(problem_.shared_arguments().second, i);
+    return problem_.in_place && std::cmp_equal(problem_.shared_arguments()->output, i);
   }
   /// The weights of an 8-bit product may carry a compensation that only a reorder can compute.
   bool is_staged(std::size_t i) const {
@@ -222,10 +222,10 @@ class Program {
   }
 
   void allocate(std::size_t i, const Tensor& input) {
-    const Argument& argument = arguments_[i];
+    const PrimitiveArgument& argument = arguments_[i];
     const auto& [dtype, shape, layout, runtime_dims] = tensors_[i];
     if (is_shared_output(i)) {
-      line("Tensor &{} = {};", argument.name, arguments_[problem_.shared_arguments().first].name);
+      line("Tensor &{} = {};", argument.name, arguments_[problem_.shared_arguments()->input].name);
     } else {
       const std::string desc =
           is_staged(i) ? fmt::format("memory::desc({}, dt::{}, {})", dims_text(shape), name(dtype),
@@ -271,8 +271,8 @@ class Program {
   }
 
   const FailingCall& test_;
-  const Problem& problem_;
-  std::vector<Argument> arguments_;
+  const Primitive& problem_;
+  std::vector<PrimitiveArgument> arguments_;
   std::vector<Description> tensors_;
   int major_;
   std::string body_;

@@ -96,12 +96,12 @@ TensorSpec CaseChoices::source(const Shape& shape, bool may_be_any) const {
 
 DType CaseChoices::mostly(DType usual) const { return percent(75) ? usual : one_of(dtypes); }
 
-void CaseChoices::add_results(Problem& problem, bool independent) const {
-  problem.derive_results();
-  TensorSpec& result = problem.results[0];
+void CaseChoices::add_results(Primitive& primitive, bool independent) const {
+  primitive.derive_results();
+  TensorSpec& result = primitive.results[0];
   result.dtype = independent ? mostly(dtype) : dtype;
-  result.layout = problem.operands[0].layout;
-  if (result.shape != problem.operands[0].shape) result.layout.gaps.clear();
+  result.layout = primitive.operands[0].layout;
+  if (result.shape != primitive.operands[0].shape) result.layout.gaps.clear();
   if (percent(20)) result.layout = {.any = true};
   if (independent && percent(35)) result.layout = layout(rank(result.shape), true);
 }
@@ -167,44 +167,44 @@ BinaryFunction CaseChoices::binary_function() {
                      : static_cast<F>(between(0, static_cast<Int>(F::ne)));
 }
 
-void CaseChoices::add_post_ops(Problem& problem, bool with_sum) const {
-  const TensorSpec& result = problem.results[0];
+void CaseChoices::add_post_ops(Primitive& primitive, bool with_sum) const {
+  const TensorSpec& result = primitive.results[0];
   const Int dimensions = rank(result.shape);
   for (Int left = weighted<Int>({{50, 0}, {30, 1}, {13, 2}, {7, 3}}); left > 0; --left) {
-    if (with_sum && !problem.has_sum_post_op() && percent(25)) {
+    if (with_sum && !primitive.has_sum_post_op() && percent(25)) {
       const bool shifted = !is_float(result.dtype) && percent(25);
-      problem.post_ops.emplace_back(
+      primitive.post_ops.emplace_back(
           SumPostOp{percent(50) ? 1 : factor(), shifted ? between(1, 3) : 0});
     } else if (percent(40)) {
       // A function that rounds would blur every error before it, so these two come most often.
       const Unary plain = percent(60) ? Unary() : Unary{UnaryFunction::linear, factor(), 1};
-      problem.post_ops.emplace_back(percent(50) ? plain : function());
+      primitive.post_ops.emplace_back(percent(50) ? plain : function());
     } else {
       Layout own = percent(50) ? Layout() : percent(50) ? result.layout : layout(dimensions, true);
       if (percent(90)) own.gaps.clear();
-      problem.post_ops.emplace_back(
+      primitive.post_ops.emplace_back(
           BinaryPostOp{binary_function(), mostly(DType::f32), mask(dimensions), own});
     }
   }
 }
 
-void CaseChoices::add_scales(Problem& problem, Int operands, bool with_result) const {
-  const bool quantized = !is_float(dtype) || !is_float(problem.results[0].dtype);
+void CaseChoices::add_scales(Primitive& primitive, Int operands, bool with_result) const {
+  const bool quantized = !is_float(dtype) || !is_float(primitive.results[0].dtype);
   if (!percent(quantized ? 55 : 8)) return;
   for (Int i = 0; i < operands; ++i) {
-    if (percent(65)) problem.operands[i].scale = scale();
+    if (percent(65)) primitive.operands[i].scale = scale();
   }
-  if (with_result && percent(50)) problem.results[0].scale = scale();
+  if (with_result && percent(50)) primitive.results[0].scale = scale();
 }
 
-void CaseChoices::maybe_in_place(Problem& problem) {
-  const TensorSpec& source = problem.operands[0];
-  TensorSpec& result = problem.results[0];
+void CaseChoices::maybe_in_place(Primitive& primitive) {
+  const TensorSpec& source = primitive.operands[0];
+  TensorSpec& result = primitive.results[0];
   if (!percent(20) || source.type() != result.type() || source.layout.any ||
-      problem.has_sum_post_op())
+      primitive.has_sum_post_op())
     return;
   result.layout = source.layout;
-  problem.in_place = true;
+  primitive.in_place = true;
 }
 
 }  // namespace tensorcheck

@@ -42,7 +42,7 @@ struct CaseChoices {
   DType mostly(DType usual) const;
   /// Derives the results. The first takes the source's layout, or `any`; with `independent` it
   /// may also have a layout and a type of its own.
-  void add_results(Problem& problem, bool independent) const;
+  void add_results(Primitive& primitive, bool independent) const;
 
   /// A parameter that is a power of two when the values are exact.
   double factor() const;
@@ -57,11 +57,11 @@ struct CaseChoices {
   static BinaryFunction binary_function();
 
   /// Sometimes adds a chain of post-ops.
-  void add_post_ops(Problem& problem, bool with_sum) const;
+  void add_post_ops(Primitive& primitive, bool with_sum) const;
   /// Sometimes scales the first `operands` operands and the result.
-  void add_scales(Problem& problem, Int operands, bool with_result) const;
+  void add_scales(Primitive& primitive, Int operands, bool with_result) const;
   /// Sometimes works in place, where the problem allows it.
-  static void maybe_in_place(Problem& problem);
+  static void maybe_in_place(Primitive& primitive);
 };
 
 }  // namespace tensorcheck

@@ -30,7 +30,7 @@ TensorSpec second_operand(const CaseChoices& choices, const TensorSpec& first, c
   return second;
 }
 
-Problem draw_eltwise(const CaseChoices& choices) {
+Primitive draw_eltwise(const CaseChoices& choices) {
   constexpr std::array passes{Pass::inference, Pass::backward_data, Pass::training, Pass::inference,
                               Pass::backward_data};
   const auto [function, pass] = choices.in_turn(choices.function_count(), passes.size());
@@ -40,28 +40,28 @@ Problem draw_eltwise(const CaseChoices& choices) {
          op.function != UnaryFunction::linear && op.function != UnaryFunction::clip) {
     op = choices.function();
   }
-  Problem problem{.op = op, .operands = {choices.source(choices.shape(draw_rank()))}};
+  Primitive primitive{.op = op, .operands = {choices.source(choices.shape(draw_rank()))}};
   const bool differentiable =
       op.function <= UnaryFunction::mish && op.function != UnaryFunction::round;
   if (is_float(choices.dtype) && differentiable) {
-    problem.pass = passes[pass];
-    problem.from_result =
-        problem.pass != Pass::inference && has_gradient_from_result(op) && percent(50);
+    primitive.pass = passes[pass];
+    primitive.from_result =
+        primitive.pass != Pass::inference && has_gradient_from_result(op) && percent(50);
   }
-  choices.add_results(problem, false);
-  if (problem.is_backward()) {
-    problem.results[0].layout = problem.operands[0].layout;
+  choices.add_results(primitive, false);
+  if (primitive.is_backward()) {
+    primitive.results[0].layout = primitive.operands[0].layout;
   } else if (percent(25)) {
-    choices.add_post_ops(problem, false);
+    choices.add_post_ops(primitive, false);
   }
-  CaseChoices::maybe_in_place(problem);
-  return problem;
+  CaseChoices::maybe_in_place(primitive);
+  return primitive;
 }
 
 void simplify_eltwise(Variants& variants) {
   variants.shrink_elementwise();
   variants.add_for<Unary>([](Unary& op) { op = {}; });
-  variants.add([](Problem& problem) { problem.from_result = false; });
+  variants.add([](Primitive& primitive) { primitive.from_result = false; });
 }
 
 void fit_eltwise(const Fitting& fitting) {
@@ -80,29 +80,30 @@ void add_eltwise_features(FeatureSet& features) {
   features.add_value("beta", op.beta);
 }
 
-Problem draw_binary(const CaseChoices& choices) {
+Primitive draw_binary(const CaseChoices& choices) {
   const Shape shape = choices.shape(draw_rank());
   const Int all = (Int{1} << rank(shape)) - 1;
   const Int second_mask = percent(25) ? all : CaseChoices::mask(rank(shape));
   const Int first_mask = percent(90) ? all : between(0, all) | (all & ~second_mask);
   const TensorSpec first = choices.source(masked(shape, first_mask));
-  Problem problem{.op = Binary{CaseChoices::binary_function()},
-                  .operands = {first, second_operand(choices, first, masked(shape, second_mask))}};
+  Primitive primitive{
+      .op = Binary{CaseChoices::binary_function()},
+      .operands = {first, second_operand(choices, first, masked(shape, second_mask))}};
   if (percent(8)) {
-    problem.op = Select();
-    problem.operands.push_back({DType::s8, first.shape, first.layout});
+    primitive.op = Select();
+    primitive.operands.push_back({DType::s8, first.shape, first.layout});
   }
-  choices.add_results(problem, true);
-  choices.add_scales(problem, 2, false);
-  choices.add_post_ops(problem, true);
-  CaseChoices::maybe_in_place(problem);
-  return problem;
+  choices.add_results(primitive, true);
+  choices.add_scales(primitive, 2, false);
+  choices.add_post_ops(primitive, true);
+  CaseChoices::maybe_in_place(primitive);
+  return primitive;
 }
 
 void simplify_select(Variants& variants) {
-  variants.add([](Problem& problem) {
-    problem.op = Binary();
-    problem.operands.pop_back();
+  variants.add([](Primitive& primitive) {
+    primitive.op = Binary();
+    primitive.operands.pop_back();
   });
   variants.shrink_elementwise();
   variants.undo_broadcast(1, rank(variants.shape(1)));
@@ -118,15 +119,16 @@ void simplify_binary(Variants& variants) {
 }
 
 void fit_binary(const Fitting& fitting) {
-  fitting.problem.op = operator_for(fitting.scope.family, fitting.function);
+  fitting.primitive.op = operator_for(fitting.scope.family, fitting.function);
   if (!fitting.scope.has(Feature::broadcast))
     fitting.shape(0) = fitting.shape(1) = broadcast_shape(fitting.shape(0), fitting.shape(1));
-  fitting.problem.operands.resize(2);
-  if (fitting.function == "select") fitting.problem.operands.push_back({.shape = fitting.shape(0)});
+  fitting.primitive.operands.resize(2);
+  if (fitting.function == "select")
+    fitting.primitive.operands.push_back({.shape = fitting.shape(0)});
 }
 
 void add_binary_features(FeatureSet& features) {
-  if (const auto* op = std::get_if<Binary>(&features.problem.op)) {
+  if (const auto* op = std::get_if<Binary>(&features.primitive.op)) {
     features.add_choice("alg", op->function);
   } else {
     features.add("alg:select");
@@ -135,25 +137,25 @@ void add_binary_features(FeatureSet& features) {
   features.add_broadcasts();
 }
 
-Problem draw_prelu(const CaseChoices& choices) {
+Primitive draw_prelu(const CaseChoices& choices) {
   const TensorSpec first = choices.source(choices.shape(draw_rank()));
-  Problem problem{
+  Primitive primitive{
       .op = Binary{BinaryFunction::prelu},
       .operands = {first,
                    second_operand(choices, first,
                                   masked(first.shape, CaseChoices::mask(rank(first.shape))))}};
-  choices.add_results(problem, false);
-  return problem;
+  choices.add_results(primitive, false);
+  return primitive;
 }
 
-Problem draw_reorder(const CaseChoices& choices) {
+Primitive draw_reorder(const CaseChoices& choices) {
   CaseChoices varied = choices;
   varied.style = percent(70) ? LayoutStyle::mixed : choices.style;
   const Shape shape = choices.shape(percent(5) ? 6 : draw_rank());
-  Problem problem{
+  Primitive primitive{
       .op = Cast(), .operands = {choices.source(shape)}, .results = {varied.source(shape)}};
-  TensorSpec& source = problem.operands[0];
-  TensorSpec& result = problem.results[0];
+  TensorSpec& source = primitive.operands[0];
+  TensorSpec& result = primitive.results[0];
   if (percent(50)) std::swap(source.layout, result.layout);
   if (percent(65)) result.dtype = one_of(choices.dtypes);
   if (rank(shape) >= 3 && rank(shape) <= 5 && percent(15)) {
@@ -162,54 +164,54 @@ Problem draw_reorder(const CaseChoices& choices) {
                                     "Axb16a", "Abx16a", "Axb8a"});
     (percent(70) ? result : source).layout = Layout::from_tag(tag, rank(shape));
   }
-  choices.add_scales(problem, 1, true);
+  choices.add_scales(primitive, 1, true);
   const Int mask = percent(50) ? 0 : Int{1} << between(0, std::min<Int>(rank(shape) - 1, 1));
   for (TensorSpec* tensor : {&source, &result}) {
     if (!tensor->scale.empty()) tensor->scale = choices.scale(mask);
     if (!is_float(tensor->dtype) && percent(25)) tensor->zero_point = CaseChoices::zero_point();
   }
   if (result.scale.empty() && result.zero_point.empty() && percent(15))
-    problem.post_ops = {SumPostOp{choices.factor()}};
-  return problem;
+    primitive.post_ops = {SumPostOp{choices.factor()}};
+  return primitive;
 }
 
 void simplify_reorder(Variants& variants) { variants.shrink_elementwise(); }
 
-Problem draw_sum(const CaseChoices& choices) {
+Primitive draw_sum(const CaseChoices& choices) {
   const Int count = CaseChoices::list_length();
   CaseChoices each = choices;
   each.budget /= 1 + count / 8;
-  Problem problem{.operands = {choices.source(each.shape(draw_rank()))}};
+  Primitive primitive{.operands = {choices.source(each.shape(draw_rank()))}};
   WeightedSum sum{{choices.factor()}};
   // Fast kernels take only inputs that agree, which dozens never do by chance.
   const Int likeness = count > 4 && percent(50) ? 100 : 70;
-  while (std::ssize(problem.operands) < count) {
+  while (std::ssize(primitive.operands) < count) {
     TensorSpec next =
-        percent(likeness) ? problem.operands[0] : choices.source(problem.operands[0].shape);
+        percent(likeness) ? primitive.operands[0] : choices.source(primitive.operands[0].shape);
     next.dtype = percent(likeness) ? choices.dtype : choices.mostly(choices.dtype);
-    problem.operands.push_back(next);
+    primitive.operands.push_back(next);
     sum.weights.push_back(choices.factor());
   }
-  problem.op = sum;
-  choices.add_results(problem, true);
-  CaseChoices::maybe_in_place(problem);
-  return problem;
+  primitive.op = sum;
+  choices.add_results(primitive, true);
+  CaseChoices::maybe_in_place(primitive);
+  return primitive;
 }
 
 void simplify_sum(Variants& variants) {
   const auto& op = variants.op<WeightedSum>();
   for (const Int fewer : smaller_sizes(std::ssize(op.weights))) {
     if (fewer < 2) continue;
-    variants.add([&](Problem& problem) {
-      std::get<WeightedSum>(problem.op).weights.resize(fewer);
-      problem.operands.resize(fewer);
+    variants.add([&](Primitive& primitive) {
+      std::get<WeightedSum>(primitive.op).weights.resize(fewer);
+      primitive.operands.resize(fewer);
     });
   }
   for (Int i = std::ssize(op.weights) - 1; i >= 0 && op.weights.size() > 2; --i) {
-    variants.add([&](Problem& problem) {
-      std::vector<double>& weights = std::get<WeightedSum>(problem.op).weights;
+    variants.add([&](Primitive& primitive) {
+      std::vector<double>& weights = std::get<WeightedSum>(primitive.op).weights;
       weights.erase(weights.begin() + i);
-      problem.operands.erase(problem.operands.begin() + i);
+      primitive.operands.erase(primitive.operands.begin() + i);
     });
   }
   variants.shrink_elementwise();

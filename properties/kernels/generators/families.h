@@ -14,7 +14,7 @@ namespace tensorcheck {
 struct FamilyGenerator {
   Family family;
   Int weight = 1;  ///< Roughly by how many implementations and features it has.
-  Problem (*draw)(const CaseChoices& choices) = nullptr;
+  Primitive (*draw)(const CaseChoices& choices) = nullptr;
   void (*fit)(const Fitting& fitting) = nullptr;  ///< Unless every drawn operator will do.
   void (*simplify)(Variants& variants) = nullptr;
   void (*add_features)(FeatureSet& features) = nullptr;  ///< If it has any of its own.
@@ -31,7 +31,7 @@ std::vector<FamilyGenerator> reduction_generators();
 std::vector<FamilyGenerator> movement_generators();
 
 /// The pass, types, layouts and fused steps of a layer with these operand shapes.
-Problem draw_product(const CaseChoices& choices, const KernelOperator& op, const Shape& x,
-                     const Shape& w, const Shape& bias);
+Primitive draw_product(const CaseChoices& choices, const KernelOperator& op, const Shape& x,
+                       const Shape& w, const Shape& bias);
 
 }  // namespace tensorcheck

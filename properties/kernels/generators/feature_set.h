@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck {
 
@@ -13,16 +13,8 @@ namespace tensorcheck {
 inline constexpr Int widest_vector = 16;
 
 /// Collects the features of a case; see `features_of`.
-struct FeatureSet {
-  const Problem& problem;
+struct FeatureWords {
   std::set<std::string> found;
-
-  template <class Op>
-  const Op& op() const {
-    return std::get<Op>(problem.op);
-  }
-  const Shape& source() const { return problem.operands[0].shape; }
-  const Shape& result() const { return problem.results[0].shape; }
 
   void add(const std::string& feature) { found.insert(feature); }
   void add_if(bool holds, const std::string& feature) {
@@ -40,12 +32,24 @@ struct FeatureSet {
     add_value(key, name(choice));
     add_if(choice != Enum{}, key + ":" + name(choice));
   }
+};
+
+/// Those of a primitive.
+struct FeatureSet : FeatureWords {
+  const Primitive& primitive;
+
+  template <class Op>
+  const Op& op() const {
+    return std::get<Op>(primitive.op);
+  }
+  const Shape& source() const { return primitive.operands[0].shape; }
+  const Shape& result() const { return primitive.results[0].shape; }
 
   /// The last `matrix_axes` of the first two operands do not broadcast.
   void add_broadcasts(Int matrix_axes = 0) {
-    const std::vector<Argument> arguments = problem.arguments();
-    for (std::size_t i = 0; i < problem.operands.size(); ++i) {
-      const Shape& shape = problem.operands[i].shape;
+    const std::vector<PrimitiveArgument> arguments = primitive.arguments();
+    for (std::size_t i = 0; i < primitive.operands.size(); ++i) {
+      const Shape& shape = primitive.operands[i].shape;
       const auto outer = [&](const Shape& whole) {
         return element_count(dims(whole, 0, rank(whole) - (i < 2 ? matrix_axes : 0)));
       };

@@ -7,7 +7,7 @@ namespace {
 
 using namespace draw;
 
-Layout draw_layout(const Scope& scope, Arrangement base, const Argument& argument) {
+Layout draw_layout(const Scope& scope, Arrangement base, const PrimitiveArgument& argument) {
   const Int dimensions = rank(argument.type.shape);
   const bool strided = scope.has(Arrangement::strided);
   Layout result = layout_of(base, dimensions,
@@ -21,25 +21,25 @@ Layout draw_layout(const Scope& scope, Arrangement base, const Argument& argumen
   return result.normalized();
 }
 
-void fit_to(const Scope& scope, const CaseChoices& choices, Problem& problem) {
+void fit_to(const Scope& scope, const CaseChoices& choices, Primitive& primitive) {
   const std::string function = one_of(scope.functions);
-  problem = {.op = problem.op, .operands = problem.operands};
-  for (TensorSpec& operand : problem.operands) operand = {.shape = operand.shape};
-  if (const auto own = generator_of(scope.family).fit) own({scope, choices, problem, function});
-  problem.derive_results();
+  primitive = {.op = primitive.op, .operands = primitive.operands};
+  for (TensorSpec& operand : primitive.operands) operand = {.shape = operand.shape};
+  if (const auto own = generator_of(scope.family).fit) own({scope, choices, primitive, function});
+  primitive.derive_results();
   const TypeSignature signature = one_of(scope.signatures);
   const bool last =
       scope.has(Arrangement::channels_last) && (!scope.has(Arrangement::row_major) || percent(50));
   const bool plain = percent(35);
-  for (const Argument& argument : problem.arguments()) {
-    TensorSpec& tensor = (argument.read ? problem.operands : problem.results)[argument.index];
-    tensor.dtype = signature.of(problem, argument);
-    if (is_side_tensor(problem, argument)) continue;
+  for (const PrimitiveArgument& argument : primitive.arguments()) {
+    TensorSpec& tensor = (argument.read ? primitive.operands : primitive.results)[argument.index];
+    tensor.dtype = signature.of(primitive, argument);
+    if (is_side_tensor(primitive, argument)) continue;
     const Arrangement base = last ? Arrangement::channels_last : Arrangement::row_major;
     tensor.layout =
         plain ? layout_of(base, rank(tensor.shape)) : draw_layout(scope, base, argument);
   }
-  if (scope.has(Feature::in_place)) CaseChoices::maybe_in_place(problem);
+  if (scope.has(Feature::in_place)) CaseChoices::maybe_in_place(primitive);
 }
 
 }  // namespace
@@ -49,25 +49,25 @@ bool Fitting::wants(Feature always, Feature optional) const {
 }
 
 void Fitting::set_bias(const Shape& bias) const {
-  problem.operands.resize(2);
-  if (wants(Feature::bias, Feature::optional_bias)) problem.operands.push_back({.shape = bias});
+  primitive.operands.resize(2);
+  if (wants(Feature::bias, Feature::optional_bias)) primitive.operands.push_back({.shape = bias});
 }
 
-Problem draw_within(const Scope& scope, CaseChoices choices, std::optional<Growth> growth) {
+Primitive draw_within(const Scope& scope, CaseChoices choices, std::optional<Growth> growth) {
   choices.family = scope.family;
   choices.dtypes = {choices.dtype};
   // The rarest rank is drawn one time in thirteen, so only a fault of ours gets to the end.
   constexpr Int most_attempts = 10000;
   for (Int attempt = 0; attempt < most_attempts; ++attempt) {
-    Problem problem = generator_of(scope.family).draw(choices);
+    Primitive primitive = generator_of(scope.family).draw(choices);
     try {
-      fit_to(scope, choices, problem);
-      problem.validate();
+      fit_to(scope, choices, primitive);
+      primitive.validate();
     } catch (const ShapeError&) {
       continue;  // With less padding, no window may fit.
     }
-    if (growth && scope.objection(problem).empty()) enlarge(problem, *growth);
-    if (scope.objection(problem).empty()) return problem;
+    if (growth && scope.objection(primitive).empty()) enlarge(primitive, *growth);
+    if (scope.objection(primitive).empty()) return primitive;
   }
   throw Unsupported("no case of " + name(scope.family) + " could be drawn within the declaration");
 }

@@ -16,24 +16,24 @@ namespace tensorcheck {
 struct Fitting {
   const Scope& scope;
   const CaseChoices& choices;
-  Problem& problem;
+  Primitive& primitive;
   std::string function;  ///< The one of the scope's that it is to compute.
 
   template <class Op>
   Op& op() const {
-    return std::get<Op>(problem.op);
+    return std::get<Op>(primitive.op);
   }
   /// The operator that `function` names.
   template <class Op>
   Op declared() const {
     return std::get<Op>(operator_for(scope.family, function));
   }
-  Shape& shape(Int operand) const { return problem.operands[operand].shape; }
+  Shape& shape(Int operand) const { return primitive.operands[operand].shape; }
   bool wants(Feature always, Feature optional) const;
   /// Gives a product this bias or none, as the scope wants.
   void set_bias(const Shape& bias) const;
 };
 
-Problem draw_within(const Scope& scope, CaseChoices choices, std::optional<Growth> growth = {});
+Primitive draw_within(const Scope& scope, CaseChoices choices, std::optional<Growth> growth = {});
 
 }  // namespace tensorcheck

@@ -7,38 +7,40 @@ namespace {
 
 using namespace draw;
 
-Problem draw_concat(const CaseChoices& choices) {
+Primitive draw_concat(const CaseChoices& choices) {
   const Int count = CaseChoices::list_length();
   CaseChoices each = choices;
   each.budget /= count;
   const Shape shape = each.shape(between(1, 5));
   const Concat op{rank(shape) > 1 && percent(40) ? 1 : between(0, rank(shape) - 1)};
-  Problem problem{.op = op, .operands = {choices.source(shape)}};
+  Primitive primitive{.op = op, .operands = {choices.source(shape)}};
   const Int likeness = count > 4 && percent(50) ? 100 : 75;
-  while (std::ssize(problem.operands) < count) {
-    TensorSpec next = percent(likeness) ? problem.operands[0] : choices.source(shape);
+  while (std::ssize(primitive.operands) < count) {
+    TensorSpec next = percent(likeness) ? primitive.operands[0] : choices.source(shape);
     if (percent(70))
       next.shape[op.axis] = percent(5) ? 0 : CaseChoices::sizes(1, 2 * shape[op.axis] + 4)[0];
-    problem.operands.push_back(next);
+    primitive.operands.push_back(next);
   }
-  choices.add_results(problem, true);
-  if (percent(50)) choices.add_scales(problem, count, false);
-  return problem;
+  choices.add_results(primitive, true);
+  if (percent(50)) choices.add_scales(primitive, count, false);
+  return primitive;
 }
 
 void simplify_concat(Variants& variants) {
   const auto& op = variants.op<Concat>();
   const Int count = std::ssize(variants.original().operands);
   for (const Int fewer : smaller_sizes(count)) {
-    if (fewer >= 2) variants.add([&](Problem& problem) { problem.operands.resize(fewer); });
+    if (fewer >= 2) variants.add([&](Primitive& primitive) { primitive.operands.resize(fewer); });
   }
   for (Int i = count - 1; i >= 0 && count > 2; --i) {
-    variants.add([&](Problem& problem) { problem.operands.erase(problem.operands.begin() + i); });
+    variants.add(
+        [&](Primitive& primitive) { primitive.operands.erase(primitive.operands.begin() + i); });
   }
   for (Int d = 0; d < rank(variants.shape(0)); ++d) {
     if (d == op.axis) continue;
-    variants.drop_dimension(
-        d, [&](Problem& problem) { std::get<Concat>(problem.op).axis -= d < op.axis ? 1 : 0; });
+    variants.drop_dimension(d, [&](Primitive& primitive) {
+      std::get<Concat>(primitive.op).axis -= d < op.axis ? 1 : 0;
+    });
     variants.resize_all(d);
   }
   for (Int i = 0; i < count; ++i) variants.resize({{i, op.axis}});
@@ -53,11 +55,11 @@ void add_concat_sizes(SizeList& sizes) {
   for (Int d = 0; d < rank(sizes.source()); ++d) {
     if (d != concat.axis) sizes.add(SizeList::kind_of(d), sizes.in_all_operands(d));
   }
-  for (Int i = 0; i < std::ssize(sizes.problem.operands); ++i)
+  for (Int i = 0; i < std::ssize(sizes.primitive.operands); ++i)
     sizes.add(SizeList::kind_of(concat.axis), {{i, concat.axis}});
 }
 
-Problem draw_resampling(const CaseChoices& choices) {
+Primitive draw_resampling(const CaseChoices& choices) {
   CaseChoices smaller = choices;
   smaller.budget /= 4;
   Shape shape = smaller.shape(weighted<Int>({{25, 3}, {50, 4}, {25, 5}}));
@@ -68,17 +70,17 @@ Problem draw_resampling(const CaseChoices& choices) {
                               {10, shape[d]},
                               {45, between(1, 2 * shape[d])}});
   }
-  Problem problem{.op = op, .operands = {choices.source(shape)}};
-  choices.add_results(problem, percent(40));
-  choices.add_post_ops(problem, true);
-  return problem;
+  Primitive primitive{.op = op, .operands = {choices.source(shape)}};
+  choices.add_results(primitive, percent(40));
+  choices.add_post_ops(primitive, true);
+  return primitive;
 }
 
 void simplify_resampling(Variants& variants) {
   const auto& op = variants.op<Resample>();
   for (Int d = 0; d < rank(op.sizes) && rank(op.sizes) > 1; ++d) {
-    variants.drop_dimension(d + 2, [&](Problem& problem) {
-      Shape& sizes = std::get<Resample>(problem.op).sizes;
+    variants.drop_dimension(d + 2, [&](Primitive& primitive) {
+      Shape& sizes = std::get<Resample>(primitive.op).sizes;
       sizes.erase(sizes.begin() + d);
     });
   }
@@ -104,7 +106,7 @@ void add_resampling_sizes(SizeList& sizes) {
   sizes.add_batch_and_extents();
   sizes.add(FreeSize::Kind::channels, {{0, 1}});
   for (Int d = 0; d < rank(op.sizes); ++d) {
-    sizes.list.push_back({FreeSize::Kind::extent, op.sizes[d], [d](Problem& edited, Int size) {
+    sizes.list.push_back({FreeSize::Kind::extent, op.sizes[d], [d](Primitive& edited, Int size) {
                             std::get<Resample>(edited.op).sizes[d] = size;
                           }});
   }

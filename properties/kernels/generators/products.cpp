@@ -9,17 +9,18 @@ namespace {
 
 using namespace draw;
 
-void quantize(const CaseChoices& choices, Problem& problem) {
+void quantize(const CaseChoices& choices, Primitive& primitive) {
   const bool matmul = choices.family == Family::matmul;
-  choices.add_scales(problem, 2, true);
-  Coefficients& weight_scale = problem.operands[1].scale;
-  const Int channels = matmul ? Int{1} << (rank(problem.results[0].shape) - 1) : 0b10;
+  choices.add_scales(primitive, 2, true);
+  Coefficients& weight_scale = primitive.operands[1].scale;
+  const Int channels = matmul ? Int{1} << (rank(primitive.results[0].shape) - 1) : 0b10;
   if (!weight_scale.empty() && percent(60)) weight_scale = choices.scale(channels);
   if (is_float(choices.dtype) || !percent(choices.family == Family::ip ? 5 : 35)) return;
-  if (percent(70)) problem.operands[0].zero_point = CaseChoices::zero_point();
-  if (matmul && percent(40)) problem.operands[1].zero_point = CaseChoices::zero_point();
+  if (percent(70)) primitive.operands[0].zero_point = CaseChoices::zero_point();
+  if (matmul && percent(40)) primitive.operands[1].zero_point = CaseChoices::zero_point();
   if (percent(50))
-    problem.results[0].zero_point = CaseChoices::zero_point(!matmul && percent(25) ? channels : 0);
+    primitive.results[0].zero_point =
+        CaseChoices::zero_point(!matmul && percent(25) ? channels : 0);
 }
 
 Layout weights_layout(const CaseChoices& choices, Int rank) {
@@ -60,7 +61,7 @@ void maybe_lengthen_sums(Shape& mnk, Int budget) {
   mnk = joined(CaseChoices::sizes(2, budget / terms), {terms});
 }
 
-Problem draw_matmul(const CaseChoices& choices) {
+Primitive draw_matmul(const CaseChoices& choices) {
   const Int batch_rank = weighted<Int>({{30, 0}, {35, 1}, {25, 2}, {10, 3}});
   Shape batch(batch_rank);
   for (Int& size : batch) size = weighted<Int>({{20, 1}, {45, 2}, {25, 3}, {10, between(4, 9)}});
@@ -108,8 +109,8 @@ void simplify_matmul(Variants& variants) {
 }
 
 void fit_matmul(const Fitting& fitting) {
-  fitting.problem.derive_results();
-  const Shape result = fitting.problem.results[0].shape;
+  fitting.primitive.derive_results();
+  const Shape result = fitting.primitive.results[0].shape;
   const bool broadcasts = fitting.scope.has(Feature::broadcast);
   for (const Int operand : {0, 1}) {
     if (!broadcasts) std::copy_n(result.begin(), rank(result) - 2, fitting.shape(operand).begin());
@@ -127,19 +128,19 @@ void add_matmul_features(FeatureSet& features) {
                   "batch>1");
   features.add_size("m", features.result()[rank(features.result()) - 2]);
   features.add_size("n", features.result().back());
-  features.add_size("k", features.problem.terms());
+  features.add_size("k", features.primitive.terms());
 }
 
 void add_matmul_sizes(SizeList& sizes) {
   const auto& op = sizes.op<MatMul>();
-  for (Int d = -3; d >= -rank(sizes.problem.results[0].shape); --d)
+  for (Int d = -3; d >= -rank(sizes.primitive.results[0].shape); --d)
     sizes.add(FreeSize::Kind::batch, {{0, d}, {1, d}, {2, d}}, true);
   sizes.add(FreeSize::Kind::extent, {{0, op.transpose_a ? -1 : -2}, {2, -2}}, true);
   sizes.add(FreeSize::Kind::extent, {{1, op.transpose_b ? -2 : -1}, {2, -1}}, true);
   sizes.add(FreeSize::Kind::extent, {{0, op.transpose_a ? -2 : -1}, {1, op.transpose_b ? -1 : -2}});
 }
 
-Problem draw_inner_product(const CaseChoices& choices) {
+Primitive draw_inner_product(const CaseChoices& choices) {
   Shape plane(weighted<Int>({{55, 0}, {15, 1}, {20, 2}, {10, 3}}));
   for (Int& size : plane) size = between(1, 4);
   Shape sizes;
@@ -156,8 +157,8 @@ void simplify_inner_product(Variants& variants) {
   for (Int d = 2; d < dimensions; ++d) variants.drop_dimension(d);
   variants.resize({{0, 0}});
   for (Int d = 1; d < dimensions; ++d) variants.resize({{0, d}, {1, d}});
-  variants.resize({{1, 0}}, [](Problem& problem) {
-    if (problem.has_bias()) problem.operands[2].shape = {problem.operands[1].shape[0]};
+  variants.resize({{1, 0}}, [](Primitive& primitive) {
+    if (primitive.has_bias()) primitive.operands[2].shape = {primitive.operands[1].shape[0]};
   });
 }
 
@@ -178,16 +179,16 @@ void add_inner_product_sizes(SizeList& sizes) {
 
 }  // namespace
 
-Problem draw_product(const CaseChoices& choices, const KernelOperator& op, const Shape& x,
-                     const Shape& w, const Shape& bias) {
+Primitive draw_product(const CaseChoices& choices, const KernelOperator& op, const Shape& x,
+                       const Shape& w, const Shape& bias) {
   const bool matmul = choices.family == Family::matmul;
   const bool integer = !is_float(choices.dtype);
-  Problem problem{.op = op};
+  Primitive primitive{.op = op};
   if (!integer && !matmul) {
-    problem.pass = weighted<Pass>({{35, Pass::inference},
-                                   {15, Pass::training},
-                                   {25, Pass::backward_data},
-                                   {25, Pass::backward_weights}});
+    primitive.pass = weighted<Pass>({{35, Pass::inference},
+                                     {15, Pass::training},
+                                     {25, Pass::backward_data},
+                                     {25, Pass::backward_weights}});
   }
   // s32 exists only as the result of 8-bit products.
   const DType source_type = choices.dtype == DType::s32 ? DType::u8 : choices.dtype;
@@ -200,26 +201,26 @@ Problem draw_product(const CaseChoices& choices, const KernelOperator& op, const
                    : one_of({choices.dtype, choices.mostly(choices.dtype), DType::f32});
   };
   const auto float_type = [&] { return one_of({choices.dtype, DType::f32}); };
-  problem.operands = {{source_type, x, layout(x, true)},
-                      {integer ? DType::s8 : source_type, w,
-                       matmul ? layout(w, true) : weights_layout(choices, rank(w))}};
-  if (problem.pass != Pass::backward_data && percent(45)) {
-    problem.operands.push_back({integer ? choices.mostly(DType::f32) : float_type(), bias});
+  primitive.operands = {{source_type, x, layout(x, true)},
+                        {integer ? DType::s8 : source_type, w,
+                         matmul ? layout(w, true) : weights_layout(choices, rank(w))}};
+  if (primitive.pass != Pass::backward_data && percent(45)) {
+    primitive.operands.push_back({integer ? choices.mostly(DType::f32) : float_type(), bias});
   }
-  problem.derive_results();
-  TensorSpec& result = problem.results[0];
+  primitive.derive_results();
+  TensorSpec& result = primitive.results[0];
   result.layout = layout(result.shape, false);
-  if (problem.is_backward()) {
+  if (primitive.is_backward()) {
     result.dtype = choices.dtype;
-    problem.operands[problem.pass == Pass::backward_data ? 0 : 1].dtype = float_type();
-    return problem;
+    primitive.operands[primitive.pass == Pass::backward_data ? 0 : 1].dtype = float_type();
+    return primitive;
   }
   result.dtype = choices.dtype == DType::s32    ? DType::s32
                  : choices.all_forms || integer ? written_type()
                                                 : float_type();
-  quantize(choices, problem);
-  choices.add_post_ops(problem, true);
-  return problem;
+  quantize(choices, primitive);
+  choices.add_post_ops(primitive, true);
+  return primitive;
 }
 
 std::vector<FamilyGenerator> product_generators() {

@@ -20,13 +20,13 @@ struct Growing {
   double pace;   ///< Its size is 2^(pace * level).
 };
 
-bool set_size(Problem& problem, Int position, Int value) {
-  return try_size(problem, free_sizes(problem).at(position), value);
+bool set_size(Primitive& primitive, Int position, Int value) {
+  return try_size(primitive, free_sizes(primitive).at(position), value);
 }
 
 /// Sets the sizes that stay behind to 1 where they would only take the others' room.
-std::vector<Growing> choose_sizes(Problem& problem, Growth growth) {
-  const std::vector<FreeSize> sizes = free_sizes(problem);
+std::vector<Growing> choose_sizes(Primitive& primitive, Growth growth) {
+  const std::vector<FreeSize> sizes = free_sizes(primitive);
   const Int count = std::ssize(sizes);
   const bool does_without_batch =
       count - std::ranges::count(sizes, FreeSize::Kind::batch, &FreeSize::kind) >= 3;
@@ -42,15 +42,15 @@ std::vector<Growing> choose_sizes(Problem& problem, Growth growth) {
     // A convolution with one channel in a group has other free sizes than it had.
     const bool may_vanish = sizes[position].kind != FreeSize::Kind::channels;
     if (sizes[position].value == 0 || (!grows && may_vanish && (spare || percent(50))))
-      set_size(problem, position, 1);
+      set_size(primitive, position, 1);
   }
   return chosen;
 }
 
 /// Only a product is judged quickly enough to have the most every time.
-double draw_budget(const Problem& problem, Growth growth) {
-  if (growth == Growth::all && (problem.is_product() || percent(20))) return 0x1p28;
-  if (growth == Growth::two && problem.is_product()) return one_of({0x1p26, 0x1p27, 0x1p27});
+double draw_budget(const Primitive& primitive, Growth growth) {
+  if (growth == Growth::all && (primitive.is_product() || percent(20))) return 0x1p28;
+  if (growth == Growth::two && primitive.is_product()) return one_of({0x1p26, 0x1p27, 0x1p27});
   return one_of({0x1p24, 0x1p24, 0x1p25, 0x1p26});
 }
 
@@ -83,10 +83,10 @@ std::optional<Int> real_size_turn(Int index) {
   return std::nullopt;
 }
 
-void enlarge(Problem& problem, Growth growth, double most_cost) {
-  const double budget = std::min(most_cost, draw_budget(problem, growth));
-  const std::vector<Growing> chosen = choose_sizes(problem, growth);
-  const auto fits = [&](Problem& grown, double level) {
+void enlarge(Primitive& primitive, Growth growth, double most_cost) {
+  const double budget = std::min(most_cost, draw_budget(primitive, growth));
+  const std::vector<Growing> chosen = choose_sizes(primitive, growth);
+  const auto fits = [&](Primitive& grown, double level) {
     return std::ranges::all_of(chosen, [&](const Growing& size) {
       const Int value = std::min(static_cast<Int>(std::exp2(size.pace * level)), longest_size);
       return value <= free_sizes(grown).at(size.position).value ||
@@ -96,13 +96,13 @@ void enlarge(Problem& problem, Growth growth, double most_cost) {
   double level = 0;
   for (int bit = 4; bit > -6; --bit) {
     const double step = std::ldexp(1, bit);
-    Problem grown = problem;
+    Primitive grown = primitive;
     if (!fits(grown, level + step)) continue;
-    problem = std::move(grown);
+    primitive = std::move(grown);
     level += step;
   }
   for (const Growing& size : chosen)
-    set_size(problem, size.position, at_an_edge(free_sizes(problem).at(size.position).value));
+    set_size(primitive, size.position, at_an_edge(free_sizes(primitive).at(size.position).value));
 }
 
 }  // namespace tensorcheck

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck {
 
@@ -21,6 +21,6 @@ constexpr const char* spellings(Growth) { return "all two one"; }
 
 /// Grows a small problem, from the randomness in force, to at most about `most_cost`
 /// multiplications.
-void enlarge(Problem& problem, Growth growth, double most_cost = 0x1p28);
+void enlarge(Primitive& primitive, Growth growth, double most_cost = 0x1p28);
 
 }  // namespace tensorcheck

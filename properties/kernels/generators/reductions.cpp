@@ -10,38 +10,39 @@ namespace {
 using namespace draw;
 
 /// Gives the operands after the first the shapes that the operator asks for.
-void refit(Problem& problem) {
+void refit(Primitive& primitive) {
   const std::vector<Shape> shapes =
-      std::get<Normalization>(problem.op).operand_shapes(problem.operands[0].shape);
-  problem.operands.resize(shapes.size());
+      std::get<Normalization>(primitive.op).operand_shapes(primitive.operands[0].shape);
+  primitive.operands.resize(shapes.size());
   for (std::size_t i = 1; i < shapes.size(); ++i)
-    problem.operands[i] = {problem.operands[i].dtype, shapes[i]};
+    primitive.operands[i] = {primitive.operands[i].dtype, shapes[i]};
 }
 
-Problem draw_softmax(const CaseChoices& choices) {
+Primitive draw_softmax(const CaseChoices& choices) {
   const Shape shape = choices.shape(between(1, 5));
   const Int last = rank(shape) - 1;
   const Softmax op{
       weighted<Int>({{35, last}, {35, std::min<Int>(1, last)}, {30, between(0, last)}}),
       percent(35)};
-  Problem problem{.op = op, .operands = {choices.source(shape)}};
-  if (is_float(choices.dtype) && percent(30)) problem.pass = Pass::training;
-  choices.add_results(problem, percent(40));
-  choices.add_scales(problem, 1, true);
+  Primitive primitive{.op = op, .operands = {choices.source(shape)}};
+  if (is_float(choices.dtype) && percent(30)) primitive.pass = Pass::training;
+  choices.add_results(primitive, percent(40));
+  choices.add_scales(primitive, 1, true);
   // Without a scale, a probability has no integer to round to but 0 and 1.
-  if (!is_float(problem.results[0].dtype) && !op.logarithm && percent(80))
-    problem.results[0].scale = {{0x1p-7}};
-  if (percent(50)) choices.add_post_ops(problem, false);
-  CaseChoices::maybe_in_place(problem);
-  return problem;
+  if (!is_float(primitive.results[0].dtype) && !op.logarithm && percent(80))
+    primitive.results[0].scale = {{0x1p-7}};
+  if (percent(50)) choices.add_post_ops(primitive, false);
+  CaseChoices::maybe_in_place(primitive);
+  return primitive;
 }
 
 void simplify_softmax(Variants& variants) {
   const auto& op = variants.op<Softmax>();
   for (Int d = 0; d < rank(variants.shape(0)); ++d) {
     if (d == op.axis) continue;
-    variants.drop_dimension(
-        d, [&](Problem& problem) { std::get<Softmax>(problem.op).axis -= d < op.axis ? 1 : 0; });
+    variants.drop_dimension(d, [&](Primitive& primitive) {
+      std::get<Softmax>(primitive.op).axis -= d < op.axis ? 1 : 0;
+    });
   }
   variants.shrink_elementwise(usual_max_rank);
   variants.add_for<Softmax>([](Softmax& edited) { edited.logarithm = false; });
@@ -59,7 +60,7 @@ void add_softmax_features(FeatureSet& features) {
   features.add_value("axis", op.axis);
 }
 
-Problem draw_normalization(const CaseChoices& choices) {
+Primitive draw_normalization(const CaseChoices& choices) {
   Normalization norm{.statistics = one_of(every<Statistics>()),
                      .scale = percent(55),
                      .shift = percent(55),
@@ -78,30 +79,30 @@ Problem draw_normalization(const CaseChoices& choices) {
   } else if (!is_float(choices.dtype)) {
     norm.statistics = Statistics::given;
   }
-  Problem problem{.op = norm, .operands = {smaller.source(shape)}};
+  Primitive primitive{.op = norm, .operands = {smaller.source(shape)}};
   const bool trains =
       norm.statistics == Statistics::returned ||
       (norm.statistics == Statistics::given && is_float(choices.dtype) && percent(25));
-  problem.pass = trains ? Pass::training : Pass::inference;
-  refit(problem);
-  smaller.add_results(problem, norm.kind != NormKind::batch && percent(50));
+  primitive.pass = trains ? Pass::training : Pass::inference;
+  refit(primitive);
+  smaller.add_results(primitive, norm.kind != NormKind::batch && percent(50));
   if (norm.kind != NormKind::batch) {
-    choices.add_scales(problem, 1, true);
-    if (percent(50)) smaller.add_post_ops(problem, false);
+    choices.add_scales(primitive, 1, true);
+    if (percent(50)) smaller.add_post_ops(primitive, false);
   } else if (!trains && percent(25)) {
-    problem.post_ops = {Unary{UnaryFunction::relu, percent(70) ? 0 : choices.factor()}};
+    primitive.post_ops = {Unary{UnaryFunction::relu, percent(70) ? 0 : choices.factor()}};
   }
-  CaseChoices::maybe_in_place(problem);
-  return problem;
+  CaseChoices::maybe_in_place(primitive);
+  return primitive;
 }
 
 void simplify_normalization(Variants& variants) {
   const auto& op = variants.op<Normalization>();
   const Shape& shape = variants.shape(0);
   const auto edit = [&](auto change) {
-    variants.add([&](Problem& problem) {
-      change(std::get<Normalization>(problem.op), problem.operands[0].shape);
-      refit(problem);
+    variants.add([&](Primitive& primitive) {
+      change(std::get<Normalization>(primitive.op), primitive.operands[0].shape);
+      refit(primitive);
     });
   };
   for (Int d = op.kind == NormKind::layer ? 0 : 2; d < rank(shape) && rank(shape) > 2; ++d)
@@ -128,8 +129,9 @@ void fit_normalization(const Fitting& fitting) {
   op.scale = fitting.wants(Feature::scale, Feature::optional_scale);
   op.shift = fitting.wants(Feature::shift, Feature::optional_shift);
   const std::vector<Shape> shapes = op.operand_shapes(fitting.shape(0));
-  fitting.problem = {op, op.statistics == Statistics::returned ? Pass::training : Pass::inference};
-  for (const Shape& operand : shapes) fitting.problem.operands.push_back({.shape = operand});
+  fitting.primitive = {op,
+                       op.statistics == Statistics::returned ? Pass::training : Pass::inference};
+  for (const Shape& operand : shapes) fitting.primitive.operands.push_back({.shape = operand});
 }
 
 void add_normalization_features(FeatureSet& features) {
@@ -150,7 +152,7 @@ void add_normalization_sizes(SizeList& sizes) {
                                 : d == 0                               ? FreeSize::Kind::batch
                                                                        : FreeSize::Kind::extent;
     sizes.list.push_back(
-        {kind, sizes.source()[d] / unit, [norm, d, unit](Problem& edited, Int size) {
+        {kind, sizes.source()[d] / unit, [norm, d, unit](Primitive& edited, Int size) {
            edited.operands[0].shape[d] = size * unit;
            const auto shapes = norm.operand_shapes(edited.operands[0].shape);
            for (std::size_t i = 1; i < shapes.size(); ++i) edited.operands[i].shape = shapes[i];
@@ -158,7 +160,7 @@ void add_normalization_sizes(SizeList& sizes) {
   }
 }
 
-Problem draw_reduction(const CaseChoices& choices) {
+Primitive draw_reduction(const CaseChoices& choices) {
   Shape shape = choices.shape(between(1, 5));
   constexpr std::array powers{1.0, 2.0, 3.0, 2.0, 1.5};
   std::vector<ReduceKind> kinds = every<ReduceKind>();
@@ -177,17 +179,17 @@ Problem draw_reduction(const CaseChoices& choices) {
     if ((mask >> d & 1) != 0) op.axes.push_back(d);
   }
   if (shape[op.axes.back()] == 1) shape[op.axes.back()] = between(2, 9);
-  Problem problem{.op = op, .operands = {choices.source(shape)}};
-  choices.add_results(problem, true);
-  if (percent(60)) choices.add_post_ops(problem, true);
-  return problem;
+  Primitive primitive{.op = op, .operands = {choices.source(shape)}};
+  choices.add_results(primitive, true);
+  if (percent(60)) choices.add_post_ops(primitive, true);
+  return primitive;
 }
 
 void simplify_reduction(Variants& variants) {
   const Int dimensions = rank(variants.shape(0));
   for (Int d = 0; d < dimensions && dimensions > 1; ++d) {
-    variants.drop_dimension(d, [&](Problem& problem) {
-      std::vector<Int>& axes = std::get<Reduce>(problem.op).axes;
+    variants.drop_dimension(d, [&](Primitive& primitive) {
+      std::vector<Int>& axes = std::get<Reduce>(primitive.op).axes;
       std::erase(axes, d);
       for (Int& axis : axes) axis -= axis > d ? 1 : 0;
     });
@@ -204,7 +206,7 @@ void fit_reduction(const Fitting& fitting) {
     op.p = drawn.p;
     op.epsilon = drawn.epsilon;
   }
-  fitting.problem.op = op;
+  fitting.primitive.op = op;
 }
 
 void add_reduction_features(FeatureSet& features) {

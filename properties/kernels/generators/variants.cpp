@@ -12,8 +12,8 @@ Int without_bit(Int mask, Int bit) {
 
 }  // namespace
 
-bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit) {
-  Problem edited = problem;
+bool try_edit(Primitive& primitive, const std::function<void(Primitive&)>& edit) {
+  Primitive edited = primitive;
   try {
     edit(edited);
     edited.derive_results();
@@ -21,7 +21,7 @@ bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit) {
   } catch (const InputError&) {
     return false;
   }
-  problem = std::move(edited);
+  primitive = std::move(edited);
   return true;
 }
 
@@ -42,30 +42,30 @@ std::vector<Int> Variants::sizes_below(Int size) const {
   return sizes;
 }
 
-void Variants::add(const std::function<void(Problem&)>& edit) {
-  Problem problem = original_;
-  if (!try_edit(problem, edit)) return;
-  if (problem != original_ && std::ranges::find(list_, problem) == list_.end())
-    list_.push_back(std::move(problem));
+void Variants::add(const std::function<void(Primitive&)>& edit) {
+  Primitive primitive = original_;
+  if (!try_edit(primitive, edit)) return;
+  if (primitive != original_ && std::ranges::find(list_, primitive) == list_.end())
+    list_.push_back(std::move(primitive));
 }
 
 void Variants::resize(const std::vector<OperandAxis>& places,
-                      const std::function<void(Problem&)>& then) {
+                      const std::function<void(Primitive&)>& then) {
   Int size = 0;
   for (const OperandAxis& place : places)
     size = std::max(size, shape(place.operand)[place.dimension]);
   for (const Int smaller : sizes_below(size)) {
-    add([&](Problem& problem) {
+    add([&](Primitive& primitive) {
       for (const OperandAxis& place : places) {
-        Int& extent = problem.operands[place.operand].shape[place.dimension];
+        Int& extent = primitive.operands[place.operand].shape[place.dimension];
         extent = std::min(extent, smaller);
       }
-      if (then) then(problem);
+      if (then) then(primitive);
     });
   }
 }
 
-void Variants::resize_all(Int dimension, const std::function<void(Problem&)>& then) {
+void Variants::resize_all(Int dimension, const std::function<void(Primitive&)>& then) {
   std::vector<OperandAxis> places;
   for (Int i = 0; i < std::ssize(original_.operands); ++i) {
     if (rank(shape(i)) == rank(shape(0))) places.push_back({i, dimension});
@@ -73,15 +73,15 @@ void Variants::resize_all(Int dimension, const std::function<void(Problem&)>& th
   resize(places, then);
 }
 
-void Variants::drop_dimension(Int dimension, const std::function<void(Problem&)>& then) {
+void Variants::drop_dimension(Int dimension, const std::function<void(Primitive&)>& then) {
   // Blocks would move to another dimension, and make a layout that has faults of its own.
   for (const Argument& argument : original_.arguments()) {
     const auto moves = [&](const Block& block) { return block.dimension > dimension; };
     if (std::ranges::any_of(argument.layout.blocks, moves)) return;
   }
   const bool from_result = rank(original_.results[0].shape) == rank(shape(0));
-  add([&](Problem& problem) {
-    for (std::vector<TensorSpec>* tensors : {&problem.operands, &problem.results}) {
+  add([&](Primitive& primitive) {
+    for (std::vector<TensorSpec>* tensors : {&primitive.operands, &primitive.results}) {
       for (TensorSpec& tensor : *tensors) {
         if (from_result) {
           tensor.scale.mask = without_bit(tensor.scale.mask, dimension);
@@ -93,13 +93,13 @@ void Variants::drop_dimension(Int dimension, const std::function<void(Problem&)>
         tensor.runtime_dims = without_bit(tensor.runtime_dims, dimension);
       }
     }
-    for (PostOp& step : problem.post_ops) {
+    for (PostOp& step : primitive.post_ops) {
       auto* const binary = std::get_if<BinaryPostOp>(&step);
       if (binary == nullptr || !from_result) continue;
       binary->mask = without_bit(binary->mask, dimension);
       binary->layout = binary->layout.without(dimension);
     }
-    if (then) then(problem);
+    if (then) then(primitive);
   });
 }
 
@@ -111,8 +111,8 @@ void Variants::shrink_elementwise(Int least_rank) {
 void Variants::undo_broadcast(Int operand, Int dimensions) {
   const Shape& result = original_.results[0].shape;
   if (rank(shape(operand)) != rank(result)) return;
-  add([&](Problem& problem) {
-    std::copy_n(result.begin(), dimensions, problem.operands[operand].shape.begin());
+  add([&](Primitive& primitive) {
+    std::copy_n(result.begin(), dimensions, primitive.operands[operand].shape.begin());
   });
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "reference/graph/problem.h"
+#include "optimized/primitive.h"
 
 namespace tensorcheck {
 
@@ -15,49 +15,49 @@ struct OperandAxis {
 
 /// Applies `edit` and derives the results again if the problem is then still valid, and says
 /// whether it was.
-bool try_edit(Problem& problem, const std::function<void(Problem&)>& edit);
+bool try_edit(Primitive& primitive, const std::function<void(Primitive&)>& edit);
 
 /// Collects simpler variants of a problem, the boldest first.
 class Variants {
  public:
   /// When `thorough`, far more sizes are tried.
-  explicit Variants(const Problem& original, bool thorough = false)
+  explicit Variants(const Primitive& original, bool thorough = false)
       : original_(original), thorough_(thorough) {}
 
-  const Problem& original() const { return original_; }
+  const Primitive& original() const { return original_; }
   template <class Op>
   const Op& op() const {
     return std::get<Op>(original_.op);
   }
   const Shape& shape(Int operand) const { return original_.operands[operand].shape; }
-  const std::vector<Problem>& list() const { return list_; }
+  const std::vector<Primitive>& list() const { return list_; }
   /// The sizes to try in place of `size`, the smallest first.
   std::vector<Int> sizes_below(Int size) const;
 
   /// Keeps the edited copy, with its results derived again, if it is valid and differs.
-  void add(const std::function<void(Problem&)>& edit);
+  void add(const std::function<void(Primitive&)>& edit);
   /// Edits the operator, which is an `Op`.
   template <class Op, class Edit>
   void add_for(Edit edit) {
-    add([&](Problem& problem) { edit(std::get<Op>(problem.op)); });
+    add([&](Primitive& primitive) { edit(std::get<Op>(primitive.op)); });
   }
 
   /// Makes dimensions that belong together smaller. Those that broadcast stay at 1.
   void resize(const std::vector<OperandAxis>& places,
-              const std::function<void(Problem&)>& then = {});
+              const std::function<void(Primitive&)>& then = {});
   /// As `resize`, for one dimension of all operands that have the rank of the first.
-  void resize_all(Int dimension, const std::function<void(Problem&)>& then = {});
+  void resize_all(Int dimension, const std::function<void(Primitive&)>& then = {});
   /// Takes a dimension out of all tensors that have the rank of the first operand.
-  void drop_dimension(Int dimension, const std::function<void(Problem&)>& then = {});
+  void drop_dimension(Int dimension, const std::function<void(Primitive&)>& then = {});
   /// Both of those for every dimension, as far as `least_rank` allows.
   void shrink_elementwise(Int least_rank = 1);
   /// Gives an operand that broadcasts the result's first `dimensions` sizes.
   void undo_broadcast(Int operand, Int dimensions);
 
  private:
-  const Problem& original_;
+  const Primitive& original_;
   bool thorough_;
-  std::vector<Problem> list_;
+  std::vector<Primitive> list_;
 };
 
 /// Sizes below `size` that are worth trying, the smallest first. Some keep its vector tail.

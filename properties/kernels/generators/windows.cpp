@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "properties/kernels/generators/families.h"
-#include "properties/kernels/kernel_case.h"
 
 namespace tensorcheck {
 namespace {
@@ -89,8 +88,8 @@ void simplify_window(const Op& op, Variants& variants) {
     }
     variants.resize({{0, d + 2}});
     // One window fewer, with the same cells left over.
-    variants.add([&](Problem& problem) {
-      Int& size = problem.operands[0].shape[d + 2];
+    variants.add([&](Primitive& primitive) {
+      Int& size = primitive.operands[0].shape[d + 2];
       if (size > op.window[d].stride) size -= op.window[d].stride;
     });
   }
@@ -123,15 +122,15 @@ void add_window_features(FeatureSet& features, const Window& window, const Shape
   }
 }
 
-void set_channels(Problem& problem, Int groups, Int inputs, Int outputs) {
-  std::get<Conv>(problem.op).groups = groups;
-  problem.operands[0].shape[1] = groups * inputs;
-  problem.operands[1].shape[0] = groups * outputs;
-  problem.operands[1].shape[1] = inputs;
-  if (problem.has_bias()) problem.operands[2].shape = {groups * outputs};
+void set_channels(Primitive& primitive, Int groups, Int inputs, Int outputs) {
+  std::get<Conv>(primitive.op).groups = groups;
+  primitive.operands[0].shape[1] = groups * inputs;
+  primitive.operands[1].shape[0] = groups * outputs;
+  primitive.operands[1].shape[1] = inputs;
+  if (primitive.has_bias()) primitive.operands[2].shape = {groups * outputs};
 }
 
-Problem draw_any_conv(const CaseChoices& choices) {
+Primitive draw_any_conv(const CaseChoices& choices) {
   const Int axes = draw_spatial_rank();
   const Shape kernel = percent(15) ? Shape(axes, 1) : draw_kernel(axes, choices.budget / 32);
   const Int room = choices.budget / element_count(kernel);
@@ -159,13 +158,13 @@ Problem draw_any_conv(const CaseChoices& choices) {
                       joined({groups * sizes[3], sizes[2]}, kernel), {groups * sizes[3]});
 }
 
-Problem draw_conv(const CaseChoices& choices) {
+Primitive draw_conv(const CaseChoices& choices) {
   // The budget counts windows. Seen from the cells, as a data gradient or a deconvolution sees it,
   // a large kernel takes its size times as much.
   constexpr double most_work = 0x1p24;
   while (true) {
-    KernelCase test{draw_any_conv(choices)};
-    if (test.work() <= most_work) return std::move(test.problem);
+    Primitive primitive = draw_any_conv(choices);
+    if (primitive.work() <= most_work) return primitive;
   }
 }
 
@@ -175,18 +174,18 @@ void simplify_conv(Variants& variants) {
   const Int inputs = w[1];
   const Int outputs = w[0] / op.groups;
   for (Int d = 2; d < rank(w) && rank(w) > 3; ++d) {
-    variants.drop_dimension(d, [&](Problem& problem) {
-      Window& window = std::get<Conv>(problem.op).window;
+    variants.drop_dimension(d, [&](Primitive& primitive) {
+      Window& window = std::get<Conv>(primitive.op).window;
       window.erase(window.begin() + d - 2);
     });
   }
   variants.resize({{0, 0}});
   for (const Int size : variants.sizes_below(op.groups))
-    variants.add([&](Problem& p) { set_channels(p, size, inputs, outputs); });
+    variants.add([&](Primitive& p) { set_channels(p, size, inputs, outputs); });
   for (const Int size : variants.sizes_below(inputs))
-    variants.add([&](Problem& p) { set_channels(p, op.groups, size, outputs); });
+    variants.add([&](Primitive& p) { set_channels(p, op.groups, size, outputs); });
   for (const Int size : variants.sizes_below(outputs))
-    variants.add([&](Problem& p) { set_channels(p, op.groups, inputs, size); });
+    variants.add([&](Primitive& p) { set_channels(p, op.groups, inputs, size); });
   for (Int d = 2; d < rank(w); ++d) variants.resize({{1, d}});
   simplify_window(op, variants);
 }
@@ -199,7 +198,7 @@ void fit_conv(const Fitting& fitting) {
 
 void add_conv_features(FeatureSet& features) {
   const auto& conv = features.op<Conv>();
-  const Shape& weights = features.problem.operands[1].shape;
+  const Shape& weights = features.primitive.operands[1].shape;
   add_window_features(features, conv.window, dims(weights, 2, rank(weights)));
   features.add_if(conv.groups > 1, "groups>1");
   features.add_size("ic", weights[1]);
@@ -209,14 +208,14 @@ void add_conv_features(FeatureSet& features) {
 void add_conv_sizes(SizeList& sizes) {
   const auto& conv = sizes.op<Conv>();
   sizes.add_batch_and_extents();
-  const Shape& w = sizes.problem.operands[1].shape;
+  const Shape& w = sizes.primitive.operands[1].shape;
   // The groups, and the inputs and the outputs of each.
   const Shape counts{conv.groups, w[1], w[0] / conv.groups};
   for (std::size_t i = 0; i < counts.size(); ++i) {
     // A dense convolution stays dense, and a depthwise one depthwise.
     if (i == 0 ? conv.groups == 1 : conv.groups > 1 && counts[i] == 1) continue;
     sizes.list.push_back(
-        {FreeSize::Kind::channels, counts[i], [counts, i](Problem& edited, Int size) {
+        {FreeSize::Kind::channels, counts[i], [counts, i](Primitive& edited, Int size) {
            Shape changed = counts;
            changed[i] = size;
            set_channels(edited, changed[0], changed[1], changed[2]);
@@ -224,7 +223,7 @@ void add_conv_sizes(SizeList& sizes) {
   }
 }
 
-Problem draw_pool(const CaseChoices& choices) {
+Primitive draw_pool(const CaseChoices& choices) {
   const Int axes = draw_spatial_rank();
   Pool pool{.kind = one_of(every<PoolKind>()), .kernel = draw_kernel(axes, choices.budget / 32)};
   const Shape sizes =
@@ -238,20 +237,20 @@ Problem draw_pool(const CaseChoices& choices) {
     pool = {.kind = pool.kind,
             .adaptive = percent(40) ? Shape(axes, 1) : CaseChoices::sizes(axes, 64)};
   }
-  Problem problem{.op = pool,
-                  .operands = {choices.source(joined(dims(sizes, 0, 2), geometry.cells))}};
-  if (is_float(choices.dtype) && percent(30)) problem.pass = Pass::training;
-  choices.add_results(problem, percent(15));
-  choices.add_post_ops(problem, false);
-  return problem;
+  Primitive primitive{.op = pool,
+                      .operands = {choices.source(joined(dims(sizes, 0, 2), geometry.cells))}};
+  if (is_float(choices.dtype) && percent(30)) primitive.pass = Pass::training;
+  choices.add_results(primitive, percent(15));
+  choices.add_post_ops(primitive, false);
+  return primitive;
 }
 
 void simplify_pool(Variants& variants) {
   const auto& op = variants.op<Pool>();
   const Int axes = rank(variants.shape(0)) - 2;
   for (Int d = 0; d < axes && axes > 1; ++d) {
-    variants.drop_dimension(d + 2, [&](Problem& problem) {
-      Pool& pool = std::get<Pool>(problem.op);
+    variants.drop_dimension(d + 2, [&](Primitive& primitive) {
+      Pool& pool = std::get<Pool>(primitive.op);
       const auto drop = [&](auto& list) {
         if (d < std::ssize(list)) list.erase(list.begin() + d);
       };

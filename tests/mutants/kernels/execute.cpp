@@ -38,7 +38,7 @@ Array load_operand(const Call& call, Int i, Buffer buffer) {
 }
 
 void scale_and_add_bias(const Call& call, const Arrays& in, Array& y) {
-  const Problem& problem = call.problem;
+  const Primitive& problem = call.problem;
   const auto add_bias = [&] {
     if (!problem.has_bias()) return;
     Array bias = in[2];
@@ -58,7 +58,7 @@ void scale_and_add_bias(const Call& call, const Arrays& in, Array& y) {
 }
 
 void apply_post_ops(const Call& call, std::span<const Buffer> buffers, Array& y) {
-  const Problem& problem = call.problem;
+  const Primitive& problem = call.problem;
   const Buffer& result = buffers[problem.operands.size()];
   auto next = buffers.begin() + std::ssize(problem.operands) + std::ssize(problem.results);
   std::vector<std::pair<PostOp, const Buffer*>> steps;
@@ -88,7 +88,7 @@ void apply_post_ops(const Call& call, std::span<const Buffer> buffers, Array& y)
 }
 
 void forward(const Call& call, std::span<const Buffer> buffers) {
-  const Problem& problem = call.problem;
+  const Primitive& problem = call.problem;
   const Buffer& result = buffers[problem.operands.size()];
   if (call.has("matmul-empty-sum") && problem.is_product() && problem.terms() == 0) return;
   if (call.has("sum-clears-its-input") && family_of(problem) == Family::sum)
@@ -123,7 +123,7 @@ void store_bias_gradient(const Call& call, const Array& dy, const Buffer& buffer
 }
 
 void backward(const Call& call, std::span<const Buffer> buffers) {
-  const Problem& problem = call.problem;
+  const Primitive& problem = call.problem;
   Array dy = load(call, buffers[problem.operands.size()]);
   if (const auto* op = std::get_if<Unary>(&problem.op)) {
     update(dy, load(call, buffers[0]),

@@ -33,7 +33,7 @@ struct Array {
 using Arrays = std::vector<Array>;
 
 struct Call : Variant {
-  const Problem& problem;
+  const Primitive& problem;
   Int threads;
 
   DType source_type() const { return problem.operands[0].dtype; }

@@ -20,9 +20,10 @@ class PlainBackend : public Backend {
 
   void for_each_kernel(const Problem& problem, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
+    const Primitive& primitive = problem.primitive();
     visit({variant_.label(), plain_placements(problem),
            [&](std::span<const Buffer> buffers, Workspace&) {
-             execute({variant_, problem, threads}, buffers);
+             execute({variant_, primitive, threads}, buffers);
            }});
   }
 

@@ -1,25 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "reference/operators/kernel_operator.h"
-#include "reference/tensor/layout.h"
+#include "reference/graph/kernel_graph.h"
 
 namespace tensorcheck {
-
-/// Scales or zero points. They vary along the dimensions of the result that `mask` names, and
-/// `values` repeats as often as that needs. There are none when it is empty.
-struct Coefficients {
-  std::vector<double> values;
-  Int mask = 0;
-
-  bool empty() const { return values.empty(); }
-  /// All of them, with the shape `masked(result, mask)`.
-  Tensor tensor(const Shape& result, DType dtype) const;
-  bool operator==(const Coefficients&) const = default;
-};
 
 struct TensorSpec {
   DType dtype = DType::f32;
@@ -64,18 +52,12 @@ enum class Role {
   gradient,  ///< What a backward function writes, beside the operand that it reads.
 };
 
-/// One buffer of a call.
-struct Argument {
+struct PrimitiveArgument : Argument {
   Role role = Role::operand;
   Int index = 0;  ///< Among the operands, the results or the post-ops.
-  std::string name;
-  TensorType type;
-  Layout layout;
-  bool read = false;
-  bool written = false;
 };
 
-/// One call of a kernel library: an operator with its types, layouts and fused steps.
+/// How kernel libraries spell a graph of one operator with fused steps. `Problem` writes it out.
 ///
 ///   result = post_ops(op(operands - their zero points) with their scales) / its scale + its zero
 ///   point
@@ -84,7 +66,7 @@ struct Argument {
 /// multiplies the operator's result, before any bias. The tensors are those of the forward
 /// operator in every pass: a backward pass reads a gradient in place of the result, and writes
 /// gradients in place of the operands that it is about.
-struct Problem {
+struct Primitive {
   KernelOperator op;
   Pass pass = Pass::inference;
   std::vector<TensorSpec> operands;
@@ -106,18 +88,22 @@ struct Problem {
 
   /// About how many terms go into one element that is written.
   Int terms() const;
+  /// That of its graph.
+  double work() const;
 
   /// The buffers: operands, results, then the rest.
-  std::vector<Argument> arguments() const;
-  /// With `in_place`, the positions in `arguments()` of the input and the output that share.
-  std::pair<Int, Int> shared_arguments() const;
+  std::vector<PrimitiveArgument> arguments() const;
+  /// Nothing unless it works `in_place`.
+  std::optional<InPlace> shared_arguments() const;
+  /// For a backward pass of a product.
+  LayerGradient layer_gradient() const;
 
   /// Sets the results' shapes by the operator's shape rule, adding f32 results as needed.
   void derive_results();
   /// Throws ShapeError or LimitError unless everything fits together.
   void validate() const;
 
-  bool operator==(const Problem&) const = default;
+  bool operator==(const Primitive&) const = default;
 };
 
 }  // namespace tensorcheck

@@ -1,0 +1,166 @@
+#include "optimized/primitive.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tensorcheck {
+namespace {
+
+std::string operand_name(const Primitive& primitive, Int i) {
+  if (primitive.is_product()) return std::array{"src", "weights", "bias"}.at(i);
+  if (const auto* norm = std::get_if<Normalization>(&primitive.op); norm != nullptr && i > 0) {
+    if (i >= norm->mean_operand()) return i == norm->variance_operand() ? "variance" : "mean";
+    return norm->scale && i == 1 ? "scale" : "shift";
+  }
+  return i == 0 ? "src" : "src" + std::to_string(i);
+}
+
+std::vector<Shape> derived_shapes(const Primitive& primitive) {
+  std::vector<Shape> shapes;
+  for (const TensorSpec& operand : primitive.operands) {
+    allocatable_count(operand.shape);
+    shapes.push_back(operand.shape);
+  }
+  return std::visit([&](const auto& op) { return result_shapes(op, shapes); }, primitive.op);
+}
+
+void validate_coefficients(const Primitive& primitive, const TensorSpec& tensor,
+                           bool before_operator) {
+  const Shape& result = primitive.results[0].shape;
+  validate_mask(tensor.runtime_dims, tensor.shape);
+  if (!tensor.scale.empty() || !tensor.zero_point.empty()) {
+    require(!primitive.is_backward(), "a backward pass has no scales or zero points");
+    result_shapes(Dequantize{tensor.scale, tensor.zero_point}, {&result, 1});
+  }
+  if (!before_operator || tensor.shape == result) return;
+  require(tensor.zero_point.mask == 0 && (primitive.scales_result() || tensor.scale.mask == 0),
+          "an operand whose shape is not the result's takes one zero point and one scale");
+}
+
+void validate_pass(const Primitive& primitive) {
+  const bool is_function = std::holds_alternative<Unary>(primitive.op);
+  const bool has_weights = primitive.is_product() && !std::holds_alternative<MatMul>(primitive.op);
+  require(primitive.pass != Pass::backward_weights || has_weights,
+          "the operator has no weights to learn");
+  require(primitive.pass != Pass::backward_data || (has_weights && !primitive.has_bias()) ||
+              is_function,
+          "a backward data pass needs conv, deconv or ip without bias, or eltwise");
+  require(!primitive.is_backward() || primitive.post_ops.empty(),
+          "a backward pass has no post-ops");
+  require(!primitive.from_result || is_function, "only eltwise can work from its result");
+}
+
+}  // namespace
+
+bool Primitive::is_product() const {
+  return std::holds_alternative<Conv>(op) || std::holds_alternative<MatMul>(op) ||
+         std::holds_alternative<InnerProduct>(op);
+}
+
+bool Primitive::scales_result() const {
+  return is_product() || std::holds_alternative<Softmax>(op) ||
+         std::holds_alternative<Normalization>(op);
+}
+
+bool Primitive::has_sum_post_op() const {
+  return std::ranges::any_of(
+      post_ops, [](const PostOp& step) { return std::holds_alternative<SumPostOp>(step); });
+}
+
+bool Primitive::is_integer_product() const {
+  return is_product() && !is_float(operands[0].dtype) && !is_float(operands[1].dtype);
+}
+
+DType Primitive::compute_type() const {
+  const auto is_double = [](const TensorSpec& spec) { return spec.dtype == DType::f64; };
+  return std::ranges::any_of(operands, is_double) || is_double(results[0]) ? DType::f64
+                                                                           : DType::f32;
+}
+
+Int Primitive::terms() const {
+  if (is_backward() && is_product()) {
+    const LayerGradient gradient = layer_gradient();
+    return terms_of(gradient,
+                    std::array{results[0].shape, operands[gradient.of_weights ? 0 : 1].shape},
+                    gradient.shape);
+  }
+  return terms_of(op, std::array{operands[0].shape, operands[is_product() ? 1 : 0].shape},
+                  results[0].shape);
+}
+
+double Primitive::work() const {
+  double outputs = 0;
+  for (const Argument& argument : arguments())
+    outputs += argument.written ? static_cast<double>(element_count(argument.type.shape)) : 0;
+  return outputs * static_cast<double>(terms());
+}
+
+std::vector<PrimitiveArgument> Primitive::arguments() const {
+  std::vector<PrimitiveArgument> list;
+  for (Int i = 0; i < std::ssize(operands); ++i) {
+    const bool written =
+        is_product() && pass == (i == 0 ? Pass::backward_data : Pass::backward_weights);
+    list.push_back(
+        {{operand_name(*this, i), operands[i].type(), operands[i].layout, !written, written},
+         Role::operand,
+         i});
+  }
+  for (Int i = 0; i < std::ssize(results); ++i) {
+    const char* const name = i == 0 ? "dst" : i + 1 == std::ssize(results) ? "variance" : "mean";
+    const bool read = is_backward() || (i == 0 && has_sum_post_op());
+    list.push_back(
+        {{name, results[i].type(), results[i].layout, read, !is_backward()}, Role::result, i});
+  }
+  if (is_backward() && !is_product())
+    list.push_back(
+        {{"diff_src", results[0].type(), results[0].layout, false, true}, Role::gradient});
+  for (Int i = 0; i < std::ssize(post_ops); ++i) {
+    if (const auto* binary = std::get_if<BinaryPostOp>(&post_ops[i])) {
+      const TensorType type{binary->dtype, masked(results[0].shape, binary->mask)};
+      list.push_back({{"post" + std::to_string(i), type, binary->layout, true}, Role::post_op, i});
+    }
+  }
+  return list;
+}
+
+std::optional<InPlace> Primitive::shared_arguments() const {
+  if (!in_place) return std::nullopt;
+  return is_backward() ? InPlace{1, 2} : InPlace{0, std::ssize(operands)};
+}
+
+LayerGradient Primitive::layer_gradient() const {
+  const bool of_weights = pass == Pass::backward_weights;
+  LayerGradient gradient{InnerProduct(), of_weights, operands[of_weights ? 1 : 0].shape};
+  if (const auto* conv = std::get_if<Conv>(&op)) gradient.layer = *conv;
+  return gradient;
+}
+
+void Primitive::derive_results() {
+  const std::vector<Shape> shapes = derived_shapes(*this);
+  results.resize(shapes.size());
+  for (std::size_t i = 0; i < shapes.size(); ++i) results[i].shape = shapes[i];
+}
+
+void Primitive::validate() const {
+  const std::vector<Shape> shapes = derived_shapes(*this);
+  require(results.size() == shapes.size(), "the operator has another number of results");
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    allocatable_count(shapes[i]);
+    if (results[i].shape != shapes[i]) {
+      throw ShapeError("result " + to_string(results[i].shape) + " should be " +
+                       to_string(shapes[i]));
+    }
+  }
+  validate_pass(*this);
+  for (const TensorSpec& operand : operands) validate_coefficients(*this, operand, true);
+  for (const TensorSpec& result : results) validate_coefficients(*this, result, false);
+  for (const PostOp& step : post_ops) {
+    if (const auto* binary = std::get_if<BinaryPostOp>(&step))
+      validate_mask(binary->mask, shapes[0]);
+  }
+  require(!in_place || (!is_product() && !has_sum_post_op()), "the operator cannot work in place");
+  const std::vector<PrimitiveArgument> list = arguments();
+  validate_buffers({list.begin(), list.end()}, shared_arguments());
+}
+
+}  // namespace tensorcheck

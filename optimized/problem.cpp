@@ -1,0 +1,132 @@
+#include "optimized/problem.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "optimized/family.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Writes out the graph that a valid primitive stands for.
+class Expansion {
+ public:
+  explicit Expansion(const Primitive& primitive)
+      : primitive_(primitive), real_(primitive.compute_type()) {
+    for (const PrimitiveArgument& argument : primitive.arguments()) {
+      const bool integer = sums_integers() && argument.role == Role::operand && argument.index < 2;
+      loaded_.push_back(builder_.add(argument, integer ? DType::s32 : real_));
+    }
+  }
+
+  KernelGraph finish() && {
+    std::vector<ValueId> results = primitive_.is_backward() ? backward() : forward();
+    return std::move(builder_).finish(std::move(results), primitive_.shared_arguments());
+  }
+
+ private:
+  bool sums_integers() const {
+    return primitive_.is_integer_product() && !primitive_.is_backward();
+  }
+  /// What the buffer of the result holds before the call.
+  ValueId loaded_result() const { return *loaded_[primitive_.operands.size()]; }
+
+  ValueId dequantized(ValueId x, const Dequantize& step) {
+    return step.scale.empty() && step.zero_point.empty() ? x : builder_.apply(step, {x});
+  }
+
+  std::vector<ValueId> forward() {
+    const bool late_scales = primitive_.scales_result();
+    std::vector<ValueId> operands;
+    for (const TensorSpec& spec : primitive_.operands) {
+      operands.push_back(dequantized(*loaded_[operands.size()],
+                                     {late_scales ? Coefficients() : spec.scale, spec.zero_point}));
+    }
+    // A bias is a term of the sum, unless the sum is of integers or is still to be scaled.
+    const auto has_scale = [](const TensorSpec& spec) { return !spec.scale.empty(); };
+    std::optional<ValueId> late_bias;
+    if (primitive_.has_bias() &&
+        (sums_integers() || std::ranges::any_of(primitive_.operands, has_scale))) {
+      late_bias = operands.back();
+      operands.pop_back();
+    }
+
+    std::vector<ValueId> results = builder_.apply_all(primitive_.op, std::move(operands),
+                                                      sums_integers() ? DType::s32 : real_);
+    ValueId& y = results[0];
+    y = builder_.cast(y, real_);
+    for (const TensorSpec& spec : primitive_.operands) {
+      if (late_scales) y = dequantized(y, {spec.scale});
+    }
+    if (late_bias)
+      y = builder_.apply(AddBias{!std::holds_alternative<MatMul>(primitive_.op)}, {y, *late_bias});
+    y = after_post_ops(y);
+    if (const TensorSpec& spec = primitive_.results[0]; has_scale(spec) || !spec.zero_point.empty())
+      y = builder_.apply(Quantize{spec.scale, spec.zero_point}, {y});
+    return results;
+  }
+
+  ValueId after_post_ops(ValueId y) {
+    std::size_t next_tensor = primitive_.operands.size() + primitive_.results.size();
+    const Overloaded apply{
+        [&](const SumPostOp& sum) {
+          return builder_.apply(Accumulate{sum.scale, sum.zero_point}, {y, loaded_result()});
+        },
+        [&](const Unary& function) { return builder_.apply(function, {y}); },
+        [&](const BinaryPostOp& binary) {
+          return builder_.apply(Binary{binary.function}, {y, *loaded_[next_tensor++]});
+        }};
+    for (const PostOp& step : primitive_.post_ops) y = std::visit(apply, step);
+    return y;
+  }
+
+  std::vector<ValueId> backward() {
+    const ValueId dy = loaded_result();
+    if (const auto* function = std::get_if<Unary>(&primitive_.op))
+      return {builder_.apply(UnaryGradient{*function, primitive_.from_result}, {dy, *loaded_[0]})};
+    const LayerGradient gradient = primitive_.layer_gradient();
+    std::vector results{builder_.apply(gradient, {dy, *loaded_[gradient.of_weights ? 0 : 1]})};
+    if (primitive_.has_bias()) results.push_back(builder_.apply(BiasGradient(), {dy}));
+    return results;
+  }
+
+  const Primitive& primitive_;
+  DType real_;
+  KernelGraphBuilder builder_;
+  std::vector<std::optional<ValueId>> loaded_;  ///< For each argument.
+};
+
+}  // namespace
+
+Problem::Problem() {
+  static const Problem copy(Primitive{.op = Cast(), .operands = {{}}, .results = {{}}});
+  *this = copy;
+}
+
+Problem::Problem(Primitive primitive) {
+  primitive.validate();
+  KernelGraph graph = Expansion(primitive).finish();
+  statement_ = std::make_shared<Statement>(std::move(graph), std::move(primitive));
+}
+
+Problem::Problem(KernelGraph graph) {
+  graph.validate();
+  statement_ = std::make_shared<Statement>(std::move(graph));
+}
+
+std::string Problem::name() const {
+  return is_primitive() ? tensorcheck::name(family_of(primitive())) : "graph";
+}
+
+const Primitive& Problem::primitive() const {
+  if (!is_primitive()) throw Unsupported("a graph that is not stated as one primitive");
+  return *statement_->primitive;
+}
+
+bool Problem::operator==(const Problem& other) const {
+  return is_primitive() || other.is_primitive()
+             ? statement_->primitive == other.statement_->primitive
+             : graph() == other.graph();
+}
+
+}  // namespace tensorcheck
