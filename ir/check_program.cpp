@@ -1,7 +1,6 @@
 // Checks each operation without the rest of its function, which may hold what cannot be run.
 
 #include "ir/importer.h"
-#include "ir/inlined_size.h"
 #include "ir/open_dialect.h"
 
 namespace tensorcheck {
@@ -37,13 +36,11 @@ void check_operation(mlir::Operation* op, const Dialect& dialect,
 
 void check_program(const Module& module, bool allow_unregistered) {
   mlir::SymbolTableCollection symbols;
-  InlinedSizes sizes(symbols);
   module.root()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
     if (const Dialect* const dialect = find_dialect(name_of(op))) {
       check_operation(op, *dialect, symbols);
     } else if (name_of(op) == "func.func") {
       check_function_end(op);
-      sizes.check_operations(op);
     } else if (!allow_unregistered && !is_known_dialect(dialect_of(op))) {
       fail_at(op, "unknown operator; --allow-unregistered-dialect passes it through");
     }

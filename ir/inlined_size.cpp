@@ -58,16 +58,13 @@ InlinedSize InlinedSizes::of_regions(mlir::Operation* owner, Int depth) {
   return size;
 }
 
-void InlinedSizes::check_operations(mlir::Operation* function) {
-  if (of(function).operations <= static_cast<double>(limit(Limit::operations))) return;
-  throw LimitError(message_at(
-      function, "with its calls inlined, the function is " + past_limit(Limit::operations)));
-}
-
 void InlinedSizes::check(mlir::Operation* function) {
   const InlinedSize size = of(function);
   if (too_deep_ != nullptr) throw LimitError(message_at(too_deep_, past_limit(Limit::call_depth)));
-  check_operations(function);
+  if (size.operations > static_cast<double>(limit(Limit::operations))) {
+    throw LimitError(message_at(
+        function, "with its calls inlined, the function is " + past_limit(Limit::operations)));
+  }
   located(function, [&] { check_constant_total(size.constant_elements); });
 }
 

@@ -29,9 +29,7 @@ class InlinedSizes {
   /// The operations of the functions visited so far, each counted once.
   double written() const { return written_; }
 
-  // These throw LimitError with the place.
-  void check_operations(mlir::Operation* function);
-  /// Also the depth and the constants.
+  /// Throws LimitError, with the place, for too many operations or constants, or too great a depth.
   void check(mlir::Operation* function);
 
  private:

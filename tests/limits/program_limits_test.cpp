@@ -47,7 +47,7 @@ TEST_F(Limits, AreMetBeforeCallsAreInlined) {
   // The expansions of these two are within the limit on operations, but fit no memory.
   write("work.mlir", doubling_calls(28, type, "stablehlo.abs %x : " + type));
   write("constants.mlir", doubling_calls(28, type, "stablehlo.constant dense<1.0> : " + type));
-  expect_refused("opt --canonicalize calls.mlir", "--max-operations");
+  EXPECT_EQ(run("tensorcheck opt --canonicalize calls.mlir").status, 0) << "it inlines nothing";
   for (const std::string command :
        {"run ", "verify --optimizer cat ", "verify --optimizer builtin "}) {
     expect_refused(command + "calls.mlir", "--max-operations");
