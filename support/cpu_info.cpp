@@ -6,6 +6,7 @@
 #include <map>
 
 #ifdef CPU_FEATURES_ARCH_X86
+#include <cpuid.h>
 #include <cpuinfo_x86.h>
 #elif defined(CPU_FEATURES_ARCH_AARCH64)
 #include <cpuinfo_aarch64.h>
@@ -49,8 +50,19 @@ std::string cpu_model() {
 
 std::vector<std::string> cpu_flags() {
   using namespace cpu_features;
-  return flags_among(GetX86Info().features, X86_LAST_, GetX86FeaturesEnumValue,
-                     GetX86FeaturesEnumName);
+  const X86Features features = GetX86Info().features;
+  std::vector<std::string> flags =
+      flags_among(features, X86_LAST_, GetX86FeaturesEnumValue, GetX86FeaturesEnumName);
+  // Known faults may name these two, by which libraries choose kernels. cpu_features 0.7 lacks
+  // them.
+  unsigned eax = 0;
+  unsigned edx = 0;
+  unsigned other = 0;
+  __get_cpuid_count(7, 0, &other, &other, &other, &edx);
+  __get_cpuid_count(7, 1, &eax, &other, &other, &other);
+  if (features.avx2 != 0 && (eax & bit_AVXVNNI) != 0) flags.emplace_back("avx_vnni");
+  if (features.avx512f != 0 && (edx & bit_AVX512FP16) != 0) flags.emplace_back("avx512_fp16");
+  return flags;
 }
 
 #elif defined(CPU_FEATURES_ARCH_AARCH64)
