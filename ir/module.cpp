@@ -169,13 +169,15 @@ bool Module::uses(const Dialect& dialect) const {
 }
 
 bool Module::has_foreign_function(const std::string& name) const {
-  const auto stop_at_it = [&](mlir::Operation* op) {
-    const bool foreign = name_of(op).ends_with(".func") && name_of(op) != "func.func";
-    const auto symbol = mlir::dyn_cast_if_present<mlir::StringAttr>(attribute(op, "sym_name"));
-    return foreign && symbol && symbol == name ? mlir::WalkResult::interrupt()
-                                               : mlir::WalkResult::advance();
-  };
-  return root()->walk(stop_at_it).wasInterrupted();
+  if (!foreign_functions_) {
+    std::set<std::string>& names = foreign_functions_.emplace();
+    root()->walk([&](mlir::Operation* op) {
+      const bool foreign = name_of(op).ends_with(".func") && name_of(op) != "func.func";
+      const auto symbol = mlir::dyn_cast_if_present<mlir::StringAttr>(attribute(op, "sym_name"));
+      if (foreign && symbol) names.insert(symbol.str());
+    });
+  }
+  return foreign_functions_->contains(name);
 }
 
 bool Module::has_loose_operations() const {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "ir/source.h"
@@ -56,6 +58,7 @@ class Module {
   std::shared_ptr<mlir::MLIRContext> context_;
   std::unique_ptr<mlir::Operation, Erase> root_;
   bool has_unread_ = false;
+  mutable std::optional<std::set<std::string>> foreign_functions_;  ///< Found on first use.
 };
 
 }  // namespace tensorcheck

@@ -201,6 +201,12 @@ Graph Function::import(const std::vector<Shape>& arguments) const {
 std::vector<Function> functions_of(const Module& module) {
   std::vector<Function> functions;
   collect_functions(module.root(), functions);
+  mlir::SymbolTableCollection symbols;
+  llvm::DenseSet<mlir::Operation*> callees;
+  module.root()->walk([&](mlir::Operation* op) {
+    if (has_role(op, OperatorRole::call)) callees.insert(find_callee(op, symbols));
+  });
+  for (Function& function : functions) function.has_caller_ = callees.contains(function.op_);
   return functions;
 }
 

@@ -63,6 +63,7 @@ class Function {
 
  private:
   friend class DataflowHasher;
+  friend std::vector<Function> functions_of(const Module& module);
   friend class FunctionExtractor;
   friend void return_unused_values(const Function& before, const Function& after);
   friend std::vector<Calls> calls_among(const std::vector<Function>& functions);
@@ -70,6 +71,7 @@ class Function {
 
   mlir::Operation* op_;
   Variables variables_;  ///< Those declared in its module, outside any function.
+  bool has_caller_ = false;
 };
 
 /// In order, those of nested modules included.
@@ -91,8 +93,8 @@ void keep_only(Module& module, const Function& kept);
 /// can be paired, which they cannot once an optimizer has dropped some as dead.
 void return_unused_values(const Function& before, const Function& after);
 
-/// Checks each operation by itself, as far as its static types and constant operands allow, and the
-/// limit on the operations of each function. Throws InputError with the place. An operation that is
+/// Checks each operation by itself, as far as its static types and constant operands allow.
+/// Throws InputError with the place. An operation that is
 /// merely unsupported or too large passes.
 void check_program(const Module& module, bool allow_unregistered);
 

@@ -4,7 +4,7 @@
 
 #include "ir/dialect.h"
 #include "ir/import.h"
-#include "ir/inlined_size.h"
+#include "ir/operation.h"
 
 namespace tensorcheck {
 namespace {
@@ -15,7 +15,7 @@ struct Leftovers {
   std::vector<std::string_view> operators;  ///< All of its own, but for constants and casts.
 };
 
-/// Nothing if the function has a result, an effect or a caller.
+/// Nothing if the function has a result or an effect.
 std::optional<Leftovers> leftovers_of(mlir::Operation* function) {
   mlir::Region& body = function->getRegion(0);
   mlir::Operation* const end = &body.front().back();
@@ -29,13 +29,6 @@ std::optional<Leftovers> leftovers_of(mlir::Operation* function) {
     llvm::copy_if(op.getResults(), std::back_inserter(leftovers.values),
                   [](mlir::Value result) { return result.use_empty(); });
   }
-  mlir::SymbolTableCollection symbols;
-  const auto stop_at_call = [&](mlir::Operation* op) {
-    return has_role(op, OperatorRole::call) && find_callee(op, symbols) == function
-               ? mlir::WalkResult::interrupt()
-               : mlir::WalkResult::advance();
-  };
-  if (function->getParentOp()->walk(stop_at_call).wasInterrupted()) return std::nullopt;
   return leftovers;
 }
 
@@ -50,6 +43,7 @@ void set_results(mlir::Operation* function, mlir::ValueRange values) {
 }  // namespace
 
 void return_unused_values(const Function& before, const Function& after) {
+  if (before.has_caller_ || after.has_caller_) return;
   const std::optional<Leftovers> own = leftovers_of(before.op_);
   const std::optional<Leftovers> other = own ? leftovers_of(after.op_) : std::nullopt;
   const auto element = [](mlir::Value value) {

@@ -18,27 +18,25 @@ std::optional<Detection> hunt(const Fold& fold, Filter filter, std::uint64_t see
   const Probe probed{.release = 22, .startup = options.timeout};
   const TrialRunner runner(folder_command(fold.name), options, probed);
 
+  const ProgramGenerator generator(options, probed.release);
+  const CaseSource<CompositeCase> source = composite_programs(generator, options.seed);
+
   Int cases = 0;
-  Result unused;
+  std::optional<Detection> detection;
   const auto report = [&](Int, const Trial& trial) {
     ++cases;
-    // The loop over the batches ends only by an exception.
-    if (trial.failed()) throw Detection{cases, Clock::now() - start, trial.verdict()};
-    return true;
+    if (trial.failed()) detection = {cases, Clock::now() - start, trial.verdict()};
+    return !detection;
   };
-  try {
-    run_in_batches(ProgramGenerator(options, probed.release), options, unused, nullptr,
-                   [&](std::vector<CompositeCase> batch) {
-                     std::vector<ProgramCase> wholes;
-                     wholes.reserve(batch.size());
-                     for (CompositeCase& one : batch) wholes.push_back(std::move(one.whole));
-                     runner.run(wholes, campaign_effort, report);
-                     return Commits{.of_cases = std::vector<Commit>(batch.size(), [](Int) {})};
-                   });
-  } catch (const Detection& detection) {
-    return detection;
+  const Int most_cases = options.schedule.cases.value();
+  for (Int next = 0; next < most_cases && !detection;) {
+    std::vector<ProgramCase> batch;
+    for (const Int end = std::min(end_of_doubling_batch(next, 8, 256), most_cases); next < end;
+         ++next)
+      batch.push_back(source.at(next).whole);
+    runner.run(batch, campaign_effort, report);
   }
-  return std::nullopt;
+  return detection;
 }
 
 }  // namespace tensorcheck::mutants

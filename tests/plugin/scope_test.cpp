@@ -33,7 +33,7 @@ TEST(Scope, ASubjectTakesWhatAnyOfItsScopesDoes) {
                                        {Family::eltwise, Breadth::library, {DType::f16}}}};
   const auto objection = [&](const KernelOperator& op, DType dtype) {
     return subject.objection(
-        Primitive{.op = op, .operands = Primitive{{dtype, {3}}}, .results = {{dtype, {3}}}});
+        Primitive{.op = op, .operands = {{dtype, {3}}}, .results = {{dtype, {3}}}});
   };
   EXPECT_EQ(objection(Cast(), DType::f16), "");
   EXPECT_EQ(objection(Cast(), DType::bf16), "");
