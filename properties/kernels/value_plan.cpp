@@ -28,6 +28,17 @@ const Unary* function_of(const Operator* op) {
   return op == nullptr ? nullptr : kernel_if<Unary>(*op);
 }
 
+/// Where the usual tricks fail, which add a half or a large constant: just below a half, and in the
+/// last binades that have fractions or odd numbers.
+std::vector<double> edges_of_rounding(DType type) {
+  const double all_whole = exact_limit(type) / 2;
+  std::vector<double> edges;
+  for (const double edge : {0.5 - ulp(0.25, type), all_whole / 2 + 0.5, all_whole / 2 + 1,
+                            all_whole - 0.5, all_whole + 1})
+    edges.insert(edges.end(), {edge, -edge});
+  return edges;
+}
+
 /// An f64 needs more random bits than a quick fill has.
 bool is_slow_to_draw(const TensorType& type) {
   return type.dtype != DType::f64 && element_count(type.shape) > 1 << 14;
@@ -67,6 +78,10 @@ class Planner {
       return fill.mixed_with({masks()[0]}, 2);
     }
     std::vector<double> specials = special_values(dtype_, numerics_);
+    if (is_rounded_to_integers()) {
+      const std::vector<double> edges = edges_of_rounding(dtype_);
+      specials.insert(specials.end(), edges.begin(), edges.end());
+    }
     for (Int copy = 0; copy < 4; ++copy)
       specials.insert(specials.end(), kinks.begin(), kinks.end());
     // So few that most results of a long sum rest on none, and the rest mostly on one.
@@ -93,6 +108,14 @@ class Planner {
   const Unary* applied_function() const {
     const auto* gradient = std::get_if<UnaryGradient>(use_.node->op());
     return gradient != nullptr && use_.position == 1 ? &gradient->function : taken_by<Unary>();
+  }
+  bool is_rounded_to_integers() const {
+    using enum UnaryFunction;
+    const Unary* const op = taken_by<Unary>();
+    const bool is_stored_as_integer = !is_float(graph_.arguments[graph_.main_output()].type.dtype);
+    return is_float(dtype_) &&
+           (op != nullptr ? op->function == round || op->function == floor || op->function == ceil
+                          : taken_by<Cast>() != nullptr && is_stored_as_integer);
   }
   bool is_variance() const {
     const auto* norm = taken_by<Normalization>(use_.position);

@@ -75,6 +75,7 @@ inline constexpr auto kernel_faults = std::to_array<KernelFault>({
     {"sigmoid-overflows", "eltwise", "sigmoid is exp(x) / (1 + exp(x))"},
     {"tanh-overflows", "eltwise", "tanh is (exp(2x) - 1) / (exp(2x) + 1)"},
     {"exp-clamped", "eltwise", "the argument of exp is clamped to [-87, 88]"},
+    {"round-by-large-constant", "eltwise", "1.5 * 2^23 is added up to 2^23, which is too far"},
     {"round-ties-away", "eltwise", "ties are rounded away from zero"},
     {"rsqrt-estimate", "eltwise", "a 12-bit estimate is not refined"},
     {"relu-gradient-at-zero", "eltwise", "the slope at 0 is 1"},

@@ -37,6 +37,8 @@ std::optional<float> faulty_value(const Call& call, F function, float a, float x
     return std::expm1(2 * x) / (std::exp(2 * x) + 1);
   if (function == F::exp && call.has("exp-clamped")) return std::exp(clip(x, -87, 88));
   if (function == F::round && call.has("round-ties-away")) return std::round(x);
+  if (function == F::round && call.has("round-by-large-constant") && std::abs(x) < 0x1p23F)
+    return x + 0x1.8p23F - 0x1.8p23F;
   if (function == F::rsqrt && call.has("rsqrt-estimate"))
     return with_precision(1 / std::sqrt(x), 12);
   return std::nullopt;
