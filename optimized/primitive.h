@@ -88,7 +88,7 @@ struct Primitive {
 
   /// About how many terms go into one element that is written.
   Int terms() const;
-  /// That of its graph.
+  /// The elements that are written, times their terms.
   double work() const;
 
   /// The buffers: operands, results, then the rest.

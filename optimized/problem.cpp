@@ -38,6 +38,7 @@ class Expansion {
   std::vector<ValueId> forward() {
     const bool late_scales = primitive_.scales_result();
     std::vector<ValueId> operands;
+    operands.reserve(primitive_.operands.size());
     for (const TensorSpec& spec : primitive_.operands) {
       operands.push_back(dequantized(*loaded_[operands.size()],
                                      {late_scales ? Coefficients() : spec.scale, spec.zero_point}));

@@ -27,6 +27,9 @@ class Problem {
   /// Its operator as `--op` and reports name it, or "graph".
   std::string name() const;
 
+  /// About how many operations the naive kernels need. The steps of a primitive do not count.
+  double work() const { return is_primitive() ? primitive().work() : graph().work(); }
+
   bool is_primitive() const { return statement_->primitive.has_value(); }
   /// Throws Unsupported for any other graph.
   const Primitive& primitive() const;

@@ -1,6 +1,6 @@
 #include "support/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -108,7 +108,8 @@ double decode_real(const Json& json, const std::string& path) {
 void Reader::refuse_unknown_members() const {
   for (const auto& member : json.items()) {
     if (std::ranges::find(known, member.key()) == known.end()) {
-      fail(path, "unknown member '" + member.key() + "'");
+      fail(path,
+           fmt::format("unknown member '{}'; there are: {}", member.key(), fmt::join(known, " ")));
     }
   }
 }

@@ -112,7 +112,8 @@ void decode_variant(const Json& json, std::variant<Alternatives...>& value,
     value = std::move(alternative);
     return true;
   };
-  if (!(try_one(Alternatives{}) || ...)) fail(path, "unknown kind '" + tag + "'");
+  if ((try_one(Alternatives{}) || ...)) return;
+  fail(path, "unknown kind '" + tag + "'; there are: " + join({json_tag(Alternatives{})...}, " "));
 }
 
 template <class T>

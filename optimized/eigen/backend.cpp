@@ -116,6 +116,7 @@ class EigenBackend : public Backend {
   void for_each_kernel(const Problem& problem, Int,
                        const std::function<bool(const Kernel&)>& visit) override {
     const KernelGraph& graph = problem.graph();
+    if (graph.compute_type() != DType::f32) throw Unsupported("the Eigen backend computes in f32");
     std::vector<Step> steps;
     for (const Node& node : graph.body.nodes) {
       require_exact_sums(graph, node);

@@ -24,7 +24,7 @@ Addresses addresses_for(Placing placing, const Problem& problem, std::uint64_t s
   if (placing == Placing::flush_start) return {Flush::start};
   // A cache line has this many odd elements of f32.
   constexpr Int most_offsets = 8;
-  const std::vector<Argument> arguments = problem.arguments();
+  const std::vector<Argument>& arguments = problem.arguments();
   Addresses addresses;
   for (Int i = 0; i < std::min(std::ssize(arguments), most_offsets); ++i) {
     const auto element = static_cast<Int>(byte_size(arguments[i].type.dtype));

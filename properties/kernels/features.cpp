@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "optimized/worker/problem_json.h"
 #include "properties/kernels/generators/families.h"
 #include "properties/kernels/simpler_calls.h"
+#include "support/short_hash.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -51,8 +53,18 @@ void add_circumstances(const KernelCase& test, FeatureWords& features) {
     features.add_if(!call.addresses.are_aligned(), "placed");
 }
 
+/// No other graph has the same. Nothing tells which of its nodes or sizes a failure needs, so a
+/// finding or a known fault must keep to all of them.
+std::string digest_of_nodes(const KernelGraph& graph) {
+  Json stored = encode(graph);
+  stored.erase("in_place");
+  for (Json& argument : stored["arguments"]) argument.erase("layout");
+  return short_hash(stored.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 FeatureWords graph_features(const KernelGraph& graph) {
   FeatureWords features;
+  features.add("graph:" + digest_of_nodes(graph));
   features.add_if(graph.in_place.has_value(), "in_place");
   for (const Argument& argument : graph.arguments) add_tensor(argument.name, argument, features);
   for (const Node& node : graph.body.nodes) {

@@ -99,7 +99,8 @@ std::string describe(const Argument& argument, const Fills& fills) {
   if (fill->stretches.size() == 1) {
     const auto [begin, end, value] = fill->stretches[0];
     text +=
-        fmt::format(", each row {} {} [{}, {})", number_text(value, argument.type.dtype),
+        fmt::format(", each row {} {} [{}, {})",
+                    number_text(round_to(value, argument.type.dtype), argument.type.dtype),
                     begin <= end ? "in" : "outside", std::min(begin, end), std::max(begin, end));
   }
   if (fill->nans.size() == 1) text += fmt::format(", NaN as {}", name(fill->nans[0]));

@@ -25,7 +25,7 @@ struct KernelCase {
   Int output_elements() const { return problem.graph().output_elements(); }
   /// Of all its tensors.
   Int bytes() const;
-  double work() const { return problem.graph().work(); }
+  double work() const { return problem.work(); }
 
   bool operator==(const KernelCase&) const = default;
 };

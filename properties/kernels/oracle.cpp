@@ -162,8 +162,8 @@ ErrorDistribution Oracle::errors(const std::vector<Tensor>& outputs) const {
 
 std::vector<BoundTensor> Oracle::expected() const {
   const KernelGraph& graph = problem_.graph();
-  return graph.work() <= most_naive_work ? evaluate(graph, inputs_, numerics_)
-                                         : expectation_->whole();
+  return problem_.work() <= most_naive_work ? evaluate(graph, inputs_, numerics_)
+                                            : expectation_->whole();
 }
 
 }  // namespace tensorcheck

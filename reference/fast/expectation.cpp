@@ -67,6 +67,7 @@ bool Expectation::clears(const std::vector<Tensor>& outputs) {
 
 std::vector<BoundTensor> Expectation::whole() {
   std::vector<BoundTensor> tensors;
+  tensors.reserve(call_.graph.arguments.size());
   for (const Argument& argument : call_.graph.arguments)
     tensors.push_back(argument.written ? BoundTensor(argument.type) : BoundTensor());
   for_each_piece([&](const Piece& piece) {

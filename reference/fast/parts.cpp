@@ -5,6 +5,7 @@
 
 #include "reference/fast/operator_part.h"
 #include "reference/interpreter/kernel_bounds.h"
+#include "reference/kernels/fused.h"
 
 namespace tensorcheck::fast {
 namespace {
@@ -51,38 +52,20 @@ Shape grain_of(const KernelGraph& graph, Int leader) {
                            : independence_at(graph, *chain.head).grain;
 }
 
-std::vector<Box> boxes_for(const KernelGraph& graph, Int leader) {
-  const Shape& shape = graph.arguments[leader].type.shape;
-  const Node& head = *graph.chain_to(leader).head;
-  // Each part of a product would prepare the factor that it shares with the others again.
-  const bool product = is_product(*head.op());
-  Int elements = element_count(shape);
-  if (!product) elements = std::max(elements, element_count(graph.types[head.operands[0]].shape));
-  const Int most = most_part_elements * (product ? 64 : 1);
-  if (elements <= most || element_count(shape) == 0) return {Box::whole(shape)};
-
-  const Shape grain = grain_of(graph, leader);
-  Shape grains(shape.size());
-  std::ranges::transform(shape, grain, grains.begin(), std::divides());
-  Shape extents = grains;
-  narrow(extents, trailing(shape, rank(shape)), element_count(grains) * most / elements);
-  std::vector<Box> boxes = boxes_of(grains, extents);
-  for (Box& box : boxes) {
-    std::ranges::transform(box.start, grain, box.start.begin(), std::multiplies());
-    std::ranges::transform(box.size, grain, box.size.begin(), std::multiplies());
-  }
-  return boxes;
-}
-
 /// Builds the graph that gives boxes of another's values, from just what those need.
 class Cutter {
  public:
-  explicit Cutter(const Call& call) : call_(call), graph_(call.graph) {}
+  explicit Cutter(const KernelGraph& graph) : graph_(graph) {}
+
+  /// Of the nodes so far.
+  double work() { return builder_.graph().work(); }
 
   ValueId value_in(ValueId value, const Box& box) {
     if (const std::optional<Int> argument = graph_.loaded_from(value)) {
-      const Tensor& part = inputs_.emplace_back(cut(call_.inputs[*argument], box));
-      return *builder_.add({.type = part.type(), .read = true}, graph_.types[value].dtype);
+      loaded_.emplace_back(*argument, box);
+      return *builder_.add(
+          {.type = {graph_.arguments[*argument].type.dtype, box.size}, .read = true},
+          graph_.types[value].dtype);
     }
     const Node& node = *graph_.writer_of(value);
     if (const auto* constant = std::get_if<Constant>(&node.action))
@@ -117,24 +100,72 @@ class Cutter {
   }
 
   /// Gives each piece the bounds of its value.
-  void evaluate_into(std::vector<Piece>& pieces, const std::vector<ValueId>& values) && {
+  void evaluate_into(const Call& call, std::vector<Piece>& pieces,
+                     const std::vector<ValueId>& values) && {
     for (const Piece& piece : pieces) {
       const DType stored = graph_.arguments[piece.argument].type.dtype;
       builder_.add({.type = {stored, piece.box.size}, .written = true}, stored);
     }
+    std::vector<Tensor> inputs;
+    inputs.reserve(loaded_.size());
+    for (const auto& [argument, box] : loaded_) inputs.push_back(cut(call.inputs[argument], box));
     std::vector<BoundTensor> bounds =
-        evaluate(std::move(builder_).finish(values), inputs_, call_.numerics);
-    for (std::size_t i = 0; i < pieces.size(); ++i)
-      pieces[i].bounds = std::move(bounds[inputs_.size() + i]);
+        evaluate(std::move(builder_).finish(values), inputs, call.numerics);
+    // A part does not see that two of its inputs are one buffer.
+    const FusedArithmetic whole(graph_, call.numerics);
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      pieces[i].bounds = std::move(bounds[inputs.size() + i]);
+      if (!whole.has_only_own_errors(graph_.stored_in(pieces[i].argument)))
+        pieces[i].bounds.sums.clear();
+    }
   }
 
  private:
-  const Call& call_;
   const KernelGraph& graph_;
   KernelGraphBuilder builder_;
-  std::vector<Tensor> inputs_;
+  std::vector<std::pair<Int, Box>> loaded_;  ///< Of the arguments.
   std::map<std::pair<ValueId, Box>, std::vector<ValueId>> cut_nodes_;
 };
+
+/// Each has about `share` of the elements, but one grain at least.
+std::vector<Box> boxes_in_grains(const Shape& shape, const Shape& grain, double share) {
+  Shape grains(shape.size());
+  std::ranges::transform(shape, grain, grains.begin(), std::divides());
+  Shape extents = grains;
+  narrow(extents, trailing(shape, rank(shape)),
+         static_cast<Int>(static_cast<double>(element_count(grains)) * share));
+  std::vector<Box> boxes = boxes_of(grains, extents);
+  for (Box& box : boxes) {
+    std::ranges::transform(box.start, grain, box.start.begin(), std::multiplies());
+    std::ranges::transform(box.size, grain, box.size.begin(), std::multiplies());
+  }
+  return boxes;
+}
+
+std::vector<Box> boxes_for(const KernelGraph& graph, Int leader) {
+  const Shape& shape = graph.arguments[leader].type.shape;
+  const Node& head = *graph.chain_to(leader).head;
+  // Each part of a product would prepare the factor that it shares with the others again.
+  const bool product = is_product(*head.op());
+  Int elements = element_count(shape);
+  if (!product) elements = std::max(elements, element_count(graph.types[head.operands[0]].shape));
+  const Int most = most_part_elements * (product ? 64 : 1);
+  if (elements <= most || element_count(shape) == 0) return {Box::whole(shape)};
+
+  // Parts may each need the same earlier values, as those of x / max(x) do. They grow until that
+  // repeats little work.
+  constexpr double most_repetition = 4;
+  double share = static_cast<double>(most) / static_cast<double>(elements);
+  while (true) {
+    std::vector<Box> boxes = boxes_in_grains(shape, grain_of(graph, leader), share);
+    Cutter first(graph);
+    first.value_in(graph.stored_in(leader), boxes[0]);
+    if (share >= 1 ||
+        first.work() * static_cast<double>(boxes.size()) <= most_repetition * graph.work())
+      return boxes;
+    share *= most_repetition;
+  }
+}
 
 }  // namespace
 
@@ -177,14 +208,14 @@ std::vector<Piece> evaluate_box(const Call& call, const OutputBox& wanted) {
     return pieces;
   }
 
-  Cutter cutter(call);
+  Cutter cutter(graph);
   std::vector<ValueId> values{cutter.value_in(graph.stored_in(wanted.argument), wanted.box)};
   const Node& head = *graph.chain_to(wanted.argument).head;
   for (std::size_t i = 1; i < pieces.size(); ++i) {
     const Int position = position_in(head, graph.stored_in(pieces[i].argument));
     values.push_back(cutter.results_in(head, wanted.box)[position]);
   }
-  std::move(cutter).evaluate_into(pieces, values);
+  std::move(cutter).evaluate_into(call, pieces, values);
   return pieces;
 }
 

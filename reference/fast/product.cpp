@@ -61,14 +61,16 @@ bool fits_floats(const KernelGraph& graph, const Chain& chain) {
 }
 
 /// Asks the reference what the operator sees in each element that might be irregular.
-void mark_irregular(FloatFactor& factor, const Call& call, Int argument,
+void mark_irregular(FloatFactor& factor, const Call& call, const Node& product, Int argument,
                     const std::vector<Int>& suspects) {
   std::vector<double> values;
   values.reserve(suspects.size());
   for (const Int offset : suspects) values.push_back(factor.view.numbers()[offset]);
   const FusedArithmetic arithmetic(call.graph, call.numerics);
-  const BoundTensor seen = arithmetic.as_factor(arithmetic.loaded(
-      Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values), DType::f32));
+  const BoundTensor seen = arithmetic.as_term_of(
+      product,
+      arithmetic.loaded(Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values),
+                        DType::f32));
   for (Int i = 0; i < seen.size(); ++i) {
     if (seen[i].finite() && seen[i].definite()) continue;
     factor.finite = factor.finite && seen[i].finite();
@@ -96,7 +98,7 @@ FloatFactor factor_of(const Call& call, const Node& product, Int position) {
   if (!scanned) scanner.add(factor.view.numbers());
   factor.magnitude_range = scanner.magnitude_range();
   if (is_float(tensor.dtype()) && !scanner.outliers().empty())
-    mark_irregular(factor, call, argument, scanner.outliers());
+    mark_irregular(factor, call, product, argument, scanner.outliers());
   return factor;
 }
 
@@ -136,8 +138,10 @@ std::vector<Product> products_of(const Call& call) {
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
     product.bare = product.steps && only_adds_bias(chain);
-    product.shows_its_sums = graph.arguments[output].type.dtype == DType::f32 &&
-                             !product.arithmetic.is_integer() && keeps_errors_of_sums(chain);
+    product.shows_its_sums =
+        graph.arguments[output].type.dtype == DType::f32 && !product.arithmetic.is_integer() &&
+        keeps_errors_of_sums(chain) &&
+        FusedArithmetic(graph, call.numerics).has_only_own_errors(graph.stored_in(output));
   }
   return products;
 }

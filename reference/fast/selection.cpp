@@ -74,7 +74,7 @@ Selection::Selection(const Call& call, const Chain& chain, Int output, const Til
   const auto type_of = [&](ValueId value) { return call.graph.types[value].dtype; };
   if (const Node& head = *chain.head; head.operands.size() == 3) {
     const FusedArithmetic arithmetic(call.graph, call.numerics);
-    bias_ = arithmetic.as_factor(arithmetic.loaded(picked.operand(head, 2), DType::f32));
+    bias_ = arithmetic.as_term_of(head, arithmetic.loaded(picked.operand(head, 2), DType::f32));
   }
 
   KernelGraphBuilder builder;

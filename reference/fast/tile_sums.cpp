@@ -179,7 +179,9 @@ BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements)
   const BoundTensor& bias = selection.bias();
   for (Int i = 0; i < sums.size(); ++i)
     store(sums, i, sum_at(elements[i], scales[i], bias.size() > 0 ? &bias[i] : nullptr));
-  return selection.completed(std::move(sums));
+  BoundTensor bounds = selection.completed(std::move(sums));
+  if (!product_->shows_its_sums) bounds.sums.clear();
+  return bounds;
 }
 
 Piece TileSums::piece(const Call& call) {

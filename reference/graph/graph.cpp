@@ -1,6 +1,7 @@
 #include "reference/graph/graph.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace tensorcheck {
@@ -13,13 +14,8 @@ double count(const Shape& shape) {
 }
 
 /// How many elements go into each element of the result, beyond those counted once.
-double terms(const Operator& op, const Shape& first, const Shape& second) {
-  if (kernel_if<Conv>(op) != nullptr || kernel_if<InnerProduct>(op) != nullptr) {
-    return count(dims(second, 1, rank(second)));
-  }
-  if (const auto* matmul = kernel_if<MatMul>(op)) {
-    return static_cast<double>(first[rank(first) - (matmul->transpose_a ? 2 : 1)]);
-  }
+double terms(const Operator& op, const Shape& first, const Shape& second, const Shape& y) {
+  if (is_product(op)) return static_cast<double>(terms_of(op, std::array{first, second}, y));
   if (const auto* pool = kernel_if<Pool>(op)) return count(pool->kernel);
   if (const auto* average = std::get_if<FixedPointAverage>(&op)) return count(average->kernel);
   return std::holds_alternative<Fourier>(op) ? 4 * count(dims(first, 1, 3)) : 1;
@@ -56,7 +52,8 @@ double Graph::work(const Node& node) const {
   if (node.op() == nullptr) return element * results;
   const Shape& first = types[node.operands[0]].shape;
   const Shape& second = types[node.operands[node.operands.size() > 1 ? 1 : 0]].shape;
-  return element * std::max(results, count(first)) + results * terms(*node.op(), first, second);
+  return element * std::max(results, count(first)) +
+         results * terms(*node.op(), first, second, types[node.results[0]].shape);
 }
 
 double Graph::work() const {

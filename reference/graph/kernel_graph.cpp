@@ -30,15 +30,18 @@ void validate_types(const KernelGraph& graph) {
     require(node.op() != nullptr, "the graph of a kernel has only operators and real constants");
     const Operator& op = *node.op();
     const bool integer = is_integer(node.results[0]);
-    const auto is_alike = [&](ValueId operand) {
-      return integer ? is_integer(operand) && graph.source_of(operand) : !is_integer(operand);
+    const auto suits = [&](ValueId operand) {
+      if (!is_integer(operand)) return !integer;
+      if (graph.source_of(operand))
+        return integer && (is_product(op) || std::holds_alternative<Dequantize>(op));
+      return !integer && kernel_if<Cast>(op) != nullptr &&
+             graph.sums_integers(*graph.writer_of(operand));
     };
-    require(integer
-                ? (is_product(op) || std::holds_alternative<Dequantize>(op)) &&
-                      std::ranges::all_of(node.operands, is_alike)
-                : kernel_if<Cast>(op) != nullptr || std::ranges::all_of(node.operands, is_alike),
-            "only a product of buffers, and their zero points, work on integers");
+    require(std::ranges::all_of(node.operands, suits),
+            "only a product of buffers, their zero points and a cast of its sums work on integers");
   }
+  require(std::ranges::none_of(graph.body.results, is_integer),
+          "a result must be real; cast the sums of integers");
 }
 
 void validate_in_place(const InPlace& shared, const std::vector<Argument>& arguments) {
@@ -126,18 +129,6 @@ Int KernelGraph::output_elements() const {
   for (const Argument& argument : arguments)
     count += argument.written ? element_count(argument.type.shape) : 0;
   return count;
-}
-
-double KernelGraph::work() const {
-  const auto work_for = [&](Int elements, const Node& node) {
-    return static_cast<double>(elements) * static_cast<double>(terms(node));
-  };
-  double most = work_for(output_elements(), main_node());
-  for (const Node& node : body.nodes) {
-    if (node.op() != nullptr && !is_elementwise(*node.op()))
-      most = std::max(most, work_for(element_count(types[node.results[0]].shape), node));
-  }
-  return most;
 }
 
 void KernelGraph::validate() const {

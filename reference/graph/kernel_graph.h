@@ -72,8 +72,6 @@ struct KernelGraph : Graph {
   /// About how many terms go into one element of the result of `node`.
   Int terms(const Node& node) const;
   Int output_elements() const;
-  /// About how many operations the naive kernels need for the costliest operator.
-  double work() const;
 
   /// Throws ShapeError or LimitError unless the buffers suit each other and the graph.
   void validate() const;

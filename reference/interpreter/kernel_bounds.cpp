@@ -29,8 +29,9 @@ std::vector<BoundTensor> evaluate(const KernelGraph& graph, const std::vector<Te
   std::vector<BoundTensor> outputs(graph.arguments.size());
   for (Int i = 0; i < std::ssize(outputs); ++i) {
     const Argument& argument = graph.arguments[i];
-    if (argument.written)
-      outputs[i] = arithmetic.stored(*interpreter[graph.stored_in(i)], argument.type.dtype);
+    if (!argument.written) continue;
+    const ValueId value = graph.stored_in(i);
+    outputs[i] = arithmetic.stored(value, *interpreter[value], argument.type.dtype);
   }
   return outputs;
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reference/kernels/graph_kernels.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -17,6 +18,7 @@ std::vector<Shape> shapes_of(const Operator& op, const Operands& operands) {
 BoundTensor moved(const Operator& op, const Operands& in) {
   BoundTensor y;
   y.type = {in[0]->type.dtype, std::move(shapes_of(op, in)[0])};
+  require_memory(static_cast<double>(element_count(y.shape())) * sizeof(Bound));
   const std::vector<Int> offsets = source_offsets(op, in[0]->shape(), y.shape());
   y.elements.reserve(offsets.size());
   for (const Int offset : offsets)

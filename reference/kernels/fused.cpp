@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <ranges>
 #include <utility>
 
 #include "reference/kernels/graph_kernels.h"
@@ -23,6 +24,12 @@ bool continues_a_sum(const Operator& op) {
          std::holds_alternative<Quantize>(op);
 }
 
+/// Whether it moves elements without repeating one.
+bool rearranges(const Operator& op) {
+  return std::holds_alternative<Reshape>(op) || std::holds_alternative<Transpose>(op) ||
+         std::holds_alternative<Slice>(op) || std::holds_alternative<Reverse>(op);
+}
+
 void allow_overflow(BoundTensor& x, double largest) {
   for (Bound& element : x.elements) {
     if (element.magnitude() > largest) element = unpredictable(element);
@@ -40,16 +47,52 @@ void keep_sums_through_relu(const BoundTensor& x, BoundTensor& y) {
 }  // namespace
 
 FusedArithmetic::FusedArithmetic(const KernelGraph& graph, const Numerics& numerics)
-    : graph_(&graph), arithmetic_(graph.compute_type(), numerics) {
+    : graph_(&graph), arithmetic_(graph.compute_type(), numerics), history_(graph.types.size()) {
+  for (ValueId value = 0; value < std::ssize(history_); ++value) history_[value].origin = value;
+  std::vector<Int> uses(history_.size());
+  for (const ValueId result : graph.body.results) ++uses[result];
   for (const Node& node : graph.body.nodes) {
+    for (const ValueId operand : node.operands) ++uses[operand];
+  }
+  for (const Node& node : graph.body.nodes) {
+    const Stage stage = stage_after(node);
+    for (const ValueId result : node.results) history_[result].stage = stage;
+    if (node.op() == nullptr) continue;
+    // A sum that is also used as it is cannot have had a scale moved into it.
     const auto* step = std::get_if<Dequantize>(node.op());
+    const bool follows = step != nullptr || kernel_if<Cast>(*node.op()) != nullptr;
+    if (stage != Stage::loaded && !(follows && uses[node.operands[0]] == 1)) continue;
+    const ValueId origin = history_[node.results[0]].origin = history_[node.operands[0]].origin;
     if (step == nullptr || step->scale.empty()) continue;
-    scaled_ = true;
     const auto [small, large] =
         std::ranges::minmax(step->scale.values, {}, [](double v) { return std::abs(v); });
-    least_scale_ *= std::min(std::abs(small), 1.0);
-    greatest_scale_ *= std::max(std::abs(large), 1.0);
+    history_[origin].least_scale *= std::min(std::abs(small), 1.0);
+    history_[origin].greatest_scale *= std::max(std::abs(large), 1.0);
   }
+}
+
+auto FusedArithmetic::stage_after(const Node& node) const -> Stage {
+  if (node.op() == nullptr)
+    return std::holds_alternative<Constant>(node.action) ? Stage::derived : Stage::computed;
+  const Operator& op = *node.op();
+  const Stage first = history_[node.operands[0]].stage;
+  const auto* step = std::get_if<Dequantize>(&op);
+  if (step != nullptr || rearranges(op)) {
+    const bool scales = step != nullptr && !step->scale.empty();
+    return first == Stage::loaded && !scales ? Stage::loaded : Stage::derived;
+  }
+  const auto is_further_input = [&](ValueId operand) {
+    return history_[operand].stage == Stage::loaded &&
+           history_[operand].origin != history_[node.operands[0]].origin;
+  };
+  const bool continues = first == Stage::loaded || (first == Stage::computed && is_elementwise(op));
+  return continues && std::ranges::all_of(node.operands | std::views::drop(1), is_further_input)
+             ? Stage::computed
+             : Stage::derived;
+}
+
+auto FusedArithmetic::sum_at(const Node& node) const -> const History& {
+  return history_[is_product(*node.op()) ? node.results[0] : history_[node.operands[0]].origin];
 }
 
 BoundTensor FusedArithmetic::loaded(const Tensor& elements, DType type) const {
@@ -65,8 +108,8 @@ BoundTensor FusedArithmetic::loaded(const Tensor& elements, DType type) const {
 
 /// Either factor may take either scale, or both, before it is multiplied, and leave the range
 /// there.
-BoundTensor FusedArithmetic::as_factor(BoundTensor x) const {
-  for (const double scale : {least_scale_, greatest_scale_}) {
+BoundTensor FusedArithmetic::as_term_of(const Node& node, BoundTensor x) const {
+  for (const double scale : {sum_at(node).least_scale, sum_at(node).greatest_scale}) {
     if (scale == 1) continue;
     for (Bound& element : x.elements) {
       const double scaled = element.magnitude() * scale;
@@ -94,8 +137,11 @@ std::optional<BoundTensor> FusedArithmetic::seen_by(const Node& node, Int positi
     for (Bound& element : seen.emplace(x).elements)
       element = admitted(element, x.type.dtype, numerics());
   }
-  if (scaled_ && (is_product(op) || (std::holds_alternative<AddBias>(op) && position == 1)))
-    return as_factor(std::move(seen).value_or(x));
+  if (is_product(op) || (std::holds_alternative<AddBias>(op) && position == 1)) {
+    const History& sum = sum_at(node);
+    if (sum.least_scale == 1 && sum.greatest_scale == 1) return seen;
+    return as_term_of(node, std::move(seen).value_or(x));
+  }
   // Integers that are pooled or reduced may be added in s32, which large ones overflow.
   if (!numerics().integers_wrap && is_sum(op) && is_stored_as_integer(value)) {
     if (const auto terms = static_cast<double>(graph_->terms(node)); terms != 1)
@@ -132,13 +178,12 @@ std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& 
   return results;
 }
 
-BoundTensor FusedArithmetic::stored(BoundTensor y, DType dtype) const {
+BoundTensor FusedArithmetic::stored(ValueId value, BoundTensor y, DType dtype) const {
   const DType computed = y.type.dtype;
   if (!numerics().non_finite) {
     for (Bound& x : y.elements) x = x.nan ? Bound::anything(x.value) : x;
   }
-  // A scale has roundings of its own, so the errors are no longer those of the sums.
-  if (scaled_ || dtype != computed) y.sums.clear();
+  if (!has_only_own_errors(value) || dtype != computed) y.sums.clear();
   if (dtype == computed) return y;
   y = converted(std::move(y), dtype, numerics());
   if (is_float(computed) && !is_float(dtype) && numerics().saturates_as_float) {

@@ -16,25 +16,44 @@ class FusedArithmetic {
 
   /// Elements of a buffer as a value of `type`. A wider one may be used as it is, or rounded.
   BoundTensor loaded(const Tensor& elements, DType type) const;
-  /// Loaded elements as a product of real numbers sees them.
-  BoundTensor as_factor(BoundTensor x) const;
+  /// A loaded operand as the product or the addition of a bias at `node` sees it.
+  BoundTensor as_term_of(const Node& node, BoundTensor x) const;
   /// The results of a node that has an operator.
   std::vector<BoundTensor> run(const Node& node, const Operands& operands) const;
-  /// A result as a buffer of `dtype` may hold it.
-  BoundTensor stored(BoundTensor y, DType dtype) const;
+  /// The result `value` as a buffer of `dtype` may hold it.
+  BoundTensor stored(ValueId value, BoundTensor y, DType dtype) const;
+  /// Whether the errors of `value`, if it is a sum, are just the roundings of that sum, and its
+  /// terms are as independent as the inputs. Only then can they be judged together.
+  bool has_only_own_errors(ValueId value) const { return history_[value].stage != Stage::derived; }
 
  private:
+  enum class Stage {
+    loaded,    ///< Elements of one buffer, at most rearranged or less a zero point.
+    computed,  ///< By one operator from such values, and then by elementwise steps with further
+               ///< ones.
+    derived,   ///< Anything else, and whatever is scaled.
+  };
+
+  /// How a value has come about.
+  struct History {
+    Stage stage = Stage::loaded;
+    /// Where it was loaded or summed, if it has since only been cast, moved or dequantized.
+    ValueId origin = 0;
+    /// The least and the greatest factor by which the scales that follow may multiply its terms.
+    double least_scale = 1;
+    double greatest_scale = 1;
+  };
+
   const Numerics& numerics() const { return arithmetic_.numerics(); }
+  Stage stage_after(const Node& node) const;
+  const History& sum_at(const Node& node) const;
   bool is_stored_as_integer(ValueId value) const;
   /// Nothing where `node` sees its operand as it is.
   std::optional<BoundTensor> seen_by(const Node& node, Int position, const BoundTensor& x) const;
 
   const KernelGraph* graph_;
   Arithmetic arithmetic_;
-  bool scaled_ = false;
-  /// The least and the greatest factor by which the scales of a sum may multiply its terms.
-  double least_scale_ = 1;
-  double greatest_scale_ = 1;
+  std::vector<History> history_;  ///< Of each value.
 };
 
 }  // namespace tensorcheck

@@ -98,4 +98,11 @@ std::vector<Shape> result_shapes(const Tile& tile, std::span<const Shape> operan
   return {y};
 }
 
+Independence independence(const Transpose& transpose, std::span<const Shape> operands,
+                          const Shape& y) {
+  Independence apart = mixing_along({}, operands, y);
+  for (Int d = 0; d < rank(y); ++d) apart.operands[0][transpose.permutation[d]] = d;
+  return apart;
+}
+
 }  // namespace tensorcheck

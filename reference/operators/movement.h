@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "reference/operators/independence.h"
 #include "reference/tensor/tensor.h"
 
 namespace tensorcheck {
@@ -90,5 +91,7 @@ std::vector<Shape> result_shapes(const Slice& slice, std::span<const Shape> oper
 std::vector<Shape> result_shapes(const Pad& pad, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const Reverse& reverse, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const Tile& tile, std::span<const Shape> operands);
+Independence independence(const Transpose& transpose, std::span<const Shape> operands,
+                          const Shape& y);
 
 }  // namespace tensorcheck

@@ -105,6 +105,74 @@ TEST_F(GraphCases, AWrongResultIsFoundShrunkAndReplayed) {
   EXPECT_EQ(check_kernels({finding.shown.case_file}, planted, options, {}).counts.failed, 1);
 }
 
+TEST_F(GraphCases, AKnownFaultExcusesNoOtherGraph) {
+  const Launch planted{"planted", program_directory() / "planted-worker", {"write_after"}};
+  CampaignOptions options{.shrink_time = Seconds(300), .destination = {directory}};
+  const auto checked = [&](Int keys) {
+    const KernelCase test = attention(3, keys, keys, DType::f32, ValueFamily::exact);
+    return check_kernels({write("case.json", case_to_json(test))}, planted, options, {});
+  };
+  write("result.json", render_json(checked(4)));
+  ASSERT_EQ(run("tensorcheck accept result.json").status, 0);
+  options.known_faults = {directory / "known-faults.json"};
+  EXPECT_EQ(checked(4).exit_status(), ExitStatus::clean);
+  EXPECT_EQ(checked(5).exit_status(), ExitStatus::finding);
+}
+
+/// The bounds of x w, in a graph that `more` may add results to.
+BoundTensor product_beside(const std::function<ValueId(KernelGraphBuilder&, ValueId)>& more) {
+  KernelGraphBuilder builder;
+  const ValueId x = read_from(builder, "x", {DType::f32, {9, 9}});
+  const ValueId y = builder.apply(MatMul(), {x, read_from(builder, "w", {DType::f32, {9, 9}})});
+  const ValueId other = more(builder, y);
+  const KernelCase test =
+      case_writing(std::move(builder), {y, other}, DType::f32, ValueFamily::real);
+  return evaluate(test.problem.graph(), test.inputs(), {})[2];
+}
+
+TEST(GraphOracle, AScaleElsewhereLoosensNoProduct) {
+  const auto scaled = [](KernelGraphBuilder& builder, ValueId y) {
+    for (int i = 0; i < 3; ++i) y = builder.apply(Dequantize{{{1e-30}}}, {y});
+    return y;
+  };
+  const auto copied = [](KernelGraphBuilder& builder, ValueId y) {
+    return builder.apply(Cast(), {y});
+  };
+  const BoundTensor beside_scales = product_beside(scaled);
+  EXPECT_FALSE(beside_scales.sums.empty());
+  fast::expect_same_bounds({beside_scales}, {product_beside(copied)});
+}
+
+TEST_F(GraphCases, ErrorsThatTermsBringAlongAreNotTakenForLostPrecision) {
+  for (const bool squares : {false, true}) {
+    KernelGraphBuilder builder;
+    const ValueId x = read_from(builder, "x", {DType::f32, {70, 1, 4000}});
+    const auto times = [&](ValueId a, const std::string& name, const Shape& shape) {
+      return builder.apply(MatMul(), {a, read_from(builder, name, {DType::f32, shape})});
+    };
+    const ValueId y = squares ? builder.apply(MatMul{.transpose_b = true}, {x, x})
+                              : times(times(x, "w", {4000, 2}), "v", {2, 8});
+    const KernelCase test = case_writing(std::move(builder), {y}, DType::f32, ValueFamily::real);
+    EXPECT_THAT(evaluate(test.problem.graph(), test.inputs(), {}).back().sums, testing::IsEmpty());
+    write("case.json", case_to_json(test));
+    const Ran ran = run("tensorcheck check case.json --backend eigen");
+    EXPECT_EQ(ran.status, 0) << ran.output;
+  }
+}
+
+TEST(GraphOracle, PartsThatAllNeedOneEarlierValueAreFew) {
+  const auto parts = [](const std::vector<Int>& axes) {
+    KernelGraphBuilder builder;
+    const ValueId x = read_from(builder, "x", {DType::f32, {2048, 2048}});
+    const ValueId largest = builder.apply(Reduce{ReduceKind::max, axes}, {x});
+    const ValueId y = builder.apply(Binary{BinaryFunction::div}, {x, largest});
+    const KernelCase test = case_writing(std::move(builder), {y}, DType::f32, ValueFamily::real);
+    return fast::independent_boxes(test.problem.graph()).size();
+  };
+  EXPECT_LE(parts({0, 1}), 8);
+  EXPECT_GE(parts({1}), 256);
+}
+
 TEST(GraphOracle, RefusesAttentionThatDropsItsLastKey) {
   const KernelCase test = attention(4, 33, 33, DType::f32, ValueFamily::real);
   const std::vector<Tensor> inputs = test.inputs();

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "optimized/primitive.h"
+#include "optimized/family.h"
 #include "support/files.h"
 #include "support/text.h"
 
