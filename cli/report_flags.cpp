@@ -1,10 +1,12 @@
 #include "cli/report_flags.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include "cli/campaign_options.h"
@@ -50,6 +52,28 @@ std::string digest_of(const std::string& file) {
   } catch (const InputError&) {
     return "unreadable";  // The campaign names the cause.
   }
+}
+
+/// Of the programs, scripts and libraries that a shell command names.
+std::string digest_of_programs(std::string command) {
+  std::ranges::replace_if(
+      command, [](char c) { return std::strchr("'\"|;&()=", c) != nullptr; }, ' ');
+  const char* const path = std::getenv("PATH");
+  std::vector<std::string> directories = split(path == nullptr ? "" : path, ':');
+  directories.emplace_back(".");
+  std::string digests;
+  for (const std::string& word : split(command, ' ')) {
+    for (const std::filesystem::path directory : directories) {
+      const std::filesystem::path file = directory / word;
+      std::error_code absent;
+      if (!is_regular_file(file, absent) ||
+          (access(file.c_str(), X_OK) != 0 && !matches("*.sh|*.py|*.so", word)))
+        continue;
+      digests += digest_of_bytes(file);
+      break;
+    }
+  }
+  return digests;
 }
 
 /// A directory of known faults counts by the files that are read from it.
@@ -183,6 +207,11 @@ std::map<std::string, std::string> conditions_of(const CLI::App& command) {
     if (std::error_code unreadable; backend.find(".so") != std::string::npos &&
                                     std::filesystem::is_regular_file(backend, unreadable))
       conditions[condition] = short_hash(read_bytes(backend));
+  }
+  for (const char* flag : {"--optimizer", "--base-optimizer", "--head-optimizer"}) {
+    const CLI::Option* const option = command.get_option_no_throw(flag);
+    if (option != nullptr && option->count() > 0)
+      conditions[optimizer_digest] += digest_of_programs(option->reduced_results()[0]);
   }
   return conditions;
 }

@@ -16,7 +16,7 @@ class FunctionExtractor {
   FunctionExtractor& operator=(const FunctionExtractor&) = delete;
   ~FunctionExtractor();
 
-  /// The module as `keep_only` would leave it for the function at this position of `functions_of`.
+  /// The module with the function at this position of `functions_of`, and those that it may call.
   std::string text_with_only(std::size_t position) const;
 
  private:
@@ -31,7 +31,8 @@ class FunctionExtractor {
   };
 
   Module module_;
-  std::vector<Taken> taken_;
+  std::vector<Taken> taken_;            ///< In the order of the module.
+  std::vector<std::size_t> functions_;  ///< Where among those each of `functions_of` is.
 };
 
 }  // namespace tensorcheck

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
@@ -19,6 +20,8 @@
 
 namespace tensorcheck {
 namespace {
+
+std::atomic<std::int64_t> repetitions = 0;
 
 /// A wait wakes up far more often. A longer gap means that this process was not running.
 constexpr WaitLimit::Seconds longest_gap{0.25};
@@ -134,6 +137,10 @@ bool Process::was_disturbed() const {
   return std::ranges::count(InterruptGuard::signals, signal != 0 ? signal : status - 128) > 0 ||
          (predates_interrupt_ && interrupted());
 }
+
+void count_repeated_run() { ++repetitions; }
+
+std::int64_t repeated_runs() { return repetitions; }
 
 bool WaitLimit::poll(std::span<pollfd> events, Seconds slice) {
   const Seconds wait = std::clamp(left_, Seconds(0), slice);

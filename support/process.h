@@ -47,6 +47,10 @@ inline constexpr int null_device = -1;
 /// Code under test whose process `was_disturbed` this often in a row does that to itself.
 inline constexpr int most_disturbances = 3;
 
+/// Counts one more run that is repeated for that reason.
+void count_repeated_run();
+std::int64_t repeated_runs();
+
 /// A child in a process group of its own, which Ctrl-C does not reach. The group ends with this.
 class Process {
  public:

@@ -6,8 +6,8 @@ namespace tensorcheck {
 Result diff_programs(const std::string& base, const std::string& head,
                      const std::vector<std::string>& files, const CampaignOptions& options) {
   if (files.empty()) return diff::diff_drawn_programs({base, head}, options);
-  if (!options.ops.empty() || !options.dtypes.empty())
-    throw InputError("--op and --dtype do not apply to given programs");
+  if (!options.ops.empty() || !options.dtypes.empty() || options.schedule.cases)
+    throw InputError("--op, --dtype and --cases do not apply to given programs");
   return diff::diff_given_programs({base, head}, files, options);
 }
 

@@ -1,4 +1,5 @@
 #include "properties/verify/verify.h"
+#include "properties/programs/command.h"
 
 #include <CLI/CLI.hpp>
 #include <memory>
@@ -25,7 +26,15 @@ ExitStatus run(const VerifyFlags& flags) {
   options.campaign.checkpoints->conditions["--cases"] = flags.cases;
   std::vector<std::string> files{options.before};
   if (!options.after.empty()) files.push_back(options.after);
-  return conduct(options.campaign, files, [&] { return verify(options); });
+  return conduct(options.campaign, files, [&] {
+    CampaignOptions& campaign = options.campaign;
+    if (!options.optimizer.empty() && campaign.schedule.shard.count > 1) {
+      const Optimizer optimizer(options.optimizer, campaign.timeout);
+      campaign.destination.settings["the optimizer's version"] =
+          programs::identity_of(optimizer, campaign.timeout).version;
+    }
+    return verify(options);
+  });
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ class Worker::Connection {
     const Int bytes = written_bytes(request.problem);
     request.uses_result_file = bytes > large_bytes && results.make_room(bytes);
     channel.send(Message::request, to_text(request));
-    const std::vector<Argument> arguments = request.problem.arguments();
+    const std::vector<Argument>& arguments = request.problem.arguments();
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (!request.fills.contains(arguments[i].name)) channel.send(inputs[i].bytes());
     }
@@ -233,6 +233,7 @@ void Worker::run(const Problem& problem, const Execution& execution,
                            connection_->process.was_disturbed();
     stop();
     if (disturbed && ++disturbances < most_disturbances) {
+      count_repeated_run();
       if (fatal->implementation != dispatch_stage) --request.skip;
       continue;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/interrupts.h"
+
 namespace tensorcheck::diff {
 
 Evidence weigh_reruns(const std::function<Round(Int attempts)>& play, Int needed, Seconds limit) {
@@ -11,7 +13,7 @@ Evidence weigh_reruns(const std::function<Round(Int attempts)>& play, Int needed
   Int failed = 0;
   Int quiet = 0;
   Int quiet_in_a_row = 0;
-  while (true) {
+  while (!interrupted()) {
     const Round round = play(Int{1} << std::min(quiet, most_doublings));
     if (round.other_failed) return Evidence::shared;
     ++(round.suspect_failed ? failed : quiet);
@@ -21,6 +23,7 @@ Evidence weigh_reruns(const std::function<Round(Int attempts)>& play, Int needed
     const bool late = Clock::now() - start > (failed == 0 ? limit / 10 : limit);
     if (late && failed + quiet >= 2) return quiet == 0 ? Evidence::exclusive : Evidence::too_rare;
   }
+  return Evidence::too_rare;
 }
 
 }  // namespace tensorcheck::diff

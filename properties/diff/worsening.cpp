@@ -36,7 +36,7 @@ std::optional<std::string> larger_errors(const KernelCase& test, Side side,
   if (outputs.base == outputs.head) return std::nullopt;
   const std::vector<Tensor> inputs = test.inputs();
   const std::vector<BoundTensor> expected = Oracle(test, inputs, numerics).expected();
-  const std::vector<Argument> arguments = test.problem.arguments();
+  const std::vector<Argument>& arguments = test.problem.arguments();
   ErrorScale scale;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].written)

@@ -16,6 +16,7 @@
 #include "reports/this_run.h"
 #include "support/interrupts.h"
 #include "support/json.h"
+#include "support/process.h"
 #include "support/spare_cores.h"
 
 namespace tensorcheck {
@@ -74,7 +75,13 @@ class CampaignLoop {
                               std::ssize(progress_.postponed));
     }
     tester_.conclude();
-    if (interrupted()) result.notes.emplace_back(interrupted_note);
+    if (interrupted()) {
+      result.notes.emplace_back(interrupted_note);
+    } else if (repeated_runs() > repeated_before_) {
+      result.notes.push_back(
+          fmt::format("runs that were repeated after the subject was suspended or terminated: {}",
+                      repeated_runs() - repeated_before_));
+    }
     result.seconds = ledger_.elapsed().count();
     result.has_checkpoint = journal_.has_checkpoint();
     return std::move(result);
@@ -171,6 +178,7 @@ class CampaignLoop {
   Ledger& ledger_;
   const Schedule& schedule_;
   Int end_ = std::numeric_limits<Int>::max();  ///< Among the cases of the shard.
+  const Int repeated_before_ = repeated_runs();
   const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
 
   // For whoever is committing.

@@ -12,6 +12,8 @@
 namespace tensorcheck {
 
 inline constexpr int checkpoint_format = 1;
+/// A condition that the checkpoints of releases before 0.4.0 lack.
+inline constexpr const char* optimizer_digest = "the digest of the optimizer";
 inline constexpr const char* checkpoint_extension = ".checkpoint";
 
 /// What a campaign needs to go on where it was.

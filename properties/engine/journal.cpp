@@ -9,6 +9,7 @@
 #include "properties/engine/checkpoint.h"
 #include "reports/shards.h"
 #include "reports/this_run.h"
+#include "support/unicode.h"
 
 namespace tensorcheck {
 namespace {
@@ -27,6 +28,9 @@ Invocation with_conditions(Invocation run, const std::map<std::string, std::stri
   run.settings["the CPU"] = run.processor();
   // A checkpoint opens in every later release.
   run.settings.erase(release_setting);
+  // As JSON holds them.
+  run.subject = valid_utf8(run.subject);
+  for (auto& [setting, value] : run.settings) value = valid_utf8(value);
   return run;
 }
 
@@ -50,9 +54,10 @@ Journal::Journal(Ledger& ledger, TesterBase& tester, std::optional<Int> size)
 }
 
 void Journal::require_same_run(const Checkpoint& earlier) const {
+  std::map<std::string, std::string> conditions = options_.checkpoints->conditions;
+  if (!earlier.conditions.contains(optimizer_digest)) conditions.erase(optimizer_digest);
   const std::string cause =
-      differences(with_conditions(this_run(ledger_.result(), options_.destination),
-                                  options_.checkpoints->conditions),
+      differences(with_conditions(this_run(ledger_.result(), options_.destination), conditions),
                   with_conditions(earlier.result.runs[0], earlier.conditions));
   if (!cause.empty()) {
     throw InputError(

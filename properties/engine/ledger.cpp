@@ -49,6 +49,10 @@ void Ledger::count(const Standing& base, const Standing& head, const OperatorUse
 void Ledger::count_unreached(Int cases) {
   if (cases <= 0) return;
   result_.counts.undetermined += cases;
+  if (result_.comparison) {
+    result_.comparison->base.counts.undetermined += cases;
+    result_.comparison->head.counts.undetermined += cases;
+  }
   result_.not_judged["the run ended before them"] += cases;
 }
 

@@ -93,7 +93,7 @@ VerifiedFunction ModuleRewrite::verify(std::size_t position) {
     }
     return verified;
   }
-  if (functions_.size() == 1) return failed_run(function, whole_.sent, run_);
+  if (functions_.size() == 1 || interrupted()) return failed_run(function, whole_.sent, run_);
 
   Source sent;
   std::optional<Module> after;

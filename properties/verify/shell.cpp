@@ -74,6 +74,7 @@ ShellRun run_shell(const std::string& command, std::string_view input,
                    std::chrono::duration<double> timeout, std::size_t most_output) {
   ShellRun run;
   for (int attempt = 0; attempt < most_disturbances; ++attempt) {
+    if (attempt > 0) count_repeated_run();
     if (!attempt_command(command, input, timeout, most_output, run)) break;
   }
   return run;

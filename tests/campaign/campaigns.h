@@ -61,6 +61,8 @@ class Campaigns : public InScratch {
     Result result = result_in(out);
     result.seconds = 0;
     result.runs.clear();
+    std::erase_if(result.notes,
+                  [](const auto& note) { return note.starts_with("runs that were"); });
     return render_json(result);
   }
 

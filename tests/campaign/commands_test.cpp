@@ -76,7 +76,11 @@ TEST_P(EveryCommand, ResumedItGivesTheResultOfAnUnbrokenRun) {
 
 TEST_P(EveryCommand, MoreCasesExtendARun) {
   if (whole.command == "verify") GTEST_SKIP() << "its --cases are the inputs of each function";
-  run(command + "--out out --cases 21");
+  const Ran ran = run(command + "--out out --cases 21");
+  if (is_given && !on_kernels) {
+    EXPECT_EQ(ran.status, 2) << "it would pass for the inputs of each function, as in verify";
+    return;
+  }
   EXPECT_NE(outcome_in("out"), unbroken);
   run(command + "--out out --resume");
   EXPECT_EQ(outcome_in("out"), unbroken);

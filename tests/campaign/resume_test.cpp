@@ -87,6 +87,30 @@ TEST_F(Resuming, VerifyRefusesOtherProgramsAndOtherInputs) {
               HasSubstr("programs is "));
 }
 
+TEST_F(Resuming, AnOptimizerThatWasRebuiltIsRefused) {
+  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
+  for (const std::string command :
+       {"tensorcheck verify functions.mlir --optimizer 'sh mine.sh #\xe9' --out out --resume",
+        "tensorcheck diff functions.mlir --base-optimizer cat --head-optimizer 'sh mine.sh' "
+        "--out out --resume"}) {
+    write("mine.sh", "cat");
+    ASSERT_EQ(run(command).status, 0);
+    EXPECT_EQ(run(command).status, 0);
+    write("mine.sh", "sed s/minimum/maximum/");
+    const Ran ran = run(command);
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.output, HasSubstr("the digest of the optimizer"));
+  }
+}
+
+TEST_F(Resuming, ARepeatedRunIsNoted) {
+  if (!HAS_MLIR) GTEST_SKIP() << "built without MLIR";
+  const Ran ran =
+      run("tensorcheck verify functions.mlir --jobs 1 --optimizer '[ -e ran ] || { : >ran; exit "
+          "143; }; cat'");
+  EXPECT_THAT(ran.output, HasSubstr("was suspended or terminated: 1"));
+}
+
 TEST_F(Resuming, AnotherRunIsRefusedWithTheCause) {
   run(kernels + "--out out; " + given + "--out out; cp -r out moved");
   const std::string before = read_bytes(directory / "out/fuzz.checkpoint");

@@ -76,8 +76,9 @@ TEST(Merge, ProgramsAreJoinedByTheirFeaturesAndFunctionsByTheirPlaces) {
   parts[1].result.findings = {program({"add", "mul", "mul:float"}), program({"mul"}),
                               program({"mul", "mul:int"}), function("a:1"), function("a:9")};
   std::vector<Int> counts;
-  const Result result = merged(parts);
   for (const Finding& finding : result.findings) counts.push_back(finding.seen.count);
+  const Result result = merged(parts);
+  counts.reserve(result.findings.size());
   EXPECT_THAT(counts, ElementsAre(3, 1, 2, 1, 1));
 }
 
