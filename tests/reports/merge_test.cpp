@@ -75,10 +75,10 @@ TEST(Merge, ProgramsAreJoinedByTheirFeaturesAndFunctionsByTheirPlaces) {
                               function("a:1")};
   parts[1].result.findings = {program({"add", "mul", "mul:float"}), program({"mul"}),
                               program({"mul", "mul:int"}), function("a:1"), function("a:9")};
-  std::vector<Int> counts;
-  for (const Finding& finding : result.findings) counts.push_back(finding.seen.count);
   const Result result = merged(parts);
+  std::vector<Int> counts;
   counts.reserve(result.findings.size());
+  for (const Finding& finding : result.findings) counts.push_back(finding.seen.count);
   EXPECT_THAT(counts, ElementsAre(3, 1, 2, 1, 1));
 }
 
