@@ -66,7 +66,7 @@ std::string digest_of_programs(std::string command) {
     for (const std::filesystem::path directory : directories) {
       const std::filesystem::path file = directory / word;
       std::error_code absent;
-      if (!is_regular_file(file, absent) ||
+      if (!is_regular_file(file, absent) || access(file.c_str(), R_OK) != 0 ||
           (access(file.c_str(), X_OK) != 0 && !matches("*.sh|*.py|*.so", word)))
         continue;
       digests += digest_of_bytes(file);

@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include <fstream>
-#include <vector>
-
 #include "support/files.h"
+#include "support/input_file.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -11,12 +9,10 @@
 namespace tensorcheck {
 
 std::string digest_of_bytes(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) return "";
-  std::vector<char> block(1 << 20);
+  InputFile input(file);
   XXH64_hash_t hash = 0;
-  while (stream.read(block.data(), std::ssize(block)).gcount() > 0)
-    hash = XXH3_64bits_withSeed(block.data(), stream.gcount(), hash);
+  for (std::string_view chunk; !(chunk = input.next_chunk()).empty();)
+    hash = XXH3_64bits_withSeed(chunk.data(), chunk.size(), hash);
   return fmt::format("{:016x}", hash);
 }
 

@@ -24,7 +24,7 @@ std::string invoked_program();
 /// `path` in a form that no command takes for an option.
 std::string as_operand(const std::filesystem::path& path);
 
-/// Of a file of any size, and fast. Empty when it cannot be read.
+/// Of a file of any size, and fast. Throws InputError.
 std::string digest_of_bytes(const std::filesystem::path& file);
 
 }  // namespace tensorcheck

@@ -14,6 +14,8 @@
 namespace tensorcheck::onednn {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::size_t npos = std::string_view::npos;
 constexpr Int max_errors = 1000;
 constexpr std::string_view usual_columns =
@@ -38,7 +40,6 @@ std::pair<std::size_t, std::size_t> find_mark(std::string_view line, std::size_t
 /// Where the word "verbose" stands in another encoding than the file's, as when two logs were
 /// joined. Its line would pass for other output.
 std::size_t find_misread_mark(std::string_view line) {
-  using namespace std::string_view_literals;
   // UTF-16 taken for UTF-8; then the reverse, in both byte orders and from both alignments.
   for (const std::string_view misread :
        {"\0e\0r\0b\0o\0s\0e\0,"sv, "\u6576\u6272\u736F\u2C65"sv, "\u765F\u7265\u6F62\u6573"sv,
@@ -192,7 +193,7 @@ void LogReader::take_call(std::string_view component, bool whole) {
        i < (primitive ? std::min(file_.columns.size(), fields_.size()) : fields_.size() - 1); ++i) {
     // A partition of a graph has a number in the place of the primitive.
     const bool varies = primitive
-                            ? file_.columns[i] == "exec_time" || file_.columns[i] == "timestamp"
+                            ? file_.columns[i] == "exec_time"sv || file_.columns[i] == "timestamp"sv
                             : i == 2 && component == "graph";
     if (!varies) key_.append(fields_[i]).push_back(',');
   }
