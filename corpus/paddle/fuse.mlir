@@ -4,9 +4,9 @@
 // RUN: tensorcheck run %s > %t.before
 // RUN: tensorcheck run --backend onednn %t | diff - %t.before
 // Without any one precondition, the pass is wrong.
-// RUN: %exits 1 tensorcheck verify %s --assume-finite --optimizer 'mutant-folder layout --pd-op-fuse' | grep other_layout
-// RUN: %exits 1 tensorcheck verify %s --assume-finite --optimizer 'mutant-folder transpose --pd-op-fuse' | grep transposed
-// RUN: %exits 1 tensorcheck verify %s --assume-finite --optimizer 'mutant-folder axis --pd-op-fuse' | grep bias_down_the_rows
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --assume-finite --optimizer 'mutant-folder layout --pd-op-fuse' | grep other_layout %}
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --assume-finite --optimizer 'mutant-folder transpose --pd-op-fuse' | grep transposed %}
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --assume-finite --optimizer 'mutant-folder axis --pd-op-fuse' | grep bias_down_the_rows %}
 
 !dense = !infrt.dense_tensor<CPU, FP32, NCHW>
 !context = !phi.context<CPU>

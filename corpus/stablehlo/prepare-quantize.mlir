@@ -3,7 +3,7 @@
 // RUN: tensorcheck verify %s %t
 // A second run changes nothing.
 // RUN: tensorcheck opt --stablehlo-prepare-quantize %t | diff - %t
-// RUN: %exits 1 tensorcheck verify %s --optimizer 'mutant-folder finite --stablehlo-prepare-quantize' | FileCheck %s --check-prefix=BROKEN
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --optimizer 'mutant-folder finite --stablehlo-prepare-quantize' | FileCheck %s --check-prefix=BROKEN %}
 
 // CHECK-LABEL: func @skip_nan_inf_constant
 // CHECK-SAME: (%[[X:.*]]: tensor<?x8x8x4xf32>)

@@ -5,10 +5,10 @@
 
 // A wrong pass is shrunk to the operators that it needs, and its case replays.
 // RUN: rm -rf %t
-// RUN: %exits 1 tensorcheck fuzz --dialect tf --optimizer 'mutant-folder per-channel --tf-optimize' --seed 1 --cases 320 --backend reference --out %t --json %t.json
-// RUN: FileCheck %s --check-prefix=WRONG < %t.json
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck fuzz --dialect tf --optimizer 'mutant-folder per-channel --tf-optimize' --seed 1 --cases 320 --backend reference --out %t --json %t.json %}
+// RUN: %if mutant-folder %{ FileCheck %s --check-prefix=WRONG < %t.json %}
 // WRONG: "misses-per-channel"
-// RUN: %exits 1 tensorcheck verify %t/tf-*/before.mlir --optimizer 'mutant-folder per-channel --tf-optimize' --assume-finite --out %t.again
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %t/tf-*/before.mlir --optimizer 'mutant-folder per-channel --tf-optimize' --assume-finite --out %t.again %}
 
 // RUN: %exits 2 tensorcheck fuzz --dialect onnx --optimizer builtin 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: 'onnx' is not one of: tosa tf tfl

@@ -3,7 +3,7 @@
 // SOUND: 6 passed, 0 failed, 0 unsupported, 0 undetermined
 
 // A pass that fuses whatever broadcasts against the filter is caught.
-// RUN: %exits 1 tensorcheck verify %s --optimizer 'mutant-folder per-channel --tf-optimize' --assume-finite --function varies_over_space --out %t
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --optimizer 'mutant-folder per-channel --tf-optimize' --assume-finite --function varies_over_space --out %t %}
 
 // CHECK-LABEL: @weights_1_to_18(
 // CHECK-NEXT: %[[W:.*]] = "tf.Const"

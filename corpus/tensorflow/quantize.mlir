@@ -2,7 +2,7 @@
 // RUN: tensorcheck verify %s --optimizer 'builtin --tfl-quantize' --cases 1 --function conv_to_u8 --out %t
 // RUN: tensorcheck verify %s --optimizer 'builtin --tfl-quantize' --function constants --out %t
 // RUN: tensorcheck verify %s --optimizer 'builtin --tfl-quantize' --function round_trips --out %t
-// RUN: %exits 1 tensorcheck verify %s --optimizer 'mutant-folder bias-scale --tfl-quantize' --function bias_of_another_scale --out %t
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --optimizer 'mutant-folder bias-scale --tfl-quantize' --function bias_of_another_scale --out %t %}
 
 !input = !quant.uniform<u8:f32, 7.812500e-03:128>
 !weights = !quant.uniform<u8<1:255>:f32, 0.021826678373682216:151>

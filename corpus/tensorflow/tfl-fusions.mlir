@@ -1,7 +1,7 @@
 // RUN: tensorcheck opt %s --tfl-optimize | FileCheck %s
 // RUN: tensorcheck verify %s --optimizer 'builtin --tfl-optimize' --assume-finite --cases 6 --out %t | FileCheck %s --check-prefix=SOUND
 // SOUND: 7 passed, 0 failed, 0 unsupported, 0 undetermined
-// RUN: %exits 1 tensorcheck verify %s --optimizer 'mutant-folder no-activation --tfl-optimize' --assume-finite --function across_an_activation --out %t
+// RUN: %if mutant-folder %{ %exits 1 tensorcheck verify %s --optimizer 'mutant-folder no-activation --tfl-optimize' --assume-finite --function across_an_activation --out %t %}
 
 // CHECK-LABEL: @splat_of_the_whole_result(
 // CHECK-DAG: %[[W:.*]] = "tfl.pseudo_const"{{.*}}[2.000000e+00, -4.000000e+00]{{.*}}[1.000000e+00, 6.000000e+00]
