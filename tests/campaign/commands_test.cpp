@@ -135,10 +135,15 @@ TEST_P(EveryCommand, TheTimeAlreadySpentCounts) {
   EXPECT_GE(result_in("out").seconds, 3600);
 }
 
-TEST_P(EveryCommand, JobsChangeNothingAndATerminalShowsTheProgress) {
-  write("command.sh", disruption("slow", std::to_string(calls / 2)) + command + "--out out -j 3");
-  EXPECT_THAT(run("script -qec 'sh command.sh' /dev/null").output, HasSubstr(" a second), "));
+TEST_P(EveryCommand, JobsChangeNothing) {
+  run(command + "--out out -j 3");
   EXPECT_EQ(outcome_in("out"), unbroken);
+}
+
+// With one job, since several could count past the call that is to be slow.
+TEST_P(EveryCommand, ATerminalShowsTheProgress) {
+  write("command.sh", disruption("slow", std::to_string(calls / 2)) + command + "--out out");
+  EXPECT_THAT(run("script -qec 'sh command.sh' /dev/null").output, HasSubstr(" a second), "));
 }
 
 TEST_P(EveryCommand, ItsShardsAddUpToTheWhole) {
