@@ -26,7 +26,8 @@ DType storage_type(mlir::Type element) {
   if (text.consume_front("uniform<")) {
     const llvm::StringRef stored = text.take_while([](char c) { return c != ':' && c != '<'; });
     const std::string word = (stored.starts_with("u") ? "u" : "s") + stored.substr(1).str();
-    if (const auto dtype = find_named<DType>(word)) return *dtype;
+    if (const auto dtype = find_named<DType>(word); dtype && !is_storage_only(*dtype))
+      return *dtype;
   }
   return to_dtype(element);
 }

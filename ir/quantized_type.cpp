@@ -23,7 +23,8 @@ class TypeReader {
     read_storage();
     expect(":");
     const auto expressed = find_named<DType>(word());
-    if (!expressed || !is_float(*expressed)) fail("its expressed type must be a float type");
+    if (!expressed || !is_float(*expressed) || is_storage_only(*expressed))
+      fail("its expressed type must be a float type");
     type_.expressed = *expressed;
     if (rest_.consume_front(":")) {
       if (rest_.starts_with("{")) throw Unsupported("quantization by blocks is not supported");

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "reference/tensor/packing.h"
 #include "support/transpose.h"
 
 namespace tensorcheck {
@@ -72,8 +73,23 @@ void copy_elements(std::span<const Int> rows, std::span<const Int> columns, std:
 }
 
 template <Direction Way>
+void copy_packed(const Buffer& buffer, std::span<const Int> rows, std::span<const Int> columns,
+                 std::byte* dense) {
+  for (const Int row : rows) {
+    for (const Int column : columns) {
+      if constexpr (Way == Direction::scatter) {
+        store_packed(buffer.data, row + column, *dense++);
+      } else {
+        *dense++ = load_packed(buffer.data, row + column, buffer.type.dtype);
+      }
+    }
+  }
+}
+
+template <Direction Way>
 void copy_rows(const Buffer& buffer, std::span<const Int> rows, std::span<const Int> columns,
                std::byte* dense) {
+  if (is_packed(buffer.type.dtype)) return copy_packed<Way>(buffer, rows, columns, dense);
   switch (byte_size(buffer.type.dtype)) {
     case 1: return copy_elements<Way, 1>(rows, columns, buffer.data, dense);
     case 2: return copy_elements<Way, 2>(rows, columns, buffer.data, dense);
@@ -82,14 +98,15 @@ void copy_rows(const Buffer& buffer, std::span<const Int> rows, std::span<const 
   }
 }
 
-bool is_row_major(const Buffer& buffer) {
-  return buffer.placement == Layout().place(buffer.type.shape);
+/// Whether it has the very bytes of a `Tensor`.
+bool is_plain(const Buffer& buffer) {
+  return !is_packed(buffer.type.dtype) && buffer.placement == Layout().place(buffer.type.shape);
 }
 
 template <Direction Way>
 void copy(const Buffer& buffer, std::span<std::byte> dense) {
   if (dense.empty()) return;
-  if (is_row_major(buffer)) {
+  if (is_plain(buffer)) {
     Way == Direction::scatter ? std::memcpy(buffer.data, dense.data(), dense.size())
                               : std::memcpy(dense.data(), buffer.data, dense.size());
     return;
@@ -115,7 +132,7 @@ void Buffer::scatter(const Tensor& tensor) const {
 void Buffer::scatter(const std::function<void(Int first, Tensor& part)>& produce) const {
   const Int count = element_count(type.shape);
   if (count == 0) return;
-  const bool row_major = is_row_major(*this);
+  const bool row_major = is_plain(*this);
   const Grid grid = row_major ? Grid{.columns = {0}} : grid_of(type.shape, placement);
   const Int width = std::ssize(grid.columns);
   const Int height =
@@ -137,6 +154,11 @@ void Buffer::scatter(const std::function<void(Int first, Tensor& part)>& produce
 }
 
 void Buffer::fill(std::byte pattern) const {
+  if (is_packed(type.dtype)) {
+    for (const Int offset : placement.offsets(type.shape))
+      store_packed(data, offset, load_packed(&pattern, offset % 2, type.dtype));
+    return;
+  }
   scatter([&](Int, Tensor& part) { std::ranges::fill(part.bytes(), pattern); });
 }
 

@@ -16,7 +16,7 @@ namespace tensorcheck {
 struct Buffer {
   std::byte* data = nullptr;
   TensorType type;
-  Placement placement;
+  Placement placement;  ///< In elements, also where two share a byte.
 
   /// Copies between the buffer and dense row-major order. Gaps and padding are left alone.
   Tensor gather() const;
@@ -25,7 +25,7 @@ struct Buffer {
   /// The same in parts that stay in the cache: `produce` sets `part` to the elements from `first`
   /// on.
   void scatter(const std::function<void(Int first, Tensor& part)>& produce) const;
-  /// Sets every byte of every element.
+  /// Gives every element the bits that it would have if each byte were `pattern`.
   void fill(std::byte pattern) const;
 };
 

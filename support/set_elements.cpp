@@ -20,12 +20,12 @@ void store_all(std::span<const double> values, std::byte* __restrict to, Convert
 }
 
 template <class Integer>
-void store_integers(std::span<const double> values, std::byte* to) {
-  store_all<Integer>(values, to, [](double value) {
-    using Limits = std::numeric_limits<Integer>;
+void store_integers(std::span<const double> values, std::byte* to,
+                    double least = std::numeric_limits<Integer>::min(),
+                    double most = std::numeric_limits<Integer>::max()) {
+  store_all<Integer>(values, to, [=](double value) {
     const double number = std::isnan(value) ? 0 : value;
-    return static_cast<std::int32_t>(
-        std::nearbyint(std::clamp<double>(number, Limits::min(), Limits::max())));
+    return static_cast<std::int32_t>(std::nearbyint(std::clamp(number, least, most)));
   });
 }
 
@@ -51,6 +51,8 @@ bool all_ordinary(std::span<const double> values) {
 bool store_quickly(std::span<const double> values, DType dtype, std::byte* to) {
   switch (dtype) {
     case DType::f32: store_all<float>(values, to, [](double value) { return value; }); return true;
+    case DType::s4: store_integers<std::int8_t>(values, to, -8, 7); return true;
+    case DType::u4: store_integers<std::uint8_t>(values, to, 0, 15); return true;
     case DType::s8: store_integers<std::int8_t>(values, to); return true;
     case DType::u8: store_integers<std::uint8_t>(values, to); return true;
     case DType::s32: store_integers<std::int32_t>(values, to); return true;

@@ -22,10 +22,11 @@ inline namespace v1 {
 
 using Sizes = std::vector<std::int64_t>;
 
-/// The tensor type of `T`. Specialize this for your own f16 or bf16 type.
+/// The tensor type of `T`. Specialize this for your own f16, bf16 or fp8 type.
 template <class T>
 constexpr DLDataType element_type() {
   static_assert(std::is_arithmetic_v<T>, "specialize tensorcheck::element_type for this type");
+  if (std::is_same_v<T, bool>) return {TENSORCHECK_BOOL, 8, 1};
   const DLDataTypeCode code = std::is_floating_point_v<T> ? kDLFloat
                               : std::is_signed_v<T>       ? kDLInt
                                                           : kDLUInt;
@@ -34,7 +35,8 @@ constexpr DLDataType element_type() {
 
 /// One call of a kernel under test.
 struct Call : TensorcheckCall {
-  /// The elements of a tensor. `T` must be its type, or std::uint16_t for the bits of a 16-bit one.
+  /// The elements of a tensor. `T` must be its type, or std::uint16_t for the bits of a 16-bit one,
+  /// or std::uint8_t for the bytes of bool, an 8-bit float or a 4-bit type.
   template <class T = float>
   const T* input(int i) const {
     return elements<T>(tensor(inputs, input_count, i));
@@ -68,8 +70,10 @@ struct Call : TensorcheckCall {
   template <class T>
   static T* elements(const DLTensor& tensor) {
     const DLDataType type = element_type<T>();
-    if (type.bits != tensor.dtype.bits ||
-        (type.code != tensor.dtype.code && !std::is_same_v<T, std::uint16_t>))
+    const bool as_bytes = std::is_same_v<T, std::uint8_t> &&
+                          (tensor.dtype.bits == 4 || tensor.dtype.code >= TENSORCHECK_BOOL);
+    if (!as_bytes && (type.bits != tensor.dtype.bits ||
+                      (type.code != tensor.dtype.code && !std::is_same_v<T, std::uint16_t>)))
       throw std::runtime_error("the tensor has another type than was asked for");
     return static_cast<T*>(tensor.data);
   }
@@ -111,7 +115,8 @@ struct View {
   /// When empty, that of the result for an output, and one dimension for a container as input.
   Sizes shape;
   Sizes strides;
-  std::optional<std::int64_t> length;  ///< Of a container.
+  std::optional<std::int64_t>
+      length;  ///< Of a container, whose bytes each hold two 4-bit elements.
 };
 
 /// An operator with its parameters, which are those of TensorcheckCall. Lists may stay empty.

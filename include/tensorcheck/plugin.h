@@ -28,6 +28,15 @@
 extern "C" {
 #endif
 
+/* The values of DLDataType.code that DLPack 1.1 has and older copies lack. */
+enum {                           /* NOLINTBEGIN(readability-identifier-naming): C has no scopes. */
+       TENSORCHECK_BOOL = 6,     /* kDLBool, with 8 bits. */
+       TENSORCHECK_F8_E4M3 = 10, /* kDLFloat8_e4m3fn */
+       TENSORCHECK_F8_E5M2 = 12, /* kDLFloat8_e5m2 */
+       TENSORCHECK_E8M0 = 14,    /* kDLFloat8_e8m0fnu */
+       TENSORCHECK_F4_E2M1 = 17  /* kDLFloat4_e2m1fn */
+}; /* NOLINTEND(readability-identifier-naming) */
+
 /* NOLINTBEGIN(modernize-use-using): this is C. */
 
 /* One call of a kernel. All that it points to lasts until the kernel returns. */
@@ -39,7 +48,7 @@ typedef struct TensorcheckCall {
 
   /* On the CPU. Strides count elements and are never null, and byte_offset is 0. Unless the
    * contract asks for more, data is aligned only to the element, and the bytes before and after it
-   * may be inaccessible. */
+   * may be inaccessible. Elements of 4 bits lie two to a byte, the first in the low nibble. */
   const DLTensor* inputs;
   const DLTensor* outputs;
   int32_t input_count;

@@ -4,12 +4,25 @@
 
 namespace tensorcheck::plugin {
 
+namespace {
+
+std::uint8_t dlpack_code(DType dtype) {
+  switch (dtype) {
+    case DType::bf16: return kDLBfloat;
+    case DType::boolean: return TENSORCHECK_BOOL;
+    case DType::f8_e4m3: return TENSORCHECK_F8_E4M3;
+    case DType::f8_e5m2: return TENSORCHECK_F8_E5M2;
+    case DType::f4_e2m1: return TENSORCHECK_F4_E2M1;
+    case DType::e8m0: return TENSORCHECK_E8M0;
+    default: return is_float(dtype) ? kDLFloat : is_signed_integer(dtype) ? kDLInt : kDLUInt;
+  }
+}
+
+}  // namespace
+
 DLDataType to_dlpack(DType dtype) {
-  const DLDataTypeCode code = dtype == DType::bf16       ? kDLBfloat
-                              : is_float(dtype)          ? kDLFloat
-                              : is_signed_integer(dtype) ? kDLInt
-                                                         : kDLUInt;
-  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * byte_size(dtype)), 1};
+  const std::size_t bits = is_packed(dtype) ? bit_width(dtype) : 8 * byte_size(dtype);
+  return {dlpack_code(dtype), static_cast<std::uint8_t>(bits), 1};
 }
 
 void CallFrame::state(const auto& op) {

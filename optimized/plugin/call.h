@@ -11,6 +11,10 @@
 
 namespace tensorcheck::plugin {
 
+/// The types that a kernel's tensors may have.
+inline constexpr const char* kernel_dtypes =
+    "f32 f16 bf16 f64 s8 u8 s32 s4 u4 f8_e4m3 f8_e5m2 f4_e2m1 e8m0 bool";
+
 DLDataType to_dlpack(DType dtype);
 
 /// A problem as the C interface states it, with all that this points to.

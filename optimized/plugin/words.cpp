@@ -5,6 +5,8 @@
 #include <charconv>
 #include <sstream>
 
+#include "optimized/plugin/call.h"
+
 namespace tensorcheck::plugin {
 namespace {
 
@@ -36,7 +38,7 @@ Enum named(const char* member, const std::string& word, const std::string& choic
 TypeSignature parse_signature(const std::string& word) {
   std::vector<DType> types;
   for (const std::string& part : words_of(word, ':'))
-    types.push_back(named<DType>("dtypes", part, "f32 f16 bf16 f64 s8 u8 s32"));
+    types.push_back(named<DType>("dtypes", part, kernel_dtypes));
   if (types.size() > 4 || std::ssize(types) != std::ranges::count(word, ':') + 1)
     throw InputError("dtypes: '" + word + "' is not one to four types with ':' between them");
   return {types[0], types[types.size() > 2 ? 1 : 0], types.size() == 4 ? types[2] : types.back(),
@@ -93,9 +95,9 @@ Contract parse_contract(const std::string& words) {
   Numerics numerics{.integers_wrap = false};
   const Words choices{"finite_only",       "flushes_subnormals", "ignores_subnormals",
                       "any_ties",          "faithful_floats",    "truncates_floats",
-                      "faithful_integers", "running_moments",    "alignment=BYTES",
-                      "over_read=BYTES"};
-  std::array<bool, 8> said{};
+                      "faithful_integers", "running_moments",    "saturates_fp8",
+                      "overflows_fp8",     "alignment=BYTES",    "over_read=BYTES"};
+  std::array<bool, 10> said{};
   BufferNeeds needs;
   for (const std::string& word : words_of(words)) {
     if (word.starts_with("alignment=")) {
@@ -108,10 +110,12 @@ Contract parse_contract(const std::string& words) {
       said.at(choice("contract", word, choices)) = true;
     }
   }
-  const auto [finite, flushes, ignores, ties, faithful, truncates, faithful_integers, running] =
-      said;
+  const auto [finite, flushes, ignores, ties, faithful, truncates, faithful_integers, running,
+              saturates, overflows] = said;
   numerics.running_moments = running;
   numerics.non_finite = !finite;
+  if (saturates != overflows)
+    numerics.fp8_overflow = saturates ? Fp8Overflow::saturates : Fp8Overflow::non_finite;
   if (flushes) numerics.subnormals = Subnormals::may_flush;
   if (ignores) numerics.subnormals = Subnormals::unspecified;
   if (ties) numerics.to_float = numerics.to_integer = Rounding::nearest;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "optimized/worker/float_modes.h"
+#include "reference/tensor/packing.h"
 #include "support/float_environment.h"
 
 namespace tensorcheck {
@@ -18,6 +19,19 @@ std::byte poison_for(DType dtype) {
 Buffer with_padding(Buffer buffer) {
   buffer.type.shape = buffer.placement.padded(buffer.type.shape);
   return buffer;
+}
+
+Int extent_of(const Buffer& buffer) { return buffer.placement.extent(buffer.type.shape); }
+
+bool is_dense(const Buffer& buffer) {
+  return element_count(buffer.type.shape) == extent_of(buffer);
+}
+
+/// Sets the half of a byte that follows an odd number of packed elements. It belongs to the buffer,
+/// so a kernel may write it, but it holds no element.
+void set_spare_nibble(const Buffer& buffer, std::byte pattern) {
+  if (const Int extent = extent_of(buffer); is_packed(buffer.type.dtype) && extent % 2 != 0)
+    store_packed(buffer.data, extent, pattern >> 4);
 }
 
 void load(const Buffer& buffer, const Input& input) {
@@ -63,7 +77,7 @@ void GuardedCalls::allocate() {
         .alignment = std::max(kernel_.needs.alignment, static_cast<Int>(byte_size(type.dtype))),
         .over_read = argument.read ? kernel_.needs.over_read : 0};
     const std::span bytes =
-        memory_.allocate(argument.name, byte_count({type.dtype, {placement.extent(type.shape)}}),
+        memory_.allocate(argument.name, buffer_bytes(type.dtype, placement.extent(type.shape)),
                          pattern_around(written), needs);
     placed_.push_back({bytes, written});
     buffers_.push_back({bytes.data(), type, placement});
@@ -75,7 +89,7 @@ void GuardedCalls::fill(Int i, const Input& input) {
   Placed& placed = placed_[i];
   memory_.stop_watching(placed.bytes);
   const Buffer whole = with_padding(buffer);
-  if (byte_count(whole.type) != std::ssize(placed.bytes)) {
+  if (!is_dense(whole)) {
     std::ranges::fill(placed.bytes, pattern_around(placed.written));
     if (whole.type != buffer.type) whole.fill(std::byte{0});
   } else if (whole.type != buffer.type) {
@@ -83,11 +97,12 @@ void GuardedCalls::fill(Int i, const Input& input) {
   }
   if (arguments_[i].read) {
     load(buffer, input);
-  } else if (byte_count(buffer.type) == std::ssize(placed.bytes)) {
+  } else if (is_dense(buffer)) {
     std::ranges::fill(placed.bytes, poison_for(buffer.type.dtype));
   } else {
     buffer.fill(poison_for(buffer.type.dtype));
   }
+  set_spare_nibble(buffer, pattern_around(placed.written));
   if (!placed.written) placed.watch = &memory_.watch(placed.bytes);
 }
 
@@ -150,13 +165,16 @@ std::string GuardedCalls::damage_to(Int i) const {
   const Buffer whole = with_padding(buffers_[i]);
   if (whole.type != buffers_[i].type) {
     buffers_[i].fill(std::byte{0});
+    const double zero = Tensor({whole.type.dtype, {}}).at(0);
     // The second test allows -0, and gaps.
     if (!all_are(placed.bytes, std::byte{0}) &&
-        !std::ranges::all_of(whole.gather().values(), [](double value) { return value == 0; })) {
+        !std::ranges::all_of(whole.gather().values(),
+                             [&](double value) { return value == zero; })) {
       return "left the padding of " + name + " other than zero";
     }
   }
-  if (byte_count(whole.type) == std::ssize(placed.bytes)) return "";
+  if (is_dense(whole)) return "";
+  set_spare_nibble(whole, GuardedMemory::canary);
   whole.fill(GuardedMemory::canary);
   return all_are(placed.bytes, GuardedMemory::canary) ? "" : "wrote between the strides of " + name;
 }

@@ -9,6 +9,7 @@ namespace tensorcheck {
 
 constexpr const char* spellings(Rounding) { return "nearest_even nearest faithful toward_zero"; }
 constexpr const char* spellings(Subnormals) { return "kept may_flush unspecified"; }
+constexpr const char* spellings(Fp8Overflow) { return "either saturates non_finite"; }
 constexpr const char* spellings(Accuracy) { return "tosa library"; }
 
 template <class Io>
@@ -32,6 +33,7 @@ void fields(Io& io, Numerics& value) {
   io("biased_log", value.biased_log);
   io("running_moments", value.running_moments);
   io("saturates_as_float", value.saturates_as_float);
+  io("fp8_overflow", value.fp8_overflow);
 }
 
 template <class Io>

@@ -9,21 +9,31 @@
 #include "optimized/plugin/words.h"
 #include "properties/api/computation.h"
 #include "properties/kernels/oracle.h"
+#include "reference/tensor/packing.h"
 #include "support/float_environment.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
 
 DType dtype_of(const View& view) {
-  using enum DType;
-  for (const DType dtype : {f32, f16, bf16, f64, s8, u8, s32}) {
+  for (const std::string& word : split(plugin::kernel_dtypes, ' ')) {
+    const auto dtype = parse_named<DType>(word);
     const DLDataType known = plugin::to_dlpack(dtype);
     if (known.code == view.dtype.code && known.bits == view.dtype.bits && view.dtype.lanes == 1)
       return dtype;
   }
-  throw InputError(
-      "the type of a tensor is none of f32, f16, bf16, f64, s8, u8 and s32; for bits held as "
-      "integers, set the dtype of its View");
+  throw InputError(fmt::format(
+      "the type of a tensor is none of {}; for bits held as integers, set the dtype of its View",
+      plugin::kernel_dtypes));
+}
+
+/// The elements that a container has room for.
+Int capacity_of(const View& view) { return *view.length * (is_packed(dtype_of(view)) ? 2 : 1); }
+
+/// Whether a container is just long enough for `count` elements.
+bool is_filled_by(const View& view, Int count) {
+  return *view.length == (is_packed(dtype_of(view)) ? (count + 1) / 2 : count);
 }
 
 /// A dense copy. Strides may be zero or, from a pointer, negative.
@@ -32,19 +42,24 @@ Tensor copy_of(const View& view, const Shape& shape) {
   const bool dense = view.strides.empty();
   require(dense || view.strides.size() == shape.size(),
           "there must be one stride for each dimension");
-  if (view.length && dense && *view.length != tensor.size()) {
+  if (view.length && dense && !is_filled_by(view, tensor.size())) {
     throw ShapeError(
-        fmt::format("{} elements do not fit the shape {}", *view.length, to_string(shape)));
+        fmt::format("{} elements do not fit the shape {}", capacity_of(view), to_string(shape)));
   }
   require(view.data != nullptr || tensor.size() == 0, "a tensor has no data");
   const std::vector<Int> offsets =
       strided_offsets(shape, dense ? row_major_strides(shape) : view.strides);
   const auto size = static_cast<Int>(byte_size(tensor.dtype()));
+  const auto* const data = static_cast<const std::byte*>(view.data);
+  const Int capacity = view.length ? capacity_of(view) : 0;
   for (Int i = 0; i < tensor.size(); ++i) {
-    require(!view.length || (offsets[i] >= 0 && offsets[i] < *view.length),
+    require(!view.length || (offsets[i] >= 0 && offsets[i] < capacity),
             "the strides reach outside the container");
-    std::memcpy(tensor.bytes().data() + i * size,
-                static_cast<const std::byte*>(view.data) + offsets[i] * size, size);
+    if (is_packed(tensor.dtype())) {
+      tensor.bytes()[i] = load_packed(data, offsets[i], tensor.dtype());
+    } else {
+      std::memcpy(tensor.bytes().data() + i * size, data + offsets[i] * size, size);
+    }
   }
   return tensor;
 }
@@ -89,7 +104,8 @@ ExpectedResult::ExpectedResult(const Computation& computation, const std::vector
   std::vector<TensorType> types;
   for (const View& view : inputs) {
     require(!view.shape.empty() || view.length, "an input that is a pointer needs its shape");
-    state.inputs.push_back(copy_of(view, view.shape.empty() ? Shape{*view.length} : view.shape));
+    state.inputs.push_back(
+        copy_of(view, view.shape.empty() ? Shape{capacity_of(view)} : view.shape));
     types.push_back(state.inputs.back().type());
   }
   state.test.problem = problem_for(computation, types);
@@ -111,9 +127,9 @@ Judgement ExpectedResult::judge(const View& actual) const {
   if (squeezed(shape) != squeezed(result.shape))
     return {false,
             fmt::format("whose shape is {}, not {}", to_string(shape), to_string(result.shape))};
-  if (actual.length && actual.strides.empty() && *actual.length != element_count(shape))
-    return {false,
-            fmt::format("which has {} elements, not {}", *actual.length, element_count(shape))};
+  if (actual.length && actual.strides.empty() && !is_filled_by(actual, element_count(shape)))
+    return {false, fmt::format("which has {} elements, not {}", capacity_of(actual),
+                               element_count(shape))};
 
   std::vector<Tensor> outputs(state_->inputs.size());
   outputs.back() = Tensor(result.type(), copy_of(actual, shape).values());

@@ -38,7 +38,15 @@ Fill as_literal(const Fill& fill, const TensorType& type) {
   return literal;
 }
 
+/// Whether it has something that format 3 lacks.
+bool needs_format_4(const KernelCase& test) {
+  return std::ranges::any_of(test.problem.arguments(), [](const Argument& argument) {
+    return is_storage_only(argument.type.dtype);
+  });
+}
+
 int earliest_format(const KernelCase& test) {
+  if (needs_format_4(test) || std::ranges::any_of(test.earlier, needs_format_4)) return 4;
   const auto is_graph = [](const KernelCase& one) { return !one.problem.is_primitive(); };
   if (is_graph(test) || std::ranges::any_of(test.earlier, is_graph)) return 3;
   const auto is_plain = [](const auto& entry) {

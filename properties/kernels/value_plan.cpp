@@ -65,11 +65,7 @@ class Planner {
   Fill fill(Int position) const {
     const std::uint64_t seed = mix(seed_, 100 + position) >> 32;
     if (is_factor() && graph_.sums_integers(*use_.node)) return integer_factor(seed);
-    Fill fill = is_factor() ? real_factor(seed) : other(seed);
-    if (!is_float(dtype_) && fill.distribution == Distribution::integers) {
-      fill.step = 1;
-      fill.low = std::max(fill.low, static_cast<double>(min_integer(dtype_)));
-    }
+    Fill fill = (is_factor() ? real_factor(seed) : other(seed)).fitted_to(dtype_);
     const std::vector<double> kinks = kinks_of_function();
     if (exact() && !kinks.empty()) return fill.mixed_with(kinks, 8);
     if (family_ != ValueFamily::special || is_variance()) return fill;
@@ -222,7 +218,7 @@ class Planner {
   Fill integer_factor(std::uint64_t seed) const {
     const bool weights = use_.position == 1;
     const Int source = graph_.source_of(use_.node->operands[0]).value();
-    const bool signed_source = graph_.arguments[source].type.dtype != DType::u8;
+    const bool signed_source = !is_unsigned(graph_.arguments[source].type.dtype);
     Fill fill = Fill::integers(seed, std::max(static_cast<double>(min_integer(dtype_)), -128.0),
                                std::min(static_cast<double>(max_integer(dtype_)), 255.0));
     const bool narrow_source = !signed_source && coin(3);
@@ -235,6 +231,8 @@ class Planner {
     } else if (picks) {
       fill = Fill::integers(seed, is_unsigned(dtype_) ? 0 : -1, 1);
       fill.sparsity = terms_ / 2;
+    } else if (is_packed(dtype_)) {
+      return fill;
     } else if (!full_int8_ && weights && !narrow_source) {
       fill = signed_source ? Fill::integers(seed, std::max(fill.low, -32.0), 31)
                            : Fill::integers(seed, std::max(fill.low, -64.0), 63);

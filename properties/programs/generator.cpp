@@ -130,9 +130,12 @@ void hide_dimensions(Program& program) {
 
 ProgramGenerator::ProgramGenerator(const CampaignOptions& options, int release)
     : palette_{.release = release,
-               .dtypes = options.dtypes.empty() ? every<DType>() : options.dtypes,
+               .dtypes = options.dtypes.empty() ? arithmetic_types() : options.dtypes,
                .families = options.values.empty() ? every<ValueFamily>() : options.values,
                .finite = options.assume_finite} {
+  if (const auto type = std::ranges::find_if(options.dtypes, is_storage_only);
+      type != options.dtypes.end())
+    throw InputError("--dtype: no program has the type " + name(*type));
   Operators wanted;
   try {
     for (const std::string& name : options.ops) wanted.push_back(&operator_named(name));

@@ -22,7 +22,7 @@ std::string list_text(const List& list) { return fmt::format("{}", fmt::join(lis
 /// MLIR has no literal for NaN and infinity but their bits.
 std::string bits_text(double value, DType type) {
   if (type == DType::f64) return fmt::format("0x{:016X}", std::bit_cast<std::uint64_t>(value));
-  if (type != DType::f32) return fmt::format("0x{:04X}", encode_half(value, type));
+  if (type != DType::f32) return fmt::format("0x{:04X}", encode_float(value, type));
   return fmt::format("0x{:08X}", std::bit_cast<std::uint32_t>(static_cast<float>(value)));
 }
 

@@ -159,6 +159,22 @@ Fill Fill::quickened() const {
   return fill;
 }
 
+Fill Fill::fitted_to(DType type) const {
+  if (type == DType::e8m0) return integers(seed, 1, 1).mixed_with({0.25, 0.5, 1, 2, 4}, 1);
+  Fill fill = *this;
+  if (!is_float(type) && distribution == Distribution::integers) {
+    fill.step = 1;
+    fill.high = std::min(high, static_cast<double>(max_integer(type)));
+    fill.low = std::clamp(low, static_cast<double>(min_integer(type)), fill.high);
+  } else if (type == DType::f4_e2m1 && distribution == Distribution::reals) {
+    const double largest = float_format(type).max_finite;
+    fill.low = low < 0 ? -largest : std::min(low, 1.0);
+    fill.high = high > 0 ? largest : std::max(high, -1.0);
+    fill.spread = 1;
+  }
+  return fill;
+}
+
 bool Fill::sign_symmetric() const {
   return (distribution == Distribution::reals || distribution == Distribution::quick_reals) &&
          low == -high && rarity == 0 && stretches.empty();
@@ -203,13 +219,17 @@ std::vector<double> special_values(DType type, const Numerics& numerics) {
                                  format.min_normal,
                                  format.max_finite};
   if (format.max_finite > 0x1p31) magnitudes.insert(magnitudes.end(), {65520, 0x1p31});
+  std::erase_if(magnitudes, [&](double magnitude) { return magnitude > format.max_finite; });
   if (numerics.subnormals != Subnormals::unspecified) {
     magnitudes.insert(magnitudes.end(), {ulp(0, type), format.min_normal / 2});
   }
-  if (numerics.non_finite) magnitudes.push_back(std::numeric_limits<double>::infinity());
+  if (numerics.non_finite && format.has_infinity)
+    magnitudes.push_back(std::numeric_limits<double>::infinity());
   std::vector<double> values;
   for (const double magnitude : magnitudes) values.insert(values.end(), {magnitude, -magnitude});
-  if (numerics.non_finite) values.push_back(std::numeric_limits<double>::quiet_NaN());
+  if (!format.has_sign) std::erase_if(values, [](double value) { return value <= 0; });
+  if (numerics.non_finite && format.has_nan)
+    values.push_back(std::numeric_limits<double>::quiet_NaN());
   return values;
 }
 

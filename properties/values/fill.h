@@ -92,6 +92,9 @@ struct Fill {
   /// The quick recipe that draws like this one, or this one if there is none. Its elements differ.
   Fill quickened() const;
 
+  /// Drawn so that a type with few values gets them all, and not mostly its extremes.
+  Fill fitted_to(DType type) const;
+
   /// Independent draws, each as likely as its negative.
   bool sign_symmetric() const;
   /// NaN equals NaN here, so that a recipe equals itself.

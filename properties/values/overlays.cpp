@@ -55,8 +55,10 @@ void vary_nans(const Fill& fill, Int first, Tensor& part) {
   const std::size_t size = byte_size(part.dtype());
   for (Int i = 0; i < part.size(); ++i) {
     if (!std::isnan(part.at(i))) continue;
-    const std::uint64_t bits =
+    std::uint64_t bits =
         nan_bits(fill.nans[(first + i) % fill.nans.size()], part.dtype(), mix(0, first + i));
+    // Without an infinity there is no payload to choose.
+    if (!float_format(part.dtype()).has_infinity) bits |= encode_float(NAN, part.dtype());
     std::memcpy(part.bytes().data() + i * size, &bits, size);
   }
 }

@@ -33,6 +33,7 @@ constexpr auto type_codes =
                                                        {DType::bf16, "V2"}});
 
 DType stored_type(DType dtype) {
+  if (is_storage_only(dtype)) return is_float(dtype) ? DType::f32 : DType::s8;
   return dtype == DType::bf16 ? DType::f32 : dtype == DType::s48 ? DType::s64 : dtype;
 }
 

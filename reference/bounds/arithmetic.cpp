@@ -29,6 +29,11 @@ double round_toward_zero(double number, DType type) {
   return number < 0 ? round_up(number, type) : -round_up(-number, type);
 }
 
+/// As `round_to`, but it does not saturate.
+double round_or_overflow(double number, DType type) {
+  return float_format(type).has_infinity ? round_to(number, type) : round_significand(number, type);
+}
+
 bool holds_every_value(DType wide, DType narrow) {
   if (!is_float(narrow)) return bit_width(narrow) <= float_format(wide).precision;
   return float_format(wide).precision >= float_format(narrow).precision &&
@@ -60,8 +65,8 @@ Bound to_float(Bound bound, DType from, DType to, const Numerics& numerics) {
   switch (numerics.to_float) {
     case Rounding::nearest: return arithmetic.rounded(bound, exact);
     case Rounding::nearest_even:
-      bound.low = round_to(bound.low, to);
-      bound.high = round_to(bound.high, to);
+      bound.low = round_or_overflow(bound.low, to);
+      bound.high = round_or_overflow(bound.high, to);
       break;
     case Rounding::toward_zero:
       bound.low = round_toward_zero(bound.low, to);
@@ -73,6 +78,45 @@ Bound to_float(Bound bound, DType from, DType to, const Numerics& numerics) {
       break;
   }
   return arithmetic.in_range(bound);
+}
+
+/// `bound` has an infinite end where a conversion to the 8-bit or 4-bit float `type` overflows.
+Bound with_overflow(const Bound& bound, DType type, Fp8Overflow mode) {
+  const FloatFormat& format = float_format(type);
+  if (bound.nan && !format.has_nan) return Bound::anything();
+  if (!bound.has_numbers() || bound.magnitude() <= format.max_finite) return bound;
+  Bound saturated = bound;
+  for (double* const number : {&saturated.value, &saturated.low, &saturated.high})
+    *number = std::clamp(*number, -format.max_finite, format.max_finite);
+  if (mode == Fp8Overflow::saturates || !format.has_nan) return saturated;
+  if (format.has_infinity) return mode == Fp8Overflow::either ? hull(bound, saturated) : bound;
+  if (mode == Fp8Overflow::non_finite && bound.low == bound.high)
+    return Bound::exactly(std::numeric_limits<double>::quiet_NaN());
+  saturated.nan = true;
+  return saturated;
+}
+
+Bound to_small_float(const Bound& bound, DType from, DType to, const Numerics& numerics) {
+  // An infinity that was one before has not overflowed, and may stay.
+  const bool may_stay = float_format(to).has_infinity && std::isinf(bound.magnitude()) &&
+                        numerics.fp8_overflow == Fp8Overflow::saturates;
+  return with_overflow(to_float(bound, from, to, numerics), to,
+                       may_stay ? Fp8Overflow::either : numerics.fp8_overflow);
+}
+
+/// No rounding is agreed on for e8m0: ONNX's Cast has up, down and nearest. Outside the range it
+/// saturates or gives NaN, and it leaves negative numbers undefined.
+Bound to_power_of_two(Bound bound) {
+  constexpr DType type = DType::e8m0;
+  if (!bound.has_numbers()) return bound;
+  bound.value = round_to(bound.value, type);
+  if (bound.low < 0) return Bound::anything(bound.value);
+  const double least = ulp(0, type);
+  const double most = float_format(type).max_finite;
+  bound.nan = bound.nan || bound.low < least || bound.high > most;
+  bound.low = binade(std::clamp(bound.low, least, most));
+  bound.high = round_up(std::clamp(bound.high, least, most), type);
+  return bound;
 }
 
 Bound float_to_integer(const Bound& bound, DType to, const Numerics& numerics) {
@@ -215,6 +259,8 @@ Bound representable(Bound bound, DType type) {
 
 Bound converted(const Bound& bound, DType from, DType to, const Numerics& numerics) {
   if (from == to) return bound;
+  if (to == DType::e8m0) return to_power_of_two(bound);
+  if (is_float(to) && is_storage_only(to)) return to_small_float(bound, from, to, numerics);
   if (is_float(to)) return to_float(bound, from, to, numerics);
   if (to == DType::boolean) return to_bool(bound);
   return is_float(from) ? float_to_integer(bound, to, numerics)

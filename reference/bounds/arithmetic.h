@@ -49,7 +49,7 @@ Bound admitted(Bound operand, DType type, const Numerics& numerics);
 Bound representable(Bound bound, DType type);
 
 /// A cast. Floats saturate in integer types, where NaN is unpredictable; integers keep their low
-/// bits; bool is "not zero".
+/// bits; bool is "not zero". f4_e2m1 saturates too, and NaN is unpredictable there.
 Bound converted(const Bound& bound, DType from, DType to, const Numerics& numerics);
 BoundTensor converted(BoundTensor tensor, DType to, const Numerics& numerics);
 

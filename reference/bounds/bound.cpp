@@ -35,7 +35,8 @@ bool informative(const Bound& bound, DType type) {
   if (bound.unpredictable) return false;
   if (is_float(type)) {
     const double largest = float_format(type).max_finite;
-    return bound.low > -largest || bound.high < largest;
+    const double least = float_format(type).has_sign ? -largest : ulp(0, type);
+    return bound.low > least || bound.high < largest;
   }
   return bound.low > static_cast<double>(min_integer(type)) ||
          bound.high < static_cast<double>(max_integer(type));

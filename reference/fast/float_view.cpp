@@ -1,6 +1,7 @@
 #include "reference/fast/float_view.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -15,15 +16,29 @@ std::span<const Stored> elements(const Tensor& tensor) {
           static_cast<std::size_t>(tensor.size())};
 }
 
+void widen_by_table(const Tensor& tensor, float* to) {
+  std::array<float, 256> table{};
+  for (int code = 0; code < 1 << bit_width(tensor.dtype()); ++code)
+    table[code] = static_cast<float>(decode_float(code, tensor.dtype()));
+  std::ranges::transform(elements<std::uint8_t>(tensor), to,
+                         [&](std::uint8_t code) { return table[code]; });
+}
+
 void widen(const Tensor& tensor, float* to) {
   switch (tensor.dtype()) {
+    case DType::s4:
     case DType::s8: std::ranges::copy(elements<std::int8_t>(tensor), to); return;
+    case DType::u4:
     case DType::u8: std::ranges::copy(elements<std::uint8_t>(tensor), to); return;
     case DType::s32: std::ranges::copy(elements<std::int32_t>(tensor), to); return;
     case DType::bf16:
       std::ranges::transform(elements<std::uint16_t>(tensor), to,
                              [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16); });
       return;
+    case DType::f8_e4m3:
+    case DType::f8_e5m2:
+    case DType::f4_e2m1:
+    case DType::e8m0: widen_by_table(tensor, to); return;
     default:
       for (Int i = 0; i < tensor.size(); ++i) to[i] = static_cast<float>(tensor.at(i));
   }

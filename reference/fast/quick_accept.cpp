@@ -146,6 +146,15 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
   return count;
 }
 
+/// Below this magnitude, a result that is the nearest to an allowed number is itself allowed.
+float plain_range(DType dtype) {
+  // Past 2^24, a view has rounded an integer.
+  if (!is_float(dtype)) return 0x1p24F;
+  const FloatFormat& format = float_format(dtype);
+  if (format.has_infinity) return 0x1p127F;
+  return format.has_sign ? static_cast<float>(format.max_finite) : 0;
+}
+
 /// Flags the doubtful elements of a tile, row by row.
 class RowAcceptor {
  public:
@@ -184,8 +193,7 @@ class RowAcceptor {
       round_all(results_.above, scratch_);
       results_.middle = results_.below;
     }
-    // Past 2^24, the view has rounded an integer.
-    return vectorized<flag_doubtful>(results_, actual, is_float(dtype) ? 0x1p127F : 0x1p24F);
+    return vectorized<flag_doubtful>(results_, actual, plain_range(dtype));
   }
 
   bool is_doubtful(Int column) const { return results_.doubtful[column] != 0; }

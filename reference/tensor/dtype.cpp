@@ -31,6 +31,12 @@ static_assert(std::ranges::all_of(element_types,
                                   }),
               "the rows follow the enumerators");
 
+std::vector<DType> arithmetic_types() {
+  std::vector<DType> types = every<DType>();
+  std::erase_if(types, is_storage_only);
+  return types;
+}
+
 WideInt min_integer(DType type) {
   return is_signed_integer(type) ? -(WideInt{1} << (bit_width(type) - 1)) : 0;
 }
@@ -49,6 +55,12 @@ double ulp(double value, DType type) {
   return power_of_two(exponent - format.precision + 1);
 }
 
+double round_significand(double value, DType type) {
+  if (!std::isfinite(value)) return value;
+  const double spacing = ulp(value, type);
+  return std::nearbyint(value / spacing) * spacing;
+}
+
 double round_to(double value, DType type) {
   if (type == DType::f64) return value;
   if (type == DType::f32) return static_cast<float>(value);
@@ -57,20 +69,25 @@ double round_to(double value, DType type) {
     return std::clamp(std::nearbyint(value), static_cast<double>(min_integer(type)),
                       static_cast<double>(max_integer(type)));
   }
-  if (!std::isfinite(value)) return value;
-  const double spacing = ulp(value, type);
-  const double rounded = std::nearbyint(value / spacing) * spacing;
-  return std::abs(rounded) > float_format(type).max_finite ? std::copysign(infinity, value)
-                                                           : rounded;
+  const FloatFormat& format = float_format(type);
+  if (std::isnan(value)) return format.has_nan ? value : 0;
+  if (!format.has_sign) value = std::max(std::abs(value), ulp(0, type));
+  const double rounded = round_significand(value, type);
+  if (std::abs(rounded) <= format.max_finite) return rounded;
+  return std::copysign(format.has_infinity ? infinity : format.max_finite, value);
 }
 
-std::uint16_t encode_half(double value, DType type) {
+std::uint16_t encode_float(double value, DType type) {
   const FloatFormat& format = float_format(type);
+  value = round_to(value, type);
+  if (!format.has_sign) return std::isnan(value) ? 0xFF : exponent_of(value) - format.min_exponent;
   const int fraction_bits = format.precision - 1;
-  const unsigned sign = std::signbit(value) ? 0x8000 : 0;
-  const unsigned infinite = 0x7FFFU >> fraction_bits << fraction_bits;
-  if (std::isnan(value)) return sign | infinite | 1U << (fraction_bits - 1);
-  const double magnitude = std::abs(round_to(value, type));
+  const unsigned unsigned_bits = (1U << (bit_width(type) - 1)) - 1;
+  const unsigned sign = std::signbit(value) ? unsigned_bits + 1 : 0;
+  const unsigned infinite = unsigned_bits >> fraction_bits << fraction_bits;
+  if (std::isnan(value))
+    return sign | (format.has_infinity ? infinite | 1U << (fraction_bits - 1) : unsigned_bits);
+  const double magnitude = std::abs(value);
   if (std::isinf(magnitude)) return sign | infinite;
   // The hidden bit of a normal number carries into the exponent field, which supplies its bias.
   const int binade = std::max(exponent_of(magnitude) - format.min_exponent, 0);
@@ -78,20 +95,20 @@ std::uint16_t encode_half(double value, DType type) {
   return sign | ((binade << fraction_bits) + significand);
 }
 
-double decode_half(std::uint16_t bits, DType type) {
+double decode_float(std::uint16_t bits, DType type) {
+  constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
   const FloatFormat& format = float_format(type);
+  if (!format.has_sign)
+    return bits == 0xFF ? not_a_number : power_of_two(bits + format.min_exponent);
   const int fraction_bits = format.precision - 1;
-  const int exponent = (bits & 0x7FFF) >> fraction_bits;
+  const int sign = 1 << (bit_width(type) - 1);
+  const int exponent = (bits & (sign - 1)) >> fraction_bits;
   const int fraction = bits & ((1 << fraction_bits) - 1);
-  double magnitude = 0;
-  if (exponent == 0x7FFF >> fraction_bits) {
-    magnitude = fraction == 0 ? infinity : std::numeric_limits<double>::quiet_NaN();
-  } else {
-    const int significand = exponent == 0 ? fraction : fraction + (1 << fraction_bits);
-    magnitude =
-        significand * power_of_two(std::max(exponent, 1) - 1 + format.min_exponent - fraction_bits);
-  }
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+  const int significand = exponent == 0 ? fraction : fraction + (1 << fraction_bits);
+  double magnitude =
+      significand * power_of_two(std::max(exponent, 1) - 1 + format.min_exponent - fraction_bits);
+  if (magnitude > format.max_finite) magnitude = fraction == 0 ? infinity : not_a_number;
+  return (bits & sign) != 0 ? -magnitude : magnitude;
 }
 
 }  // namespace tensorcheck

@@ -16,6 +16,14 @@ enum class Subnormals {
   unspecified,  ///< A subnormal result may be zero, and a subnormal operand makes any result right.
 };
 
+/// What a conversion to an 8-bit float makes of a number that rounds past the largest. OCP's
+/// specification has both modes, as has the `saturate` attribute of ONNX's Cast.
+enum class Fp8Overflow {
+  either,
+  saturates,
+  non_finite,  ///< An infinity, or NaN in a type that has none.
+};
+
 /// Whose accuracy the elementary functions are held to; see reference/bounds/elementary.cpp.
 enum class Accuracy { tosa, library };
 
@@ -38,6 +46,7 @@ struct Numerics {
   /// A conversion to an integer saturates while the number is still a float, so the type's largest
   /// value may become the float below it.
   bool saturates_as_float = false;
+  Fp8Overflow fp8_overflow = Fp8Overflow::either;
 
   bool operator==(const Numerics&) const = default;
 };

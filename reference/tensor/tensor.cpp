@@ -90,7 +90,11 @@ double Tensor::at(Int i) const {
     case DType::f32: return load<float>(bytes_, i);
     case DType::f64: return load<double>(bytes_, i);
     case DType::f16:
-    case DType::bf16: return decode_half(load<std::uint16_t>(bytes_, i), dtype());
+    case DType::bf16: return decode_float(load<std::uint16_t>(bytes_, i), dtype());
+    case DType::f8_e4m3:
+    case DType::f8_e5m2:
+    case DType::f4_e2m1:
+    case DType::e8m0: return decode_float(load<std::uint8_t>(bytes_, i), dtype());
     case DType::u64: return static_cast<double>(load<std::uint64_t>(bytes_, i));
     default: return static_cast<double>(static_cast<Int>(integer_at(i)));
   }
@@ -110,7 +114,12 @@ void Tensor::set(Int i, double value) {
     case DType::f32: return store(bytes_, i, static_cast<float>(value));
     case DType::f64: return store(bytes_, i, value);
     case DType::f16:
-    case DType::bf16: return store(bytes_, i, encode_half(value, dtype()));
+    case DType::bf16: return store(bytes_, i, encode_float(value, dtype()));
+    case DType::f8_e4m3:
+    case DType::f8_e5m2:
+    case DType::f4_e2m1:
+    case DType::e8m0:
+      return store(bytes_, i, static_cast<std::uint8_t>(encode_float(value, dtype())));
     default:
       // The largest 64-bit integers round up as doubles, past their type.
       set_integer(i,

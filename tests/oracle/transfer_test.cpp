@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "optimized/registry.h"
+#include "optimized/worker/guarded_call.h"
 #include "optimized/worker/guarded_memory.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
@@ -38,6 +39,49 @@ TEST(Transfer, ElementsDrawnInPartsLandWhereTheLayoutPutsThem) {
       }
     }
   }
+}
+
+TEST(Transfer, FourBitElementsShareBytesInMemoryOrder) {
+  const Tensor elements({DType::s4, {3, 3}}, {1, -2, 3, -4, 5, -6, 7, -8, 0});
+  const auto packed = [&](const Layout& layout) {
+    std::vector<std::uint8_t> bytes(6, 0xBB);
+    const Buffer buffer{reinterpret_cast<std::byte*>(bytes.data()), elements.type(),
+                        layout.place(elements.shape())};
+    buffer.scatter(elements);
+    EXPECT_TRUE(buffer.gather() == elements);
+    return bytes;
+  };
+  using Bytes = std::vector<std::uint8_t>;
+  EXPECT_EQ(packed({}), (Bytes{0xE1, 0xC3, 0xA5, 0x87, 0xB0, 0xBB}));
+  EXPECT_EQ(packed({.order = {1, 0}}), (Bytes{0xC1, 0xE7, 0x85, 0xA3, 0xB0, 0xBB}));
+  EXPECT_EQ(packed({.gaps = {1, 0}}), (Bytes{0xE1, 0xB3, 0x5C, 0xBA, 0x87, 0xB0}));
+}
+
+TEST(GuardedCalls, HalfAByteIsGuardedUnlessItEndsTheBuffer) {
+  // Rows of 3 with a stride of 5 take 7.5 bytes.
+  Primitive primitive = with_results({.op = Cast{}, .operands = {{DType::u4, {3, 3}}}});
+  primitive.results[0].dtype = DType::u4;
+  primitive.results[0].layout = {.gaps = {2, 0}};
+  const Problem problem = primitive;
+  const std::vector<Input> inputs{Fill::integers(1, 0, 15).quickened(), Tensor()};
+  const auto damage_of_flipping = [&](Int argument, Int byte, std::byte bits) {
+    const Kernel kernel{.placements = plain_placements(problem),
+                        .run = [&](std::span<const Buffer> buffers, Workspace&) {
+                          EXPECT_TRUE(buffers[0].gather() ==
+                                      materialize(std::get<Fill>(inputs[0]), buffers[0].type));
+                          buffers[1].scatter(buffers[0].gather());
+                          buffers[argument].data[byte] ^= bits;
+                        }};
+    GuardedMemory memory;
+    GuardedCalls calls(kernel, problem, inputs, memory);
+    calls.call({});
+    return calls.damage();
+  };
+  EXPECT_EQ(damage_of_flipping(1, 1, std::byte{0x0F}), "");
+  EXPECT_EQ(damage_of_flipping(1, 1, std::byte{0xF0}), "wrote between the strides of dst");
+  EXPECT_EQ(damage_of_flipping(1, 7, std::byte{0xF0}), "");
+  EXPECT_NE(damage_of_flipping(1, 8, std::byte{0x01}), "");
+  EXPECT_EQ(damage_of_flipping(0, 4, std::byte{0x01}), "changed its input src");
 }
 
 TEST(Transfer, CasesOfAnySizeFollowOneAnotherInOneWorker) {

@@ -51,7 +51,7 @@ TEST_P(HalfCodes, EachMeansWhatTheFormatSays) {
   for (unsigned code = 0; code <= 0xFFFF; ++code) {
     const auto stored = static_cast<std::uint16_t>(code);
     std::memcpy(tensor.bytes().data(), &stored, sizeof stored);
-    for (const double read : {decode_half(stored, type), tensor.at(0)}) {
+    for (const double read : {decode_float(stored, type), tensor.at(0)}) {
       const double meant = meaning(code);
       ASSERT_TRUE(std::isnan(meant) ? std::isnan(read) : bits_of(read) == bits_of(meant)) << code;
     }
@@ -63,7 +63,7 @@ TEST_P(HalfCodes, EveryBoundaryRoundsAsInMpfr) {
   for (const double x : boundaries()) {
     const double nearest = Big(x).rounded(type);
     ASSERT_EQ(bits_of(round_to(x, type)), bits_of(nearest)) << x;
-    ASSERT_EQ(bits_of(meaning(encode_half(x, type))), bits_of(nearest)) << x;
+    ASSERT_EQ(bits_of(meaning(encode_float(x, type))), bits_of(nearest)) << x;
     set_elements(one, 0, {&x, 1});
     ASSERT_EQ(bits_of(one.at(0)), bits_of(nearest)) << x;
     const Bound cast = converted(Bound::exactly(x), DType::f64, type, {});

@@ -16,11 +16,11 @@ using Values = std::vector<double>;
 TEST(HalfTypes, EveryBitPatternSurvivesARoundTrip) {
   for (const DType type : {DType::f16, DType::bf16}) {
     for (unsigned bits = 0; bits <= 0xFFFF; ++bits) {
-      const double value = decode_half(bits, type);
+      const double value = decode_float(bits, type);
       if (std::isnan(value)) {
-        ASSERT_TRUE(std::isnan(decode_half(encode_half(value, type), type)));
+        ASSERT_TRUE(std::isnan(decode_float(encode_float(value, type), type)));
       } else {
-        ASSERT_EQ(encode_half(value, type), bits);
+        ASSERT_EQ(encode_float(value, type), bits);
       }
     }
   }
@@ -29,17 +29,17 @@ TEST(HalfTypes, EveryBitPatternSurvivesARoundTrip) {
 TEST(HalfTypes, EveryTieGoesToTheEvenNeighbour) {
   for (const auto& [type, infinite] : {std::pair{DType::f16, 0x7C00U}, {DType::bf16, 0x7F80U}}) {
     for (unsigned bits = 0; bits + 1 < infinite; ++bits) {
-      const double tie = (decode_half(bits, type) + decode_half(bits + 1, type)) / 2;
-      ASSERT_EQ(encode_half(tie, type), bits + bits % 2);
-      ASSERT_EQ(encode_half(std::nextafter(tie, 0), type), bits);
+      const double tie = (decode_float(bits, type) + decode_float(bits + 1, type)) / 2;
+      ASSERT_EQ(encode_float(tie, type), bits + bits % 2);
+      ASSERT_EQ(encode_float(std::nextafter(tie, 0), type), bits);
     }
   }
 }
 
 TEST(HalfTypes, HaveTheStandardValues) {
-  EXPECT_EQ(decode_half(0x3C00, DType::f16), 1);
-  EXPECT_EQ(decode_half(0x0001, DType::f16), 0x1p-24);
-  EXPECT_EQ(decode_half(0xC049, DType::bf16), -3.140625);
+  EXPECT_EQ(decode_float(0x3C00, DType::f16), 1);
+  EXPECT_EQ(decode_float(0x0001, DType::f16), 0x1p-24);
+  EXPECT_EQ(decode_float(0xC049, DType::bf16), -3.140625);
   EXPECT_EQ(round_to(65519, DType::f16), 65504);
   EXPECT_EQ(round_to(65520, DType::f16), std::numeric_limits<double>::infinity());
 }

@@ -236,7 +236,7 @@ bool is_standard_cast(DType from, DType to) {
 void draw_cast(Builder& builder, Step& step) {
   const DType from = input_type(builder, step);
   std::vector<DType> targets;
-  for (const DType to : every<DType>()) {
+  for (const DType to : arithmetic_types()) {
     if (builder.style().extended ? (castable | other_types).has(to) : is_standard_cast(from, to))
       targets.insert(targets.end(), to == DType::boolean ? 2 : 1, to);
   }
