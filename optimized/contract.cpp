@@ -50,6 +50,11 @@ Contract Contract::on_values_of(const Contract& other) const {
   both.numerics.non_finite &= other.numerics.non_finite;
   both.numerics.integers_wrap &= other.numerics.integers_wrap;
   both.numerics.subnormals = std::max(numerics.subnormals, other.numerics.subnormals);
+  // Values that suit a narrower type suit a wider one too.
+  for (DType Numerics::* type : {&Numerics::accumulates, &Numerics::intermediates}) {
+    both.numerics.*type = std::ranges::min(numerics.*type, other.numerics.*type, {},
+                                           [](DType one) { return float_format(one).precision; });
+  }
   return both;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "optimized/problem.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -80,7 +81,8 @@ Family family_named(const std::string& op) {
         (!op.empty() && std::ranges::count(split(info_of(family).aliases, ' '), op) > 0))
       return family;
   }
-  throw InputError("--op: unknown operator '" + op + "'; there are: " + spellings(Family()));
+  throw InputError("--op: unknown operator '" + op + "'; there are: " + spellings(Family()) + " " +
+                   formula_name);
 }
 
 }  // namespace
@@ -117,9 +119,11 @@ Family family_of(const Primitive& primitive) {
 }
 
 std::vector<Family> families_named(const std::vector<std::string>& ops) {
-  std::vector<Family> families(ops.size());
-  std::ranges::transform(ops, families.begin(), family_named);
-  return families.empty() ? every<Family>() : families;
+  std::vector<Family> families;
+  for (const std::string& op : ops) {
+    if (op != formula_name) families.push_back(family_named(op));
+  }
+  return ops.empty() ? every<Family>() : families;
 }
 
 std::vector<std::string> functions_of(Family family) {

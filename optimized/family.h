@@ -48,7 +48,8 @@ struct FamilyInfo {
 
 const FamilyInfo& info_of(Family family);
 Family family_of(const Primitive& primitive);
-/// The families that `--op` names stand for: all for none. Throws InputError.
+/// The families that `--op` names stand for: all for none, and none for "formula". Throws
+/// InputError.
 std::vector<Family> families_named(const std::vector<std::string>& ops);
 
 /// A table of records that each name their `family`.

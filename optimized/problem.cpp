@@ -110,12 +110,26 @@ Problem::Problem(Primitive primitive) {
   statement_ = std::make_shared<Statement>(std::move(graph), std::move(primitive));
 }
 
+Problem::Problem(FormulaCall call) {
+  if (!call.op.empty()) parse_named<Family>(call.op);
+  KernelGraph graph = call.formula.graph(call.sizes);
+  for (const auto& [name, layout] : call.layouts) {
+    const auto argument = std::ranges::find(graph.arguments, name, &Argument::name);
+    if (argument == graph.arguments.end()) throw InputError("the formula has no tensor " + name);
+    argument->layout = layout;
+  }
+  if (call.in_place) graph.in_place = {0, graph.main_output()};
+  graph.validate();
+  statement_ = std::make_shared<Statement>(std::move(graph), std::nullopt, std::move(call));
+}
+
 Problem::Problem(KernelGraph graph) {
   graph.validate();
   statement_ = std::make_shared<Statement>(std::move(graph));
 }
 
 std::string Problem::name() const {
+  if (formula() != nullptr) return formula()->op.empty() ? formula_name : formula()->op;
   return is_primitive() ? tensorcheck::name(family_of(primitive())) : "graph";
 }
 
@@ -125,6 +139,8 @@ const Primitive& Problem::primitive() const {
 }
 
 bool Problem::operator==(const Problem& other) const {
+  if (statement_->formula || other.statement_->formula)
+    return statement_->formula == other.statement_->formula;
   return is_primitive() || other.is_primitive()
              ? statement_->primitive == other.statement_->primitive
              : graph() == other.graph();

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "optimized/formula_scope.h"
 #include "optimized/scope.h"
 
 namespace tensorcheck {
@@ -26,9 +27,10 @@ struct BackendInfo {
   Contract contract;
   /// Up to the one in force, which comes last. A backend without caps has one, with no name.
   std::vector<Isa> isas;
-  std::vector<Scope> scopes;  ///< It takes nothing else.
+  std::vector<Scope> scopes;  ///< It takes nothing but these and its `formulas`.
   /// A part of the name of each implementation that is too slow for a product of real size, or "".
   std::string slow_implementations;
+  std::vector<FormulaScope> formulas;
 
   bool threaded() const;
   /// Why `problem` lies in none of the scopes, or "".

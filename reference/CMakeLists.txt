@@ -1,6 +1,7 @@
 # These two targets use the standard library only. Code under test may link the vocabulary, and never
 # the kernels that judge it.
-file(GLOB vocabulary_sources CONFIGURE_DEPENDS tensor/*.cpp operators/*.cpp graph/*.cpp)
+file(GLOB vocabulary_sources CONFIGURE_DEPENDS tensor/*.cpp operators/*.cpp graph/*.cpp
+     formula/*.cpp)
 add_library(tensorcheck_vocabulary STATIC ${vocabulary_sources})
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS bounds/*.cpp kernels/*.cpp interpreter/*.cpp)

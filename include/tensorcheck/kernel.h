@@ -50,6 +50,12 @@ struct Call : TensorcheckCall {
     return size(tensor(inputs, input_count, i), dimension);
   }
   std::int64_t output_size(int dimension) const { return size(outputs[0], dimension); }
+  /// A size by its name in `inputs`.
+  std::int64_t size(const std::string& name) const {
+    const std::int64_t value = tensorcheck_size(this, name.c_str());
+    if (value < 0) throw std::runtime_error("the call has no size " + name);
+    return value;
+  }
   std::int64_t output_elements() const {
     std::int64_t count = 1;
     for (int d = 0; d < outputs[0].ndim; ++d) count *= outputs[0].shape[d];
@@ -88,6 +94,9 @@ struct Property {
   std::string ranks = {};
   std::string layouts = {};
   std::string features = {};
+  std::string formula = {};
+  std::string inputs = {};
+  std::string where = {};
   std::string contract = {};
   /// Returns false for a call that the kernel cannot take. The tensors have no data yet.
   std::function<bool(const Call&)> accepts = {};
@@ -119,7 +128,8 @@ struct View {
       length;  ///< Of a container, whose bytes each hold two 4-bit elements.
 };
 
-/// An operator with its parameters, which are those of TensorcheckCall. Lists may stay empty.
+/// A formula, or an operator with its parameters, which are those of TensorcheckCall. Lists may
+/// stay empty.
 struct Computation {
   std::string op = {};
   std::string function = {};
@@ -139,10 +149,14 @@ struct Computation {
   std::vector<double> weights = {};
   bool has_scale = false;
   bool has_shift = false;
+  std::string formula = {};
+  std::string inputs = {};  ///< As a kernel's. Names are enough: "x, w".
+  std::string where = {};
   std::string contract = {};
   /// The inputs are independent draws, each as likely as its negative. The errors of long sums are
   /// then judged together too, which shows lost precision that each one's bound allows.
   bool random_signs = false;
+  std::int64_t result = 0;  ///< Which of a formula's results is matched.
 };
 
 struct Judgement {

@@ -11,6 +11,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Your own DLPack comes first. An installed tensorcheck has a copy beside this file. */
 #if defined(__has_include)
@@ -22,7 +23,7 @@
 #include "dlpack/dlpack.h"
 #endif
 
-#define TENSORCHECK_INTERFACE_VERSION 2
+#define TENSORCHECK_INTERFACE_VERSION 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,7 +43,7 @@ enum {                           /* NOLINTBEGIN(readability-identifier-naming): 
 /* One call of a kernel. All that it points to lasts until the kernel returns. */
 typedef struct TensorcheckCall {
   size_t struct_size;   /* Of this struct. */
-  const char* op;       /* As the kernel declares it. */
+  const char* op;       /* As the kernel declares it, or "formula". */
   const char* function; /* One of those that the kernel declares, or "". */
   void* context;        /* The kernel's own. */
 
@@ -77,10 +78,15 @@ typedef struct TensorcheckCall {
    * that it was called on. */
   void* (*scratch)(const struct TensorcheckCall* call, size_t bytes);
   void* host; /* Ours. */
+
+  /* A formula's named sizes; see tensorcheck_size(). */
+  const char* const* size_names;
+  const int64_t* sizes;
+  int32_t size_count;
 } TensorcheckCall;
 
-/* One implementation of one operator. A list is words with spaces between them; null stands for its
- * default. A kernel is called only with what it declares. */
+/* One implementation of one operator or formula. A list is words with spaces between them; null
+ * stands for its default. A kernel is called only with what it declares. */
 typedef struct TensorcheckKernel {
   const char* op;        /* "matmul", "conv", "softmax", ... */
   const char* name;      /* Of the implementation, for reports and --impl. Default: the plugin's. */
@@ -96,6 +102,11 @@ typedef struct TensorcheckKernel {
   const char* (*run)(const TensorcheckCall* call);
   void* context;
   const char* contract; /* Adds to the plugin's. */
+
+  /* In place of `op`, what it computes; formulas.md has the notation. */
+  const char* formula; /* "silu(x @ g) * (x @ u)" */
+  const char* inputs;  /* "x: f32[M,K], g: f32[K,N], u: f32[K,N]", in the order of the call. */
+  const char* where;   /* The sizes that it takes: "N % 32 == 0, K <= 4096". Default: all. */
 } TensorcheckKernel;
 
 typedef struct TensorcheckPlugin {
@@ -116,6 +127,14 @@ typedef struct TensorcheckPlugin {
 #define TENSORCHECK_PLUGIN_HEADER                                                               \
   .interface_version = TENSORCHECK_INTERFACE_VERSION, .struct_size = sizeof(TensorcheckPlugin), \
   .kernel_size = sizeof(TensorcheckKernel)
+
+/* The size that `inputs` gives this name, or -1. */
+static inline int64_t tensorcheck_size(const TensorcheckCall* call, const char* name) {
+  for (int32_t i = 0; i < call->size_count; ++i) {
+    if (strcmp(call->size_names[i], name) == 0) return call->sizes[i];
+  }
+  return -1;
+}
 
 /* You define this. It is called once in each worker process, and its result must stay valid. */
 __attribute__((visibility("default"))) const TensorcheckPlugin* tensorcheck_plugin(void);

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <optional>
+#include <variant>
 
 #include "optimized/plugin/call.h"
 #include "optimized/plugin/words.h"
@@ -21,6 +23,9 @@ std::string text_of(const char* text) {
   if (text == nullptr) return "";
   return valid_utf8({text, strnlen(text, most_text_bytes)});
 }
+
+/// For a formula and what goes with it, which would mean something else if it were cut short.
+std::string whole_text_of(const char* text) { return text == nullptr ? "" : valid_utf8(text); }
 
 /// For what stands in headlines and tables.
 std::string line_of(const char* text) {
@@ -46,8 +51,28 @@ auto enter(Function function) {
 
 struct Implementation {
   std::string name;
-  Scope scope;
+  std::variant<Scope, FormulaScope> scope;
   TensorcheckKernel kernel;
+
+  const Contract& contract() const {
+    return std::visit([](const auto& own) -> const Contract& { return own.contract; }, scope);
+  }
+  bool threaded() const {
+    return std::visit([](const auto& own) { return own.has(Feature::threads); }, scope);
+  }
+  /// Nothing for a problem outside its scope.
+  std::optional<std::vector<Placement>> placements(const Problem& problem) const {
+    if (const auto* stated = std::get_if<FormulaScope>(&scope)) {
+      if (problem.formula() == nullptr || !stated->objection(*problem.formula()).empty())
+        return std::nullopt;
+      return plain_placements(problem);
+    }
+    const Scope& listed = std::get<Scope>(scope);
+    if (!problem.is_primitive() || listed.family != family_of(problem.primitive()) ||
+        !listed.objection(problem.primitive()).empty())
+      return std::nullopt;
+    return listed.placements(problem.primitive());
+  }
 
   void run(CallFrame& frame) const {
     if (const char* error = enter([&] { return kernel.run(frame.next_call()); }))
@@ -78,16 +103,15 @@ class PluginBackend : public Backend {
 
   BackendInfo info() const override { return info_; }
 
-  void for_each_kernel(const Problem& stated, Int threads,
+  void for_each_kernel(const Problem& problem, Int threads,
                        const std::function<bool(const Kernel&)>& visit) override {
-    const Primitive& problem = stated.primitive();
     std::string reason;
     bool offered = false;
     for (const Implementation& implementation : implementations_) {
-      const auto& [name, scope, kernel] = implementation;
-      if (scope.family != family_of(problem) || !scope.objection(problem).empty()) continue;
-      const std::vector<Placement> placements = scope.placements(problem);
-      CallFrame frame(problem, placements, scope.has(Feature::threads) ? threads : 1,
+      const TensorcheckKernel& kernel = implementation.kernel;
+      const std::optional<std::vector<Placement>> placements = implementation.placements(problem);
+      if (!placements) continue;
+      CallFrame frame(problem, *placements, implementation.threaded() ? threads : 1,
                       kernel.context);
       const auto ask = [&] { return implementation.kernel.decline(frame.next_call()); };
       if (const char* declined = kernel.decline == nullptr ? nullptr : enter(ask)) {
@@ -102,7 +126,9 @@ class PluginBackend : public Backend {
         prepare(buffers, workspace)();
       };
       offered = true;
-      if (!visit({name, placements, run, prepare, scope.contract.needs, scope.contract.numerics}))
+      const Contract& contract = implementation.contract();
+      if (!visit(
+              {implementation.name, *placements, run, prepare, contract.needs, contract.numerics}))
         return;
     }
     if (!offered) throw Unsupported(reason);
@@ -110,20 +136,37 @@ class PluginBackend : public Backend {
 
  private:
   void add(const TensorcheckKernel& kernel, const std::string& shared_contract) {
-    const Scope scope =
-        parse_scope({text_of(kernel.op), text_of(kernel.functions), text_of(kernel.dtypes),
-                     text_of(kernel.ranks), text_of(kernel.layouts), text_of(kernel.features),
-                     shared_contract + " " + text_of(kernel.contract)});
+    const Declaration declared{text_of(kernel.op),
+                               text_of(kernel.functions),
+                               text_of(kernel.dtypes),
+                               text_of(kernel.ranks),
+                               text_of(kernel.layouts),
+                               text_of(kernel.features),
+                               shared_contract + " " + text_of(kernel.contract),
+                               whole_text_of(kernel.formula),
+                               whole_text_of(kernel.inputs),
+                               whole_text_of(kernel.where)};
+    Implementation implementation{.kernel = kernel};
+    if (declared.formula.empty()) {
+      const Scope& scope = info_.scopes.emplace_back(parse_scope(declared));
+      implementation.scope = scope;
+      for (const TypeSignature& signature : scope.signatures) offer(signature.source);
+    } else {
+      implementation.scope = info_.formulas.emplace_back(parse_formula_scope(declared));
+      offer(info_.formulas.back().dtype());
+    }
     if (kernel.run == nullptr) throw InputError("run is null");
     const std::string name = text_of(kernel.name).empty() ? info_.name : line_of(kernel.name);
     if (name == "all" || name == "first" || name == "dispatch")
       throw InputError("the name '" + name + "' has a meaning of its own");
-    implementations_.push_back({name, scope, kernel});
-    info_.scopes.push_back(scope);
+    implementation.name = name;
+    if (!declared.formula.empty()) info_.formulas.back().implementation = name;
+    implementations_.push_back(std::move(implementation));
+  }
+
+  void offer(DType dtype) {
     std::vector<DType>& dtypes = info_.isas[0].dtypes;
-    for (const TypeSignature& signature : scope.signatures) {
-      if (std::ranges::count(dtypes, signature.source) == 0) dtypes.push_back(signature.source);
-    }
+    if (std::ranges::count(dtypes, dtype) == 0) dtypes.push_back(dtype);
   }
 
   BackendInfo info_;

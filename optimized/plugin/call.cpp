@@ -29,23 +29,28 @@ void CallFrame::state(const auto& op) {
   if constexpr (requires { op.axis; }) call_.axis = op.axis;
 }
 
-CallFrame::CallFrame(const Primitive& primitive, const std::vector<Placement>& placements,
-                     Int threads, void* context)
-    : op_(name(family_of(primitive))), function_(function_of(primitive.op)) {
-  const Family family = family_of(primitive);
+CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
+                     void* context)
+    : op_(problem.name()),
+      function_(problem.is_primitive() ? function_of(problem.primitive().op) : "") {
   const bool broadcasts =
-      family == Family::matmul || family == Family::binary || family == Family::prelu;
-  const std::vector<PrimitiveArgument> arguments = primitive.arguments();
+      problem.is_primitive() &&
+      (op_ == name(Family::matmul) || op_ == name(Family::binary) || op_ == name(Family::prelu));
+  const std::vector<Argument>& arguments = problem.arguments();
+  const Int inputs = problem.graph().main_output();
   shapes_.reserve(arguments.size());
   strides_.reserve(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     Shape& shape = shapes_.emplace_back(arguments[i].type.shape);
     std::vector<Int>& strides = strides_.emplace_back(placements[i].strides);
     // Operands that broadcast are given the result's rank, which spares each kernel the aligning.
-    while (broadcasts && rank(shape) < rank(primitive.results[0].shape)) {
+    while (broadcasts && rank(shape) < rank(arguments[inputs].type.shape)) {
       strides.insert(strides.begin(), placements[i].extent(arguments[i].type.shape));
       shape.insert(shape.begin(), 1);
     }
+    // The lists of a scalar are empty, but not null.
+    shape.reserve(1);
+    strides.reserve(1);
     tensors_.push_back({.device = {kDLCPU, 0},
                         .ndim = static_cast<int>(rank(shape)),
                         .dtype = to_dlpack(arguments[i].type.dtype),
@@ -57,14 +62,28 @@ CallFrame::CallFrame(const Primitive& primitive, const std::vector<Placement>& p
            .function = function_.c_str(),
            .context = context,
            .inputs = tensors_.data(),
-           .outputs = tensors_.data() + primitive.operands.size(),
-           .input_count = static_cast<std::int32_t>(primitive.operands.size()),
-           .output_count = static_cast<std::int32_t>(primitive.results.size()),
+           .outputs = tensors_.data() + inputs,
+           .input_count = static_cast<std::int32_t>(inputs),
+           .output_count = static_cast<std::int32_t>(std::ssize(arguments) - inputs),
            .groups = 1,
            .threads = threads,
            .scratch = scratch,
            .host = this};
-  std::visit([this](const auto& op) { state(op); }, primitive.op);
+  if (problem.formula() != nullptr) {
+    state(*problem.formula());
+  } else {
+    std::visit([this](const auto& op) { state(op); }, problem.primitive().op);
+  }
+}
+
+void CallFrame::state(const FormulaCall& call) {
+  for (const std::string& name : call.formula.inputs().size_names()) {
+    size_names_.push_back(name.c_str());
+    sizes_.push_back(call.sizes.at(name));
+  }
+  call_.size_names = size_names_.data();
+  call_.sizes = sizes_.data();
+  call_.size_count = static_cast<std::int32_t>(sizes_.size());
 }
 
 void CallFrame::bind(std::span<const Buffer> buffers, Workspace& workspace) {

@@ -17,10 +17,11 @@ inline constexpr const char* kernel_dtypes =
 
 DLDataType to_dlpack(DType dtype);
 
-/// A problem as the C interface states it, with all that this points to.
+/// A problem as the C interface states it, with all that this points to. The problem must outlive
+/// it.
 class CallFrame {
  public:
-  CallFrame(const Primitive& primitive, const std::vector<Placement>& placements, Int threads,
+  CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
             void* context);
   CallFrame(const CallFrame&) = delete;
   CallFrame& operator=(const CallFrame&) = delete;
@@ -33,6 +34,7 @@ class CallFrame {
  private:
   static void* scratch(const TensorcheckCall* call, std::size_t bytes) noexcept;
 
+  void state(const FormulaCall& call);
   void state(const Conv& op);
   void state(const Pool& op);
   void state(const Unary& op);
@@ -49,6 +51,8 @@ class CallFrame {
   std::vector<DLTensor> tensors_;
   std::array<std::vector<Int>, 5> window_;
   std::vector<double> weights_;
+  std::vector<const char*> size_names_;
+  std::vector<Int> sizes_;
   Workspace* workspace_ = nullptr;
   std::vector<std::span<std::byte>> scratch_;
   std::size_t scratch_used_ = 0;

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "optimized/plugin/call.h"
+#include "support/text.h"
 
 namespace tensorcheck::plugin {
 namespace {
@@ -63,9 +64,45 @@ Int bytes_in(const std::string& word) {
   return bytes;
 }
 
+double error_in(const std::string& word) {
+  try {
+    const double error = parse_real(word.substr(word.find('=') + 1));
+    if (error >= 0 && error <= most_declared_error) return error;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the next line says more.
+  }
+  throw InputError("contract: '" + word + "' needs a number from 0 to " +
+                   number_text(most_declared_error));
+}
+
+/// The less precise of `earlier` and the type in a word such as "accumulates=f16".
+DType type_in(const std::string& word, DType earlier) {
+  const std::optional<DType> type = type_named(word.substr(word.find('=') + 1));
+  if (!type || !is_float(*type) || float_format(*type).precision < 3)
+    throw InputError("contract: '" + word + "' needs a float type, such as f16 or bf16");
+  return float_format(*type).precision < float_format(earlier).precision ? *type : earlier;
+}
+
 }  // namespace
 
+FormulaScope parse_formula_scope(const Declaration& declared) {
+  if (!(declared.functions + declared.dtypes + declared.ranks).empty())
+    throw InputError("a formula takes no functions, dtypes or ranks; its inputs have their types");
+  FormulaScope scope = FormulaScope::of({declared.formula, declared.inputs}, declared.where);
+  if (!declared.op.empty() && declared.op != formula_name)
+    scope.family = named<Family>("op", declared.op, spellings(Family()));
+  for (const std::string& word : words_of(declared.layouts))
+    scope.layouts.push_back(
+        named<Arrangement>("layouts", word, "row_major padded transposed strided"));
+  for (const std::string& word : words_of(declared.features))
+    scope.features.push_back(named<Feature>("features", word, "in_place threads"));
+  scope.contract = parse_contract(declared.contract);
+  scope.check();
+  return scope;
+}
+
 Scope parse_scope(const Declaration& declared) {
+  if (!(declared.inputs + declared.where).empty())
+    throw InputError("inputs and where need a formula");
   Scope scope{.family = named<Family>("op", declared.op, spellings(Family())),
               .contract = parse_contract(declared.contract)};
   const FamilyInfo& offer = info_of(scope.family);
@@ -93,10 +130,11 @@ Scope parse_scope(const Declaration& declared) {
 Contract parse_contract(const std::string& words) {
   // Nothing is promised of an integer accumulator that overflows.
   Numerics numerics{.integers_wrap = false};
-  const Words choices{"finite_only",       "flushes_subnormals", "ignores_subnormals",
-                      "any_ties",          "faithful_floats",    "truncates_floats",
-                      "faithful_integers", "running_moments",    "saturates_fp8",
-                      "overflows_fp8",     "alignment=BYTES",    "over_read=BYTES"};
+  const Words choices{
+      "finite_only",      "flushes_subnormals", "ignores_subnormals",    "any_ties",
+      "faithful_floats",  "truncates_floats",   "faithful_integers",     "running_moments",
+      "saturates_fp8",    "overflows_fp8",      "alignment=BYTES",       "over_read=BYTES",
+      "accumulates=TYPE", "intermediates=TYPE", "relative_error=NUMBER", "absolute_error=NUMBER"};
   std::array<bool, 10> said{};
   BufferNeeds needs;
   for (const std::string& word : words_of(words)) {
@@ -106,6 +144,14 @@ Contract parse_contract(const std::string& words) {
       needs.alignment = std::max(needs.alignment, bytes_in(word));
     } else if (word.starts_with("over_read=")) {
       needs.over_read = std::max(needs.over_read, bytes_in(word));
+    } else if (word.starts_with("accumulates=")) {
+      numerics.accumulates = type_in(word, numerics.accumulates);
+    } else if (word.starts_with("intermediates=")) {
+      numerics.intermediates = type_in(word, numerics.intermediates);
+    } else if (word.starts_with("relative_error=")) {
+      numerics.relative_error = std::max(numerics.relative_error, error_in(word));
+    } else if (word.starts_with("absolute_error=")) {
+      numerics.absolute_error = std::max(numerics.absolute_error, error_in(word));
     } else {
       said.at(choice("contract", word, choices)) = true;
     }

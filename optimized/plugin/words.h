@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "optimized/formula_scope.h"
 #include "optimized/scope.h"
 
 namespace tensorcheck::plugin {
@@ -17,9 +18,14 @@ struct Declaration {
   std::string layouts;
   std::string features;
   std::string contract;  ///< The plugin's words, and its own.
+  std::string formula;
+  std::string inputs;
+  std::string where;
 };
 
 Scope parse_scope(const Declaration& declared);
+/// For one that has a formula.
+FormulaScope parse_formula_scope(const Declaration& declared);
 Contract parse_contract(const std::string& words);
 
 }  // namespace tensorcheck::plugin

@@ -29,7 +29,7 @@ void fields(Io& io, StoredConstant& constant) {
 
 using StoredAction = JoinedWith<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile,
                                 Dequantize, Quantize, AddBias, Accumulate, LayerGradient,
-                                BiasGradient, UnaryGradient, StoredConstant>::Type;
+                                BiasGradient, UnaryGradient, Narrow, StoredConstant>::Type;
 
 struct StoredNode {
   StoredAction op;
@@ -65,6 +65,7 @@ struct StoredGraph {
   std::vector<StoredNode> nodes;
   std::vector<ValueId> results;
   std::vector<Int> in_place;
+  bool regroups = false;
 };
 
 template <class Io>
@@ -73,6 +74,7 @@ void fields(Io& io, StoredGraph& graph) {
   io("nodes", graph.nodes);
   io("results", graph.results);
   io("in_place", graph.in_place);
+  io.unless_zero("regroups", graph.regroups);
 }
 
 StoredAction stored_action(const Node& node) {
@@ -113,7 +115,7 @@ Json encode(const KernelGraph& value) {
     for (ValueId& one : values) one = numbers[one];
     return values;
   };
-  StoredGraph stored;
+  StoredGraph stored{.regroups = graph.regroups};
   for (const Argument& argument : value.arguments) {
     StoredArgument& added = stored.arguments.emplace_back(StoredArgument{argument});
     if (!argument.read) continue;
@@ -149,6 +151,7 @@ void decode(const Json& json, KernelGraph& value, const std::string& path) {
   require(stored.in_place.empty() || stored.in_place.size() == 2,
           "in_place names an input and an output");
   value = std::move(builder).finish(std::move(stored.results));
+  value.regroups = stored.regroups;
   if (!stored.in_place.empty()) value.in_place = {stored.in_place[0], stored.in_place[1]};
 }
 

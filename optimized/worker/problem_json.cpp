@@ -39,13 +39,43 @@ void fields(Io& io, Primitive& value) {
   io.unless_zero("from_result", value.from_result);
 }
 
+namespace {
+
+struct StoredFormula {
+  std::string text;
+  std::string inputs;
+  FormulaCall call;
+};
+
+template <class Io>
+void fields(Io& io, StoredFormula& stored) {
+  io("formula", stored.text);
+  io("inputs", stored.inputs);
+  io("where", stored.call.where);
+  io("sizes", stored.call.sizes);
+  io("layouts", stored.call.layouts);
+  io.unless_zero("in_place", stored.call.in_place);
+  io("op", stored.call.op);
+}
+
+}  // namespace
+
 template <>
 Json encode(const Problem& value) {
+  if (const FormulaCall* const call = value.formula())
+    return encode(StoredFormula{call->formula.text(), call->formula.inputs_text(), *call});
   return value.is_primitive() ? encode(value.primitive()) : encode(value.graph());
 }
 
 template <>
 void decode(const Json& json, Problem& value, const std::string& path) {
+  if (json.contains("formula")) {
+    StoredFormula stored;
+    decode(json, stored, path);
+    stored.call.formula = Formula(stored.text, stored.inputs);
+    value = Problem(std::move(stored.call));
+    return;
+  }
   const auto as = [&](auto statement) {
     decode(json, statement, path);
     return Problem(std::move(statement));

@@ -34,6 +34,10 @@ void fields(Io& io, Numerics& value) {
   io("running_moments", value.running_moments);
   io("saturates_as_float", value.saturates_as_float);
   io("fp8_overflow", value.fp8_overflow);
+  io("accumulates", value.accumulates);
+  io("intermediates", value.intermediates);
+  io("relative_error", value.relative_error);
+  io("absolute_error", value.absolute_error);
 }
 
 template <class Io>
@@ -75,6 +79,25 @@ void fields(Io& io, Scope& value) {
 }
 
 template <class Io>
+void fields(Io& io, FormulaScope& value) {
+  std::string text = value.formula.text();
+  std::string inputs = value.formula.inputs_text();
+  std::string op = value.family ? value.name() : "";
+  io("formula", text);
+  io("inputs", inputs);
+  io("where", value.where);
+  io("op", op);
+  if constexpr (std::is_same_v<Io, json_detail::Reader>) {
+    value = FormulaScope::of({text, inputs}, value.where);
+    value.family = find_named<Family>(op);
+  }
+  io("implementation", value.implementation);
+  io("layouts", value.layouts);
+  io("features", value.features);
+  io("contract", value.contract);
+}
+
+template <class Io>
 void fields(Io& io, BackendInfo& value) {
   io("name", value.name);
   io("version", value.version);
@@ -82,6 +105,7 @@ void fields(Io& io, BackendInfo& value) {
   io("isas", value.isas);
   io("scopes", value.scopes);
   io("slow_implementations", value.slow_implementations);
+  io("formulas", value.formulas);
 }
 
 std::vector<PlannedCall> Execution::planned_calls() const {

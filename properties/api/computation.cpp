@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "optimized/family.h"
+#include "reference/formula/formula.h"
 
 namespace tensorcheck {
 namespace {
@@ -84,6 +85,31 @@ struct Parameters {
 };
 
 }  // namespace
+
+KernelGraph graph_for(const Computation& computation, const std::vector<Tensor>& inputs) {
+  const Formula formula(computation.formula, computation.inputs);
+  std::vector<TensorType> types;
+  types.reserve(inputs.size());
+  for (const Tensor& input : inputs) types.push_back(input.type());
+  KernelGraph graph = formula.graph(types);
+  const NamedSizes sizes = formula.inputs().sizes_of(types);
+  if (const Constraints where = formula.inputs().constraints(computation.where); !where.hold(sizes))
+    throw InputError("where: it does not hold for " + to_string(sizes, where.names()));
+  for (const auto& [input, range] : graph.ranges) {
+    for (const double value : inputs[input].values()) {
+      if (!(value >= range.least && value <= range.greatest))
+        throw InputError(
+            fmt::format("{} has {}, outside its range", graph.arguments[input].name, value));
+    }
+  }
+  if (computation.result < 0 || computation.result >= std::ssize(graph.body.results))
+    throw InputError(fmt::format("the formula has no result {}", computation.result));
+  const Argument wanted = graph.arguments[inputs.size() + computation.result];
+  graph.arguments.resize(inputs.size());
+  graph.arguments.push_back(wanted);
+  graph.body.results = {graph.body.results[computation.result]};
+  return graph;
+}
 
 Primitive problem_for(const Computation& computation, const std::vector<TensorType>& operands) {
   require(!operands.empty(), "the operator needs its inputs");

@@ -95,6 +95,7 @@ struct ExpectedResult::State {
   KernelCase test;
   std::vector<Tensor> inputs;
   Numerics numerics;
+  std::string formula;
 };
 
 ExpectedResult::ExpectedResult(const Computation& computation, const std::vector<View>& inputs) {
@@ -108,7 +109,12 @@ ExpectedResult::ExpectedResult(const Computation& computation, const std::vector
         copy_of(view, view.shape.empty() ? Shape{capacity_of(view)} : view.shape));
     types.push_back(state.inputs.back().type());
   }
-  state.test.problem = problem_for(computation, types);
+  if (computation.formula.empty()) {
+    state.test.problem = problem_for(computation, types);
+  } else {
+    state.test.problem = Problem(graph_for(computation, state.inputs));
+    state.formula = computation.formula;
+  }
   state.inputs.emplace_back();
   // The oracle has the values, and asks the fills only how they were drawn.
   for (const Argument& argument : state.test.problem.arguments())
@@ -119,10 +125,17 @@ ExpectedResult::ExpectedResult(const Computation& computation, const std::vector
 Judgement ExpectedResult::judge(const View& actual) const {
   const DefaultFloatEnvironment environment;
   KernelCase test = state_->test;
-  Primitive primitive = test.problem.primitive();
-  TensorSpec& result = primitive.results[0];
-  result.dtype = dtype_of(actual);
-  test.problem = primitive;
+  // The type of what is matched says how the result was rounded.
+  KernelGraph graph = test.problem.graph();
+  graph.arguments.back().type.dtype = dtype_of(actual);
+  const TensorType result = graph.arguments.back().type;
+  if (test.problem.is_primitive()) {
+    Primitive primitive = test.problem.primitive();
+    primitive.results[0].dtype = result.dtype;
+    test.problem = primitive;
+  } else {
+    test.problem = Problem(std::move(graph));
+  }
   const Shape shape = actual.shape.empty() ? result.shape : actual.shape;
   if (squeezed(shape) != squeezed(result.shape))
     return {false,
@@ -132,7 +145,7 @@ Judgement ExpectedResult::judge(const View& actual) const {
                                element_count(shape))};
 
   std::vector<Tensor> outputs(state_->inputs.size());
-  outputs.back() = Tensor(result.type(), copy_of(actual, shape).values());
+  outputs.back() = Tensor(result, copy_of(actual, shape).values());
   const Oracle oracle(test, state_->inputs, state_->numerics);
   if (const auto objection = oracle.judge(outputs)) return {false, explanation(*objection)};
   if (!oracle.informative())
@@ -141,6 +154,7 @@ Judgement ExpectedResult::judge(const View& actual) const {
 }
 
 std::string ExpectedResult::description() const {
+  if (!state_->formula.empty()) return "within the error bound of " + state_->formula;
   const Primitive& problem = state_->test.problem.primitive();
   std::vector<std::string> types;
   types.reserve(problem.operands.size());

@@ -66,7 +66,10 @@ std::unique_ptr<Backend> backend_for(Subject& subject, const std::string& test) 
                                  .features = property.features.c_str(),
                                  .decline = decline,
                                  .run = run,
-                                 .context = &subject};
+                                 .context = &subject,
+                                 .formula = property.formula.c_str(),
+                                 .inputs = property.inputs.c_str(),
+                                 .where = property.where.c_str()};
   return plugin::make_backend({TENSORCHECK_PLUGIN_HEADER, .name = test.c_str(), .kernels = &kernel,
                                .kernel_count = 1, .contract = property.contract.c_str()});
 }

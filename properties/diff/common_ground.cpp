@@ -59,6 +59,13 @@ BackendInfo common_ground(const Pair<BackendInfo>& backends) {
   const BackendInfo& head = backends.head;
   BackendInfo common = head;
   common.scopes = scopes_of_either(base.scopes, head.scopes);
+  for (const FormulaScope& scope : base.formulas) {
+    const auto is_like = [&](const FormulaScope& other) {
+      return other.formula == scope.formula && other.where == scope.where &&
+             other.layouts == scope.layouts && other.features == scope.features;
+    };
+    if (std::ranges::none_of(head.formulas, is_like)) common.formulas.push_back(scope);
+  }
   common.contract = head.contract.on_values_of(base.contract);
 
   common.isas.clear();

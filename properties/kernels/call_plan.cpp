@@ -5,6 +5,7 @@
 
 #include "optimized/backend.h"
 #include "properties/engine/draw.h"
+#include "properties/kernels/aimed_values.h"
 #include "properties/kernels/simpler_calls.h"
 #include "properties/kernels/value_plan.h"
 
@@ -54,6 +55,7 @@ Fills nearly_the_same(const KernelCase& test) {
     Fill& fill = fills.at(argument.name);
     fill = fill.mixed_with({2}, 1 + element_count(argument.type.shape) / 3);
   }
+  keep_within_ranges(fills, test.problem.graph());
   return fills;
 }
 

@@ -142,7 +142,8 @@ Outcome Checker::run_and_judge(const KernelCase& test, double patience, bool obs
     });
     if (observes) {
       const std::vector<Tensor>& telling = objection ? *refused : run.outputs[0];
-      outcome.observations.push_back({run.implementation, telling, oracle->errors(telling)});
+      outcome.observations.push_back(
+          {run.implementation, telling, oracle->errors(telling), numerics});
     }
     if (objection) {
       outcome.failures.push_back(

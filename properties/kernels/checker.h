@@ -33,6 +33,7 @@ struct Observation {
   /// Of the first call that is wrong, or else of the first. Follows `Problem::arguments()`.
   std::vector<Tensor> outputs;
   ErrorDistribution errors;  ///< Of the elements whose bound is finite and not exact.
+  Numerics numerics;         ///< What it was judged by.
 };
 
 struct Outcome {

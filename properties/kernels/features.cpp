@@ -73,6 +73,15 @@ FeatureWords graph_features(const KernelGraph& graph) {
   return features;
 }
 
+FeatureWords formula_features(const FormulaCall& call, const KernelGraph& graph) {
+  FeatureWords features;
+  features.add("formula:" + short_hash(call.formula.text() + "\n" + call.formula.inputs_text()));
+  features.add_if(call.in_place, "in_place");
+  for (const auto& [name, size] : call.sizes) features.add_size("size:" + name, size);
+  for (const Argument& argument : graph.arguments) add_tensor(argument.name, argument, features);
+  return features;
+}
+
 /// What every family has, and then its own.
 class PrimitiveFeatures : public FeatureSet {
  public:
@@ -161,7 +170,8 @@ std::vector<std::string> remnants(const std::vector<std::string>& features) {
     const std::vector<std::string> parts = split(feature, '=');
     if (parts.size() == 1) {
       patterns.push_back(feature);
-    } else if (matches("channels|last|plane:*|ic|oc|m|n|k|terms", parts[0]) && parts[1] != "1") {
+    } else if (matches("channels|last|plane:*|ic|oc|m|n|k|terms|size:*", parts[0]) &&
+               parts[1] != "1") {
       patterns.push_back("!" + parts[0] + "=1");
     }
   }
@@ -183,9 +193,10 @@ std::string last_word(const std::string& text) { return text.substr(text.rfind('
 
 std::vector<std::string> features_of(const KernelCase& test) {
   const Problem& problem = test.problem;
-  FeatureWords features = problem.is_primitive()
-                              ? FeatureWords{PrimitiveFeatures(problem.primitive()).found}
-                              : graph_features(problem.graph());
+  FeatureWords features =
+      problem.is_primitive()         ? FeatureWords{PrimitiveFeatures(problem.primitive()).found}
+      : problem.formula() != nullptr ? formula_features(*problem.formula(), problem.graph())
+                                     : graph_features(problem.graph());
   add_circumstances(test, features);
   return {features.found.begin(), features.found.end()};
 }

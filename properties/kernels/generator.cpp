@@ -7,6 +7,7 @@
 
 #include "properties/kernels/call_plan.h"
 #include "properties/kernels/generators/families.h"
+#include "properties/kernels/generators/formulas.h"
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -21,11 +22,15 @@ constexpr std::array<Int, 11> budgets{1 << 10, 1 << 16, 1 << 13, 1 << 18, 1 << 1
 
 /// Where no sum mixes the elements, a special value hides no other, and each of the many functions
 /// has edges of its own.
-ValueFamily usual_values(Family family, Int round) {
+ValueFamily usual_values(std::variant<Family, Int> source, Int round) {
   using enum ValueFamily;
   constexpr std::array of_functions{exact, special, real, special, exact, special};
   constexpr std::array of_others{exact, real, exact, special, exact, real};
-  const bool maps = family == Family::eltwise || family == Family::binary;
+  // Few formulas stay exact to their end.
+  constexpr std::array of_formulas{exact, real, special, real, exact, real};
+  const auto* family = std::get_if<Family>(&source);
+  if (family == nullptr) return of_formulas[round % of_formulas.size()];
+  const bool maps = *family == Family::eltwise || *family == Family::binary;
   return (maps ? of_functions : of_others)[round % of_others.size()];
 }
 
@@ -58,8 +63,9 @@ Int draw_threads() {
 }
 
 /// The listed scopes that the filters leave, or else one for each family. A subject that lacks that
-/// one declines its cases, and they are counted so.
-std::vector<Scope> scopes_to_draw(const BackendInfo& backend, const CampaignOptions& options) {
+/// one declines its cases, and they are counted so, unless there are formulas to draw.
+std::vector<Scope> scopes_to_draw(const BackendInfo& backend, const CampaignOptions& options,
+                                  bool beside_formulas) {
   const std::vector<Family> wanted = families_named(options.ops);
   std::vector<Scope> scopes = listed_within(backend.scopes, wanted, options.dtypes);
   if (!scopes.empty()) return scopes;
@@ -67,7 +73,11 @@ std::vector<Scope> scopes_to_draw(const BackendInfo& backend, const CampaignOpti
     const auto own = std::ranges::find_if(backend.scopes, [&](const Scope& scope) {
       return scope.family == family && !scope.is_listed();
     });
-    scopes.push_back(own == backend.scopes.end() ? Scope{family, Breadth::library} : *own);
+    if (own != backend.scopes.end()) {
+      scopes.push_back(*own);
+    } else if (!beside_formulas) {
+      scopes.push_back({family, Breadth::library});
+    }
   }
   return scopes;
 }
@@ -99,7 +109,16 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });
   }
   if (options.assume_finite) backend_.contract.numerics.non_finite = false;
-  scopes_ = scopes_to_draw(backend_, options);
+  formulas_ = formulas_within(backend_.formulas, options.ops, options.dtypes);
+  const auto is_left_out = [&](const FormulaScope& scope) {
+    return pins_.implementation && !scope.implementation.empty() &&
+           !Execution{.implementation = *pins_.implementation}.selects(scope.implementation, true);
+  };
+  // Where none is left, the cases are declined and the option is named as idle.
+  if (!std::ranges::all_of(formulas_, is_left_out)) std::erase_if(formulas_, is_left_out);
+  scopes_ = scopes_to_draw(backend_, options, !formulas_.empty());
+  if (scopes_.empty() && formulas_.empty())
+    throw InputError("--op formula selects no kernel of " + backend_.name);
   std::vector<Family> left = every<Family>();
   std::erase_if(left, [&](Family family) {
     return std::ranges::count(scopes_, family, &Scope::family) == 0;
@@ -108,7 +127,19 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
     rotation_.insert(rotation_.end(), left.begin(), left.end());
     std::erase_if(left, [&](Family family) { return generator_of(family).weight <= round; });
   }
+  for (Int i = 0; i < std::ssize(formulas_); ++i) rotation_.emplace_back(i);
   dtypes_ = options.dtypes;
+}
+
+std::vector<Family> KernelGenerator::rotation() const {
+  std::vector<Family> families;
+  for (const Source& source : rotation_) {
+    const auto* own = std::get_if<Family>(&source);
+    const std::optional<Family> family =
+        own != nullptr ? *own : formulas_[std::get<Int>(source)].family;
+    if (family) families.push_back(*family);
+  }
+  return families;
 }
 
 KernelCase KernelGenerator::draw(std::uint64_t seed, Int index) const {
@@ -124,27 +155,29 @@ KernelGenerator::Slot KernelGenerator::slot_of(Int index, Int first_turn) const 
     using enum ValueFamily;
     const Int turn = first_turn + *large;
     // Only exact values show one wrong term among thousands.
-    return {.family = rotation_[turn % slots],
+    return {.source = rotation_[turn % slots],
             .values = values_.empty() ? one_of({exact, exact, real, special}) : one_of(values_),
             .budget = budgets[0],
             .growth = every<Growth>().at((turn / slots + turn % slots) % every<Growth>().size())};
   }
   const Int round = index / slots + index % slots;
   const auto place = rotation_.begin() + index % slots;
-  const Family family = *place;
-  return {.family = family,
+  const Source source = *place;
+  return {.source = source,
           .values =
-              values_.empty() ? usual_values(family, round) : values_[round % std::ssize(values_)],
+              values_.empty() ? usual_values(source, round) : values_[round % std::ssize(values_)],
           .budget = budgets[round % budgets.size()],
-          .turn = first_turn + index / slots * std::ranges::count(rotation_, family) +
-                  std::count(rotation_.begin(), place, family)};
+          .turn = first_turn + index / slots * std::ranges::count(rotation_, source) +
+                  std::count(rotation_.begin(), place, source)};
 }
 
 KernelCase KernelGenerator::draw_here(Int index, Int first_turn) const {
   const Slot slot = slot_of(index, first_turn);
+  if (const auto* position = std::get_if<Int>(&slot.source))
+    return draw_formula(formulas_[*position], slot);
   std::vector<const Scope*> scopes;
   for (const Scope& scope : scopes_) {
-    if (scope.family == slot.family) scopes.push_back(&scope);
+    if (scope.family == std::get<Family>(slot.source)) scopes.push_back(&scope);
   }
   return scopes[0]->is_listed() ? draw_listed(*one_of(scopes), slot) : draw_open(*scopes[0], slot);
 }
@@ -157,6 +190,14 @@ KernelCase KernelGenerator::draw_listed(const Scope& scope, const Slot& slot) co
   // The campaign may allow less: under --assume-finite, or for the other side of a diff.
   draw_values_and_calls(test, slot.values, scope.contract.on_values_of(backend_.contract).numerics,
                         true);
+  return test;
+}
+
+KernelCase KernelGenerator::draw_formula(const FormulaScope& scope, const Slot& slot) const {
+  KernelCase test{.problem = draw_call(scope, slot.budget, slot.growth),
+                  .execution = {scope.has(Feature::threads) ? draw_threads() : 1}};
+  pins_.apply(test.execution);
+  draw_values_and_calls(test, slot.values, scope.contract.on_values_of(backend_.contract).numerics);
   return test;
 }
 
@@ -180,7 +221,7 @@ void KernelGenerator::enlarge_for_backend(KernelCase& test, Growth growth) const
 
 KernelCase KernelGenerator::draw_open(const Scope& scope, const Slot& slot) const {
   const ValueFamily values = slot.values;
-  CaseChoices choices{.family = slot.family,
+  CaseChoices choices{.family = scope.family,
                       .budget = slot.budget,
                       .dtype = draw_dtype(dtypes_.empty() ? backend_.isas.back().dtypes : dtypes_),
                       .style = weighted<LayoutStyle>({{20, LayoutStyle::plain},

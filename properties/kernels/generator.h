@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "optimized/subject.h"
@@ -32,12 +33,15 @@ class KernelGenerator {
   KernelCase draw_here(Int index, Int first_turn) const;
 
   /// Each family as often as it is drawn in one round.
-  const std::vector<Family>& rotation() const { return rotation_; }
+  std::vector<Family> rotation() const;
 
  private:
+  /// A family, or a position among the formulas.
+  using Source = std::variant<Family, Int>;
+
   /// What the number of a case settles.
   struct Slot {
-    Family family;
+    Source source;
     ValueFamily values;
     Int budget;
     std::optional<Int> turn;       ///< See `CaseChoices::turn`.
@@ -46,15 +50,17 @@ class KernelGenerator {
 
   Slot slot_of(Int index, Int first_turn) const;
   KernelCase draw_listed(const Scope& scope, const Slot& slot) const;
+  KernelCase draw_formula(const FormulaScope& scope, const Slot& slot) const;
   KernelCase draw_open(const Scope& scope, const Slot& slot) const;
   void enlarge_for_backend(KernelCase& test, Growth growth) const;
 
   BackendInfo backend_;
   Pins pins_;
-  std::vector<Family> rotation_;
+  std::vector<Source> rotation_;
   std::vector<DType> dtypes_;
   std::vector<ValueFamily> values_;
   std::vector<Scope> scopes_;  ///< Those that cases are drawn for.
+  std::vector<FormulaScope> formulas_;
 };
 
 /// Throws InputError unless `backend` can be capped to `isa` on this CPU.

@@ -35,7 +35,8 @@ class Collector {
  public:
   Collector(const CampaignOptions& options, Result& result)
       : options_(options), result_(result), families_(families_named(options.ops)) {
-    const auto family = options.ops.size() == 1 ? std::optional(families_[0]) : std::nullopt;
+    const auto family =
+        options.ops.size() == 1 && !families_.empty() ? std::optional(families_[0]) : std::nullopt;
     for (const SubjectRecord& record : subject_records()) {
       if (record.reader != nullptr) readers_.push_back(record.reader(options.reading, family));
     }
@@ -114,7 +115,7 @@ class Collector {
 
   void name_idle_options() {
     for (const std::string& op : options_.ops) {
-      if (!met_families_.contains(families_named({op})[0]))
+      if (op == formula_name ? !met_formula_ : !met_families_.contains(families_named({op})[0]))
         unused_.push_back("--op " + op + " selects none of the given problems");
     }
     for (const DType dtype : options_.dtypes) {
@@ -151,11 +152,15 @@ class Collector {
     const Problem& problem = given.test.problem;
     const std::optional<Family> family = find_named<Family>(problem.name());
     const DType dtype = problem.arguments()[0].type.dtype;
-    if ((!options_.ops.empty() && std::ranges::count(families_, family) == 0) ||
+    const bool is_formula = problem.formula() != nullptr;
+    const bool is_named = std::ranges::count(families_, family) > 0 ||
+                          (is_formula && std::ranges::count(options_.ops, formula_name) > 0);
+    if ((!options_.ops.empty() && !is_named) ||
         (!options_.dtypes.empty() && std::ranges::count(options_.dtypes, dtype) == 0)) {
       ++left_out_;
     } else {
       if (family) met_families_.insert(*family);
+      met_formula_ |= is_formula;
       met_dtypes_.insert(dtype);
       add_to_digest(stored_form(given));
       cases_.push_back(std::move(given));
@@ -187,6 +192,7 @@ class Collector {
   std::vector<GivenCase> cases_;
   Int left_out_ = 0;
   std::set<Family> met_families_;
+  bool met_formula_ = false;
   std::set<DType> met_dtypes_;
   std::vector<std::string> unused_;  ///< Files and filters that have added nothing.
   /// Of what was read, wherever it came from: standard input and included files count too.

@@ -40,6 +40,7 @@ Fill as_literal(const Fill& fill, const TensorType& type) {
 
 /// Whether it has something that format 3 lacks.
 bool needs_format_4(const KernelCase& test) {
+  if (test.problem.formula() != nullptr || test.problem.graph().regroups) return true;
   return std::ranges::any_of(test.problem.arguments(), [](const Argument& argument) {
     return is_storage_only(argument.type.dtype);
   });
@@ -178,6 +179,15 @@ std::string describe_primitive(const KernelCase& test) {
   return text;
 }
 
+std::string describe_formula(const KernelCase& test) {
+  const FormulaCall& call = *test.problem.formula();
+  std::string text = call.formula.text() + (call.in_place ? ", in place" : "");
+  if (!call.sizes.empty()) text += "\n" + to_string(call.sizes, call.formula.inputs().size_names());
+  for (const Argument& argument : test.problem.arguments())
+    text += "\n" + describe(argument, test.fills);
+  return text;
+}
+
 std::string describe_graph(const KernelCase& test) {
   const KernelGraph& graph = test.problem.graph();
   const auto names = [&](const std::vector<ValueId>& values) {
@@ -249,7 +259,9 @@ KernelCase case_from_json(const std::string& text, const std::string& file) {
 }
 
 std::string describe(const KernelCase& test) {
-  std::string text = test.problem.is_primitive() ? describe_primitive(test) : describe_graph(test);
+  std::string text = test.problem.is_primitive()         ? describe_primitive(test)
+                     : test.problem.formula() != nullptr ? describe_formula(test)
+                                                         : describe_graph(test);
   text += describe_calls(test);
   text += fmt::format("\n{} values, {} thread{}", name(test.values), test.execution.threads,
                       test.execution.threads == 1 ? "" : "s");

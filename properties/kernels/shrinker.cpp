@@ -1,8 +1,11 @@
 #include "properties/kernels/shrinker.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "properties/kernels/aimed_values.h"
 #include "properties/kernels/generators/families.h"
+#include "properties/kernels/generators/formulas.h"
 #include "properties/kernels/simpler_calls.h"
 #include "properties/kernels/stretch_plan.h"
 #include "properties/kernels/value_plan.h"
@@ -125,13 +128,21 @@ bool is_constant(const Fill& fill) {
 
 /// The stretches follow their rows.
 KernelCase with_problem(KernelCase test, Problem problem) {
-  test.problem = std::move(problem);
+  const Problem before = std::exchange(test.problem, std::move(problem));
   const KernelGraph& graph = test.problem.graph();
   for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
     if (!graph.arguments[i].read) continue;
-    if (Fill& fill = test.fills.at(graph.arguments[i].name); !fill.stretches.empty())
+    Fill& fill = test.fills.at(graph.arguments[i].name);
+    if (graph.regroups || test.problem.formula() != nullptr) {
+      const auto old =
+          std::ranges::find(before.arguments(), graph.arguments[i].name, &Argument::name);
+      refit_stretches(fill, old->type.shape, graph.arguments[i].type.shape);
+    } else if (!fill.stretches.empty()) {
       fill.rows = rows_of(graph, i);
+    }
   }
+  keep_within_ranges(test.fills, graph);
+  for (PlannedCall& call : test.execution.calls) keep_within_ranges(call.other_values, graph);
   return test;
 }
 
@@ -161,6 +172,12 @@ std::vector<Problem> simpler_graphs(const KernelGraph& graph) {
     problems.emplace_back(std::move(plainer));
   }
   return problems;
+}
+
+std::vector<Problem> simpler_problems(const Problem& problem) {
+  if (problem.formula() != nullptr) return simpler_calls_of(*problem.formula());
+  return problem.is_primitive() ? simpler_primitives(problem.primitive())
+                                : simpler_graphs(problem.graph());
 }
 
 /// Without its stretches and its kinds of NaN, or with only one, which then needs no certain place.
@@ -214,9 +231,14 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
       cases.emplace_back(test).fills[argument.name] = fill;
   }
 
-  for (Problem& simpler :
-       problem.is_primitive() ? simpler_primitives(problem.primitive()) : simpler_graphs(graph))
+  for (Problem& simpler : simpler_problems(problem)) {
     cases.push_back(with_problem(test, std::move(simpler)));
+    // Aimed values were chosen for the sizes that they had.
+    if (!graph.regroups || test.values == ValueFamily::special) continue;
+    KernelCase anew = cases.back();
+    plan_values(anew, test.values, test.fills.begin()->second.seed);
+    cases.push_back(std::move(anew));
+  }
 
   // Constants hide misplaced elements, so they come only when nothing else helps.
   for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
@@ -226,6 +248,7 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
     const std::optional<Use> use = graph.use_of(i);
     const double plain = use && graph.sums_integers(*use->node) && use->position == 1 ? 2 : 1;
     cases.emplace_back(test).fills[argument.name] = Fill::literal({plain});
+    keep_within_ranges(cases.back().fills, graph);
   }
   for (std::size_t i = 0; i < test.earlier.size(); ++i) {
     for (KernelCase& simpler : simpler_cases(test.earlier[i]))
@@ -235,8 +258,14 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
 }
 
 std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test) {
-  if (test.earlier.size() > most_simplified_earlier_cases || !test.problem.is_primitive())
-    return {};
+  if (test.earlier.size() > most_simplified_earlier_cases) return {};
+  if (const FormulaCall* const call = test.problem.formula()) {
+    std::vector<KernelCase> cases;
+    for (Problem& simpler : simpler_calls_of(*call, true))
+      cases.push_back(with_problem(test, std::move(simpler)));
+    return cases;
+  }
+  if (!test.problem.is_primitive()) return {};
   Variants variants(test.problem.primitive(), true);
   generator_of(family_of(variants.original())).simplify(variants);
   std::vector<KernelCase> cases;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 
 namespace tensorcheck {
 namespace {
@@ -46,6 +47,34 @@ Int stretch_count(const KernelGraph& graph, const Shape& shape) {
   return count;
 }
 
+void lay_out_stretches(Fill& fill, Rows rows, std::span<const Structure> kinds, Int count,
+                       const std::vector<double>& masks, const std::vector<double>& needles) {
+  Choices choices(~fill.seed);
+  fill.rows = rows;
+  const Int length = rows.length;
+  const Int first = choices.below(std::ssize(kinds));
+  for (Int row = 0; row < count; ++row) {
+    const Int one = choices.border(length);
+    const auto [low, high] = std::minmax({one, choices.border(length)});
+    const double mask = choices.one_of(masks);
+    const Int place = std::array{Int{0}, length - 1, one - 1, one % length}.at(choices.below(4));
+    Stretch& stretch = fill.stretches.emplace_back();
+    switch (kinds[(first + row) % kinds.size()]) {
+      case Structure::none: break;
+      case Structure::prefix: stretch = {0, high, mask}; break;
+      case Structure::suffix: stretch = {one, length, mask}; break;
+      case Structure::block: stretch = {low, high, mask}; break;
+      case Structure::window: stretch = {std::max(high, low + 1), low, mask}; break;
+      case Structure::whole: stretch = {0, length, mask}; break;
+      // Their sums round, so that a variance by cancellation may come out below zero.
+      case Structure::constant:
+        stretch = {0, length, choices.one_of({0, 1, 0.1, -3.3, 100.1, -300.7, 1000.1})};
+        break;
+      case Structure::needle: stretch = {place, place + 1, choices.one_of(needles)}; break;
+    }
+  }
+}
+
 }  // namespace
 
 Rows rows_of(const KernelGraph& graph, Int argument) {
@@ -76,32 +105,56 @@ Rows rows_of(const KernelGraph& graph, Int argument) {
       *use->node->op());
 }
 
+Rows rows_along(const Shape& shape, Int axis) {
+  return {std::max<Int>(shape[axis], 1),
+          std::max<Int>(element_count(dims(shape, axis + 1, rank(shape))), 1)};
+}
+
 void plan_stretches(Fill& fill, const KernelGraph& graph, Int argument,
                     const std::vector<double>& masks, const std::vector<double>& needles) {
+  lay_out_stretches(fill, rows_of(graph, argument), structures,
+                    stretch_count(graph, graph.arguments[argument].type.shape), masks, needles);
+}
+
+void plan_stretches(Fill& fill, Rows rows, const std::vector<double>& masks,
+                    const std::vector<double>& needles) {
+  lay_out_stretches(fill, rows, structures, std::ssize(structures), masks, needles);
+}
+
+void plan_masks(Fill& fill, Rows rows, const std::vector<double>& masks) {
+  using enum Structure;
+  constexpr std::array kinds{prefix, suffix, window, none,   prefix, block,  suffix, window, prefix,
+                             suffix, block,  window, prefix, none,   suffix, block,  whole};
+  // A row of one element has nothing to spare.
+  if (rows.length > 1) lay_out_stretches(fill, rows, kinds, std::ssize(kinds), masks, masks);
+}
+
+void plan_needles(Fill& fill, Rows rows, const std::vector<double>& needles) {
   Choices choices(~fill.seed);
-  fill.rows = rows_of(graph, argument);
-  const Int length = fill.rows.length;
-  const Int first = choices.below(std::ssize(structures));
-  const Int count = stretch_count(graph, graph.arguments[argument].type.shape);
-  for (Int row = 0; row < count; ++row) {
-    const Int one = choices.border(length);
-    const auto [low, high] = std::minmax({one, choices.border(length)});
-    const double mask = choices.one_of(masks);
-    const Int place = std::array{Int{0}, length - 1, one - 1, one % length}.at(choices.below(4));
-    Stretch& stretch = fill.stretches.emplace_back();
-    switch (structures.at((first + row) % structures.size())) {
-      case Structure::none: break;
-      case Structure::prefix: stretch = {0, high, mask}; break;
-      case Structure::suffix: stretch = {one, length, mask}; break;
-      case Structure::block: stretch = {low, high, mask}; break;
-      case Structure::window: stretch = {std::max(high, low + 1), low, mask}; break;
-      case Structure::whole: stretch = {0, length, mask}; break;
-      // Their sums round, so that a variance by cancellation may come out below zero.
-      case Structure::constant:
-        stretch = {0, length, choices.one_of({0, 1, 0.1, -3.3, 100.1, -300.7, 1000.1})};
-        break;
-      case Structure::needle: stretch = {place, place + 1, choices.one_of(needles)}; break;
+  fill.rows = rows;
+  const Int length = rows.length;
+  for (Int left = std::array<Int, 4>{1, 3, 7, 13}.at(choices.below(4)); left > 0; --left) {
+    const Int border = choices.border(length);
+    const Int place = std::array{Int{0},     length - 1,      length - 1,
+                                 border - 1, border % length, choices.below(length)}
+                          .at(choices.below(6));
+    // A pair at the end has its second at the start.
+    const Int end = length > 2 && choices.below(3) == 0 ? (place + 1) % length + 1 : place + 1;
+    fill.stretches.push_back({place, end, choices.one_of(needles)});
+  }
+}
+
+void refit_stretches(Fill& fill, const Shape& before, const Shape& after) {
+  for (Int axis = 0; axis < rank(before) && rank(before) == rank(after); ++axis) {
+    if (fill.stretches.empty() || rows_along(before, axis) != fill.rows) continue;
+    fill.rows = rows_along(after, axis);
+    for (Stretch& stretch : fill.stretches) {
+      if (stretch.begin == stretch.end) continue;
+      // What was at the end stays there.
+      stretch.begin = std::min(stretch.begin, fill.rows.length - 1);
+      stretch.end = std::min(stretch.end, fill.rows.length);
     }
+    return;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "properties/engine/shrink.h"
+#include "properties/kernels/explanation.h"
 #include "properties/kernels/failing_call.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/shrinker.h"
@@ -254,7 +255,8 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
   for (const KnownFault& fault : evidence_.known().all()) {
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
     const bool is_drawn =
-        std::ranges::count(families, find_named<Family>(test.problem.name())) > 0 &&
+        (test.problem.name() == formula_name ||
+         std::ranges::count(families, find_named<Family>(test.problem.name())) > 0) &&
         (!isa || test.execution.isa.empty() || test.execution.isa == *isa);
     if (is_drawn && evidence_.replay(fault, checker).stale() &&
         std::ranges::count(ledger_.result().stale_faults, fault.id) == 0)
@@ -265,6 +267,8 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
 
 Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker& checker) const {
   Finding finding = reported(smallest, checker);
+  if (const std::string words = explanation_of(smallest, first, checker); !words.empty())
+    finding.detail += (finding.detail.empty() ? "" : "; ") + words;
   finding.seen.origin = first.test.origin;
   if (!finding.excused()) finding.seen.first_features = features_of(first.test);
   const std::optional<Mismatch>& found = first.failure.mismatch;

@@ -76,7 +76,7 @@ void name_unused(const std::vector<std::string>& messages, bool beside_other_inp
 }
 
 void name_undeclared(const BackendInfo& backend, const CampaignOptions& options, Result& result) {
-  if (std::ranges::none_of(backend.scopes, &Scope::is_listed)) return;
+  if (std::ranges::none_of(backend.scopes, &Scope::is_listed) && backend.formulas.empty()) return;
   std::vector<Family> families;
   std::vector<DType> dtypes;
   for (const Scope& scope :
@@ -84,16 +84,21 @@ void name_undeclared(const BackendInfo& backend, const CampaignOptions& options,
     families.push_back(scope.family);
     for (const TypeSignature& signature : scope.signatures) dtypes.push_back(signature.source);
   }
+  const auto formulas_for = [&](const std::vector<std::string>& ops) {
+    return formulas_within(backend.formulas, ops, options.dtypes);
+  };
+  for (const FormulaScope& scope : formulas_for(options.ops)) dtypes.push_back(scope.dtype());
   std::vector<std::string> idle;
   for (const std::string& op : options.ops) {
-    if (std::ranges::count(families, families_named({op})[0]) == 0)
+    if (formulas_for({op}).empty() &&
+        (op == formula_name || std::ranges::count(families, families_named({op})[0]) == 0))
       idle.push_back(fmt::format("--op {} selects no kernel of {}", op, backend.name));
   }
   for (const DType dtype : options.dtypes) {
     if (std::ranges::count(dtypes, dtype) == 0)
       idle.push_back(fmt::format("--dtype {} selects no kernel of {}", name(dtype), backend.name));
   }
-  name_unused(idle, !families.empty(), result);
+  name_unused(idle, !dtypes.empty(), result);
 }
 
 void name_unfit_words(const Pins& pins, const std::vector<Checker*>& checkers,

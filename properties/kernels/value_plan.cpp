@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "properties/kernels/aimed_values.h"
 #include "properties/kernels/stretch_plan.h"
 
 namespace tensorcheck {
@@ -26,17 +27,6 @@ bool needs_positive(const Unary& op) {
 const Unary* function_of(const Operator* op) {
   if (const auto* gradient = std::get_if<UnaryGradient>(op)) return &gradient->function;
   return op == nullptr ? nullptr : kernel_if<Unary>(*op);
-}
-
-/// Where the usual tricks fail, which add a half or a large constant: just below a half, and in the
-/// last binades that have fractions or odd numbers.
-std::vector<double> edges_of_rounding(DType type) {
-  const double all_whole = exact_limit(type) / 2;
-  std::vector<double> edges;
-  for (const double edge : {0.5 - ulp(0.25, type), all_whole / 2 + 0.5, all_whole / 2 + 1,
-                            all_whole - 0.5, all_whole + 1})
-    edges.insert(edges.end(), {edge, -edge});
-  return edges;
 }
 
 /// An f64 needs more random bits than a quick fill has.
@@ -66,6 +56,7 @@ class Planner {
     const std::uint64_t seed = mix(seed_, 100 + position) >> 32;
     if (is_factor() && graph_.sums_integers(*use_.node)) return integer_factor(seed);
     Fill fill = (is_factor() ? real_factor(seed) : other(seed)).fitted_to(dtype_);
+    if (bit_width(numerics_.accumulates) < 32) suit_narrow_sums(fill);
     const std::vector<double> kinks = kinks_of_function();
     if (exact() && !kinks.empty()) return fill.mixed_with(kinks, 8);
     if (family_ != ValueFamily::special || is_variance()) return fill;
@@ -205,6 +196,30 @@ class Planner {
     return fill;
   }
 
+  /// A narrow accumulator is exact for small integers, and else each term that is not zero costs
+  /// it a rounding. So one operand of a long sum keeps few.
+  void suit_narrow_sums(Fill& fill) const {
+    const auto* reduce = taken_by<Reduce>();
+    const auto* pool = taken_by<Pool>();
+    const bool summed =
+        is_factor() || taken_by<Normalization>() != nullptr ||
+        (reduce != nullptr && reduce->kind != ReduceKind::product && extremum_sign() == 0) ||
+        (pool != nullptr && extremum_sign() == 0);
+    const Int terms = is_normalized() ? population() : terms_;
+    const auto precise = static_cast<Int>(exact_limit(numerics_.accumulates));
+    // The weights of a softmax are few when its scores lie far apart.
+    if (taken_by<Softmax>() != nullptr && 64 * terms > precise)
+      fill = Fill::reals(fill.seed, -8.0 * static_cast<double>(terms) / 32, 0);
+    if (!summed || !is_float(dtype_)) return;
+    if (exact() && 49 * terms > precise) fill = Fill::integers(fill.seed, -1, 1);
+    if (is_factor() && use_.position != (coin(16) ? 0 : 1)) return;
+    const Int kept = std::max<Int>(precise / (exact() && !is_normalized() ? 2
+                                              : coin(17)                  ? 64
+                                                                          : 512),
+                                   1);
+    if (terms > kept) fill.sparsity = (terms + kept - 1) / kept;
+  }
+
   Fill real_factor(std::uint64_t seed) const {
     if (exact() || !is_float(dtype_)) return small_factor(seed, 7);
     // Terms of one sign make rounding errors add up. They stay out of the real family, whose errors
@@ -319,12 +334,14 @@ void plan_values(KernelCase& test, ValueFamily family, std::uint64_t seed, const
                  bool full_int8) {
   const KernelGraph& graph = test.problem.graph();
   test.values = family;
-  test.fills.clear();
+  const bool aimed = graph.regroups || test.problem.formula() != nullptr;
+  test.fills = aimed ? aimed_fills(graph, family, seed, numerics) : Fills();
   Int position = 0;
   for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
     const Argument& argument = graph.arguments[i];
     if (!argument.read) continue;
-    const Fill fill = Planner(graph, i, family, seed, numerics, full_int8).fill(position++);
+    const Fill fill = aimed ? test.fills.at(argument.name)
+                            : Planner(graph, i, family, seed, numerics, full_int8).fill(position++);
     test.fills[argument.name] = is_slow_to_draw(argument.type) ? fill.quickened() : fill;
   }
 }

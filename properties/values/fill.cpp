@@ -196,6 +196,15 @@ std::uint64_t mix(std::uint64_t seed, std::uint64_t counter) {
   return split_mix::nth(seed, counter);
 }
 
+std::vector<double> edges_of_rounding(DType type) {
+  const double all_whole = 0.5 / float_format(type).unit_roundoff;
+  std::vector<double> edges;
+  for (const double edge : {0.5 - ulp(0.25, type), all_whole / 2 + 0.5, all_whole / 2 + 1,
+                            all_whole - 0.5, all_whole + 1})
+    edges.insert(edges.end(), {edge, -edge});
+  return edges;
+}
+
 std::vector<double> special_values(DType type, const Numerics& numerics) {
   if (!is_float(type)) {
     const auto least = static_cast<double>(min_integer(type));

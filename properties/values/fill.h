@@ -111,5 +111,8 @@ std::uint64_t mix(std::uint64_t seed, std::uint64_t counter);
 
 /// The edge values of `type` that `numerics` makes promises about.
 std::vector<double> special_values(DType type, const Numerics& numerics);
+/// Where the usual tricks for rounding to integers fail, which add a half or a large constant: just
+/// below a half, and in the last binades of the float `type` that have fractions or odd numbers.
+std::vector<double> edges_of_rounding(DType type);
 
 }  // namespace tensorcheck

@@ -169,13 +169,42 @@ Arithmetic::Arithmetic(DType type, const Numerics& numerics)
       format_(float_format(is_float(type) ? type : DType::f64)),
       unit_roundoff_(format_.unit_roundoff * (type == DType::f64 ? 2 : 1)) {}
 
-double Arithmetic::gamma(Int roundings) const {
-  const double first_order = static_cast<double>(roundings) * unit_roundoff_;
+double compounded(double roundoff) {
   // (1 + u)^n - 1 <= e^(nu) - 1 <= nu + (nu)^2 while nu <= 1.
-  return first_order < 0x1p-4 ? first_order * (1 + first_order) : std::expm1(first_order);
+  return roundoff < 0x1p-4 ? roundoff * (1 + roundoff) : std::expm1(roundoff);
 }
 
-Bound Arithmetic::rounded(Bound real, bool exact) const {
+double Arithmetic::gamma(Int roundings) const {
+  return compounded(static_cast<double>(roundings) * unit_roundoff_);
+}
+
+double Arithmetic::roundoff_to(DType type) const {
+  if (!if_narrower(type)) return unit_roundoff_;
+  const bool nearest =
+      numerics_.to_float == Rounding::nearest_even || numerics_.to_float == Rounding::nearest;
+  return float_format(type).unit_roundoff * (nearest ? 1 : 2);
+}
+
+Bound Arithmetic::narrowed(const Bound& bound, DType type) const {
+  Bound result = hull(bound, converted(bound, DType::f64, type, numerics_));
+  if (!(bound.low < bound.high)) return result;
+  for (const double end : {bound.low, bound.high}) {
+    if (!std::isfinite(end)) continue;
+    const double size = std::abs(end);
+    const double error = std::max(roundoff_to(type) * size, std::min(ulp(0, type), size));
+    result.include(end - error);
+    result.include(end + error);
+  }
+  return result;
+}
+
+Arithmetic Arithmetic::in_steps() const {
+  Arithmetic stepwise = *this;
+  stepwise.in_steps_ = intermediate().has_value();
+  return stepwise;
+}
+
+Bound Arithmetic::rounded_once(Bound real, bool exact) const {
   // The usual case in few steps: f32, far from zero and from overflow.
   const double smallest = std::max(real.low, -real.high);
   const double largest = std::max(-real.low, real.high);

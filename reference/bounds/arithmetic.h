@@ -1,9 +1,17 @@
 #pragma once
 
+#include <optional>
+
 #include "reference/bounds/bound.h"
 #include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
+
+/// With unit roundoffs that add up to more, a bound would hardly tell a result from zero.
+inline constexpr double most_telling_roundoff = 0.5;
+
+/// The relative error of roundings whose unit roundoffs add up to `roundoff`.
+double compounded(double roundoff);
 
 /// The type that an operator computes in, and the promises that hold there.
 class Arithmetic {
@@ -23,9 +31,26 @@ class Arithmetic {
   /// Algorithms, lemma 3.1, in the form that holds for every n).
   double gamma(Int roundings) const;
 
+  /// The narrower types that are declared for sums, and for values between steps.
+  std::optional<DType> accumulator() const { return if_narrower(numerics_.accumulates); }
+  std::optional<DType> intermediate() const { return if_narrower(numerics_.intermediates); }
+  /// The relative error of a conversion to the float `type`.
+  double roundoff_to(DType type) const;
+  /// `bound`, or what a kernel may make of it that holds it in `type`, at this scale or another.
+  Bound narrowed(const Bound& bound, DType type) const;
+  Bound between_steps(const Bound& bound) const {
+    return intermediate() ? narrowed(bound, *intermediate()) : bound;
+  }
+  /// For an operator of several steps: each result that it rounds is one `between_steps`.
+  Arithmetic in_steps() const;
+  /// The result of one of those.
+  Bound after_step(const Bound& bound) const { return in_steps_ ? between_steps(bound) : bound; }
+
   /// `real` after one rounding to nearest. `exact` says that f64 computed it without error, in
   /// which case a representable result stays a single number.
-  Bound rounded(Bound real, bool exact = false) const;
+  Bound rounded(const Bound& real, bool exact = false) const {
+    return after_step(rounded_once(real, exact));
+  }
   /// `bound` with the relative error of further roundings, for an order of evaluation that needs
   /// more of them. A definite result is left alone.
   Bound reordered(Bound bound, Int roundings) const;
@@ -35,10 +60,16 @@ class Arithmetic {
   Bound integer(WideInt value) const;
 
  private:
+  std::optional<DType> if_narrower(DType type) const {
+    return !is_integer() && bit_width(type) < bit_width(type_) ? std::optional(type) : std::nullopt;
+  }
+  Bound rounded_once(Bound real, bool exact) const;
+
   DType type_;
   Numerics numerics_;
   FloatFormat format_;
   double unit_roundoff_;
+  bool in_steps_ = false;
 };
 
 /// An operand of type `type` as an operator may see it, given the promises about subnormal and

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -67,10 +68,14 @@ struct SumScale {
   double squares = 0;    ///< The sum of term^2.
 };
 
+struct Grouping;
+
 struct BoundTensor {
   TensorType type;
   std::vector<Bound> elements;
   std::vector<SumScale> sums;  ///< One for each element of a linear operator's result, or none.
+  /// For a polynomial, whose roundings the elements leave out; see reference/kernels/polynomial.h.
+  std::shared_ptr<const Grouping> grouping;
 
   BoundTensor() = default;
   /// All zeros. Throws LimitError when too large.

@@ -69,8 +69,7 @@ double softplus_error(double x, double r, const Arithmetic& arithmetic) {
   // absolute one. Once e^x has underflowed there is nothing to factor.
   const double reach =
       std::max(std::min(std::abs(x), -std::log(arithmetic.format().min_normal)), r);
-  return log_error(x, reach, arithmetic) +
-         relative_error(1, exp_units(reach, arithmetic), 0, arithmetic);
+  return log_error(x, reach, arithmetic) + relative_exp_error(reach, arithmetic);
 }
 
 double erf_error(double, double r, const Arithmetic& arithmetic) {
@@ -91,6 +90,18 @@ double pow_error(double p, double r, const Arithmetic& arithmetic) {
          relative_error(r, exp_units(exponent + exponent_error, arithmetic), 0, arithmetic);
 }
 
+Real finished(const Real& result) {
+  return result.with(result.arithmetic().after_step(with_declared_error(result).bound()));
+}
+
+/// tanh and erf are commonly one less a multiple of an exponential, whose relative error is then
+/// one of that difference from 1.
+Real through_exp(const Real& result) {
+  const double error = result.arithmetic().numerics().relative_error;
+  const double least = std::max({result.bound().low, -result.bound().high, 0.0});
+  return result.with(widened(result.bound(), error * std::max(1 - least, 0.0)));
+}
+
 /// The image of `x` under a monotonic function, each end moved out by the error there.
 Real approximate(const Real& x, double (*function)(double), Error error) {
   const Bound& argument = x.bound();
@@ -108,7 +119,7 @@ Real approximate(const Real& x, double (*function)(double), Error error) {
     result.include(r - slack);
     result.include(r + slack);
   }
-  return x.with(x.arithmetic().in_range(result));
+  return finished(x.with(result));
 }
 
 /// As `approximate`, for a function that is NaN below zero.
@@ -136,10 +147,25 @@ Real sinusoid(const Real& x, double (*function)(double), double units) {
   const double error =
       std::max(units * std::sqrt(2 * format.unit_roundoff), std::numbers::pi * format.min_normal);
   if (!result.has_numbers()) return x.with(hull(result, {.low = -infinity, .high = infinity}));
-  return x.with(x.arithmetic().in_range(widened(result, argument.radius() + error)));
+  return finished(x.with(widened(result, argument.radius() + error)));
 }
 
 }  // namespace
+
+double relative_exp_error(double distance, const Arithmetic& arithmetic) {
+  return relative_error(1, exp_units(distance, arithmetic), 0, arithmetic) +
+         arithmetic.numerics().relative_error;
+}
+
+Real with_declared_error(const Real& result) {
+  const Numerics& numerics = result.arithmetic().numerics();
+  Bound bound = widened(result.bound(), numerics.absolute_error);
+  if (numerics.relative_error > 0) {
+    if (std::isfinite(bound.low)) bound.low -= numerics.relative_error * std::abs(bound.low);
+    if (std::isfinite(bound.high)) bound.high += numerics.relative_error * std::abs(bound.high);
+  }
+  return result.with(result.arithmetic().in_range(bound));
+}
 
 Real exp(const Real& x) {
   return approximate(x, [](double v) { return std::exp(v); }, exp_error);
@@ -168,7 +194,8 @@ Real reciprocal(const Real& x) {
   // TOSA allows 1 ulp: a rounding more than a division has, or two where the division was exact.
   const Bound ratio = (1 / x).bound();
   const Bound once = x.arithmetic().rounded(ratio);
-  return x.with(ratio.definite() && ratio.low != 0 ? x.arithmetic().rounded(once) : once);
+  return with_declared_error(
+      x.with(ratio.definite() && ratio.low != 0 ? x.arithmetic().rounded(once) : once));
 }
 
 Real pow(const Real& x, const Real& y) {
@@ -200,11 +227,11 @@ Real pow(const Real& x, const Real& y) {
   if (base.low < 0 && power.low < power.high)
     result = hull(result, {.low = -infinity, .high = infinity, .nan = true});
   result.nan = result.nan || result.unpredictable;
-  return x.with(x.arithmetic().in_range(result));
+  return finished(x.with(result));
 }
 
 Real tanh(const Real& x) {
-  return approximate(x, [](double v) { return std::tanh(v); }, tanh_error);
+  return through_exp(approximate(x, [](double v) { return std::tanh(v); }, tanh_error));
 }
 
 Real sigmoid(const Real& x) {
@@ -218,7 +245,7 @@ Real softplus(const Real& x) {
 }
 
 Real erf(const Real& x) {
-  return approximate(x, [](double v) { return std::erf(v); }, erf_error);
+  return through_exp(approximate(x, [](double v) { return std::erf(v); }, erf_error));
 }
 
 Real sin(const Real& x) {

@@ -20,4 +20,9 @@ Real erf(const Real& x);
 Real sin(const Real& x);
 Real cos(const Real& x);
 
+/// That of exp at a distance from zero, short of underflow.
+double relative_exp_error(double distance, const Arithmetic& arithmetic);
+/// `result` with the further error that is declared for each elementary function.
+Real with_declared_error(const Real& result);
+
 }  // namespace tensorcheck

@@ -8,16 +8,15 @@
 namespace tensorcheck {
 namespace {
 
-/// The largest power of two that divides a finite `number`.
+bool is_ordinary(const Bound& bound) { return bound.finite() && std::isfinite(bound.value); }
+
+}  // namespace
+
 double grid_of(double number) {
   if (number == 0) return infinity;
   const auto fraction = std::bit_cast<std::uint64_t>(number) | std::uint64_t{1} << 52;
   return ulp(number, DType::f64) * static_cast<double>(fraction & -fraction);
 }
-
-bool is_ordinary(const Bound& bound) { return bound.finite() && std::isfinite(bound.value); }
-
-}  // namespace
 
 Factor::Factor(const BoundTensor& tensor) : tensor_(&tensor), values_(tensor.size()) {
   for (Int i = 0; i < tensor.size(); ++i) {
@@ -47,6 +46,7 @@ void Sum::add_summed(double value, const SumScale& scale, double grid) {
   value_ += value;
   scale_ = {scale_.terms + scale.terms, scale_.magnitude + scale.magnitude,
             scale_.squares + scale.squares};
+  nonzero_terms_ += scale.terms;
   grid_ = std::min(grid_, grid);
   if (arithmetic_->is_integer()) low_bits_ += static_cast<Int>(value);
 }
@@ -71,6 +71,7 @@ void Sum::add_real(const Bound& term) {
     // A term that may be NaN is rounded like any other when it is not.
     const double centre = std::isfinite(term.value) ? term.value : term.low;
     add_number(centre, grid_of(centre));
+    nonzero_terms_ += centre == 0 && term.low < term.high ? 1 : 0;
     radius_ += std::max(term.high - centre, centre - term.low);
     special_.nan = special_.nan || term.nan;
     if (!std::isfinite(term.value)) special_.value += term.value;
@@ -107,16 +108,30 @@ Bound Sum::integer_total() const {
 
 Bound Sum::total() const {
   if (arithmetic_->is_integer()) return integer_total();
-  const FloatFormat& format = arithmetic_->format();
+  const std::optional<DType> narrow = arithmetic_->accumulator();
+  if (!narrow) return real_total(*arithmetic_, scale_.terms);
+  // Adding zero rounds nothing, so a sparse sum is judged as sharply as a short one. A product is
+  // rounded before it is added, and a conversion may have two unit roundoffs.
+  const Arithmetic accumulator(*narrow, arithmetic_->numerics());
+  const double roundoff =
+      static_cast<double>(nonzero_terms_ + 1) * arithmetic_->roundoff_to(*narrow);
+  const Bound sum = real_total(accumulator, std::lround(roundoff / accumulator.unit_roundoff()));
+  if (sum.definite() && sum.finite()) return sum;
+  const Bound either = hull(real_total(*arithmetic_, scale_.terms), sum);
+  return roundoff > most_telling_roundoff ? hull(either, Bound::anything()) : either;
+}
+
+Bound Sum::real_total(const Arithmetic& accumulator, Int roundings) const {
+  const FloatFormat& format = accumulator.format();
   const double magnitude = scale_.magnitude + radius_;
   const bool exact =
       radius_ == 0 && grid_ >= format.min_normal && magnitude * format.unit_roundoff <= grid_;
   double error = 0;
   if (!exact) {
     // Each term may underflow: to the subnormal grid, or to zero where subnormals are flushed.
-    const bool flushes = arithmetic_->numerics().subnormals != Subnormals::kept;
+    const bool flushes = accumulator.numerics().subnormals != Subnormals::kept;
     const double underflow = format.min_normal * (flushes ? 2 : 2 * format.unit_roundoff);
-    error = radius_ + arithmetic_->gamma(scale_.terms) * magnitude + scale_.terms * underflow;
+    error = radius_ + accumulator.gamma(roundings) * magnitude + roundings * underflow;
   }
   Bound result = widened(Bound::exactly(value_), error);
   // Some order adds all terms of one sign first, and may overflow on the way.
@@ -128,7 +143,7 @@ Bound Sum::total() const {
     result.nan = result.nan || (up && down);
   }
   const bool ordinary = special_.definite() && special_.value == 0;
-  return arithmetic_->in_range(ordinary ? result : unrounded_sum(result, special_));
+  return accumulator.in_range(ordinary ? result : unrounded_sum(result, special_));
 }
 
 void store(BoundTensor& result, Int i, const Sum& sum) {

@@ -7,6 +7,9 @@
 
 namespace tensorcheck {
 
+/// The largest power of two that divides a finite `number`.
+double grid_of(double number);
+
 /// A tensor prepared as one side of many sums of products. It must outlive this.
 class Factor {
  public:
@@ -43,6 +46,7 @@ class Sum {
     const double y = b.values_[j];
     add_number(x * y, a.grid_ * b.grid_);
     if (a.radii_.empty() && b.radii_.empty()) return;
+    nonzero_terms_ += x * y == 0 ? 1 : 0;
     const double dx = a.radii_.empty() ? 0 : a.radii_[i];
     const double dy = b.radii_.empty() ? 0 : b.radii_[j];
     radius_ += std::abs(x) * dy + dx * (std::abs(y) + dy);
@@ -61,6 +65,7 @@ class Sum {
   void add_number(double term, double grid) {
     value_ += term;
     ++scale_.terms;
+    nonzero_terms_ += term != 0 ? 1 : 0;
     scale_.magnitude += std::abs(term);
     scale_.squares += term * term;
     grid_ = grid < grid_ ? grid : grid_;
@@ -69,13 +74,16 @@ class Sum {
   void add_real(const Bound& term);
   void add_integer(const Bound& term, WideInt low_bits);
   Bound integer_total() const;
+  /// With so many roundings in the type of `accumulator`.
+  Bound real_total(const Arithmetic& accumulator, Int roundings) const;
 
   const Arithmetic* arithmetic_;
   double value_ = 0;
   double radius_ = 0;  ///< What the operands' own uncertainty adds.
   double grid_ = infinity;
   SumScale scale_;
-  Bound special_;  ///< The sum of the terms that are not finite.
+  Int nonzero_terms_ = 0;  ///< Or that may be so.
+  Bound special_;          ///< The sum of the terms that are not finite.
   std::uint64_t low_bits_ = 0;
 };
 

@@ -68,8 +68,11 @@ class Cutter {
           graph_.types[value].dtype);
     }
     const Node& node = *graph_.writer_of(value);
-    if (const auto* constant = std::get_if<Constant>(&node.action))
-      return builder_.constant(cut(*constant->tensor, box));
+    if (const auto* constant = std::get_if<Constant>(&node.action)) {
+      const ValueId part = builder_.constant(cut(*constant->tensor, box));
+      builder_.graph().body.nodes.back().slack = node.slack;
+      return part;
+    }
     const Int position = position_in(node, value);
     const Box first = position == 0 ? in_grains(box, independence_at(graph_, node).grain)
                                     : Box::whole(graph_.types[node.results[0]].shape);
@@ -109,8 +112,9 @@ class Cutter {
     std::vector<Tensor> inputs;
     inputs.reserve(loaded_.size());
     for (const auto& [argument, box] : loaded_) inputs.push_back(cut(call.inputs[argument], box));
-    std::vector<BoundTensor> bounds =
-        evaluate(std::move(builder_).finish(values), inputs, call.numerics);
+    KernelGraph part = std::move(builder_).finish(values);
+    part.regroups = graph_.regroups;
+    std::vector<BoundTensor> bounds = evaluate(part, inputs, call.numerics);
     // A part does not see that two of its inputs are one buffer.
     const FusedArithmetic whole(graph_, call.numerics);
     for (std::size_t i = 0; i < pieces.size(); ++i) {

@@ -121,8 +121,8 @@ std::vector<Product> products_of(const Call& call) {
   const auto is_empty = [](const Argument& argument) {
     return element_count(argument.type.shape) == 0;
   };
-  if (graph.compute_type() != DType::f32 || !has_moderate_scales(graph) ||
-      std::ranges::any_of(graph.arguments, is_empty))
+  if (graph.regroups || call.numerics.declares_precision() || graph.compute_type() != DType::f32 ||
+      !has_moderate_scales(graph) || std::ranges::any_of(graph.arguments, is_empty))
     return {};
   std::vector<Product> products;
   for (Int output = 0; output < std::ssize(graph.arguments); ++output) {

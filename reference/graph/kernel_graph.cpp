@@ -1,6 +1,7 @@
 #include "reference/graph/kernel_graph.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -8,9 +9,6 @@
 
 namespace tensorcheck {
 namespace {
-
-/// Cutting a graph into parts recurses this deep at most.
-constexpr Int most_values = 4096;
 
 /// Integer arithmetic is for the factors of a product and its sums, which a cast then takes out.
 void validate_types(const KernelGraph& graph) {
@@ -57,6 +55,16 @@ void validate_in_place(const InPlace& shared, const std::vector<Argument>& argum
 }
 
 }  // namespace
+
+ValueRange ValueRange::within(DType type) const {
+  if (!is_float(type)) {
+    return {std::max(std::ceil(least), static_cast<double>(min_integer(type))),
+            std::min(std::floor(greatest), static_cast<double>(max_integer(type)))};
+  }
+  const double largest = float_format(type).max_finite;
+  const auto up = [&](double x) { return std::ceil(x / ulp(x, type)) * ulp(x, type); };
+  return {up(std::max(least, -largest)), -up(-std::min(greatest, largest))};
+}
 
 std::optional<Int> KernelGraph::loaded_from(ValueId value) const {
   auto loaded = body.arguments.begin();
@@ -133,8 +141,8 @@ Int KernelGraph::output_elements() const {
 
 void KernelGraph::validate() const {
   const std::vector<ValueId>& results = body.results;
-  if (std::ssize(types) > most_values)
-    throw LimitError("the graph of a kernel has at most " + std::to_string(most_values) +
+  if (std::ssize(types) > most_kernel_values)
+    throw LimitError("the graph of a kernel has at most " + std::to_string(most_kernel_values) +
                      " values");
   require(!results.empty() &&
               std::ssize(results) == std::ranges::count(arguments, true, &Argument::written),
@@ -180,6 +188,7 @@ bool KernelGraph::operator==(const KernelGraph& other) const {
                : *std::get<Constant>(a.action).tensor == *std::get<Constant>(b.action).tensor;
   };
   return arguments == other.arguments && in_place == other.in_place && types == other.types &&
+         regroups == other.regroups && ranges == other.ranges &&
          body.results == other.body.results &&
          std::ranges::equal(body.nodes, other.body.nodes, is_same);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,19 @@
 #include "reference/tensor/layout.h"
 
 namespace tensorcheck {
+
+/// Cutting a graph into parts recurses this deep at most.
+inline constexpr Int most_kernel_values = 4096;
+
+/// The values that a kernel takes for one input, both ends included.
+struct ValueRange {
+  double least = 0;
+  double greatest = 0;
+
+  /// From the least to the greatest of those that `type` has. They cross if it has none.
+  ValueRange within(DType type) const;
+  bool operator==(const ValueRange&) const = default;
+};
 
 /// One buffer of a call.
 struct Argument {
@@ -47,6 +61,10 @@ struct Use {
 struct KernelGraph : Graph {
   std::vector<Argument> arguments;
   std::optional<InPlace> in_place;
+  /// It says what is computed, and not in which steps: a kernel may regroup its sums and products,
+  /// and use the online forms of a softmax.
+  bool regroups = false;
+  std::map<Int, ValueRange> ranges;  ///< Of the arguments that take only some values.
 
   /// The position among `arguments` of the buffer that `value` is loaded from.
   std::optional<Int> loaded_from(ValueId value) const;

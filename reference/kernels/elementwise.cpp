@@ -28,6 +28,10 @@ void compute(const Cast&, const Operands& in, const Arithmetic& arithmetic, Boun
   y = converted(*in[0], y.type.dtype, arithmetic.numerics());
 }
 
+void compute(const Narrow& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
+  for (Int i = 0; i < y.size(); ++i) y[i] = arithmetic.narrowed((*in[0])[i], op.dtype);
+}
+
 void compute(const WeightedSum& op, const Operands& in, const Arithmetic& arithmetic,
              BoundTensor& y) {
   if (arithmetic.is_integer()) throw Unsupported("a weighted sum needs floating-point arithmetic");

@@ -77,6 +77,14 @@ Real power(const Real& x, double n) {
   throw Unsupported(function + " has no " + what);
 }
 
+/// Whether it is made of an elementary function and further steps.
+bool is_activation(UnaryFunction function) {
+  using F = UnaryFunction;
+  return function == F::elu || function == F::soft_relu || function == F::sigmoid ||
+         function == F::gelu_tanh || function == F::gelu_erf || function == F::swish ||
+         function == F::mish;
+}
+
 Real formula(const Unary& op, const Real& x) {
   using F = UnaryFunction;
   const double a = op.alpha;
@@ -206,7 +214,14 @@ Real slope(const Unary& op, const Real& x) {
 
 Bound apply(const Unary& op, const Bound& x, const Arithmetic& arithmetic) {
   if (arithmetic.is_integer()) return apply_to_integer(op, x, arithmetic);
-  return formula(op, Real(x, arithmetic)).bound();
+  if (!arithmetic.numerics().declares_precision() || !is_activation(op.function))
+    return formula(op, Real(x, arithmetic)).bound();
+  // A kernel may approximate the functions within it, or the whole.
+  Numerics usual = arithmetic.numerics();
+  usual.relative_error = usual.absolute_error = 0;
+  const Bound whole = formula(op, Real(x, Arithmetic(arithmetic.type(), usual))).bound();
+  return hull(formula(op, Real(x, arithmetic.in_steps())).bound(),
+              with_declared_error(Real(whole, arithmetic)).bound());
 }
 
 Bound apply(const Binary& op, const Bound& a, const Bound& b, const Arithmetic& arithmetic) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "reference/kernels/graph_kernels.h"
+#include "reference/kernels/online_softmax.h"
 
 namespace tensorcheck {
 namespace {
@@ -48,6 +49,7 @@ void keep_sums_through_relu(const BoundTensor& x, BoundTensor& y) {
 
 FusedArithmetic::FusedArithmetic(const KernelGraph& graph, const Numerics& numerics)
     : graph_(&graph), arithmetic_(graph.compute_type(), numerics), history_(graph.types.size()) {
+  if (graph.regroups) regrouping_.emplace(graph, arithmetic_);
   for (ValueId value = 0; value < std::ssize(history_); ++value) history_[value].origin = value;
   std::vector<Int> uses(history_.size());
   for (const ValueId result : graph.body.results) ++uses[result];
@@ -152,6 +154,7 @@ std::optional<BoundTensor> FusedArithmetic::seen_by(const Node& node, Int positi
 
 std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& operands) const {
   const Operator& op = *node.op();
+  if (regrouping_) return regrouping_->run(node, operands);
   const DType type = graph_->types[node.results[0]].dtype;
   std::vector<BoundTensor> results;
   if (kernel_if<Cast>(op) != nullptr && !is_float(operands[0]->type.dtype) && is_float(type)) {
@@ -166,7 +169,14 @@ std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& 
     if (std::optional<BoundTensor> changed = seen_by(node, i, *seen[i]))
       seen[i] = &copies.emplace_back(std::move(*changed));
   }
-  results = evaluate(op, seen, Arithmetic(type, numerics()));
+  const auto* softmax = kernel_if<Softmax>(op);
+  if (softmax != nullptr && !softmax->logarithm && numerics().declares_precision()) {
+    results.push_back(online_softmax(*seen[0], softmax->axis, false, arithmetic_).bounds);
+    return results;
+  }
+  const Arithmetic arithmetic(type, numerics());
+  const bool has_steps = softmax != nullptr || kernel_if<Normalization>(op) != nullptr;
+  results = evaluate(op, seen, has_steps ? arithmetic.in_steps() : arithmetic);
 
   if (const auto* function = kernel_if<Unary>(op); function != nullptr && *function == Unary())
     keep_sums_through_relu(*seen[0], results[0]);
@@ -180,6 +190,7 @@ std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& 
 
 BoundTensor FusedArithmetic::stored(ValueId value, BoundTensor y, DType dtype) const {
   const DType computed = y.type.dtype;
+  y = settled(std::move(y), arithmetic_);
   if (!numerics().non_finite) {
     for (Bound& x : y.elements) x = x.nan ? Bound::anything(x.value) : x;
   }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "reference/graph/kernel_graph.h"
 #include "reference/kernels/kernels.h"
+#include "reference/kernels/regrouping.h"
 
 namespace tensorcheck {
 
@@ -24,7 +26,9 @@ class FusedArithmetic {
   BoundTensor stored(ValueId value, BoundTensor y, DType dtype) const;
   /// Whether the errors of `value`, if it is a sum, are just the roundings of that sum, and its
   /// terms are as independent as the inputs. Only then can they be judged together.
-  bool has_only_own_errors(ValueId value) const { return history_[value].stage != Stage::derived; }
+  bool has_only_own_errors(ValueId value) const {
+    return !regrouping_ && !arithmetic_.accumulator() && history_[value].stage != Stage::derived;
+  }
 
  private:
   enum class Stage {
@@ -53,6 +57,7 @@ class FusedArithmetic {
 
   const KernelGraph* graph_;
   Arithmetic arithmetic_;
+  std::optional<Regrouping> regrouping_;
   std::vector<History> history_;  ///< Of each value.
 };
 

@@ -26,6 +26,7 @@ void compute(const Unary& op, const Operands& in, const Arithmetic& arithmetic, 
 void compute(const Binary& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Select& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Cast& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Narrow& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const WeightedSum& op, const Operands& in, const Arithmetic& arithmetic,
              BoundTensor& y);
 void compute(const Softmax& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);

@@ -22,6 +22,12 @@ std::vector<Shape> result_shapes(const Cast&, std::span<const Shape> operands) {
   return {operands[0]};
 }
 
+std::vector<Shape> result_shapes(const Narrow& narrow, std::span<const Shape> operands) {
+  require(operands.size() == 1 && is_float(narrow.dtype),
+          "narrowing takes one operand and a float type");
+  return {operands[0]};
+}
+
 std::vector<Shape> result_shapes(const WeightedSum& sum, std::span<const Shape> operands) {
   require(!operands.empty() && operands.size() == sum.weights.size(),
           "a sum takes one weight for each of its operands");

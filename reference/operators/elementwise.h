@@ -85,6 +85,19 @@ struct Cast {
   bool operator==(const Cast&) const = default;
 };
 
+/// Its operand, which a kernel may round to the float type `dtype`, or keep as it is.
+struct Narrow {
+  static constexpr const char* tag = "narrow";
+  static constexpr bool elementwise = true;
+  DType dtype = DType::f32;
+  bool operator==(const Narrow&) const = default;
+};
+
+template <class Io>
+void fields(Io& io, Narrow& op) {
+  io("dtype", op.dtype);
+}
+
 /// The sum of operands of one shape, each times its weight.
 struct WeightedSum {
   static constexpr const char* tag = "weighted_sum";
@@ -102,6 +115,7 @@ std::vector<Shape> result_shapes(const Unary& unary, std::span<const Shape> oper
 std::vector<Shape> result_shapes(const Binary& binary, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const Select& select, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const Cast& cast, std::span<const Shape> operands);
+std::vector<Shape> result_shapes(const Narrow& narrow, std::span<const Shape> operands);
 std::vector<Shape> result_shapes(const WeightedSum& sum, std::span<const Shape> operands);
 
 }  // namespace tensorcheck

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "reference/tensor/dtype.h"
+
 namespace tensorcheck {
 
 /// How a conversion to a narrower type may round.
@@ -27,6 +29,9 @@ enum class Fp8Overflow {
 /// Whose accuracy the elementary functions are held to; see reference/bounds/elementary.cpp.
 enum class Accuracy { tosa, library };
 
+/// A function that is further off is another function.
+inline constexpr double most_declared_error = 0.125;
+
 /// What a backend or a dialect promises about its arithmetic. The defaults are IEEE 754's.
 struct Numerics {
   Rounding to_float = Rounding::nearest_even;
@@ -48,6 +53,16 @@ struct Numerics {
   bool saturates_as_float = false;
   Fp8Overflow fp8_overflow = Fp8Overflow::either;
 
+  // Declared precision. A type that is no narrower than the arithmetic says nothing.
+  DType accumulates = DType::f64;    ///< Sums may be kept in this type.
+  DType intermediates = DType::f64;  ///< A value between two steps may be rounded to it.
+  double relative_error = 0;         ///< Of each elementary function, beyond its usual one.
+  double absolute_error = 0;
+
+  bool declares_precision() const {
+    return accumulates != DType::f64 || intermediates != DType::f64 || relative_error > 0 ||
+           absolute_error > 0;
+  }
   bool operator==(const Numerics&) const = default;
 };
 

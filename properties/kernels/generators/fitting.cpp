@@ -1,25 +1,13 @@
 #include "properties/kernels/generators/fitting.h"
 
+#include <algorithm>
+
 #include "properties/kernels/generators/families.h"
 
 namespace tensorcheck {
 namespace {
 
 using namespace draw;
-
-Layout draw_layout(const Scope& scope, Arrangement base, const PrimitiveArgument& argument) {
-  const Int dimensions = rank(argument.type.shape);
-  const bool strided = scope.has(Arrangement::strided);
-  Layout result = layout_of(base, dimensions,
-                            scope.has(Arrangement::transposed) && argument.read && percent(40));
-  if (strided && percent(60)) result.order = permutation(dimensions);
-  const Int spaced = strided ? dimensions : scope.has(Arrangement::padded) ? dimensions - 1 : 0;
-  if (spaced > 0 && percent(45)) {
-    result.gaps.assign(dimensions, 0);
-    result.gaps[result.full_order(dimensions)[between(0, spaced - 1)]] = one_of<Int>({1, 3, 8, 16});
-  }
-  return result.normalized();
-}
 
 void fit_to(const Scope& scope, const CaseChoices& choices, Primitive& primitive) {
   const std::string function = one_of(scope.functions);
@@ -37,12 +25,28 @@ void fit_to(const Scope& scope, const CaseChoices& choices, Primitive& primitive
     if (is_side_tensor(primitive, argument)) continue;
     const Arrangement base = last ? Arrangement::channels_last : Arrangement::row_major;
     tensor.layout =
-        plain ? layout_of(base, rank(tensor.shape)) : draw_layout(scope, base, argument);
+        plain ? layout_of(base, rank(tensor.shape)) : draw_layout(scope.layouts, base, argument);
   }
   if (scope.has(Feature::in_place)) CaseChoices::maybe_in_place(primitive);
 }
 
 }  // namespace
+
+Layout draw_layout(const std::vector<Arrangement>& offered, Arrangement base,
+                   const Argument& argument) {
+  const auto has = [&](Arrangement layout) { return std::ranges::count(offered, layout) > 0; };
+  const Int dimensions = rank(argument.type.shape);
+  const bool strided = has(Arrangement::strided);
+  Layout result =
+      layout_of(base, dimensions, has(Arrangement::transposed) && argument.read && percent(40));
+  if (strided && percent(60)) result.order = permutation(dimensions);
+  const Int spaced = strided ? dimensions : has(Arrangement::padded) ? dimensions - 1 : 0;
+  if (spaced > 0 && percent(45)) {
+    result.gaps.assign(dimensions, 0);
+    result.gaps[result.full_order(dimensions)[between(0, spaced - 1)]] = one_of<Int>({1, 3, 8, 16});
+  }
+  return result.normalized();
+}
 
 bool Fitting::wants(Feature always, Feature optional) const {
   return scope.has(optional) ? percent(50) : scope.has(always);

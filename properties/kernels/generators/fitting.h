@@ -34,6 +34,10 @@ struct Fitting {
   void set_bias(const Shape& bias) const;
 };
 
+/// `base` is row_major or channels_last.
+Layout draw_layout(const std::vector<Arrangement>& offered, Arrangement base,
+                   const Argument& argument);
+
 Primitive draw_within(const Scope& scope, CaseChoices choices, std::optional<Growth> growth = {});
 
 }  // namespace tensorcheck

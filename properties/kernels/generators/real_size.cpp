@@ -54,14 +54,13 @@ double draw_budget(const Primitive& primitive, Growth growth) {
   return one_of({0x1p24, 0x1p24, 0x1p25, 0x1p26});
 }
 
-/// Often a whole number of large blocks, or one element more or less.
+}  // namespace
+
 Int at_an_edge(Int size) {
   const auto power = static_cast<Int>(std::bit_floor(static_cast<std::uint64_t>(size)));
   const Int block = one_of<Int>({1, 1, 16, 64, std::max<Int>(power / 4, 1), power});
   return size <= block ? size : size / block * block + one_of<Int>({-1, 0, 0, 1, 1});
 }
-
-}  // namespace
 
 std::optional<Int> real_size_turn(Int index) {
   // One takes as long as some hundred others. So the small ones have the first word, a run as short

@@ -19,6 +19,9 @@ enum class Growth {
 };
 constexpr const char* spellings(Growth) { return "all two one"; }
 
+/// From the randomness in force: often a whole number of large blocks, or one element more or less.
+Int at_an_edge(Int size);
+
 /// Grows a small problem, from the randomness in force, to at most about `most_cost`
 /// multiplications.
 void enlarge(Primitive& primitive, Growth growth, double most_cost = 0x1p28);

@@ -31,8 +31,8 @@ std::vector<Int> smaller_sizes(Int size) {
   return {sizes.lower_bound(1), sizes.lower_bound(std::max<Int>(size, 1))};
 }
 
-std::vector<Int> Variants::sizes_below(Int size) const {
-  if (!thorough_) return smaller_sizes(size);
+std::vector<Int> sizes_below(Int size, bool thorough) {
+  if (!thorough) return smaller_sizes(size);
   // Whatever the width of a tile, up to this, one of these has the same tail and one tile fewer.
   constexpr Int widest_tile = 128;
   std::vector<Int> sizes;

@@ -17,6 +17,9 @@ struct OperandAxis {
 /// whether it was.
 bool try_edit(Primitive& primitive, const std::function<void(Primitive&)>& edit);
 
+/// The sizes to try in place of `size`, the smallest first. When `thorough`, they are far more.
+std::vector<Int> sizes_below(Int size, bool thorough);
+
 /// Collects simpler variants of a problem, the boldest first.
 class Variants {
  public:
@@ -31,8 +34,7 @@ class Variants {
   }
   const Shape& shape(Int operand) const { return original_.operands[operand].shape; }
   const std::vector<Primitive>& list() const { return list_; }
-  /// The sizes to try in place of `size`, the smallest first.
-  std::vector<Int> sizes_below(Int size) const;
+  std::vector<Int> sizes_below(Int size) const { return tensorcheck::sizes_below(size, thorough_); }
 
   /// Keeps the edited copy, with its results derived again, if it is valid and differs.
   void add(const std::function<void(Primitive&)>& edit);

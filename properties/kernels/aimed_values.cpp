@@ -1,0 +1,318 @@
+#include "properties/kernels/aimed_values.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "properties/kernels/input_role.h"
+#include "properties/kernels/stretch_plan.h"
+
+namespace tensorcheck {
+namespace {
+
+/// What all inputs of a case are after.
+enum class Aim {
+  dense,    ///< Every term at once, which exact values allow.
+  sparse,   ///< A few terms in each sum, so that each decides its result, and each rounding shows.
+  needles,  ///< One key or two take nearly all the weight of a softmax.
+  offset,   ///< Far from zero, where a variance cancels and an exponential needs its maximum.
+  small,    ///< Where an epsilon matters.
+  large,    ///< Where a narrow type overflows.
+};
+
+/// A wider range only says what to leave out.
+constexpr double widest_drawn_range = 0x1p20;
+
+double power_of_two_near(double x) { return std::exp2(std::round(std::log2(x))); }
+
+class Aimer {
+ public:
+  Aimer(const KernelGraph& graph, ValueFamily family, std::uint64_t seed, const Numerics& numerics)
+      : graph_(graph), roles_(roles_in(graph)), family_(family), seed_(seed), numerics_(numerics) {}
+
+  Fill fill(Int argument) {
+    argument_ = argument;
+    const std::uint64_t seed = mix(seed_, 100 + argument) >> 32;
+    if (dtype() == DType::boolean || role().condition) return truth_values(seed);
+    Fill fill = is_float(dtype()) ? floats(seed) : integers(seed);
+    if (const auto range = graph_.ranges.find(argument);
+        range != graph_.ranges.end() &&
+        range->second.greatest - range->second.least <= widest_drawn_range)
+      return across(range->second, seed);
+    if (role().positions && !is_float(dtype())) return fill;
+    if (dtype() == DType::e8m0) return fill.fitted_to(dtype());
+    const double amplitude = fill.high * (fill.step == 0 ? 1 : fill.step);
+    if (is_thinned()) thin(fill, amplitude);
+    if (role().contest) aim_at_contest(fill, amplitude);
+    if (family_ == ValueFamily::special) add_special_values(fill);
+    return fill;
+  }
+
+ private:
+  const InputRole& role() const { return roles_[argument_]; }
+  const Shape& shape() const { return graph_.arguments[argument_].type.shape; }
+  DType dtype() const { return graph_.arguments[argument_].type.dtype; }
+  bool exact() const { return family_ == ValueFamily::exact; }
+  bool has_narrow_sums() const { return bit_width(numerics_.accumulates) < 32; }
+
+  /// A choice that all inputs of the case share, and one that each makes for itself.
+  template <class T>
+  T shared(std::uint64_t which, std::initializer_list<T> choices) const {
+    return choices.begin()[mix(seed_, which) % choices.size()];
+  }
+  template <class T>
+  T own(std::uint64_t which, std::initializer_list<T> choices) const {
+    return shared(1000 * (argument_ + 1) + which, choices);
+  }
+
+  Aim aim() const {
+    using enum Aim;
+    const bool contested = std::ranges::any_of(
+        roles_, [](const InputRole& role) { return role.contest && role.in_scores; });
+    // A softmax is never exact, so only needles make a long one tell.
+    if (contested && shared(1, {true, true, false, false, false})) return needles;
+    if (exact()) return shared(2, {dense, dense, dense, sparse, sparse, offset});
+    return shared(2, {dense, dense, dense, sparse, sparse, sparse, sparse, offset, offset, small,
+                      small, large});
+  }
+
+  /// Whether it is the factor that gives its first sum its size and its number of terms.
+  bool leads_its_sum() const {
+    const auto may_lead = [&](Int argument) {
+      const std::optional<FirstSum>& sum = roles_[argument].sum;
+      return sum && sum->decides_terms && !roles_[argument].positive && !roles_[argument].divisor;
+    };
+    if (!may_lead(argument_)) return false;
+    const FirstSum& sum = *role().sum;
+    if (!is_product(*sum.node->op())) return true;
+    // Floats come before integers, then the side of the case, and then the larger of its factors.
+    const auto standing = [&](Int argument) {
+      const TensorType& type = graph_.arguments[argument].type;
+      return std::tuple(is_float(type.dtype) && !is_storage_only(type.dtype),
+                        roles_[argument].sum->side == shared<Int>(3, {0, 1}), rank(type.shape),
+                        -argument);
+    };
+    for (Int other = 0; other < std::ssize(roles_); ++other) {
+      if (may_lead(other) && roles_[other].sum->node == sum.node &&
+          standing(other) > standing(argument_))
+        return false;
+    }
+    return true;
+  }
+
+  /// How many terms of its first sum are not zero, on average.
+  Int kept_terms() const {
+    const Int terms = role().sum->terms;
+    if (aim() == Aim::sparse) return std::min(terms, shared<Int>(4, {1, 1, 2, 3, 8, 32}));
+    if (!has_narrow_sums()) return terms;
+    // Small integers stay exact up to 1 / u, and other terms cost u each.
+    const auto precise = static_cast<Int>(1 / float_format(numerics_.accumulates).unit_roundoff);
+    const bool stays_exact = exact() && aim() == Aim::dense && shared(5, {true, false});
+    return std::min(terms, std::max<Int>(precise / (stays_exact ? 8 : 64), 1));
+  }
+  bool is_thinned() const { return leads_its_sum() && kept_terms() < role().sum->terms; }
+
+  /// Sums come out at a few sizes: within the curve of a function, and far out on it.
+  double amplitude() const {
+    double size = 1;
+    if (leads_its_sum() && is_product(*role().sum->node->op()) && !role().sum->of_weights) {
+      const double gain = aim() == Aim::needles ? 1 : shared<double>(6, {1, 4, 4, 16, 64});
+      // The scores of a softmax mostly have a scale of their own.
+      const double terms = static_cast<double>(kept_terms());
+      const double spread =
+          role().in_scores ? terms / static_cast<double>(role().sum->terms) : terms;
+      size = gain / power_of_two_near(std::sqrt(spread));
+    } else if (!role().sum || !is_product(*role().sum->node->op())) {
+      size = own<double>(1, {1, 1, 2, 8, 8, role().sum ? 4.0 : 128.0});
+    }
+    if (role().sum ? !leads_its_sum() : own(2, {true, false})) return size;
+    if (aim() == Aim::small) return size * shared(7, {0x1p-6, 0x1p-10, 0x1p-10, 0x1p-18});
+    if (aim() != Aim::large) return size;
+    return std::min(size * shared(7, {0x1p6, 0x1p9, 0x1p14}), float_format(dtype()).max_finite / 4);
+  }
+
+  Fill around(double centre, double reach, std::uint64_t seed) const {
+    if (!exact())
+      return Fill::reals(seed, centre - reach, centre + reach,
+                         centre == 0 ? own<Int>(3, {0, 0, 0, 8}) : 0);
+    const double steps = has_narrow_sums() ? 1 : own<double>(3, {1, 2, 4, 8});
+    const double step = reach / steps;
+    return Fill::integers(seed, std::round(centre / step) - steps,
+                          std::round(centre / step) + steps, step);
+  }
+
+  Fill floats(std::uint64_t seed) const {
+    // An epsilon, or a variance.
+    if (role().positive && role().added && element_count(shape()) == 1)
+      return Fill::literal({own(4, {0x1p-20, 1e-6, 1e-5, 1e-3, 0.25})});
+    if (role().positive || role().divisor) {
+      if (exact()) return Fill::integers(seed, 1, 1).mixed_with({0.25, 0.5, 1, 2, 4, 16}, 1);
+      const bool negative = !role().positive && own(4, {false, false, false, true});
+      return negative ? Fill::reals(seed, -4, -0.5)
+                      : Fill::reals(seed, 0.5, 4, own<Int>(5, {0, 6}));
+    }
+    if (is_storage_only(dtype())) {
+      const FloatFormat& format = float_format(dtype());
+      if (exact()) return Fill::integers(seed, -4, 4, 0.5);
+      // Across all its binades, or among the subnormal numbers.
+      const double reach =
+          own(4, {2.0, 2.0, std::min(format.max_finite, 448.0), 4 * format.min_normal});
+      return Fill::reals(seed, -reach, reach, reach > 6 ? 16 : 0).fitted_to(dtype());
+    }
+    const double reach = amplitude();
+    if (aim() != Aim::offset || !(role().sum || role().contest)) return around(0, reach, seed);
+    const double sign = shared<double>(8, {-1, 1});
+    if (!role().sum || !is_product(*role().sum->node->op()))
+      return around(sign * shared<double>(9, {16, 100, 1000}), 1, seed);
+    if (!leads_its_sum()) return around(0.5, 0.5, seed);
+    const double terms =
+        role().in_scores || role().sum->of_weights ? 1 : static_cast<double>(kept_terms());
+    const double size = shared<double>(9, {2, 32, 256}) / power_of_two_near(terms);
+    return around(sign * size, size / 2, seed);
+  }
+
+  Fill integers(std::uint64_t seed) const {
+    const auto least = static_cast<double>(min_integer(dtype()));
+    const auto most = static_cast<double>(max_integer(dtype()));
+    const auto between = [&](double low, double high) {
+      return Fill::integers(seed, std::max(low, least), std::min(high, most));
+    };
+    // Whether it is a length or a position, these lie within the tensor.
+    if (const std::optional<Int> count = role().positions)
+      return between(*count > 2 ? 1 : 0, static_cast<double>(*count - 1));
+    if (role().angle) return between(0, shared<double>(10, {8, 64, 512, 8191}));
+    const bool few = bit_width(dtype()) > 4 &&
+                     (exact() ? own(1, {true, true, false}) : own(1, {true, false, false}));
+    const double reach = few ? 7 : bit_width(dtype()) > 8 ? own<double>(2, {100, 30000}) : 255;
+    if (role().positive || role().divisor) return between(1, reach);
+    return aim() == Aim::offset ? between(std::floor(std::min(reach, most) / 2), reach)
+                                : between(-reach, reach);
+  }
+
+  Fill across(const ValueRange& range, std::uint64_t seed) const {
+    const double step =
+        is_float(dtype()) ? power_of_two_near((range.greatest - range.least) / 8) : 1;
+    if (!(step > 0)) return Fill::literal({range.least});
+    const Fill fill = exact() || !is_float(dtype())
+                          ? Fill::integers(seed, std::ceil(range.least / step),
+                                           std::floor(range.greatest / step), step)
+                          : Fill::reals(seed, range.least, range.greatest, own<Int>(3, {0, 0, 8}));
+    return own(4, {true, false}) ? fill : fill.mixed_with({range.least, range.greatest}, 4);
+  }
+
+  Fill truth_values(std::uint64_t seed) const {
+    // Either value may be the one that masks.
+    const double usual = own<double>(1, {0, 1, 1});
+    Fill fill =
+        own(2, {true, false}) ? Fill::integers(seed, 0, 1) : Fill::integers(seed, usual, usual);
+    if (!shape().empty() && (fill.low == fill.high || own(3, {true, false})))
+      plan_masks(fill, rows_along(shape(), role().contest.value_or(rank(shape()) - 1)),
+                 {1 - usual});
+    return fill;
+  }
+
+  void thin(Fill& fill, double amplitude) const {
+    // A needle puts one term at a border of a block, where chance would seldom.
+    const bool with_needles = own(6, {true, true, false});
+    fill.sparsity = role().sum->terms / kept_terms() * (with_needles && kept_terms() == 1 ? 4 : 1);
+    if (!with_needles) return;
+    const double size = exact() || !is_float(dtype()) ? amplitude : amplitude * 0.7310585786;
+    plan_needles(fill, rows_along(shape(), role().sum->axis), {size, fill.low < 0 ? -size : size});
+  }
+
+  void aim_at_contest(Fill& fill, double amplitude) const {
+    const Rows rows = rows_along(shape(), *role().contest);
+    if (!is_float(dtype()) || role().positive || role().divisor) return;
+    if (role().masks && own(7, {true, false})) {
+      fill.stretches.clear();
+      if (own(8, {true, false})) fill = Fill::integers(fill.seed, 0, 0);
+      plan_masks(fill, rows, masks());
+    } else if (role().in_scores ? aim() == Aim::needles : own(7, {true, false, false})) {
+      const double size = role().masks || !role().in_scores
+                              ? std::max(4 * std::abs(amplitude), shared<double>(11, {16, 64, 200}))
+                              : shared<double>(11, {16, 64, 256, 512});
+      const double needle = std::min(size, float_format(dtype()).max_finite);
+      fill.stretches.clear();
+      plan_needles(fill, rows, role().masks ? std::vector{needle} : std::vector{needle, -needle});
+    }
+  }
+
+  /// What models write where a score is not to count.
+  std::vector<double> masks() const {
+    const double lowest = -float_format(dtype()).max_finite;
+    const double never =
+        numerics_.non_finite && float_format(dtype()).has_infinity ? -HUGE_VAL : lowest;
+    return {own(9, {never, never, never, lowest, std::max(lowest, -1e4)})};
+  }
+
+  void add_special_values(Fill& fill) const {
+    std::vector<double> specials = special_values(dtype(), numerics_);
+    if (is_float(dtype()) && numerics_.non_finite) fill.nans = every<NanKind>();
+    // One of them spoils all that its sum reaches, so other inputs stay plain, and most rows too.
+    const bool spreads = role().sum || role().contest || element_count(shape()) == 1;
+    if (fill.distribution == Distribution::literal || (spreads && own(10, {true, false}))) return;
+    if (spreads && fill.stretches.empty() && !shape().empty() && own(11, {true, false})) {
+      const Int axis = role().contest.value_or(role().sum ? role().sum->axis : 0);
+      plan_stretches(fill, rows_along(shape(), axis),
+                     role().masks && is_float(dtype()) ? masks() : std::vector{0.0},
+                     {0, 1, -1, is_float(dtype()) ? 65504.0 : specials.back()});
+      return;
+    }
+    if (role().rounded && is_float(dtype())) {
+      const std::vector<double> edges = edges_of_rounding(dtype());
+      specials.insert(specials.end(), edges.begin(), edges.end());
+    }
+    const bool is_whole_head = role().in_scores || (role().sum && role().sum->of_weights);
+    const Int rarity = !is_float(dtype())             ? 2
+                       : !spreads                     ? 4
+                       : is_whole_head || !role().sum ? 1 + element_count(shape()) / 4
+                                                      : 1 + role().sum->terms;
+    fill = fill.mixed_with(specials, rarity);
+  }
+
+  const KernelGraph& graph_;
+  std::vector<InputRole> roles_;
+  ValueFamily family_;
+  std::uint64_t seed_;
+  Numerics numerics_;
+  Int argument_ = 0;
+};
+
+void keep_within(Fill& fill, const ValueRange& range) {
+  const auto clamped = [&](double x) {
+    return std::isnan(x) ? range.least : std::clamp(x, range.least, range.greatest);
+  };
+  for (double& value : fill.values) value = clamped(value);
+  for (Stretch& stretch : fill.stretches) stretch.value = clamped(stretch.value);
+  if (clamped(0) != 0) fill.sparsity = fill.spread = 0;
+  if (fill.distribution == Distribution::literal) return;
+  const double step = fill.step == 0 ? 1 : fill.step;
+  const double low = clamped(fill.low * step) / step;
+  const double high = clamped(fill.high * step) / step;
+  fill.low = fill.step == 0 ? low : std::ceil(low);
+  fill.high = fill.step == 0 ? high : std::floor(high);
+  if (fill.low > fill.high) fill = Fill::literal({low * step});
+}
+
+}  // namespace
+
+Fills aimed_fills(const KernelGraph& graph, ValueFamily family, std::uint64_t seed,
+                  const Numerics& numerics) {
+  Aimer aimer(graph, family, seed, numerics);
+  Fills fills;
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    if (graph.arguments[i].read) fills[graph.arguments[i].name] = aimer.fill(i);
+  }
+  keep_within_ranges(fills, graph);
+  return fills;
+}
+
+void keep_within_ranges(Fills& fills, const KernelGraph& graph) {
+  for (const auto& [argument, range] : graph.ranges) {
+    const auto fill = fills.find(graph.arguments[argument].name);
+    if (fill != fills.end()) keep_within(fill->second, range);
+  }
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,148 @@
+#include "properties/kernels/generators/formulas.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "properties/kernels/generators/case_choices.h"
+#include "properties/kernels/generators/fitting.h"
+#include "properties/kernels/generators/variants.h"
+
+namespace tensorcheck {
+namespace {
+
+using namespace draw;
+
+/// As long as the contexts of common models.
+constexpr Int longest_usual_size = 8200;
+constexpr Int longest_real_size = 70000;
+
+/// What it takes to judge, in multiplications of a product.
+double cost_at(const Formula& formula, const NamedSizes& sizes) {
+  constexpr double element_cost = 32;
+  try {
+    const KernelGraph graph = formula.graph(sizes);
+    const auto count = [&](ValueId value) {
+      return static_cast<double>(element_count(graph.types[value].shape));
+    };
+    double cost = 0;
+    for (const ValueId input : graph.body.arguments) cost += element_cost * count(input);
+    for (const Node& node : graph.body.nodes) {
+      if (node.op() == nullptr) continue;
+      const double results = count(node.results[0]);
+      const double steps = kernel_if<Softmax>(*node.op()) != nullptr ? 4 : 1;
+      cost += element_cost * steps * std::max(results, count(node.operands[0]));
+      if (is_product(*node.op())) cost += results * static_cast<double>(graph.terms(node));
+    }
+    return cost;
+  } catch (const LimitError&) {
+    return HUGE_VAL;
+  }
+}
+
+/// The first `long_ones` are the last to be given up.
+NamedSizes fitted(const FormulaScope& scope, std::vector<Wish> wishes, Int long_ones,
+                  double budget) {
+  while (true) {
+    const std::optional<NamedSizes> sizes = scope.constraints.nearest(wishes);
+    if (sizes && cost_at(scope.formula, *sizes) <= budget) return *sizes;
+    std::vector<Int> reducible;
+    for (Int i = std::ssize(wishes) - 1; i >= 0; --i) {
+      const bool spared = i < long_ones && !reducible.empty() && reducible[0] >= long_ones;
+      if (wishes[i].value > 1 && (!spared || percent(10))) reducible.push_back(i);
+    }
+    if (reducible.empty()) return scope.constraints.smallest();
+    const Int chosen = one_of(reducible);
+    Int& value = wishes[chosen].value;
+    value = chosen < long_ones ? std::min(at_an_edge(value * 2 / 3), value - 1)
+                               : std::min(CaseChoices::sizes(1, value)[0], (value + 1) / 2);
+    value = std::max<Int>(value, 1);
+  }
+}
+
+Int long_size(Int least, Int most) {
+  const double ratio = static_cast<double>(most) / static_cast<double>(least);
+  // The upper end is where an index or a buffer runs out.
+  const double share = std::min(static_cast<double>(between(0, 120)) / 100, 1.0);
+  return at_an_edge(static_cast<Int>(static_cast<double>(least) * std::pow(ratio, share)));
+}
+
+NamedSizes draw_sizes(const FormulaScope& scope, Int usual_budget, std::optional<Growth> growth) {
+  const std::vector<std::string>& names = scope.constraints.names();
+  std::vector<Wish> wishes;
+  for (const Int i : permutation(std::ssize(names)))
+    wishes.push_back({names[i], CaseChoices::sizes(1, largest_named_size)[0]});
+  Int long_ones = percent(20) ? 1 : 0;
+  double budget =
+      long_ones > 0 ? one_of({0x1p21, 0x1p22, 0x1p23}) : 4 * static_cast<double>(usual_budget);
+  if (growth) {
+    long_ones = growth == Growth::all ? std::ssize(names) : growth == Growth::two ? 2 : 1;
+    budget = growth == Growth::all ? 0x1p27 : one_of({0x1p25, 0x1p26});
+  }
+  long_ones = std::min(long_ones, std::ssize(names));
+  for (Int i = 0; i < long_ones; ++i) {
+    wishes[i].value = growth == Growth::one ? long_size(longest_usual_size, longest_real_size)
+                                            : long_size(growth ? 1024 : 200, longest_usual_size);
+  }
+  // Constraints may leave no small case, and the sizes must vary all the same.
+  const double least = cost_at(scope.formula, scope.constraints.smallest());
+  budget = std::max(budget, std::min(least * one_of<double>({2, 4, 8, 32}), 2 * least + 0x1p25));
+  return fitted(scope, std::move(wishes), long_ones, budget);
+}
+
+/// With one size at most `most`, and none larger than before.
+std::optional<NamedSizes> reduced(const Constraints& constraints, const NamedSizes& sizes,
+                                  const std::string& name, Int wanted) {
+  std::vector<Wish> wishes{{.name = name, .value = wanted, .most = sizes.at(name) - 1}};
+  for (const auto& [other, size] : sizes) {
+    if (other != name) wishes.push_back({.name = other, .value = size, .most = size});
+  }
+  return constraints.nearest(std::move(wishes));
+}
+
+}  // namespace
+
+FormulaCall draw_call(const FormulaScope& scope, Int budget, std::optional<Growth> growth) {
+  FormulaCall call = scope.at(draw_sizes(scope, budget, growth));
+  if (scope.layouts.empty() && !scope.has(Feature::in_place)) return call;
+  const KernelGraph graph = scope.formula.graph(call.sizes);
+  const Argument& input = graph.arguments[0];
+  const Argument& result = graph.arguments[graph.main_output()];
+  call.in_place = scope.has(Feature::in_place) && input.type == result.type && percent(40);
+  if (percent(35)) return call;
+  for (const Argument& argument : graph.arguments) {
+    const Layout layout = draw_layout(scope.layouts, Arrangement::row_major, argument);
+    if (layout == Layout() || (call.in_place && &argument == &result)) continue;
+    call.layouts[argument.name] = layout;
+    if (call.in_place && &argument == &input) call.layouts[result.name] = layout;
+  }
+  return call;
+}
+
+std::vector<Problem> simpler_calls_of(const FormulaCall& call, bool thorough) {
+  std::vector<FormulaCall> calls;
+  if (call.in_place) calls.emplace_back(call).in_place = false;
+  if (!call.layouts.empty()) calls.emplace_back(call).layouts.clear();
+  for (const auto& [name, layout] : call.layouts) {
+    if (call.layouts.size() > 1) calls.emplace_back(call).layouts.erase(name);
+  }
+  const Constraints constraints = call.formula.inputs().constraints(call.where);
+  for (const std::string& name : constraints.names()) {
+    for (const Int wanted : sizes_below(call.sizes.at(name), thorough)) {
+      const std::optional<NamedSizes> sizes = reduced(constraints, call.sizes, name, wanted);
+      if (sizes && std::ranges::count(calls, *sizes, &FormulaCall::sizes) == 0)
+        calls.emplace_back(call).sizes = *sizes;
+    }
+  }
+  std::vector<Problem> problems;
+  for (FormulaCall& simpler : calls) {
+    try {
+      problems.emplace_back(std::move(simpler));
+    } catch (const InputError&) {
+      continue;  // Working in place ties two layouts together.
+    }
+  }
+  return problems;
+}
+
+}  // namespace tensorcheck

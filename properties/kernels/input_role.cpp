@@ -1,0 +1,193 @@
+#include "properties/kernels/input_role.h"
+
+#include <algorithm>
+
+namespace tensorcheck {
+namespace {
+
+/// How one input is present in a value.
+struct Trace {
+  /// For each axis of the input, a mask of the value's dimensions that it runs along.
+  std::vector<Int> dimensions;
+  bool moved_only = true;
+  bool added_only = true;  ///< Beyond moving and scaling by a number.
+  bool vanishes = true;    ///< The value is zero where the input is.
+  bool keeps_sign = true;
+  bool summed = false;
+};
+
+/// The dimensions of `to` that share elements of memory with `dimension` of `from`.
+Int reshaped(const Shape& from, Int dimension, const Shape& to) {
+  const Int low = row_major_strides(from)[dimension];
+  const std::vector<Int> strides = row_major_strides(to);
+  Int mask = 0;
+  for (Int d = 0; d < rank(to); ++d) {
+    if (std::max(strides[d], low) < std::min(strides[d] * to[d], low * from[dimension]))
+      mask |= Int{1} << d;
+  }
+  return mask;
+}
+
+bool is_one_of(const auto* op, std::initializer_list<decltype(op->function)> functions) {
+  return op != nullptr && std::ranges::count(functions, op->function) > 0;
+}
+
+/// Follows one input through the graph.
+class Tracer {
+ public:
+  Tracer(const KernelGraph& graph, ValueId input) : graph_(graph), traces_(graph.types.size()) {
+    Trace& start = traces_[input].emplace();
+    input_ = graph.types[input].shape;
+    for (Int d = 0; d < rank(input_); ++d) start.dimensions.push_back(Int{1} << d);
+    for (const Node& node : graph.body.nodes) {
+      for (Int position = 0; position < std::ssize(node.operands); ++position) {
+        const std::optional<Trace>& trace = traces_[node.operands[position]];
+        if (!trace) continue;
+        note_meetings(node, position, *trace);
+        note_domain(node, position, *trace);
+        if (!traces_[node.results[0]]) traces_[node.results[0]] = after(node, position, *trace);
+      }
+    }
+  }
+
+  const InputRole& role() const { return role_; }
+
+ private:
+  const Shape& shape(ValueId value) const { return graph_.types[value].shape; }
+
+  /// Its longest axis that runs along one of these dimensions, or else none.
+  std::optional<Int> axis_along(const Trace& trace, const std::vector<Int>& dimensions) const {
+    std::optional<Int> longest;
+    for (Int axis = 0; axis < rank(input_); ++axis) {
+      const auto runs_along = [&](Int d) { return (trace.dimensions[axis] >> d & 1) != 0; };
+      if (std::ranges::any_of(dimensions, runs_along) &&
+          (!longest || input_[axis] > input_[*longest]))
+        longest = axis;
+    }
+    return longest;
+  }
+
+  bool comes_from_softmax(ValueId value) const {
+    const Node* const writer = graph_.writer_of(value);
+    if (writer == nullptr || writer->op() == nullptr || is_product(*writer->op())) return false;
+    return kernel_if<Softmax>(*writer->op()) != nullptr || comes_from_softmax(writer->operands[0]);
+  }
+
+  void note_sum(const Node& node, Int position, const Trace& trace, const std::vector<Int>& axes) {
+    const std::optional<Int> axis = axis_along(trace, axes);
+    if (role_.sum || trace.summed || !axis) return;
+    const bool product = is_product(*node.op());
+    Int terms = 1;
+    for (const Int d : axes) terms *= shape(node.operands[position])[d];
+    // A scale for each group would take out whole groups.
+    const bool own_terms = !product || input_[*axis] >= terms;
+    role_.sum = {&node,
+                 position,
+                 *axis,
+                 terms,
+                 own_terms && (trace.vanishes || !product),
+                 product && comes_from_softmax(node.operands[1 - position])};
+  }
+
+  void note_meetings(const Node& node, Int position, const Trace& trace) {
+    const Operator& op = *node.op();
+    const auto* reduce = kernel_if<Reduce>(op);
+    if (const auto* matmul = kernel_if<MatMul>(op); matmul != nullptr && position < 2) {
+      const bool last = position == 0 ? !matmul->transpose_a : matmul->transpose_b;
+      note_sum(node, position, trace, {rank(shape(node.operands[position])) - (last ? 1 : 2)});
+    } else if (const auto* softmax = kernel_if<Softmax>(op)) {
+      if (!role_.in_scores) role_.contest = axis_along(trace, {softmax->axis});
+      role_.in_scores = true;
+      role_.masks |= trace.added_only;
+    } else if (reduce != nullptr &&
+               (reduce->kind == ReduceKind::max || reduce->kind == ReduceKind::min)) {
+      if (!role_.contest) role_.contest = axis_along(trace, reduce->axes);
+    } else if (reduce != nullptr) {
+      note_sum(node, position, trace, reduce->axes);
+    }
+  }
+
+  void note_domain(const Node& node, Int position, const Trace& trace) {
+    using U = UnaryFunction;
+    using B = BinaryFunction;
+    const auto* unary = kernel_if<Unary>(*node.op());
+    const auto* binary = kernel_if<Binary>(*node.op());
+    const bool is_root = is_one_of(unary, {U::sqrt, U::rsqrt, U::log}) ||
+                         (is_one_of(unary, {U::pow}) && unary->beta != std::trunc(unary->beta)) ||
+                         (is_one_of(binary, {B::pow}) && position == 0);
+    role_.positive |= is_root && trace.keeps_sign;
+    role_.added |= is_one_of(binary, {B::add}) && trace.moved_only;
+    role_.divisor |=
+        trace.vanishes && !trace.summed &&
+        (is_one_of(unary, {U::reciprocal}) || (is_one_of(binary, {B::div}) && position == 1));
+    role_.angle |= is_one_of(unary, {U::sin, U::cos}) && !trace.summed;
+    role_.rounded |= is_one_of(unary, {U::round, U::floor, U::ceil}) && !trace.summed;
+    role_.condition |=
+        kernel_if<Select>(*node.op()) != nullptr && position == 2 && trace.moved_only;
+    if (!is_one_of(binary, {B::ge, B::gt, B::le, B::lt, B::eq, B::ne}) || !trace.added_only) return;
+    const Shape& other = shape(node.operands[1 - position]);
+    if (!other.empty()) role_.positions = other.back() > 1 ? other.back() : std::ranges::max(other);
+  }
+
+  std::vector<Int> dimensions_after(const Node& node, Int position, const Trace& trace) const {
+    const Operator& op = *node.op();
+    const Shape& from = shape(node.operands[position]);
+    const Shape& to = shape(node.results[0]);
+    const bool realigns = std::holds_alternative<Transpose>(op) || is_product(op);
+    const Alignment alignment =
+        realigns ? independence_of(op, graph_.shapes_of(node.operands), to).operands[position]
+                 : trailing(from, rank(to));
+    std::vector<Int> masks(input_.size());
+    for (std::size_t axis = 0; axis < masks.size(); ++axis) {
+      for (Int d = 0; d < rank(from); ++d) {
+        if ((trace.dimensions[axis] >> d & 1) == 0) continue;
+        if (std::holds_alternative<Reshape>(op)) {
+          masks[axis] |= reshaped(from, d, to);
+        } else if (alignment[d] >= 0) {
+          masks[axis] |= Int{1} << alignment[d];
+        }
+      }
+    }
+    return masks;
+  }
+
+  Trace after(const Node& node, Int position, Trace trace) const {
+    using U = UnaryFunction;
+    using B = BinaryFunction;
+    const Operator& op = *node.op();
+    trace.dimensions = dimensions_after(node, position, trace);
+    if (is_movement(op) || std::holds_alternative<Narrow>(op) || kernel_if<Cast>(op) != nullptr)
+      return trace;
+    const auto* unary = kernel_if<Unary>(op);
+    const auto* binary = kernel_if<Binary>(op);
+    const bool adds = is_one_of(binary, {B::add, B::sub});
+    const bool scales = is_one_of(binary, {B::mul, B::div});
+    const bool chooses = kernel_if<Select>(op) != nullptr && position < 2;
+    const bool sums = is_product(op) || kernel_if<Reduce>(op) != nullptr;
+    trace.moved_only = false;
+    trace.added_only &= is_one_of(binary, {B::add}) || (adds && position == 0) || chooses ||
+                        (scales && position == 0 && shape(node.operands[1]).empty());
+    trace.vanishes &= scales || sums || chooses ||
+                      is_one_of(unary, {U::square, U::abs, U::negate, U::sqrt, U::swish, U::relu,
+                                        U::gelu_erf, U::gelu_tanh, U::tanh, U::round});
+    trace.keeps_sign &= adds || scales || sums || chooses;
+    trace.summed |= sums || kernel_if<Softmax>(op) != nullptr;
+    return trace;
+  }
+
+  const KernelGraph& graph_;
+  Shape input_;
+  std::vector<std::optional<Trace>> traces_;  ///< Of each value, by the first way to it.
+  InputRole role_;
+};
+
+}  // namespace
+
+std::vector<InputRole> roles_in(const KernelGraph& graph) {
+  std::vector<InputRole> roles(graph.arguments.size());
+  for (const ValueId input : graph.body.arguments)
+    roles[*graph.loaded_from(input)] = Tracer(graph, input).role();
+  return roles;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,150 @@
+#include "reference/formula/formula.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "reference/formula/evaluator.h"
+#include "reference/formula/tokens.h"
+
+namespace tensorcheck {
+namespace {
+
+using notation::Statement;
+using notation::Value;
+
+/// The names of the results, with "" for one that has none.
+std::vector<std::string> result_names(const Statement& last) {
+  using Kind = notation::Expression::Kind;
+  const std::vector<notation::Expression> results = !last.targets.empty() ? last.targets
+                                                    : last.value.kind == Kind::tuple
+                                                        ? last.value.operands
+                                                        : std::vector{last.value};
+  std::vector<std::string> names;
+  names.reserve(results.size());
+  for (const notation::Expression& result : results)
+    names.push_back(result.kind == Kind::name ? result.word : "");
+  return names;
+}
+
+std::string unused_name(std::string name, std::vector<std::string>& taken) {
+  while (std::ranges::count(taken, name) > 0) name += "'";
+  return taken.emplace_back(name);
+}
+
+void remove_unused_nodes(KernelGraph& graph) {
+  std::vector<bool> used(graph.types.size());
+  for (const ValueId result : graph.body.results) used[result] = true;
+  for (auto node = graph.body.nodes.rbegin(); node != graph.body.nodes.rend(); ++node) {
+    for (const ValueId operand : node->operands)
+      used[operand] = used[operand] || used[node->results[0]];
+  }
+  std::erase_if(graph.body.nodes, [&](const Node& node) { return !used[node.results[0]]; });
+}
+
+/// A lone product of two buffers has nothing to regroup, and has the short cuts of any other.
+bool is_plain_product(const KernelGraph& graph) {
+  const Node& node = graph.body.nodes[0];
+  return graph.body.nodes.size() == 1 && is_product(*node.op()) &&
+         node.operands[0] != node.operands[1];
+}
+
+}  // namespace
+
+Formula::Formula() {
+  static const Formula copy("x", "x: f32");
+  *this = copy;
+}
+
+Formula::Formula(const std::string& text, const std::string& inputs) {
+  Parsed parsed{text, inputs, notation::parse_statements({"formula", text}),
+                DeclaredInputs(inputs)};
+  if (parsed.statements.empty()) throw InputError("formula: it is empty");
+  if (parsed.inputs.list().empty())
+    throw InputError("inputs: a formula needs them, as in \"x: f32[M, K], w: f32[K, N]\"");
+  for (const Statement& statement : parsed.statements) {
+    if (statement.targets.empty() && &statement != &parsed.statements.back())
+      statement.value.place.fail("this step has no name, and is not the last");
+  }
+  for (const std::string& characters : {text, inputs}) {
+    for (notation::Token& token : notation::tokens_of({"", characters}))
+      parsed.words.push_back(std::move(token.word));
+  }
+  parsed_ = std::make_shared<const Parsed>(std::move(parsed));
+}
+
+bool Formula::operator==(const Formula& other) const {
+  return parsed_ == other.parsed_ || parsed_->words == other.parsed_->words;
+}
+
+KernelGraph Formula::graph(const NamedSizes& sizes) const {
+  for (const auto& [name, size] : sizes) {
+    if (std::ranges::count(inputs().size_names(), name) == 0)
+      throw InputError("the inputs have no size " + name);
+  }
+  return graph(sizes, inputs().types(sizes));
+}
+
+KernelGraph Formula::graph(const std::vector<TensorType>& inputs) const {
+  return graph(this->inputs().sizes_of(inputs), inputs);
+}
+
+KernelGraph Formula::graph(const NamedSizes& sizes, const std::vector<TensorType>& types) const {
+  const bool wide = std::ranges::count(types, DType::f64, &TensorType::dtype) > 0 ||
+                    std::ranges::any_of(parsed_->words, [](const std::string& word) {
+                      return type_named(word) == DType::f64;
+                    });
+  notation::Writer writer(wide ? DType::f64 : DType::f32, types[0].dtype);
+  notation::Evaluator evaluator(writer);
+  for (const auto& [name, size] : sizes) evaluator.bind(name, notation::whole_number(size));
+  std::vector<std::string> taken;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const std::string& name = taken.emplace_back(inputs().list()[i].name.word);
+    evaluator.bind(name, writer.load(name, types[i], inputs().range(static_cast<Int>(i), sizes)));
+  }
+
+  std::vector<std::string> names = result_names(parsed_->statements.back());
+  const Value value = evaluator.run(parsed_->statements, names);
+  const std::vector<Value> results = notation::items_of(value);
+  names.resize(results.size());
+  const notation::Place& place = parsed_->statements.back().value.place;
+  if (results.empty()) place.fail("there is no result");
+  try {
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const std::string number = results.size() == 1 ? "" : " " + std::to_string(i);
+      writer.store(unused_name(names[i].empty() ? "result" + number : names[i], taken), results[i]);
+    }
+  } catch (const ShapeError& error) {
+    place.fail(error.what());
+  }
+  KernelGraph graph = std::move(writer).finish();
+  remove_unused_nodes(graph);
+  graph.regroups = !is_plain_product(graph);
+  return graph;
+}
+
+void Formula::check(const Constraints& constraints) const {
+  constraints.require_satisfiable();
+  // Sizes that differ show two names confused; odd ones and ones, a constraint that is missing.
+  constexpr std::array<Int, 13> wanted{6, 10, 4, 14, 3, 35, 1, 2, 65, 7, 1, 1, 160};
+  const std::vector<std::string>& names = constraints.names();
+  for (std::size_t round = 0; round <= 2 * wanted.size(); ++round) {
+    std::vector<Wish> wishes;
+    for (std::size_t i = 0; i < names.size() && round < 2 * wanted.size(); ++i)
+      wishes.push_back({names[i], wanted.at((round + i) % wanted.size())});
+    if (round >= wanted.size()) std::ranges::reverse(wishes);
+    const std::optional<NamedSizes> near = constraints.nearest(wishes);
+    const NamedSizes sizes = wishes.empty() ? constraints.smallest() : near.value_or(NamedSizes());
+    if (sizes.size() != names.size()) continue;
+    try {
+      graph(sizes).validate();
+    } catch (const notation::Mistake& mistake) {
+      if (names.empty() || dynamic_cast<const notation::Misfit*>(&mistake) == nullptr) throw;
+      throw InputError(mistake.what() + (", when " + to_string(sizes, names)));
+    } catch (const LimitError&) {
+      if (wishes.empty()) throw;
+    }
+  }
+}
+
+}  // namespace tensorcheck

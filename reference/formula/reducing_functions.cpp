@@ -1,0 +1,124 @@
+#include <ranges>
+
+#include "reference/formula/functions.h"
+
+namespace tensorcheck::notation {
+namespace {
+
+Array reduced(const Application& call, ReduceKind kind) {
+  Shape shape = call.shape();
+  const std::vector<Int> axes = axes_of(call[1], rank(shape));
+  const Array x = call.x();
+  const Array kept{call.writer.apply(Reduce{kind, axes}, {x}).id,
+                   x.whole && kind != ReduceKind::mean};
+  if (real_of(call[2]) != 0) return kept;
+  for (const Int axis : axes | std::views::reverse) shape.erase(shape.begin() + axis);
+  return call.writer.reshape(kept, shape);
+}
+
+Function reduction(const char* names, ReduceKind kind) {
+  return {names, "x, dim=None, keepdim=True",
+          [=](const Application& call) -> Value { return reduced(call, kind); }};
+}
+
+/// An integer names an axis. A tensor or another number is a second operand.
+Function extremum(const char* name, ReduceKind kind, const char* elementwise) {
+  return {name, "x, dim=None, keepdim=True", [=](const Application& call) -> Value {
+            const auto* number = call[1].as<Number>();
+            const bool of_two = call[1].as<Array>() != nullptr ||
+                                (number != nullptr && (!number->integer || call.shape().empty()));
+            if (of_two) return call.writer.operation(elementwise, call[0], call[1]);
+            return reduced(call, kind);
+          }};
+}
+
+Function softmax(const char* name, bool logarithm) {
+  return {name, "x, dim=-1", [=](const Application& call) -> Value {
+            return call.writer.apply(Softmax{call.axis(1), logarithm}, {call[0]});
+          }};
+}
+
+Value count_along(const Application& call) {
+  const Shape shape = call.shape();
+  Int count = 1;
+  for (const Int axis : axes_of(call[1], rank(shape))) count *= shape[axis];
+  return whole_number(count);
+}
+
+/// PyTorch's functions take the normalized shape before the weight, where many leave it out.
+Value normalized(const Application& call, bool centred) {
+  Tuple given = call.arguments;
+  Tuple axes{whole_number(-1)};
+  const auto* sizes = given[1].as<Tuple>();
+  for (Int i = 2; sizes != nullptr && i <= std::ssize(*sizes); ++i)
+    axes.emplace_back(whole_number(-i));
+  if (sizes != nullptr || given[1].is_none()) given.erase(given.begin() + 1);
+  // Whatever their places, the tensors are the weight and the bias, and the number is epsilon.
+  Tuple affine;
+  std::optional<Value> epsilon;
+  for (const Value& value : given | std::views::drop(1)) {
+    if (!value.is_none() && call.writer.shape(value).empty()) {
+      epsilon = value;
+    } else if (!value.is_none() || affine.empty()) {
+      affine.push_back(value);
+    }
+  }
+  require(affine.size() <= (centred ? 2 : 1), "these are too many tensors");
+  require(epsilon || centred, "rms_norm needs its eps, on which libraries differ");
+  Writer& writer = call.writer;
+  const Reduce mean{ReduceKind::mean, axes_of(axes, rank(call.shape()))};
+  Value y = centred ? writer.operation("-", call[0], writer.apply(mean, {call[0]})) : call[0];
+  const Value variance = writer.operation("+", writer.apply(mean, {writer.operation("*", y, y)}),
+                                          epsilon.value_or(written_number(1e-5, false)));
+  y = writer.operation("*", y, writer.function({UnaryFunction::rsqrt}, variance));
+  for (std::size_t i = 0; i < affine.size(); ++i) {
+    if (!affine[i].is_none()) y = writer.operation(i == 0 ? "*" : "+", y, affine[i]);
+  }
+  return y;
+}
+
+}  // namespace
+
+std::vector<Function> reducing_functions() {
+  return {
+      reduction("sum", ReduceKind::sum),
+      reduction("mean", ReduceKind::mean),
+      reduction("prod", ReduceKind::product),
+      reduction("amax", ReduceKind::max),
+      reduction("amin", ReduceKind::min),
+      extremum("max", ReduceKind::max, "maximum"),
+      extremum("min", ReduceKind::min, "minimum"),
+      softmax("softmax", false),
+      softmax("log_softmax", true),
+      {"size numel", "x, dim=None", count_along},
+      {"any", "x, dim=None, keepdim=True", "amax(x != 0, dim, keepdim) != 0"},
+      {"all", "x, dim=None, keepdim=True", "amin(x != 0, dim, keepdim) != 0"},
+      {"var", "x, dim=None, correction=0, keepdim=True",
+       "sum(square(x - mean(x, dim)), dim, keepdim) / (size(x, dim) - correction)"},
+      {"std", "x, dim=None, correction=0, keepdim=True", "sqrt(var(x, dim, correction, keepdim))"},
+      {"logsumexp", "x, dim=None, keepdim=True",
+       "amax(x, dim, keepdim) + log(sum(exp(x - amax(x, dim)), dim, keepdim))"},
+      {"cumsum", "x, dim=-1",
+       "n = size(x, dim); swapaxes(swapaxes(x, dim, -1) @ triu(ones(n, n)), dim, -1)"},
+      {"rms_norm rmsnorm", "x, normalized_shape=None, weight=None, eps=None",
+       [](const Application& call) { return normalized(call, false); }},
+      {"layer_norm layernorm", "x, normalized_shape=None, weight=None, bias=None, eps=None",
+       [](const Application& call) { return normalized(call, true); }},
+      {"matmul mm bmm dot", "x, other", "x @ other"},
+      {"outer", "x, other", "x[:, None] * other"},
+      {"linear", "x, weight, bias=None",
+       [](const Application& call) -> Value {
+         Writer& writer = call.writer;
+         require(rank(writer.shape(call[1])) == 2, "the weight must be a matrix");
+         const Array y = writer.product(call[0], writer.swap_axes(writer.array(call[1]), 0, 1));
+         return call[2].is_none() ? y : writer.operation("+", y, call[2]);
+       }},
+      {"einsum", "subscripts, _operands",
+       [](const Application& call) -> Value {
+         require(call[0].as<std::string>() != nullptr, "the subscripts come first, in quotes");
+         return einsum(call.writer, *call[0].as<std::string>(), items_of(call[1]));
+       }},
+  };
+}
+
+}  // namespace tensorcheck::notation

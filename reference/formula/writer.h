@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reference/formula/value.h"
+#include "reference/graph/kernel_graph.h"
+
+namespace tensorcheck::notation {
+
+/// Writes the graph of a formula, step by step. Operands that do not fit raise ShapeError.
+class Writer {
+ public:
+  /// All values are computed in `real`. A result that is not cast has the type `usual`.
+  Writer(DType real, DType usual) : real_(real), usual_(usual) {}
+
+  DType usual_type() const { return usual_; }
+  Array load(const std::string& name, const TensorType& type, std::optional<ValueRange> range);
+  void store(const std::string& name, const Value& value);
+  KernelGraph finish() &&;
+
+  Shape shape(const Value& value) const;
+  /// A number becomes a constant.
+  Array array(const Value& value);
+  /// Whole numbers from 0, along dimension `axis` of `rank`.
+  Array positions(Int count, Int axis = 0, Int rank = 1);
+  /// The same step on the same operands is written once.
+  Array apply(Operator op, const std::vector<Value>& operands);
+  /// For an operator that only moves the elements of `x`.
+  Array move(Operator op, const Array& x);
+
+  /// One of Python's operators. On numbers alone it gives a number.
+  Value operation(const std::string& sign, const Value& a, const Value& b);
+  Value function(const Unary& op, const Value& x);
+  Array select(const Value& condition, const Value& if_true, const Value& if_false);
+  /// As NumPy's matmul.
+  Array product(const Value& a, const Value& b);
+  Array cast(const Value& value, DType dtype);
+  /// `x`, or what a buffer of `dtype` gives back for it.
+  Array narrowed(const Array& x, DType dtype);
+
+  Array reshape(const Array& x, Shape to);
+  Array transpose(const Array& x, const std::vector<Int>& permutation);
+  Array swap_axes(const Array& x, Int one, Int other);
+  Array broadcast(const Array& x, const Shape& to);
+  /// `count` elements along `axis`, from `start` on and `step` apart.
+  Array slice(const Array& x, Int axis, Int start, Int count, Int step = 1);
+  /// Along the first axis, at the places that `indices` holds. That must be an input.
+  Array take(const Array& table, const Array& indices);
+
+ private:
+  Array array_operation(const std::string& sign, const Value& a, const Value& b);
+  Array bit_operation(const std::string& sign, const Array& x, Int number);
+  Array power(const Value& base, const Value& exponent);
+  const Node* writer_of(ValueId value);
+
+  DType real_;
+  DType usual_;
+  KernelGraphBuilder builder_;
+  std::vector<ValueId> results_;
+  std::map<Int, ValueRange> ranges_;
+};
+
+}  // namespace tensorcheck::notation

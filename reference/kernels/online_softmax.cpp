@@ -1,0 +1,159 @@
+// A weight is largest when its own score is highest and all others are lowest, which gives its
+// range without rounding. A kernel's exponentials, its rescalings and its sum then each add a
+// relative error.
+
+#include "reference/kernels/online_softmax.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "reference/bounds/elementary.h"
+#include "reference/kernels/graph_kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+/// Further below the maximum, the exponential has underflowed in every type.
+constexpr double farthest_distance = 746;
+/// Kernels rescale once for each block of keys, even by exp(0). Blocks are at least a vector long.
+constexpr double shortest_block = 16;
+
+bool has_finite_maximum(const std::vector<Bound>& row) {
+  const auto is_odd = [](const Bound& x) { return x.nan || x.high == infinity; };
+  return std::ranges::none_of(row, is_odd) &&
+         std::ranges::any_of(row, [](const Bound& x) { return x.low > -infinity; });
+}
+
+/// How often the running maximum grows near the final one. What came before an earlier step is
+/// e^-20 of the result by then, and its error with it.
+template <class Row>
+double new_maxima(Row row, double largest) {
+  double count = 0;
+  double running = largest - 20;
+  for (const Bound& x : row) {
+    count += x.high > running ? 1 : 0;
+    running = std::max(running, x.low);
+  }
+  return count;
+}
+
+class RowOfWeights {
+ public:
+  RowOfWeights(const std::vector<Bound>& scores, bool weighs_a_sum, const Arithmetic& arithmetic)
+      : scores_(scores),
+        arithmetic_(arithmetic),
+        count_(static_cast<double>(scores.size())),
+        largest_(std::ranges::max(scores, {}, &Bound::high).high),
+        step_(Precision::of(arithmetic.intermediate().value_or(arithmetic.type()), arithmetic)),
+        sum_(Precision::of(arithmetic.accumulator().value_or(arithmetic.type()), arithmetic)),
+        negligible_(step_.with(sum_).unit_roundoff / 16 / count_) {
+    const Numerics& numerics = arithmetic.numerics();
+    rescalings_ = std::max(new_maxima(std::views::all(scores), largest_),
+                           new_maxima(scores | std::views::reverse, largest_));
+    blocks_ = weighs_a_sum ? count_ / shortest_block * numerics.relative_error : 0;
+    absolute_ = (1 + rescalings_) * numerics.absolute_error;
+    const double centre = std::ranges::max(scores, {}, &Bound::value).value;
+    double weighted_error = 0;
+    double terms = 0;
+    for (const Bound& x : scores) {
+      const Bound& power = powers_.emplace_back(
+          std::exp(x.value - centre), std::exp(x.low - largest_), std::exp(x.high - largest_));
+      total_ = {total_.value + power.value, total_.low + power.low, total_.high + power.high};
+      weighted_error += power.high * error_at(x.high);
+    }
+    // A term moves a sum by at most its own size, so the negligible ones together count as one.
+    for (const Bound& power : powers_) terms += power.high > negligible_ * total_.low ? 1 : 0;
+    sum_roundoff_ = (terms + 1) * sum_.unit_roundoff;
+    // The sum, its reciprocal and the product with that are rounded too.
+    shared_error_ = std::fmin(weighted_error / total_.low, error_at(-infinity)) + sum_roundoff_ +
+                    3 * step_.unit_roundoff;
+  }
+
+  Bound weight(Int i) const {
+    const Bound& power = powers_[i];
+    const double cancellation = count_ * 0x1p-52 * total_.high;
+    const double least = power.low / (power.low + (total_.high - power.high) + cancellation);
+    const double most = power.high == 0 ? 0 : power.high / (power.high + (total_.low - power.low));
+    const double underflow = 2 * arithmetic_.format().min_normal;
+    Bound y{power.value / total_.value, least / growth(scores_[i].low),
+            most * growth(scores_[i].high)};
+    if (absolute_ > 0) y = widened(y, absolute_ * (1 + count_ * y.high));
+    y.low = std::max(y.low - step_.underflow - underflow, absolute_ > 0 ? -absolute_ : 0);
+    y.high += std::min(step_.underflow, y.high) + underflow;
+    return sum_roundoff_ > most_telling_roundoff ? unpredictable(y) : y;
+  }
+
+  /// All such weights together are a sixteenth of one rounding.
+  double negligible() const { return negligible_; }
+
+ private:
+  /// The relative error of one exponential, with the rescalings that follow it.
+  double error_at(double score) const {
+    const double distance = std::min(largest_ - score, farthest_distance);
+    return relative_exp_error(distance, arithmetic_) + (distance + 1) * step_.unit_roundoff +
+           rescalings_ * (relative_exp_error(0, arithmetic_) + arithmetic_.unit_roundoff()) +
+           blocks_;
+  }
+  /// An error of e may also divide by 1 - e, which is at most e^(e + e^2) here.
+  double growth(double score) const {
+    const double error = error_at(score) + shared_error_;
+    return 1 + compounded(error * (1 + std::min(error, 0.5)));
+  }
+
+  const std::vector<Bound>& scores_;
+  const Arithmetic& arithmetic_;
+  double count_;
+  double largest_;
+  Precision step_;
+  Precision sum_;
+  double negligible_;
+  double rescalings_ = 0;
+  double blocks_ = 0;
+  double absolute_ = 0;
+  double sum_roundoff_ = 0;
+  double shared_error_ = 0;
+  std::vector<Bound> powers_;
+  Bound total_;
+};
+
+std::vector<Bound> without_finite_maximum(const std::vector<Bound>& row, bool weighs_a_sum,
+                                          const Arithmetic& arithmetic) {
+  BoundTensor x(TensorType{arithmetic.type(), {std::ssize(row)}});
+  x.elements = row;
+  std::vector<Bound> y = evaluate(Softmax(), {&x}, arithmetic)[0].elements;
+  if (weighs_a_sum || !arithmetic.numerics().non_finite)
+    std::ranges::transform(y, y.begin(), unpredictable);
+  return y;
+}
+
+}  // namespace
+
+Polynomial online_softmax(const BoundTensor& scores, Int axis, bool weighs_a_sum,
+                          const Arithmetic& arithmetic) {
+  BoundTensor y(scores.type);
+  std::vector<Int> left_out;
+  std::vector<Bound> row;
+  for (const auto& places : slices(scores.shape(), masked(scores.shape(), ~(Int{1} << axis)))) {
+    row.clear();
+    for (const Int i : places) row.push_back(scores[i]);
+    if (row.empty()) continue;
+    if (!has_finite_maximum(row)) {
+      row = without_finite_maximum(row, weighs_a_sum, arithmetic);
+      for (std::size_t k = 0; k < row.size(); ++k) y[places[k]] = row[k];
+      continue;
+    }
+    const RowOfWeights weights(row, weighs_a_sum, arithmetic);
+    for (Int k = 0; k < std::ssize(row); ++k) {
+      Bound& weight = y[places[k]] = weights.weight(k);
+      if (!weighs_a_sum || !(weight.magnitude() <= weights.negligible())) continue;
+      // It moves a sum by its own size, and by as much again through a rounding that it tips.
+      weight = widened(Bound::exactly(0), 2 * weights.negligible());
+      left_out.push_back(places[k]);
+    }
+  }
+  Polynomial weights = opened(y, arithmetic);
+  for (const Int i : left_out) weights.grouping.terms[i] = {};
+  return weights;
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "reference/kernels/polynomial.h"
+#include "reference/operators/normalization.h"
+
+namespace tensorcheck {
+
+/// The softmax along `axis` of scores that are known only within bounds, in any of its stable
+/// forms: in passes, online, or in parts that are merged.
+///
+/// Where the result `weighs_a_sum`, as in attention, a kernel need never hold it. Then a weight too
+/// small to matter may be left out, and nothing is promised of a row without a finite maximum.
+Polynomial online_softmax(const BoundTensor& scores, Int axis, bool weighs_a_sum,
+                          const Arithmetic& arithmetic);
+
+}  // namespace tensorcheck

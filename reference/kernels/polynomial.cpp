@@ -1,0 +1,226 @@
+#include "reference/kernels/polynomial.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "reference/bounds/real.h"
+#include "reference/bounds/sum.h"
+#include "reference/kernels/graph_kernels.h"
+
+namespace tensorcheck {
+namespace {
+
+Terms single_term(const Bound& x) {
+  // No rounding changes an infinity or NaN, so only a finite end counts.
+  const auto size_of = [](double end) { return std::isfinite(end) ? std::abs(end) : 0; };
+  const double magnitude = std::max(size_of(x.low), size_of(x.high));
+  if (magnitude == 0) return {};
+  const double grid = x.definite() ? grid_of(x.low) : 0;
+  return {magnitude, std::max(magnitude, 1.0), grid, std::min(grid, 1.0)};
+}
+
+Terms worse_of(const Terms& a, const Terms& b) {
+  return {std::max(a.magnitude, b.magnitude), std::max(a.reach, b.reach), std::min(a.grid, b.grid),
+          std::min(a.finest, b.finest), std::max(a.roundoff, b.roundoff)};
+}
+
+/// All zeros, with what follows from the groupings of its operands.
+Polynomial result_of(const Polynomial& a, const Polynomial& b, const Shape& shape, Int operations) {
+  const Grouping& x = a.grouping;
+  const Grouping& y = b.grouping;
+  Polynomial result{
+      BoundTensor(TensorType{a.bounds.type.dtype, shape}),
+      {.precision = x.precision.with(y.precision),
+       .operations = std::max(x.operations, y.operations) + operations,
+       .degree = std::max(x.degree, y.degree),
+       .has_sum = x.has_sum || y.has_sum,
+       .accumulator_roundoff = std::max(x.accumulator_roundoff, y.accumulator_roundoff)}};
+  result.grouping.terms.resize(result.bounds.size());
+  return result;
+}
+
+/// Some grouping may overflow. Where that is the value's own doing, it keeps its sign.
+Bound with_any_overflow(Bound bound, const Terms& terms) {
+  const double least = std::max(bound.low, -bound.high);
+  if (!(least > 0.75 * terms.magnitude && 1024 * least > terms.reach)) return unpredictable(bound);
+  bound.include(std::copysign(infinity, bound.low));
+  return bound;
+}
+
+}  // namespace
+
+Precision Precision::of(DType type, const Arithmetic& arithmetic) {
+  const FloatFormat& format = float_format(type);
+  const bool flushes = arithmetic.numerics().subnormals != Subnormals::kept;
+  return {arithmetic.roundoff_to(type), format.min_normal, format.max_finite,
+          flushes ? format.min_normal : ulp(0, type)};
+}
+
+Precision Precision::with(const Precision& other) const {
+  return {std::max(unit_roundoff, other.unit_roundoff), std::max(min_normal, other.min_normal),
+          std::min(max_finite, other.max_finite), std::max(underflow, other.underflow)};
+}
+
+Polynomial opened(const BoundTensor& x, const Arithmetic& arithmetic) {
+  Polynomial result;
+  result.bounds.type = x.type;
+  result.bounds.elements = x.elements;
+  if (x.grouping) {
+    result.grouping = *x.grouping;
+    return result;
+  }
+  result.grouping.precision = Precision::of(arithmetic.type(), arithmetic);
+  result.grouping.terms.resize(x.size());
+  std::ranges::transform(x.elements, result.grouping.terms.begin(), single_term);
+  return result;
+}
+
+BoundTensor closed(Polynomial x) {
+  x.bounds.grouping = std::make_shared<const Grouping>(std::move(x.grouping));
+  return std::move(x.bounds);
+}
+
+BoundTensor settled(BoundTensor x, const Arithmetic& arithmetic) {
+  const std::shared_ptr<const Grouping> grouping = std::exchange(x.grouping, nullptr);
+  if (!grouping || grouping->operations == 0) return x;
+  const Precision& precision = grouping->precision;
+  // One operation has but one grouping, which IEEE 754 describes.
+  const bool regroups = grouping->operations > 1;
+  const double underflow =
+      regroups ? static_cast<double>(grouping->degree) * precision.underflow : 0;
+  for (Int i = 0; i < x.size(); ++i) {
+    const Terms& terms = grouping->terms[i];
+    Bound& bound = x[i];
+    // On a grid this coarse, every partial result is representable.
+    const bool exact =
+        terms.magnitude == 0 || (terms.finest >= precision.min_normal &&
+                                 terms.magnitude * precision.unit_roundoff <= terms.grid);
+    const bool overflows = regroups && terms.reach > precision.max_finite;
+    if (overflows) bound = with_any_overflow(bound, terms);
+    if (exact) {
+      bound = arithmetic.in_range(bound);
+      continue;
+    }
+    // The last rounding is that of the result itself.
+    const double earlier = std::max(terms.roundoff - arithmetic.unit_roundoff(), 0.0);
+    const double error = compounded(earlier) * terms.magnitude + underflow * terms.reach;
+    bound = arithmetic.rounded(widened(bound, error), error == 0);
+    if (terms.roundoff > most_telling_roundoff) bound = unpredictable(bound);
+  }
+  return x;
+}
+
+void allow_rounding(Polynomial& x, DType type, const Arithmetic& arithmetic) {
+  const Precision narrow = Precision::of(type, arithmetic);
+  x.grouping.precision = x.grouping.precision.with(narrow);
+  ++x.grouping.operations;
+  for (Terms& terms : x.grouping.terms) terms.roundoff += narrow.unit_roundoff;
+}
+
+void allow_scaling(Polynomial& x, const Arithmetic& arithmetic) {
+  x.grouping.operations += 2;
+  ++x.grouping.degree;
+  for (Terms& terms : x.grouping.terms) {
+    // The constant, its product with other factors, and the product with each term.
+    terms.roundoff += 3 * arithmetic.unit_roundoff();
+    terms.grid = terms.finest = 0;
+  }
+}
+
+/// Step k rounds at the size of the mean so far, and counts for k of the elements. That is at most
+/// one unit roundoff of the mean magnitude for each step, zeros or not, and four for its
+/// differences.
+void allow_running_mean(Polynomial& mean, Int count, const Arithmetic& arithmetic) {
+  for (Terms& terms : mean.grouping.terms) {
+    terms.roundoff += static_cast<double>(count + 4) * arithmetic.unit_roundoff();
+    terms.grid = terms.finest = 0;
+  }
+}
+
+Polynomial negated(Polynomial x) {
+  for (Bound& bound : x.bounds.elements) {
+    bound.value = -bound.value;
+    bound.low = -std::exchange(bound.high, -bound.low);
+  }
+  return x;
+}
+
+Polynomial sum_of(const Polynomial& a, const Polynomial& b, const Shape& shape,
+                  const Arithmetic& arithmetic) {
+  Polynomial y = result_of(a, b, shape, 1);
+  y.grouping.has_sum = true;
+  const double roundoff = std::max(arithmetic.unit_roundoff(), y.grouping.accumulator_roundoff);
+  const auto in_a = broadcast_offsets(a.bounds.shape(), shape);
+  const auto in_b = broadcast_offsets(b.bounds.shape(), shape);
+  for (Int i = 0; i < y.bounds.size(); ++i) {
+    const Terms& p = a.grouping.terms[in_a[i]];
+    const Terms& q = b.grouping.terms[in_b[i]];
+    y.bounds[i] = unrounded_sum(a.bounds[in_a[i]], b.bounds[in_b[i]]);
+    y.grouping.terms[i] = {p.magnitude + q.magnitude, p.reach + q.reach, std::min(p.grid, q.grid),
+                           std::min(p.finest, q.finest), p.roundoff + q.roundoff + roundoff};
+  }
+  return y;
+}
+
+Polynomial product_of(const Polynomial& a, const Polynomial& b, const Shape& shape,
+                      const Arithmetic& arithmetic) {
+  Polynomial y = result_of(a, b, shape, 1);
+  y.grouping.degree = a.grouping.degree + b.grouping.degree;
+  const auto in_a = broadcast_offsets(a.bounds.shape(), shape);
+  const auto in_b = broadcast_offsets(b.bounds.shape(), shape);
+  // An infinite factor within a sum meets terms of either sign, and zeros.
+  const auto spoils = [](const Bound& factor, const Bound& sum, const Grouping& grouping) {
+    return grouping.has_sum && sum.finite() && factor.has_numbers() && !factor.finite();
+  };
+  for (Int i = 0; i < y.bounds.size(); ++i) {
+    const Bound& x = a.bounds[in_a[i]];
+    const Bound& z = b.bounds[in_b[i]];
+    const Terms& p = a.grouping.terms[in_a[i]];
+    const Terms& q = b.grouping.terms[in_b[i]];
+    y.bounds[i] = unrounded_product(x, z);
+    if (spoils(x, z, b.grouping) || spoils(z, x, a.grouping))
+      y.bounds[i] = unpredictable(y.bounds[i]);
+    const bool zero = p.magnitude == 0 || q.magnitude == 0;
+    y.grouping.terms[i] =
+        zero ? Terms{.reach = p.reach * q.reach}
+             : Terms{p.magnitude * q.magnitude, p.reach * q.reach, p.grid * q.grid,
+                     p.finest * q.finest, p.roundoff + q.roundoff + arithmetic.unit_roundoff()};
+  }
+  return y;
+}
+
+Polynomial reciprocal_of(BoundTensor x, const Arithmetic& arithmetic) {
+  const Arithmetic wide(DType::f64, {});
+  for (Bound& bound : x.elements) bound = (1 / Real(bound, wide)).bound();
+  Polynomial y = opened(x, arithmetic);
+  allow_rounding(y, arithmetic.type(), arithmetic);
+  return y;
+}
+
+Polynomial chosen(const BoundTensor& condition, const Polynomial& if_true,
+                  const Polynomial& if_false, const Shape& shape) {
+  Polynomial y = result_of(if_true, if_false, shape, 0);
+  const auto in_condition = broadcast_offsets(condition.shape(), shape);
+  const auto in_true = broadcast_offsets(if_true.bounds.shape(), shape);
+  const auto in_false = broadcast_offsets(if_false.bounds.shape(), shape);
+  for (Int i = 0; i < y.bounds.size(); ++i) {
+    const Bound& choice = condition[in_condition[i]];
+    const Terms& p = if_true.grouping.terms[in_true[i]];
+    const Terms& q = if_false.grouping.terms[in_false[i]];
+    y.bounds[i] = where(choice, if_true.bounds[in_true[i]], if_false.bounds[in_false[i]]);
+    y.grouping.terms[i] = !choice.definite() ? worse_of(p, q) : choice.low != 0 ? p : q;
+  }
+  return y;
+}
+
+Polynomial gathered(const Polynomial& x, const std::vector<Int>& offsets, const Shape& shape) {
+  Polynomial y = result_of(x, x, shape, 0);
+  for (Int i = 0; i < y.bounds.size(); ++i) {
+    y.bounds[i] = x.bounds[offsets[i]];
+    y.grouping.terms[i] = x.grouping.terms[offsets[i]];
+  }
+  return y;
+}
+
+}  // namespace tensorcheck
