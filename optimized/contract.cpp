@@ -65,14 +65,21 @@ Numerics Contract::numerics_for(const Problem& problem) const {
       std::ranges::any_of(problem.arguments(), is_bf16)) {
     result.subnormals = Subnormals::may_flush;
   }
-  return result;
+  const auto is_small_result = [](const Argument& argument) {
+    return argument.written && is_float(argument.type.dtype) &&
+           is_storage_only(argument.type.dtype);
+  };
+  if (faithful_small_floats && std::ranges::any_of(problem.arguments(), is_small_result))
+    result.to_float = Rounding::faithful;
+  return problem.is_primitive() ? problem.primitive().modes.loosened(result, problem.arguments())
+                                : result;
 }
 
 bool Contract::needs_exact_int8(const Problem& problem, const std::vector<Tensor>& inputs) const {
   const KernelGraph& graph = problem.graph();
   return !exact_int8_implementations.empty() &&
          std::ranges::any_of(graph.body.nodes, [&](const Node& node) {
-           return graph.sums_integers(node) && may_be_inexact(graph, node, inputs);
+           return graph.multiplies_integers(node) && may_be_inexact(graph, node, inputs);
          });
 }
 
@@ -80,7 +87,7 @@ bool may_halve_weights(const KernelGraph& graph, const Node& product) {
   const std::optional<Int> source = graph.source_of(product.operands[0]);
   const std::optional<Int> weights = graph.source_of(product.operands[1]);
   return source && weights && graph.arguments[*source].type.dtype == DType::s8 &&
-         graph.arguments[*weights].layout.any;
+         is_8bit(graph.arguments[*weights].type.dtype) && graph.arguments[*weights].layout.any;
 }
 
 }  // namespace tensorcheck

@@ -20,6 +20,8 @@ struct Contract {
   Numerics numerics;
   /// Problems with a bf16 tensor may flush subnormals, whatever `numerics` says.
   bool bf16_flushes = false;
+  /// A result of 8 or 4 bits may be either neighbouring float, whatever `numerics` says.
+  bool faithful_small_floats = false;
   /// When set, only the implementations that fit this pattern sum all 8-bit products exactly. The
   /// others need each pair of products to fit 16 bits, and even weights where `may_halve_weights`.
   std::string exact_int8_implementations;

@@ -28,13 +28,19 @@ void validate_coefficients(const Primitive& primitive, const TensorSpec& tensor,
                            bool before_operator) {
   const Shape& result = primitive.results[0].shape;
   validate_mask(tensor.runtime_dims, tensor.shape);
-  if (!tensor.scale.empty() || !tensor.zero_point.empty()) {
+  for (const bool scales : {true, false}) {
+    const Coefficients& coefficients = scales ? tensor.scale : tensor.zero_point;
+    if (coefficients.empty()) continue;
     require(!primitive.is_backward(), "a backward pass has no scales or zero points");
-    result_shapes(Dequantize{tensor.scale, tensor.zero_point}, {&result, 1});
+    const bool grouped = !coefficients.groups.empty();
+    result_shapes(scales ? Dequantize{coefficients} : Dequantize{{}, coefficients},
+                  {grouped ? &tensor.shape : &result, 1});
+    if (!before_operator) continue;
+    const bool late = scales && primitive.scales_result();
+    require(!grouped || !late || primitive.is_product(), "this operator has no scales by group");
+    require(grouped || late || tensor.shape == result || coefficients.mask == 0,
+            "an operand whose shape is not the result's takes one zero point and one scale");
   }
-  if (!before_operator || tensor.shape == result) return;
-  require(tensor.zero_point.mask == 0 && (primitive.scales_result() || tensor.scale.mask == 0),
-          "an operand whose shape is not the result's takes one zero point and one scale");
 }
 
 void validate_pass(const Primitive& primitive) {
@@ -51,6 +57,21 @@ void validate_pass(const Primitive& primitive) {
 }
 
 }  // namespace
+
+Numerics Modes::loosened(Numerics numerics, const std::vector<Argument>& arguments) const {
+  if (float_math != FloatMath::strict) numerics.factors = float_math;
+  if (rounds_stochastically) numerics.to_float = Rounding::faithful;
+  if (sums == SumType::f16) numerics.accumulates = DType::f16;
+  if (sums != SumType::relaxed && sums != SumType::any) return numerics;
+  for (const DType half : {DType::f16, DType::bf16}) {
+    const auto has_it = [&](const Argument& argument) {
+      return argument.type.dtype == half && (argument.written || &argument == arguments.data());
+    };
+    if (std::ranges::any_of(arguments, has_it))
+      numerics.accumulates = numerics.intermediates = half;
+  }
+  return numerics;
+}
 
 bool Primitive::is_product() const {
   return std::holds_alternative<Conv>(op) || std::holds_alternative<MatMul>(op) ||
@@ -69,6 +90,12 @@ bool Primitive::has_sum_post_op() const {
 
 bool Primitive::is_integer_product() const {
   return is_product() && !is_float(operands[0].dtype) && !is_float(operands[1].dtype);
+}
+
+bool Primitive::sums_integers() const {
+  return is_integer_product() && !is_backward() && operands[0].scale.groups.empty() &&
+         operands[1].scale.groups.empty() && modes.sums != SumType::f32 &&
+         modes.sums != SumType::f16;
 }
 
 DType Primitive::compute_type() const {
@@ -157,6 +184,10 @@ void Primitive::validate() const {
   for (const PostOp& step : post_ops) {
     if (const auto* binary = std::get_if<BinaryPostOp>(&step))
       validate_mask(binary->mask, shapes[0]);
+    if (const auto* sum = std::get_if<SumPostOp>(&step); sum != nullptr && sum->dtype) {
+      result_shapes(Accumulate{.stored = results[0].dtype, .read_as = *sum->dtype},
+                    std::array{shapes[0], shapes[0]});
+    }
   }
   require(!in_place || (!is_product() && !has_sum_post_op()), "the operator cannot work in place");
   const std::vector<PrimitiveArgument> list = arguments();

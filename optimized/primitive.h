@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reference/graph/kernel_graph.h"
+#include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
 
@@ -13,6 +14,8 @@ struct TensorSpec {
   DType dtype = DType::f32;
   Shape shape;
   Layout layout;
+  /// The masks name dimensions of the result. With `groups`, they name those of this tensor, and an
+  /// operand is dequantized before the operator.
   Coefficients scale;
   Coefficients zero_point;
   /// A mask of the dimensions whose sizes the kernel is told when it runs, not when it is built.
@@ -26,6 +29,7 @@ struct TensorSpec {
 struct SumPostOp {
   double scale = 1;
   Int zero_point = 0;
+  std::optional<DType> dtype;  ///< What the bits in the buffer are taken for, if not its own type.
   bool operator==(const SumPostOp&) const = default;
 };
 
@@ -44,6 +48,22 @@ enum class Pass { inference, training, backward_data, backward_weights };
 constexpr const char* spellings(Pass) {
   return "inference training backward_data backward_weights";
 }
+
+/// What sums may be kept in. `relaxed` and `any` allow the types of the source and the result.
+enum class SumType { strict, relaxed, any, s32, f32, f16 };
+constexpr const char* spellings(SumType) { return "strict relaxed any s32 f32 f16"; }
+
+/// The liberties that the caller grants a kernel.
+struct Modes {
+  FloatMath float_math = FloatMath::strict;
+  bool converts_integers = false;  ///< Integer weights may meet a float source.
+  SumType sums = SumType::strict;
+  bool rounds_stochastically = false;
+
+  /// `numerics` with these liberties, for a kernel that has `arguments`.
+  Numerics loosened(Numerics numerics, const std::vector<Argument>& arguments) const;
+  bool operator==(const Modes&) const = default;
+};
 
 enum class Role {
   operand,
@@ -74,6 +94,7 @@ struct Primitive {
   std::vector<PostOp> post_ops;
   bool in_place = false;     ///< The first tensor written shares the buffer of its like input.
   bool from_result = false;  ///< A backward function reads the forward result, not its operand.
+  Modes modes;
 
   bool is_backward() const { return pass == Pass::backward_data || pass == Pass::backward_weights; }
   /// Whether each element of the result is a sum of products of the first two operands.
@@ -81,8 +102,10 @@ struct Primitive {
   bool scales_result() const;
   bool has_bias() const { return is_product() && operands.size() == 3; }
   bool has_sum_post_op() const;
-  /// Whether the operator sums products of integers, which it does in s32.
+  /// Whether the operator multiplies integers by integers.
   bool is_integer_product() const;
+  /// Whether it sums all those products in s32, and no scale comes between.
+  bool sums_integers() const;
   /// The type of all other arithmetic: f64 when a tensor has it, else f32.
   DType compute_type() const;
 

@@ -25,9 +25,23 @@ class Expansion {
   }
 
  private:
-  bool sums_integers() const {
-    return primitive_.is_integer_product() && !primitive_.is_backward();
+  bool sums_integers() const { return primitive_.sums_integers(); }
+
+  /// The scale of operand `i` in its own dimensions, if it is applied before the operator.
+  Coefficients early_scale(Int i) const {
+    Coefficients scale = primitive_.operands[i].scale;
+    if (!primitive_.scales_result() || !scale.groups.empty()) return scale;
+    // Compressed weights may be narrowed with their scale on.
+    const auto* const matmul = std::get_if<MatMul>(&primitive_.op);
+    const Int columns = Int{1} << rank(primitive_.results[0].shape) >> 1;
+    if (i != 1 || matmul == nullptr || sums_integers() || (scale.mask & ~columns) != 0 ||
+        primitive_.modes.float_math == FloatMath::strict)
+      return {};
+    const Int own_columns = rank(primitive_.operands[1].shape) - (matmul->transpose_b ? 2 : 1);
+    if (scale.mask != 0) scale.mask = Int{1} << own_columns;
+    return scale;
   }
+
   /// What the buffer of the result holds before the call.
   ValueId loaded_result() const { return *loaded_[primitive_.operands.size()]; }
 
@@ -36,12 +50,11 @@ class Expansion {
   }
 
   std::vector<ValueId> forward() {
-    const bool late_scales = primitive_.scales_result();
     std::vector<ValueId> operands;
     operands.reserve(primitive_.operands.size());
     for (const TensorSpec& spec : primitive_.operands) {
       operands.push_back(dequantized(*loaded_[operands.size()],
-                                     {late_scales ? Coefficients() : spec.scale, spec.zero_point}));
+                                     {early_scale(std::ssize(operands)), spec.zero_point}));
     }
     // A bias is a term of the sum, unless the sum is of integers or is still to be scaled.
     const auto has_scale = [](const TensorSpec& spec) { return !spec.scale.empty(); };
@@ -56,8 +69,8 @@ class Expansion {
                                                       sums_integers() ? DType::s32 : real_);
     ValueId& y = results[0];
     y = builder_.cast(y, real_);
-    for (const TensorSpec& spec : primitive_.operands) {
-      if (late_scales) y = dequantized(y, {spec.scale});
+    for (Int i = 0; i < std::ssize(primitive_.operands); ++i) {
+      if (early_scale(i).empty()) y = dequantized(y, {primitive_.operands[i].scale});
     }
     if (late_bias)
       y = builder_.apply(AddBias{!std::holds_alternative<MatMul>(primitive_.op)}, {y, *late_bias});
@@ -71,7 +84,10 @@ class Expansion {
     std::size_t next_tensor = primitive_.operands.size() + primitive_.results.size();
     const Overloaded apply{
         [&](const SumPostOp& sum) {
-          return builder_.apply(Accumulate{sum.scale, sum.zero_point}, {y, loaded_result()});
+          const DType stored = sum.dtype ? primitive_.results[0].dtype : DType::f32;
+          return builder_.apply(
+              Accumulate{sum.scale, sum.zero_point, stored, sum.dtype.value_or(stored)},
+              {y, loaded_result()});
         },
         [&](const Unary& function) { return builder_.apply(function, {y}); },
         [&](const BinaryPostOp& binary) {

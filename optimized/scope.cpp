@@ -10,6 +10,7 @@ namespace {
 std::string beyond_the_lists(const Primitive& primitive) {
   if (primitive.is_backward()) return "backward passes";
   if (!primitive.post_ops.empty()) return "post-ops";
+  if (primitive.modes != Modes()) return "math modes";
   for (const std::vector<TensorSpec>* tensors : {&primitive.operands, &primitive.results}) {
     for (const TensorSpec& tensor : *tensors) {
       if (!tensor.scale.empty() || !tensor.zero_point.empty()) return "scales or zero points";

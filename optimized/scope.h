@@ -18,11 +18,12 @@ constexpr const char* spellings(Arrangement) {
 enum class Feature {
   bias, optional_bias, scale, optional_scale, shift, optional_shift, broadcast, groups, dilation,
   any_padding, any_axis, parameters, in_place, empty, threads,
+  compression,  ///< Small types, scales by group, and the `Modes`.
 };
 // clang-format on
 constexpr const char* spellings(Feature) {
   return "bias optional_bias scale optional_scale shift optional_shift broadcast groups dilation "
-         "any_padding any_axis parameters in_place empty threads";
+         "any_padding any_axis parameters in_place empty threads compression";
 }
 
 /// The types of the tensors of one call.

@@ -42,6 +42,8 @@ concept IsMap = requires { typename T::mapped_type; };
 template <class T>
 concept IsList = requires(T list) { list.emplace_back(); };
 template <class T>
+concept IsOptional = requires(T maybe) { maybe.has_value(); };
+template <class T>
 concept IsVariant = requires { std::variant_size<T>::value; };
 
 [[noreturn]] void fail(const std::string& path, const std::string& cause);
@@ -60,7 +62,7 @@ struct Writer {
     Json member = encode(value);
     if (!member.is_object() || !member.empty()) json[key] = std::move(member);
   }
-  /// For a member whose default is zero or false, and always will be.
+  /// For a member whose default is zero, false or nothing, and always will be.
   template <class T>
   void unless_zero(const char* key, const T& value) {
     if (value != T{}) (*this)(key, value);
@@ -141,6 +143,8 @@ Json encode(const T& value) {
     return value;
   } else if constexpr (Named<T>) {
     return name(value);
+  } else if constexpr (json_detail::IsOptional<T>) {
+    return encode(value.value());
   } else if constexpr (json_detail::IsMap<T>) {
     Json json = Json::object();
     for (const auto& [key, member] : value) json[key] = encode(member);
@@ -171,6 +175,8 @@ void decode(const Json& json, T& value, const std::string& path) {
     if (!find_named<T>(word))
       json_detail::fail(path, "'" + word + "' is not one of: " + spellings(value));
     value = *find_named<T>(word);
+  } else if constexpr (json_detail::IsOptional<T>) {
+    decode(json, value.emplace(), path);
   } else if constexpr (json_detail::IsList<T>) {
     if (!json.is_array()) json_detail::fail(path, "expected a list");
     value.clear();

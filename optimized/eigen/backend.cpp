@@ -1,6 +1,7 @@
 #include "optimized/eigen/backend.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <map>
 
@@ -11,6 +12,12 @@ namespace {
 
 const std::vector<DType> dtypes{DType::f32, DType::f16, DType::bf16,
                                 DType::s8,  DType::u8,  DType::s32};
+
+std::vector<DType> stored_dtypes() {
+  std::vector<DType> types = dtypes;
+  std::ranges::copy_if(every<DType>(), std::back_inserter(types), is_storage_only);
+  return types;
+}
 
 /// Calls `visit` with a view of the buffer's memory in its own element type.
 template <class Visit>
@@ -29,6 +36,9 @@ void with_elements(std::byte* data, DType dtype, Int count, Visit visit) {
 }
 
 Values load(Tensor tensor) {
+  // Eigen has none of these types.
+  if (is_storage_only(tensor.dtype()))
+    tensor = Tensor({DType::f32, tensor.shape()}, tensor.values());
   Values values(tensor.shape());
   with_elements(tensor.bytes().data(), tensor.dtype(), tensor.size(),
                 [&](const auto& elements) { values.array = elements.template cast<float>(); });
@@ -36,6 +46,8 @@ Values load(Tensor tensor) {
 }
 
 void store(const Array& values, const Buffer& buffer) {
+  if (is_storage_only(buffer.type.dtype))
+    return buffer.scatter(Tensor(buffer.type, {values.begin(), values.end()}));
   Tensor tensor(buffer.type);
   with_elements(
       tensor.bytes().data(), tensor.dtype(), tensor.size(), [&]<class View>(View elements) {
@@ -110,7 +122,9 @@ class EigenBackend : public Backend {
             // Eigen documents nothing about subnormals, and its vector log and sqrt mistreat them.
             .contract = {.numerics = {.subnormals = Subnormals::unspecified}},
             .isas = {{.dtypes = dtypes, .validated = true}},
-            .scopes = for_every_family({.breadth = Breadth::full, .dtypes = dtypes})};
+            .scopes = for_every_family({.breadth = Breadth::full,
+                                        .dtypes = stored_dtypes(),
+                                        .features = {Feature::compression}})};
   }
 
   void for_each_kernel(const Problem& problem, Int,

@@ -214,8 +214,10 @@ void run(const AddBias& op, const Operands& in, Values& y) {
 }
 
 void run(const Accumulate& op, const Operands& in, Values& y) {
-  y.array = in[0].array +
-            static_cast<float>(op.scale) * (in[1].array - static_cast<float>(op.zero_point));
+  const Array earlier =
+      in[1].array.unaryExpr([&](float stored) { return static_cast<float>(op.as_read(stored)); });
+  y.array =
+      in[0].array + static_cast<float>(op.scale) * (earlier - static_cast<float>(op.zero_point));
 }
 
 void run(const UnaryGradient& op, const Operands& in, Values& y) {

@@ -11,6 +11,7 @@
 namespace tensorcheck::onednn {
 
 /// These throw Unsupported for what this version of oneDNN lacks.
+dnnl::memory::data_type data_type(DType dtype);
 MemoryDesc memory_desc(const Description& tensor);
 /// What the primitive is built for: `memory_desc` without the sizes that come at run time.
 MemoryDesc declared_desc(const Description& tensor);
@@ -19,11 +20,12 @@ dnnl::algorithm algorithm(const Unary& op, bool from_result);
 
 int slot_id(const Slot& slot);
 
-/// Scales or zero points that the primitive reads when it runs.
+/// Scales, zero points or a seed that the primitive reads when it runs.
 struct RuntimeValues {
   int slot;
   std::string name;
   Tensor values;
+  bool on_host = false;
 };
 
 struct Attributes {

@@ -8,9 +8,11 @@
 #include <cstring>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "optimized/onednn/adapter.h"
 #include "optimized/onednn/contract.h"
+#include "reference/tensor/packing.h"
 
 namespace tensorcheck::onednn {
 namespace {
@@ -57,7 +59,8 @@ class Call {
       Binding binding{slot, requested[i], arguments[i].layout.place(arguments[i].type.shape)};
       if (tensors[i].runtime_dims != 0) binding.desc = memory_desc(tensors[i]);
       if (tensors[i].layout.any)
-        choose_layout(binding, arguments[i], tensors[i], i == 1 && problem.is_integer_product());
+        choose_layout(binding, arguments[i], tensors[i],
+                      i == 1 && problem.is_integer_product() && is_8bit(tensors[i].dtype));
       bindings_.push_back(std::move(binding));
     }
   }
@@ -99,11 +102,15 @@ class Call {
     const auto chosen = placement_of(binding.desc);
     // The reorder may halve 8-bit weights, or append sums of them.
     if (chosen && !integer_weights && tensor.shape == argument.type.shape &&
-        chosen->extent(tensor.shape) * byte_size(tensor.dtype) == binding.desc.get_size()) {
+        std::cmp_equal(buffer_bytes(tensor.dtype, chosen->extent(tensor.shape)),
+                       binding.desc.get_size())) {
       binding.placement = *chosen;
       return;
     }
     binding.staged = memory_desc({tensor.dtype, tensor.shape, {}});
+    if (is_storage_only(tensor.dtype) &&
+        !dnnl::reorder::primitive_desc(cpu(), *binding.staged, cpu(), binding.desc, {}, true))
+      throw Unsupported("oneDNN cannot reorder " + name(tensor.dtype) + " into its own layout");
     binding.read = argument.read;
     binding.written = argument.written;
   }
@@ -113,6 +120,19 @@ class Call {
   static dnnl::memory allocate(const MemoryDesc& desc, const std::string& name,
                                Workspace& workspace) {
     return {desc, cpu(), workspace.allocate(name, desc.get_size(), sizeof(float))};
+  }
+
+  static dnnl::memory memory_with(const RuntimeValues& entry, Workspace& workspace) {
+    const Tensor& values = entry.values;
+    const DType dtype = values.dtype();
+    if (entry.on_host) return host_scalar(data_type(dtype), values.bytes().data());
+    // oneDNN's 4-bit tensors are of whole bytes.
+    const Int count = is_packed(dtype) ? 2 * buffer_bytes(dtype, values.size()) : values.size();
+    const dnnl::memory memory = allocate(memory_desc({dtype, {count}, {}}), entry.name, workspace);
+    Buffer{static_cast<std::byte*>(memory.get_data_handle()), values.type(),
+           Layout().place(values.shape())}
+        .scatter(values);
+    return memory;
   }
 
   static void reorder(dnnl::memory from, dnnl::memory to) {
@@ -129,11 +149,8 @@ class Call {
       if (binding.staged && binding.read)
         reorder({*binding.staged, cpu(), buffers[i].data}, memories[binding.slot]);
     }
-    for (const auto& [slot, name, values] : attributes_.runtime_values) {
-      memories[slot] =
-          allocate(memory_desc({values.dtype(), {values.size()}, {}}), name, workspace);
-      std::ranges::copy(values.bytes(), static_cast<std::byte*>(memories[slot].get_data_handle()));
-    }
+    for (const RuntimeValues& entry : attributes_.runtime_values)
+      memories[entry.slot] = memory_with(entry, workspace);
     memories[DNNL_ARG_SCRATCHPAD] =
         allocate(descriptor_.scratchpad_desc(), "the scratchpad", workspace);
     if (const MemoryDesc desc = descriptor_.workspace_desc(); desc.get_size() != 0) {
@@ -180,7 +197,7 @@ class OneDnn : public Backend {
                        std::to_string(version.patch),
             .contract = contract(),
             .isas = isas_up_to(effective_isa()),
-            .scopes = scopes(thread_setter() != nullptr),
+            .scopes = scopes(thread_setter() != nullptr, version.major),
             .slow_implementations = "ref"};
   }
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -43,6 +44,16 @@ inline const dnnl::engine& cpu() {
 
 /// Stands for the source's and the result's descriptions, of which 2.6 takes only the first.
 using InOut = std::pair<MemoryDesc, MemoryDesc>;
+
+/// Calls a function of the C interface that only later 3.x have. One worker runs all releases.
+template <class... Arguments>
+void call_recent(const char* function, Arguments... arguments) {
+  const auto call =
+      reinterpret_cast<dnnl_status_t (*)(Arguments...)>(dlsym(RTLD_DEFAULT, function));
+  if (call == nullptr || DNNL_VERSION_MAJOR < 3)
+    throw Unsupported(std::string("this version of oneDNN has no ") + function);
+  dnnl::error::wrap_c_api(call(arguments...), function);
+}
 
 #if DNNL_VERSION_MAJOR >= 3
 
@@ -106,6 +117,15 @@ inline MemoryDesc desc_from_tag(const Shape& shape, dnnl::memory::data_type type
                                   static_cast<dnnl_data_type_t>(type), tag.c_str()) != dnnl_success)
     throw Unsupported("a blocked layout without a format tag");
   return {desc};
+}
+
+inline dnnl::memory host_scalar(dnnl::memory::data_type type, const void* value) {
+  dnnl_memory_desc_t created = nullptr;
+  call_recent("dnnl_memory_desc_create_host_scalar", &created, type);
+  const MemoryDesc desc(created);
+  dnnl_memory_t memory = nullptr;
+  call_recent("dnnl_memory_create_host_scalar", &memory, desc.get(), value);
+  return dnnl::memory(memory);
 }
 
 /// Nothing for a format that is not strides and blocks.
@@ -178,6 +198,10 @@ inline constexpr int scales_slot = 0;
 
 inline dnnl::normalization_flags rms_flag() {
   throw Unsupported("oneDNN 2 has no RMS normalization");
+}
+
+inline dnnl::memory host_scalar(const auto&...) {
+  throw Unsupported("oneDNN 2 has no host scalars");
 }
 
 inline MemoryDesc desc_from_tag(const auto&...) {

@@ -45,9 +45,7 @@ Contract contract() {
   return {
       .numerics =
           {
-              // "Data Types", Rounding mode, and "Int8 Inference": to nearest, ties to even. The
-              // first page promises only faithful rounding at large, for the sake of f8 and f4,
-              // which are converted in two steps.
+              // "Data Types", Rounding mode, and "Int8 Inference": to nearest, ties to even.
               .to_float = Rounding::nearest_even,
               .to_integer = Rounding::nearest_even,
               // "Data Types", Rounding mode and denormal handling: not flushed by default.
@@ -65,14 +63,18 @@ Contract contract() {
           },
       // "Data Types": low-precision instructions ignore the environment and flush.
       .bf16_flushes = true,
+      // The same page promises only faithful rounding at large, for the sake of f8 and f4, which
+      // are converted in two steps.
+      .faithful_small_floats = true,
       // "Nuances of int8 Computations": only Intel DL Boost and later avoid the 16-bit sums.
       .exact_int8_implementations = "*vnni*|*amx*|*bf16*|*fp16*|*avx10*|ref:*|ref_int8:*",
   };
 }
 
-std::vector<Scope> scopes(bool threaded) {
+std::vector<Scope> scopes(bool threaded, int major_version) {
   Scope scope{.breadth = Breadth::library};
   if (threaded) scope.features = {Feature::threads};
+  if (major_version >= 3) scope.features.push_back(Feature::compression);
   return for_every_family(scope);
 }
 
@@ -123,6 +125,14 @@ void require_documented_use(const Primitive& problem) {
     require_documented_use(*op, problem.from_result);
   for (const PostOp& step : problem.post_ops) {
     if (const auto* op = std::get_if<Unary>(&step)) require_documented_use(*op, false);
+  }
+  if (problem.is_product()) {
+    // "Quantization": a zero point belongs to integers.
+    const auto shifts_floats = [](const TensorSpec& operand) {
+      return is_float(operand.dtype) && !operand.zero_point.empty();
+    };
+    decline_unless(std::ranges::none_of(problem.operands, shifts_floats),
+                   "a zero point of a factor that is not an integer");
   }
   if (family_of(problem) == Family::matmul) require_matmul_layouts(problem);
   if (std::holds_alternative<Conv>(problem.op) && !problem.is_backward()) {

@@ -9,7 +9,7 @@ namespace tensorcheck::onednn {
 
 Contract contract();
 /// `threaded` is whether the library can be told how many threads to use.
-std::vector<Scope> scopes(bool threaded);
+std::vector<Scope> scopes(bool threaded, int major_version);
 
 /// Every x86 cap, as ONEDNN_MAX_CPU_ISA spells it, in lower case.
 const std::vector<Isa>& known_isas();

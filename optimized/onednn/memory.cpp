@@ -23,16 +23,17 @@ std::map<std::string, int> names_by(const char* (*to_text)(Enum), int end) {
   return values;
 }
 
-dnnl::memory::data_type data_type(DType dtype) {
-  using Type = dnnl::memory::data_type;
-  static const std::map<DType, Type> types{{DType::f32, Type::f32},   {DType::f16, Type::f16},
-                                           {DType::bf16, Type::bf16}, {DType::s8, Type::s8},
-                                           {DType::u8, Type::u8},     {DType::s32, Type::s32}};
-  if (!types.contains(dtype)) throw Unsupported("oneDNN has no " + name(dtype) + " on CPUs");
-  return types.at(dtype);
-}
-
 }  // namespace
+
+dnnl::memory::data_type data_type(DType dtype) {
+  // The small types are newer than some headers, and every type's value is below this.
+  constexpr int end = 0x100;
+  static const auto types = names_by(dnnl_dt2str, end);
+  const auto type = types.find(name(dtype));
+  if (type == types.end() || bit_width(dtype) > 32)
+    throw Unsupported("oneDNN has no " + name(dtype) + " on CPUs");
+  return static_cast<dnnl::memory::data_type>(type->second);
+}
 
 MemoryDesc memory_desc(const Description& tensor) {
   const Layout& layout = tensor.layout;

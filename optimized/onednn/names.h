@@ -48,10 +48,20 @@ struct Quantization {
   Slot slot;  ///< Without a name for oneDNN 2's scale of the operator's output.
   Int mask;
   Tensor values;
+  Shape groups;  ///< Of the last two dimensions, or none.
+  bool on_host = false;
+
+  /// Whether the mask says it all, as it must in oneDNN 2.
+  bool is_plain() const {
+    return groups.empty() && !on_host && values.dtype() == (zero_points ? DType::s32 : DType::f32);
+  }
 };
 
 /// Throws Unsupported for what that major version cannot state.
 std::vector<Quantization> quantization_of(const Primitive& problem, int major_version);
+
+/// The argument that `Modes::rounds_stochastically` is about.
+Slot rounded_slot(const Primitive& problem);
 
 /// A window as oneDNN's lists. Its dilation counts the gaps, so 0 is dense.
 struct WindowLists {

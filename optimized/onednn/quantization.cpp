@@ -5,11 +5,31 @@
 namespace tensorcheck::onednn {
 namespace {
 
+/// "Quantization": groups are of the last two dimensions, and divide them.
+Shape library_groups(const Coefficients& values, const Shape& shape) {
+  if (std::ranges::count(values.groups, 1) == rank(values.groups)) return {};
+  if (rank(values.groups) != 2) throw Unsupported("groups other than of the last two dimensions");
+  const Shape varying = masked(shape, values.mask);
+  for (const Int d : {0, 1}) {
+    if (varying[rank(shape) - 2 + d] % values.groups[d] != 0)
+      throw Unsupported("groups that do not divide their dimension");
+  }
+  return values.groups;
+}
+
 /// The mask in the dimensions of the argument's own description.
 Int coefficient_mask(const Primitive& problem, const PrimitiveArgument& argument,
                      const Coefficients& values) {
   const bool weights =
       problem.is_product() && argument.role == Role::operand && argument.index == 1;
+  if (!values.groups.empty()) {
+    const auto* const matmul = std::get_if<MatMul>(&problem.op);
+    if (matmul != nullptr
+            ? *matmul != MatMul() || rank(argument.type.shape) != rank(problem.results[0].shape)
+            : weights)
+      throw Unsupported("groups of a tensor that oneDNN has in another shape");
+    return values.mask;
+  }
   if (values.mask == 0 || !problem.is_product() || argument.role == Role::result)
     return values.mask;
   const bool matmul = family_of(problem) == Family::matmul;
@@ -28,6 +48,8 @@ Quantization output_scales(const Primitive& problem) {
   Int mask = result.scale.mask;
   for (const TensorSpec& operand : problem.operands) {
     mask |= operand.scale.mask;
+    if (!operand.scale.is_plain() || !result.scale.is_plain())
+      throw Unsupported("oneDNN 2 has only plain scales");
     if (!operand.scale.empty() && problem.has_bias())
       throw Unsupported("oneDNN 2 scales the bias too");
   }
@@ -64,7 +86,11 @@ std::vector<Quantization> quantization_of(const Primitive& problem, int major_ve
     const auto add = [&](bool zero_points, const Coefficients& values) {
       list.push_back({zero_points, slot_of(problem, argument),
                       coefficient_mask(problem, argument, values),
-                      values.tensor(shape, zero_points ? DType::s32 : DType::f32)});
+                      values.stored(values.groups.empty() ? shape : spec.shape,
+                                    zero_points ? DType::s32 : DType::f32),
+                      library_groups(values, spec.shape), values.by_value});
+      if (major_version < 3 && !list.back().is_plain())
+        throw Unsupported("oneDNN 2 has only plain scales and zero points");
     };
     if (!spec.zero_point.empty()) add(true, spec.zero_point);
     if (!spec.scale.empty() && scales_by_operand) add(false, spec.scale);
@@ -72,6 +98,11 @@ std::vector<Quantization> quantization_of(const Primitive& problem, int major_ve
   }
   if (needs_output_scales) list.push_back(output_scales(problem));
   return list;
+}
+
+Slot rounded_slot(const Primitive& problem) {
+  const std::vector<PrimitiveArgument> arguments = problem.arguments();
+  return slot_of(problem, *std::ranges::find(arguments, true, &Argument::written));
 }
 
 }  // namespace tensorcheck::onednn

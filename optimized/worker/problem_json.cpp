@@ -7,6 +7,7 @@ template <class Io>
 void fields(Io& io, SumPostOp& value) {
   io("scale", value.scale);
   io.unless_zero("zero_point", value.zero_point);
+  io.unless_zero("dtype", value.dtype);
 }
 
 constexpr const char* json_tag(const BinaryPostOp&) { return "binary"; }
@@ -29,6 +30,14 @@ void fields(Io& io, TensorSpec& value) {
 }
 
 template <class Io>
+void fields(Io& io, Modes& value) {
+  io.unless_zero("float_math", value.float_math);
+  io.unless_zero("converts_integers", value.converts_integers);
+  io.unless_zero("sums", value.sums);
+  io.unless_zero("rounds_stochastically", value.rounds_stochastically);
+}
+
+template <class Io>
 void fields(Io& io, Primitive& value) {
   io("op", value.op);
   io("pass", value.pass);
@@ -37,6 +46,7 @@ void fields(Io& io, Primitive& value) {
   io("post_ops", value.post_ops);
   io.unless_zero("in_place", value.in_place);
   io.unless_zero("from_result", value.from_result);
+  io("modes", value.modes);
 }
 
 namespace {

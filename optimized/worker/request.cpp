@@ -34,6 +34,7 @@ void fields(Io& io, Numerics& value) {
   io("running_moments", value.running_moments);
   io("saturates_as_float", value.saturates_as_float);
   io("fp8_overflow", value.fp8_overflow);
+  io("factors", value.factors);
   io("accumulates", value.accumulates);
   io("intermediates", value.intermediates);
   io("relative_error", value.relative_error);
@@ -44,6 +45,7 @@ template <class Io>
 void fields(Io& io, Contract& value) {
   io("numerics", value.numerics);
   io("bf16_flushes", value.bf16_flushes);
+  io("faithful_small_floats", value.faithful_small_floats);
   io("exact_int8_implementations", value.exact_int8_implementations);
   io("alignment", value.needs.alignment);
   io("over_read", value.needs.over_read);

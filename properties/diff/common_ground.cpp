@@ -46,7 +46,9 @@ std::vector<Scope> scopes_of_either(const std::vector<Scope>& base,
     } else if (!scope.is_listed()) {
       Scope& both = scopes[like - head.begin()];
       both.breadth = std::min(both.breadth, scope.breadth);
-      if (scope.has(Feature::threads)) both.features = scope.features;
+      if (scope.has(Feature::threads) && !both.has(Feature::threads))
+        both.features.push_back(Feature::threads);
+      if (!scope.has(Feature::compression)) std::erase(both.features, Feature::compression);
     }
   }
   return scopes;

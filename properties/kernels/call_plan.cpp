@@ -129,7 +129,7 @@ std::vector<KernelCase> with_values_and_calls(const KernelCase& test, const Back
     const Int draws = is_cheap_to_call(test) ? draws_for_a_cheap_case : 1;
     for (Int draw = 1; draw < draws; ++draw)
       plan_values(variants.emplace_back(once), family, mix(seed, draw), numerics, all_exact);
-    if (graph.sums_integers(graph.main_node()) && !all_exact && some_exact)
+    if (graph.multiplies_integers(graph.main_node()) && !all_exact && some_exact)
       plan_values(variants.emplace_back(once), family, seed, numerics, true);
     if (family == ValueFamily::special && numerics.non_finite && some_finite) {
       Numerics finite = numerics;

@@ -30,6 +30,7 @@ void add_tensor(const std::string& who, const Argument& argument, FeatureWords& 
   features.add_if(!is_float(argument.type.dtype), "integer:" + who);
   features.add_if(argument.type.dtype == DType::bf16 || argument.type.dtype == DType::f16,
                   "half:" + who);
+  features.add_if(is_packed(argument.type.dtype), "packed:" + who);
   features.add_if(layout == "blocked" || layout == "permuted", fmt::format("{}:{}", layout, who));
   features.add_if(!argument.layout.gaps.empty(), "gaps:" + who);
   features.add_if(std::ranges::count(argument.type.shape, 1) > 0, "unit_dimension=" + who);
@@ -93,6 +94,10 @@ class PrimitiveFeatures : public FeatureSet {
     add_if(primitive.operands[0].runtime_dims != 0 || primitive.results[0].runtime_dims != 0,
            "runtime_dims");
     add_if(primitive.has_bias(), "bias");
+    add_if(primitive.modes.float_math != FloatMath::strict, "float_math");
+    add_if(primitive.modes.converts_integers, "converts_integers");
+    add_if(primitive.modes.sums != SumType::strict, "relaxed_sums");
+    add_if(primitive.modes.rounds_stochastically, "stochastic_rounding");
     add_value("rank", rank(source()));
     if (rank(result()) > 1) add_size("channels", result()[1]);
     if (rank(result()) > 0) add_size("last", result().back());
@@ -128,12 +133,21 @@ class PrimitiveFeatures : public FeatureSet {
     add_if(spec.scale.mask != 0, "varying_scale:" + who);
     add_if(!spec.zero_point.empty(), "zero_point:" + who);
     add_if(spec.zero_point.mask != 0, "varying_zero_point:" + who);
+    for (const auto& [kind, values] :
+         {std::pair("scale:" + who, spec.scale), std::pair("zero_point:" + who, spec.zero_point)}) {
+      add_if(element_count(values.groups) > 1, "grouped_" + kind);
+      add_if(values.by_value, "by_value_" + kind);
+      if (!values.dtype) continue;
+      add("typed_" + kind);
+      add_value("type_of_" + kind, name(*values.dtype));
+    }
   }
 
   void add_post_op(const SumPostOp& sum) {
     add("post:sum");
     add_if(sum.zero_point != 0, "post:sum:zero_point");
     add_if(sum.scale != 1, "post:sum:scale");
+    add_if(sum.dtype.has_value(), "post:sum:type");
     add_if(!std::holds_alternative<SumPostOp>(primitive.post_ops[0]), "post:sum:late");
   }
   void add_post_op(const Unary& op) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "properties/kernels/call_plan.h"
+#include "properties/kernels/generators/compression.h"
 #include "properties/kernels/generators/families.h"
 #include "properties/kernels/generators/formulas.h"
 #include "support/text.h"
@@ -243,8 +244,9 @@ KernelCase KernelGenerator::draw_open(const Scope& scope, const Slot& slot) cons
     choices.dtype = draw_dtype(choices.dtypes);
   }
 
-  KernelCase test{.problem = generator_of(choices.family).draw(choices),
-                  .execution = {draw_threads(), isa.name}};
+  Primitive primitive = generator_of(choices.family).draw(choices);
+  if (scope.has(Feature::compression) && !slot.growth) maybe_compress(choices, dtypes_, primitive);
+  KernelCase test{.problem = std::move(primitive), .execution = {draw_threads(), isa.name}};
   if (!scope.has(Feature::threads)) test.execution.threads = 1;
   pins_.apply(test.execution);
   if (slot.growth) enlarge_for_backend(test, *slot.growth);

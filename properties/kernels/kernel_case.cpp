@@ -41,9 +41,20 @@ Fill as_literal(const Fill& fill, const TensorType& type) {
 /// Whether it has something that format 3 lacks.
 bool needs_format_4(const KernelCase& test) {
   if (test.problem.formula() != nullptr || test.problem.graph().regroups) return true;
-  return std::ranges::any_of(test.problem.arguments(), [](const Argument& argument) {
+  const auto is_small = [](const Argument& argument) {
     return is_storage_only(argument.type.dtype);
-  });
+  };
+  const auto has_later_members = []<class Op>(const Op& op) {
+    if constexpr (HasCoefficients<Op>) return !op.scale.is_plain() || !op.zero_point.is_plain();
+    if constexpr (std::is_same_v<Op, Accumulate>) return op != Accumulate{op.scale, op.zero_point};
+    return false;
+  };
+  const Problem& problem = test.problem;
+  return std::ranges::any_of(problem.arguments(), is_small) ||
+         (problem.is_primitive() && problem.primitive().modes != Modes()) ||
+         std::ranges::any_of(problem.graph().body.nodes, [&](const Node& node) {
+           return node.op() != nullptr && visit_operator(has_later_members, *node.op());
+         });
 }
 
 int earliest_format(const KernelCase& test) {
@@ -125,8 +136,14 @@ std::string describe(const Argument& argument, const Fills& fills) {
 
 std::string describe(const std::string& label, const Coefficients& coefficients) {
   if (coefficients.empty()) return "";
+  std::vector<std::string> notes;
+  if (coefficients.mask != 0) notes.push_back(fmt::format("mask {}", coefficients.mask));
+  if (element_count(coefficients.groups) > 1)
+    notes.push_back("groups of " + to_string(coefficients.groups));
+  if (coefficients.dtype) notes.push_back(name(*coefficients.dtype));
+  if (coefficients.by_value) notes.emplace_back("by value");
   return fmt::format(", {} {}{}", label, fmt::join(coefficients.values, " "),
-                     coefficients.mask == 0 ? "" : fmt::format(" (mask {})", coefficients.mask));
+                     notes.empty() ? "" : " (" + join(notes, ", ") + ")");
 }
 
 std::string describe(const PlannedCall& call) {
@@ -175,6 +192,7 @@ std::string describe_primitive(const KernelCase& test) {
         (argument.role == Role::operand ? primitive.operands : primitive.results)[argument.index];
     text += describe("scale", spec.scale) + describe("zero point", spec.zero_point);
   }
+  if (json.contains("modes")) text += "\nwith " + words(json["modes"]);
   for (const Json& step : json.value("post_ops", Json::array())) text += "\nthen " + words(step);
   return text;
 }

@@ -61,6 +61,7 @@ void simplify_coefficients(Variants& variants, bool remove) {
         variants.add([&](Primitive& primitive) { spec_in(primitive).*member = next; });
       };
       set(remove ? Coefficients() : Coefficients{{member == &TensorSpec::scale ? 2.0 : 1.0}});
+      if (!remove) set({now.values, now.mask, now.groups});
     }
   }
 }
@@ -72,6 +73,8 @@ void remove_features(Variants& variants) {
     for (TensorSpec& operand : primitive.operands) operand.runtime_dims = 0;
     primitive.results[0].runtime_dims = 0;
   });
+  variants.add([](Primitive& primitive) { primitive.modes = {}; });
+  variants.add([](Primitive& primitive) { primitive.modes.float_math = FloatMath::strict; });
   if (variants.original().has_bias())
     variants.add([](Primitive& primitive) { primitive.operands.pop_back(); });
   if (variants.original().pass == Pass::training)
@@ -85,8 +88,9 @@ void simplify_post_ops(Variants& variants) {
       variants.add([&](Primitive& primitive) { primitive.post_ops[k] = step; });
     };
     if (const auto* sum = std::get_if<SumPostOp>(&steps[k])) {
-      set(SumPostOp{sum->scale, 0});
-      set(SumPostOp{1, sum->zero_point});
+      set(SumPostOp{sum->scale, sum->zero_point});
+      set(SumPostOp{sum->scale, 0, sum->dtype});
+      set(SumPostOp{1, sum->zero_point, sum->dtype});
     } else if (const auto* binary = std::get_if<BinaryPostOp>(&steps[k])) {
       set(BinaryPostOp{BinaryFunction::add, binary->dtype, binary->mask, binary->layout});
       set(BinaryPostOp{binary->function, binary->dtype, 0, binary->layout});

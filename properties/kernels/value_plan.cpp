@@ -29,6 +29,19 @@ const Unary* function_of(const Operator* op) {
   return op == nullptr ? nullptr : kernel_if<Unary>(*op);
 }
 
+/// The ties of a small float type at zero, at one and at its limit, which `special_values` of a
+/// wider type lacks.
+std::vector<double> edges_of_conversion(DType type) {
+  if (!is_float(type) || !is_storage_only(type)) return {};
+  const double largest = float_format(type).max_finite;
+  std::vector<double> edges;
+  for (const double number : {0.0, ulp(0, type), 1.0, 1 + ulp(1, type), largest}) {
+    const double tie = number + ulp(number, type) / 2;
+    edges.insert(edges.end(), {number, tie, -tie});
+  }
+  return edges;
+}
+
 /// An f64 needs more random bits than a quick fill has.
 bool is_slow_to_draw(const TensorType& type) {
   return type.dtype != DType::f64 && element_count(type.shape) > 1 << 14;
@@ -54,7 +67,7 @@ class Planner {
   /// `position` counts the arguments that are read.
   Fill fill(Int position) const {
     const std::uint64_t seed = mix(seed_, 100 + position) >> 32;
-    if (is_factor() && graph_.sums_integers(*use_.node)) return integer_factor(seed);
+    if (is_factor() && graph_.multiplies_integers(*use_.node)) return integer_factor(seed);
     Fill fill = (is_factor() ? real_factor(seed) : other(seed)).fitted_to(dtype_);
     if (bit_width(numerics_.accumulates) < 32) suit_narrow_sums(fill);
     const std::vector<double> kinks = kinks_of_function();
@@ -67,6 +80,11 @@ class Planner {
     std::vector<double> specials = special_values(dtype_, numerics_);
     if (is_rounded_to_integers()) {
       const std::vector<double> edges = edges_of_rounding(dtype_);
+      specials.insert(specials.end(), edges.begin(), edges.end());
+    }
+    if (taken_by<Cast>() != nullptr && is_float(dtype_)) {
+      const std::vector<double> edges =
+          edges_of_conversion(graph_.arguments[graph_.main_output()].type.dtype);
       specials.insert(specials.end(), edges.begin(), edges.end());
     }
     for (Int copy = 0; copy < 4; ++copy)
@@ -221,6 +239,10 @@ class Planner {
   }
 
   Fill real_factor(std::uint64_t seed) const {
+    // Compressed weights have all their codes, as far as the sums stay exact where they should.
+    if (!is_float(dtype_) && bit_width(dtype_) <= 8 &&
+        (!exact() || (is_packed(dtype_) && output_limit() >= 0x1p24)))
+      return Fill::integers(seed, min_integer(dtype_), max_integer(dtype_));
     if (exact() || !is_float(dtype_)) return small_factor(seed, 7);
     // Terms of one sign make rounding errors add up. They stay out of the real family, whose errors
     // are judged together.
@@ -236,7 +258,9 @@ class Planner {
     const bool signed_source = !is_unsigned(graph_.arguments[source].type.dtype);
     Fill fill = Fill::integers(seed, std::max(static_cast<double>(min_integer(dtype_)), -128.0),
                                std::min(static_cast<double>(max_integer(dtype_)), 255.0));
-    const bool narrow_source = !signed_source && coin(3);
+    const Int other = graph_.source_of(use_.node->operands[1]).value();
+    const bool narrow_source =
+        !signed_source && graph_.arguments[other].type.dtype != DType::u8 && coin(3);
     // Full sums mostly saturate a narrow result. So in one of the inexact families, one factor
     // picks out a few elements of the other.
     const bool picks =

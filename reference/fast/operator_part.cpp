@@ -45,8 +45,8 @@ void cut_coefficients(Coefficients& coefficients, const Cutout& result) {
   std::vector<double> values;
   for (const Int i :
        projected(result.box, result.whole, shape, trailing(shape, rank(shape))).offsets_in(shape))
-    values.push_back(coefficients.values[i % coefficients.values.size()]);
-  if (!values.empty()) coefficients.values = std::move(values);
+    values.push_back(coefficients.at(shape, i));
+  if (!values.empty()) coefficients = {std::move(values), coefficients.mask};
 }
 
 void cut_parameters(Conv& conv, std::vector<Cutout>& operands, Cutout& result) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <ranges>
 
+#include "reference/bounds/sum.h"
 #include "reference/kernels/fused.h"
 
 namespace tensorcheck::fast {
@@ -29,19 +31,50 @@ bool has_moderate_scales(const KernelGraph& graph) {
   return true;
 }
 
-/// What is done to a factor as it is loaded.
-Dequantize loading_of(const KernelGraph& graph, ValueId factor) {
-  const Node* const writer = graph.writer_of(factor);
-  return writer == nullptr ? Dequantize() : std::get<Dequantize>(*writer->op());
+/// Whether every number of `dtype`, less a zero point and scaled, is an ordinary float.
+bool dequantizes_exactly(const Dequantize& step, DType dtype) {
+  if (bit_width(dtype) > 8 || dtype == DType::e8m0 || (is_float(dtype) && !step.zero_point.empty()))
+    return false;
+  double steps = 1 << (is_float(dtype) ? float_format(dtype).precision : bit_width(dtype));
+  double shift = 0;
+  for (const double zero : step.zero_point.values) shift = std::max(shift, std::abs(zero));
+  steps += shift;
+  return shift <= largest_zero_point && std::ranges::all_of(step.scale.values, [&](double scale) {
+           return steps * std::abs(scale) <= 0x1p24 * grid_of(scale);
+         });
 }
 
 bool floats_hold(const KernelGraph& graph, const Node& product, ValueId factor) {
   const DType dtype = graph.arguments[*graph.source_of(factor)].type.dtype;
-  const auto [scale, zero_point] = loading_of(graph, factor);
-  if (!scale.empty() || (dtype != DType::f32 && bit_width(dtype) > 16)) return false;
-  return zero_point.empty() ||
-         (is_8bit(dtype) && zero_point.mask == 0 && graph.terms(product) <= 1 << 20 &&
-          std::abs(zero_point.values[0]) <= largest_zero_point);
+  const Dequantize step = graph.loading_of(factor);
+  if (step == Dequantize()) return dtype == DType::f32 || bit_width(dtype) <= 16;
+  return graph.terms(product) <= 1 << 20 && dequantizes_exactly(step, dtype);
+}
+
+template <class Combine>
+void combine_with(const Coefficients& coefficients, const Shape& shape, std::span<float> numbers,
+                  Combine combine) {
+  if (coefficients.empty()) return;
+  const Tensor all = coefficients.tensor(shape, DType::f32);
+  const FloatView view(all);
+  const Int length = shape.back();
+  const Int step = all.shape().back() == 1 ? 0 : 1;
+  const Int outer = rank(shape) - 1;
+  float* next = numbers.data();
+  for (const Int row : broadcast_offsets(dims(all.shape(), 0, outer), dims(shape, 0, outer))) {
+    const float* const others = &view.numbers()[row * all.shape().back()];
+    for (Int i = 0; i < length; ++i, ++next) *next = combine(*next, others[i * step]);
+  }
+}
+
+/// Whether the elements of a factor that is scaled are just the numbers that they hold.
+bool is_regular(const Call& call, ValueId factor) {
+  const Tensor& tensor = call.inputs[*call.graph.source_of(factor)];
+  if (!is_float(tensor.dtype()) || call.graph.loaded_from(factor)) return true;
+  MagnitudeScanner scanner(call.numerics.subnormals == Subnormals::kept ? DType::f32
+                                                                        : tensor.dtype());
+  scanner.add(FloatView(tensor).numbers());
+  return scanner.outliers().empty();
 }
 
 /// The chain must start with a contraction.
@@ -87,17 +120,17 @@ FloatFactor factor_of(const Call& call, const Node& product, Int position) {
   const Int argument = *call.graph.source_of(product.operands[position]);
   const Tensor& tensor = call.inputs[argument];
   FloatFactor factor{FloatView(tensor)};
-  const Coefficients zero_point = loading_of(call.graph, product.operands[position]).zero_point;
-  const bool shifted = !zero_point.empty();
-  if (shifted) {
-    const auto zero = static_cast<float>(zero_point.values[0]);
-    for (float& number : factor.view.own()) number -= zero;
+  const Dequantize step = call.graph.loading_of(product.operands[position]);
+  const bool changed = step != Dequantize();
+  if (changed) {
+    combine_with(step.zero_point, tensor.shape(), factor.view.own(), std::minus());
+    combine_with(step.scale, tensor.shape(), factor.view.own(), std::multiplies());
   }
-  const bool scanned = !call.scanners.empty() && !shifted;
+  const bool scanned = !call.scanners.empty() && !changed;
   MagnitudeScanner scanner = scanned ? call.scanners[argument] : MagnitudeScanner(tensor.dtype());
   if (!scanned) scanner.add(factor.view.numbers());
   factor.magnitude_range = scanner.magnitude_range();
-  if (is_float(tensor.dtype()) && !scanner.outliers().empty())
+  if (is_float(tensor.dtype()) && !changed && !scanner.outliers().empty())
     mark_irregular(factor, call, product, argument, scanner.outliers());
   return factor;
 }
@@ -131,6 +164,9 @@ std::vector<Product> products_of(const Call& call) {
     const std::optional<Contraction> contraction = contraction_of(graph, output);
     if (!contraction || !fits_floats(graph, chain)) return {};
     const Node& head = *chain.head;
+    if (!std::ranges::all_of(head.operands | std::views::take(2),
+                             [&](ValueId factor) { return is_regular(call, factor); }))
+      return {};
     Product& product = products.emplace_back(
         Product{chain, *contraction, Arithmetic(graph.types[head.results[0]].dtype, call.numerics),
                 factor_of(call, head, contraction->dense),

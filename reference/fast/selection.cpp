@@ -41,11 +41,11 @@ struct Picker {
   }
 
   Coefficients coefficients(const Coefficients& all) const {
-    if (all.empty() || all.mask == 0) return all;
+    if (all.empty() || all.mask == 0) return {all.values};
     Coefficients picked{.mask = 0b10};
     picked.values.reserve(elements.size());
-    for (const Int offset : offsets_in(masked(output, all.mask)))
-      picked.values.push_back(all.values[offset % all.values.size()]);
+    const Shape varying = masked(output, all.mask);
+    for (const Int offset : offsets_in(varying)) picked.values.push_back(all.at(varying, offset));
     return picked;
   }
 

@@ -40,7 +40,8 @@ class StepList {
   bool append(const AddBias& /*op*/, const Node& node) { return append_operand(add, node, 1); }
 
   bool append(const Accumulate& op, const Node& node) {
-    return append_operand(add, node, 1, op.scale, -op.scale * static_cast<double>(op.zero_point));
+    return op.stored == op.read_as &&
+           append_operand(add, node, 1, op.scale, -op.scale * static_cast<double>(op.zero_point));
   }
 
   bool append(const Unary& op, const Node& /*node*/) {
@@ -127,7 +128,7 @@ bool keeps_errors_of_sums(const Chain& chain) {
   return std::ranges::all_of(chain.steps, [](const Node* node) {
     const auto* addend = std::get_if<Accumulate>(node->op());
     return addend != nullptr
-               ? addend->zero_point == 0
+               ? addend->zero_point == 0 && addend->stored == addend->read_as
                : std::holds_alternative<AddBias>(*node->op()) ||
                      kernel_if<Cast>(*node->op()) != nullptr || *node->op() == Operator(Unary());
   });

@@ -80,6 +80,11 @@ std::optional<Int> KernelGraph::source_of(ValueId value) const {
   return loaded_from(dequantized ? writer->operands[0] : value);
 }
 
+Dequantize KernelGraph::loading_of(ValueId value) const {
+  const Node* const writer = writer_of(value);
+  return writer != nullptr && source_of(value) ? std::get<Dequantize>(*writer->op()) : Dequantize();
+}
+
 std::optional<Use> KernelGraph::use_of(Int argument) const {
   for (const Node& node : body.nodes) {
     if (std::get_if<Dequantize>(node.op()) != nullptr) continue;
@@ -126,6 +131,15 @@ DType KernelGraph::compute_type() const {
 
 bool KernelGraph::sums_integers(const Node& node) const {
   return node.op() != nullptr && is_product(*node.op()) && !is_float(types[node.results[0]].dtype);
+}
+
+bool KernelGraph::multiplies_integers(const Node& node) const {
+  const auto is_integer = [&](ValueId factor) {
+    const std::optional<Int> source = source_of(factor);
+    return source && !is_float(arguments[*source].type.dtype);
+  };
+  return node.op() != nullptr && is_product(*node.op()) && node.operands.size() >= 2 &&
+         is_integer(node.operands[0]) && is_integer(node.operands[1]);
 }
 
 Int KernelGraph::terms(const Node& node) const {

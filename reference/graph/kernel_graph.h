@@ -70,6 +70,8 @@ struct KernelGraph : Graph {
   std::optional<Int> loaded_from(ValueId value) const;
   /// The same, also for a value that is dequantized on its way in.
   std::optional<Int> source_of(ValueId value) const;
+  /// What is done to `value` on that way; an empty step for any other value.
+  Dequantize loading_of(ValueId value) const;
   /// Where the graph first computes with `argument`, beyond dequantizing it.
   std::optional<Use> use_of(Int argument) const;
   /// The value that is stored in `argument`, which is written.
@@ -87,6 +89,8 @@ struct KernelGraph : Graph {
   DType compute_type() const;
   /// Whether `node` is a product of integers. Its factors are then buffers.
   bool sums_integers(const Node& node) const;
+  /// Whether its factors are buffers of integers, even if they are scaled before they are summed.
+  bool multiplies_integers(const Node& node) const;
   /// About how many terms go into one element of the result of `node`.
   Int terms(const Node& node) const;
   Int output_elements() const;

@@ -14,10 +14,10 @@ template <class Combine>
 void apply_coefficients(const Coefficients& coefficients, const Arithmetic& arithmetic,
                         BoundTensor& y, Combine combine) {
   if (coefficients.empty()) return;
-  const BoundTensor all(coefficients.tensor(y.shape(), DType::f32));
+  const Tensor all = coefficients.tensor(y.shape(), DType::f32);
   const auto source = broadcast_offsets(all.shape(), y.shape());
   for (Int i = 0; i < y.size(); ++i)
-    y[i] = combine(Real(y[i], arithmetic), Real(all[source[i]], arithmetic));
+    y[i] = combine(Real(y[i], arithmetic), Real(Bound::exactly(all.at(source[i])), arithmetic));
 }
 
 /// A product that overflows may be fused into the next step, and then need not.
@@ -74,6 +74,13 @@ void subtract_integers(const Coefficients& zero_points, BoundTensor& y) {
   }
 }
 
+Bound as_read(const Accumulate& op, const Bound& earlier, const Arithmetic& arithmetic) {
+  if (op.stored == op.read_as) return earlier;
+  if (!earlier.definite()) return Bound::anything();
+  return arithmetic.rounded(
+      admitted(Bound::exactly(op.as_read(earlier.value)), op.read_as, arithmetic.numerics()), true);
+}
+
 void require_real(const Arithmetic& arithmetic) {
   if (arithmetic.is_integer()) throw Unsupported("it needs floating-point arithmetic");
 }
@@ -114,7 +121,7 @@ void compute(const Accumulate& op, const Operands& in, const Arithmetic& arithme
   require_real(arithmetic);
   y = *in[0];
   for (Int i = 0; i < y.size(); ++i) {
-    const Real earlier((*in[1])[i], arithmetic);
+    const Real earlier(as_read(op, (*in[1])[i], arithmetic), arithmetic);
     // The zero point may be scaled on its own, and rounded at its own size.
     const Real zero = earlier.constant(static_cast<double>(op.zero_point));
     const Bound term =

@@ -1,10 +1,12 @@
 #include "reference/kernels/fused.h"
 
 #include <algorithm>
+#include <array>
 #include <list>
 #include <ranges>
 #include <utility>
 
+#include "reference/kernels/factors.h"
 #include "reference/kernels/graph_kernels.h"
 #include "reference/kernels/online_softmax.h"
 
@@ -83,6 +85,13 @@ auto FusedArithmetic::stage_after(const Node& node) const -> Stage {
     const bool scales = step != nullptr && !step->scale.empty();
     return first == Stage::loaded && !scales ? Stage::loaded : Stage::derived;
   }
+  // Narrowed factors, and zero points that are folded, add errors of their own.
+  const auto is_shifted = [&](ValueId factor) {
+    return is_float(graph_->types[factor].dtype) && !graph_->loading_of(factor).zero_point.empty();
+  };
+  if (is_product(op) &&
+      (numerics().factors != FloatMath::strict || std::ranges::any_of(node.operands, is_shifted)))
+    return Stage::derived;
   const auto is_further_input = [&](ValueId operand) {
     return history_[operand].stage == Stage::loaded &&
            history_[operand].origin != history_[node.operands[0]].origin;
@@ -139,6 +148,8 @@ std::optional<BoundTensor> FusedArithmetic::seen_by(const Node& node, Int positi
     for (Bound& element : seen.emplace(x).elements)
       element = admitted(element, x.type.dtype, numerics());
   }
+  if (is_product(op) && position < 2 && numerics().factors != FloatMath::strict)
+    allow_narrowing(seen ? *seen : seen.emplace(x), numerics().factors);
   if (is_product(op) || (std::holds_alternative<AddBias>(op) && position == 1)) {
     const History& sum = sum_at(node);
     if (sum.least_scale == 1 && sum.greatest_scale == 1) return seen;
@@ -178,6 +189,12 @@ std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& 
   const bool has_steps = softmax != nullptr || kernel_if<Normalization>(op) != nullptr;
   results = evaluate(op, seen, has_steps ? arithmetic.in_steps() : arithmetic);
 
+  if (is_product(op) && is_float(type) && seen.size() >= 2) {
+    const std::array steps{graph_->loading_of(node.operands[0]),
+                           graph_->loading_of(node.operands[1])};
+    if (steps[0] != Dequantize() || steps[1] != Dequantize())
+      allow_late_dequantization(op, steps, seen, arithmetic_, results[0]);
+  }
   if (const auto* function = kernel_if<Unary>(op); function != nullptr && *function == Unary())
     keep_sums_through_relu(*seen[0], results[0]);
   // Likewise integers may be multiplied in s32. Small factors are enough to overflow that.

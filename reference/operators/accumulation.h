@@ -34,6 +34,11 @@ struct Accumulate {
   static constexpr bool elementwise = true;
   double scale = 1;
   Int zero_point = 0;
+  /// Where they differ, the bits that `earlier` has in the first are taken for the second.
+  DType stored = DType::f32;
+  DType read_as = DType::f32;
+
+  double as_read(double earlier) const;
   bool operator==(const Accumulate&) const = default;
 };
 
@@ -41,6 +46,8 @@ template <class Io>
 void fields(Io& io, Accumulate& op) {
   io("scale", op.scale);
   io.unless_zero("zero_point", op.zero_point);
+  io.unless_zero("stored", op.stored);
+  io.unless_zero("read_as", op.read_as);
 }
 
 std::vector<Shape> result_shapes(const AddBias& op, std::span<const Shape> operands);

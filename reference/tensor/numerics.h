@@ -26,6 +26,11 @@ enum class Fp8Overflow {
   non_finite,  ///< An infinity, or NaN in a type that has none.
 };
 
+/// The least precision to which the factors of a product may be brought. tf32 has the range of f32
+/// and the 11 bits of f16, and is allowed wherever one of the others is.
+enum class FloatMath { strict, bf16, f16, any, tf32 };
+constexpr const char* spellings(FloatMath) { return "strict bf16 f16 any tf32"; }
+
 /// Whose accuracy the elementary functions are held to; see reference/bounds/elementary.cpp.
 enum class Accuracy { tosa, library };
 
@@ -52,6 +57,7 @@ struct Numerics {
   /// value may become the float below it.
   bool saturates_as_float = false;
   Fp8Overflow fp8_overflow = Fp8Overflow::either;
+  FloatMath factors = FloatMath::strict;
 
   // Declared precision. A type that is no narrower than the arithmetic says nothing.
   DType accumulates = DType::f64;    ///< Sums may be kept in this type.

@@ -88,13 +88,14 @@ TEST(Benchdnn, KeepsOptionsUntilResetAndMultipliesLists) {
 
 TEST(Benchdnn, NeverIgnoresAnOptionThatChangesTheMeaning) {
   for (const char* line :
-       {"--matmul --attr-fpmath=bf16 2x2:2x2", "--engine=gpu --matmul --reset 2x2:2x2",
-        "--matmul --attr-acc-mode=f16 2x2:2x2", "--matmul --attr-dropout=0.5 2x2:2x2",
-        "--matmul --encoding=csr+0.9:: 2x2:2x2", "--matmul --attr-scales=wei:3 2x2:2x2",
-        "--matmul --attr-scales=wei:per_oc:f32:2x1 2x2:2x2",
-        "--reorder --attr-rounding-mode=dst:stochastic 2", "--conv --cfg=f32_wino ic1oc1iw1kw1",
+       {"--matmul --attr-scales=dst:mx:e8m0:1x32 2x32:32x32",
+        "--engine=gpu --matmul --reset 2x2:2x2", "--matmul --attr-acc-mode=s32 2x2:2x2",
+        "--matmul --attr-dropout=0.5 2x2:2x2", "--matmul --encoding=csr+0.9:: 2x2:2x2",
+        "--ip --attr-scales=wei:3 ic2oc2", "--matmul --attr-post-ops=sum:1:0:s8 2x2:2x2",
+        "--reorder --attr-rounding-mode=diff_src:stochastic 2",
+        "--conv --cfg=f32_wino ic1oc1iw1kw1",
         "--conv --dir=BWD_D --attr-scales=src:common:2 ic1oc1iw1kw1",
-        "--matmul --dt=f8_e5m2 2x2:2x2", "--conv --alg=wino ic1oc1iw1kw1",
+        "--matmul --dt=f4_e3m0 2x2:2x2", "--conv --alg=wino ic1oc1iw1kw1",
         "--pool --dir=BWD_D ic1iw1kw1", "--bnorm --flags=A ic1iw1", "--lrn ic1ih1"}) {
     EXPECT_NE(read(line).at(0).unsupported, "") << line;
   }

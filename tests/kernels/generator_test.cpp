@@ -20,7 +20,7 @@ namespace {
 
 const BackendInfo library{.contract = onednn::contract(),
                           .isas = onednn::isas_up_to("avx512_core_amx"),
-                          .scopes = onednn::scopes(true)};
+                          .scopes = onednn::scopes(true, 3)};
 
 TEST(Generator, DrawsOnlyValidCasesAndReachesEveryFeature) {
   const KernelGenerator generator(library, {}, {});

@@ -18,7 +18,7 @@ class Near : public InScratch {
     return {backend, {.near = files}, {}, result};
   }
 
-  BackendInfo backend{.isas = onednn::isas_up_to("avx512_core"), .scopes = onednn::scopes(true)};
+  BackendInfo backend{.isas = onednn::isas_up_to("avx512_core"), .scopes = onednn::scopes(true, 3)};
   Result result;
 };
 

@@ -136,6 +136,22 @@ TEST_P(OneDnn, AStandaloneProgramTakesBlocksThatHaveNoEnumerator) {
   EXPECT_EQ(ran.status, 0) << ran.output;
 }
 
+TEST_P(OneDnn, AStandaloneProgramHasSmallTypesGroupsAndHostScalars) {
+  for (const char* line :
+       {"--matmul --dt=f32:s4:f32 --wtag=ab --attr-fpmath=strict:true "
+        "--attr-scales=wei:per_ocic:f16:32x1+dst:host_scalar:2 "
+        "--attr-zero-points=wei:per_ocic:s4:32x1 3x64:64x6",
+        "--reorder --sdt=f8_e4m3 --ddt=f8_e4m3 --attr-scales=src:common:3 20x20"}) {
+    KernelCase test{.problem = *benchdnn::read(line, "", std::nullopt).at(0).problem};
+    plan_values(test, ValueFamily::special, 0, checker.numerics_for(test.problem));
+    const Outcome outcome = checker.check(test);
+    if (outcome.status == Status::unsupported) GTEST_SKIP() << "this version lacks " << line;
+    const Ran ran = build_and_run(write(
+        "program.cpp", onednn::standalone_program(failing_call(test, outcome.preferred, checker))));
+    EXPECT_EQ(ran.status, 0) << ran.output;
+  }
+}
+
 TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   const char* const line =
       "--conv --dir=FWD_I --dt=u8:s8:s8 --stag=axb --dtag=axb --attr-scales=wei:per_oc "

@@ -196,6 +196,20 @@ TEST_F(Log, KeepsTheOrderOfDepthwiseWeights) {
             (Shape{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11}));
 }
 
+TEST_F(Log, ReadsCompressedWeights) {
+  const auto entries = read(
+      "onednn_verbose,v1,primitive,exec,cpu,matmul,ref:any,undef,src:f32::blocked:ab::f0 "
+      "wei:u4::blocked:ab::f0 dst:f32::blocked:ab::f0,attr-fpmath:bf16:true attr-acc-mode:relaxed "
+      "attr-scales:src0:0:f32:host_scalar+wei:3:f16:32x1 attr-zero-points:wei:2:u4,,"
+      "4x64:64x8,0.1\n");
+  const Primitive& matmul = entries.at(0).test.problem.primitive();
+  EXPECT_EQ(matmul.modes, (Modes{FloatMath::bf16, true, SumType::relaxed}));
+  EXPECT_TRUE(matmul.operands[0].scale.by_value);
+  const TensorSpec& weights = matmul.operands[1];
+  EXPECT_EQ(to_string(weights.scale.stored(weights.shape, DType::f32).type()), "2x8xf16");
+  EXPECT_EQ(to_string(weights.zero_point.stored(weights.shape, DType::s32).type()), "1x8xu4");
+}
+
 TEST_F(Log, CountsWhatItCannotRunOnceWithTheReason) {
   const std::string reorder = "reorder,jit:uni,undef,src:f32::blocked:a::f0 ";
   for (const auto& [record, reason] : std::vector<std::pair<std::string, std::string>>{
@@ -204,8 +218,10 @@ TEST_F(Log, CountsWhatItCannotRunOnceWithTheReason) {
             "primitive lrn"},
            {"exec,cpu," + relu("2x3", "data:f32:0:blocked:ab::f0"), "offset"},
            {"exec,cpu," + reorder + "dst:s8::blocked:a::f1:s8m1,,,4", "compensation"},
-           {"exec,cpu," + reorder + "dst:f8_e4m3::blocked:a::f0,,,4", "f8_e4m3"},
-           {"exec,cpu," + reorder + "dst:f32::blocked:a::f0,attr-fpmath:bf16,,4", "fpmath"},
+           {"exec,cpu," + reorder + "dst:f4_e3m0::blocked:a::f0,,,4", "f4_e3m0"},
+           {"exec,cpu," + reorder +
+                "dst:f32::blocked:a::f0,attr-scales:dst:1:e8m0:1x32:dynamic_mx,,4",
+            "computes"},
            {"exec,cpu," + reorder + "dst:f32::blocked:a::f0,attr-novel:1,,4", "novel"},
            {"graph,exec,cpu,100002,sdp,a;b,,in0_f32,fpm:strict,kernel,dnnl_backend", "graph"}}) {
     EXPECT_THAT(read(fmt::format("onednn_verbose,{0},1\nonednn_verbose,{0},2\n", record)),
@@ -236,7 +252,7 @@ TEST_F(Log, HasALargeProblemRunAsItWasLogged) {
   const auto cases = read(
       "onednn_verbose,info,cpu,runtime:OpenMP,nthr:3\nonednn_verbose,info,cpu,isa:Intel AVX2\n" +
       (exec + relu("8192x4096")) + ",1\n");
-  const BackendInfo backend{.isas = {{"avx2"}, {"avx512_core"}}, .scopes = onednn::scopes(true)};
+  const BackendInfo backend{.isas = {{"avx2"}, {"avx512_core"}}, .scopes = onednn::scopes(true, 3)};
   const Execution execution = variants_of(cases.at(0), backend, options, {})[0].execution;
   EXPECT_EQ(execution, (Execution{3, "avx2", "first,jit:avx2", execution.calls}));
   EXPECT_TRUE(execution.selects("brg:avx2", true));

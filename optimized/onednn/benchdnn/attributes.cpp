@@ -1,9 +1,10 @@
-// Scales, zero points and post-ops, as benchdnn and the verbose log both spell them.
+// Scales, zero points, modes and post-ops, as benchdnn and the verbose log both spell them.
 
 #include <algorithm>
 #include <cctype>
 
 #include "optimized/onednn/benchdnn/options.h"
+#include "optimized/onednn/names.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {
@@ -32,9 +33,12 @@ Int all_dimensions(const Primitive& problem) {
 }
 
 Int parse_mask(const std::string& policy, const Primitive& problem, Int channel_mask) {
-  if (matches("per_ocic|host_scalar|mx|dynamic_fp", policy))
-    throw Unsupported("the policy " + policy);
-  if (policy == "common") return 0;
+  if (matches("mx|dynamic_*", policy)) throw Unsupported("scales that the kernel computes");
+  if (matches("common|host_scalar", policy)) return 0;
+  if (policy == "per_ocic") {
+    if (family_of(problem) != Family::matmul) throw Unsupported("the policy per_ocic");
+    return all_dimensions(problem) & ~(all_dimensions(problem) >> 2);
+  }
   if (policy == "per_tensor") return all_dimensions(problem);
   constexpr std::string_view by_dimension = "per_dim_";
   Int mask = 0;
@@ -60,41 +64,63 @@ TensorSpec& tensor_named(const std::string& name, Primitive& problem) {
   return problem.operands[index];
 }
 
-/// The mask in the dimensions of the result, which is how `Coefficients` count.
-Int coefficient_mask(const std::string& policy, const Primitive& problem, const TensorSpec& tensor,
-                     bool zero_points) {
+/// Sets the mask, in the dimensions that `TensorSpec` counts.
+void set_mask(Coefficients& values, const std::string& policy, const Primitive& problem,
+              const TensorSpec& tensor, bool zero_points) {
   const bool matmul = family_of(problem) == Family::matmul;
   const Int channels = matmul ? Int{1} << (rank(tensor.shape) - 1) : 0b10;
-  const Int mask =
+  const Int mask = values.mask =
       matmul && policy == "per_dim_1" ? channels : parse_mask(policy, problem, channels);
-  if (mask == 0 || &tensor == problem.results.data()) return mask;
-  if (!problem.is_product() && tensor.shape == problem.results[0].shape) return mask;
+  if (mask == 0) values.groups.clear();
+  if (mask == 0 || &tensor == problem.results.data()) return;
+  if (!problem.is_product() && tensor.shape == problem.results[0].shape) return;
+  const bool weights = problem.is_product() && &tensor == &problem.operands[1];
   // The output channels of weights are their first dimension, or with groups their first two.
   const bool by_channel = matmul ? mask == channels
                                  : policy == "per_oc" || mask == 0b1 ||
                                        (mask == 0b11 && family_of(problem) != Family::ip);
-  if (problem.is_product() && !zero_points && &tensor == &problem.operands[1] && by_channel)
-    return channels;
-  throw Unsupported("an operand's zero points or scales that vary");
+  if (weights && !zero_points && by_channel && values.groups.empty()) {
+    values.mask = channels;
+    return;
+  }
+  if (!problem.is_product() || (weights && !matmul))
+    throw Unsupported("zero points or scales that vary in this way");
+  if (values.groups.empty()) values.groups = {1};
 }
 
-/// `parts` is POLICY[:VALUE][:TYPE[:GROUPS]]. benchdnn 2 marks run-time values with '*'.
+/// benchdnn draws those that vary. These repeat out of step with vectors, and with usual sizes.
+std::vector<double> varied_values(const Coefficients& values, bool zero_points) {
+  if (values.groups.empty() && !values.dtype)
+    return zero_points ? std::vector<double>{1, -2, 3} : std::vector<double>{0.5, 2, 0.25, 1, 4};
+  if (!zero_points) return {0.5, 2, 0.25, 1, 2, 0.5, 1, 0.25, 2, 1, 0.25, 0.5, 1};
+  if (values.dtype && is_unsigned_integer(*values.dtype)) return {1, 9, 3, 0, 8, 2, 15, 4, 7, 1, 5};
+  return {1, -2, 3, 0, -8, 2, 7, -1, 4, -3, 5};
+}
+
+/// `parts` is POLICY[:VALUE][:TYPE[:GROUPS]]. benchdnn 2 marks run-time values with '*', and a log
+/// has words for the kind at the end.
 void set_coefficients(Primitive& problem, TensorSpec& tensor, std::span<const std::string> parts,
                       bool zero_points) {
-  Coefficients values{zero_points ? std::vector<double>{1, -2, 3}
-                                  : std::vector<double>{0.5, 2, 0.25, 1, 4}};
+  Coefficients values{.by_value = std::ranges::count(parts, "host_scalar") > 0};
   std::optional<double> stated;
   for (std::string part : parts.subspan(1)) {
     std::erase(part, '*');
-    if (part.empty() || part == (zero_points ? "s32" : "f32")) continue;
-    if (matches("[a-z]*|*x*", part))
-      throw Unsupported("scales or zero points with a type or groups");
-    stated = zero_points ? parse_real(part) : static_cast<float>(parse_real(part));
+    if (part.empty() || part == "host_scalar" || part == (zero_points ? "s32" : "f32")) continue;
+    if (part.starts_with("dynamic")) throw Unsupported("scales that the kernel computes");
+    if (matches("[a-z]*", part)) {
+      values.dtype = parse_dtype(part);
+    } else if (matches("*x*", part)) {
+      values.groups = parse_dims(part);
+    } else {
+      stated = zero_points ? parse_real(part) : static_cast<float>(parse_real(part));
+    }
   }
-  values.mask = coefficient_mask(parts[0], problem, tensor, zero_points);
+  set_mask(values, parts[0], problem, tensor, zero_points);
+  values.values = varied_values(values, zero_points);
   // A log rounds a small scale to zero, under which any result would pass.
   if (stated == 0 && !zero_points) stated.reset();
   if (values.mask == 0) values.values = {stated.value_or(values.values[0])};
+  for (double& value : values.values) value = round_to(value, values.dtype.value_or(DType::f64));
   (zero_points ? tensor.zero_point : tensor.scale) = values;
 }
 
@@ -139,6 +165,15 @@ BinaryPostOp binary_post_op(BinaryFunction function, const Words& parts, const P
   return step;
 }
 
+std::optional<DType> sum_type(const std::string& word, const Primitive& problem) {
+  const DType own = problem.results[0].dtype;
+  const DType read_as = word == "undef" ? own : parse_dtype(word);
+  if (read_as == own) return std::nullopt;
+  if (bit_width(read_as) != bit_width(own) || is_packed(own))
+    throw Unsupported("a sum post-op of a type of another size");
+  return read_as;
+}
+
 void add_post_op(const std::string& entry, Primitive& problem) {
   const Words parts = split(entry, ':');
   std::string kind = lower(parts[0]);
@@ -151,10 +186,9 @@ void add_post_op(const std::string& entry, Primitive& problem) {
       function && *function <= BinaryFunction::ne) {
     problem.post_ops.emplace_back(binary_post_op(*function, parts, problem));
   } else if (kind == "sum") {
-    if (part(3, "undef") != "undef" && parse_dtype(lower(parts[3])) != problem.results[0].dtype)
-      throw Unsupported("a sum post-op of another type");
-    problem.post_ops.emplace_back(
-        SumPostOp{static_cast<float>(parse_real(part(1, "1"))), parse_integer(part(2, "0"))});
+    problem.post_ops.emplace_back(SumPostOp{static_cast<float>(parse_real(part(1, "1"))),
+                                            parse_integer(part(2, "0")),
+                                            sum_type(lower(part(3, "undef")), problem)});
   } else {
     bool from_result = false;
     problem.post_ops.emplace_back(
@@ -165,9 +199,28 @@ void add_post_op(const std::string& entry, Primitive& problem) {
   }
 }
 
+void take_modes(Options& options, Primitive& problem) {
+  Modes& modes = problem.modes;
+  const Words math = split(options.take("attr-fpmath", "strict"), ':');
+  modes.float_math = parse_named<FloatMath>(math[0]);
+  modes.converts_integers = math.size() > 1 && matches("true|1", math[1]);
+  modes.sums = parse_named<SumType>(options.take("attr-acc-mode", "strict"));
+  if (modes.sums == SumType::s32 && !problem.is_integer_product())
+    throw Unsupported("sums of floats in s32");
+  for (const std::string& entry : entries_of(options.take("attr-rounding-mode"))) {
+    if (matches("*:environment*", entry)) continue;
+    if (!matches("*:stochastic*", entry))
+      throw InputError("'" + entry + "' is not of the form TENSOR:stochastic");
+    if (split(entry, ':')[0] != lower(onednn::rounded_slot(problem).name))
+      throw Unsupported("a rounding mode of a tensor that is not the result");
+    modes.rounds_stochastically = true;
+  }
+}
+
 }  // namespace
 
 void take_attributes(Options& options, Primitive& problem) {
+  take_modes(options, problem);
   take_output_scale(options, problem);
   take_coefficients(options, problem, false);
   take_coefficients(options, problem, true);

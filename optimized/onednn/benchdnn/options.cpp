@@ -19,34 +19,31 @@ constexpr std::string_view harmless =
     "mode-modifier|num-streams|perf-template|repeats-per-prb|start|stream-kind|summary|verbose";
 
 constexpr std::string_view understood =
-    "alg|alpha|attr-oscale|attr-post-ops|attr-scales|attr-zero-points|axis|beta|bia-dt|bia_dt|"
+    "alg|alpha|attr-acc-mode|attr-fpmath|attr-oscale|attr-post-ops|attr-rounding-mode|"
+    "attr-scales|attr-zero-points|axis|beta|bia-dt|bia_dt|"
     "bia_mask|cfg|ctx-exe|ddt|dir|dt|dtag|eps|flags|global-impl|global-skip-impl|impl|inplace|"
     "match|mb|p|runtime_[mnk]|runtime_mb|scales|sdt|skip-impl|ss_dt|stag|stat_tag|strides|tag|wtag";
 
 /// Options that tensorcheck does not have, with the values at which they change nothing.
-const std::map<std::string, std::string> neutral_values{
-    {"attr", ""},
-    {"attr-acc-mode", "strict"},
-    {"attr-dropout", "0"},
-    {"attr-fpmath", "strict|strict:false|strict:0"},
-    {"attr-precomputed-reductions", ""},
-    {"attr-rounding-mode", "dst:environment"},
-    {"buffer-prefix", ""},
-    {"cross-engine", "none"},
-    {"encoding", "::"},
-    {"engine", "cpu|cpu:0"},
-    {"grouped", ""},
-    {"has-stats", "false|0"},
-    {"inplace", "false|0"},
-    {"ld_dst", ""},
-    {"ld_src", ""},
-    {"ld_wei", ""},
-    {"mb", "0"},
-    {"oflag", "none"},
-    {"runtime-dim-mask", "0"},
-    {"runtime_dim_mask", "0"},
-    {"runtime_dims_masks", "0|0:0"},
-    {"strides", ":|::"}};
+const std::map<std::string, std::string> neutral_values{{"attr", ""},
+                                                        {"attr-dropout", "0"},
+                                                        {"attr-precomputed-reductions", ""},
+                                                        {"buffer-prefix", ""},
+                                                        {"cross-engine", "none"},
+                                                        {"encoding", "::"},
+                                                        {"engine", "cpu|cpu:0"},
+                                                        {"grouped", ""},
+                                                        {"has-stats", "false|0"},
+                                                        {"inplace", "false|0"},
+                                                        {"ld_dst", ""},
+                                                        {"ld_src", ""},
+                                                        {"ld_wei", ""},
+                                                        {"mb", "0"},
+                                                        {"oflag", "none"},
+                                                        {"runtime-dim-mask", "0"},
+                                                        {"runtime_dim_mask", "0"},
+                                                        {"runtime_dims_masks", "0|0:0"},
+                                                        {"strides", ":|::"}};
 
 Layout lettered_layout(const std::string& tag, Int rank) {
   Layout layout = Layout::from_tag(tag, rank);
@@ -93,7 +90,8 @@ bool is_option(const std::string& key) {
 }
 
 DType parse_dtype(const std::string& word) {
-  if (matches("f8_*|f4_*|e8m0|[su][24]|tf32", word)) throw Unsupported("the type " + word);
+  if (matches("f8_*|f4_*|[su]2|tf32", word) && !find_named<DType>(word))
+    throw Unsupported("the type " + word);
   return parse_named<DType>(word);
 }
 

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "optimized/onednn/benchdnn/benchdnn.h"
+#include "optimized/onednn/benchdnn/options.h"
 #include "optimized/onednn/primitives/primitive.h"
 #include "support/text.h"
 
@@ -19,15 +21,38 @@ char axis_letter(Int axis, Int axes) {
   return "dhw"[3 - axes + axis];
 }
 
+std::string policy_of(const Coefficients& values, const Primitive& problem) {
+  if (values.mask == 0)
+    return (values.by_value ? "host_scalar:" : "common:") + number(values.values[0]);
+  const Int last = Int{1} << (rank(problem.results[0].shape) - 1);
+  const bool matmul = family_of(problem) == Family::matmul;
+  if (problem.is_product() && values.mask == (matmul ? last : 0b10)) return "per_oc";
+  if (matmul && values.mask == last + last / 2) return "per_ocic";
+  if (values.mask == 2 * last - 1) return "per_tensor";
+  if (!matmul && values.mask <= 0b11)
+    return std::array{"per_dim_0", "per_dim_1", "per_dim_01"}.at(values.mask - 1);
+  return std::to_string(values.mask);
+}
+
+void write_modes(LineWriter& out) {
+  const Modes& modes = out.problem.modes;
+  if (modes.float_math != FloatMath::strict || modes.converts_integers)
+    out.option("attr-fpmath", name(modes.float_math) + (modes.converts_integers ? ":true" : ""));
+  if (modes.sums != SumType::strict) out.option("attr-acc-mode", name(modes.sums));
+  if (modes.rounds_stochastically)
+    out.option("attr-rounding-mode", lower(onednn::rounded_slot(out.problem).name) + ":stochastic");
+}
+
 void write_coefficients(LineWriter& out, const char* key, Coefficients TensorSpec::* member) {
   const Family family = family_of(out.problem);
   std::vector<std::string> entries;
   const auto add = [&](const std::string& tensor, const Coefficients& values) {
     if (values.empty()) return;
-    const std::string policy = values.mask == 0           ? "common:" + number(values.values[0])
-                               : out.problem.is_product() ? "per_oc"
-                                                          : std::to_string(values.mask);
-    entries.push_back(tensor + ":" + policy);
+    std::string entry = tensor + ":" + policy_of(values, out.problem);
+    const bool grouped = rank(values.groups) > 1;
+    const DType usual = member == &TensorSpec::scale ? DType::f32 : DType::s32;
+    if (values.dtype || grouped) entry += ":" + name(values.dtype.value_or(usual));
+    entries.push_back(grouped ? entry + ":" + to_string(values.groups) : entry);
   };
   for (std::size_t i = 0; i < out.problem.operands.size(); ++i) {
     add(family == Family::concat   ? fmt::format("msrc{}", i)
@@ -47,7 +72,8 @@ void write_post_ops(LineWriter& out) {
   for (const PostOp& step : out.problem.post_ops) {
     entries.push_back(std::visit(
         Overloaded{[](const SumPostOp& sum) {
-                     return fmt::format("sum:{}:{}", number(sum.scale), sum.zero_point);
+                     return fmt::format("sum:{}:{}{}", number(sum.scale), sum.zero_point,
+                                        sum.dtype ? ":" + name(*sum.dtype) : "");
                    },
                    [](const Unary& op) {
                      return fmt::format("{}:{}:{}", without_prefix(onednn::algorithm_name(op)),
@@ -74,6 +100,7 @@ std::string arguments_for(const Primitive& problem, const std::string& implement
   write_coefficients(out, "attr-scales", &TensorSpec::scale);
   write_coefficients(out, "attr-zero-points", &TensorSpec::zero_point);
   write_post_ops(out);
+  write_modes(out);
   return join(out.words, " ") + " " + descriptor;
 }
 

@@ -160,7 +160,8 @@ class Program {
   }
   /// The weights of an 8-bit product may carry a compensation that only a reorder can compute.
   bool is_staged(std::size_t i) const {
-    return i == 1 && tensors_[i].layout.any && problem_.is_integer_product();
+    return i == 1 && tensors_[i].layout.any && problem_.is_integer_product() &&
+           is_8bit(tensors_[i].dtype);
   }
 
   /// So are grouped weights, whose shape the library has another form of.
@@ -190,8 +191,8 @@ class Program {
     line("post_ops steps;");
     for (std::size_t k = 0; k < problem_.post_ops.size() && !has_relu_flag(problem_); ++k) {
       std::visit(Overloaded{[&](const SumPostOp& sum) {
-                              line("steps.append_sum({}, {});", float_text(sum.scale),
-                                   sum.zero_point);
+                              line("steps.append_sum({}, {}{});", float_text(sum.scale),
+                                   sum.zero_point, sum.dtype ? ", dt::" + name(*sum.dtype) : "");
                             },
                             [&](const Unary& op) {
                               line("steps.append_eltwise({}algorithm::{}, {}, {});",
@@ -207,8 +208,14 @@ class Program {
     line("primitive_attr attr;");
     line("attr.set_scratchpad_mode(scratchpad_mode::user);");
     line("attr.set_post_ops(steps);");
-    for (const auto& [zero_points, where, mask, values] : quantization_of(problem_, major_)) {
-      if (major_ > 2) {
+    modes();
+    for (const Quantization& entry : quantization_of(problem_, major_)) {
+      const auto& [zero_points, where, mask, values, groups, on_host] = entry;
+      if (!entry.is_plain()) {
+        line("attr.set_{}({}, {}, {}, dt::{}{});", zero_points ? "zero_points" : "scales",
+             slot_text(where), mask, dims_text(groups), name(values.dtype()),
+             on_host ? ", true" : "");
+      } else if (major_ > 2) {
         line("attr.set_{}_mask({}, {});", zero_points ? "zero_points" : "scales", slot_text(where),
              mask);
       } else if (zero_points) {
@@ -218,6 +225,20 @@ class Program {
              where.name.empty() ? "output_scales(" : "scales(" + slot_text(where) + ", ", mask,
              floats_text(values.values()));
       }
+    }
+  }
+
+  void modes() {
+    const Modes& modes = problem_.modes;
+    if (modes.float_math != FloatMath::strict || modes.converts_integers) {
+      line("attr.set_fpmath_mode(fpmath_mode::{}{});", name(modes.float_math),
+           modes.converts_integers ? ", true" : "");
+    }
+    if (modes.sums != SumType::strict)
+      line("attr.set_accumulation_mode(accumulation_mode::{});", name(modes.sums));
+    if (modes.rounds_stochastically) {
+      line("attr.set_rounding_mode({}, rounding_mode::stochastic);",
+           slot_text(rounded_slot(problem_)));
     }
   }
 
@@ -240,20 +261,30 @@ class Program {
     if (!is_staged(i)) line("args[{}] = {}.mem;", slot(i), argument.name);
   }
 
+  void define_values(const std::string& variable, const Tensor& values) {
+    line("Tensor {0} = row(\"{0}\", dt::{1}, {2}, cpu);", variable, name(values.dtype()),
+         values.size());
+    line("fill({}, {});", variable, list_text(values.values()));
+  }
+
   void runtime_values() {
     Int number = 0;
-    for (const auto& [zero_points, where, mask, values] : quantization_of(problem_, major_)) {
-      if (major_ == 2 && !zero_points) continue;
+    for (const Quantization& entry : quantization_of(problem_, major_)) {
+      if (major_ == 2 && !entry.zero_points) continue;
       const std::string variable =
-          fmt::format("{}{}", zero_points ? "zero_points" : "scales", number++);
-      line(
-          "Tensor {0} = tensor(\"{0}\", dt::{1}, dims{{{2}}}, memory::desc({{{2}}}, dt::{1}, "
-          "tag::a), cpu, false);",
-          variable, name(values.dtype()), values.size());
-      line("fill({}, {});", variable, list_text(values.values()));
-      line("args[DNNL_ARG_ATTR_{} | {}] = {}.mem;", zero_points ? "ZERO_POINTS" : "SCALES",
-           slot_text(where), variable);
+          fmt::format("{}{}", entry.zero_points ? "zero_points" : "scales", number++);
+      define_values(variable, entry.values);
+      const DType dtype = entry.values.dtype();
+      line("args[DNNL_ARG_ATTR_{} | {}] = {};", entry.zero_points ? "ZERO_POINTS" : "SCALES",
+           slot_text(entry.slot),
+           entry.on_host
+               ? fmt::format("memory(memory::desc::host_scalar(dt::{}), *(uint{}_t *){}.data())",
+                             name(dtype), 8 * byte_size(dtype), variable)
+               : variable + ".mem");
     }
+    if (!problem_.modes.rounds_stochastically) return;
+    define_values("seed", Tensor({DType::s32, {1}}, {1}));
+    line("args[DNNL_ARG_ATTR_ROUNDING_SEED] = seed.mem;");
   }
 
   void compare(std::size_t i, const BoundTensor& expected) {

@@ -19,9 +19,23 @@ void update(Array& y, const Array& other, Combine combine) {
 template <class Combine>
 void update(Array& y, const Coefficients& coefficients, Combine combine) {
   if (coefficients.empty()) return;
-  Array all(masked(y.shape, coefficients.mask));
-  for (Int i = 0; i < all.size(); ++i) all[i] = coefficients.values[i % coefficients.values.size()];
+  const Shape varying = masked(y.shape, coefficients.mask);
+  const Shape groups =
+      joined(Shape(rank(y.shape) - rank(coefficients.groups), 1), coefficients.groups);
+  Array all(varying);
+  for (Int i = 0; i < all.size(); ++i) {
+    const Index index = unflatten(varying, i);
+    Int stored = 0;
+    for (Int d = 0; d < rank(varying); ++d)
+      stored = stored * ((varying[d] + groups[d] - 1) / groups[d]) + index[d] / groups[d];
+    all[i] = coefficients.values[stored % coefficients.values.size()];
+  }
   update(y, all, combine);
+}
+
+Coefficients with_groups_times(Int factor, Coefficients coefficients) {
+  for (Int& group : coefficients.groups) group *= group > 1 ? factor : 1;
+  return coefficients;
 }
 
 Array load_operand(const Call& call, Int i, Buffer buffer) {
@@ -32,8 +46,12 @@ Array load_operand(const Call& call, Int i, Buffer buffer) {
     buffer.placement = dense.place(spec.shape);
   }
   Array x = as_cached(call, i, buffer, load(call, buffer));
-  if (!(i == 1 && call.has("matmul-weights-zero-point"))) update(x, spec.zero_point, std::minus());
-  if (!call.problem.scales_result()) update(x, spec.scale, std::multiplies());
+  if (!(i == 1 && call.has("matmul-weights-zero-point")))
+    update(x, with_groups_times(call.has("matmul-first-zero-point") ? 1024 : 1, spec.zero_point),
+           std::minus());
+  if (!call.problem.scales_result() || !spec.scale.groups.empty())
+    update(x, with_groups_times(call.has("matmul-group-size") ? 2 : 1, spec.scale),
+           std::multiplies());
   return x;
 }
 
@@ -49,7 +67,7 @@ void scale_and_add_bias(const Call& call, const Arrays& in, Array& y) {
   for (const TensorSpec& spec : problem.operands) {
     Coefficients scale = spec.scale;
     if (call.has("matmul-one-scale")) scale.mask = 0;
-    if (problem.scales_result()) update(y, scale, std::multiplies());
+    if (problem.scales_result() && scale.groups.empty()) update(y, scale, std::multiplies());
   }
   if (!call.has("matmul-bias-scaled")) add_bias();
   if (call.has("matmul-bias-each-block")) {
@@ -74,7 +92,9 @@ void apply_post_ops(const Call& call, std::span<const Buffer> buffers, Array& y)
     if (const auto* add = std::get_if<SumPostOp>(&step)) {
       const float scale = call.has("post-op-sum-scale") ? 1 : add->scale;
       const float zero = call.has("post-op-sum-zero-point") ? 0 : add->zero_point;
-      update(y, load(call, *buffer),
+      Buffer earlier = *buffer;
+      if (add->dtype) earlier.type.dtype = *add->dtype;
+      update(y, load(call, earlier),
              [&](float x, float old) { return call.multiply_add(scale, old - zero, x); });
     } else if (const auto* binary = std::get_if<BinaryPostOp>(&step)) {
       update(y, load(call, *buffer), [&](float x, float other) {

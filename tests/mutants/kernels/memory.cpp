@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "tests/mutants/kernels/kernels.h"
@@ -25,6 +26,19 @@ double to_integer(const Call& call, float value, DType type) {
     return static_cast<double>(wrap(static_cast<WideInt>(limited), type));
   }
   return std::clamp(whole, low, high);
+}
+
+void misread_small_types(const Call& call, DType type, Array& x) {
+  for (Int i = 0; i < x.size(); ++i) {
+    if (call.has("matmul-nibbles-swapped") && is_packed(type) && i % 2 == 1)
+      std::swap(x[i - 1], x[i]);
+    if (call.has("matmul-s4-not-extended") && type == DType::s4 && x[i] < 0) x[i] += 16;
+    if (call.has("matmul-u4-extended") && type == DType::u4 && x[i] >= 8) x[i] -= 16;
+    if (call.has("reorder-fp8-subnormals") && type == DType::f8_e4m3 && std::abs(x[i]) < 0x1p-6F)
+      x[i] = 0;
+    if (call.has("reorder-e4m3-infinity") && type == DType::f8_e4m3 && std::abs(x[i]) >= 256)
+      x[i] *= HUGE_VALF;
+  }
 }
 
 }  // namespace
@@ -63,6 +77,7 @@ Array load(const Call& call, const Buffer& buffer) {
   } else {
     for (Int i = 0; i < array.size(); ++i) array[i] = tensor.at(i);
   }
+  misread_small_types(call, tensor.dtype(), array);
   if (call.has("eltwise-flushes-subnormals")) {
     for (float& x : array.data) x = std::fpclassify(x) == FP_SUBNORMAL ? 0 : x;
   }

@@ -79,7 +79,8 @@ float dot(const Call& call, std::span<const float> a, std::span<const float> b) 
 
 float accumulated(const Call& call, std::span<const float> a, std::span<const float> b) {
   const DType type = call.source_type();
-  if (is_8bit(type) && !call.has("matmul-int8-in-f32")) return integer_dot(call, a, b);
+  if (is_8bit(type) && call.problem.sums_integers() && !call.has("matmul-int8-in-f32"))
+    return integer_dot(call, a, b);
   if ((type == DType::bf16 && call.has("conv-bf16-accumulator")) ||
       (type == DType::f16 && call.has("matmul-f16-accumulator"))) {
     return narrow_dot(a, b, type, 1);
