@@ -1,6 +1,8 @@
 #include "optimized/family.h"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 
 #include "optimized/problem.h"
 #include "support/text.h"
@@ -8,7 +10,7 @@
 namespace tensorcheck {
 namespace {
 
-using Operators = std::vector<KernelOperator>;
+using Operators = std::vector<PrimitiveOperator>;
 
 /// What `make` gives for each enumerator up to `last`, and then `others`.
 template <Named Enum, class Make>
@@ -64,25 +66,47 @@ std::vector<FamilyInfo> family_table() {
        "any_axis in_place"},
       {F::bnorm, "batch_norm batchnorm", normalizations(NormKind::batch), "given", from_2, from_2,
        affine},
-      {F::lnorm, "layer_norm", normalizations(NormKind::layer, {rms}), "internal", from_2, from_2,
-       affine},
-      {F::gnorm, "group_norm", normalizations(NormKind::group), "internal", from_2, from_2, affine},
+      {F::lnorm, "layer_norm layernorm", normalizations(NormKind::layer, {rms}), "internal", from_2,
+       from_2, affine},
+      {F::gnorm, "group_norm groupnorm", normalizations(NormKind::group), "internal", from_2,
+       from_2, affine},
       {F::reduction, "reduce", each_up_to<Reduce>(ReduceKind::power_sum), "", any, any, "any_axis"},
       {F::reorder, "cast", {Cast()}, "", any, any, ""},
       {F::concat, "", {Concat()}, "", any, any, ""},
       {F::sum, "", {WeightedSum()}, "", any, any, "in_place"},
       {F::resampling, "", each_up_to<Resample>(Interpolation::linear), "", spatial, "4", ""},
+      {F::attention,
+       "sdpa scaled_dot_product_attention flash_attention",
+       {Attention()},
+       "",
+       "2 3 4",
+       "4",
+       "causal optional_causal window optional_window top_left optional_top_left mask "
+       "optional_mask broadcast groups scale value_size"},
+      {F::rope, "rotary rotary_embedding", each_up_to<Rope>(Pairing::halves), "", "2 3 4", "4",
+       "partial parameters tables optional_tables per_batch optional_per_batch in_place"},
   };
 }
 
-Family family_named(const std::string& op) {
-  for (const Family family : every<Family>()) {
-    if (op == name(family) ||
-        (!op.empty() && std::ranges::count(split(info_of(family).aliases, ' '), op) > 0))
-      return family;
-  }
-  throw InputError("--op: unknown operator '" + op + "'; there are: " + spellings(Family()) + " " +
-                   formula_name);
+/// What models call a function.
+struct Synonym {
+  std::string_view word;
+  Family family;
+  const char* function;
+};
+
+constexpr auto synonyms = std::to_array<Synonym>({{"silu", Family::eltwise, "swish"},
+                                                  {"gelu", Family::eltwise, "gelu_erf"},
+                                                  {"softplus", Family::eltwise, "soft_relu"},
+                                                  {"hardswish", Family::eltwise, "hard_swish"},
+                                                  {"hardsigmoid", Family::eltwise, "hard_sigmoid"},
+                                                  {"rms_norm", Family::lnorm, "rms"},
+                                                  {"rmsnorm", Family::lnorm, "rms"}});
+
+/// Null for any other word.
+const Synonym* synonym_for(const std::string& word) {
+  const auto found = std::ranges::find(synonyms, word, &Synonym::word);
+  return found == synonyms.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -114,26 +138,54 @@ Family family_of(const Primitive& primitive) {
           [](const Reduce&) { return Family::reduction; },
           [](const Concat&) { return Family::concat; },
           [](const Resample&) { return Family::resampling; },
+          [](const Attention&) { return Family::attention; },
+          [](const Rope&) { return Family::rope; },
       },
       primitive.op);
 }
 
-std::vector<Family> families_named(const std::vector<std::string>& ops) {
-  std::vector<Family> families;
-  for (const std::string& op : ops) {
-    if (op != formula_name) families.push_back(family_named(op));
+bool Selector::holds(const Primitive& primitive) const {
+  return family_of(primitive) == family && (function.empty() || computes(primitive.op, function));
+}
+
+Selector selector_named(const std::string& op, const char* member) {
+  for (const Family family : every<Family>()) {
+    if (op == name(family) ||
+        (!op.empty() && std::ranges::count(split(info_of(family).aliases, ' '), op) > 0))
+      return {family};
   }
-  return ops.empty() ? every<Family>() : families;
+  if (const Synonym* const synonym = synonym_for(op)) return {synonym->family, op};
+  // To most people, "linear" is a layer with weights.
+  for (const Family family : {Family::eltwise, Family::softmax}) {
+    if (op != "linear" && std::ranges::count(functions_of(family), op) > 0) return {family, op};
+  }
+  const std::string wrong = std::string_view(member) == "--op"
+                                ? "unknown operator '" + op + "'; there are: "
+                                : "'" + op + "' is not one of: ";
+  throw InputError(member + (": " + wrong) + spellings(Family()) + " " + formula_name +
+                   ", and functions such as silu, gelu, relu, log_softmax and rms_norm");
+}
+
+std::vector<Selector> selectors_named(const std::vector<std::string>& ops) {
+  std::vector<Selector> selectors;
+  selectors.reserve(ops.size());
+  for (const std::string& op : ops) {
+    if (op != formula_name) selectors.push_back(selector_named(op, "--op"));
+  }
+  if (!ops.empty()) return selectors;
+  for (const Family family : every<Family>()) selectors.push_back({family});
+  return selectors;
 }
 
 std::vector<std::string> functions_of(Family family) {
   std::vector<std::string> functions;
-  for (const KernelOperator& op : info_of(family).operators) functions.push_back(function_of(op));
+  for (const PrimitiveOperator& op : info_of(family).operators)
+    functions.push_back(function_of(op));
   std::erase(functions, "");
   return functions;
 }
 
-std::string function_of(const KernelOperator& kernel) {
+std::string function_of(const PrimitiveOperator& kernel) {
   return std::visit<std::string>(
       Overloaded{
           [](const Pool& op) { return name(op.kind); },
@@ -146,21 +198,40 @@ std::string function_of(const KernelOperator& kernel) {
           [](const Normalization& op) { return op.rms ? "rms" : name(op.statistics); },
           [](const Reduce& op) { return name(op.kind); },
           [](const Resample& op) { return name(op.interpolation); },
+          [](const Rope& op) { return name(op.pairing); },
           [](const auto&) { return ""; },
       },
       kernel);
 }
 
-KernelOperator operator_for(Family family, const std::string& function, const char* member) {
+bool computes(const PrimitiveOperator& kernel, const std::string& function) {
+  const Synonym* const synonym = synonym_for(function);
+  if (synonym == nullptr) return function_of(kernel) == function;
+  const auto* const unary = std::get_if<Unary>(&kernel);
+  return function_of(kernel) == synonym->function &&
+         (unary == nullptr || *unary == with_usual_parameters(*unary));
+}
+
+PrimitiveOperator operator_for(Family family, const std::string& function, const char* member) {
   const FamilyInfo& info = info_of(family);
   const std::string& word = function.empty() ? info.usual_function : function;
-  const auto found = std::ranges::find(info.operators, word, function_of);
+  const auto found = std::ranges::find_if(
+      info.operators, [&](const PrimitiveOperator& op) { return computes(op, word); });
   if (found != info.operators.end()) return *found;
   const std::string choices = join(functions_of(family), " ");
   if (word.empty())
     throw InputError(name(family) + " needs its functions named; there are: " + choices);
   throw InputError(member + (choices.empty() ? ": the operator has none"
                                              : ": '" + word + "' is not one of: " + choices));
+}
+
+PrimitiveOperator operator_named(const std::string& op, const std::string& function,
+                                 const char* member) {
+  const Selector selector = selector_named(op, "op");
+  PrimitiveOperator kernel =
+      operator_for(selector.family, function.empty() ? selector.function : function, member);
+  if (!selector.holds({kernel})) throw InputError(member + (": '" + function + "' is not " + op));
+  return kernel;
 }
 
 Unary with_usual_parameters(Unary op) {

@@ -57,10 +57,16 @@ std::string FormulaScope::objection(const FormulaCall& call) const {
 std::vector<FormulaScope> formulas_within(std::vector<FormulaScope> scopes,
                                           const std::vector<std::string>& ops,
                                           const std::vector<DType>& dtypes) {
-  const std::vector<Family> families = families_named(ops);
+  const std::vector<Selector> selectors = selectors_named(ops);
   const bool all = ops.empty() || std::ranges::count(ops, formula_name) > 0;
   std::erase_if(scopes, [&](const FormulaScope& scope) {
-    return (!all && std::ranges::count(families, scope.family) == 0) ||
+    const auto selects = [&](const Selector& selector) {
+      return selector.family == scope.family &&
+             (selector.function.empty() ||
+              (!scope.function.empty() &&
+               selector.holds({operator_for(selector.family, scope.function)})));
+    };
+    return (!all && std::ranges::none_of(selectors, selects)) ||
            (!dtypes.empty() && std::ranges::count(dtypes, scope.dtype()) == 0);
   });
   return scopes;

@@ -19,6 +19,7 @@ struct FormulaScope {
   Constraints constraints;  ///< Those of `where`, and what the inputs imply.
   /// The operator that `--op` and reports know it as, if there is one.
   std::optional<Family> family;
+  std::string function;              ///< Of that family, if `--op` is to select it by that too.
   std::string implementation;        ///< Where just one takes it, so that `--impl` draws no other.
   std::vector<Arrangement> layouts;  ///< Beyond row-major ones.
   std::vector<Feature> features;     ///< Only `in_place` and `threads` say anything.

@@ -8,6 +8,10 @@ namespace {
 
 std::string operand_name(const Primitive& primitive, Int i) {
   if (primitive.is_product()) return std::array{"src", "weights", "bias"}.at(i);
+  if (std::holds_alternative<Attention>(primitive.op))
+    return std::array{"q", "k", "v", "mask"}.at(i);
+  if (std::holds_alternative<Rope>(primitive.op) && i > 0)
+    return primitive.operands.size() == 2 ? "positions" : i == 1 ? "cos" : "sin";
   if (const auto* norm = std::get_if<Normalization>(&primitive.op); norm != nullptr && i > 0) {
     if (i >= norm->mean_operand()) return i == norm->variance_operand() ? "variance" : "mean";
     return norm->scale && i == 1 ? "scale" : "shift";
@@ -78,6 +82,10 @@ bool Primitive::is_product() const {
          std::holds_alternative<InnerProduct>(op);
 }
 
+bool Primitive::is_composite() const {
+  return std::holds_alternative<Attention>(op) || std::holds_alternative<Rope>(op);
+}
+
 bool Primitive::scales_result() const {
   return is_product() || std::holds_alternative<Softmax>(op) ||
          std::holds_alternative<Normalization>(op);
@@ -111,11 +119,16 @@ Int Primitive::terms() const {
                     std::array{results[0].shape, operands[gradient.of_weights ? 0 : 1].shape},
                     gradient.shape);
   }
-  return terms_of(op, std::array{operands[0].shape, operands[is_product() ? 1 : 0].shape},
-                  results[0].shape);
+  const std::array factors{operands[0].shape, operands[is_product() ? 1 : 0].shape};
+  return std::visit(
+      Overloaded{[&](const Attention&) { return attention_sizes(*this).keys; },
+                 [](const Rope&) { return Int{2}; },
+                 [&](const auto& kernel) { return terms_of(kernel, factors, results[0].shape); }},
+      op);
 }
 
 double Primitive::work() const {
+  if (std::holds_alternative<Attention>(op)) return attention_sizes(*this).work();
   double outputs = 0;
   for (const Argument& argument : arguments())
     outputs += argument.written ? static_cast<double>(element_count(argument.type.shape)) : 0;
@@ -189,9 +202,16 @@ void Primitive::validate() const {
                     std::array{shapes[0], shapes[0]});
     }
   }
-  require(!in_place || (!is_product() && !has_sum_post_op()), "the operator cannot work in place");
+  require(
+      !in_place || !(is_product() || has_sum_post_op() || std::holds_alternative<Attention>(op)),
+      "the operator cannot work in place");
   const std::vector<PrimitiveArgument> list = arguments();
   validate_buffers({list.begin(), list.end()}, shared_arguments());
+}
+
+AttentionSizes attention_sizes(const Primitive& primitive) {
+  const std::vector<TensorSpec>& in = primitive.operands;
+  return AttentionSizes::of(in[0].shape, in[1].shape, in[2].shape);
 }
 
 }  // namespace tensorcheck

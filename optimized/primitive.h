@@ -6,9 +6,14 @@
 #include <vector>
 
 #include "reference/graph/kernel_graph.h"
+#include "reference/operators/attention.h"
+#include "reference/operators/rope.h"
 #include "reference/tensor/numerics.h"
 
 namespace tensorcheck {
+
+/// The last two are no nodes of a graph, but are written out as several.
+using PrimitiveOperator = JoinedWith<KernelOperator, Attention, Rope>::Type;
 
 struct TensorSpec {
   DType dtype = DType::f32;
@@ -87,7 +92,7 @@ struct PrimitiveArgument : Argument {
 /// operator in every pass: a backward pass reads a gradient in place of the result, and writes
 /// gradients in place of the operands that it is about.
 struct Primitive {
-  KernelOperator op;
+  PrimitiveOperator op;
   Pass pass = Pass::inference;
   std::vector<TensorSpec> operands;
   std::vector<TensorSpec> results;
@@ -99,6 +104,8 @@ struct Primitive {
   bool is_backward() const { return pass == Pass::backward_data || pass == Pass::backward_weights; }
   /// Whether each element of the result is a sum of products of the first two operands.
   bool is_product() const;
+  /// Whether its operator is written out as several.
+  bool is_composite() const;
   bool scales_result() const;
   bool has_bias() const { return is_product() && operands.size() == 3; }
   bool has_sum_post_op() const;
@@ -128,5 +135,8 @@ struct Primitive {
 
   bool operator==(const Primitive&) const = default;
 };
+
+/// For a valid attention.
+AttentionSizes attention_sizes(const Primitive& primitive);
 
 }  // namespace tensorcheck

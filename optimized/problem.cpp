@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "optimized/family.h"
+#include "reference/graph/composites.h"
 
 namespace tensorcheck {
 namespace {
@@ -49,6 +50,20 @@ class Expansion {
     return step.scale.empty() && step.zero_point.empty() ? x : builder_.apply(step, {x});
   }
 
+  std::vector<ValueId> applied_to(const std::vector<ValueId>& operands) {
+    std::vector<DType> stored(primitive_.operands.size());
+    std::ranges::transform(primitive_.operands, stored.begin(), &TensorSpec::dtype);
+    return std::visit(
+        Overloaded{[&](const Attention& op) {
+                     return std::vector{write_out(builder_, op, operands, stored)};
+                   },
+                   [&](const Rope& op) { return std::vector{write_out(builder_, op, operands)}; },
+                   [&](const auto& op) {
+                     return builder_.apply_all(op, operands, sums_integers() ? DType::s32 : real_);
+                   }},
+        primitive_.op);
+  }
+
   std::vector<ValueId> forward() {
     std::vector<ValueId> operands;
     operands.reserve(primitive_.operands.size());
@@ -65,8 +80,7 @@ class Expansion {
       operands.pop_back();
     }
 
-    std::vector<ValueId> results = builder_.apply_all(primitive_.op, std::move(operands),
-                                                      sums_integers() ? DType::s32 : real_);
+    std::vector<ValueId> results = applied_to(operands);
     ValueId& y = results[0];
     y = builder_.cast(y, real_);
     for (Int i = 0; i < std::ssize(primitive_.operands); ++i) {
@@ -123,6 +137,7 @@ Problem::Problem() {
 Problem::Problem(Primitive primitive) {
   primitive.validate();
   KernelGraph graph = Expansion(primitive).finish();
+  graph.regroups = primitive.is_composite();
   statement_ = std::make_shared<Statement>(std::move(graph), std::move(primitive));
 }
 

@@ -3,8 +3,25 @@
 #include <optional>
 #include <utility>
 
+#include "optimized/size_rules.h"
+#include "support/text.h"
+
 namespace tensorcheck {
 namespace {
+
+/// Of a rope's positions or tables: the sizes that stand for the rows of x.
+Shape rows_of_angles(const Primitive& rope) {
+  const Shape& angles = rope.operands[1].shape;
+  return rope.operands.size() == 2 ? angles : dims(angles, 0, rank(angles) - 1);
+}
+
+/// Whether there is one for each token, or one for each token of each sequence.
+bool has_usual_angles(const Primitive& rope) {
+  const Shape& x = rope.operands[0].shape;
+  const Int tokens = rank(x) - 2;
+  const Shape rows = rows_of_angles(rope);
+  return rows == Shape{x[tokens]} || rows == masked(dims(x, 0, tokens + 1), 1 | Int{1} << tokens);
+}
 
 /// What no list has words for.
 std::string beyond_the_lists(const Primitive& primitive) {
@@ -25,6 +42,8 @@ std::string beyond_the_lists(const Primitive& primitive) {
   const auto* norm = std::get_if<Normalization>(&primitive.op);
   if (norm != nullptr && norm->rms && norm->statistics != Statistics::internal)
     return "statistics of an RMS normalization";
+  if (std::holds_alternative<Rope>(primitive.op) && !has_usual_angles(primitive))
+    return "angles of this shape";
   const auto passes_over_nan = [](const auto& op) {
     if constexpr (requires { op.nan_mode; }) return op.nan_mode == NanMode::ignore;
     return false;
@@ -44,6 +63,8 @@ class Needs {
   }
 
   bool has(Feature feature) const { return std::ranges::count(list_, feature) > 0; }
+  /// Whether it would change nothing here.
+  bool is_moot(Feature feature) const { return feature == moot_; }
 
  private:
   const Shape& shape(Int operand) const { return primitive_.operands[operand].shape; }
@@ -91,17 +112,44 @@ class Needs {
     add_if(op.shift, Feature::shift);
   }
   void add(const Reduce& op) { add_if(op.axes != Index{rank(result()) - 1}, Feature::any_axis); }
+  void add(const Attention& op) {
+    const AttentionSizes sizes = attention_sizes(primitive_);
+    const bool has_mask = std::ssize(primitive_.operands) > Attention::mask_operand;
+    add_if(op.causal, Feature::causal);
+    add_if(op.window != 0, Feature::window);
+    add_if(op.top_left, Feature::top_left);
+    if (!op.is_banded() || sizes.queries == sizes.keys) moot_ = Feature::top_left;
+    add_if(has_mask, Feature::mask);
+    add_if(has_mask && with_rank(shape(Attention::mask_operand), 4) != sizes.shapes(4).back(),
+           Feature::broadcast);
+    add_if(sizes.heads != sizes.groups, Feature::groups);
+    add_if(op.scale != 0, Feature::scale);
+    add_if(sizes.value_depth != sizes.depth, Feature::value_size);
+    add_if(op.blinds_a_query(sizes), Feature::empty);
+  }
+  void add(const Rope& op) {
+    const bool has_tables = primitive_.operands.size() == 3;
+    add_if(op.rotated_in(result()) != result().back(), Feature::partial);
+    add_if(!has_tables && op.base != Rope().base, Feature::parameters);
+    add_if(has_tables, Feature::tables);
+    add_if(rank(rows_of_angles(primitive_)) > 1, Feature::per_batch);
+    if (rank(result()) == 2) moot_ = Feature::per_batch;
+  }
   void add(const auto&) {}
 
   const Primitive& primitive_;
   std::vector<Feature> list_;
+  std::optional<Feature> moot_;
 };
 
 std::string feature_objection(const Scope& scope, const Primitive& primitive) {
   const Needs needs(primitive);
+  const std::vector<std::string> offered = split(info_of(scope.family).features, ' ');
   for (const Feature feature : every<Feature>()) {
-    const auto optional = find_named<Feature>("optional_" + name(feature));
-    if (optional && scope.has(*optional)) continue;
+    const std::string word = "optional_" + name(feature);
+    const auto optional =
+        std::ranges::count(offered, word) > 0 ? find_named<Feature>(word) : std::nullopt;
+    if (needs.is_moot(feature) || (optional && scope.has(*optional))) continue;
     if (needs.has(feature) && !scope.has(feature)) return "the feature " + name(feature);
     if (optional && scope.has(feature) && !needs.has(feature))
       return "a call without " + name(feature);
@@ -136,12 +184,38 @@ std::optional<Arrangement> base_of(const Scope& scope, const Primitive& primitiv
   return std::nullopt;
 }
 
+/// Of two names for one function, a synonym is the narrower.
+std::vector<std::string> selected_functions(const Scope& scope,
+                                            const std::vector<Selector>& selectors) {
+  std::vector<std::string> functions;
+  for (const std::string& own : scope.functions) {
+    const PrimitiveOperator op = operator_for(scope.family, own);
+    const auto selects = [&](const Selector& selector) { return selector.holds({op}); };
+    const auto found = std::ranges::find_if(selectors, selects);
+    if (found == selectors.end()) continue;
+    const bool narrows = own == function_of(op) && !found->function.empty() &&
+                         std::ranges::count_if(selectors, selects) == 1;
+    functions.push_back(narrows ? found->function : own);
+  }
+  return functions;
+}
+
 }  // namespace
 
 DType TypeSignature::of(const Primitive& primitive, const PrimitiveArgument& argument) const {
   if (argument.index == 0) return argument.role == Role::result ? result : source;
   if (argument.index == 2 && primitive.is_product()) return bias;
+  if (std::holds_alternative<Attention>(primitive.op) && argument.index == Attention::mask_operand)
+    return bias;
+  if (std::holds_alternative<Rope>(primitive.op) && primitive.operands.size() == 2)
+    return DType::s32;
   return argument.index == 2 && std::holds_alternative<Select>(primitive.op) ? DType::s8 : others;
+}
+
+const std::string* Scope::function_for(const PrimitiveOperator& op) const {
+  const auto found =
+      std::ranges::find_if(functions, [&](const std::string& word) { return computes(op, word); });
+  return found == functions.end() ? nullptr : &*found;
 }
 
 std::string Scope::objection_to_types(const std::vector<Argument>& arguments) const {
@@ -153,6 +227,13 @@ std::string Scope::objection_to_types(const std::vector<Argument>& arguments) co
 }
 
 std::string Scope::objection(const Primitive& primitive) const {
+  std::string reason = objection_of_lists(primitive);
+  if (!reason.empty() || !limits_sizes() || sizes_hold(*this, primitive)) return reason;
+  return "the sizes do not satisfy " + inputs + (inputs.empty() || where.empty() ? "" : " where ") +
+         where;
+}
+
+std::string Scope::objection_of_lists(const Primitive& primitive) const {
   const std::vector<PrimitiveArgument> arguments = primitive.arguments();
   if (!is_listed()) return objection_to_types({arguments.begin(), arguments.end()});
   if (const std::string what = beyond_the_lists(primitive); !what.empty())
@@ -162,10 +243,9 @@ std::string Scope::objection(const Primitive& primitive) const {
       return argument.type.dtype == signature.of(primitive, argument);
     });
   };
-  const Int dimensions = rank(primitive.results[0].shape);
-  const Int source_rank = family == Family::ip ? rank(primitive.operands[0].shape) : dimensions;
+  const Int source_rank = listed_rank(primitive);
   std::string what;
-  if (std::ranges::count(functions, function_of(primitive.op)) == 0) {
+  if (function_for(primitive.op) == nullptr) {
     what = "the function " + function_of(primitive.op);
   } else if (std::ranges::none_of(signatures, suits)) {
     for (const PrimitiveArgument& argument : arguments)
@@ -191,28 +271,38 @@ std::vector<Placement> Scope::placements(const Primitive& primitive) const {
   return list;
 }
 
-std::vector<Scope> for_every_family(const Scope& scope) {
+std::vector<Scope> for_every_family(const Scope& scope, const std::vector<Family>& lacking) {
   std::vector<Scope> scopes;
-  for (const Family family : every<Family>()) scopes.emplace_back(scope).family = family;
+  for (const Family family : every<Family>()) {
+    if (std::ranges::count(lacking, family) == 0) scopes.emplace_back(scope).family = family;
+  }
   return scopes;
 }
 
 std::vector<Scope> listed_within(const std::vector<Scope>& scopes,
-                                 const std::vector<Family>& families,
+                                 const std::vector<Selector>& selectors,
                                  const std::vector<DType>& dtypes) {
   std::vector<Scope> within;
   for (Scope scope : scopes) {
     std::erase_if(scope.signatures, [&](const TypeSignature& signature) {
       return !dtypes.empty() && std::ranges::count(dtypes, signature.source) == 0;
     });
-    if (!scope.signatures.empty() && std::ranges::count(families, scope.family) > 0)
-      within.push_back(std::move(scope));
+    scope.functions = selected_functions(scope, selectors);
+    if (!scope.signatures.empty() && !scope.functions.empty()) within.push_back(std::move(scope));
   }
   return within;
 }
 
+Int listed_rank(const Primitive& primitive) {
+  return rank(
+      (family_of(primitive) == Family::ip ? primitive.operands : primitive.results)[0].shape);
+}
+
 bool is_side_tensor(const Primitive& primitive, const PrimitiveArgument& argument) {
-  return std::holds_alternative<Normalization>(primitive.op)
+  if (std::holds_alternative<Attention>(primitive.op))
+    return argument.index == Attention::mask_operand;
+  return std::holds_alternative<Normalization>(primitive.op) ||
+                 std::holds_alternative<Rope>(primitive.op)
              ? argument.index > 0
              : primitive.is_product() && argument.index == 2;
 }

@@ -19,18 +19,22 @@ enum class Feature {
   bias, optional_bias, scale, optional_scale, shift, optional_shift, broadcast, groups, dilation,
   any_padding, any_axis, parameters, in_place, empty, threads,
   compression,  ///< Small types, scales by group, and the `Modes`.
+  causal, optional_causal, window, optional_window, top_left, optional_top_left, mask,
+  optional_mask, value_size, partial, tables, optional_tables, per_batch, optional_per_batch,
 };
 // clang-format on
 constexpr const char* spellings(Feature) {
   return "bias optional_bias scale optional_scale shift optional_shift broadcast groups dilation "
-         "any_padding any_axis parameters in_place empty threads compression";
+         "any_padding any_axis parameters in_place empty threads compression "
+         "causal optional_causal window optional_window top_left optional_top_left mask "
+         "optional_mask value_size partial tables optional_tables per_batch optional_per_batch";
 }
 
 /// The types of the tensors of one call.
 struct TypeSignature {
   DType source;
   DType others;  ///< The further inputs, and statistics.
-  DType bias;
+  DType bias;    ///< Or attention's mask.
   DType result;
 
   DType of(const Primitive& primitive, const PrimitiveArgument& argument) const;
@@ -61,30 +65,40 @@ struct Scope {
   std::vector<TypeSignature> signatures;
   std::vector<Int> ranks;
   std::vector<Arrangement> layouts;
+  std::string inputs;  ///< These two limit its sizes; see size_rules.h.
+  std::string where;
 
   Contract contract;  ///< Where it promises less than its subject.
 
   bool is_listed() const { return breadth == Breadth::listed; }
+  bool limits_sizes() const { return !inputs.empty() || !where.empty(); }
   bool has(Feature feature) const { return std::ranges::count(features, feature) > 0; }
   bool has(Arrangement layout) const { return std::ranges::count(layouts, layout) > 0; }
 
+  /// The first of `functions` that `op` computes, or null.
+  const std::string* function_for(const PrimitiveOperator& op) const;
   /// The type that it lacks, in words, or "".
   std::string objection_to_types(const std::vector<Argument>& arguments) const;
   /// What puts a valid `problem` of its family outside it, or "".
   std::string objection(const Primitive& primitive) const;
+  /// The same, but for `inputs` and `where`.
+  std::string objection_of_lists(const Primitive& primitive) const;
   /// For a problem within a listed scope: where its elements lie, with each `any` layout decided.
   std::vector<Placement> placements(const Primitive& primitive) const;
 };
 
-/// `scope` once for each family.
-std::vector<Scope> for_every_family(const Scope& scope);
-/// The listed scopes of these families, with only the signatures whose source has one of `dtypes`,
-/// if any are given.
+/// `scope` once for each family but those that are `lacking`.
+std::vector<Scope> for_every_family(const Scope& scope, const std::vector<Family>& lacking = {});
+/// The listed scopes with only the functions that are selected, and only the signatures whose
+/// source has one of `dtypes`, if any are given. Those that are left with none are left out.
 std::vector<Scope> listed_within(const std::vector<Scope>& scopes,
-                                 const std::vector<Family>& families,
+                                 const std::vector<Selector>& selectors,
                                  const std::vector<DType>& dtypes);
 
-/// Whether it is a bias, a scale, a shift or a statistic. Those are always dense and row-major.
+/// The rank by which a scope lists it.
+Int listed_rank(const Primitive& primitive);
+/// Whether it is a bias, a scale, a shift, a statistic, a mask or the angles of a rope. Those
+/// are always dense and row-major.
 bool is_side_tensor(const Primitive& primitive, const PrimitiveArgument& argument);
 /// `base` is row_major or channels_last.
 Layout layout_of(Arrangement base, Int rank, bool transposed = false);

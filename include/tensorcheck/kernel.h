@@ -156,7 +156,13 @@ struct Computation {
   /// The inputs are independent draws, each as likely as its negative. The errors of long sums are
   /// then judged together too, which shows lost precision that each one's bound allows.
   bool random_signs = false;
-  std::int64_t result = 0;  ///< Which of a formula's results is matched.
+  std::int64_t result = 0;           ///< Which of a formula's results is matched.
+  std::optional<double> scale = {};  ///< attention: by default 1 / sqrt(D).
+  bool causal = false;
+  std::int64_t sliding_window = 0;
+  bool top_left = false;     ///< The first query is at the first key, not the last at the last.
+  double base = 10000;       ///< rope.
+  std::int64_t rotated = 0;  ///< rope: by default as many elements as the tables, or the row, have.
 };
 
 struct Judgement {

@@ -63,7 +63,7 @@ typedef struct TensorcheckCall {
   const int64_t* pad_before;
   const int64_t* pad_after;
 
-  int64_t groups;        /* conv, deconv, gnorm. */
+  int64_t groups;        /* conv, deconv, gnorm; the heads of k and v in attention. */
   int64_t axis;          /* softmax, concat. A reduction is along the axes that it makes 1. */
   double alpha;          /* eltwise. */
   double beta;           /* eltwise. */
@@ -79,10 +79,19 @@ typedef struct TensorcheckCall {
   void* (*scratch)(const struct TensorcheckCall* call, size_t bytes);
   void* host; /* Ours. */
 
-  /* A formula's named sizes; see tensorcheck_size(). */
+  /* The named sizes of a kernel with `inputs` or `where`; see tensorcheck_size(). */
   const char* const* size_names;
   const int64_t* sizes;
   int32_t size_count;
+
+  /* attention. Query i has the position first_position + i among the keys. */
+  double scale;           /* Of the scores: 1 / sqrt(D), unless the kernel declares others. */
+  int32_t causal;         /* A query sees no key after its position. */
+  int64_t sliding_window; /* Unless 0, it sees none that is this far from it, or farther. */
+  int64_t first_position; /* S - T, or 0 for top_left. */
+
+  double base;     /* rope: pair i turns by position * base^(-2 i / rotated). */
+  int64_t rotated; /* rope: how many elements of a row do. The others are copied. */
 } TensorcheckCall;
 
 /* One implementation of one operator or formula. A list is words with spaces between them; null
@@ -128,7 +137,7 @@ typedef struct TensorcheckPlugin {
   .interface_version = TENSORCHECK_INTERFACE_VERSION, .struct_size = sizeof(TensorcheckPlugin), \
   .kernel_size = sizeof(TensorcheckKernel)
 
-/* The size that `inputs` gives this name, or -1. */
+/* The size of this name, or -1. */
 static inline int64_t tensorcheck_size(const TensorcheckCall* call, const char* name) {
   for (int32_t i = 0; i < call->size_count; ++i) {
     if (strcmp(call->size_names[i], name) == 0) return call->sizes[i];

@@ -191,6 +191,13 @@ void run(const Select&, const Operands& in, Values& y) {
 
 void run(const Cast&, const Operands& in, Values& y) { y.array = in[0].array; }
 
+/// A kernel may also keep the value as it is, which this does for the types that Eigen lacks.
+void run(const Narrow& op, const Operands& in, Values& y) {
+  y.array = in[0].array;
+  if (op.dtype == DType::f16) y.array = y.array.cast<Eigen::half>().cast<float>();
+  if (op.dtype == DType::bf16) y.array = y.array.cast<Eigen::bfloat16>().cast<float>();
+}
+
 void run(const WeightedSum& op, const Operands& in, Values& y) {
   for (std::size_t i = 0; i < in.size(); ++i)
     y.array += static_cast<float>(op.weights[i]) * in[i].array;
@@ -225,7 +232,7 @@ void run(const UnaryGradient& op, const Operands& in, Values& y) {
 }
 
 Step elementwise_step(const Operator& op) {
-  return step_among<Unary, Binary, Select, Cast, WeightedSum, Dequantize, Quantize, AddBias,
+  return step_among<Unary, Binary, Select, Cast, Narrow, WeightedSum, Dequantize, Quantize, AddBias,
                     Accumulate, UnaryGradient>(op);
 }
 

@@ -4,6 +4,17 @@
 #include "optimized/eigen/kernels.h"
 
 namespace tensorcheck::eigen {
+namespace {
+
+/// Where the elements of a box lie in a tensor of shape `whole`.
+std::vector<Int> box_offsets(const Shape& whole, const Index& start, const Shape& size) {
+  std::vector<Int> offsets = strided_offsets(size, row_major_strides(whole));
+  const Int first = flat_index(whole, start);
+  for (Int& offset : offsets) offset += first;
+  return offsets;
+}
+
+}  // namespace
 
 void run(const Concat& op, const Operands& in, Values& y) {
   if (y.array.size() == 0) return;
@@ -59,8 +70,35 @@ void run(const Transpose& op, const Operands& in, Values& y) {
   y.array = in[0].array(strided_offsets(y.shape, permuted));
 }
 
+void run(const Slice& op, const Operands& in, Values& y) {
+  y.array = in[0].array(box_offsets(in[0].shape, op.start, y.shape));
+}
+
+void run(const Pad& op, const Operands& in, Values& y) {
+  y.array.setConstant(in[1].array[0]);
+  y.array(box_offsets(y.shape, op.before, in[0].shape)) = in[0].array;
+}
+
+void run(const Reverse& op, const Operands& in, Values& y) {
+  const Int inner = element_count(dims(y.shape, op.axis + 1, rank(y.shape)));
+  const Int length = y.shape[op.axis];
+  for (Int outer = 0; outer < element_count(dims(y.shape, 0, op.axis)); ++outer)
+    y.matrix(outer, length, inner) = in[0].matrix(outer, length, inner).colwise().reverse();
+}
+
+/// Each dimension is split in two, and the operand broadcasts along the outer one.
+void run(const Tile& op, const Operands& in, Values& y) {
+  Shape once;
+  Shape repeated;
+  for (Int d = 0; d < rank(y.shape); ++d) {
+    once.insert(once.end(), {1, in[0].shape[d]});
+    repeated.insert(repeated.end(), {op.multiples[d], in[0].shape[d]});
+  }
+  y.array = in[0].array(broadcast_offsets(once, repeated));
+}
+
 Step movement_step(const Operator& op) {
-  return step_among<Concat, Resample, Reshape, Transpose>(op);
+  return step_among<Concat, Resample, Reshape, Transpose, Slice, Pad, Reverse, Tile>(op);
 }
 
 }  // namespace tensorcheck::eigen

@@ -7,7 +7,7 @@ set(prefixes ${TENSORCHECK_ONEDNN_PREFIXES} ${fetched} ${CMAKE_PREFIX_PATH} $ENV
              $ENV{CONDA_PREFIX} /usr/local /usr)
 
 # The spellings and the contract need no oneDNN, and the main program uses them too.
-add_library(tensorcheck_onednn_terms STATIC names.cpp quantization.cpp contract.cpp)
+add_library(tensorcheck_onednn_terms STATIC names.cpp quantization.cpp contract.cpp sdpa.cpp)
 target_link_libraries(tensorcheck_onednn_terms PUBLIC tensorcheck_backend)
 
 # The main program's side: finding a library, and reading and writing its formats.
@@ -39,9 +39,9 @@ foreach(prefix IN LISTS prefixes)
   file(STRINGS ${header} major REGEX "define DNNL_VERSION_MAJOR")
   string(REGEX MATCH "[0-9]+" major "${major}")
   if(major STREQUAL "2")
-    tensorcheck_property_tests(onednn:${prefix} gnorm)
+    tensorcheck_property_tests(onednn:${prefix} gnorm attention rope)
   else()
-    tensorcheck_property_tests(onednn:${prefix})
+    tensorcheck_property_tests(onednn:${prefix} rope)
   endif()
   if(major IN_LIST majors OR NOT major MATCHES "^[23]$")
     continue()
@@ -50,7 +50,8 @@ foreach(prefix IN LISTS prefixes)
   message(STATUS "oneDNN ${major}: ${library}")
 
   set(target tensorcheck_onednn${major})
-  add_library(${target} STATIC backend.cpp memory.cpp attributes.cpp descriptors.cpp)
+  add_library(${target} STATIC backend.cpp memory.cpp attributes.cpp descriptors.cpp
+              partition.cpp)
   if(NOT prefix STREQUAL "/usr")
     target_include_directories(${target} SYSTEM PRIVATE ${prefix}/include)
   endif()

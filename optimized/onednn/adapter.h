@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "optimized/backend.h"
 #include "optimized/onednn/compat.h"
 #include "optimized/onednn/names.h"
 
@@ -39,5 +40,8 @@ Attributes attributes_of(const Primitive& problem, const std::vector<MemoryDesc>
 /// The preferred implementation. Throws dnnl::error when there is none.
 Descriptor descriptor_of(const Primitive& problem, const std::vector<MemoryDesc>& tensors,
                          const dnnl::primitive_attr& attributes);
+
+/// Compiles it for the threads in force. Throws Unsupported or dnnl::error when it cannot be.
+Kernel attention_kernel(const Problem& problem);
 
 }  // namespace tensorcheck::onednn

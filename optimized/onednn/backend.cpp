@@ -39,9 +39,15 @@ std::string effective_isa() {
   return name;
 }
 
-dnnl::stream& stream() {
-  static dnnl::stream stream(cpu());
-  return stream;
+/// What `make` gives. Throws Unsupported where the library declines.
+auto unless_declined(const auto& make) {
+  try {
+    return make();
+  } catch (const dnnl::error& error) {
+    if (error.status != dnnl_unimplemented && error.status != dnnl_invalid_arguments) throw;
+    throw Unsupported(error.status == dnnl_unimplemented ? "oneDNN has no implementation"
+                                                         : "oneDNN refuses the arguments");
+  }
 }
 
 /// One implementation of one problem.
@@ -206,18 +212,17 @@ class OneDnn : public Backend {
     const Primitive& problem = stated.primitive();
     require_documented_use(problem);
     if (thread_setter() != nullptr) thread_setter()(static_cast<int>(threads));
+    if (family_of(problem) == Family::attention) {
+      visit(unless_declined([&] { return attention_kernel(stated); }));
+      return;
+    }
     std::vector<MemoryDesc> tensors;
     Attributes attributes;
-    Descriptor descriptor;
-    try {
+    const Descriptor descriptor = unless_declined([&] {
       for (const Description& tensor : describe(problem)) tensors.push_back(declared_desc(tensor));
       attributes = attributes_of(problem, tensors);
-      descriptor = descriptor_of(problem, tensors, attributes.primitive);
-    } catch (const dnnl::error& error) {
-      if (error.status != dnnl_unimplemented && error.status != dnnl_invalid_arguments) throw;
-      throw Unsupported(error.status == dnnl_unimplemented ? "oneDNN has no implementation"
-                                                           : "oneDNN refuses the arguments");
-    }
+      return descriptor_of(problem, tensors, attributes.primitive);
+    });
     if (compiled_.threads != threads || compiled_.problem != problem)
       compiled_ = {problem, threads};
     Int position = 0;

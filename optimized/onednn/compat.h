@@ -42,6 +42,11 @@ inline const dnnl::engine& cpu() {
   return engine;
 }
 
+inline dnnl::stream& stream() {
+  static dnnl::stream stream(cpu());
+  return stream;
+}
+
 /// Stands for the source's and the result's descriptions, of which 2.6 takes only the first.
 using InOut = std::pair<MemoryDesc, MemoryDesc>;
 

@@ -75,7 +75,8 @@ std::vector<Scope> scopes(bool threaded, int major_version) {
   Scope scope{.breadth = Breadth::library};
   if (threaded) scope.features = {Feature::threads};
   if (major_version >= 3) scope.features.push_back(Feature::compression);
-  return for_every_family(scope);
+  return major_version >= 3 ? for_every_family(scope, {Family::rope})
+                            : for_every_family(scope, {Family::attention, Family::rope});
 }
 
 // "Data Types", Hardware Limitations. SSE4.1 and AVX run 8-bit integers too, undocumented.

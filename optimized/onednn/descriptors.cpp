@@ -126,6 +126,9 @@ class Builder {
                                              src_, dst_);
   }
 
+  Descriptor operator()(const Attention&) const { throw Unsupported("attention is no primitive"); }
+  Descriptor operator()(const Rope&) const { throw Unsupported("oneDNN has no rope"); }
+
  private:
   std::vector<MemoryDesc> operands() const {
     return {tensors_.begin(), tensors_.begin() + std::ssize(problem_.operands)};

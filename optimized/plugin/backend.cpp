@@ -10,6 +10,7 @@
 
 #include "optimized/plugin/call.h"
 #include "optimized/plugin/words.h"
+#include "optimized/size_rules.h"
 #include "support/unicode.h"
 
 namespace tensorcheck::plugin {
@@ -59,6 +60,12 @@ struct Implementation {
   }
   bool threaded() const {
     return std::visit([](const auto& own) { return own.has(Feature::threads); }, scope);
+  }
+  std::string op() const { return text_of(kernel.op).empty() ? formula_name : text_of(kernel.op); }
+  /// For a problem within its scope.
+  std::string function(const Problem& problem) const {
+    return problem.is_primitive() ? *std::get<Scope>(scope).function_for(problem.primitive().op)
+                                  : "";
   }
   /// Nothing for a problem outside its scope.
   std::optional<std::vector<Placement>> placements(const Problem& problem) const {
@@ -111,8 +118,13 @@ class PluginBackend : public Backend {
       const TensorcheckKernel& kernel = implementation.kernel;
       const std::optional<std::vector<Placement>> placements = implementation.placements(problem);
       if (!placements) continue;
-      CallFrame frame(problem, *placements, implementation.threaded() ? threads : 1,
-                      kernel.context);
+      CallFrame frame(problem, implementation.op(), implementation.function(problem), *placements,
+                      implementation.threaded() ? threads : 1, kernel.context);
+      if (const auto* listed = std::get_if<Scope>(&implementation.scope);
+          listed != nullptr && listed->limits_sizes()) {
+        const SizeRules rules(*listed, problem.primitive());
+        frame.name_sizes(rules.declared_names(), rules.declared_sizes());
+      }
       const auto ask = [&] { return implementation.kernel.decline(frame.next_call()); };
       if (const char* declined = kernel.decline == nullptr ? nullptr : enter(ask)) {
         reason = *declined == '\0' ? "declined without a reason" : line_of(declined);

@@ -1,5 +1,8 @@
 #include "optimized/plugin/call.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "optimized/family.h"
 
 namespace tensorcheck::plugin {
@@ -29,13 +32,13 @@ void CallFrame::state(const auto& op) {
   if constexpr (requires { op.axis; }) call_.axis = op.axis;
 }
 
-CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
-                     void* context)
-    : op_(problem.name()),
-      function_(problem.is_primitive() ? function_of(problem.primitive().op) : "") {
-  const bool broadcasts =
-      problem.is_primitive() &&
-      (op_ == name(Family::matmul) || op_ == name(Family::binary) || op_ == name(Family::prelu));
+CallFrame::CallFrame(const Problem& problem, std::string op, std::string function,
+                     const std::vector<Placement>& placements, Int threads, void* context)
+    : op_(std::move(op)), function_(std::move(function)) {
+  constexpr std::array broadcasting{Family::matmul, Family::binary, Family::prelu,
+                                    Family::attention};
+  const bool broadcasts = problem.is_primitive() &&
+                          std::ranges::count(broadcasting, family_of(problem.primitive())) > 0;
   const std::vector<Argument>& arguments = problem.arguments();
   const Int inputs = problem.graph().main_output();
   shapes_.reserve(arguments.size());
@@ -69,17 +72,18 @@ CallFrame::CallFrame(const Problem& problem, const std::vector<Placement>& place
            .threads = threads,
            .scratch = scratch,
            .host = this};
-  if (problem.formula() != nullptr) {
-    state(*problem.formula());
+  if (const FormulaCall* const stated = problem.formula()) {
+    name_sizes(stated->formula.inputs().size_names(), stated->sizes);
   } else {
-    std::visit([this](const auto& op) { state(op); }, problem.primitive().op);
+    std::visit([this](const auto& kind) { state(kind); }, problem.primitive().op);
   }
 }
 
-void CallFrame::state(const FormulaCall& call) {
-  for (const std::string& name : call.formula.inputs().size_names()) {
+void CallFrame::name_sizes(std::vector<std::string> names, const NamedSizes& sizes) {
+  names_ = std::move(names);
+  for (const std::string& name : names_) {
     size_names_.push_back(name.c_str());
-    sizes_.push_back(call.sizes.at(name));
+    sizes_.push_back(sizes.at(name));
   }
   call_.size_names = size_names_.data();
   call_.sizes = sizes_.data();
@@ -157,6 +161,20 @@ void CallFrame::state(const Reduce& op) {
 void CallFrame::state(const WeightedSum& op) {
   weights_ = op.weights;
   call_.weights = weights_.data();
+}
+
+void CallFrame::state(const Attention& op) {
+  const AttentionSizes sizes = AttentionSizes::of(shapes_[0], shapes_[1], shapes_[2]);
+  call_.groups = sizes.groups;
+  call_.scale = op.scale_for(sizes);
+  call_.causal = op.causal ? 1 : 0;
+  call_.sliding_window = op.window;
+  call_.first_position = op.first_position(sizes);
+}
+
+void CallFrame::state(const Rope& op) {
+  call_.base = op.base;
+  call_.rotated = op.rotated_in(shapes_[0]);
 }
 
 }  // namespace tensorcheck::plugin

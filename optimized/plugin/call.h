@@ -21,11 +21,13 @@ DLDataType to_dlpack(DType dtype);
 /// it.
 class CallFrame {
  public:
-  CallFrame(const Problem& problem, const std::vector<Placement>& placements, Int threads,
-            void* context);
+  /// `op` and `function` are the kernel's own words for it.
+  CallFrame(const Problem& problem, std::string op, std::string function,
+            const std::vector<Placement>& placements, Int threads, void* context);
   CallFrame(const CallFrame&) = delete;
   CallFrame& operator=(const CallFrame&) = delete;
 
+  void name_sizes(std::vector<std::string> names, const NamedSizes& sizes);
   /// Gives the tensors their data, and the call its scratch memory.
   void bind(std::span<const Buffer> buffers, Workspace& workspace);
   /// For one call of the kernel, which may have the scratch memory of the call before.
@@ -34,13 +36,14 @@ class CallFrame {
  private:
   static void* scratch(const TensorcheckCall* call, std::size_t bytes) noexcept;
 
-  void state(const FormulaCall& call);
   void state(const Conv& op);
   void state(const Pool& op);
   void state(const Unary& op);
   void state(const Normalization& op);
   void state(const Reduce& op);
   void state(const WeightedSum& op);
+  void state(const Attention& op);
+  void state(const Rope& op);
   void state(const auto& op);
   void state_window(const Window& window, const Shape& kernel);
 
@@ -51,6 +54,7 @@ class CallFrame {
   std::vector<DLTensor> tensors_;
   std::array<std::vector<Int>, 5> window_;
   std::vector<double> weights_;
+  std::vector<std::string> names_;
   std::vector<const char*> size_names_;
   std::vector<Int> sizes_;
   Workspace* workspace_ = nullptr;

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "optimized/plugin/call.h"
+#include "optimized/plugin/declared_sizes.h"
 #include "support/text.h"
 
 namespace tensorcheck::plugin {
@@ -88,8 +89,11 @@ FormulaScope parse_formula_scope(const Declaration& declared) {
   if (!(declared.functions + declared.dtypes + declared.ranks).empty())
     throw InputError("a formula takes no functions, dtypes or ranks; its inputs have their types");
   FormulaScope scope = FormulaScope::of({declared.formula, declared.inputs}, declared.where);
-  if (!declared.op.empty() && declared.op != formula_name)
-    scope.family = named<Family>("op", declared.op, spellings(Family()));
+  if (!declared.op.empty() && declared.op != formula_name) {
+    const auto [family, function] = selector_named(declared.op, "op");
+    scope.family = family;
+    scope.function = function;
+  }
   for (const std::string& word : words_of(declared.layouts))
     scope.layouts.push_back(
         named<Arrangement>("layouts", word, "row_major padded transposed strided"));
@@ -101,14 +105,16 @@ FormulaScope parse_formula_scope(const Declaration& declared) {
 }
 
 Scope parse_scope(const Declaration& declared) {
-  if (!(declared.inputs + declared.where).empty())
-    throw InputError("inputs and where need a formula");
-  Scope scope{.family = named<Family>("op", declared.op, spellings(Family())),
+  const auto [family, function] = selector_named(declared.op, "op");
+  Scope scope{.family = family,
+              .inputs = declared.inputs,
+              .where = declared.where,
               .contract = parse_contract(declared.contract)};
   const FamilyInfo& offer = info_of(scope.family);
   scope.functions = words_of(declared.functions);
-  if (scope.functions.empty()) scope.functions = {offer.usual_function};
-  for (const std::string& word : scope.functions) operator_for(scope.family, word, "functions");
+  if (scope.functions.empty())
+    scope.functions = {function.empty() ? offer.usual_function : function};
+  for (const std::string& word : scope.functions) operator_named(declared.op, word, "functions");
   for (const std::string& word : words_or(declared.dtypes, "f32"))
     scope.signatures.push_back(parse_signature(word));
   for (const std::string& word : words_or(declared.ranks, offer.usual_ranks)) {
@@ -124,6 +130,7 @@ Scope parse_scope(const Declaration& declared) {
     scope.layouts.push_back(Arrangement::row_major);
   for (const std::string& word : words_of(declared.features))
     scope.features.push_back(named<Feature>("features", word, offer.features + " empty threads"));
+  settle_sizes(scope, !words_of(declared.dtypes).empty());
   return scope;
 }
 

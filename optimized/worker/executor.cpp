@@ -26,7 +26,8 @@ class BackendExecutor : public Executor {
                               const std::vector<TensorType>& results) override {
     const auto* kernel = std::get_if<KernelOperator>(&op);
     if (kernel == nullptr) throw Unsupported("no such kernel");
-    Primitive primitive{.op = *kernel};
+    Primitive primitive{
+        .op = std::visit([](const auto& own) { return PrimitiveOperator(own); }, *kernel)};
     std::vector<Tensor> inputs;
     for (const Tensor* operand : operands) {
       primitive.operands.push_back(spec_of(operand->type()));

@@ -8,13 +8,6 @@
 namespace tensorcheck {
 namespace {
 
-template <class Kernels, class... Others>
-struct JoinedWith;
-template <class... Kernels, class... Others>
-struct JoinedWith<std::variant<Kernels...>, Others...> {
-  using Type = std::variant<Kernels..., Others...>;
-};
-
 struct StoredConstant {
   static constexpr const char* tag = "constant";
   Shape shape;

@@ -77,6 +77,8 @@ void fields(Io& io, Scope& value) {
   io("signatures", value.signatures);
   io("ranks", value.ranks);
   io("layouts", value.layouts);
+  io("inputs", value.inputs);
+  io("where", value.where);
   io("contract", value.contract);
 }
 
@@ -93,6 +95,7 @@ void fields(Io& io, FormulaScope& value) {
     value = FormulaScope::of({text, inputs}, value.where);
     value.family = find_named<Family>(op);
   }
+  io("function", value.function);
   io("implementation", value.implementation);
   io("layouts", value.layouts);
   io("features", value.features);

@@ -60,7 +60,7 @@ struct Parameters {
     op.beta = real(given.beta.value_or(op.beta));
   }
   void operator()(Normalization& op) const {
-    op.scale = given.has_scale;
+    op.scale = given.has_scale || (op.rms && !given.has_shift && operands.size() == 2);
     op.shift = given.has_shift;
     op.epsilon = real(given.epsilon.value_or(op.epsilon));
     op.groups = given.groups;
@@ -76,6 +76,17 @@ struct Parameters {
   void operator()(WeightedSum& op) const {
     for (const double weight : given.weights) op.weights.push_back(real(weight));
     if (op.weights.empty()) op.weights.assign(operands.size(), 1);
+  }
+  void operator()(Attention& op) const {
+    require(given.scale != 0, "the scale must not be 0");
+    require(given.window.empty(), "the window of attention is sliding_window");
+    op = {real(given.scale.value_or(0)), given.causal, given.sliding_window, given.top_left};
+  }
+  void operator()(Rope& op) const {
+    const bool follows_tables =
+        given.rotated == 0 && operands.size() == 3 && !operands[1].shape.empty();
+    op.rotated = follows_tables ? 2 * operands[1].shape.back() : given.rotated;
+    op.base = real(given.base);
   }
   /// The other operators have at most one of these.
   void operator()(auto& op) const {
@@ -113,7 +124,7 @@ KernelGraph graph_for(const Computation& computation, const std::vector<Tensor>&
 
 Primitive problem_for(const Computation& computation, const std::vector<TensorType>& operands) {
   require(!operands.empty(), "the operator needs its inputs");
-  Primitive primitive{operator_for(parse_named<Family>(computation.op), computation.function)};
+  Primitive primitive{operator_named(computation.op, computation.function)};
   std::visit(Parameters{computation, operands}, primitive.op);
   for (const TensorType& type : operands) primitive.operands.push_back({type.dtype, type.shape});
   primitive.derive_results();

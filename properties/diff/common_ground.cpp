@@ -32,6 +32,7 @@ Isa joined(const std::string& cap, const Pair<BackendInfo>& backends, const Isa&
 
 auto lists_of(const Scope& scope) {
   return std::tuple(scope.family, scope.functions, scope.signatures, scope.ranks, scope.layouts,
+                    scope.inputs, scope.where,
                     scope.is_listed() ? scope.features : std::vector<Feature>());
 }
 

@@ -9,7 +9,6 @@
 
 #include <functional>
 #include <utility>
-#include <vector>
 
 #include "properties/engine/options.h"
 #include "support/interrupts.h"
@@ -17,17 +16,17 @@
 namespace tensorcheck {
 
 /// `value` with its tree of ever simpler variants, for RapidCheck.
-template <class Case>
-rc::Shrinkable<Case> shrinkable(Case value, std::vector<Case> (*simpler)(const Case&)) {
+template <class Case, class Simpler>
+rc::Shrinkable<Case> shrinkable(Case value, Simpler simpler) {
   return rc::shrinkable::shrinkRecur(std::move(value), [simpler](const Case& parent) {
     return rc::seq::fromContainer(simpler(parent));
   });
 }
 
 /// The simplest case that still fails, or the best one found within `limit`.
-template <class Case>
-Case shrink(Case failing, std::vector<Case> (*simpler)(const Case&),
-            const std::function<bool(const Case&)>& fails, Seconds limit) {
+template <class Case, class Simpler>
+Case shrink(Case failing, Simpler simpler, const std::function<bool(const Case&)>& fails,
+            Seconds limit) {
   const auto start = Clock::now();
   const auto fails_in_time = [&](const Case& candidate) {
     return Clock::now() - start < limit && !interrupted() && fails(candidate);

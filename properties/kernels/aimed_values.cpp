@@ -40,7 +40,7 @@ class Aimer {
         range != graph_.ranges.end() &&
         range->second.greatest - range->second.least <= widest_drawn_range)
       return across(range->second, seed);
-    if (role().positions && !is_float(dtype())) return fill;
+    if ((role().positions || role().angle) && !is_float(dtype())) return fill;
     if (dtype() == DType::e8m0) return fill.fitted_to(dtype());
     const double amplitude = fill.high * (fill.step == 0 ? 1 : fill.step);
     if (is_thinned()) thin(fill, amplitude);
@@ -181,7 +181,12 @@ class Aimer {
     // Whether it is a length or a position, these lie within the tensor.
     if (const std::optional<Int> count = role().positions)
       return between(*count > 2 ? 1 : 0, static_cast<double>(*count - 1));
-    if (role().angle) return between(0, shared<double>(10, {8, 64, 512, 8191}));
+    if (role().angle) {
+      const Fill fill = between(0, shared<double>(10, {8, 64, 512, 8191}));
+      if (family_ != ValueFamily::special || bit_width(dtype()) < 32) return fill;
+      // Where bf16, f16 and 16-bit integers stop counting, and the ends of long contexts.
+      return fill.mixed_with({0, 1, 257, 2049, 8191, 8192, 32768, 65537, 131071}, 2);
+    }
     const bool few = bit_width(dtype()) > 4 &&
                      (exact() ? own(1, {true, true, false}) : own(1, {true, false, false}));
     const double reach = few ? 7 : bit_width(dtype()) > 8 ? own<double>(2, {100, 30000}) : 255;

@@ -61,6 +61,13 @@ bool try_size(Primitive& primitive, const FreeSize& size, Int value) {
   return value > 0 && try_edit(primitive, [&](Primitive& edited) { size.set(edited, value); });
 }
 
+void shrink_free_sizes(Variants& variants) {
+  for (const FreeSize& size : free_sizes(variants.original())) {
+    for (const Int smaller : variants.sizes_below(size.value))
+      variants.add([&](Primitive& primitive) { size.set(primitive, smaller); });
+  }
+}
+
 double cost_of(const Primitive& primitive) {
   /// Filling and judging an element costs about as much as this many multiplications of a product.
   constexpr double work_per_element = 64;
@@ -68,8 +75,11 @@ double cost_of(const Primitive& primitive) {
   for (const Argument& argument : primitive.arguments())
     elements += static_cast<double>(element_count(argument.type.shape));
   const double work = primitive.work();
-  return std::max(primitive.is_product() ? work : work * work_per_element,
-                  elements * work_per_element);
+  // Those of attention have no short cut.
+  const double per_operation = primitive.is_product()                      ? 1
+                               : family_of(primitive) == Family::attention ? 4
+                                                                           : work_per_element;
+  return std::max(work * per_operation, elements * work_per_element);
 }
 
 }  // namespace tensorcheck

@@ -47,6 +47,9 @@ std::vector<FreeSize> free_sizes(const Primitive& primitive);
 /// See `try_edit`.
 bool try_size(Primitive& primitive, const FreeSize& size, Int value);
 
+/// Makes each of them smaller.
+void shrink_free_sizes(Variants& variants);
+
 /// What it takes to run and judge, in multiplications of a product.
 double cost_of(const Primitive& primitive);
 

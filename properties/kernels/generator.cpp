@@ -63,24 +63,36 @@ Int draw_threads() {
       {{40, 1}, {25, 2}, {12, 3}, {9, 4}, {11, between(5, 8)}, {3, one_of<Int>({12, 16, 28, 64})}});
 }
 
-/// The listed scopes that the filters leave, or else one for each family. A subject that lacks that
-/// one declines its cases, and they are counted so, unless there are formulas to draw.
+/// The listed scopes that the filters leave, or else one for each family. A subject that lacks one
+/// that is asked for declines its cases, and they are counted so, unless there are formulas to
+/// draw.
 std::vector<Scope> scopes_to_draw(const BackendInfo& backend, const CampaignOptions& options,
                                   bool beside_formulas) {
-  const std::vector<Family> wanted = families_named(options.ops);
+  const std::vector<Selector> wanted = selectors_named(options.ops);
   std::vector<Scope> scopes = listed_within(backend.scopes, wanted, options.dtypes);
   if (!scopes.empty()) return scopes;
-  for (const Family family : wanted) {
+  const bool skips_lacking =
+      options.ops.empty() && !std::ranges::all_of(backend.scopes, &Scope::is_listed);
+  for (const Selector& selector : wanted) {
     const auto own = std::ranges::find_if(backend.scopes, [&](const Scope& scope) {
-      return scope.family == family && !scope.is_listed();
+      return scope.family == selector.family && !scope.is_listed();
     });
     if (own != backend.scopes.end()) {
       scopes.push_back(*own);
-    } else if (!beside_formulas) {
-      scopes.push_back({family, Breadth::library});
+    } else if (!skips_lacking && !beside_formulas) {
+      scopes.push_back({selector.family, Breadth::library});
     }
   }
   return scopes;
+}
+
+/// One of the functions of `family` that are selected, or "" when all are.
+std::string draw_selected(const std::vector<Selector>& selectors, Family family) {
+  std::vector<std::string> functions;
+  for (const Selector& selector : selectors) {
+    if (selector.family == family) functions.push_back(selector.function);
+  }
+  return std::ranges::count(functions, "") > 0 ? "" : one_of(functions);
 }
 
 }  // namespace
@@ -110,6 +122,7 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
     std::erase_if(backend_.isas, [&](const Isa& isa) { return isa.name != *pins_.isa; });
   }
   if (options.assume_finite) backend_.contract.numerics.non_finite = false;
+  selectors_ = selectors_named(options.ops);
   formulas_ = formulas_within(backend_.formulas, options.ops, options.dtypes);
   const auto is_left_out = [&](const FormulaScope& scope) {
     return pins_.implementation && !scope.implementation.empty() &&
@@ -232,7 +245,11 @@ KernelCase KernelGenerator::draw_open(const Scope& scope, const Slot& slot) cons
                                                       {slot.growth ? 0 : 20, LayoutStyle::mixed}}),
                       .exact = values == ValueFamily::exact,
                       .all_forms = scope.breadth == Breadth::full,
-                      .turn = slot.turn};
+                      .turn = slot.turn,
+                      .selected = draw_selected(selectors_, scope.family)};
+  // Libraries have next to no function for integers.
+  if (!choices.selected.empty() && dtypes_.empty() && !is_float(choices.dtype))
+    choices.dtype = DType::f32;
   const Isa& isa = draw_isa(backend_.isas, choices.dtype);
   choices.block = percent(85) ? (isa.name.starts_with("avx512") ? 16 : 8) : one_of<Int>({4, 8, 16});
   choices.dtypes = dtypes_.empty() ? isa.dtypes : dtypes_;

@@ -61,6 +61,7 @@ class KernelGenerator {
   std::vector<ValueFamily> values_;
   std::vector<Scope> scopes_;  ///< Those that cases are drawn for.
   std::vector<FormulaScope> formulas_;
+  std::vector<Selector> selectors_;
 };
 
 /// Throws InputError unless `backend` can be capped to `isa` on this CPU.

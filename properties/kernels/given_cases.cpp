@@ -33,10 +33,11 @@ std::string stored_form(const GivenCase& given) {
 
 class Collector {
  public:
-  Collector(const CampaignOptions& options, Result& result)
-      : options_(options), result_(result), families_(families_named(options.ops)) {
-    const auto family =
-        options.ops.size() == 1 && !families_.empty() ? std::optional(families_[0]) : std::nullopt;
+  Collector(const CampaignOptions& options, Result& result) : options_(options), result_(result) {
+    const std::vector<Selector> selectors = selectors_named(options.ops);
+    const auto family = options.ops.size() == 1 && !selectors.empty()
+                            ? std::optional(selectors[0].family)
+                            : std::nullopt;
     for (const SubjectRecord& record : subject_records()) {
       if (record.reader != nullptr) readers_.push_back(record.reader(options.reading, family));
     }
@@ -115,7 +116,7 @@ class Collector {
 
   void name_idle_options() {
     for (const std::string& op : options_.ops) {
-      if (op == formula_name ? !met_formula_ : !met_families_.contains(families_named({op})[0]))
+      if (!met_ops_.contains(op))
         unused_.push_back("--op " + op + " selects none of the given problems");
     }
     for (const DType dtype : options_.dtypes) {
@@ -148,19 +149,29 @@ class Collector {
     }
   }
 
+  /// Whether `--op` lets a problem through, which each selector that `holds` it has then met.
+  bool passes_ops(const auto& holds, bool is_formula = false) {
+    bool passes = options_.ops.empty();
+    for (const std::string& op : options_.ops) {
+      if (op == formula_name ? !is_formula : !holds(selector_named(op, "--op"))) continue;
+      met_ops_.insert(op);
+      passes = true;
+    }
+    return passes;
+  }
+
   void add(GivenCase given) {
     const Problem& problem = given.test.problem;
     const std::optional<Family> family = find_named<Family>(problem.name());
     const DType dtype = problem.arguments()[0].type.dtype;
-    const bool is_formula = problem.formula() != nullptr;
-    const bool is_named = std::ranges::count(families_, family) > 0 ||
-                          (is_formula && std::ranges::count(options_.ops, formula_name) > 0);
-    if ((!options_.ops.empty() && !is_named) ||
-        (!options_.dtypes.empty() && std::ranges::count(options_.dtypes, dtype) == 0)) {
+    const auto holds = [&](const Selector& selector) {
+      return problem.is_primitive() ? selector.holds(problem.primitive())
+                                    : selector.family == family;
+    };
+    if ((!options_.dtypes.empty() && std::ranges::count(options_.dtypes, dtype) == 0) ||
+        !passes_ops(holds, problem.formula() != nullptr)) {
       ++left_out_;
     } else {
-      if (family) met_families_.insert(*family);
-      met_formula_ |= is_formula;
       met_dtypes_.insert(dtype);
       add_to_digest(stored_form(given));
       cases_.push_back(std::move(given));
@@ -168,12 +179,10 @@ class Collector {
   }
 
   void add_unsupported(const ProblemEntry& entry) {
-    if (!options_.ops.empty() &&
-        (!entry.family || std::ranges::count(families_, *entry.family) == 0)) {
+    if (!passes_ops([&](const Selector& selector) { return selector.family == entry.family; })) {
       ++left_out_;
       return;
     }
-    if (entry.family) met_families_.insert(*entry.family);
     add_to_digest(entry.unsupported);
     if (!speaks_for_all_shards()) return;
     result_.counts.add(Status::unsupported);
@@ -187,12 +196,10 @@ class Collector {
 
   const CampaignOptions& options_;
   Result& result_;
-  std::vector<Family> families_;
   std::vector<std::unique_ptr<ProblemReader>> readers_;
   std::vector<GivenCase> cases_;
   Int left_out_ = 0;
-  std::set<Family> met_families_;
-  bool met_formula_ = false;
+  std::set<std::string> met_ops_;
   std::set<DType> met_dtypes_;
   std::vector<std::string> unused_;  ///< Files and filters that have added nothing.
   /// Of what was read, wherever it came from: standard input and included files count too.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "properties/kernels/aimed_values.h"
+#include "properties/kernels/generators/constrained.h"
 #include "properties/kernels/generators/families.h"
 #include "properties/kernels/generators/formulas.h"
 #include "properties/kernels/simpler_calls.h"
@@ -257,6 +258,21 @@ std::vector<KernelCase> simpler_cases(const KernelCase& test) {
   for (std::size_t i = 0; i < test.earlier.size(); ++i) {
     for (KernelCase& simpler : simpler_cases(test.earlier[i]))
       cases.emplace_back(test).earlier[i] = std::move(simpler);
+  }
+  return cases;
+}
+
+std::vector<KernelCase> smaller_declared_cases(const KernelCase& test, const BackendInfo& backend) {
+  std::vector<KernelCase> cases;
+  if (test.earlier.size() > most_simplified_earlier_cases || !test.problem.is_primitive())
+    return cases;
+  const Primitive& primitive = test.problem.primitive();
+  for (const Scope& scope : backend.scopes) {
+    if (!scope.limits_sizes() || scope.family != family_of(primitive) ||
+        !scope.objection(primitive).empty())
+      continue;
+    for (const Primitive& smaller : with_smaller_allowed_sizes(scope, primitive))
+      cases.push_back(with_problem(test, smaller));
   }
   return cases;
 }

@@ -9,8 +9,12 @@ namespace tensorcheck {
 /// Valid cases that are simpler in one respect, the most promising first. Repeating this ends.
 std::vector<KernelCase> simpler_cases(const KernelCase& test);
 
-/// The same after many more sizes. It is for a case that is small already, and leads out of a local
-/// minimum, such as two tiles and a tail.
+/// Those with smaller sizes that a scope of `backend` allows, where `test` is in one that limits
+/// them.
+std::vector<KernelCase> smaller_declared_cases(const KernelCase& test, const BackendInfo& backend);
+
+/// `simpler_cases` after many more sizes. It is for a case that is small already, and leads out of
+/// a local minimum, such as two tiles and a tail.
 std::vector<KernelCase> thoroughly_simpler_cases(const KernelCase& test);
 
 /// `test` with each input that lines up with the result replaced by its one value at `index`. A

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "properties/engine/shrink.h"
 #include "properties/kernels/explanation.h"
@@ -195,7 +196,12 @@ Witness Triage::shrunk_in(Process process, const Witness& witness, Checker& chec
     fails(focused_on(witness.test, witness.failure.mismatch->index));
   }
   const auto deadline = Clock::now() + limit;
-  shrink(best.test, simpler_cases, fails, limit);
+  const auto simpler = [&](const KernelCase& test) {
+    std::vector<KernelCase> cases = smaller_declared_cases(test, backend_);
+    std::ranges::move(simpler_cases(test), std::back_inserter(cases));
+    return cases;
+  };
+  shrink(best.test, simpler, fails, limit);
   if (steady && !hangs) shrink(best.test, thoroughly_simpler_cases, fails, deadline - Clock::now());
   return rerun(best, final_reruns, checker);
 }

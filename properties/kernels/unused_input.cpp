@@ -77,11 +77,9 @@ void name_unused(const std::vector<std::string>& messages, bool beside_other_inp
 
 void name_undeclared(const BackendInfo& backend, const CampaignOptions& options, Result& result) {
   if (std::ranges::none_of(backend.scopes, &Scope::is_listed) && backend.formulas.empty()) return;
-  std::vector<Family> families;
   std::vector<DType> dtypes;
   for (const Scope& scope :
-       listed_within(backend.scopes, families_named(options.ops), options.dtypes)) {
-    families.push_back(scope.family);
+       listed_within(backend.scopes, selectors_named(options.ops), options.dtypes)) {
     for (const TypeSignature& signature : scope.signatures) dtypes.push_back(signature.source);
   }
   const auto formulas_for = [&](const std::vector<std::string>& ops) {
@@ -91,7 +89,7 @@ void name_undeclared(const BackendInfo& backend, const CampaignOptions& options,
   std::vector<std::string> idle;
   for (const std::string& op : options.ops) {
     if (formulas_for({op}).empty() &&
-        (op == formula_name || std::ranges::count(families, families_named({op})[0]) == 0))
+        listed_within(backend.scopes, selectors_named({op}), options.dtypes).empty())
       idle.push_back(fmt::format("--op {} selects no kernel of {}", op, backend.name));
   }
   for (const DType dtype : options.dtypes) {

@@ -144,8 +144,12 @@ Real sinusoid(const Real& x, double (*function)(double), double units) {
     return x.with(result);
   }
   const FloatFormat& format = x.arithmetic().format();
-  const double error =
-      std::max(units * std::sqrt(2 * format.unit_roundoff), std::numbers::pi * format.min_normal);
+  // Taking whole turns out of x rounds 2 pi and its multiple. The polynomial for the rest has
+  // values of up to 1, and gets four units in their last place.
+  const double error = x.arithmetic().numerics().close_sinusoids
+                           ? format.unit_roundoff * (2 * argument.magnitude() + 8)
+                           : std::max(units * std::sqrt(2 * format.unit_roundoff),
+                                      std::numbers::pi * format.min_normal);
   if (!result.has_numbers()) return x.with(hull(result, {.low = -infinity, .high = infinity}));
   return finished(x.with(widened(result, argument.radius() + error)));
 }

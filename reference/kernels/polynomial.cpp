@@ -42,8 +42,10 @@ Polynomial result_of(const Polynomial& a, const Polynomial& b, const Shape& shap
 
 /// Some grouping may overflow. Where that is the value's own doing, it keeps its sign.
 Bound with_any_overflow(Bound bound, const Terms& terms) {
+  if (!bound.has_numbers()) return bound;
   const double least = std::max(bound.low, -bound.high);
-  if (!(least > 0.75 * terms.magnitude && 1024 * least > terms.reach)) return unpredictable(bound);
+  if (!bound.finite() || !(least > 0.75 * terms.magnitude && 1024 * least > terms.reach))
+    return unpredictable(bound);
   bound.include(std::copysign(infinity, bound.low));
   return bound;
 }

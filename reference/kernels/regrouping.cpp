@@ -36,10 +36,16 @@ void allow_wider_range(const BoundTensor& before, BoundTensor& after, double lar
   }
 }
 
+Arithmetic with_close_sinusoids(const Arithmetic& arithmetic) {
+  Numerics numerics = arithmetic.numerics();
+  numerics.close_sinusoids = true;
+  return {arithmetic.type(), numerics};
+}
+
 }  // namespace
 
 Regrouping::Regrouping(const KernelGraph& graph, const Arithmetic& arithmetic)
-    : graph_(&graph), arithmetic_(arithmetic), traits_(graph.types.size()) {
+    : graph_(&graph), arithmetic_(with_close_sinusoids(arithmetic)), traits_(graph.types.size()) {
   for (const ValueId value : graph.body.arguments)
     traits_[value].real = is_float(graph.arguments[*graph.loaded_from(value)].type.dtype);
   for (const Node& node : graph.body.nodes) follow_forward(node);

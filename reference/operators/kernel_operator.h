@@ -17,6 +17,14 @@ namespace tensorcheck {
 using KernelOperator = std::variant<Conv, Pool, MatMul, InnerProduct, Unary, Binary, Select, Cast,
                                     WeightedSum, Normalization, Softmax, Reduce, Concat, Resample>;
 
+/// The variant that has the alternatives of another, and `Others`.
+template <class Variant, class... Others>
+struct JoinedWith;
+template <class... Kernels, class... Others>
+struct JoinedWith<std::variant<Kernels...>, Others...> {
+  using Type = std::variant<Kernels..., Others...>;
+};
+
 /// What stored files call an operator. It never changes.
 template <class Op>
 constexpr auto json_tag(const Op& /*op*/) -> decltype(+Op::tag) {

@@ -59,6 +59,9 @@ struct Numerics {
   Fp8Overflow fp8_overflow = Fp8Overflow::either;
   FloatMath factors = FloatMath::strict;
 
+  /// sin and cos are held to a few roundings. TOSA's bound says nothing of an angle of thousands.
+  bool close_sinusoids = false;
+
   // Declared precision. A type that is no narrower than the arithmetic says nothing.
   DType accumulates = DType::f64;    ///< Sums may be kept in this type.
   DType intermediates = DType::f64;  ///< A value between two steps may be rounded to it.

@@ -40,6 +40,10 @@ Shape joined(Shape head, const Shape& tail) {
   return head;
 }
 
+Shape with_rank(const Shape& shape, Int dimensions) {
+  return joined(Shape(std::max<Int>(dimensions - rank(shape), 0), 1), shape);
+}
+
 std::vector<Int> row_major_strides(const Shape& shape) {
   std::vector<Int> strides(shape.size(), 1);
   for (Int d = rank(shape) - 2; d >= 0; --d) strides[d] = strides[d + 1] * shape[d + 1];

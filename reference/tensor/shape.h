@@ -26,6 +26,8 @@ Int allocatable_count(const Shape& shape);
 /// The dimensions from `begin` up to, but without, `end`.
 Shape dims(const Shape& shape, Int begin, Int end);
 Shape joined(Shape head, const Shape& tail);
+/// With as many leading sizes of 1 as it takes to have `dimensions`.
+Shape with_rank(const Shape& shape, Int dimensions);
 
 std::vector<Int> row_major_strides(const Shape& shape);
 Int flat_index(const Shape& shape, const Index& index);

@@ -4,7 +4,8 @@ target_link_libraries(planted-worker PRIVATE tensorcheck_serve tensorcheck_eigen
 tensorcheck_test(kernels_test
   SOURCES planted_test.cpp generator_test.cpp formats_test.cpp benchdnn_test.cpp onednn_test.cpp commands_test.cpp
           verbose_log_test.cpp near_test.cpp graph_test.cpp evidence_test.cpp compression_test.cpp
-  LIBRARIES tensorcheck_kernels GTest::gmock)
+          attention_test.cpp
+  LIBRARIES tensorcheck_kernels tensorcheck_plugin_backend GTest::gmock)
 list(JOIN TENSORCHECK_ONEDNN_INSTALLS ":" installs)
 target_compile_definitions(kernels_test PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" SHARED_DIR="${TENSORCHECK_SHARED_DIR}"

@@ -66,7 +66,7 @@ TEST_F(Near, ChangesTheSizesOfEveryOperatorAndKeepsThemValid) {
         changed.insert(family_of(problem));
     }
   }
-  EXPECT_EQ(changed.size(), every<Family>().size());
+  EXPECT_EQ(changed.size(), backend.scopes.size());
 }
 
 TEST_F(Near, IsAnOptionOfFuzz) {

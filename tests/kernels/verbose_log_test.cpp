@@ -303,7 +303,9 @@ TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
     std::set<std::string> drawn;
     for (Int i = 0; i < 330; ++i) {
       const KernelCase test = generator.draw(3, i);
-      if (test.work() > 1 << 13 || test.output_elements() == 0) continue;
+      if (test.problem.primitive().is_composite() || test.work() > 1 << 13 ||
+          test.output_elements() == 0)
+        continue;
       // Shrinking a failure would log other problems.
       if (checker.check(test).status == Status::failed) continue;
       write(fmt::format("{}/{}.json", backend.version, i), case_to_json(test));
@@ -323,7 +325,7 @@ TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
           << backend.version << " " << logged_facts(problem, true);
     }
     EXPECT_THAT(result.input_errors, IsEmpty());
-    EXPECT_EQ(families.size(), every<Family>().size() - (version_2 ? 1 : 0)) << backend.version;
+    EXPECT_EQ(families.size(), every<Family>().size() - (version_2 ? 3 : 2)) << backend.version;
   }
 }
 

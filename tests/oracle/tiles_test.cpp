@@ -15,7 +15,7 @@
 namespace tensorcheck::fast {
 namespace {
 
-KernelCase case_of(KernelOperator op, const std::vector<Shape>& shapes, Pass pass) {
+KernelCase case_of(PrimitiveOperator op, const std::vector<Shape>& shapes, Pass pass) {
   Primitive primitive{.op = std::move(op), .pass = pass};
   for (const Shape& shape : shapes) primitive.operands.push_back({DType::f32, shape});
   if (pass == Pass::backward_data) primitive.operands.resize(2);

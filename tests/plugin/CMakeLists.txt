@@ -10,7 +10,7 @@ target_link_libraries(unruly_plugin PRIVATE tensorcheck::plugin)
 target_link_libraries(careless_plugin PRIVATE tensorcheck::plugin ${CMAKE_DL_LIBS})
 target_compile_definitions(unresolved PRIVATE UNRESOLVED)
 
-tensorcheck_test(plugin_test SOURCES plugin_test.cpp calls_test.cpp scope_test.cpp
+tensorcheck_test(plugin_test SOURCES plugin_test.cpp calls_test.cpp scope_test.cpp where_test.cpp
                  LIBRARIES tensorcheck_kernels tensorcheck_plugin_backend GTest::gmock)
 target_compile_definitions(plugin_test PRIVATE PLUGIN_DIRECTORY="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                            $<$<BOOL:${TENSORCHECK_MLIR}>:TENSORCHECK_HAS_MLIR>)

@@ -93,7 +93,7 @@ double elementwise(Call call, const Index& at) {
   const auto x = [&](int i) { return load(call.inputs[i], at); };
   if (f == "relu") return x(0) > 0 ? x(0) : call.alpha * x(0);
   if (f == "linear") return call.alpha * x(0) + call.beta;
-  if (f == "swish") return x(0) / (1 + std::exp(-x(0)));
+  if (f == "silu") return x(0) / (1 + std::exp(-x(0)));
   if (f == "sub") return x(0) - x(1);
   if (f == "gt") return x(0) > x(1) ? 1 : 0;
   if (f == "select") return x(2) != 0 ? x(0) : x(1);
@@ -189,6 +189,60 @@ double resampling(Call call, const Index& at) {
   return load(call.inputs[0], cell);
 }
 
+double attention(Call call, const Index& at) {
+  const std::size_t token = at.size() - 2;
+  const int64_t position = call.first_position + at[token];
+  Index key = at;
+  if (token > 0) key[token - 1] /= call.inputs[0].shape[token - 1] / call.groups;
+  std::vector<double> scores;
+  for (key[token] = 0; key[token] < call.inputs[1].shape[token]; ++key[token]) {
+    Index element = at;
+    double score = 0;
+    for (int64_t d = 0; d < shape(call.inputs[0]).back(); ++d) {
+      element.back() = key.back() = d;
+      score += call.scale * load(call.inputs[0], element) * load(call.inputs[1], key);
+    }
+    element.back() = key[token];
+    if (call.input_count == 4) {
+      const double mask = load(call.inputs[3], element);
+      score += call.inputs[3].dtype.code != kDLInt ? mask : mask != 0 ? 0 : -HUGE_VAL;
+    }
+    const bool is_late = call.causal != 0 && key[token] > position;
+    const bool is_far =
+        call.sliding_window != 0 && std::abs(key[token] - position) >= call.sliding_window;
+    scores.push_back(is_late || is_far ? -HUGE_VAL : score);
+  }
+  const double largest = std::ranges::max(scores);
+  double total = 0;
+  double sum = 0;
+  key.back() = at.back();
+  for (key[token] = 0; key[token] < std::ssize(scores); ++key[token]) {
+    const double weight = std::exp(scores[key[token]] - largest);
+    total += weight;
+    sum += weight * load(call.inputs[2], key);
+  }
+  return sum / total;
+}
+
+double rope(Call call, const Index& at) {
+  if (at.back() >= call.rotated) return load(call.inputs[0], at);
+  const bool adjacent = std::string_view(call.function) == "adjacent";
+  const int64_t apart = adjacent ? 1 : call.rotated / 2;
+  const int64_t pair = adjacent ? at.back() / 2 : at.back() % apart;
+  const bool is_first = at.back() / apart % 2 == 0;
+  Index other = at;
+  other.back() += is_first ? apart : -apart;
+  Index row(at.begin(), at.end() - 1);
+  if (call.input_count == 3) row.push_back(pair);
+  row.erase(row.begin(), row.end() - call.inputs[1].ndim);
+  const double given = load(call.inputs[1], row);
+  const double angle = given * std::pow(call.base, -2.0 * pair / call.rotated);
+  const double cosine = call.input_count == 3 ? given : std::cos(angle);
+  const double sine = call.input_count == 3 ? load(call.inputs[2], row) : std::sin(angle);
+  return load(call.inputs[0], at) * cosine +
+         load(call.inputs[0], other) * (is_first ? -sine : sine);
+}
+
 /// Stores only at the end, which makes every operator work in place.
 template <double (*element)(Call, const Index&)>
 const char* each(const TensorcheckCall* call) {
@@ -202,8 +256,11 @@ const char* each(const TensorcheckCall* call) {
 /// Some of these take time quadratic in the size.
 const char* decline_large(const TensorcheckCall* call) {
   const Index sizes = shape(call->inputs[0]);
-  return std::reduce(sizes.begin(), sizes.end(), int64_t{1}, std::multiplies()) > 2000 ? "large"
-                                                                                       : nullptr;
+  const int64_t count = std::reduce(sizes.begin(), sizes.end(), int64_t{1}, std::multiplies());
+  if (std::string_view(call->op) != "attention") return count > 2000 ? "large" : nullptr;
+  return count * shape(call->inputs[2]).back() * shape(call->inputs[2]).rbegin()[1] > 200000
+             ? "large"
+             : nullptr;
 }
 
 TensorcheckKernel kernel(const char* op, const char* functions, const char* dtypes,
@@ -231,7 +288,7 @@ const TensorcheckPlugin* tensorcheck_plugin() {
              each<pool>),
       kernel("eltwise", "relu linear", "f32 s8", "", "strided", "parameters in_place",
              each<elementwise>),
-      kernel("eltwise", "swish", "", "1", "", "", each<elementwise>),
+      kernel("silu", "", "", "1", "", "", each<elementwise>),
       kernel("binary", "sub gt select", "f32 f32:s32:f32", "", "strided", "broadcast",
              each<elementwise>),
       kernel("prelu", "", "", "", "", "", each<elementwise>),
@@ -246,6 +303,12 @@ const TensorcheckPlugin* tensorcheck_plugin() {
       kernel("gnorm", statistics, "", "", "channels_last", "scale shift", each<normalization>),
       kernel("concat", "", "", "", "strided", "", each<concat>),
       kernel("resampling", "nearest", "", "3 4 5", "", "", each<resampling>),
+      kernel("attention", "", "f32 f32:f32:s8:f32 bf16", "2 3 4", "strided",
+             "optional_causal optional_window optional_top_left optional_mask broadcast groups "
+             "scale value_size",
+             each<attention>),
+      kernel("rope", "adjacent halves", "f32 f16:f32:f16", "2 3 4", "strided",
+             "partial parameters optional_tables optional_per_batch in_place", each<rope>),
   };
   static const TensorcheckPlugin plugin{TENSORCHECK_PLUGIN_HEADER,
                                         .name = "naive",

@@ -23,7 +23,8 @@ std::vector<Primitive> drawn(const plugin::Declaration& declared, Int count) {
 TEST(Scope, EachOperatorOfAFamilyIsOfThatFamily) {
   for (const Family family : every<Family>()) {
     EXPECT_EQ(info_of(family).family, family);
-    for (const KernelOperator& op : info_of(family).operators) EXPECT_EQ(family_of({op}), family);
+    for (const PrimitiveOperator& op : info_of(family).operators)
+      EXPECT_EQ(family_of({op}), family);
   }
 }
 
@@ -31,7 +32,7 @@ TEST(Scope, ASubjectTakesWhatAnyOfItsScopesDoes) {
   const BackendInfo subject{.scopes = {plugin::parse_scope({.op = "reorder", .dtypes = "f16"}),
                                        plugin::parse_scope({.op = "reorder", .dtypes = "bf16"}),
                                        {Family::eltwise, Breadth::library, {DType::f16}}}};
-  const auto objection = [&](const KernelOperator& op, DType dtype) {
+  const auto objection = [&](const PrimitiveOperator& op, DType dtype) {
     return subject.objection(
         Primitive{.op = op, .operands = {{dtype, {3}}}, .results = {{dtype, {3}}}});
   };
@@ -56,8 +57,9 @@ TEST(Scope, ABareDeclarationGetsOnlyTheBareOperator) {
         EXPECT_TRUE(problem.post_ops.empty());
         for (const PrimitiveArgument& argument : problem.arguments()) {
           EXPECT_EQ(argument.layout, Layout());
+          const DType usual = argument.name == "positions" ? DType::s32 : DType::f32;
           EXPECT_EQ(argument.type.dtype,
-                    function == "select" && argument.index == 2 ? DType::s8 : DType::f32);
+                    function == "select" && argument.index == 2 ? DType::s8 : usual);
           EXPECT_GT(element_count(argument.type.shape), 0);
         }
       }
@@ -86,11 +88,16 @@ TEST(Scope, AllThatIsDeclaredIsDrawn) {
 
 TEST(Scope, EachFeatureThatIsNotDeclaredIsObjectedTo) {
   const std::vector<std::array<std::string, 3>> features{
-      {"conv", "", "groups"},         {"conv", "", "dilation"},
-      {"deconv", "", "any_padding"},  {"ip", "", "bias"},
-      {"binary", "add", "broadcast"}, {"eltwise", "relu", "parameters"},
-      {"softmax", "", "any_axis"},    {"reduction", "max", "any_axis"},
-      {"lnorm", "", "scale"},         {"sum", "", "in_place"}};
+      {"conv", "", "groups"},           {"conv", "", "dilation"},
+      {"deconv", "", "any_padding"},    {"ip", "", "bias"},
+      {"binary", "add", "broadcast"},   {"eltwise", "relu", "parameters"},
+      {"softmax", "", "any_axis"},      {"reduction", "max", "any_axis"},
+      {"lnorm", "", "scale"},           {"sum", "", "in_place"},
+      {"attention", "", "causal"},      {"attention", "", "window"},
+      {"attention", "", "mask"},        {"attention", "", "groups"},
+      {"attention", "", "scale"},       {"attention", "", "value_size"},
+      {"rope", "halves", "partial"},    {"rope", "halves", "parameters"},
+      {"rope", "adjacent", "per_batch"}};
   for (const auto& [op, function, feature] : features) {
     const Scope bare = plugin::parse_scope({op, function});
     std::set<std::string> objections;

@@ -10,7 +10,7 @@
 namespace tensorcheck {
 namespace {
 
-KernelCase case_of(const KernelOperator& op, const std::vector<Shape>& shapes,
+KernelCase case_of(const PrimitiveOperator& op, const std::vector<Shape>& shapes,
                    const std::vector<std::vector<double>>& values) {
   Primitive primitive{.op = op};
   for (const Shape& shape : shapes) primitive.operands.push_back({DType::f32, shape});

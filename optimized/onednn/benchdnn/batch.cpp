@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "optimized/family.h"
+#include "optimized/onednn/primitives/primitive.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -37,10 +38,10 @@ std::string driver_of(const fs::path& file) {
   std::error_code ignored;
   std::string directory =
       fs::weakly_canonical(fs::absolute(file, ignored), ignored).parent_path().filename();
-  if (find_named<Family>(directory)) return directory;
+  if (onednn::family_of_driver(directory)) return directory;
   const std::vector<std::string> parts = split(file.stem().string(), '_');
   const bool named = parts.size() > 1 && matches("test|harness|perf", parts[0]);
-  return named && find_named<Family>(parts[1]) ? parts[1] : "";
+  return named && onednn::family_of_driver(parts[1]) ? parts[1] : "";
 }
 
 struct File {
@@ -173,7 +174,7 @@ class Walk {
         return fail("a word is past the limit of {} characters", max_word_length);
       case Kind::unknown_option:
         // The options of the drivers that tensorcheck lacks are not known to it.
-        if (driver_.empty() || find_named<Family>(driver_))
+        if (driver_.empty() || onednn::family_of_driver(driver_))
           fail("unknown option '--{}'", word.text);
         break;
       case Kind::option: break;

@@ -7,6 +7,7 @@
 #include "optimized/onednn/benchdnn/descriptor.h"
 #include "optimized/onednn/benchdnn/match.h"
 #include "optimized/onednn/benchdnn/options.h"
+#include "optimized/onednn/primitives/primitive.h"
 #include "optimized/worker/request.h"
 #include "support/text.h"
 
@@ -111,7 +112,7 @@ class Expander {
     const NamedSizes parts = split_name(statement.descriptor);
     ProblemEntry entry{.place = statement.place,
                        .name = parts.name,
-                       .family = find_named<Family>(statement.driver)};
+                       .family = onednn::family_of_driver(statement.driver)};
     bool selected = true;
     set_problem(entry, [&]() -> std::optional<Primitive> {
       selected = is_selected(statement, parts, chosen);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "optimized/onednn/benchdnn/options.h"
+#include "optimized/onednn/primitives/primitive.h"
 #include "support/text.h"
 
 namespace tensorcheck::benchdnn {
@@ -18,7 +19,7 @@ constexpr std::string_view whole_values = "match|*impl|perf-template|buffer-pref
 constexpr std::string_view reproducer_mark = "__REPRO:";
 
 bool is_driver(const std::string& word) {
-  return find_named<Family>(word) ||
+  return onednn::family_of_driver(word) ||
          matches("brgemm|gated_mlp|graph|lrn|rnn|sdpa|self|shuffle|zeropad", word);
 }
 

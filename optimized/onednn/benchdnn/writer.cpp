@@ -200,6 +200,7 @@ std::string LineWriter::window_sizes(const Window& window, const Shape& kernel) 
 }
 
 ProblemLine line_for(const Primitive& problem, const std::string& implementation) {
+  if (!onednn::has_primitive(family_of(problem))) return {};
   try {
     const std::string arguments = arguments_for(problem, implementation);
     return {arguments, states_exactly(arguments, problem)};

@@ -122,6 +122,7 @@ void guess_trailing_padding(Window& window) {
 
 std::optional<Family> family_of_primitive(const std::string& primitive) {
   for (const Family family : every<Family>()) {
+    if (!has_primitive(family)) continue;
     const char* const others = primitive_of(family).logged_as;
     if (primitive == name(family) || (others != nullptr && matches(others, primitive)))
       return family;

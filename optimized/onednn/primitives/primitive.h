@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,11 @@ struct PrimitiveKind {
   Words (*call)(const CallWriter& call) = nullptr;
 };
 
+bool has_primitive(Family family);
+/// Throws Unsupported unless it has one.
 const PrimitiveKind& primitive_of(Family family);
+/// The family that has a primitive, and so a driver in benchdnn, of this name.
+std::optional<Family> family_of_driver(const std::string& driver);
 
 // One for each file.
 std::vector<PrimitiveKind> product_primitives();

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
+#include <map>
 #include <utility>
 
 #include "optimized/onednn/contract.h"
 #include "optimized/onednn/names.h"
 #include "optimized/onednn/standalone/call.h"
+#include "optimized/onednn/standalone/partition.h"
 #include "standalone_prelude.h"
 #include "support/text.h"
 
@@ -78,9 +81,21 @@ class Program {
     line("engine cpu(engine::kind::cpu, 0);");
     line("stream queue(cpu);");
     for (std::size_t i = 0; i < arguments_.size(); ++i) describe_tensor(i);
+    const bool is_partition = family_of(problem_) == Family::attention;
+    is_partition ? run_partition() : run_primitives();
+    line("return finish();");
+    return fmt::format(
+        "// {}\n//\n// Build: c++ -std=c++17 THIS_FILE -ldnnl -ldl\n// The case is in main(), at "
+        "the end.\n\n{}{}\nint main() try {{\n{}}} catch (const error &refusal) {{\n"
+        "  return finish_after(refusal);\n}}\n",
+        join(split(printable(test_.description), '\n'), "\n// "),
+        is_partition ? "#include <oneapi/dnnl/dnnl_graph.hpp>\n" : "", standalone_prelude, body_);
+  }
+
+ private:
+  void run_primitives() {
     attributes();
-    for (const std::string& statement : descriptor_statements(problem_, major_))
-      line("{}", statement);
+    lines(descriptor_statements(problem_, major_));
     // Two implementations may share a name. These three primitives offer only their first.
     const Family family = family_of(problem_);
     const bool iterable =
@@ -88,23 +103,48 @@ class Program {
     line("do {{");
     indent_ += "  ";
     line("if (!is_wanted(pd.impl_info_str())) continue;");
+    in_each_call([&] { run(); });
+    indent_.resize(indent_.size() - 2);
+    line("}} while ({});", iterable ? "pd.next_impl()" : "false");
+  }
+
+  void run_partition() {
+    const SdpaGraph graph = sdpa_graph(problem_);
+    lines(partition_statements(graph));
+    line("++runs;");
+    in_each_call([&] {
+      const std::vector<Tensor> inputs = test_.inputs();
+      for (std::size_t i = 0; i < arguments_.size(); ++i) allocate(i, inputs[i]);
+      std::map<Int, std::string> variables;
+      for (Int id = 0; id < std::ssize(graph.tensors); ++id) {
+        const auto& [type, strides, argument, values] = graph.tensors[id];
+        if (argument) variables[id] = arguments_[*argument].name;
+        if (values.empty()) continue;
+        variables[id] = fmt::format("constant{}", id);
+        line(
+            "Tensor {0} = tensor(\"{0}\", dt::{1}, {2}, memory::desc({2}, dt::{1}, {3}), cpu, "
+            "false);",
+            variables[id], type.dtype == DType::boolean ? "u8" : name(type.dtype),
+            dims_text(type.shape), dims_text(strides));
+        line("fill({}, {});", variables[id], list_text(values));
+      }
+      lines(execution_statements(graph, variables));
+    });
+  }
+
+  /// `execute` writes the statements that make the buffers and start the call.
+  void in_each_call(const std::function<void()>& execute) {
     line("for (const Addresses &call : std::vector<Addresses>{{{}}}) {{", addresses_text(test_));
     indent_ += "  ";
     line("addresses = call;");
-    run(test_.expected());
+    execute();
+    line("queue.wait();");
+    const std::vector<BoundTensor> expected = test_.expected();
+    for (std::size_t i = 0; i < arguments_.size(); ++i) compare(i, expected[i]);
     indent_.resize(indent_.size() - 2);
     line("}}");
-    indent_.resize(indent_.size() - 2);
-    line("}} while ({});", iterable ? "pd.next_impl()" : "false");
-    line("return finish();");
-    return fmt::format(
-        "// {}\n//\n// Build: c++ -std=c++17 THIS_FILE -ldnnl -ldl\n// The case is in main(), at "
-        "the end.\n\n{}\nint main() try {{\n{}}} catch (const error &refusal) {{\n"
-        "  return finish_after(refusal);\n}}\n",
-        join(split(printable(test_.description), '\n'), "\n// "), standalone_prelude, body_);
   }
 
- private:
   void configure(const std::string& implementation) {
     const std::string& isa = test_.execution.isa;
     // A case at the CPU's best instruction set has run without a cap, and one at AVX-512 would
@@ -118,7 +158,7 @@ class Program {
       line("require_isa(cpu_isa::{});", isa);
   }
 
-  void run(const std::vector<BoundTensor>& expected) {
+  void run() {
     line("std::unordered_map<int, memory> args;");
     const std::vector<Tensor> inputs = test_.inputs();
     // The buffers take their offsets in turn, so they come in the order in which a worker has them.
@@ -142,13 +182,15 @@ class Program {
         "if (pd.workspace_desc().get_size() != 0) args[DNNL_ARG_WORKSPACE] = "
         "guarded(pd.workspace_desc(), cpu);");
     line("primitive(pd.get()).execute(queue, args);");
-    line("queue.wait();");
-    for (std::size_t i = 0; i < arguments_.size(); ++i) compare(i, expected[i]);
   }
 
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     body_ += indent_ + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+  }
+
+  void lines(const Words& statements) {
+    for (const std::string& statement : statements) line("{}", statement);
   }
 
   std::string slot(std::size_t i) const { return slot_text(slot_of(problem_, arguments_[i])); }
@@ -258,7 +300,8 @@ class Program {
       if (argument.read) line("fill({}, {});", argument.name, list_text(input.values()));
       line("remember({});", argument.name);
     }
-    if (!is_staged(i)) line("args[{}] = {}.mem;", slot(i), argument.name);
+    if (!is_staged(i) && !problem_.is_composite())
+      line("args[{}] = {}.mem;", slot(i), argument.name);
   }
 
   void define_values(const std::string& variable, const Tensor& values) {

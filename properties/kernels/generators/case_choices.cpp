@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "properties/values/fill.h"
 
@@ -92,6 +93,12 @@ Layout CaseChoices::layout(Int rank, bool may_be_any) const {
 
 TensorSpec CaseChoices::source(const Shape& shape, bool may_be_any) const {
   return {dtype, shape, layout(rank(shape), may_be_any)};
+}
+
+DType CaseChoices::float_dtype() const {
+  std::vector<DType> floats;
+  std::ranges::copy_if(dtypes, std::back_inserter(floats), is_float);
+  return is_float(dtype) || floats.empty() ? dtype : one_of(floats);
 }
 
 DType CaseChoices::mostly(DType usual) const { return percent(75) ? usual : one_of(dtypes); }

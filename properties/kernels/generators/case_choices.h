@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct CaseChoices {
   bool exact = false;       ///< Parameters should keep exact values exact.
   bool all_forms = false;   ///< Of all forms; see `Breadth::full`.
   std::optional<Int> turn;  ///< Counts the cases of the family.
+  std::string selected;     ///< The function that `--op` asks for, if it names one.
 
   /// One of `kinds` and one of its `variants`. Every pair comes once in `kinds * variants` turns,
   /// where chance would leave some out of a whole campaign. Without a turn they are drawn.
@@ -38,6 +40,8 @@ struct CaseChoices {
   Layout layout(Int rank, bool may_be_any) const;
   /// A tensor of the first operand's type.
   TensorSpec source(const Shape& shape, bool may_be_any = false) const;
+  /// That type, or a float in place of an integer if there is one on offer.
+  DType float_dtype() const;
   /// Mostly `usual`, and sometimes any other type on offer.
   DType mostly(DType usual) const;
   /// Derives the results. The first takes the source's layout, or `any`; with `independent` it

@@ -30,6 +30,13 @@ TensorSpec second_operand(const CaseChoices& choices, const TensorSpec& first, c
   return second;
 }
 
+/// With drawn parameters, where the name leaves them open.
+Unary function_named(const CaseChoices& choices, const std::string& function) {
+  const Unary usual = std::get<Unary>(operator_for(Family::eltwise, function));
+  const Unary drawn = choices.function(usual.function);
+  return computes(drawn, function) ? drawn : usual;
+}
+
 Primitive draw_eltwise(const CaseChoices& choices) {
   constexpr std::array passes{Pass::inference, Pass::backward_data, Pass::training, Pass::inference,
                               Pass::backward_data};
@@ -40,6 +47,7 @@ Primitive draw_eltwise(const CaseChoices& choices) {
          op.function != UnaryFunction::linear && op.function != UnaryFunction::clip) {
     op = choices.function();
   }
+  if (!choices.selected.empty()) op = function_named(choices, choices.selected);
   Primitive primitive{.op = op, .operands = {choices.source(choices.shape(draw_rank()))}};
   const bool differentiable =
       op.function <= UnaryFunction::mish && op.function != UnaryFunction::round;
@@ -70,7 +78,8 @@ void fit_eltwise(const Fitting& fitting) {
   CaseChoices all_functions = fitting.choices;
   all_functions.all_forms = true;
   while (op.function != function) op = all_functions.function();
-  if (!fitting.scope.has(Feature::parameters)) op = with_usual_parameters(op);
+  if (!fitting.scope.has(Feature::parameters) || !computes(op, fitting.function))
+    op = with_usual_parameters(op);
 }
 
 void add_eltwise_features(FeatureSet& features) {

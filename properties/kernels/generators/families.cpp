@@ -3,9 +3,12 @@
 namespace tensorcheck {
 
 const FamilyGenerator& generator_of(Family family) {
-  static const auto table = by_family<FamilyGenerator>(
-      {window_generators(), product_generators(), elementwise_generators(), reduction_generators(),
-       movement_generators()});
+  static const auto table = by_family<FamilyGenerator>({window_generators(),
+                                                        product_generators(),
+                                                        elementwise_generators(),
+                                                        reduction_generators(),
+                                                        movement_generators(),
+                                                        {attention_generator(), rope_generator()}});
   return table.at(family);
 }
 

@@ -19,6 +19,8 @@ struct FamilyGenerator {
   void (*simplify)(Variants& variants) = nullptr;
   void (*add_features)(FeatureSet& features) = nullptr;  ///< If it has any of its own.
   void (*add_free_sizes)(SizeList& sizes) = add_shared_sizes;
+  /// For a family whose real sizes are not just large ones.
+  void (*enlarge)(Primitive& primitive, Growth growth) = nullptr;
 };
 
 const FamilyGenerator& generator_of(Family family);
@@ -29,9 +31,11 @@ std::vector<FamilyGenerator> product_generators();
 std::vector<FamilyGenerator> elementwise_generators();
 std::vector<FamilyGenerator> reduction_generators();
 std::vector<FamilyGenerator> movement_generators();
+FamilyGenerator attention_generator();
+FamilyGenerator rope_generator();
 
 /// The pass, types, layouts and fused steps of a layer with these operand shapes.
-Primitive draw_product(const CaseChoices& choices, const KernelOperator& op, const Shape& x,
+Primitive draw_product(const CaseChoices& choices, const PrimitiveOperator& op, const Shape& x,
                        const Shape& w, const Shape& bias);
 
 }  // namespace tensorcheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "properties/kernels/generators/constrained.h"
 #include "properties/kernels/generators/families.h"
 
 namespace tensorcheck {
@@ -70,9 +71,15 @@ Primitive draw_within(const Scope& scope, CaseChoices choices, std::optional<Gro
     } catch (const ShapeError&) {
       continue;  // With less padding, no window may fit.
     }
-    if (growth && scope.objection(primitive).empty()) enlarge(primitive, *growth);
-    if (scope.objection(primitive).empty()) return primitive;
+    if (!scope.objection_of_lists(primitive).empty()) continue;
+    if (growth) enlarge(primitive, *growth);
+    const std::optional<Primitive> sized =
+        scope.limits_sizes() ? with_allowed_sizes(scope, primitive) : primitive;
+    if (sized && scope.objection(*sized).empty()) return *sized;
   }
+  if (scope.limits_sizes())
+    throw InputError("where, column 1: no case of " + name(scope.family) +
+                     " was found that satisfies it");
   throw Unsupported("no case of " + name(scope.family) + " could be drawn within the declaration");
 }
 

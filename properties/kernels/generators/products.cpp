@@ -179,7 +179,7 @@ void add_inner_product_sizes(SizeList& sizes) {
 
 }  // namespace
 
-Primitive draw_product(const CaseChoices& choices, const KernelOperator& op, const Shape& x,
+Primitive draw_product(const CaseChoices& choices, const PrimitiveOperator& op, const Shape& x,
                        const Shape& w, const Shape& bias) {
   const bool matmul = choices.family == Family::matmul;
   const bool integer = !is_float(choices.dtype);

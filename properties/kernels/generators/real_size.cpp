@@ -7,6 +7,7 @@
 
 #include "properties/engine/draw.h"
 #include "properties/kernels/free_sizes.h"
+#include "properties/kernels/generators/families.h"
 
 namespace tensorcheck {
 namespace {
@@ -83,6 +84,7 @@ std::optional<Int> real_size_turn(Int index) {
 }
 
 void enlarge(Primitive& primitive, Growth growth, double most_cost) {
+  if (const auto own = generator_of(family_of(primitive)).enlarge) return own(primitive, growth);
   const double budget = std::min(most_cost, draw_budget(primitive, growth));
   const std::vector<Growing> chosen = choose_sizes(primitive, growth);
   const auto fits = [&](Primitive& grown, double level) {

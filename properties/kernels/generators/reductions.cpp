@@ -23,7 +23,7 @@ Primitive draw_softmax(const CaseChoices& choices) {
   const Int last = rank(shape) - 1;
   const Softmax op{
       weighted<Int>({{35, last}, {35, std::min<Int>(1, last)}, {30, between(0, last)}}),
-      percent(35)};
+      percent(35) || !choices.selected.empty()};
   Primitive primitive{.op = op, .operands = {choices.source(shape)}};
   if (is_float(choices.dtype) && percent(30)) primitive.pass = Pass::training;
   choices.add_results(primitive, percent(40));
@@ -70,6 +70,8 @@ Primitive draw_normalization(const CaseChoices& choices) {
   Shape shape = smaller.shape(between(choices.family == Family::gnorm && percent(80) ? 3 : 2, 5));
   if (choices.family == Family::lnorm) {
     norm.kind = NormKind::layer;
+    norm.rms = !choices.selected.empty();
+    if (norm.rms) norm.statistics = Statistics::internal;
     // Its kernels want the last dimension innermost.
     if (choices.style != LayoutStyle::mixed && percent(80)) smaller.style = LayoutStyle::plain;
   } else if (choices.family == Family::gnorm) {

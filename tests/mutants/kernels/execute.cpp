@@ -119,7 +119,9 @@ void forward(const Call& call, std::span<const Buffer> buffers) {
   for (Int i = 0; i < std::ssize(problem.operands); ++i)
     in.push_back(load_operand(call, i, as_addressed(call, i, buffers)));
   for (const TensorSpec& spec : problem.results) out.emplace_back(spec.shape);
-  std::visit([&](const auto& op) { run(call, op, in, out); }, problem.op);
+  std::visit(Overloaded{[](const Attention&) {}, [](const Rope&) {},  // They are in no scope.
+                        [&](const auto& op) { run(call, op, in, out); }},
+             problem.op);
 
   Array& y = out[0];
   if (call.has("matmul-beta-zero") && problem.is_product())

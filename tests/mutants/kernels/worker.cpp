@@ -16,7 +16,8 @@ class PlainBackend : public Backend {
     return {.name = "plain",
             .isas = {{.dtypes = {f32, f16, bf16, s8, u8, s32}, .validated = true}},
             .scopes = for_every_family(
-                {.breadth = Breadth::full, .features = {Feature::threads, Feature::compression}})};
+                {.breadth = Breadth::full, .features = {Feature::threads, Feature::compression}},
+                {Family::attention, Family::rope})};
   }
 
   void for_each_kernel(const Problem& problem, Int threads,

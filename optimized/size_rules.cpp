@@ -1,0 +1,216 @@
+#include "optimized/size_rules.h"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <utility>
+
+#include "support/text.h"
+
+namespace tensorcheck {
+namespace {
+
+using notation::Expression;
+
+/// No user can spell this, so the pattern's sizes never meet those of `inputs`.
+std::string internal_name(const std::string& size) { return "#" + size; }
+
+bool is_one_size(const std::string& axis) {
+  return std::isalpha(static_cast<unsigned char>(axis[0])) != 0 &&
+         axis.find(' ') == std::string::npos;
+}
+
+/// `expression` with `meaning(name)` in place of each name that has one.
+Expression substituted(Expression expression, const auto& meaning) {
+  if (expression.kind == Expression::Kind::name) return meaning(expression);
+  for (Expression& operand : expression.operands) operand = substituted(operand, meaning);
+  return expression;
+}
+
+Expression of_pattern(const std::string& text) {
+  return substituted(notation::parse_expressions({"where", text}).at(0), [](Expression size) {
+    size.word = internal_name(size.word);
+    return size;
+  });
+}
+
+Int size_along(const std::string& axis, const NamedSizes& sizes) {
+  if (is_one_size(axis)) return sizes.at(internal_name(axis));
+  std::vector<std::string> names;
+  std::vector<notation::Span> spans;
+  for (const auto& [name, size] : sizes) {
+    names.push_back(name);
+    spans.push_back({static_cast<double>(size), static_cast<double>(size)});
+  }
+  return static_cast<Int>(notation::SizeExpression(of_pattern(axis), names).over(spans).low);
+}
+
+/// 0 stands for all, which is no size.
+Primitive with_explicit_sizes(Primitive primitive) {
+  if (auto* const rope = std::get_if<Rope>(&primitive.op);
+      rope != nullptr && !primitive.operands[0].shape.empty())
+    rope->rotated = rope->rotated_in(primitive.operands[0].shape);
+  return primitive;
+}
+
+/// Parameters first, since other sizes must be their multiples.
+std::vector<std::string> sizes_in(const SizePattern& pattern) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& axis) {
+    if (is_one_size(axis) && std::ranges::count(names, axis) == 0) names.push_back(axis);
+  };
+  if (pattern.parameters.contains("G")) add("G");
+  for (const SizePattern::Operand& operand : pattern.operands)
+    std::ranges::for_each(operand.axes, add);
+  for (const auto& [name, value] : pattern.parameters) add(name);
+  return names;
+}
+
+}  // namespace
+
+SizeRules::SizeRules(const Scope& scope, const Primitive& primitive)
+    : SizeRules(scope, primitive, listed_rank(primitive)) {}
+
+SizeRules::SizeRules(const Scope& scope, Primitive primitive, Int dimensions)
+    : scope_(scope),
+      primitive_(with_explicit_sizes(std::move(primitive))),
+      dimensions_(dimensions),
+      pattern_(size_pattern(scope, primitive_, dimensions)),
+      inputs_(scope.inputs),
+      own_names_(sizes_in(pattern_)) {
+  std::vector<std::string> names = inputs_.size_names();
+  std::ranges::transform(own_names_, std::back_inserter(names), internal_name);
+  constraints_ = {"", names, conditions()};
+}
+
+std::string SizeRules::meaning_of(const std::string& name) const {
+  if (pattern_.aliases.contains(name)) return pattern_.aliases.at(name);
+  return std::ranges::count(own_names_, name) > 0 ? name : "1";
+}
+
+std::vector<Expression> SizeRules::conditions() const {
+  std::vector<Expression> list;
+  std::ranges::transform(pattern_.conditions, std::back_inserter(list), of_pattern);
+  for (Int i = 0; i < std::ssize(inputs_.list()); ++i) add_equations(i, list);
+  const std::vector<std::string> names = split(pattern_.names, ' ');
+  const auto meaning = [&](const Expression& name) {
+    if (!inputs_.list().empty() || std::ranges::count(names, name.word) == 0) return name;
+    return of_pattern(meaning_of(name.word));
+  };
+  for (const Expression& condition : notation::parse_expressions({"where", scope_.where}))
+    list.push_back(substituted(condition, meaning));
+  return list;
+}
+
+void SizeRules::add_equations(Int operand, std::vector<Expression>& conditions) const {
+  const notation::TensorDeclaration& tensor = inputs_.list()[operand];
+  if (operand >= std::ssize(pattern_.operands))
+    tensor.name.place.fail("the operator takes no further input");
+  const auto& [axes, broadcasts] = pattern_.operands[operand];
+  const bool may_be_shorter = broadcasts || (scope_.family == Family::rope && operand > 0);
+  if (tensor.sizes.size() > axes.size() || (tensor.sizes.size() < axes.size() && !may_be_shorter))
+    tensor.name.place.fail("it needs " + std::to_string(axes.size()) + " dimensions");
+  const Int count = std::ssize(tensor.sizes);
+  // A product's matrices do not broadcast.
+  const Int fixed = scope_.family == Family::matmul && operand < 2 ? 2 : 0;
+  for (Int d = 1; d <= count; ++d) {
+    const Expression& size = tensor.sizes[count - d];
+    const bool is_unit = size.kind == Expression::Kind::number && size.number == 1;
+    if (broadcasts && d > fixed && is_unit) continue;
+    conditions.push_back(notation::operation("==", {size, of_pattern(axes.end()[-d])}, size.place));
+  }
+}
+
+std::vector<Wish> SizeRules::sizes() const {
+  NamedSizes values;
+  for (const auto& [name, value] : pattern_.parameters) values[name] = *value;
+  for (std::size_t i = 0; i < pattern_.operands.size(); ++i) {
+    const Shape& shape = primitive_.operands[i].shape;
+    const std::vector<std::string>& axes = pattern_.operands[i].axes;
+    for (Int d = 1; d <= std::min(rank(shape), std::ssize(axes)); ++d) {
+      Int& value = values.try_emplace(axes.end()[-d], 1).first->second;
+      if (value == 1) value = shape.end()[-d];
+    }
+  }
+  std::vector<Wish> wishes;
+  wishes.reserve(own_names_.size());
+  for (const std::string& name : own_names_) {
+    const Int value = values.at(name);
+    wishes.push_back(
+        {internal_name(name), value, std::min<Int>(value, 1), std::max(value, largest_named_size)});
+  }
+  return wishes;
+}
+
+std::vector<Wish> SizeRules::fixed_sizes() const {
+  std::vector<Wish> wishes = sizes();
+  for (Wish& wish : wishes) wish.least = wish.most = wish.value;
+  return wishes;
+}
+
+std::vector<std::string> SizeRules::declared_names() const {
+  return inputs_.list().empty() ? split(pattern_.names, ' ') : inputs_.size_names();
+}
+
+NamedSizes SizeRules::declared_sizes() const {
+  const NamedSizes all = constraints_.nearest(fixed_sizes()).value();
+  NamedSizes declared;
+  for (const std::string& name : declared_names())
+    declared[name] = inputs_.list().empty() ? size_along(meaning_of(name), all) : all.at(name);
+  return declared;
+}
+
+bool SizeRules::hold() const {
+  const std::optional<Primitive> same = nearest(fixed_sizes());
+  const auto padded = [](const TensorSpec& spec) { return with_rank(spec.shape, usual_max_rank); };
+  return same && std::ranges::equal(same->operands, primitive_.operands, {}, padded, padded);
+}
+
+/// An operand goes on broadcasting where it did.
+Shape SizeRules::shape_of(Int operand, const NamedSizes& before, const NamedSizes& sizes) const {
+  const auto& [axes, broadcasts] = pattern_.operands[operand];
+  const bool is_bias = primitive_.is_product() && operand == 2;
+  Shape shape = primitive_.operands[operand].shape;
+  for (Int d = 1; d <= rank(shape); ++d) {
+    const std::string& axis = axes.end()[-d];
+    Int& size = shape.end()[-d];
+    if (!broadcasts || size != 1 || (size_along(axis, before) == 1 && !(is_bias && d > 1)))
+      size = size_along(axis, sizes);
+  }
+  return shape;
+}
+
+std::optional<Primitive> SizeRules::nearest(const std::vector<Wish>& wishes) const {
+  const std::optional<NamedSizes> sizes = constraints_.nearest(wishes);
+  if (!sizes) return std::nullopt;
+  Primitive primitive = primitive_;
+  for (const auto& [name, value] : size_pattern(scope_, primitive, dimensions_).parameters)
+    *value = sizes->at(internal_name(name));
+  NamedSizes before;
+  for (const Wish& wish : this->sizes()) before[wish.name] = wish.value;
+  const std::vector<TensorType> declared = inputs_.types(*sizes);
+  for (Int i = 0; i < std::ssize(primitive.operands); ++i) {
+    TensorSpec& operand = primitive.operands[i];
+    const Shape shape = declared.empty() ? shape_of(i, before, *sizes) : declared[i].shape;
+    if (rank(shape) != rank(operand.shape)) operand.layout = {};
+    operand.shape = shape;
+  }
+  if (auto* const rope = std::get_if<Rope>(&primitive.op))
+    rope->rotated %= primitive.operands[0].shape.back();
+  try {
+    primitive.derive_results();
+    primitive.validate();
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  return primitive;
+}
+
+bool sizes_hold(const Scope& scope, const Primitive& primitive) {
+  // A list of operands has any length, unless `inputs` names them.
+  const std::size_t declared = DeclaredInputs(scope.inputs).list().size();
+  return (declared == 0 || declared == primitive.operands.size()) &&
+         SizeRules(scope, primitive).hold();
+}
+
+}  // namespace tensorcheck
