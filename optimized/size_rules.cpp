@@ -78,38 +78,53 @@ SizeRules::SizeRules(const Scope& scope, Primitive primitive, Int dimensions)
       pattern_(size_pattern(scope, primitive_, dimensions)),
       inputs_(scope.inputs),
       own_names_(sizes_in(pattern_)) {
-  std::vector<std::string> names = inputs_.size_names();
+  inputs_.list().empty() ? bind_usual_names() : bind_names_of_inputs();
+  std::vector<std::string> names = declared_names();
+  std::erase_if(names, [&](const std::string& name) { return meanings_.contains(name); });
   std::ranges::transform(own_names_, std::back_inserter(names), internal_name);
   constraints_ = {"", names, conditions()};
 }
 
-std::string SizeRules::meaning_of(const std::string& name) const {
-  if (pattern_.aliases.contains(name)) return pattern_.aliases.at(name);
-  return std::ranges::count(own_names_, name) > 0 ? name : "1";
+void SizeRules::bind_usual_names() {
+  meanings_ = pattern_.aliases;
+  for (const std::string& name : declared_names())
+    meanings_.emplace(name, std::ranges::count(own_names_, name) > 0 ? name : "1");
+}
+
+void SizeRules::bind_names_of_inputs() {
+  for (Int i = 0; i < std::ssize(inputs_.list()); ++i) {
+    const notation::TensorDeclaration& tensor = inputs_.list()[i];
+    if (i >= std::ssize(pattern_.operands))
+      tensor.name.place.fail("the operator takes no further input");
+    const auto& [axes, broadcasts] = pattern_.operands[i];
+    const bool may_be_shorter = broadcasts || (scope_.family == Family::rope && i > 0);
+    if (tensor.sizes.size() > axes.size() || (tensor.sizes.size() < axes.size() && !may_be_shorter))
+      tensor.name.place.fail("it needs " + std::to_string(axes.size()) + " dimensions");
+    for (Int d = 1; d <= std::ssize(tensor.sizes); ++d) {
+      const Expression& size = tensor.sizes.end()[-d];
+      if (size.kind == Expression::Kind::name) meanings_.emplace(size.word, axes.end()[-d]);
+    }
+  }
+}
+
+Expression SizeRules::in_own_sizes(const Expression& declared) const {
+  return substituted(declared, [&](const Expression& name) {
+    return meanings_.contains(name.word) ? of_pattern(meanings_.at(name.word)) : name;
+  });
 }
 
 std::vector<Expression> SizeRules::conditions() const {
   std::vector<Expression> list;
   std::ranges::transform(pattern_.conditions, std::back_inserter(list), of_pattern);
   for (Int i = 0; i < std::ssize(inputs_.list()); ++i) add_equations(i, list);
-  const std::vector<std::string> names = split(pattern_.names, ' ');
-  const auto meaning = [&](const Expression& name) {
-    if (!inputs_.list().empty() || std::ranges::count(names, name.word) == 0) return name;
-    return of_pattern(meaning_of(name.word));
-  };
   for (const Expression& condition : notation::parse_expressions({"where", scope_.where}))
-    list.push_back(substituted(condition, meaning));
+    list.push_back(in_own_sizes(condition));
   return list;
 }
 
 void SizeRules::add_equations(Int operand, std::vector<Expression>& conditions) const {
   const notation::TensorDeclaration& tensor = inputs_.list()[operand];
-  if (operand >= std::ssize(pattern_.operands))
-    tensor.name.place.fail("the operator takes no further input");
   const auto& [axes, broadcasts] = pattern_.operands[operand];
-  const bool may_be_shorter = broadcasts || (scope_.family == Family::rope && operand > 0);
-  if (tensor.sizes.size() > axes.size() || (tensor.sizes.size() < axes.size() && !may_be_shorter))
-    tensor.name.place.fail("it needs " + std::to_string(axes.size()) + " dimensions");
   const Int count = std::ssize(tensor.sizes);
   // A product's matrices do not broadcast.
   const Int fixed = scope_.family == Family::matmul && operand < 2 ? 2 : 0;
@@ -117,7 +132,8 @@ void SizeRules::add_equations(Int operand, std::vector<Expression>& conditions) 
     const Expression& size = tensor.sizes[count - d];
     const bool is_unit = size.kind == Expression::Kind::number && size.number == 1;
     if (broadcasts && d > fixed && is_unit) continue;
-    conditions.push_back(notation::operation("==", {size, of_pattern(axes.end()[-d])}, size.place));
+    conditions.push_back(
+        notation::operation("==", {in_own_sizes(size), of_pattern(axes.end()[-d])}, size.place));
   }
 }
 
@@ -152,12 +168,34 @@ std::vector<std::string> SizeRules::declared_names() const {
   return inputs_.list().empty() ? split(pattern_.names, ' ') : inputs_.size_names();
 }
 
-NamedSizes SizeRules::declared_sizes() const {
-  const NamedSizes all = constraints_.nearest(fixed_sizes()).value();
+NamedSizes SizeRules::declared_sizes() const { return as_declared(solve(fixed_sizes()).value()); }
+
+NamedSizes SizeRules::as_declared(const NamedSizes& solved) const {
   NamedSizes declared;
   for (const std::string& name : declared_names())
-    declared[name] = inputs_.list().empty() ? size_along(meaning_of(name), all) : all.at(name);
+    declared[name] =
+        meanings_.contains(name) ? size_along(meanings_.at(name), solved) : solved.at(name);
   return declared;
+}
+
+/// A name that stands only within an expression, as in 2 * Q, goes first. The search would
+/// otherwise have to try each value of the axis in turn.
+std::optional<NamedSizes> SizeRules::solve(std::vector<Wish> wishes) const {
+  NamedSizes wanted;
+  for (const Wish& wish : wishes) wanted[wish.name] = wish.value;
+  for (std::size_t i = 0; i < inputs_.list().size(); ++i) {
+    const std::vector<Expression>& declared = inputs_.list()[i].sizes;
+    for (Int d = 1; d <= std::ssize(declared); ++d) {
+      std::vector<std::string> names;
+      notation::add_names(declared.end()[-d], names);
+      for (const std::string& name : names) {
+        if (!meanings_.contains(name) && std::ranges::count(wishes, name, &Wish::name) == 0)
+          wishes.insert(wishes.begin(),
+                        {name, size_along(pattern_.operands[i].axes.end()[-d], wanted)});
+      }
+    }
+  }
+  return constraints_.nearest(std::move(wishes));
 }
 
 bool SizeRules::hold() const {
@@ -181,14 +219,14 @@ Shape SizeRules::shape_of(Int operand, const NamedSizes& before, const NamedSize
 }
 
 std::optional<Primitive> SizeRules::nearest(const std::vector<Wish>& wishes) const {
-  const std::optional<NamedSizes> sizes = constraints_.nearest(wishes);
+  const std::optional<NamedSizes> sizes = solve(wishes);
   if (!sizes) return std::nullopt;
   Primitive primitive = primitive_;
   for (const auto& [name, value] : size_pattern(scope_, primitive, dimensions_).parameters)
     *value = sizes->at(internal_name(name));
   NamedSizes before;
   for (const Wish& wish : this->sizes()) before[wish.name] = wish.value;
-  const std::vector<TensorType> declared = inputs_.types(*sizes);
+  const std::vector<TensorType> declared = inputs_.types(as_declared(*sizes));
   for (Int i = 0; i < std::ssize(primitive.operands); ++i) {
     TensorSpec& operand = primitive.operands[i];
     const Shape shape = declared.empty() ? shape_of(i, before, *sizes) : declared[i].shape;

@@ -2,6 +2,7 @@
 
 // `where` and `inputs` beside an operator.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,8 +38,11 @@ class SizeRules {
  private:
   using Expression = notation::Expression;
 
-  /// In the pattern's sizes, for one of its `names`.
-  std::string meaning_of(const std::string& name) const;
+  void bind_usual_names();
+  void bind_names_of_inputs();
+  Expression in_own_sizes(const Expression& declared) const;
+  NamedSizes as_declared(const NamedSizes& solved) const;
+  std::optional<NamedSizes> solve(std::vector<Wish> wishes) const;
   std::vector<Wish> fixed_sizes() const;
   std::vector<Expression> conditions() const;
   void add_equations(Int operand, std::vector<Expression>& conditions) const;
@@ -50,6 +54,8 @@ class SizeRules {
   SizePattern pattern_;
   DeclaredInputs inputs_;
   std::vector<std::string> own_names_;  ///< Of the pattern's sizes.
+  /// The declared names that stand for an expression in those.
+  std::map<std::string, std::string> meanings_;
   Constraints constraints_;
 };
 

@@ -41,12 +41,16 @@ Polynomial result_of(const Polynomial& a, const Polynomial& b, const Shape& shap
 }
 
 /// Some grouping may overflow. Where that is the value's own doing, it keeps its sign.
-Bound with_any_overflow(Bound bound, const Terms& terms) {
+Bound with_any_overflow(Bound bound, const Terms& terms, double largest) {
   if (!bound.has_numbers()) return bound;
   const double least = std::max(bound.low, -bound.high);
   if (!bound.finite() || !(least > 0.75 * terms.magnitude && 1024 * least > terms.reach))
     return unpredictable(bound);
   bound.include(std::copysign(infinity, bound.low));
+  // The terms of the other sign add up to half of what cancels. They may overflow by themselves,
+  // the sooner if a small factor comes last.
+  const double opposed = (terms.magnitude - least) / 2;
+  bound.nan = opposed * (terms.reach / terms.magnitude) > largest;
   return bound;
 }
 
@@ -99,7 +103,7 @@ BoundTensor settled(BoundTensor x, const Arithmetic& arithmetic) {
         terms.magnitude == 0 || (terms.finest >= precision.min_normal &&
                                  terms.magnitude * precision.unit_roundoff <= terms.grid);
     const bool overflows = regroups && terms.reach > precision.max_finite;
-    if (overflows) bound = with_any_overflow(bound, terms);
+    if (overflows) bound = with_any_overflow(bound, terms, precision.max_finite);
     if (exact) {
       bound = arithmetic.in_range(bound);
       continue;

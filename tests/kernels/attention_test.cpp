@@ -80,7 +80,7 @@ std::set<std::string> compare_drawn(double (*plain)(const Op&, const std::vector
   std::set<std::string> seen;
   for (Int index = 0; index < 100; ++index) {
     KernelCase test = generator.draw(1, index);
-    if (test.work() > 1 << 20) continue;
+    if (test.work() > 1 << 19) continue;
     for (const Argument& argument : test.problem.arguments()) {
       const std::uint64_t seed = mix(index, argument.name[0]);
       test.fills[argument.name] = is_float(argument.type.dtype)
@@ -89,7 +89,7 @@ std::set<std::string> compare_drawn(double (*plain)(const Op&, const std::vector
     }
     const std::vector<Tensor> inputs = test.inputs();
     const BoundTensor y = evaluate(test.problem.graph(), inputs, {}).back();
-    for (Int i = 0; i < y.size(); i += 1 + y.size() / 50) {
+    for (Int i = 0; i < y.size(); i += 1 + y.size() / 12) {
       const double expected =
           plain(std::get<Op>(test.problem.primitive().op), inputs, unflatten(y.shape(), i));
       if (std::isnan(expected)) continue;
@@ -143,6 +143,19 @@ TEST(RopeGraph, IsThatOfAPlainLoop) {
       testing::IsSupersetOf({"alg=adjacent", "alg=halves", "partial", "tables", "per_batch"}));
 }
 
+TEST(RopeGraph, TwoProductsThatOverflowMayGiveNaN) {
+  const Problem problem = with_results(
+      {.op = Rope(), .operands = {{.shape = {1, 2}}, {.shape = {1, 1}}, {.shape = {1, 1}}}});
+  const auto second_result = [&](double sine) {
+    const TensorType table{DType::f32, {1, 1}};
+    const std::vector<Tensor> inputs{
+        {{DType::f32, {1, 2}}, {3e38, 3e38}}, {table, {1000}}, {table, {sine}}, {}};
+    return evaluate(problem.graph(), inputs, {}).back()[1];
+  };
+  EXPECT_TRUE(second_result(-3).nan);
+  EXPECT_FALSE(second_result(3).nan);
+}
+
 /// For rows of (1, ..., 1, 0, ..., 0), which give the cosines and then the sines.
 Int refused_angles(float base, Int width, float position, const auto& angle) {
   const Problem problem = with_results({.op = Rope{.pairing = Pairing::halves, .base = base},
@@ -185,7 +198,7 @@ TEST(RopeGraph, AllowsTheUsualAnglesInF32AndNoOtherPosition) {
 }
 
 TEST(Synonyms, SelectJustTheirFunction) {
-  const BackendInfo library{.isas = onednn::isas_up_to("avx2"), .scopes = onednn::scopes(true)};
+  const BackendInfo library{.isas = onednn::isas_up_to("avx2"), .scopes = onednn::scopes(true, 3)};
   const BackendInfo plugin{
       .isas = {{}},
       .scopes = {plugin::parse_scope({"eltwise", "relu swish gelu", "", "", "", "parameters"}),

@@ -16,7 +16,7 @@ target_compile_definitions(plugin_test PRIVATE PLUGIN_DIRECTORY="${CMAKE_LIBRARY
                            $<$<BOOL:${TENSORCHECK_MLIR}>:TENSORCHECK_HAS_MLIR>)
 add_dependencies(plugin_test tensorcheck naive_plugin unruly_plugin careless_plugin no_plugin unresolved)
 
-tensorcheck_test(library_test SOURCES library_test.cpp LIBRARIES tensorcheck::gtest GTest::gmock)
+tensorcheck_test(library_test SOURCES library_test.cpp transformer_test.cpp LIBRARIES tensorcheck::gtest GTest::gmock)
 
 # The examples are built here too, with our warnings, and so that the linter has their commands.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/gtest ${PROJECT_BINARY_DIR}/examples/gtest)

@@ -85,6 +85,14 @@ TEST(Where, NamesTheSizesOfEachKindOfOperator) {
     EXPECT_EQ(in[1].back(), 16);
 }
 
+TEST(Where, ReachesSizesThatAreFarFromTheDrawnOnes) {
+  for (const auto& in : shapes_drawn({.op = "ip", .where = "K % 4096 == 0, 512 * N == K"}, 20))
+    EXPECT_EQ(in[1][0] * 512, in[1][1]);
+  for (const auto& in :
+       shapes_drawn({.op = "relu", .inputs = "x: f32[2 * Q]", .where = "Q % 999 == 0"}, 20))
+    EXPECT_EQ(in[0][0] % 1998, 0);
+}
+
 TEST(Where, EveryFamilyHasNames) {
   for (const Family family : every<Family>()) {
     const std::vector<std::string> functions = functions_of(family);

@@ -1,6 +1,7 @@
 #include "properties/kernels/generators/constrained.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "optimized/size_rules.h"
@@ -43,15 +44,20 @@ std::optional<Primitive> about_halved(const Scope& scope, const Primitive& primi
 std::optional<Primitive> with_allowed_sizes(const Scope& scope, Primitive primitive) {
   fit_list(scope, primitive);
   const SizeRules rules(scope, primitive);
-  std::vector<Wish> wishes = rules.sizes();
+  // Of two sizes that are tied together, the earlier has its way.
+  std::vector<Wish> wishes;
+  const std::vector<Wish> drawn = rules.sizes();
+  const std::vector<Int> order = draw::permutation(std::ssize(drawn));
+  std::ranges::transform(order, std::back_inserter(wishes), [&](Int i) { return drawn[i]; });
   std::optional<Primitive> fitted = rules.nearest(wishes);
   if (!fitted) return std::nullopt;
 
   // Most drawn sizes are small, and would all become the first multiple that is allowed.
   const std::vector<Wish> raised = SizeRules(scope, *fitted).sizes();
   for (std::size_t i = 0; i < wishes.size(); ++i) {
-    if (raised[i].value > wishes[i].value && draw::percent(50))
-      wishes[i].value = raised[i].value * draw::between(2, 5);
+    const Int allowed = raised[order[i]].value;
+    if (allowed > wishes[i].value && draw::percent(50))
+      wishes[i].value = allowed * draw::between(2, 5);
   }
   if (auto varied = rules.nearest(wishes)) fitted = std::move(varied);
 
