@@ -247,6 +247,9 @@ KernelCase KernelGenerator::draw_open(const Scope& scope, const Slot& slot) cons
                       .all_forms = scope.breadth == Breadth::full,
                       .turn = slot.turn,
                       .selected = draw_selected(selectors_, scope.family)};
+  if (const auto most = generator_of(scope.family).budget_among_all;
+      most && selectors_.size() == names<Family>().size())
+    choices.budget = std::min(choices.budget, *most);
   // Libraries have next to no function for integers.
   if (!choices.selected.empty() && dtypes_.empty() && !is_float(choices.dtype))
     choices.dtype = DType::f32;

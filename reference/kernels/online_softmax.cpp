@@ -44,6 +44,7 @@ class RowOfWeights {
         arithmetic_(arithmetic),
         count_(static_cast<double>(scores.size())),
         largest_(std::ranges::max(scores, {}, &Bound::high).high),
+        surest_(std::ranges::max(scores, {}, &Bound::low).low),
         step_(Precision::of(arithmetic.intermediate().value_or(arithmetic.type()), arithmetic)),
         sum_(Precision::of(arithmetic.accumulator().value_or(arithmetic.type()), arithmetic)),
         negligible_(step_.with(sum_).unit_roundoff / 16 / count_) {
@@ -73,7 +74,11 @@ class RowOfWeights {
     const Bound& power = powers_[i];
     const double cancellation = count_ * 0x1p-52 * total_.high;
     const double least = power.low / (power.low + (total_.high - power.high) + cancellation);
-    const double most = power.high == 0 ? 0 : power.high / (power.high + (total_.low - power.low));
+    // Scores near -1e38 are so uncertain that a power may underflow beside the highest, though its
+    // own score may still win. No weight is more than its ratio to another.
+    const double most = std::isnormal(power.high)
+                            ? power.high / (power.high + (total_.low - power.low))
+                            : std::exp(std::min(scores_[i].high - surest_, 0.0));
     const double underflow = 2 * arithmetic_.format().min_normal;
     Bound y{power.value / total_.value, least / growth(scores_[i].low),
             most * growth(scores_[i].high)};
@@ -104,6 +109,7 @@ class RowOfWeights {
   const Arithmetic& arithmetic_;
   double count_;
   double largest_;
+  double surest_;  ///< The largest score is at least this.
   Precision step_;
   Precision sum_;
   double negligible_;

@@ -124,6 +124,18 @@ TEST(AttentionGraph, AQueryThatSeesNoKeyMayGiveZerosOrNaN) {
   EXPECT_TRUE(y[1].contains(3));
 }
 
+TEST(AttentionGraph, KeysThatAllHaveTheLowestMaskMayShareTheWeight) {
+  const Problem problem = with_results(
+      {.op = Attention(),
+       .operands = {{.shape = {1, 3}}, {.shape = {2, 3}}, {.shape = {2, 1}}, {.shape = {1, 2}}}});
+  const std::vector<Tensor> inputs{{{DType::f32, {1, 3}}, {1, 1, 1}},
+                                   {{DType::f32, {2, 3}}, {0, 0, 0, 0.5, 3.5, -0.5}},
+                                   {{DType::f32, {2, 1}}, {-1, -0.5}},
+                                   {{DType::f32, {1, 2}}, {-3.3895314e38, -3.3895314e38}},
+                                   {}};
+  EXPECT_TRUE(evaluate(problem.graph(), inputs, {}).back()[0].contains(-0.75));
+}
+
 TEST(AttentionGraph, LongContextsAreDrawnOftenAndStoredWhole) {
   const KernelGenerator generator(all_forms, {.ops = {"sdpa"}}, {});
   std::multiset<Int> keys;

@@ -258,7 +258,7 @@ const char* decline_large(const TensorcheckCall* call) {
   const Index sizes = shape(call->inputs[0]);
   const int64_t count = std::reduce(sizes.begin(), sizes.end(), int64_t{1}, std::multiplies());
   if (std::string_view(call->op) != "attention") return count > 2000 ? "large" : nullptr;
-  return count * shape(call->inputs[2]).back() * shape(call->inputs[2]).rbegin()[1] > 200000
+  return count * shape(call->inputs[2]).back() * shape(call->inputs[2]).rbegin()[1] > 4000000
              ? "large"
              : nullptr;
 }

@@ -295,7 +295,8 @@ FamilyGenerator attention_generator() {
           .simplify = simplify_attention,
           .add_features = add_attention_features,
           .add_free_sizes = add_attention_sizes,
-          .enlarge = enlarge_attention};
+          .enlarge = enlarge_attention,
+          .budget_among_all = 1 << 12};
 }
 
 }  // namespace tensorcheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "properties/kernels/free_sizes.h"
@@ -21,6 +22,8 @@ struct FamilyGenerator {
   void (*add_free_sizes)(SizeList& sizes) = add_shared_sizes;
   /// For a family whose real sizes are not just large ones.
   void (*enlarge)(Primitive& primitive, Growth growth) = nullptr;
+  /// Limits its cases in a campaign of all families, where they would take the others' time.
+  std::optional<Int> budget_among_all;
 };
 
 const FamilyGenerator& generator_of(Family family);
