@@ -47,9 +47,9 @@ Bound with_any_overflow(Bound bound, const Terms& terms, double largest) {
   if (!bound.finite() || !(least > 0.75 * terms.magnitude && 1024 * least > terms.reach))
     return unpredictable(bound);
   bound.include(std::copysign(infinity, bound.low));
-  // The terms of the other sign add up to half of what cancels. They may overflow by themselves,
-  // the sooner if a small factor comes last.
-  const double opposed = (terms.magnitude - least) / 2;
+  // The terms of the other sign add up to half of what cancels, as far as f64 shows it. They may
+  // overflow by themselves, the sooner if a small factor comes last.
+  const double opposed = (terms.magnitude - least) / 2 + 0x1p-52 * terms.magnitude;
   bound.nan = opposed * (terms.reach / terms.magnitude) > largest;
   return bound;
 }

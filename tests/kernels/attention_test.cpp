@@ -158,14 +158,15 @@ TEST(RopeGraph, IsThatOfAPlainLoop) {
 TEST(RopeGraph, TwoProductsThatOverflowMayGiveNaN) {
   const Problem problem = with_results(
       {.op = Rope(), .operands = {{.shape = {1, 2}}, {.shape = {1, 1}}, {.shape = {1, 1}}}});
-  const auto second_result = [&](double sine) {
+  const auto second_result = [&](double cosine, double sine) {
     const TensorType table{DType::f32, {1, 1}};
     const std::vector<Tensor> inputs{
-        {{DType::f32, {1, 2}}, {3e38, 3e38}}, {table, {1000}}, {table, {sine}}, {}};
+        {{DType::f32, {1, 2}}, {3e38, 3e38}}, {table, {cosine}}, {table, {sine}}, {}};
     return evaluate(problem.graph(), inputs, {}).back()[1];
   };
-  EXPECT_TRUE(second_result(-3).nan);
-  EXPECT_FALSE(second_result(3).nan);
+  EXPECT_TRUE(second_result(1000, -3).nan);
+  EXPECT_TRUE(second_result(3e38, -3).nan);
+  EXPECT_FALSE(second_result(1000, 3).nan);
 }
 
 /// For rows of (1, ..., 1, 0, ..., 0), which give the cosines and then the sines.
