@@ -10,6 +10,8 @@
 
 #include "optimized/onednn/contract.h"
 #include "optimized/plugin/words.h"
+#include "optimized/registry.h"
+#include "properties/kernels/checker.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/generator.h"
 #include "reference/interpreter/kernel_bounds.h"
@@ -208,6 +210,24 @@ TEST(RopeGraph, AllowsTheUsualAnglesInF32AndNoOtherPosition) {
       }
     }
   }
+}
+
+TEST(EigenBackend, RunsTheMovementsOfAFormula) {
+  Checker checker(find_backend("eigen"), Seconds(60));
+  for (const char* const text :
+       {"x[1:, 2:-1] * 2", "flip(x, 0) - flip(x, 1)", "tile(x, (2, 3)) * 2",
+        "cat([x, -x[:, ::2]], -1)", "x.to(bf16).to(f32) * x"}) {
+    KernelCase test{.problem = FormulaCall{.formula = {text, "x: f32[3, 5]"}},
+                    .fills = {{"x", Fill::reals(1, -1, 1)}}};
+    EXPECT_EQ(checker.check(test).status, Status::passed) << text;
+  }
+  KernelGraphBuilder builder;
+  const ValueId x = *builder.add({"x", {DType::f32, {3, 5}}, {}, true}, DType::f32);
+  const ValueId y = builder.apply(Pad{{1, 0}, {2, 3}}, {x, builder.integer(DType::f32, 7)});
+  builder.add({"y", {DType::f32, {6, 8}}, {}, false, true}, DType::f32);
+  const KernelCase padding{.problem = Problem(std::move(builder).finish({y})),
+                           .fills = {{"x", Fill::reals(1, -1, 1)}}};
+  EXPECT_EQ(checker.check(padding).status, Status::passed);
 }
 
 TEST(Synonyms, SelectJustTheirFunction) {
