@@ -4,19 +4,21 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <functional>
 
 #include "benchmarks/allclose.h"
 #include "optimized/registry.h"
 #include "properties/kernels/campaign.h"
 #include "tests/mutants/hunt_folds.h"
+#include "tests/mutants/hunt_formulas.h"
 #include "tests/mutants/hunt_kernels.h"
 
 namespace tensorcheck::mutants {
 namespace {
 
 constexpr const char* usage =
-    "usage: benchmark-mutants kernels|folds [SEEDS [FIRST_SEED]]\n"
-    "       benchmark-mutants correct [CASES]\n";
+    "usage: benchmark-mutants kernels|folds|formulas [SEEDS [FIRST_SEED]]\n"
+    "       benchmark-mutants correct|correct-formulas [CASES]\n";
 
 struct Seeds {
   Int count = 0;
@@ -128,23 +130,61 @@ bool score_folds([[maybe_unused]] Seeds seeds) {
 #endif
 }
 
-/// Each kernel gets an equal share of the cases, from a seed of its own.
-bool leaves_correct_kernels_alone(Int cases) {
+bool score_formulas(Seeds seeds) {
+  fmt::print("{:40}{:>9}{:>9}\n", "cases to the finding", "median", "most");
+  Detections all;
+  for (const FormulaKernel& kernel : faulty_formula_kernels()) {
+    Detections row;
+    for (Int seed = seeds.first; seed < seeds.first + seeds.count; ++seed)
+      all.push_back(row.emplace_back(hunt(kernel, seed)));
+    fmt::print("{:40}{:>9}{:>9}\n", kernel.name, text_of(median_cases(row)),
+               text_of(most_cases(row)));
+  }
+  fmt::print("{:40}{:>9}{:>9}\n", "all", text_of(median_cases(all)), text_of(most_cases(all)));
+  return most_cases(all).has_value();
+}
+
+/// A campaign on one correct kernel.
+struct Trial {
+  std::string label;
+  std::function<Result(const CampaignOptions&)> run;
+};
+
+std::vector<Trial> trials_of_operators() {
   std::vector<Launch> launches;
   for (const Variant& variant : correct_variants()) launches.push_back(launch_of(variant));
   launches.push_back(find_backend("eigen"));
+  std::vector<Trial> trials;
+  trials.reserve(launches.size());
+  for (const Launch& launch : launches) {
+    trials.push_back({launch.backend, [=](const CampaignOptions& options) {
+                        return fuzz_kernels(launch, options, {});
+                      }});
+  }
+  return trials;
+}
 
+std::vector<Trial> trials_of_formulas() {
+  std::vector<Trial> trials;
+  for (const FormulaKernel& kernel : correct_formula_kernels())
+    trials.push_back(
+        {kernel.name, [=](const CampaignOptions& options) { return fuzz(kernel, options); }});
+  return trials;
+}
+
+/// Each kernel gets an equal share of the cases, from a seed of its own.
+bool leaves_correct_kernels_alone(const std::vector<Trial>& trials, Int cases) {
   Counts total;
   CampaignOptions options{.destination = {"tensorcheck-out"}};
   const auto print = [](const std::string& label, const Counts& counts) {
-    fmt::print("{:14}{:>9} passed{:>5} failed{:>6} unsupported{:>6} undetermined\n", label,
+    fmt::print("{:30}{:>9} passed{:>5} failed{:>6} unsupported{:>6} undetermined\n", label,
                counts.passed, counts.failed, counts.unsupported, counts.undetermined);
   };
-  for (Int i = 0; i < std::ssize(launches); ++i) {
+  for (Int i = 0; i < std::ssize(trials); ++i) {
     options.seed = 101 + i;
-    options.schedule.cases = (cases + i) / std::ssize(launches);
-    const Result result = fuzz_kernels(launches[i], options, {});
-    print(launches[i].backend, result.counts);
+    options.schedule.cases = (cases + i) / std::ssize(trials);
+    const Result result = trials[i].run(options);
+    print(trials[i].label, result.counts);
     for (const auto& [reason, count] : result.not_judged) fmt::print("  {}: {}\n", reason, count);
     if (result.counts.failed > 0) fmt::print("{}", render_terminal(result));
     total += result.counts;
@@ -154,7 +194,7 @@ bool leaves_correct_kernels_alone(Int cases) {
 }
 
 bool run(const std::vector<std::string>& words) {
-  if (words.empty() || words.size() > (words[0] == "correct" ? 2 : 3))
+  if (words.empty() || words.size() > (words[0].starts_with("correct") ? 2 : 3))
     throw InputError("wrong number of arguments");
   const auto number = [&](std::size_t position, Int otherwise) {
     if (position >= words.size()) return otherwise;
@@ -167,7 +207,11 @@ bool run(const std::vector<std::string>& words) {
   };
   if (words[0] == "kernels") return score_kernels({number(1, 3), number(2, 1)});
   if (words[0] == "folds") return score_folds({number(1, 3), number(2, 1)});
-  if (words[0] == "correct") return leaves_correct_kernels_alone(number(1, 1'000'000));
+  if (words[0] == "correct")
+    return leaves_correct_kernels_alone(trials_of_operators(), number(1, 1'000'000));
+  if (words[0] == "formulas") return score_formulas({number(1, 3), number(2, 1)});
+  if (words[0] == "correct-formulas")
+    return leaves_correct_kernels_alone(trials_of_formulas(), number(1, 100'000));
   throw InputError("unknown part '" + words[0] + "'");
 }
 

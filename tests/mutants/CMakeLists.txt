@@ -3,10 +3,16 @@ file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
 add_executable(mutant-worker ${sources})
 target_link_libraries(mutant-worker PRIVATE tensorcheck_serve)
 
-add_library(tensorcheck_mutants STATIC hunt_kernels.cpp)
+file(GLOB sources CONFIGURE_DEPENDS formulas/*.cpp)
+add_library(formula-mutants MODULE ${sources} ${PROJECT_SOURCE_DIR}/reference/tensor/dtype.cpp)
+target_link_libraries(formula-mutants PRIVATE tensorcheck::plugin)
+
+add_library(tensorcheck_mutants STATIC hunt_kernels.cpp hunt_formulas.cpp)
+target_compile_definitions(tensorcheck_mutants PRIVATE FORMULA_MUTANTS="$<TARGET_FILE:formula-mutants>")
 target_link_libraries(tensorcheck_mutants PUBLIC tensorcheck_kernels)
-add_dependencies(tensorcheck_mutants mutant-worker)
-tensorcheck_test(mutants_test SOURCES kernels_test.cpp LIBRARIES tensorcheck_mutants)
+add_dependencies(tensorcheck_mutants mutant-worker formula-mutants tensorcheck-worker-plugin)
+tensorcheck_test(mutants_test SOURCES kernels_test.cpp formulas_test.cpp
+                 LIBRARIES tensorcheck_mutants GTest::gmock)
 
 if(TENSORCHECK_MLIR)
   add_library(tensorcheck_folds STATIC folds/algebra.cpp folds/constants.cpp folds/layout.cpp

@@ -11,14 +11,19 @@ Launch launch_of(const Variant& variant) {
 }
 
 std::optional<Detection> hunt(const Variant& faulty, Filter filter, std::uint64_t seed) {
-  const auto start = Clock::now();
-  CampaignOptions options;
+  CampaignOptions options{.seed = seed};
   if (filter == Filter::own_operators)
     options.ops = {std::string(kernel_faults.at(*faulty.fault).op)};
-  Checker checker(launch_of(faulty), options.timeout);
-  const KernelGenerator generator(checker.info(), options, {});
+  return hunt(launch_of(faulty), options, {});
+}
+
+std::optional<Detection> hunt(const Launch& launch, const CampaignOptions& options,
+                              const Pins& pins) {
+  const auto start = Clock::now();
+  Checker checker(launch, options.timeout);
+  const KernelGenerator generator(checker.info(), options, pins);
   for (Int index = 0; index < default_budget; ++index) {
-    const Outcome outcome = checker.check(generator.draw(seed, index));
+    const Outcome outcome = checker.check(generator.draw(options.seed, index));
     if (outcome.status == Status::failed)
       return Detection{index + 1, Clock::now() - start, outcome.failures[0].verdict};
   }

@@ -20,6 +20,7 @@ tensorcheck_test(library_test SOURCES library_test.cpp transformer_test.cpp LIBR
 
 # The examples are built here too, with our warnings, and so that the linter has their commands.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/gtest ${PROJECT_BINARY_DIR}/examples/gtest)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/formulas ${PROJECT_BINARY_DIR}/examples/formulas)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugin ${PROJECT_BINARY_DIR}/examples/plugin)
   target_compile_options(tiled_matmul PRIVATE -pedantic)
