@@ -253,6 +253,8 @@ class Aimer {
 
   void add_special_values(Fill& fill) const {
     std::vector<double> specials = special_values(dtype(), numerics_);
+    // A kernel's own integers would overflow, of which nothing is promised.
+    if (!is_float(dtype()) && bit_width(dtype()) >= 32) return;
     if (is_float(dtype()) && numerics_.non_finite) fill.nans = every<NanKind>();
     // One of them spoils all that its sum reaches, so other inputs stay plain, and most rows too.
     const bool spreads = role().sum || role().contest || element_count(shape()) == 1;

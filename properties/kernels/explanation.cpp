@@ -55,6 +55,14 @@ std::vector<std::vector<Word>> plain_words() {
           types("intermediates", &Numerics::intermediates)};
 }
 
+bool has_non_finite_input(const Sample& sample) {
+  return std::ranges::any_of(sample.inputs, [](const Tensor& input) {
+    return !std::ranges::all_of(input.values(), [](double x) { return std::isfinite(x); });
+  });
+}
+
+void leave_out_non_finite(Numerics& numerics) { numerics.non_finite = false; }
+
 /// Upward, to two digits.
 double rounded_up(double number) {
   const double unit = std::pow(10, std::floor(std::log10(number)) - 1);
@@ -85,6 +93,9 @@ class Explainer {
 
   /// The words that explain all samples so far.
   std::vector<std::string> words() const {
+    if (std::ranges::all_of(samples_, has_non_finite_input) &&
+        explains_all(leave_out_non_finite, 0))
+      return {"finite_only"};
     std::vector<std::string> found;
     for (const std::vector<Word>& list : plain_words()) {
       const auto word =
@@ -109,14 +120,15 @@ class Explainer {
     return oracle.informative() ? std::optional(true) : std::nullopt;
   }
 
-  bool explains_all(const Loosening& loosen) const {
+  /// With bounds that still say something for this share of them.
+  bool explains_all(const Loosening& loosen, double judged_share = 0.5) const {
     Int judged = 0;
     for (const Sample& sample : samples_) {
       const std::optional<bool> passed = passes(sample, loosen);
       if (passed == false) return false;
       judged += passed ? 1 : 0;
     }
-    return 2 * judged > count();
+    return static_cast<double>(judged) >= judged_share * static_cast<double>(count());
   }
 
   std::optional<double> least_error(double Numerics::* member) const {

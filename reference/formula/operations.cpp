@@ -120,11 +120,38 @@ Array Writer::array_operation(const std::string& sign, const Value& a, const Val
   const Operation& op = found->second;
   const Array x = array(a);
   const Array y = array(b);
+  if (op.function == BinaryFunction::div) {
+    if (const std::optional<Array> weighted = as_softmax(x.id, y.id)) return *weighted;
+  }
   // Nobody multiplies a square out, which would cancel.
   const bool squares = op.function == BinaryFunction::mul && x.id == y.id;
   const Array result =
       squares ? apply(Unary{UnaryFunction::square}, {x}) : apply(Binary{op.function}, {x, y});
   return {result.id, op.compares || (op.keeps_whole && x.whole && y.whole), op.compares};
+}
+
+std::optional<Array> Writer::as_softmax(ValueId dividend, ValueId divisor) {
+  const auto operands_if = [&](ValueId value, const Operator& op) {
+    const Node* const writer = writer_of(value);
+    const bool is_it = writer != nullptr && writer->op() != nullptr && *writer->op() == op;
+    return is_it ? writer->operands : std::vector<ValueId>();
+  };
+  const Int last = rank(builder_.shape(divisor)) - 1;
+  for (Int axis = 0; axis <= last; ++axis) {
+    const std::vector<ValueId> powers = operands_if(divisor, Reduce{ReduceKind::sum, {axis}});
+    if (powers.empty()) continue;
+    const std::vector<ValueId> exponent = operands_if(powers[0], Unary{UnaryFunction::exp});
+    if (exponent.empty()) break;
+    const std::vector<ValueId> difference = operands_if(exponent[0], Binary{BinaryFunction::sub});
+    if (difference.empty() ||
+        operands_if(difference[1], Reduce{ReduceKind::max, {axis}}) != std::vector{difference[0]})
+      break;
+    if (dividend == powers[0]) return apply(Softmax{axis}, {Array{difference[0]}});
+    const std::vector<ValueId> factors = operands_if(dividend, MatMul());
+    if (axis != last || factors.empty() || factors[0] != powers[0]) break;
+    return apply(MatMul(), {apply(Softmax{axis}, {Array{difference[0]}}), Array{factors[1]}});
+  }
+  return std::nullopt;
 }
 
 Array Writer::bit_operation(const std::string& sign, const Array& x, Int number) {

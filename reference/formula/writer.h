@@ -53,6 +53,8 @@ class Writer {
   Array array_operation(const std::string& sign, const Value& a, const Value& b);
   Array bit_operation(const std::string& sign, const Array& x, Int number);
   Array power(const Value& base, const Value& exponent);
+  /// The quotient as a softmax, where it is one that is spelled out with its maximum.
+  std::optional<Array> as_softmax(ValueId dividend, ValueId divisor);
   const Node* writer_of(ValueId value);
 
   DType real_;

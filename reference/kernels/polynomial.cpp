@@ -175,9 +175,12 @@ Polynomial product_of(const Polynomial& a, const Polynomial& b, const Shape& sha
   y.grouping.degree = a.grouping.degree + b.grouping.degree;
   const auto in_a = broadcast_offsets(a.bounds.shape(), shape);
   const auto in_b = broadcast_offsets(b.bounds.shape(), shape);
-  // An infinite factor within a sum meets terms of either sign, and zeros.
-  const auto spoils = [](const Bound& factor, const Bound& sum, const Grouping& grouping) {
-    return grouping.has_sum && sum.finite() && factor.has_numbers() && !factor.finite();
+  // A factor within a sum meets terms of either sign, whose infinities would give NaN.
+  const auto spoils = [&](const Polynomial& factor, Int at, const Polynomial& sum, Int other) {
+    if (!sum.grouping.has_sum || !factor.bounds[at].has_numbers()) return false;
+    const double reach = factor.grouping.terms[at].reach;
+    return (!factor.bounds[at].finite() && sum.bounds[other].finite()) ||
+           (reach > 1 && reach * sum.grouping.terms[other].reach > y.grouping.precision.max_finite);
   };
   for (Int i = 0; i < y.bounds.size(); ++i) {
     const Bound& x = a.bounds[in_a[i]];
@@ -185,7 +188,7 @@ Polynomial product_of(const Polynomial& a, const Polynomial& b, const Shape& sha
     const Terms& p = a.grouping.terms[in_a[i]];
     const Terms& q = b.grouping.terms[in_b[i]];
     y.bounds[i] = unrounded_product(x, z);
-    if (spoils(x, z, b.grouping) || spoils(z, x, a.grouping))
+    if (spoils(a, in_a[i], b, in_b[i]) || spoils(b, in_b[i], a, in_a[i]))
       y.bounds[i] = unpredictable(y.bounds[i]);
     const bool zero = p.magnitude == 0 || q.magnitude == 0;
     y.grouping.terms[i] =

@@ -158,6 +158,9 @@ Polynomial matrix_product(const MatMul& op, const Polynomial& a, const Polynomia
         sum.grid, row.worst.finest * column.worst.finest,
         row.worst.roundoff + column.worst.roundoff + arithmetic.unit_roundoff() +
             roundoff_of_adding(count, y.grouping, arithmetic)};
+    // Terms of either sign may overflow before a factor brings them back.
+    if (y.grouping.terms[i].reach > y.grouping.precision.max_finite && y.bounds[i].has_numbers())
+      y.bounds[i] = unpredictable(y.bounds[i]);
   }
   return y;
 }

@@ -27,6 +27,12 @@ bool hands_on(const Operator& op) {
          std::holds_alternative<Narrow>(op) || is_unary(op, UnaryFunction::negate);
 }
 
+void give_up_non_finite(Polynomial& x) {
+  for (Bound& bound : x.bounds.elements) {
+    if (!bound.finite()) bound = unpredictable(bound);
+  }
+}
+
 /// A kernel may compute in a wider type, where a step from finite numbers does not overflow.
 void allow_wider_range(const BoundTensor& before, BoundTensor& after, double largest) {
   for (Int i = 0; i < after.size(); ++i) {
@@ -94,9 +100,7 @@ Polynomial Regrouping::as_polynomial(const Node& node, const Operands& operands,
                                      Int position) const {
   const Traits& traits = traits_[node.operands[position]];
   Polynomial x = opened(*operands[position], arithmetic_);
-  if (!arithmetic_.numerics().non_finite && !traits.masked) {
-    for (Bound& bound : x.bounds.elements) bound = bound.finite() ? bound : unpredictable(bound);
-  }
+  if (!arithmetic_.numerics().non_finite && !traits.masked) give_up_non_finite(x);
   // A constant factor may be held in that type too, but no position or mask.
   const bool is_scale = x.bounds.size() == 1 && !graph_->loaded_from(node.operands[position]) &&
                         traits_[node.results[0]].real &&
@@ -111,9 +115,8 @@ Polynomial Regrouping::as_factor(const Node& node, const Operands& operands, Int
   const std::vector<Bound>& others = operands[1 - position]->elements;
   // What a mask leaves out, a kernel need not read.
   if (traits_[node.operands[1 - position]].gated &&
-      std::ranges::any_of(others, [](const Bound& other) { return other.low <= 0; })) {
-    for (Bound& bound : x.bounds.elements) bound = bound.finite() ? bound : unpredictable(bound);
-  }
+      std::ranges::any_of(others, [](const Bound& other) { return other.low <= 0; }))
+    give_up_non_finite(x);
   return x;
 }
 
@@ -144,6 +147,7 @@ std::optional<Polynomial> Regrouping::combined(BinaryFunction function, const No
                         arithmetic_);
     case BinaryFunction::div: {
       Polynomial factor = reciprocal_of(as_value(node, operands, 1), arithmetic_);
+      if (!arithmetic_.numerics().non_finite) give_up_non_finite(factor);
       if (arithmetic_.intermediate() && traits_[node.results[0]].real &&
           !graph_->loaded_from(node.operands[1]))
         allow_rounding(factor, *arithmetic_.intermediate(), arithmetic_);

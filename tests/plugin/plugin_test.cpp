@@ -182,8 +182,8 @@ TEST_F(Plugin, OneDnnsLogStaysVisibleAndOutOfTheJson) {
 
 TEST_F(Plugin, AMalformedDeclarationExits2WithTheCause) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
-      {"version", "interface version 99, and this tensorcheck has version 2; rebuild it"},
-      {"released", "interface version 1, and this tensorcheck has version 2; rebuild it"},
+      {"version", "interface version 99, and this tensorcheck has version 3; rebuild it"},
+      {"released", "interface version 1, and this tensorcheck has version 3; rebuild it"},
       {"size", "rebuild it"},
       {"kernel size", "rebuild it"},
       {"null", "returned null"},
