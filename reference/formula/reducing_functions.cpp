@@ -1,3 +1,4 @@
+#include <cmath>
 #include <ranges>
 
 #include "reference/formula/functions.h"
@@ -77,6 +78,34 @@ Value normalized(const Application& call, bool centred) {
   return y;
 }
 
+/// As PyTorch's, whose causal mask starts at the first key. Heads are grouped as their sizes say.
+Value attention(const Application& call) {
+  Writer& writer = call.writer;
+  const Shape q = call.shape();
+  require(real_of(call[4]) == 0, "dropout cannot be checked");
+  const auto for_each_head = [&](const Value& x) {
+    Shape shape = writer.shape(x);
+    require(rank(q) >= 2 && rank(shape) == rank(q), "q, k and v need one rank, of 2 or more");
+    if (rank(q) == 2 || shape.end()[-3] == 0) return writer.array(x);
+    return writer.repeat(writer.array(x), rank(q) - 3, q.end()[-3] / shape.end()[-3]);
+  };
+  const Array keys = for_each_head(call[1]);
+  const Value scale =
+      call[6].is_none() ? writer.function({UnaryFunction::rsqrt}, whole_number(q.back())) : call[6];
+  Value scores = writer.operation(
+      "*", writer.product(call[0], writer.swap_axes(keys, rank(q) - 2, rank(q) - 1)), scale);
+  const auto add = [&](const Array& mask) {
+    const Value bias = mask.whole ? writer.select(mask, whole_number(0), Number{-HUGE_VAL}) : mask;
+    scores = writer.operation("+", scores, bias);
+  };
+  if (!call[3].is_none()) add(writer.array(call[3]));
+  if (real_of(call[5]) != 0) {
+    add(writer.array(writer.operation("<=", writer.positions(writer.shape(scores).back()),
+                                      writer.positions(q.end()[-2], 0, 2))));
+  }
+  return writer.product(writer.apply(Softmax{rank(q) - 1}, {scores}), for_each_head(call[2]));
+}
+
 }  // namespace
 
 std::vector<Function> reducing_functions() {
@@ -104,6 +133,10 @@ std::vector<Function> reducing_functions() {
        [](const Application& call) { return normalized(call, false); }},
       {"layer_norm layernorm", "x, normalized_shape=None, weight=None, bias=None, eps=None",
        [](const Application& call) { return normalized(call, true); }},
+      {"scaled_dot_product_attention sdpa",
+       "query, key, value, attn_mask=None, dropout_p=0, is_causal=False, scale=None, "
+       "enable_gqa=False",
+       attention},
       {"matmul mm bmm dot", "x, other", "x @ other"},
       {"outer", "x, other", "x[:, None] * other"},
       {"linear", "x, weight, bias=None",

@@ -72,15 +72,7 @@ Value chunks(const Application& call) {
 }
 
 Value interleaved(const Application& call) {
-  Writer& writer = call.writer;
-  const Int axis = call.axis(2);
-  const Array spread = with_new_axis(writer, call[0], axis + 1);
-  Shape copies = writer.shape(spread);
-  copies[axis + 1] = integer_of(call[1]);
-  require(copies[axis + 1] > 0, "the number of repeats must be positive");
-  Shape shape = call.shape();
-  shape[axis] = element_count({shape[axis], copies[axis + 1]});
-  return writer.reshape(writer.broadcast(spread, copies), shape);
+  return call.writer.repeat(call.x(), call.axis(2), integer_of(call[1]));
 }
 
 Value tiled(const Application& call) {

@@ -122,6 +122,18 @@ Array Writer::broadcast(const Array& x, const Shape& to) {
   return lined_up == to ? reshape(x, to) : move(Tile{multiples}, reshape(x, lined_up));
 }
 
+Array Writer::repeat(const Array& x, Int axis, Int times) {
+  require(times > 0, "the number of repeats must be positive");
+  if (times == 1) return x;
+  Shape sizes = shape(x);
+  Shape copies = sizes;
+  copies.insert(copies.begin() + axis + 1, 1);
+  const Array spread = reshape(x, copies);
+  copies[axis + 1] = times;
+  sizes[axis] = element_count({sizes[axis], times});
+  return reshape(broadcast(spread, copies), sizes);
+}
+
 Array Writer::slice(const Array& x, Int axis, Int start, Int count, Int step) {
   Shape sizes = shape(x);
   if (step < 0) return slice(move(Reverse{axis}, x), axis, sizes[axis] - 1 - start, count, -step);

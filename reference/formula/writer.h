@@ -44,6 +44,8 @@ class Writer {
   Array transpose(const Array& x, const std::vector<Int>& permutation);
   Array swap_axes(const Array& x, Int one, Int other);
   Array broadcast(const Array& x, const Shape& to);
+  /// Each element so many times along `axis`.
+  Array repeat(const Array& x, Int axis, Int times);
   /// `count` elements along `axis`, from `start` on and `step` apart.
   Array slice(const Array& x, Int axis, Int start, Int count, Int step = 1);
   /// Along the first axis, at the places that `indices` holds. That must be an input.

@@ -96,6 +96,8 @@ TEST(Notation, ReductionsKeepTheirAxis) {
        {"layer_norm(x[0], v, bias=v)", {3}, {1 - 1 / deviation, -2, 3 + 3 / deviation}},
        {"linear(x, x, n)", {2, 2}, {15, 32, 33, 77}},
        {"einsum('ik,k,jk->ji', x, v, x[:1])", {1, 2}, {20, 38}},
+       {"sdpa(x, 0 * x, x, is_causal=True)", {2, 3}, {1, 2, 3, 2.5, 3.5, 4.5}},
+       {"sdpa(x[:, None], 0 * x[None], x[None], n)", {2, 1, 3}, {1, 2, 3, 1, 2, 3}},
        {"einsum('ij->j', x)", {3}, {5, 7, 9}}});
 }
 
