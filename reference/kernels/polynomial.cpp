@@ -40,17 +40,16 @@ Polynomial result_of(const Polynomial& a, const Polynomial& b, const Shape& shap
   return result;
 }
 
-/// Some grouping may overflow. Where that is the value's own doing, it keeps its sign.
+/// Some grouping may overflow. That keeps the sign if the terms of the other sign cannot, as where
+/// a score is added to a mask.
 Bound with_any_overflow(Bound bound, const Terms& terms, double largest) {
   if (!bound.has_numbers()) return bound;
   const double least = std::max(bound.low, -bound.high);
-  if (!bound.finite() || !(least > 0.75 * terms.magnitude && 1024 * least > terms.reach))
+  const double share_of_others = 1 - least / terms.magnitude + 0x1p-50;
+  if (!bound.finite() || !(least > 0 && share_of_others * terms.reach <= largest) ||
+      1024 * least < terms.reach)
     return unpredictable(bound);
   bound.include(std::copysign(infinity, bound.low));
-  // The terms of the other sign add up to half of what cancels, as far as f64 shows it. They may
-  // overflow by themselves, the sooner if a small factor comes last.
-  const double opposed = (terms.magnitude - least) / 2 + 0x1p-52 * terms.magnitude;
-  bound.nan = opposed * (terms.reach / terms.magnitude) > largest;
   return bound;
 }
 

@@ -94,7 +94,9 @@ TEST(FormulaCases, PassOnEigen) {
     for (Int index = 0; index < 100; ++index) {
       const KernelCase test = generator.draw(7, index);
       const Outcome outcome = checker.check(test);
-      ASSERT_NE(outcome.status, Status::failed) << case_to_json(test);
+      ASSERT_NE(outcome.status, Status::failed)
+          << outcome.failures[0].mismatch->actual << " for "
+          << outcome.failures[0].mismatch->expected << " in " << case_to_json(test);
       passed += outcome.status == Status::passed ? 1 : 0;
     }
     EXPECT_GE(passed, 90) << declared.formula;

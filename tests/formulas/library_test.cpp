@@ -22,7 +22,6 @@ class Declared : public testing::Test {
 
   std::string verdict(Property property, const std::function<void(const Call&)>& kernel) const {
     property.folder = directory_;
-    property.cases = 200;
     const testing::AssertionResult result = tensorcheck::holds(property, kernel);
     return result ? "it holds" : result.message();
   }
@@ -54,6 +53,7 @@ auto half_sums(std::int64_t long_row) {
 TEST_F(Declared, AnF16AccumulatorPassesAndStillMayNotDropATerm) {
   for (Property property : {Property{.formula = "sum(x, -1)", .inputs = "x: f32[M,N]"},
                             Property{.op = "reduction", .functions = "sum", .ranks = "2"}}) {
+    SCOPED_TRACE(property.op);
     EXPECT_THAT(verdict(property, half_sums(1 << 30)), HasSubstr("accumulates=f16"));
     property.contract = "accumulates=f16";
     EXPECT_EQ(verdict(property, half_sums(1 << 30)), "it holds");
