@@ -63,6 +63,13 @@ bool has_non_finite_input(const Sample& sample) {
 
 void leave_out_non_finite(Numerics& numerics) { numerics.non_finite = false; }
 
+std::vector<Tensor> halved(std::vector<Tensor> tensors) {
+  for (Tensor& tensor : tensors) {
+    for (Int i = 0; i < tensor.size(); ++i) tensor.set(i, tensor.at(i) / 2);
+  }
+  return tensors;
+}
+
 /// Upward, to two digits.
 double rounded_up(double number) {
   const double unit = std::pow(10, std::floor(std::log10(number)) - 1);
@@ -93,8 +100,7 @@ class Explainer {
 
   /// The words that explain all samples so far.
   std::vector<std::string> words() const {
-    if (std::ranges::all_of(samples_, has_non_finite_input) &&
-        explains_all(leave_out_non_finite, 0))
+    if (std::ranges::all_of(samples_, has_non_finite_input) && all_pass(leave_out_non_finite))
       return {"finite_only"};
     std::vector<std::string> found;
     for (const std::vector<Word>& list : plain_words()) {
@@ -111,41 +117,46 @@ class Explainer {
   }
 
  private:
-  /// Nothing if the loosened bounds say nothing.
-  static std::optional<bool> passes(const Sample& sample, const Loosening& loosen) {
+  static bool passes(const Sample& sample, const std::vector<Tensor>& outputs,
+                     const Loosening& loosen) {
     Numerics numerics = sample.seen.numerics;
     loosen(numerics);
-    const Oracle oracle(sample.test, sample.inputs, numerics);
-    if (oracle.judge(sample.seen.outputs)) return false;
-    return oracle.informative() ? std::optional(true) : std::nullopt;
+    return !Oracle(sample.test, sample.inputs, numerics).judge(outputs);
+  }
+  static bool passes(const Sample& sample, const Loosening& loosen) {
+    return passes(sample, sample.seen.outputs, loosen);
   }
 
-  /// With bounds that still say something for this share of them.
-  bool explains_all(const Loosening& loosen, double judged_share = 0.5) const {
-    Int judged = 0;
-    for (const Sample& sample : samples_) {
-      const std::optional<bool> passed = passes(sample, loosen);
-      if (passed == false) return false;
-      judged += passed ? 1 : 0;
-    }
-    return static_cast<double>(judged) >= judged_share * static_cast<double>(count());
+  bool all_pass(const Loosening& loosen) const {
+    return std::ranges::all_of(samples_, [&](const Sample& one) { return passes(one, loosen); });
+  }
+
+  /// Bounds that mostly take half of each result as well would pass any kernel. A few shrunk cases
+  /// cannot tell, as their results may be next to zero.
+  bool explains_all(const Loosening& loosen) const {
+    const auto is_telling = [&](const Sample& one) {
+      return !passes(one, halved(one.seen.outputs), loosen);
+    };
+    return all_pass(loosen) &&
+           (count() < further_values || 2 * std::ranges::count_if(samples_, is_telling) > count());
   }
 
   std::optional<double> least_error(double Numerics::* member) const {
     const auto of = [&](double error) {
       return [=](Numerics& numerics) { numerics.*member = error; };
     };
-    if (!explains_all(of(most_declared_error))) return std::nullopt;
+    if (!all_pass(of(most_declared_error))) return std::nullopt;
     double enough = least_declared_error;
     for (const Sample& sample : samples_) {
-      if (passes(sample, of(enough)) != false) continue;
+      if (passes(sample, of(enough))) continue;
       double too_little = std::exchange(enough, most_declared_error);
       while (enough > 1.02 * too_little) {
         const double middle = std::sqrt(too_little * enough);
-        (passes(sample, of(middle)) != false ? enough : too_little) = middle;
+        (passes(sample, of(middle)) ? enough : too_little) = middle;
       }
     }
-    return std::min(enough, 0.96 * most_declared_error);
+    if (rounded_up(enough) > most_declared_error || !explains_all(of(enough))) return std::nullopt;
+    return enough;
   }
 
   std::string implementation_;

@@ -22,6 +22,7 @@ class Declared : public testing::Test {
 
   std::string verdict(Property property, const std::function<void(const Call&)>& kernel) const {
     property.folder = directory_;
+    property.cases = 100;
     const testing::AssertionResult result = tensorcheck::holds(property, kernel);
     return result ? "it holds" : result.message();
   }
@@ -57,6 +58,7 @@ TEST_F(Declared, AnF16AccumulatorPassesAndStillMayNotDropATerm) {
     EXPECT_THAT(verdict(property, half_sums(1 << 30)), HasSubstr("accumulates=f16"));
     property.contract = "accumulates=f16";
     EXPECT_EQ(verdict(property, half_sums(1 << 30)), "it holds");
+    property.where = "N >= 1000, N <= 1100";
     EXPECT_THAT(verdict(property, half_sums(1000)),
                 testing::AllOf(HasSubstr("wrong"), Not(HasSubstr("would explain"))));
   }
