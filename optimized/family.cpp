@@ -85,6 +85,9 @@ std::vector<FamilyInfo> family_table() {
        "optional_mask broadcast groups scale value_size"},
       {F::rope, "rotary rotary_embedding", each_up_to<Rope>(Pairing::halves), "", "2 3 4", "4",
        "partial parameters tables optional_tables per_batch optional_per_batch in_place"},
+      {F::lrn, "local_response_norm", each_up_to<LocalResponse>(Neighbourhood::within), "across",
+       from_2, "4", ""},
+      {F::shuffle, "channel_shuffle", {Shuffle()}, "", any, any, ""},
   };
 }
 
@@ -140,6 +143,8 @@ Family family_of(const Primitive& primitive) {
           [](const Resample&) { return Family::resampling; },
           [](const Attention&) { return Family::attention; },
           [](const Rope&) { return Family::rope; },
+          [](const LocalResponse&) { return Family::lrn; },
+          [](const Shuffle&) { return Family::shuffle; },
       },
       primitive.op);
 }
@@ -199,6 +204,7 @@ std::string function_of(const PrimitiveOperator& kernel) {
           [](const Reduce& op) { return name(op.kind); },
           [](const Resample& op) { return name(op.interpolation); },
           [](const Rope& op) { return name(op.pairing); },
+          [](const LocalResponse& op) { return name(op.neighbourhood); },
           [](const auto&) { return ""; },
       },
       kernel);

@@ -30,10 +30,12 @@ enum class Family {
   resampling,
   attention,
   rope,
+  lrn,
+  shuffle,
 };
 constexpr const char* spellings(Family) {
   return "conv deconv pool matmul ip eltwise binary prelu softmax bnorm lnorm gnorm reduction "
-         "reorder concat sum resampling attention rope";
+         "reorder concat sum resampling attention rope lrn shuffle";
 }
 
 /// What the members of a family can differ in. Lists are words with spaces between them.

@@ -52,12 +52,57 @@ void validate_pass(const Primitive& primitive) {
   const bool has_weights = primitive.is_product() && !std::holds_alternative<MatMul>(primitive.op);
   require(primitive.pass != Pass::backward_weights || has_weights,
           "the operator has no weights to learn");
+  const auto* norm = std::get_if<Normalization>(&primitive.op);
+  const bool has_gradient = differentiable(primitive.op).has_value();
+  const bool is_prelu = has_gradient && std::holds_alternative<Binary>(primitive.op);
   require(primitive.pass != Pass::backward_data || (has_weights && !primitive.has_bias()) ||
-              is_function,
-          "a backward data pass needs conv, deconv or ip without bias, or eltwise");
-  require(!primitive.is_backward() || primitive.post_ops.empty(),
-          "a backward pass has no post-ops");
+              is_function || (has_gradient && !is_prelu) ||
+              std::holds_alternative<Shuffle>(primitive.op),
+          "the operator has no backward data pass, or none with a bias");
+  require(primitive.pass != Pass::backward || is_prelu || norm != nullptr,
+          "only prelu and the normalizations give all their gradients at once");
+  if (primitive.is_backward()) {
+    require(primitive.post_ops.empty() || has_relu_flag(primitive),
+            "a backward pass has no post-ops");
+    require(norm == nullptr || norm->statistics != Statistics::internal,
+            "a backward pass needs the statistics");
+    require(!is_prelu || (primitive.operands[0].shape == primitive.results[0].shape &&
+                          rank(primitive.operands[1].shape) == rank(primitive.results[0].shape)),
+            "in a backward pass, only the slopes broadcast, and they have the source's rank");
+  }
   require(!primitive.from_result || is_function, "only eltwise can work from its result");
+}
+
+/// For a backward pass of anything but a product.
+Saved saved_for(const Primitive& primitive) {
+  if (const std::optional<Differentiable> op = differentiable(primitive.op))
+    return saved_for_gradient(*op);
+  return std::holds_alternative<Unary>(primitive.op) ? Saved::operands : Saved::nothing;
+}
+
+/// Whether a backward pass writes the gradient of an operand in that one's place.
+bool is_replaced_by_gradient(const Primitive& primitive, Int operand) {
+  if (primitive.is_product())
+    return primitive.pass == (operand == 0 ? Pass::backward_data : Pass::backward_weights);
+  return primitive.is_backward() && saved_for(primitive) != Saved::operands;
+}
+
+/// What a backward pass of anything but a product has beside the tensors of the forward one.
+void add_backward_arguments(const Primitive& primitive, std::vector<PrimitiveArgument>& list) {
+  const TensorSpec& result = primitive.results[0];
+  const Saved saved = saved_for(primitive);
+  if (saved == Saved::result)
+    list.push_back({{"result", result.type(), result.layout, true}, Role::saved});
+  if (saved != Saved::operands) return;
+  const auto* norm = std::get_if<Normalization>(&primitive.op);
+  const Int variables = norm != nullptr ? norm->mean_operand() : std::ssize(primitive.operands);
+  for (Int i = 0; i < (primitive.pass == Pass::backward ? variables : 1); ++i) {
+    const TensorSpec& like =
+        std::holds_alternative<Unary>(primitive.op) ? result : primitive.operands[i];
+    list.push_back({{"diff_" + operand_name(primitive, i), like.type(), like.layout, false, true},
+                    Role::gradient,
+                    i});
+  }
 }
 
 }  // namespace
@@ -75,6 +120,11 @@ Numerics Modes::loosened(Numerics numerics, const std::vector<Argument>& argumen
       numerics.accumulates = numerics.intermediates = half;
   }
   return numerics;
+}
+
+bool has_relu_flag(const Primitive& primitive) {
+  const auto* norm = std::get_if<Normalization>(&primitive.op);
+  return norm != nullptr && norm->fuses_relu && primitive.post_ops == std::vector<PostOp>{Unary()};
 }
 
 bool Primitive::is_product() const {
@@ -138,8 +188,7 @@ double Primitive::work() const {
 std::vector<PrimitiveArgument> Primitive::arguments() const {
   std::vector<PrimitiveArgument> list;
   for (Int i = 0; i < std::ssize(operands); ++i) {
-    const bool written =
-        is_product() && pass == (i == 0 ? Pass::backward_data : Pass::backward_weights);
+    const bool written = is_replaced_by_gradient(*this, i);
     list.push_back(
         {{operand_name(*this, i), operands[i].type(), operands[i].layout, !written, written},
          Role::operand,
@@ -147,13 +196,11 @@ std::vector<PrimitiveArgument> Primitive::arguments() const {
   }
   for (Int i = 0; i < std::ssize(results); ++i) {
     const char* const name = i == 0 ? "dst" : i + 1 == std::ssize(results) ? "variance" : "mean";
-    const bool read = is_backward() || (i == 0 && has_sum_post_op());
+    const bool read = is_backward() || (i == 0 && has_sum_post_op() && !in_place);
     list.push_back(
         {{name, results[i].type(), results[i].layout, read, !is_backward()}, Role::result, i});
   }
-  if (is_backward() && !is_product())
-    list.push_back(
-        {{"diff_src", results[0].type(), results[0].layout, false, true}, Role::gradient});
+  if (is_backward() && !is_product()) add_backward_arguments(*this, list);
   for (Int i = 0; i < std::ssize(post_ops); ++i) {
     if (const auto* binary = std::get_if<BinaryPostOp>(&post_ops[i])) {
       const TensorType type{binary->dtype, masked(results[0].shape, binary->mask)};
@@ -165,7 +212,10 @@ std::vector<PrimitiveArgument> Primitive::arguments() const {
 
 std::optional<InPlace> Primitive::shared_arguments() const {
   if (!in_place) return std::nullopt;
-  return is_backward() ? InPlace{1, 2} : InPlace{0, std::ssize(operands)};
+  if (!is_backward()) return InPlace{0, std::ssize(operands)};
+  const std::vector<PrimitiveArgument> list = arguments();
+  return InPlace{std::ssize(operands),
+                 std::ranges::find(list, true, &Argument::written) - list.begin()};
 }
 
 LayerGradient Primitive::layer_gradient() const {
@@ -202,9 +252,8 @@ void Primitive::validate() const {
                     std::array{shapes[0], shapes[0]});
     }
   }
-  require(
-      !in_place || !(is_product() || has_sum_post_op() || std::holds_alternative<Attention>(op)),
-      "the operator cannot work in place");
+  require(!in_place || !(is_product() || std::holds_alternative<Attention>(op)),
+          "the operator cannot work in place");
   const std::vector<PrimitiveArgument> list = arguments();
   validate_buffers({list.begin(), list.end()}, shared_arguments());
 }

@@ -47,11 +47,17 @@ struct BinaryPostOp {
   bool operator==(const BinaryPostOp&) const = default;
 };
 
+/// As libraries take it: with slopes in f32 whose channels are innermost.
+inline BinaryPostOp prelu_post_op(Int mask, const Shape& result) {
+  return {BinaryFunction::prelu, DType::f32, mask, Layout::channels_last(rank(result))};
+}
+
 using PostOp = std::variant<SumPostOp, Unary, BinaryPostOp>;
 
-enum class Pass { inference, training, backward_data, backward_weights };
+/// `backward` gives the gradients of the source and of the parameters at once.
+enum class Pass { inference, training, backward_data, backward_weights, backward };
 constexpr const char* spellings(Pass) {
-  return "inference training backward_data backward_weights";
+  return "inference training backward_data backward_weights backward";
 }
 
 /// What sums may be kept in. `relaxed` and `any` allow the types of the source and the result.
@@ -74,7 +80,8 @@ enum class Role {
   operand,
   result,
   post_op,   ///< The tensor of a binary post-op.
-  gradient,  ///< What a backward function writes, beside the operand that it reads.
+  gradient,  ///< What a backward pass writes, beside an operand that it reads.
+  saved,     ///< The forward result, which a backward softmax reads.
 };
 
 struct PrimitiveArgument : Argument {
@@ -90,7 +97,8 @@ struct PrimitiveArgument : Argument {
 /// An operand's scale multiplies the operand itself, except where `scales_result` says that it
 /// multiplies the operator's result, before any bias. The tensors are those of the forward
 /// operator in every pass: a backward pass reads a gradient in place of the result, and writes
-/// gradients in place of the operands that it is about.
+/// gradients in place of the operands that it is about, or beside those that it needs too. It reads
+/// the statistics that a normalization has returned.
 struct Primitive {
   PrimitiveOperator op;
   Pass pass = Pass::inference;
@@ -101,7 +109,7 @@ struct Primitive {
   bool from_result = false;  ///< A backward function reads the forward result, not its operand.
   Modes modes;
 
-  bool is_backward() const { return pass == Pass::backward_data || pass == Pass::backward_weights; }
+  bool is_backward() const { return pass != Pass::inference && pass != Pass::training; }
   /// Whether each element of the result is a sum of products of the first two operands.
   bool is_product() const;
   /// Whether its operator is written out as several.
@@ -138,5 +146,8 @@ struct Primitive {
 
 /// For a valid attention.
 AttentionSizes attention_sizes(const Primitive& primitive);
+
+/// Whether the only post-op is a relu that a normalization has as a part of itself.
+bool has_relu_flag(const Primitive& primitive);
 
 }  // namespace tensorcheck

@@ -44,7 +44,10 @@ class Expansion {
   }
 
   /// What the buffer of the result holds before the call.
-  ValueId loaded_result() const { return *loaded_[primitive_.operands.size()]; }
+  ValueId loaded_result() const {
+    const bool holds_source = primitive_.in_place && !primitive_.is_backward();
+    return *loaded_[holds_source ? 0 : primitive_.operands.size()];
+  }
 
   ValueId dequantized(ValueId x, const Dequantize& step) {
     return step.scale.empty() && step.zero_point.empty() ? x : builder_.apply(step, {x});
@@ -115,9 +118,33 @@ class Expansion {
     const ValueId dy = loaded_result();
     if (const auto* function = std::get_if<Unary>(&primitive_.op))
       return {builder_.apply(UnaryGradient{*function, primitive_.from_result}, {dy, *loaded_[0]})};
+    if (const auto* shuffle = std::get_if<Shuffle>(&primitive_.op))
+      return {builder_.apply(shuffle->inverse(primitive_.operands[0].shape), {dy})};
+    if (const std::optional<Differentiable> op = differentiable(primitive_.op))
+      return gradients(*op, dy);
     const LayerGradient gradient = primitive_.layer_gradient();
     std::vector results{builder_.apply(gradient, {dy, *loaded_[gradient.of_weights ? 0 : 1]})};
     if (primitive_.has_bias()) results.push_back(builder_.apply(BiasGradient(), {dy}));
+    return results;
+  }
+
+  std::vector<ValueId> gradients(const Differentiable& op, ValueId dy) {
+    std::vector<ValueId> operands;
+    for (const std::optional<ValueId>& value : loaded_) {
+      if (value && *value != dy) operands.push_back(*value);
+    }
+    if (has_relu_flag(primitive_)) {
+      auto norm = std::get<Normalization>(op);
+      norm.statistics = Statistics::given;
+      dy = builder_.apply(UnaryGradient(), {dy, builder_.apply(norm, operands)});
+    }
+    operands.insert(operands.begin(), dy);
+    std::vector<ValueId> results;
+    for (const PrimitiveArgument& argument : primitive_.arguments()) {
+      if (argument.written)
+        results.push_back(
+            builder_.apply(Gradient{op, argument.index, argument.type.shape}, operands));
+    }
     return results;
   }
 

@@ -79,6 +79,16 @@ class PatternWriter {
     return pattern;
   }
 
+  SizePattern operator()(const LocalResponse&) const { return {"N C D H W", {{image()}}}; }
+
+  SizePattern operator()(Shuffle& op) const {
+    SizePattern pattern = rows(1);
+    pattern.names += " G";
+    pattern.parameters = {{"G", &op.groups}};
+    pattern.conditions = {pattern.operands[0].axes[op.axis] + " % G == 0"};
+    return pattern;
+  }
+
   SizePattern operator()(const Concat& op) const {
     SizePattern pattern = rows(operands_);
     const Axes lengths = numbered("L", operands_);

@@ -133,18 +133,18 @@ struct View {
 struct Computation {
   std::string op = {};
   std::string function = {};
-  Sizes window = {};  ///< pool.
+  Sizes window = {};  ///< pool; the size of lrn.
   Sizes strides = {};
   Sizes dilations = {};
   Sizes pad_before = {};
   Sizes pad_after = {};  ///< By default `pad_before`.
   std::int64_t groups = 1;
-  std::int64_t axis = -1;  ///< softmax, concat.
+  std::int64_t axis = -1;  ///< softmax, concat, shuffle.
   Sizes axes = {-1};       ///< reduction.
   Sizes sizes = {};        ///< resampling: the spatial sizes of the result.
   std::optional<double> alpha = {};
   std::optional<double> beta = {};
-  std::optional<double> epsilon = {};  ///< By default 1e-5, and 0 for reduction.
+  std::optional<double> epsilon = {};  ///< By default 1e-5, 0 for reduction, and 1 for lrn.
   double p = 2;
   std::vector<double> weights = {};
   bool has_scale = false;

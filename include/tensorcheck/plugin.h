@@ -56,18 +56,18 @@ typedef struct TensorcheckCall {
   int32_t output_count;
 
   /* conv, deconv and pool: one number for each spatial axis. Tap k of window o lies at
-   * o * stride + k * dilation - pad_before. */
+   * o * stride + k * dilation - pad_before. lrn has its size in window[0]. */
   const int64_t* window;
   const int64_t* strides;
   const int64_t* dilations;
   const int64_t* pad_before;
   const int64_t* pad_after;
 
-  int64_t groups;        /* conv, deconv, gnorm; the heads of k and v in attention. */
-  int64_t axis;          /* softmax, concat. A reduction is along the axes that it makes 1. */
-  double alpha;          /* eltwise. */
-  double beta;           /* eltwise. */
-  double epsilon;        /* bnorm, lnorm, gnorm; the norms of reduction. */
+  int64_t groups;        /* conv, deconv, gnorm, shuffle; the heads of k and v in attention. */
+  int64_t axis;          /* softmax, concat, shuffle. A reduction's are those that it makes 1. */
+  double alpha;          /* eltwise, lrn. */
+  double beta;           /* eltwise, lrn. */
+  double epsilon;        /* bnorm, lnorm, gnorm, lrn; the norms of reduction. */
   double p;              /* The norms of reduction. */
   const double* weights; /* sum: one for each input. */
   int32_t has_scale;     /* bnorm, lnorm, gnorm: whether these are among the inputs. */

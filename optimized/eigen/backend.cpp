@@ -69,7 +69,8 @@ Step step_for(const Node& node) {
       results[0] = values;
     };
   }
-  for (const auto find : {elementwise_step, movement_step, product_step, reduction_step}) {
+  for (const auto find :
+       {elementwise_step, gradient_step, movement_step, product_step, reduction_step}) {
     if (Step step = find(*node.op())) return step;
   }
   throw Unsupported("the Eigen backend has no " + operator_name(*node.op()));

@@ -43,6 +43,7 @@ using Step = std::function<void(const Operands& in, std::vector<Values>& results
 
 // Each is empty for an operator of another kind.
 Step elementwise_step(const Operator& op);
+Step gradient_step(const Operator& op);
 Step movement_step(const Operator& op);
 Step product_step(const Operator& op);
 Step reduction_step(const Operator& op);
@@ -64,6 +65,11 @@ Step step_among(const Operator& op) {
   };
   return visit_operator(bind, op);
 }
+
+// The gradient of the first operand. `in` is as for a `Gradient`.
+void differentiate(const Pool& op, const Operands& in, Values& dx);
+void differentiate(const Resample& op, const Operands& in, Values& dx);
+void differentiate(const LocalResponse& op, const Operands& in, Values& dx);
 
 void add_bias(const AddBias& op, const Values& bias, Values& y);
 

@@ -14,6 +14,44 @@ std::vector<Int> box_offsets(const Shape& whole, const Index& start, const Shape
   return offsets;
 }
 
+/// Resamples `x` to `y` one axis after another. The `adjoint` spreads each output of the operator
+/// over the cells that it samples.
+void resample(const Resample& op, Values x, bool adjoint, Values& y) {
+  // The axes that shrink go first, so that no step is larger than both ends.
+  std::vector<Int> axes(rank(y.shape) - 2);
+  std::iota(axes.begin(), axes.end(), 2);
+  std::ranges::stable_partition(axes, [&](Int d) { return y.shape[d] < x.shape[d]; });
+  for (const Int d : axes) {
+    Shape shape = x.shape;
+    shape[d] = y.shape[d];
+    Values resized(shape);
+    const Int inner = element_count(dims(shape, d + 1, rank(shape)));
+    const Int outputs = op.sizes[d - 2];
+    const Int cells = adjoint ? shape[d] : x.shape[d];
+    for (Int outer = 0; outer < element_count(dims(shape, 0, d)); ++outer) {
+      const MatrixView from = x.matrix(outer, x.shape[d], inner);
+      MatrixView to = resized.matrix(outer, shape[d], inner);
+      for (Int o = 0; o < outputs; ++o) {
+        const auto take = [&](float position, float weight) {
+          const Int cell = std::clamp<Int>(std::lround(position), 0, cells - 1);
+          to.row(adjoint ? cell : o) += weight * from.row(adjoint ? o : cell);
+        };
+        const float at = (static_cast<float>(o) + 0.5F) * static_cast<float>(cells) /
+                             static_cast<float>(outputs) -
+                         0.5F;
+        if (op.interpolation == Interpolation::nearest) {
+          take(at, 1);
+          continue;
+        }
+        take(std::floor(at), 1 - (at - std::floor(at)));
+        take(std::ceil(at), at - std::floor(at));
+      }
+    }
+    x = std::move(resized);
+  }
+  y = std::move(x);
+}
+
 }  // namespace
 
 void run(const Concat& op, const Operands& in, Values& y) {
@@ -28,37 +66,19 @@ void run(const Concat& op, const Operands& in, Values& y) {
   }
 }
 
-void run(const Resample& op, const Operands& in, Values& y) {
-  Values x = in[0];
-  // The axes that shrink go first, so that no step is larger than both ends.
-  std::vector<Int> axes(rank(y.shape) - 2);
-  std::iota(axes.begin(), axes.end(), 2);
-  std::ranges::stable_partition(axes, [&](Int d) { return y.shape[d] < x.shape[d]; });
-  for (const Int d : axes) {
-    Shape shape = x.shape;
-    shape[d] = y.shape[d];
-    Values resized(shape);
-    const Int inner = element_count(dims(shape, d + 1, rank(shape)));
-    const auto cell = [&](float at) { return std::clamp<Int>(std::lround(at), 0, x.shape[d] - 1); };
-    for (Int outer = 0; outer < element_count(dims(shape, 0, d)); ++outer) {
-      const MatrixView from = x.matrix(outer, x.shape[d], inner);
-      MatrixView to = resized.matrix(outer, shape[d], inner);
-      for (Int o = 0; o < shape[d]; ++o) {
-        const float at = (static_cast<float>(o) + 0.5F) * static_cast<float>(x.shape[d]) /
-                             static_cast<float>(shape[d]) -
-                         0.5F;
-        const float weight = at - std::floor(at);
-        if (op.interpolation == Interpolation::nearest) {
-          to.row(o) = from.row(cell(at));
-        } else {
-          to.row(o) = (1 - weight) * from.row(cell(std::floor(at))) +
-                      weight * from.row(cell(std::ceil(at)));
-        }
-      }
-    }
-    x = std::move(resized);
-  }
-  y = std::move(x);
+void run(const Resample& op, const Operands& in, Values& y) { resample(op, in[0], false, y); }
+
+void differentiate(const Resample& op, const Operands& in, Values& dx) {
+  resample(op, in[0], true, dx);
+}
+
+void run(const Shuffle& op, const Operands& in, Values& y) {
+  const Int size = op.group_size(y.shape);
+  const Int inner = element_count(dims(y.shape, op.axis + 1, rank(y.shape)));
+  const Int outer = element_count(dims(y.shape, 0, op.axis));
+  if (y.array.size() == 0) return;
+  y.array = in[0].array(strided_offsets({outer, size, op.groups, inner},
+                                        {y.shape[op.axis] * inner, inner, size * inner, 1}));
 }
 
 void run(const Reshape&, const Operands& in, Values& y) { y.array = in[0].array; }
@@ -98,7 +118,7 @@ void run(const Tile& op, const Operands& in, Values& y) {
 }
 
 Step movement_step(const Operator& op) {
-  return step_among<Concat, Resample, Reshape, Transpose, Slice, Pad, Reverse, Tile>(op);
+  return step_among<Concat, Resample, Shuffle, Reshape, Transpose, Slice, Pad, Reverse, Tile>(op);
 }
 
 }  // namespace tensorcheck::eigen

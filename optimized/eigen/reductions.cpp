@@ -70,6 +70,51 @@ std::vector<Int> adaptive_window(const Shape& windows, const Shape& cells, const
   return positions;
 }
 
+/// Calls `visit(the window's number, its cells within a plane, the divisor of its average)`.
+template <class Visit>
+void for_each_window(const Pool& op, const Shape& windows, const Shape& cells, Visit visit) {
+  const bool adaptive = !op.adaptive.empty();
+  const auto positions = patch_positions(op.window, op.kernel, adaptive ? Shape() : windows,
+                                         adaptive ? Shape() : cells);
+  const bool counts_padding = op.kind == PoolKind::average_padded && !adaptive;
+  const auto counts =
+      counts_padding ? padded_counts(op, windows, cells) : Eigen::Array<Int, 1, Eigen::Dynamic>();
+  for (Int i = 0; i < element_count(windows); ++i) {
+    std::vector<Int> window =
+        adaptive ? adaptive_window(windows, cells, unflatten(windows, i))
+                 : std::vector<Int>(positions.col(i).begin(), positions.col(i).end());
+    std::erase(window, -1);
+    visit(i, window, static_cast<float>(counts_padding ? counts[i] : std::ssize(window)));
+  }
+}
+
+Array sums_around(const LocalResponse& op, Values terms) {
+  for (const Int d : op.axes(terms.shape)) {
+    const Int size = terms.shape[d];
+    const Int inner = element_count(dims(terms.shape, d + 1, rank(terms.shape)));
+    Values sums(terms.shape);
+    for (Int outer = 0; outer < element_count(dims(terms.shape, 0, d)); ++outer) {
+      for (Int i = 0; i < size; ++i) {
+        const Int first = std::max<Int>(i - op.reach(), 0);
+        const Int count = std::min(i + op.reach() + 1, size) - first;
+        sums.matrix(outer, size, inner).row(i) =
+            terms.matrix(outer, size, inner).middleRows(first, count).colwise().sum();
+      }
+    }
+    terms = std::move(sums);
+  }
+  return terms.array;
+}
+
+float weight_of_squares(const LocalResponse& op, const Shape& shape) {
+  return static_cast<float>(op.alpha / std::pow(op.size, op.axes(shape).size()));
+}
+
+Array energies_of(const LocalResponse& op, const Values& x) {
+  return static_cast<float>(op.bias) +
+         weight_of_squares(op, x.shape) * sums_around(op, {x.shape, x.array.square()});
+}
+
 }  // namespace
 
 std::vector<Int> axes_last(const Shape& shape, const std::vector<Int>& axes) {
@@ -135,30 +180,50 @@ void run(const Normalization& op, const Operands& in, std::vector<Values>& resul
   if (op.shift) y += per_channel(op.shift_operand());
 }
 
+void run(const LocalResponse& op, const Operands& in, Values& y) {
+  y.array = in[0].array * apply(Unary{UnaryFunction::pow, 1, -op.beta}, energies_of(op, in[0]));
+}
+
+void differentiate(const LocalResponse& op, const Operands& in, Values& dx) {
+  const Array& x = in[1].array;
+  const Array energies = energies_of(op, in[1]);
+  const Array direct = in[0].array * apply(Unary{UnaryFunction::pow, 1, -op.beta}, energies);
+  const float weight = static_cast<float>(2 * op.beta) * weight_of_squares(op, dx.shape);
+  dx.array = direct - weight * x * sums_around(op, {dx.shape, direct * x / energies});
+}
+
 void run(const Pool& op, const Operands& in, Values& y) {
   const Shape windows = spatial(y.shape);
   const Shape cells = spatial(in[0].shape);
   const Int planes = y.shape[0] * y.shape[1];
-  const bool adaptive = !op.adaptive.empty();
   const ConstMatrixView x = in[0].matrix(0, planes, element_count(cells));
   MatrixView pooled = y.matrix(0, planes, element_count(windows));
-  const auto positions = patch_positions(op.window, op.kernel, adaptive ? Shape() : windows,
-                                         adaptive ? Shape() : cells);
-  const bool counts_padding = op.kind == PoolKind::average_padded && !adaptive;
-  const auto counts =
-      counts_padding ? padded_counts(op, windows, cells) : Eigen::Array<Int, 1, Eigen::Dynamic>();
-  for (Int i = 0; i < pooled.cols(); ++i) {
-    std::vector<Int> window =
-        adaptive ? adaptive_window(windows, cells, unflatten(windows, i))
-                 : std::vector<Int>(positions.col(i).begin(), positions.col(i).end());
-    std::erase(window, -1);
-    const auto count = static_cast<float>(counts_padding ? counts[i] : std::ssize(window));
+  for_each_window(op, windows, cells, [&](Int i, const std::vector<Int>& window, float count) {
     for (Int plane = 0; plane < planes; ++plane) {
       const Array row = x(plane, window).transpose();
       pooled(plane, i) = op.kind == PoolKind::max ? extreme(BinaryFunction::max, row, op.nan_mode)
                                                   : row.sum() / count;
     }
-  }
+  });
+}
+
+void differentiate(const Pool& op, const Operands& in, Values& dx) {
+  const Shape windows = spatial(in[0].shape);
+  const Shape cells = spatial(dx.shape);
+  const Int planes = dx.shape[0] * dx.shape[1];
+  const ConstMatrixView dy = in[0].matrix(0, planes, element_count(windows));
+  MatrixView spread = dx.matrix(0, planes, element_count(cells));
+  for_each_window(op, windows, cells, [&](Int i, const std::vector<Int>& window, float count) {
+    if (op.kind != PoolKind::max) {
+      for (const Int cell : window) spread.col(cell) += dy.col(i) / count;
+      return;
+    }
+    const ConstMatrixView x = in[1].matrix(0, planes, element_count(cells));
+    for (Int plane = 0; plane < planes && !window.empty(); ++plane) {
+      const Int largest = std::ranges::max(window, {}, [&](Int cell) { return x(plane, cell); });
+      spread(plane, largest) += dy(plane, i);
+    }
+  });
 }
 
 void run(const BiasGradient&, const Operands& in, Values& y) {
@@ -166,7 +231,7 @@ void run(const BiasGradient&, const Operands& in, Values& y) {
 }
 
 Step reduction_step(const Operator& op) {
-  return step_among<Reduce, Softmax, Normalization, Pool, BiasGradient>(op);
+  return step_among<Reduce, Softmax, Normalization, LocalResponse, Pool, BiasGradient>(op);
 }
 
 }  // namespace tensorcheck::eigen

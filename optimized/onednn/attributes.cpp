@@ -19,7 +19,10 @@ dnnl::post_ops post_ops_of(const Primitive& problem, const std::vector<MemoryDes
                                     static_cast<float>(op.beta));
                    },
                    [&](const BinaryPostOp& op) {
-                     steps.append_binary(algorithm(algorithm_name(op.function)), *next_tensor++);
+                     const MemoryDesc& tensor = *next_tensor++;
+                     if (op.function == BinaryFunction::prelu)
+                       return steps.append_prelu(static_cast<int>(op.mask));
+                     steps.append_binary(algorithm(algorithm_name(op.function)), tensor);
                    },
                },
                step);

@@ -55,9 +55,11 @@ class Call {
  public:
   /// `primitive` is that of `descriptor`, or is empty and then becomes it when it is needed.
   Call(const Primitive& problem, const std::vector<MemoryDesc>& requested,
-       const Attributes& attributes, const dnnl::primitive_desc_base& descriptor,
-       dnnl::primitive& primitive)
-      : attributes_(attributes), descriptor_(descriptor), primitive_(primitive) {
+       const Attributes& attributes, const Descriptor& descriptor, dnnl::primitive& primitive)
+      : attributes_(attributes),
+        descriptor_(*descriptor.current),
+        forward_(descriptor.forward.get()),
+        primitive_(primitive) {
     const std::vector<PrimitiveArgument> arguments = problem.arguments();
     const std::vector<Description> tensors = describe(problem);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -161,8 +163,17 @@ class Call {
         allocate(descriptor_.scratchpad_desc(), "the scratchpad", workspace);
     if (const MemoryDesc desc = descriptor_.workspace_desc(); desc.get_size() != 0) {
       memories[DNNL_ARG_WORKSPACE] = allocate(desc, "the workspace", workspace);
+      if (forward_ != nullptr) run_forward(memories, workspace);
     }
     return memories;
+  }
+
+  /// Only the forward pass can fill the workspace that a backward one reads.
+  void run_forward(Memories memories, Workspace& workspace) const {
+    memories[DNNL_ARG_DST] = allocate(forward_->dst_desc(0), "the forward result", workspace);
+    memories[DNNL_ARG_SCRATCHPAD] =
+        allocate(forward_->scratchpad_desc(), "the forward scratchpad", workspace);
+    dnnl::primitive(forward_->get()).execute(stream(), memories);
   }
 
   const dnnl::primitive& compiled() const {
@@ -183,6 +194,7 @@ class Call {
 
   const Attributes& attributes_;
   const dnnl::primitive_desc_base& descriptor_;
+  const dnnl::primitive_desc_base* forward_;  ///< Null unless this is a backward pass.
   dnnl::primitive& primitive_;
   std::vector<Binding> bindings_;
 };
@@ -226,8 +238,7 @@ class OneDnn : public Backend {
     if (compiled_.threads != threads || compiled_.problem != problem)
       compiled_ = {problem, threads};
     Int position = 0;
-    while (visit(Call(problem, tensors, attributes, *descriptor.current,
-                      compiled_.primitives[position++])
+    while (visit(Call(problem, tensors, attributes, descriptor, compiled_.primitives[position++])
                      .kernel()) &&
            descriptor.advance()) {
     }

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "optimized/primitive.h"
@@ -23,6 +24,8 @@ struct Descriptor {
   std::shared_ptr<dnnl::primitive_desc_base> current;
   /// Steps to the next implementation, if there is one.
   std::function<bool()> advance = [] { return false; };
+  /// Of a backward primitive: the forward one, which it reads again as it steps.
+  std::shared_ptr<dnnl::primitive_desc_base> forward;
 };
 
 template <class Desc>
@@ -64,7 +67,9 @@ void call_recent(const char* function, Arguments... arguments) {
 
 inline constexpr bool is_version_2 = false;
 using PoolingForward = dnnl::pooling_forward;
+using PoolingBackward = dnnl::pooling_backward;
 using SoftmaxForward = dnnl::softmax_forward;
+using SoftmaxBackward = dnnl::softmax_backward;
 
 inline auto spread(const InOut& both) { return std::tie(both.first, both.second); }
 
@@ -84,6 +89,14 @@ Descriptor make_joining(const dnnl::primitive_attr& attributes, const Arguments&
 inline Descriptor make_group_normalization(const dnnl::primitive_attr& attributes,
                                            const auto&... arguments) {
   return make<dnnl::group_normalization_forward>(attributes, std::tuple(), arguments...);
+}
+
+inline Descriptor make_group_normalization_backward(const dnnl::primitive_attr& attributes,
+                                                    const Descriptor& hint,
+                                                    const auto&... arguments) {
+  using Forward = dnnl::group_normalization_forward::primitive_desc;
+  return make<dnnl::group_normalization_backward>(
+      attributes, std::tie(static_cast<const Forward&>(*hint.current)), arguments...);
 }
 
 inline Descriptor make_select(const dnnl::primitive_attr& attributes, const auto&... tensors) {
@@ -147,7 +160,9 @@ inline std::optional<Placement> placement_of(const MemoryDesc& desc) {
 
 inline constexpr bool is_version_2 = true;
 using PoolingForward = dnnl::pooling_v2_forward;
+using PoolingBackward = dnnl::pooling_v2_backward;
 using SoftmaxForward = dnnl::softmax_v2_forward;
+using SoftmaxBackward = dnnl::softmax_v2_backward;
 
 inline auto spread(const InOut& both) {
   if (both.second != both.first && both.second.data.format_kind != dnnl_format_kind_any) {
@@ -164,9 +179,16 @@ Descriptor make(const dnnl::primitive_attr& attributes, const Hint& hint,
                 const Arguments&... arguments) {
   // Stepping reads the operation descriptor again, and ends silently if that has been destroyed.
   const auto operation = std::make_shared<typename PrimitiveKind::desc>(arguments...);
-  return iterable(std::make_from_tuple<typename PrimitiveKind::primitive_desc>(
-                      std::tuple_cat(std::tie(*operation, attributes, cpu()), hint)),
-                  operation);
+  const auto from = [&](const auto&... parts) {
+    using Desc = typename PrimitiveKind::primitive_desc;
+    return iterable(std::make_from_tuple<Desc>(std::tuple_cat(parts...)), operation);
+  };
+  if constexpr (std::is_same_v<PrimitiveKind, dnnl::shuffle_forward> ||
+                std::is_same_v<PrimitiveKind, dnnl::shuffle_backward>) {
+    return from(std::tie(*operation, cpu()), hint, std::tie(attributes));
+  } else {
+    return from(std::tie(*operation, attributes, cpu()), hint);
+  }
 }
 
 template <class PrimitiveKind, class... Arguments>
@@ -176,6 +198,10 @@ Descriptor make_joining(const dnnl::primitive_attr& attributes, const Arguments&
 
 inline Descriptor make_group_normalization(const auto&...) {
   throw Unsupported("oneDNN 2 has no group normalization");
+}
+
+inline Descriptor make_group_normalization_backward(const auto&...) {
+  return make_group_normalization();
 }
 
 inline Descriptor make_select(const auto&...) { throw Unsupported("oneDNN 2 has no select"); }

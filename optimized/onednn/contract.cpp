@@ -23,6 +23,17 @@ void require_documented_use(const Unary& op, bool from_result) {
   decline_unless(op.function != F::soft_relu || op.alpha != 0, "soft_relu with alpha 0");
 }
 
+/// "Primitive Attributes: Post-ops", Prelu Post-op.
+void require_documented_use(const BinaryPostOp& op, const Shape& result) {
+  if (op.function != BinaryFunction::prelu) return;
+  const BinaryPostOp usual = prelu_post_op(op.mask, result);
+  const Shape shape = masked(result, op.mask);
+  decline_unless(
+      op.dtype == usual.dtype && !op.layout.any && op.layout.blocks.empty() &&
+          op.layout.place(shape).offsets(shape) == usual.layout.place(shape).offsets(shape),
+      "a prelu post-op whose slopes are not f32 with the channels innermost");
+}
+
 /// "Matrix Multiplication", Data Representation.
 void require_matmul_layouts(const Primitive& problem) {
   const std::vector<Description> tensors = describe(problem);
@@ -126,6 +137,8 @@ void require_documented_use(const Primitive& problem) {
     require_documented_use(*op, problem.from_result);
   for (const PostOp& step : problem.post_ops) {
     if (const auto* op = std::get_if<Unary>(&step)) require_documented_use(*op, false);
+    if (const auto* op = std::get_if<BinaryPostOp>(&step))
+      require_documented_use(*op, problem.results[0].shape);
   }
   if (problem.is_product()) {
     // "Quantization": a zero point belongs to integers.
@@ -143,6 +156,12 @@ void require_documented_use(const Primitive& problem) {
                        problem.operands[1].dtype == DType::f32 ||
                        problem.results[0].dtype == DType::f32,
                    "a convolution of f32 with narrower weights into a narrower result");
+  }
+  if (const auto* norm = std::get_if<Normalization>(&problem.op)) {
+    // "Batch Normalization" and "Group Normalization", Execution Arguments.
+    decline_unless(problem.pass != Pass::backward_data || norm->kind == NormKind::layer ||
+                       (!norm->scale && !norm->shift),
+                   "a backward pass with a scale or a shift that leaves their gradients out");
   }
   if (std::holds_alternative<Select>(problem.op)) {
     // "Binary", General Notes.

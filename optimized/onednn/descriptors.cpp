@@ -50,8 +50,12 @@ class Builder {
   Descriptor operator()(const Pool& pool) const {
     const Pool plain = with_plain_window(pool, problem_.operands[0].shape);
     const auto [strides, dilations, before, after] = lists_of(plain.window);
-    return forward<PoolingForward>(kind_, algorithm(algorithm_name(plain.kind)), src_, dst_,
-                                   strides, plain.kernel, dilations, before, after);
+    const auto kind = algorithm(algorithm_name(plain.kind));
+    Descriptor hint = forward<PoolingForward>(kind_, kind, src_, dst_, strides, plain.kernel,
+                                              dilations, before, after);
+    if (!problem_.is_backward()) return hint;
+    return backward<PoolingBackward, PoolingForward>(hint, kind, src_, dy(hint), strides,
+                                                     plain.kernel, dilations, before, after);
   }
 
   Descriptor operator()(const Unary& op) const {
@@ -67,7 +71,8 @@ class Builder {
   }
 
   Descriptor operator()(const Binary& op) const {
-    if (op.function == BinaryFunction::prelu) return prelu<dnnl::prelu_forward>();
+    if (op.function == BinaryFunction::prelu)
+      return prelu<dnnl::prelu_forward, dnnl::prelu_backward>();
     return forward<dnnl::binary>(algorithm(algorithm_name(op.function)), src_, tensors_[1], dst_);
   }
 
@@ -89,13 +94,96 @@ class Builder {
   }
 
   Descriptor operator()(const Normalization& norm) const {
-    using Flags = dnnl::normalization_flags;
     const bool given = norm.statistics == Statistics::given;
-    const Flags flags = (given ? Flags::use_global_stats : Flags::none) |
-                        (norm.scale ? Flags::use_scale : Flags::none) |
-                        (norm.shift ? Flags::use_shift : Flags::none) |
-                        (norm.rms ? rms_flag() : Flags::none) |
-                        (has_relu_flag(problem_) ? Flags::fuse_norm_relu : Flags::none);
+    if (!problem_.is_backward()) return normalization(norm, given);
+    // A fused relu must mask by the statistics that the backward pass is given.
+    const Descriptor hint = normalization(norm, given || has_relu_flag(problem_));
+    const prop_kind kind =
+        problem_.pass == Pass::backward ? prop_kind::backward : prop_kind::backward_data;
+    const auto epsilon = static_cast<float>(norm.epsilon);
+    const auto flags = flags_of(norm, given);
+    if (norm.kind == NormKind::group) {
+      return after(hint, make_group_normalization_backward(attributes_, hint, kind, src_, dy(hint),
+                                                           src_, norm.groups, epsilon, flags));
+    }
+    if (norm.kind == NormKind::batch) {
+      return backward<dnnl::batch_normalization_backward, dnnl::batch_normalization_forward>(
+          hint, kind, InOut(src_, dy(hint)), src_, epsilon, flags);
+    }
+    return backward<dnnl::layer_normalization_backward, dnnl::layer_normalization_forward>(
+        hint, kind, InOut(src_, dy(hint)), src_, statistics(norm), epsilon, flags);
+  }
+
+  Descriptor operator()(const LocalResponse& op) const {
+    const auto kind = algorithm(algorithm_name(op.neighbourhood));
+    const auto alpha = static_cast<float>(op.alpha);
+    const auto beta = static_cast<float>(op.beta);
+    const auto bias = static_cast<float>(op.bias);
+    Descriptor hint =
+        forward<dnnl::lrn_forward>(kind_, kind, InOut(src_, dst_), op.size, alpha, beta, bias);
+    if (!problem_.is_backward()) return hint;
+    return backward<dnnl::lrn_backward, dnnl::lrn_forward>(hint, kind, InOut(src_, dy(hint)), src_,
+                                                           op.size, alpha, beta, bias);
+  }
+
+  Descriptor operator()(const Shuffle& op) const {
+    const auto axis = static_cast<int>(op.axis);
+    const auto size = static_cast<int>(op.group_size(problem_.operands[0].shape));
+    Descriptor hint = forward<dnnl::shuffle_forward>(kind_, InOut(src_, dst_), axis, size);
+    if (!problem_.is_backward()) return hint;
+    return backward<dnnl::shuffle_backward, dnnl::shuffle_forward>(hint, InOut(src_, dy(hint)),
+                                                                   axis, size);
+  }
+
+  Descriptor operator()(const Softmax& op) const {
+    const auto kind = algorithm(algorithm_name(op));
+    const auto axis = static_cast<int>(op.axis);
+    Descriptor hint = forward<SoftmaxForward>(kind_, kind, src_, dst_, axis);
+    if (!problem_.is_backward()) return hint;
+    return backward<SoftmaxBackward, SoftmaxForward>(hint, kind, src_, dy(hint), dy(hint), axis);
+  }
+
+  Descriptor operator()(const Reduce& op) const {
+    return forward<dnnl::reduction>(algorithm(algorithm_name(op.kind)), src_, dst_,
+                                    static_cast<float>(op.p), static_cast<float>(op.epsilon));
+  }
+
+  Descriptor operator()(const Resample& op) const {
+    const auto kind = algorithm(algorithm_name(op.interpolation));
+    Descriptor hint = forward<dnnl::resampling_forward>(kind_, kind, src_, dst_);
+    if (!problem_.is_backward()) return hint;
+    return backward<dnnl::resampling_backward, dnnl::resampling_forward>(hint, kind, src_,
+                                                                         dy(hint));
+  }
+
+  Descriptor operator()(const Attention&) const { throw Unsupported("attention is no primitive"); }
+  Descriptor operator()(const Rope&) const { throw Unsupported("oneDNN has no rope"); }
+
+ private:
+  /// The gradient of a result has that one's layout, whoever chose it.
+  static MemoryDesc dy(const Descriptor& hint) { return hint.current->dst_desc(0); }
+
+  static Descriptor after(const Descriptor& hint, Descriptor descriptor) {
+    descriptor.forward = hint.current;
+    return descriptor;
+  }
+
+  const MemoryDesc& statistics(const Normalization& norm) const {
+    const bool given = norm.statistics == Statistics::given;
+    return tensors_[given ? norm.mean_operand() : problem_.operands.size() + 1];
+  }
+
+  dnnl::normalization_flags flags_of(const Normalization& norm, bool given) const {
+    using Flags = dnnl::normalization_flags;
+    return (given ? Flags::use_global_stats : Flags::none) |
+           (norm.scale ? Flags::use_scale : Flags::none) |
+           (norm.shift ? Flags::use_shift : Flags::none) | (norm.rms ? rms_flag() : Flags::none) |
+           (has_relu_flag(problem_) ? Flags::fuse_norm_relu : Flags::none);
+  }
+
+  /// The forward pass, with statistics that are `given` or else as `norm` says.
+  Descriptor normalization(const Normalization& norm, bool given) const {
+    const auto flags = flags_of(norm, given);
     const prop_kind kind =
         is_training(problem_) ? prop_kind::forward_training : prop_kind::forward_inference;
     const auto epsilon = static_cast<float>(norm.epsilon);
@@ -105,31 +193,10 @@ class Builder {
       return forward<dnnl::batch_normalization_forward>(kind, InOut(src_, dst_), epsilon, flags);
     if (norm.statistics == Statistics::internal)
       return forward<dnnl::layer_normalization_forward>(kind, InOut(src_, dst_), epsilon, flags);
-    const MemoryDesc& statistics =
-        tensors_[given ? norm.mean_operand() : problem_.operands.size() + 1];
-    return forward<dnnl::layer_normalization_forward>(kind, InOut(src_, dst_), statistics, epsilon,
-                                                      flags);
+    return forward<dnnl::layer_normalization_forward>(kind, InOut(src_, dst_), statistics(norm),
+                                                      epsilon, flags);
   }
 
-  Descriptor operator()(const Softmax& op) const {
-    return forward<SoftmaxForward>(kind_, algorithm(algorithm_name(op)), src_, dst_,
-                                   static_cast<int>(op.axis));
-  }
-
-  Descriptor operator()(const Reduce& op) const {
-    return forward<dnnl::reduction>(algorithm(algorithm_name(op.kind)), src_, dst_,
-                                    static_cast<float>(op.p), static_cast<float>(op.epsilon));
-  }
-
-  Descriptor operator()(const Resample& op) const {
-    return forward<dnnl::resampling_forward>(kind_, algorithm(algorithm_name(op.interpolation)),
-                                             src_, dst_);
-  }
-
-  Descriptor operator()(const Attention&) const { throw Unsupported("attention is no primitive"); }
-  Descriptor operator()(const Rope&) const { throw Unsupported("oneDNN has no rope"); }
-
- private:
   std::vector<MemoryDesc> operands() const {
     return {tensors_.begin(), tensors_.begin() + std::ssize(problem_.operands)};
   }
@@ -149,10 +216,7 @@ class Builder {
   template <class PrimitiveKind, class Forward, class... Arguments>
   Descriptor backward(const Descriptor& hint, const Arguments&... arguments) const {
     const auto& forward_desc = static_cast<const typename Forward::primitive_desc&>(*hint.current);
-    Descriptor descriptor = build<PrimitiveKind>(std::tie(forward_desc), arguments...);
-    // Stepping to the next implementation reads the hint again.
-    descriptor.advance = [advance = descriptor.advance, hint] { return advance(); };
-    return descriptor;
+    return after(hint, build<PrimitiveKind>(std::tie(forward_desc), arguments...));
   }
 
   /// The three passes of a layer with weights. `first` is its algorithm, if it has one.
@@ -170,13 +234,20 @@ class Builder {
   }
 
   /// A template, so that only the branch for this version is compiled.
-  template <class PrimitiveKind>
+  template <class Forward, class Backward>
   Descriptor prelu() const {
+    const MemoryDesc& slopes = tensors_[1];
+    Descriptor hint;
     if constexpr (is_version_2) {
-      return forward<PrimitiveKind>(kind_, InOut(src_, dst_), tensors_[1]);
+      hint = forward<Forward>(kind_, InOut(src_, dst_), slopes);
+      if (problem_.is_backward())
+        return backward<Backward, Forward>(hint, src_, slopes, src_, slopes);
     } else {
-      return forward<PrimitiveKind>(kind_, src_, tensors_[1], dst_);
+      hint = forward<Forward>(kind_, src_, slopes, dst_);
+      if (problem_.is_backward())
+        return backward<Backward, Forward>(hint, src_, slopes, src_, slopes, dy(hint));
     }
+    return hint;
   }
 
   const Primitive& problem_;

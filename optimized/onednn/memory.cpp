@@ -100,8 +100,10 @@ int slot_id(const Slot& slot) {
       {"DIFF_DST", DNNL_ARG_DIFF_DST},
       {"DIFF_WEIGHTS", DNNL_ARG_DIFF_WEIGHTS},
       {"DIFF_BIAS", DNNL_ARG_DIFF_BIAS},
+      {"DIFF_SCALE", DNNL_ARG_DIFF_SCALE},
+      {"DIFF_SHIFT", DNNL_ARG_DIFF_SHIFT},
   };
-  if (slot.name == "POST_OP") return DNNL_ARG_ATTR_MULTIPLE_POST_OP(slot.index) | DNNL_ARG_SRC_1;
+  if (slot.post_op) return DNNL_ARG_ATTR_MULTIPLE_POST_OP(*slot.post_op) | ids.at(slot.name);
   return ids.at(slot.name) + slot.index;
 }
 

@@ -91,6 +91,10 @@ std::string algorithm_name(Interpolation interpolation) {
   return "resampling_" + name(interpolation);
 }
 
+std::string algorithm_name(Neighbourhood neighbourhood) {
+  return neighbourhood == Neighbourhood::across ? "lrn_across_channels" : "lrn_within_channel";
+}
+
 std::vector<Description> describe(const Primitive& problem) {
   std::vector<Description> tensors;
   for (const PrimitiveArgument& argument : problem.arguments()) {
@@ -167,17 +171,15 @@ bool is_training(const Primitive& problem) {
   return norm->statistics == Statistics::returned;
 }
 
-bool has_relu_flag(const Primitive& problem) {
-  const auto* norm = std::get_if<Normalization>(&problem.op);
-  return norm != nullptr && norm->fuses_relu && problem.post_ops == std::vector<PostOp>{Unary()};
-}
-
 Slot slot_of(const Primitive& problem, const PrimitiveArgument& argument) {
   const int index = static_cast<int>(argument.index);
   const Family family = family_of(problem);
-  if (argument.role == Role::post_op) return {"POST_OP", index};
-  if (argument.role == Role::gradient) return {"DIFF_SRC"};
-  if (argument.role == Role::operand && index == 1 && family == Family::prelu) return {"WEIGHTS"};
+  if (argument.role == Role::post_op) {
+    const BinaryFunction function = std::get<BinaryPostOp>(problem.post_ops[index]).function;
+    return {.name = function == BinaryFunction::prelu ? "WEIGHTS" : "SRC_1", .post_op = index};
+  }
+  if (argument.role == Role::saved) return {"DST"};
+  if (index == 1 && family == Family::prelu) return {argument.written ? "DIFF_WEIGHTS" : "WEIGHTS"};
   if (argument.role == Role::operand && (family == Family::concat || family == Family::sum)) {
     return {"MULTIPLE_SRC", index};
   }
@@ -188,7 +190,9 @@ Slot slot_of(const Primitive& problem, const PrimitiveArgument& argument) {
   std::string word = argument.name;
   for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
   const bool gradient =
-      problem.is_backward() && (argument.written || argument.role == Role::result);
+      problem.is_backward() &&
+      (argument.role == Role::operand ? argument.written
+                                      : argument.role == Role::result && index == 0);
   return {gradient ? "DIFF_" + word : word};
 }
 

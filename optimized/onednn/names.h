@@ -20,6 +20,7 @@ std::string algorithm_name(PoolKind kind);
 std::string algorithm_name(ReduceKind kind);
 std::string algorithm_name(const Softmax& op);
 std::string algorithm_name(Interpolation interpolation);
+std::string algorithm_name(Neighbourhood neighbourhood);
 
 /// A tensor as oneDNN describes it, which differs from ours in three ways: grouped weights have a
 /// dimension for the group, all operands that broadcast have one rank, and no operand is
@@ -34,11 +35,11 @@ struct Description {
 /// Follows `problem.arguments()`. Throws Unsupported for a layout that cannot be carried over.
 std::vector<Description> describe(const Primitive& problem);
 
-/// The DNNL_ARG_ constant of an argument, such as "DIFF_SRC". "MULTIPLE_SRC" and "POST_OP" take an
-/// index.
+/// The DNNL_ARG_ constant of an argument, such as "DIFF_SRC". "MULTIPLE_SRC" takes an index.
 struct Slot {
   std::string name;
   int index = 0;
+  std::optional<int> post_op;  ///< Whose argument it is.
 };
 Slot slot_of(const Primitive& problem, const PrimitiveArgument& argument);
 
@@ -74,8 +75,5 @@ Pool with_plain_window(const Pool& pool, const Shape& source);
 
 /// Whether the propagation kind is forward_training, by which a normalization returns statistics.
 bool is_training(const Primitive& problem);
-
-/// Whether the only post-op is stated by a normalization's flag, and so not as an attribute.
-bool has_relu_flag(const Primitive& problem);
 
 }  // namespace tensorcheck::onednn

@@ -153,6 +153,18 @@ void CallFrame::state(const Normalization& op) {
   call_.has_shift = op.shift ? 1 : 0;
 }
 
+void CallFrame::state(const LocalResponse& op) {
+  state_window({}, {op.size});
+  call_.alpha = op.alpha;
+  call_.beta = op.beta;
+  call_.epsilon = op.bias;
+}
+
+void CallFrame::state(const Shuffle& op) {
+  call_.axis = op.axis;
+  call_.groups = op.groups;
+}
+
 void CallFrame::state(const Reduce& op) {
   call_.p = op.p;
   call_.epsilon = op.epsilon;

@@ -40,6 +40,8 @@ class CallFrame {
   void state(const Pool& op);
   void state(const Unary& op);
   void state(const Normalization& op);
+  void state(const LocalResponse& op);
+  void state(const Shuffle& op);
   void state(const Reduce& op);
   void state(const WeightedSum& op);
   void state(const Attention& op);

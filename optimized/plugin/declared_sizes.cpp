@@ -73,6 +73,7 @@ Int least_operands(const PrimitiveOperator& op) {
           [](const Unary&) { return 1; }, [](const Cast&) { return 1; },
           [](const Pool&) { return 1; }, [](const Softmax&) { return 1; },
           [](const Reduce&) { return 1; }, [](const Resample&) { return 1; },
+          [](const LocalResponse&) { return 1; }, [](const Shuffle&) { return 1; },
           [](const Normalization& norm) { return norm.statistics == Statistics::given ? 3 : 1; },
           [](const auto&) { return 2; }},
       op);

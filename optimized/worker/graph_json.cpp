@@ -20,9 +20,10 @@ void fields(Io& io, StoredConstant& constant) {
   io("values", constant.values);
 }
 
-using StoredAction = JoinedWith<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile,
-                                Dequantize, Quantize, AddBias, Accumulate, LayerGradient,
-                                BiasGradient, UnaryGradient, Narrow, StoredConstant>::Type;
+using StoredAction =
+    JoinedWith<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, Dequantize, Quantize,
+               AddBias, Accumulate, LayerGradient, BiasGradient, UnaryGradient, Gradient, Narrow,
+               StoredConstant>::Type;
 
 struct StoredNode {
   StoredAction op;

@@ -65,8 +65,8 @@ void GuardedCalls::allocate() {
   buffers_.clear();
   for (Int i = 0; i < std::ssize(arguments_); ++i) {
     if (i == shared_output_) {
-      placed_.push_back(Placed(placed_[shared_input_]));
-      buffers_.push_back(Buffer(buffers_[shared_input_]));
+      placed_.emplace_back();
+      buffers_.emplace_back();
       continue;
     }
     const Argument& argument = arguments_[i];
@@ -82,6 +82,9 @@ void GuardedCalls::allocate() {
     placed_.push_back({bytes, written});
     buffers_.push_back({bytes.data(), type, placement});
   }
+  if (shared_output_ < 0) return;
+  placed_[shared_output_] = placed_[shared_input_];
+  buffers_[shared_output_] = buffers_[shared_input_];
 }
 
 void GuardedCalls::fill(Int i, const Input& input) {

@@ -67,6 +67,14 @@ struct Parameters {
     require(op.statistics != Statistics::returned,
             "only one output is matched, so name 'internal'");
   }
+  void operator()(LocalResponse& op) const {
+    require(given.window.size() == 1, "lrn needs its size as the one number of window");
+    op.size = given.window[0];
+    op.alpha = real(given.alpha.value_or(op.alpha));
+    op.beta = real(given.beta.value_or(op.beta));
+    op.bias = real(given.epsilon.value_or(op.bias));
+  }
+  void operator()(Shuffle& op) const { op = {axis(given.axis), given.groups}; }
   void operator()(Reduce& op) const {
     for (const Int number : given.axes) op.axes.push_back(axis(number));
     std::ranges::sort(op.axes);

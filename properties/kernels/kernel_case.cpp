@@ -44,16 +44,20 @@ bool needs_format_4(const KernelCase& test) {
   const auto is_small = [](const Argument& argument) {
     return is_storage_only(argument.type.dtype);
   };
-  const auto has_later_members = []<class Op>(const Op& op) {
+  const auto is_later = []<class Op>(const Op& op) {
     if constexpr (HasCoefficients<Op>) return !op.scale.is_plain() || !op.zero_point.is_plain();
     if constexpr (std::is_same_v<Op, Accumulate>) return op != Accumulate{op.scale, op.zero_point};
-    return false;
+    return std::is_same_v<Op, Gradient> || std::is_same_v<Op, LocalResponse> ||
+           std::is_same_v<Op, Shuffle>;
   };
   const Problem& problem = test.problem;
+  const auto has_later_uses = [](const Primitive& primitive) {
+    return primitive.modes != Modes() || (primitive.in_place && primitive.has_sum_post_op());
+  };
   return std::ranges::any_of(problem.arguments(), is_small) ||
-         (problem.is_primitive() && problem.primitive().modes != Modes()) ||
+         (problem.is_primitive() && has_later_uses(problem.primitive())) ||
          std::ranges::any_of(problem.graph().body.nodes, [&](const Node& node) {
-           return node.op() != nullptr && visit_operator(has_later_members, *node.op());
+           return node.op() != nullptr && visit_operator(is_later, *node.op());
          });
 }
 

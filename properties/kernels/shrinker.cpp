@@ -80,6 +80,8 @@ void remove_features(Variants& variants) {
     variants.add([](Primitive& primitive) { primitive.operands.pop_back(); });
   if (variants.original().pass == Pass::training)
     variants.add([](Primitive& primitive) { primitive.pass = Pass::inference; });
+  if (variants.original().pass == Pass::backward)
+    variants.add([](Primitive& primitive) { primitive.pass = Pass::backward_data; });
 }
 
 void simplify_post_ops(Variants& variants) {
@@ -131,13 +133,13 @@ bool is_constant(const Fill& fill) {
   return fill.distribution == Distribution::literal && fill.values.size() == 1;
 }
 
-/// The stretches follow their rows.
+/// The stretches follow their rows. An input that the case did not have is all ones.
 KernelCase with_problem(KernelCase test, Problem problem) {
   const Problem before = std::exchange(test.problem, std::move(problem));
   const KernelGraph& graph = test.problem.graph();
   for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
     if (!graph.arguments[i].read) continue;
-    Fill& fill = test.fills.at(graph.arguments[i].name);
+    Fill& fill = test.fills.try_emplace(graph.arguments[i].name, Fill::literal({1})).first->second;
     if (graph.regroups || test.problem.formula() != nullptr) {
       const auto old =
           std::ranges::find(before.arguments(), graph.arguments[i].name, &Argument::name);

@@ -72,7 +72,7 @@ class Planner {
     if (bit_width(numerics_.accumulates) < 32) suit_narrow_sums(fill);
     const std::vector<double> kinks = kinks_of_function();
     if (exact() && !kinks.empty()) return fill.mixed_with(kinks, 8);
-    if (family_ != ValueFamily::special || is_variance()) return fill;
+    if (family_ != ValueFamily::special || is_variance() || is_softmax_result()) return fill;
     if (extremum_sign() != 0 && is_float(dtype_) && coin(10, 3)) {
       // As under a mask, some windows hold nothing but the value that never wins.
       return fill.mixed_with({masks()[0]}, 2);
@@ -90,8 +90,8 @@ class Planner {
     for (Int copy = 0; copy < 4; ++copy)
       specials.insert(specials.end(), kinks.begin(), kinks.end());
     // So few that most results of a long sum rest on none, and the rest mostly on one.
-    fill =
-        fill.mixed_with(specials, normalizes() ? std::max<Int>(32, 2 * population()) : 1 + terms_);
+    fill = fill.mixed_with(specials, normalizes() ? std::max<Int>(32, 2 * population())
+                                                  : 1 + 4 * mixed_by_gradient() + terms_);
     const bool pooled = normalizes() || (!is_product(main_) && terms_ > 1);
     if (pooled ? use_.position == 0 : coin(14, 4))
       plan_stretches(fill, graph_, argument_, masks(), specials);
@@ -122,7 +122,16 @@ class Planner {
            (op != nullptr ? op->function == round || op->function == floor || op->function == ceil
                           : taken_by<Cast>() != nullptr && is_stored_as_integer);
   }
+  /// The operator for whose gradient the argument was saved, if that is an `Op`.
+  template <class Op>
+  const Op* saved_by() const {
+    const auto* gradient = std::get_if<Gradient>(use_.node->op());
+    return gradient != nullptr && use_.position > 0 ? std::get_if<Op>(&gradient->of) : nullptr;
+  }
+  bool is_softmax_result() const { return saved_by<Softmax>() != nullptr; }
   bool is_variance() const {
+    if (const auto* norm = saved_by<Normalization>())
+      return use_.position == 1 + norm->variance_operand();
     const auto* norm = taken_by<Normalization>(use_.position);
     return norm != nullptr && norm->statistics == Statistics::given &&
            use_.position == norm->variance_operand();
@@ -158,6 +167,14 @@ class Planner {
     const auto* norm = taken_by<Normalization>();
     const bool across_batch = norm != nullptr && norm->kind == NormKind::batch && rank(shape) > 2;
     return rows_of(graph_, argument_).length * (across_batch ? shape[0] : 1);
+  }
+
+  /// How many elements the main operator mixes, if it is a gradient.
+  Int mixed_by_gradient() const {
+    const auto* gradient = std::get_if<Gradient>(&main_);
+    if (gradient == nullptr) return 0;
+    const std::vector<Shape> operands = graph_.shapes_of(graph_.main_node().operands);
+    return element_count(independence(*gradient, operands, gradient->shape).grain);
   }
 
   /// What models write where an element is not to count, the most usual first.
@@ -292,6 +309,15 @@ class Planner {
     if (taken_by<Select>(2) != nullptr) return Fill::integers(seed, 0, 1);
     if (is_variance())
       return exact() ? Fill::integers(seed, 1, 16, 0.25) : Fill::reals(seed, 0x1p-6, 4, 6);
+    if (is_softmax_result()) {
+      const double end = saved_by<Softmax>()->logarithm ? -8 : 1;
+      return exact()
+                 ? Fill::integers(seed, std::min(8 * end, 0.0), std::max(8 * end, 0.0), 0.125)
+                 : Fill::reals(seed, std::min(end, 0.0), std::max(end, 0.0), coin(9, 3) ? 12 : 0);
+    }
+    // A gradient may go to any of several maxima, so those should be rare.
+    if (saved_by<Pool>() != nullptr && exact())
+      return Fill::integers(seed, -exact_limit(dtype_), exact_limit(dtype_));
     if (const auto* reduce = taken_by<Reduce>();
         reduce != nullptr && reduce->kind == ReduceKind::product)
       return near_one(seed);

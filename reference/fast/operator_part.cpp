@@ -67,6 +67,14 @@ void cut_parameters(Normalization& norm, std::vector<Cutout>& /*operands*/, Cuto
       norm.kind == NormKind::group ? norm.groups * result.box.size[1] / result.whole[1] : 1;
 }
 
+void cut_parameters(Gradient& op, std::vector<Cutout>& operands, Cutout& result) {
+  op.shape = result.box.size;
+  if (auto* const norm = std::get_if<Normalization>(&op.of)) {
+    Cutout dy = operands[0];
+    cut_parameters(*norm, operands, dy);
+  }
+}
+
 void cut_parameters(HasCoefficients auto& op, std::vector<Cutout>& /*operands*/, Cutout& result) {
   cut_coefficients(op.scale, result);
   cut_coefficients(op.zero_point, result);

@@ -186,7 +186,9 @@ std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& 
     return results;
   }
   const Arithmetic arithmetic(type, numerics());
-  const bool has_steps = softmax != nullptr || kernel_if<Normalization>(op) != nullptr;
+  const bool has_steps = softmax != nullptr || kernel_if<Normalization>(op) != nullptr ||
+                         kernel_if<LocalResponse>(op) != nullptr ||
+                         std::holds_alternative<Gradient>(op);
   results = evaluate(op, seen, has_steps ? arithmetic.in_steps() : arithmetic);
 
   if (is_product(op) && is_float(type) && seen.size() >= 2) {

@@ -38,6 +38,7 @@ void compute(const Quantize& op, const Operands& in, const Arithmetic& arithmeti
 void compute(const AddBias& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Accumulate& op, const Operands& in, const Arithmetic& arithmetic,
              BoundTensor& y);
+void compute(const Gradient& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const LayerGradient& op, const Operands& in, const Arithmetic& arithmetic,
              BoundTensor& y);
 void compute(const BiasGradient& op, const Operands& in, const Arithmetic& arithmetic,

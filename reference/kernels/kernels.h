@@ -33,6 +33,9 @@ void compute(const Softmax& op, const Operands& in, const Arithmetic& arithmetic
 void compute(const Reduce& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Concat& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Resample& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Shuffle& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const LocalResponse& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
 void compute(const Normalization& norm, const Operands& in, const Arithmetic& arithmetic,
              std::vector<BoundTensor>& results);
 
@@ -58,5 +61,8 @@ Bound mean_of(const std::vector<Bound>& elements, Int count, DType type,
 /// The flat indices of `shape`, in one list for each element of `kept`, which is `shape` with the
 /// axes to run along set to 1.
 std::vector<std::vector<Int>> slices(const Shape& shape, const Shape& kept);
+
+/// The flat indices of `x` that share each mean and variance.
+std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x);
 
 }  // namespace tensorcheck

@@ -67,13 +67,6 @@ Moments moments_of(const std::vector<Bound>& elements, bool rms, const Arithmeti
   return arithmetic.numerics().running_moments && !rms ? as_running(moments, elements) : moments;
 }
 
-/// The elements that share each mean and variance.
-std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x) {
-  if (norm.kind == NormKind::batch) return slices(x, masked(x, 0b10));
-  const Int count = element_count(norm.statistics_shape(x));
-  return slices({count, count == 0 ? 0 : element_count(x) / count}, {count, 1});
-}
-
 Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation, const Real& scale,
                  const Real& shift) {
   const Real gain = inverse_deviation * scale;
@@ -99,6 +92,12 @@ Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation,
 }
 
 }  // namespace
+
+std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x) {
+  if (norm.kind == NormKind::batch) return slices(x, masked(x, 0b10));
+  const Int count = element_count(norm.statistics_shape(x));
+  return slices({count, count == 0 ? 0 : element_count(x) / count}, {count, 1});
+}
 
 void compute(const Normalization& norm, const Operands& in, const Arithmetic& arithmetic,
              std::vector<BoundTensor>& results) {

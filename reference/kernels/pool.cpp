@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <utility>
 
+#include "reference/kernels/gradients.h"
 #include "reference/kernels/kernels.h"
 
 namespace tensorcheck {
@@ -52,6 +54,17 @@ Bound pooled(const Pool& pool, const std::vector<Bound>& window, Int padded, DTy
   return mean_of(window, count, type, arithmetic);
 }
 
+/// Those of `cells` that may hold the maximum of `plane` over them: all, where it is not finite.
+std::vector<Int> maxima_among(std::vector<Int> cells, const Bound* plane) {
+  double least = -infinity;
+  for (const Int cell : cells) {
+    if (!plane[cell].finite()) return cells;
+    least = std::max(least, plane[cell].low);
+  }
+  std::erase_if(cells, [&](Int cell) { return plane[cell].high < least; });
+  return cells;
+}
+
 }  // namespace
 
 void compute(const Pool& pool, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
@@ -69,6 +82,35 @@ void compute(const Pool& pool, const Operands& in, const Arithmetic& arithmetic,
       y[plane * y_size + p] = pooled(pool, window, cells.padded, x.type.dtype, arithmetic);
     }
   }
+}
+
+void differentiate(const Pool& pool, const BackwardPass& pass, BoundTensor& dx) {
+  const BoundTensor& dy = *pass.in[0];
+  const Shape x_plane = dims(dx.shape(), 2, rank(dx.shape()));
+  const Shape y_plane = dims(dy.shape(), 2, rank(dy.shape()));
+  const Int x_size = element_count(x_plane);
+  const Int y_size = element_count(y_plane);
+  std::vector<AnyOrderSum> sums(dx.size(), pass.sum());
+  for (Int p = 0; p < y_size; ++p) {
+    const Cells cells = cells_of(pool, x_plane, unflatten(y_plane, p));
+    const AnyOrder weight =
+        pass.one_over(pool.kind == PoolKind::average ? std::ssize(cells.real) : cells.padded);
+    for (Int plane = 0; plane < dx.shape()[0] * dx.shape()[1] && !cells.real.empty(); ++plane) {
+      AnyOrderSum* const of_plane = &sums[plane * x_size];
+      const Bound& passed = dy[plane * y_size + p];
+      if (pool.kind != PoolKind::max) {
+        const AnyOrder share = pass.factor(passed) * weight;
+        for (const Int cell : cells.real) of_plane[cell].add(share);
+        continue;
+      }
+      const std::vector<Int> maxima = maxima_among(cells.real, &pass.saved()[plane * x_size]);
+      for (const Int cell : maxima) {
+        of_plane[cell].add(
+            pass.factor(maxima.size() == 1 ? passed : share_of_choice(passed, cell == maxima[0])));
+      }
+    }
+  }
+  for (Int i = 0; i < dx.size(); ++i) dx[i] = sums[i].total().bound();
 }
 
 }  // namespace tensorcheck

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "reference/bounds/real.h"
 #include "reference/bounds/sum.h"
+#include "reference/kernels/gradients.h"
 #include "reference/kernels/kernels.h"
 
 namespace tensorcheck {
@@ -87,6 +89,32 @@ void compute(const Resample& op, const Operands& in, const Arithmetic& arithmeti
       result = sum.total();
     }
   }
+}
+
+void differentiate(const Resample& op, const BackwardPass& pass, BoundTensor& dx) {
+  const Shape x_plane = dims(dx.shape(), 2, rank(dx.shape()));
+  const Int x_size = element_count(x_plane);
+  const Int y_size = element_count(op.sizes);
+  std::vector<AnyOrderSum> sums(dx.size(), pass.sum());
+  for (Int p = 0; p < y_size; ++p) {
+    const auto samples = samples_of(op, x_plane, unflatten(op.sizes, p), pass.arithmetic);
+    std::set<Int> cells;
+    for (const Sample& sample : samples) cells.insert(sample.cell);
+    for (Int plane = 0; plane < dx.shape()[0] * dx.shape()[1]; ++plane) {
+      AnyOrderSum* const of_plane = &sums[plane * x_size];
+      const Bound& dy = (*pass.in[0])[plane * y_size + p];
+      if (op.interpolation == Interpolation::linear) {
+        for (const Sample& sample : samples)
+          of_plane[sample.cell].add(pass.factor(dy) * AnyOrder(sample.weight));
+        continue;
+      }
+      for (const Int cell : cells) {
+        of_plane[cell].add(
+            pass.factor(cells.size() == 1 ? dy : share_of_choice(dy, cell == samples[0].cell)));
+      }
+    }
+  }
+  for (Int i = 0; i < dx.size(); ++i) dx[i] = sums[i].total().bound();
 }
 
 }  // namespace tensorcheck

@@ -5,17 +5,20 @@
 #include "reference/operators/concat.h"
 #include "reference/operators/conv.h"
 #include "reference/operators/elementwise.h"
+#include "reference/operators/local_response.h"
 #include "reference/operators/matmul.h"
 #include "reference/operators/normalization.h"
 #include "reference/operators/pool.h"
 #include "reference/operators/reduce.h"
 #include "reference/operators/resample.h"
+#include "reference/operators/shuffle.h"
 
 namespace tensorcheck {
 
 /// The operators that kernel libraries offer by themselves. Graphs have these and more.
-using KernelOperator = std::variant<Conv, Pool, MatMul, InnerProduct, Unary, Binary, Select, Cast,
-                                    WeightedSum, Normalization, Softmax, Reduce, Concat, Resample>;
+using KernelOperator =
+    std::variant<Conv, Pool, MatMul, InnerProduct, Unary, Binary, Select, Cast, WeightedSum,
+                 Normalization, Softmax, Reduce, Concat, Resample, LocalResponse, Shuffle>;
 
 /// The variant that has the alternatives of another, and `Others`.
 template <class Variant, class... Others>

@@ -57,6 +57,11 @@ Int terms_of(const Operator& op, std::span<const Shape> operands, const Shape& y
   if (const auto* matmul = kernel_if<MatMul>(op)) return x[rank(x) - (matmul->transpose_a ? 2 : 1)];
   if (const auto* pool = kernel_if<Pool>(op); pool != nullptr && pool->adaptive.empty())
     return element_count(pool->kernel);
+  if (const auto* response = kernel_if<LocalResponse>(op)) {
+    Int neighbours = 1;
+    for (const Int d : response->axes(x)) neighbours *= std::clamp<Int>(x[d], 1, response->size);
+    return neighbours;
+  }
   if (const auto* gradient = std::get_if<LayerGradient>(&op)) {
     return gradient->of_weights ? per(std::max<Int>(element_count(x), 1), y[0])
                                 : per(element_count(operands[1]), y[1]);

@@ -20,7 +20,7 @@ namespace tensorcheck {
 using Operator = std::variant<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, ArgMax,
                               Gather, Scatter, Table, Rescale, ShiftedProduct, FixedPointAverage,
                               Resize, Fourier, Remainder, Dequantize, Quantize, AddBias, Accumulate,
-                              LayerGradient, BiasGradient, UnaryGradient, Narrow>;
+                              LayerGradient, BiasGradient, UnaryGradient, Gradient, Narrow>;
 
 /// `op` as the kernel operator `Kind`, or null.
 template <class Kind>

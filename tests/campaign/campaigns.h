@@ -16,7 +16,7 @@ class Campaigns : public InScratch {
     std::string lines;
     for (int length = 1; length <= 60; ++length)
       lines += "--reorder --stag=a --dtag=a " + std::to_string(length) + "\n";
-    write("problems", lines + "--lrn ic1ih1\n--reorder 2y3\n");
+    write("problems", lines + "--rnn l1t1mb1sic1\n--reorder 2y3\n");
     write("optimizer.sh", R"(
       text=$(cat)
       printf . >>calls

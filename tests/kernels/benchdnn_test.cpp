@@ -86,6 +86,37 @@ TEST(Benchdnn, KeepsOptionsUntilResetAndMultipliesLists) {
   EXPECT_EQ(entries[4].place, "lines:3:21");
 }
 
+TEST(Benchdnn, ReadsLrnAndShuffle) {
+  EXPECT_TRUE(problem("--lrn ic3ih4").op == PrimitiveOperator(LocalResponse{.alpha = 0x1p-13}));
+  EXPECT_TRUE(problem("--lrn --alg=WITHIN ic3ih4_ls3alpha1e-1beta0.5k2n\"norm\"").op ==
+              PrimitiveOperator(LocalResponse{Neighbourhood::within, 3, 0.1F, 0.5, 2}));
+  EXPECT_TRUE(problem("--shuffle --group=4 --axis=2 2x5x12").op ==
+              PrimitiveOperator(Shuffle{2, 3}));
+}
+
+TEST(Benchdnn, ABackwardPassHasTheBuffersOfItsDirection) {
+  const auto buffers = [](const std::string& line) {
+    std::string text;
+    for (const Argument& argument : problem(line).arguments())
+      text += (argument.written ? " >" : " ") + argument.name;
+    return text;
+  };
+  EXPECT_EQ(buffers("--pool --dir=BWD_D --alg=avg_p ic1iw2kw2"), " >src dst");
+  EXPECT_EQ(buffers("--pool --dir=BWD_D ic1iw2kw2"), " src dst >diff_src");
+  EXPECT_EQ(buffers("--softmax --dir=BWD_D 2x3"), " >src dst result");
+  EXPECT_EQ(buffers("--prelu --dir=BWD_DW 2x3:1x3"), " src src1 dst >diff_src >diff_src1");
+  EXPECT_EQ(buffers("--lnorm --dir=BWD_D --flags=GC 2x3"),
+            " src scale mean variance dst >diff_src");
+  EXPECT_EQ(buffers("--bnorm --dir=BWD_DW --flags=HR ic2iw3"),
+            " src shift dst mean variance >diff_src >diff_shift");
+}
+
+TEST(Benchdnn, ASumPostOpInPlaceAddsTheSource) {
+  const Problem summing(problem("--lnorm --inplace=true --attr-post-ops=sum 2x3"));
+  const KernelGraph& graph = summing.graph();
+  EXPECT_EQ(graph.loaded_from(graph.chain_to(graph.main_output()).steps.back()->operands[1]), 0);
+}
+
 TEST(Benchdnn, NeverIgnoresAnOptionThatChangesTheMeaning) {
   for (const char* line :
        {"--matmul --attr-scales=dst:mx:e8m0:1x32 2x32:32x32",
@@ -96,7 +127,7 @@ TEST(Benchdnn, NeverIgnoresAnOptionThatChangesTheMeaning) {
         "--conv --cfg=f32_wino ic1oc1iw1kw1",
         "--conv --dir=BWD_D --attr-scales=src:common:2 ic1oc1iw1kw1",
         "--matmul --dt=f4_e3m0 2x2:2x2", "--conv --alg=wino ic1oc1iw1kw1",
-        "--pool --dir=BWD_D ic1iw1kw1", "--bnorm --flags=A ic1iw1", "--lrn ic1ih1"}) {
+        "--pool --dir=BWD_W ic1iw1kw1", "--bnorm --flags=A ic1iw1", "--rnn l1t1mb1sic1"}) {
     EXPECT_NE(read(line).at(0).unsupported, "") << line;
   }
 }
@@ -245,6 +276,7 @@ TEST(Benchdnn, ReadsBackWhatItWrites) {
     const Primitive reread = problem(line.text);
     ASSERT_EQ(benchdnn::line_for(reread, "").exact, true) << line.text;
     ASSERT_EQ(reread.is_backward(), drawn.is_backward());
+    ASSERT_EQ(reread.pass == Pass::backward, drawn.pass == Pass::backward);
     ASSERT_EQ(reread.in_place, drawn.in_place);
     ASSERT_EQ(reread.results[0].type(), drawn.results[0].type()) << line.text;
     ASSERT_EQ(reread.post_ops.size(), drawn.post_ops.size());

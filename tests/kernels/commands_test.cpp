@@ -31,7 +31,7 @@ TEST_F(Commands, ACleanCampaignExits0AndWritesItsResult) {
 
 TEST_F(Commands, NothingJudgedExits3) {
   EXPECT_EQ(run("tensorcheck fuzz --backend eigen --cases 5 --dtype f64").status, 3);
-  EXPECT_EQ(run("echo '--lrn ic1ih1' | tensorcheck check - --backend eigen").status, 3);
+  EXPECT_EQ(run("echo '--rnn l1t1mb1sic1' | tensorcheck check - --backend eigen").status, 3);
   EXPECT_EQ(run("tensorcheck check - --backend eigen").status, 3);
 }
 

@@ -33,6 +33,9 @@ TEST(Generator, DrawsOnlyValidCasesAndReachesEveryFeature) {
   }
   EXPECT_THAT(seen, testing::IsSupersetOf({"backward_data",
                                            "backward_weights",
+                                           "backward",
+                                           "fuses_relu",
+                                           "post:binary=prelu",
                                            "from_result",
                                            "in_place",
                                            "empty",

@@ -71,13 +71,13 @@ TEST_F(Near, ChangesTheSizesOfEveryOperatorAndKeepsThemValid) {
 
 TEST_F(Near, IsAnOptionOfFuzz) {
   write("a", "--softmax 4x30\n");
-  write("b", "--matmul 5x6:6x7 --lrn ic1ih1\n");
+  write("b", "--matmul 5x6:6x7 --rnn l1t1mb1sic1\n");
   const Ran ran =
       run("tensorcheck fuzz --near a --near b --backend eigen --cases 20 --jobs 1 --json -");
   EXPECT_EQ(ran.status, 0) << ran.output;
   EXPECT_THAT(ran.output,
               testing::AllOf(HasSubstr("\"passed\": 20"), HasSubstr("softmax"), HasSubstr("matmul"),
-                             HasSubstr("the driver --lrn"), testing::Not(HasSubstr("conv"))));
+                             HasSubstr("the driver --rnn"), testing::Not(HasSubstr("conv"))));
   const Ran missing = run("tensorcheck fuzz --near c --backend eigen");
   EXPECT_EQ(missing.status, 2);
   EXPECT_THAT(missing.output, HasSubstr("c: cannot open"));

@@ -152,6 +152,21 @@ TEST_P(OneDnn, AStandaloneProgramHasSmallTypesGroupsAndHostScalars) {
   }
 }
 
+TEST_P(OneDnn, AStandaloneProgramRunsABackwardPass) {
+  for (const char* line : {
+           "--bnorm --dir=BWD_DW --flags=CHR mb2ic3iw5",
+           "--softmax --dir=BWD_D --inplace=true 3x5",
+           "--shuffle --dir=BWD_D --group=2 2x6",
+       }) {
+    KernelCase test{.problem = *benchdnn::read(line, "", std::nullopt).at(0).problem};
+    plan_values(test, ValueFamily::real, 0);
+    const Ran ran = build_and_run(write(
+        "program.cpp",
+        onednn::standalone_program(failing_call(test, checker.check(test).preferred, checker))));
+    EXPECT_EQ(ran.status, 0) << line << "\n" << ran.output;
+  }
+}
+
 TEST_P(OneDnn, AStandaloneProgramPassesOnlyOnRightValues) {
   const char* const line =
       "--conv --dir=FWD_I --dt=u8:s8:s8 --stag=axb --dtag=axb --attr-scales=wei:per_oc "

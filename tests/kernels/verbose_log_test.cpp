@@ -214,8 +214,8 @@ TEST_F(Log, CountsWhatItCannotRunOnceWithTheReason) {
   const std::string reorder = "reorder,jit:uni,undef,src:f32::blocked:a::f0 ";
   for (const auto& [record, reason] : std::vector<std::pair<std::string, std::string>>{
            {"exec,gpu:0," + relu("2x3"), "engine gpu"},
-           {"exec,cpu,lrn,ref:any,forward_inference,data:f32::blocked:ab::f0,,alg:lrn,mb1ic2",
-            "primitive lrn"},
+           {"exec,cpu,rnn,ref:any,forward_inference,data:f32::blocked:ab::f0,,alg:rnn,mb1ic2",
+            "primitive rnn"},
            {"exec,cpu," + relu("2x3", "data:f32:0:blocked:ab::f0"), "offset"},
            {"exec,cpu," + reorder + "dst:s8::blocked:a::f1:s8m1,,,4", "compensation"},
            {"exec,cpu," + reorder + "dst:f4_e3m0::blocked:a::f0,,,4", "f4_e3m0"},
@@ -292,6 +292,18 @@ std::string logged_facts(const Primitive& problem, bool with_layouts) {
   return text;
 }
 
+/// What the adapter runs first, where a backward pass needs a workspace.
+Primitive forward_pass_of(Primitive problem) {
+  problem.pass = Pass::training;
+  if (auto* const norm = std::get_if<Normalization>(&problem.op)) {
+    norm->statistics = Statistics::given;
+    problem.operands.insert(problem.operands.end(), problem.results.begin() + 1,
+                            problem.results.end());
+    problem.results.resize(1);
+  }
+  return problem;
+}
+
 TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
   for (const std::string& prefix : split(ONEDNN_INSTALLS, ':')) {
     if (prefix.empty()) continue;
@@ -311,6 +323,8 @@ TEST_F(Log, OfEachInstalledReleaseStatesTheProblemsThatRan) {
       write(fmt::format("{}/{}.json", backend.version, i), case_to_json(test));
       // 2.x prints neither strides nor that a layout was left to it.
       drawn.insert(logged_facts(test.problem.primitive(), !version_2));
+      if (test.problem.primitive().is_backward())
+        drawn.insert(logged_facts(forward_pass_of(test.problem.primitive()), !version_2));
     }
     const Ran ran = run(fmt::format(
         "ONEDNN_VERBOSE=1 tensorcheck check {}/*.json --jobs 1 --shrink-time 1ms --backend {}",
@@ -338,8 +352,7 @@ TEST_F(Log, AndBatchFilesFromOutsideAreReadWhole) {
       result = {};
       EXPECT_FALSE(read_given_cases({file.path()}, options, result).empty()) << file;
       EXPECT_THAT(result.input_errors, IsEmpty());
-      for (const auto& [reason, count] : result.not_judged)
-        EXPECT_THAT(reason, HasSubstr("backward pass")) << file;
+      EXPECT_THAT(result.not_judged, IsEmpty()) << file;
     }
   }
 }

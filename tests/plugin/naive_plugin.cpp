@@ -174,6 +174,29 @@ double normalization(Call call, const Index& at) {
   return (load(call.inputs[0], at) - mean) / std::sqrt(variance + call.epsilon) * scale + shift;
 }
 
+double lrn(Call call, const Index& at) {
+  const int64_t reach = (call.window[0] - 1) / 2;
+  const bool across = std::string_view(call.function) == "across";
+  Index corner = at;
+  Index sizes(at.size(), 1);
+  double cells = 1;
+  for (std::size_t d = across ? 1 : 2; d < (across ? 2 : at.size()); ++d) {
+    corner[d] = std::max<int64_t>(at[d] - reach, 0);
+    sizes[d] = std::min(at[d] + reach + 1, call.inputs[0].shape[d]) - corner[d];
+    cells *= static_cast<double>(call.window[0]);
+  }
+  const double squares = total(box(call, corner, sizes), [](double x) { return x * x; });
+  return load(call.inputs[0], at) /
+         std::pow(call.epsilon + call.alpha / cells * squares, call.beta);
+}
+
+double shuffle(Call call, const Index& at) {
+  Index cell = at;
+  const int64_t group_size = call.inputs[0].shape[call.axis] / call.groups;
+  cell[call.axis] = at[call.axis] % call.groups * group_size + at[call.axis] / call.groups;
+  return load(call.inputs[0], cell);
+}
+
 double concat(Call call, const Index& at) {
   Index cell = at;
   const DLTensor* input = call.inputs;
@@ -301,6 +324,8 @@ const TensorcheckPlugin* tensorcheck_plugin() {
       kernel("bnorm", statistics, "", "", "strided", affine, each<normalization>),
       kernel("lnorm", "given internal returned rms", "", "", "", affine, each<normalization>),
       kernel("gnorm", statistics, "", "", "channels_last", "scale shift", each<normalization>),
+      kernel("lrn", "across within", "", "3 4 5", "strided", "", each<lrn>),
+      kernel("shuffle", "", "f32 u8", "", "strided", "", each<shuffle>),
       kernel("concat", "", "", "", "strided", "", each<concat>),
       kernel("resampling", "nearest", "", "3 4 5", "", "", each<resampling>),
       kernel("attention", "", "f32 f32:f32:s8:f32 bf16", "2 3 4", "strided",

@@ -1,5 +1,5 @@
 tensorcheck_test(reference_test SOURCES vocabulary_test.cpp bounds_test.cpp kernels_test.cpp verdict_test.cpp
-                 small_types_test.cpp LIBRARIES tensorcheck_reference tensorcheck_kernels)
+                 small_types_test.cpp gradients_test.cpp LIBRARIES tensorcheck_reference tensorcheck_kernels)
 
 find_library(MPFR_LIBRARY mpfr)
 if(MPFR_LIBRARY)

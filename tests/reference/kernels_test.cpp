@@ -128,6 +128,20 @@ TEST(Softmax, DoesNotOverflow) {
   EXPECT_EQ(run(Softmax{1, true}, {tensor({1, 2}, {0, -1000})}), (Values{0, -1000}));
 }
 
+TEST(LocalResponse, DividesByTheWholeNeighbourhoodAtAnEdgeToo) {
+  const Values x{1, 2, 3};
+  // The sums of squares are 5, 14 and 13.
+  const Values expected{1.0F / 8, 2.0F / 17, 3.0F / 16};
+  EXPECT_EQ(run(LocalResponse{Neighbourhood::across, 3, 3, 1, 3}, {tensor({1, 3, 1, 1}, x)}),
+            expected);
+  EXPECT_EQ(run(LocalResponse{Neighbourhood::within, 3, 9, 1, 3}, {tensor({1, 1, 3, 1}, x)}),
+            expected);
+}
+
+TEST(Shuffle, TakesOneElementOfEachGroupInTurn) {
+  EXPECT_EQ(run(Shuffle{1, 2}, {tensor({1, 6}, {0, 1, 2, 3, 4, 5})}), (Values{0, 3, 1, 4, 2, 5}));
+}
+
 TEST(Resample, AlignsCellCentres) {
   const BoundTensor x = tensor({1, 1, 2}, {0, 8});
   EXPECT_EQ(run(Resample{Interpolation::linear, {4}}, {x}), (Values{0, 2, 6, 8}));

@@ -100,7 +100,7 @@ TEST_F(Reports, AllAgreeThatTooLittleWasJudged) {
 }
 
 TEST_F(Reports, EveryCommandEndsWithWhatWasNotJudgedAndCanRequireMore) {
-  write("lines", "--eltwise --alg=relu 3x4\n--lrn ic8ih4\n");
+  write("lines", "--eltwise --alg=relu 3x4\n--rnn l1t1mb1sic1\n");
   for (const std::string command : {"check lines --backend eigen --json r.json",
                                     "diff lines --base eigen --head eigen --speed-time 0",
                                     "report r.json --require-judged 0"}) {

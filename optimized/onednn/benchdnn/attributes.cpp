@@ -181,9 +181,12 @@ void add_post_op(const std::string& entry, Primitive& problem) {
   const auto part = [&](std::size_t i, const char* fallback) {
     return i < parts.size() ? parts[i] : fallback;
   };
-  if (matches("dw*|prelu|select", kind)) throw Unsupported("the post-op " + split(kind, '_')[0]);
-  if (const auto function = find_named<BinaryFunction>(kind);
-      function && *function <= BinaryFunction::ne) {
+  if (matches("dw*|select", kind)) throw Unsupported("the post-op " + split(kind, '_')[0]);
+  if (kind == "prelu") {
+    problem.post_ops.emplace_back(prelu_post_op(parse_mask(lower(part(1, "common")), problem, 0b10),
+                                                problem.results[0].shape));
+  } else if (const auto function = find_named<BinaryFunction>(kind);
+             function && *function <= BinaryFunction::ne) {
     problem.post_ops.emplace_back(binary_post_op(*function, parts, problem));
   } else if (kind == "sum") {
     problem.post_ops.emplace_back(SumPostOp{static_cast<float>(parse_real(part(1, "1"))),
@@ -229,7 +232,8 @@ void take_attributes(Options& options, Primitive& problem) {
   const auto quantized = [](const TensorSpec& tensor) {
     return !tensor.scale.empty() || !tensor.zero_point.empty();
   };
-  if (problem.is_backward() && (!problem.post_ops.empty() || quantized(problem.results[0]) ||
+  const bool has_steps = !problem.post_ops.empty() && !has_relu_flag(problem);
+  if (problem.is_backward() && (has_steps || quantized(problem.results[0]) ||
                                 std::ranges::any_of(problem.operands, quantized)))
     throw Unsupported("post-ops, scales or zero points of a backward pass");
 }

@@ -18,6 +18,7 @@ bool ProblemBuilder::direction(const char* fallback, const char* backward) {
   problem.pass = dir == "fwd_i"           ? Pass::inference
                  : dir.starts_with("fwd") ? Pass::training
                  : dir == "bwd_d"         ? Pass::backward_data
+                 : dir == "bwd_dw"        ? Pass::backward
                                           : Pass::backward_weights;
   return dir.ends_with('b');
 }
@@ -116,7 +117,7 @@ Primitive parse_problem(const std::string& descriptor, Options stated) {
     TensorSpec& result = problem.results[0];
     if (result.layout.any) result.layout = problem.operands[0].layout;
     if (result.type() != problem.operands[0].type() ||
-        result.layout != problem.operands[0].layout || problem.has_sum_post_op()) {
+        result.layout != problem.operands[0].layout) {
       throw Unsupported("working in place with a result unlike the source");
     }
     problem.in_place = true;

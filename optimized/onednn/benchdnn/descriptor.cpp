@@ -39,9 +39,9 @@ Descriptor::Descriptor(const std::string& text, const std::string& keys) {
     const std::size_t number =
         std::min(text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at), text.size());
     const std::string key = text.substr(at, number - at);
-    const std::size_t end =
-        std::min(text.find_first_not_of(key == "eps" ? "0123456789.e+-" : "0123456789-", number),
-                 text.size());
+    const bool is_real = matches("eps|alpha|beta|k", key);
+    const std::size_t end = std::min(
+        text.find_first_not_of(is_real ? "0123456789.e+-" : "0123456789-", number), text.size());
     if (!matches(keys, key) || end == number)
       throw InputError(fmt::format("cannot read the descriptor at '{}'", text.substr(at, 40)));
     values_[key] = text.substr(number, end - number);
@@ -78,8 +78,8 @@ Int Descriptor::get(const std::string& key) const {
   return value;
 }
 
-double Descriptor::epsilon() const {
-  return has("eps") ? static_cast<float>(parse_real(values_.at("eps"))) : 1.0 / 16;
+double Descriptor::real(const std::string& key, double fallback) const {
+  return has(key) ? static_cast<float>(parse_real(values_.at(key))) : fallback;
 }
 
 Shape Descriptor::spatial(char kind) const {

@@ -27,7 +27,8 @@ class Descriptor {
   bool has(const std::string& key) const { return values_.contains(key); }
   Int get(const std::string& key) const;
   Int get(const std::string& key, Int fallback) const { return has(key) ? get(key) : fallback; }
-  double epsilon() const;
+  /// Rounded to f32.
+  double real(const std::string& key, double fallback) const;
 
   /// The spatial sizes of the input ('i'), the output ('o') or the kernel ('k').
   Shape spatial(char kind) const;

@@ -22,7 +22,8 @@ constexpr std::string_view understood =
     "alg|alpha|attr-acc-mode|attr-fpmath|attr-oscale|attr-post-ops|attr-rounding-mode|"
     "attr-scales|attr-zero-points|axis|beta|bia-dt|bia_dt|"
     "bia_mask|cfg|ctx-exe|ddt|dir|dt|dtag|eps|flags|global-impl|global-skip-impl|impl|inplace|"
-    "match|mb|p|runtime_[mnk]|runtime_mb|scales|sdt|skip-impl|ss_dt|stag|stat_tag|strides|tag|wtag";
+    "group|match|mb|p|runtime_[mnk]|runtime_mb|scales|sdt|skip-impl|ss_dt|stag|stat_tag|strides|"
+    "tag|wtag";
 
 /// Options that tensorcheck does not have, with the values at which they change nothing.
 const std::map<std::string, std::string> neutral_values{{"attr", ""},

@@ -20,7 +20,7 @@ constexpr std::string_view reproducer_mark = "__REPRO:";
 
 bool is_driver(const std::string& word) {
   return onednn::family_of_driver(word) ||
-         matches("brgemm|gated_mlp|graph|lrn|rnn|sdpa|self|shuffle|zeropad", word);
+         matches("brgemm|gated_mlp|graph|rnn|sdpa|self|zeropad", word);
 }
 
 /// After a backslash benchdnn glues the next word on, and a shell does not. Commands of both kinds

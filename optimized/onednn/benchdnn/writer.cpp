@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "optimized/onednn/benchdnn/benchdnn.h"
 #include "optimized/onednn/benchdnn/options.h"
@@ -65,8 +66,18 @@ void write_coefficients(LineWriter& out, const char* key, Coefficients TensorSpe
   if (!entries.empty()) out.option(key, join(entries, "+"));
 }
 
+/// benchdnn takes no numbers here.
+std::string prelu_policy(Int mask, const Shape& result) {
+  static const std::map<Int, std::string> policies{{0, "common"},        {0b1, "per_dim_0"},
+                                                   {0b10, "per_oc"},     {0b11, "per_dim_01"},
+                                                   {0b100, "per_dim_2"}, {0b1000, "per_dim_3"}};
+  if (masked(result, mask) == result) return "per_tensor";
+  if (!policies.contains(mask)) throw Unsupported("slopes along these dimensions");
+  return policies.at(mask);
+}
+
 void write_post_ops(LineWriter& out) {
-  if (onednn::has_relu_flag(out.problem)) return;
+  if (has_relu_flag(out.problem)) return;
   std::vector<std::string> entries;
   entries.reserve(out.problem.post_ops.size());
   for (const PostOp& step : out.problem.post_ops) {
@@ -80,6 +91,8 @@ void write_post_ops(LineWriter& out) {
                                         number(op.alpha), number(op.beta));
                    },
                    [&](const BinaryPostOp& op) {
+                     if (op.function == BinaryFunction::prelu)
+                       return "prelu:" + prelu_policy(op.mask, out.dst.shape);
                      return fmt::format("{}:{}:{}:{}", name(op.function), name(op.dtype), op.mask,
                                         op.layout.tag(rank(out.dst.shape)));
                    }},
@@ -161,6 +174,7 @@ void LineWriter::option(const std::string& key, const std::string& value) {
 void LineWriter::direction() {
   const bool biased = problem.has_bias();
   option("dir", problem.pass == Pass::backward_data      ? "BWD_D"
+                : problem.pass == Pass::backward         ? "BWD_DW"
                 : problem.pass == Pass::backward_weights ? (biased ? "BWD_WB" : "BWD_W")
                 : onednn::is_training(problem)           ? "FWD_D"
                                                          : "FWD_I");

@@ -106,6 +106,12 @@ void restate_types(LogTranslation& log) {
   log.options["ddt"] = log.result().type;
 }
 
+void restate_one_type(LogTranslation& log) { log.options["dt"] = log.source().type; }
+
+void restate_both_ends(LogTranslation& log) {
+  log.options["dt"] = log.source().type + ":" + log.result().type;
+}
+
 void complete_sources(const LogTranslation& log, Primitive& problem) {
   for (std::size_t i = 1; i < problem.operands.size(); ++i)
     log.source(i).apply_to(problem.operands[i]);
@@ -147,6 +153,9 @@ Primitive problem_of(const LoggedCall& call) {
       log.descriptor.empty() ? log.size_words()[0] : log.descriptor, {*family, log.options});
   result.apply_to(problem.results[0]);
   source.apply_to(problem.operands[0]);
+  // Where the library chose the layout of such a gradient, it took that of the forward source.
+  if (problem.is_backward() && !problem.is_product())
+    problem.operands[0].layout = source.layout(problem.operands[0].shape);
   primitive.complete_from_log(log, problem);
   if (call.before_3) {
     mend_hard_swish(std::get_if<Unary>(&problem.op));

@@ -44,6 +44,10 @@ struct LogTranslation {
 
 /// Sets --sdt to the types of all sources, and --ddt.
 void restate_types(LogTranslation& log);
+/// Sets --dt to the type of the source.
+void restate_one_type(LogTranslation& log);
+/// Sets it to those of the source and the result.
+void restate_both_ends(LogTranslation& log);
 /// Gives each operand the type and the layout of its source.
 void complete_sources(const LogTranslation& log, Primitive& problem);
 /// A log has only the leading padding. Of the trailing ones that give the same result, a model

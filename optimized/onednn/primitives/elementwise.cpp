@@ -30,18 +30,13 @@ std::string write_eltwise(LineWriter& out) {
   return out.dims_of(out.src);
 }
 
-void restate_eltwise(LogTranslation& log) { log.options["dt"] = log.source().type; }
-
 Words eltwise_call(const CallWriter& call) {
   const auto& op = call.op<Unary>();
   const std::string function = call.algorithm(algorithm_name(op, call.problem.from_result));
   const std::string parameters = float_text(op.alpha) + ", " + float_text(op.beta);
-  if (!call.problem.is_backward())
-    return call.define("eltwise_forward", {call.kind(), function, call.in_out(), parameters});
-  return call.with_hint(
-      "eltwise_forward",
-      {call.kind(), function, "src_md", call.version_2 ? "" : "src_md", parameters},
-      "eltwise_backward",
+  const bool same_ends = call.problem.is_backward() && !call.version_2;
+  return call.either_pass(
+      "eltwise", {call.kind(), function, same_ends ? "src_md, src_md" : call.in_out(), parameters},
       {function, call.version_2 ? "" : "diff_src_md", "dst_md, src_md", parameters});
 }
 
@@ -58,7 +53,9 @@ void read_binary(ProblemBuilder& in) {
   } else {
     in.problem.op = Binary{parse_named<BinaryFunction>(function)};
   }
-  if (prelu) in.direction("fwd_d");
+  if (prelu) in.direction("fwd_d", "bwd_d|bwd_dw");
+  // It has only the one backward pass.
+  if (in.problem.is_backward()) in.problem.pass = Pass::backward;
   in.add_result(prelu ? type[0] : in.options.take("ddt", "f32"), in.options.take("dtag", "any"));
   in.take_strides(2);
   if (function == "select") in.problem.operands[2].layout = in.problem.operands[0].layout;
@@ -94,6 +91,7 @@ Words binary_call(const CallWriter& call) {
 }
 
 std::string write_prelu(LineWriter& out) {
+  if (out.problem.is_backward()) out.direction();
   out.option("sdt", out.each(LineWriter::type, 2));
   out.option("stag", out.each(LineWriter::tag, 2));
   return out.each(LineWriter::dims_of, 2);
@@ -108,8 +106,9 @@ void complete_prelu(const LogTranslation& log, Primitive& problem) {
 }
 
 Words prelu_call(const CallWriter& call) {
-  return call.define("prelu_forward",
-                     {call.kind(), "src_md, src1_md", call.version_2 ? "" : "dst_md"});
+  return call.either_pass(
+      "prelu", {call.kind(), "src_md, src1_md", call.version_2 ? "" : "dst_md"},
+      {"src_md, src1_md, diff_src_md, diff_src1_md", call.version_2 ? "" : call.dy()});
 }
 
 void read_reorder(ProblemBuilder& in) {
@@ -170,7 +169,7 @@ std::vector<PrimitiveKind> elementwise_primitives() {
       {.family = Family::eltwise,
        .read = read_eltwise,
        .write = write_eltwise,
-       .restate_log = restate_eltwise,
+       .restate_log = restate_one_type,
        .call = eltwise_call},
       {.family = Family::binary,
        .read = read_binary,

@@ -1,6 +1,8 @@
-// Concatenation and resampling.
+// Concatenation, shuffling and resampling.
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "optimized/onednn/primitives/primitive.h"
 #include "support/text.h"
@@ -31,17 +33,46 @@ Words concat_call(const CallWriter& call) {
   return call.joining("concat", std::to_string(concat.axis));
 }
 
+void read_shuffle(ProblemBuilder& in) {
+  const Shape shape = in.shapes(1, 1)[0];
+  const Int axis = parse_integer(in.options.take("axis", "1"));
+  const Int group_size = parse_integer(in.options.take("group", "1"));
+  require(axis >= 0 && axis < rank(shape), "the axis is out of range");
+  require(group_size > 0 && shape[axis] % group_size == 0, "--group must divide the axis");
+  in.problem.op = Shuffle{axis, std::max<Int>(shape[axis] / group_size, 1)};
+  in.direction("fwd_d", "bwd_d");
+  in.convert(shape, "any");
+}
+
+std::string write_shuffle(LineWriter& out) {
+  const auto& op = out.op<Shuffle>();
+  out.option("dir", out.problem.is_backward() ? "BWD_D" : "FWD_D");
+  out.option("dt", out.type(out.src));
+  out.option("tag", out.tag(out.src));
+  out.option("axis", std::to_string(op.axis));
+  out.option("group", std::to_string(op.group_size(out.src.shape)));
+  return out.dims_of(out.src);
+}
+
+Words shuffle_call(const CallWriter& call) {
+  const auto& op = call.op<Shuffle>();
+  const std::string parameters =
+      fmt::format("{}, {}", op.axis, op.group_size(call.problem.operands[0].shape));
+  return call.either_pass("shuffle", {call.kind(), call.in_out(), parameters},
+                          {call.gradients(), parameters});
+}
+
 void read_resampling(ProblemBuilder& in) {
   const Descriptor sizes(in.text, "mb|ic|[io][dhw]");
   in.problem.op = Resample{parse_algorithm<Interpolation>(in.options.take("alg", "nearest")),
                            sizes.spatial('o')};
-  in.direction("fwd_d");
+  in.direction("fwd_d", "bwd_d");
   in.convert(in.source_shape(sizes), "any");
 }
 
 std::string write_resampling(LineWriter& out) {
   const auto& op = out.op<Resample>();
-  out.option("dir", "FWD_I");
+  out.direction();
   out.option("sdt", out.type(out.src));
   out.option("ddt", out.type(out.dst));
   out.option("tag", out.tag(out.src));
@@ -64,9 +95,9 @@ void restate_resampling(LogTranslation& log) {
 
 Words resampling_call(const CallWriter& call) {
   const auto& op = call.op<Resample>();
-  return call.define(
-      "resampling_forward",
-      {call.kind(), call.algorithm(algorithm_name(op.interpolation)), "src_md, dst_md"});
+  const std::string kind = call.algorithm(algorithm_name(op.interpolation));
+  return call.either_pass("resampling", {call.kind(), kind, "src_md, dst_md"},
+                          {kind, "src_md", call.dy()});
 }
 
 }  // namespace
@@ -74,6 +105,11 @@ Words resampling_call(const CallWriter& call) {
 std::vector<PrimitiveKind> movement_primitives() {
   return {
       {.family = Family::concat, .read = read_concat, .write = write_concat, .call = concat_call},
+      {.family = Family::shuffle,
+       .read = read_shuffle,
+       .write = write_shuffle,
+       .restate_log = restate_one_type,
+       .call = shuffle_call},
       {.family = Family::resampling,
        .read = read_resampling,
        .write = write_resampling,

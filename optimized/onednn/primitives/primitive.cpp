@@ -4,9 +4,9 @@ namespace tensorcheck::onednn {
 namespace {
 
 const std::map<Family, PrimitiveKind>& primitive_kinds() {
-  static const auto table =
-      by_family<PrimitiveKind>({product_primitives(), elementwise_primitives(),
-                                reduction_primitives(), movement_primitives()});
+  static const auto table = by_family<PrimitiveKind>(
+      {product_primitives(), elementwise_primitives(), reduction_primitives(),
+       normalization_primitives(), movement_primitives()});
   return table;
 }
 

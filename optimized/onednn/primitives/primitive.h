@@ -42,6 +42,7 @@ std::optional<Family> family_of_driver(const std::string& driver);
 std::vector<PrimitiveKind> product_primitives();
 std::vector<PrimitiveKind> elementwise_primitives();
 std::vector<PrimitiveKind> reduction_primitives();
+std::vector<PrimitiveKind> normalization_primitives();
 std::vector<PrimitiveKind> movement_primitives();
 
 }  // namespace tensorcheck::onednn

@@ -21,9 +21,10 @@ Words CallWriter::define(const std::string& primitive, Words arguments, const st
   if (!version_2)
     return {
         fmt::format("{}::primitive_desc {}(cpu, {}{}, attr);", primitive, variable, list, hint)};
+  const std::string rest =
+      primitive.starts_with("shuffle") ? "cpu" + hint + ", attr" : "attr, cpu" + hint;
   return {fmt::format("const {}::desc {}_operation({});", primitive, variable, list),
-          fmt::format("{0}::primitive_desc {1}({1}_operation, attr, cpu{2});", primitive, variable,
-                      hint)};
+          fmt::format("{0}::primitive_desc {1}({1}_operation, {2});", primitive, variable, rest)};
 }
 
 Words CallWriter::with_hint(const std::string& forward, const Words& forward_arguments,
@@ -32,6 +33,12 @@ Words CallWriter::with_hint(const std::string& forward, const Words& forward_arg
   for (const std::string& statement : define(backward, arguments, "pd", ", forward"))
     statements.push_back(statement);
   return statements;
+}
+
+Words CallWriter::either_pass(const std::string& stem, const Words& forward,
+                              const Words& backward) const {
+  return problem.is_backward() ? with_hint(stem + "_forward", forward, stem + "_backward", backward)
+                               : define(stem + "_forward", forward);
 }
 
 Words CallWriter::joining(const std::string& primitive, const std::string& parameter) const {

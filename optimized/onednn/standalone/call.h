@@ -24,6 +24,9 @@ struct CallWriter {
   std::string kind() const;
   std::string bias() const { return problem.has_bias() ? "bias_md" : "memory::desc()"; }
   std::string in_out() const { return version_2 ? "src_md" : "src_md, dst_md"; }
+  /// The gradients of a result, and of both ends, after the forward primitive.
+  static std::string dy() { return "forward.dst_desc()"; }
+  std::string gradients() const { return version_2 ? "src_md" : "src_md, " + dy(); }
 
   /// Empty `arguments` are left out. `hint` is the text that follows them.
   Words define(const std::string& primitive, Words arguments, const std::string& variable = "pd",
@@ -31,6 +34,8 @@ struct CallWriter {
   /// A backward primitive, after the forward one that it needs.
   Words with_hint(const std::string& forward, const Words& forward_arguments,
                   const std::string& backward, const Words& arguments) const;
+  /// Whichever pass the problem has of a primitive such as "lrn".
+  Words either_pass(const std::string& stem, const Words& forward, const Words& backward) const;
   /// One that takes a list of sources.
   Words joining(const std::string& primitive, const std::string& parameter) const;
 };

@@ -21,8 +21,9 @@ namespace {
 constexpr Int most_elements = 1 << 19;
 
 std::string slot_text(const Slot& slot) {
-  if (slot.name == "POST_OP")
-    return fmt::format("DNNL_ARG_ATTR_MULTIPLE_POST_OP({}) | DNNL_ARG_SRC_1", slot.index);
+  if (slot.post_op)
+    return fmt::format("DNNL_ARG_ATTR_MULTIPLE_POST_OP({}) | DNNL_ARG_{}", *slot.post_op,
+                       slot.name);
   return slot.name == "MULTIPLE_SRC" ? fmt::format("(DNNL_ARG_MULTIPLE_SRC + {})", slot.index)
                                      : "DNNL_ARG_" + slot.name;
 }
@@ -165,14 +166,14 @@ class Program {
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       if (!is_staged(i) && is_reordered_by_worker(i)) {
         line("++addresses.used;");
-      } else {
+      } else if (!is_shared_output(i)) {
         allocate(i, inputs[i]);
       }
     }
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       if (is_staged(i)) {
         line("args[{}] = reordered(weights, pd.weights_desc(), cpu, queue);", slot(i));
-      } else if (is_reordered_by_worker(i)) {
+      } else if (is_reordered_by_worker(i) || is_shared_output(i)) {
         allocate(i, inputs[i]);
       }
     }
@@ -181,7 +182,17 @@ class Program {
     line(
         "if (pd.workspace_desc().get_size() != 0) args[DNNL_ARG_WORKSPACE] = "
         "guarded(pd.workspace_desc(), cpu);");
+    if (problem_.is_backward() && !problem_.is_product()) fill_workspace();
     line("primitive(pd.get()).execute(queue, args);");
+  }
+
+  void fill_workspace() {
+    line("if (args.count(DNNL_ARG_WORKSPACE) != 0) {{");
+    line("  auto earlier = args;");
+    line("  earlier[DNNL_ARG_DST] = guarded(forward.dst_desc(), cpu);");
+    line("  earlier[DNNL_ARG_SCRATCHPAD] = guarded(forward.scratchpad_desc(), cpu);");
+    line("  primitive(forward.get()).execute(queue, earlier);");
+    line("}}");
   }
 
   template <class... Arguments>
@@ -242,6 +253,8 @@ class Program {
                                    float_text(op.alpha), float_text(op.beta));
                             },
                             [&](const BinaryPostOp& op) {
+                              if (op.function == BinaryFunction::prelu)
+                                return line("steps.append_prelu({});", op.mask);
                               line("steps.append_binary(algorithm::{}, post{}_md);",
                                    algorithm_name(op.function), k);
                             }},

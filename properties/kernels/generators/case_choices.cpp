@@ -186,6 +186,8 @@ void CaseChoices::add_post_ops(Primitive& primitive, bool with_sum) const {
       // A function that rounds would blur every error before it, so these two come most often.
       const Unary plain = percent(60) ? Unary() : Unary{UnaryFunction::linear, factor(), 1};
       primitive.post_ops.emplace_back(percent(50) ? plain : function());
+    } else if (primitive.is_product() && percent(15)) {
+      primitive.post_ops.emplace_back(prelu_post_op(mask(dimensions), result.shape));
     } else {
       Layout own = percent(50) ? Layout() : percent(50) ? result.layout : layout(dimensions, true);
       if (percent(90)) own.gaps.clear();

@@ -30,6 +30,10 @@ struct CaseChoices {
   /// where chance would leave some out of a whole campaign. Without a turn they are drawn.
   std::pair<Int, Int> in_turn(Int kinds, Int variants) const;
 
+  /// Whether an operator without weights takes its backward pass. The period shares no factor with
+  /// those of the value families and the budgets.
+  bool backward() const { return is_float(dtype) && turn && *turn % 5 == 0; }
+
   /// `count` sizes, mostly at the edges of vector widths, whose product is at most `limit`.
   static Shape sizes(Int count, Int limit);
   /// How many inputs an operator that takes a list gets.

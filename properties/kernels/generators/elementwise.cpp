@@ -153,6 +153,7 @@ Primitive draw_prelu(const CaseChoices& choices) {
       .operands = {first,
                    second_operand(choices, first,
                                   masked(first.shape, CaseChoices::mask(rank(first.shape))))}};
+  if (choices.backward() && is_float(primitive.operands[1].dtype)) primitive.pass = Pass::backward;
   choices.add_results(primitive, false);
   return primitive;
 }

@@ -8,6 +8,7 @@ const FamilyGenerator& generator_of(Family family) {
                                                         elementwise_generators(),
                                                         reduction_generators(),
                                                         movement_generators(),
+                                                        local_response_generators(),
                                                         {attention_generator(), rope_generator()}});
   return table.at(family);
 }

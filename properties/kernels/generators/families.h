@@ -33,6 +33,7 @@ std::vector<FamilyGenerator> window_generators();
 std::vector<FamilyGenerator> product_generators();
 std::vector<FamilyGenerator> elementwise_generators();
 std::vector<FamilyGenerator> reduction_generators();
+std::vector<FamilyGenerator> local_response_generators();
 std::vector<FamilyGenerator> movement_generators();
 FamilyGenerator attention_generator();
 FamilyGenerator rope_generator();

@@ -1,4 +1,6 @@
-// Concatenation and resampling.
+// Concatenation, shuffling and resampling.
+
+#include <algorithm>
 
 #include "properties/kernels/generators/families.h"
 
@@ -59,6 +61,56 @@ void add_concat_sizes(SizeList& sizes) {
     sizes.add(SizeList::kind_of(concat.axis), {{i, concat.axis}});
 }
 
+Primitive draw_shuffle(const CaseChoices& choices) {
+  Shape shape = choices.shape(weighted<Int>({{5, 1}, {10, 2}, {15, 3}, {55, 4}, {15, 5}}));
+  const Shuffle op{rank(shape) > 1 && percent(60) ? 1 : between(0, rank(shape) - 1),
+                   one_of<Int>({1, 2, 2, 3, 3, 4, 8})};
+  // With one element in each group, nothing would move.
+  Int& size = shape[op.axis];
+  if (size > 0) size = std::max<Int>((size + op.groups - 1) / op.groups, 2) * op.groups;
+  Primitive primitive{.op = percent(75) ? op : op.inverse(shape),
+                      .operands = {choices.source(shape)}};
+  if (choices.backward()) primitive.pass = Pass::backward_data;
+  choices.add_results(primitive, false);
+  return primitive;
+}
+
+void simplify_shuffle(Variants& variants) {
+  const auto& op = variants.op<Shuffle>();
+  const Int group_size = op.group_size(variants.shape(0));
+  for (Int d = 0; d < rank(variants.shape(0)); ++d) {
+    if (d == op.axis) continue;
+    variants.drop_dimension(d, [&](Primitive& primitive) {
+      std::get<Shuffle>(primitive.op).axis -= d < op.axis ? 1 : 0;
+    });
+    variants.resize_all(d);
+  }
+  const auto regroup = [&](Int groups, Int size) {
+    variants.add([&](Primitive& primitive) {
+      primitive.op = Shuffle{op.axis, groups};
+      primitive.operands[0].shape[op.axis] = groups * size;
+    });
+  };
+  for (const Int groups : variants.sizes_below(op.groups)) regroup(groups, group_size);
+  for (const Int size : variants.sizes_below(group_size)) regroup(op.groups, size);
+}
+
+void add_shuffle_features(FeatureSet& features) {
+  const auto& op = features.op<Shuffle>();
+  features.add_value("axis", op.axis);
+  features.add_if(op.groups > 1, "groups>1");
+}
+
+void add_shuffle_sizes(SizeList& sizes) {
+  const auto& op = sizes.op<Shuffle>();
+  for (Int d = 0; d < rank(sizes.source()); ++d) {
+    const Int unit = d == op.axis ? op.groups : 1;
+    sizes.list.push_back(
+        {SizeList::kind_of(d), sizes.source()[d] / unit,
+         [d, unit](Primitive& edited, Int size) { edited.operands[0].shape[d] = size * unit; }});
+  }
+}
+
 Primitive draw_resampling(const CaseChoices& choices) {
   CaseChoices smaller = choices;
   smaller.budget /= 4;
@@ -71,8 +123,9 @@ Primitive draw_resampling(const CaseChoices& choices) {
                               {45, between(1, 2 * shape[d])}});
   }
   Primitive primitive{.op = op, .operands = {choices.source(shape)}};
-  choices.add_results(primitive, percent(40));
-  choices.add_post_ops(primitive, true);
+  if (choices.backward()) primitive.pass = Pass::backward_data;
+  choices.add_results(primitive, !primitive.is_backward() && percent(40));
+  if (!primitive.is_backward()) choices.add_post_ops(primitive, true);
   return primitive;
 }
 
@@ -121,6 +174,11 @@ std::vector<FamilyGenerator> movement_generators() {
        .simplify = simplify_concat,
        .add_features = add_concat_features,
        .add_free_sizes = add_concat_sizes},
+      {.family = Family::shuffle,
+       .draw = draw_shuffle,
+       .simplify = simplify_shuffle,
+       .add_features = add_shuffle_features,
+       .add_free_sizes = add_shuffle_sizes},
       {.family = Family::resampling,
        .draw = draw_resampling,
        .fit = fit_resampling,

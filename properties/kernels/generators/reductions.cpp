@@ -26,12 +26,15 @@ Primitive draw_softmax(const CaseChoices& choices) {
       percent(35) || !choices.selected.empty()};
   Primitive primitive{.op = op, .operands = {choices.source(shape)}};
   if (is_float(choices.dtype) && percent(30)) primitive.pass = Pass::training;
-  choices.add_results(primitive, percent(40));
-  choices.add_scales(primitive, 1, true);
-  // Without a scale, a probability has no integer to round to but 0 and 1.
-  if (!is_float(primitive.results[0].dtype) && !op.logarithm && percent(80))
-    primitive.results[0].scale = {{0x1p-7}};
-  if (percent(50)) choices.add_post_ops(primitive, false);
+  if (choices.backward()) primitive.pass = Pass::backward_data;
+  choices.add_results(primitive, !primitive.is_backward() && percent(40));
+  if (!primitive.is_backward()) {
+    choices.add_scales(primitive, 1, true);
+    // Without a scale, a probability has no integer to round to but 0 and 1.
+    if (!is_float(primitive.results[0].dtype) && !op.logarithm && percent(80))
+      primitive.results[0].scale = {{0x1p-7}};
+    if (percent(50)) choices.add_post_ops(primitive, false);
+  }
   CaseChoices::maybe_in_place(primitive);
   return primitive;
 }
@@ -60,6 +63,22 @@ void add_softmax_features(FeatureSet& features) {
   features.add_value("axis", op.axis);
 }
 
+Primitive draw_normalization_gradient(const CaseChoices& choices, Normalization norm,
+                                      const Shape& shape) {
+  if (norm.statistics == Statistics::internal) norm.statistics = Statistics::returned;
+  norm.rms = norm.kind == NormKind::layer && percent(20);
+  norm.fuses_relu = norm.kind == NormKind::batch && percent(25);
+  const bool learns = (norm.scale || norm.shift) && (norm.kind != NormKind::layer || percent(80));
+  Primitive primitive{.op = norm,
+                      .pass = learns ? Pass::backward : Pass::backward_data,
+                      .operands = {choices.source(shape)}};
+  if (norm.fuses_relu) primitive.post_ops = {Unary()};
+  refit(primitive);
+  choices.add_results(primitive, false);
+  CaseChoices::maybe_in_place(primitive);
+  return primitive;
+}
+
 Primitive draw_normalization(const CaseChoices& choices) {
   Normalization norm{.statistics = one_of(every<Statistics>()),
                      .scale = percent(55),
@@ -81,6 +100,7 @@ Primitive draw_normalization(const CaseChoices& choices) {
   } else if (!is_float(choices.dtype)) {
     norm.statistics = Statistics::given;
   }
+  if (choices.backward()) return draw_normalization_gradient(smaller, norm, shape);
   Primitive primitive{.op = norm, .operands = {smaller.source(shape)}};
   const bool trains =
       norm.statistics == Statistics::returned ||

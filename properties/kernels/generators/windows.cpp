@@ -240,8 +240,9 @@ Primitive draw_pool(const CaseChoices& choices) {
   Primitive primitive{.op = pool,
                       .operands = {choices.source(joined(dims(sizes, 0, 2), geometry.cells))}};
   if (is_float(choices.dtype) && percent(30)) primitive.pass = Pass::training;
-  choices.add_results(primitive, percent(15));
-  choices.add_post_ops(primitive, false);
+  if (choices.backward()) primitive.pass = Pass::backward_data;
+  choices.add_results(primitive, !primitive.is_backward() && percent(15));
+  if (!primitive.is_backward()) choices.add_post_ops(primitive, false);
   return primitive;
 }
 

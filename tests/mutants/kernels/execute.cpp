@@ -144,8 +144,31 @@ void store_bias_gradient(const Call& call, const Array& dy, const Buffer& buffer
   store(call, out[0], buffer);
 }
 
+void other_gradients(const Call& call, std::span<const Buffer> buffers) {
+  const std::vector<PrimitiveArgument> arguments = call.problem.arguments();
+  const std::size_t dy = call.problem.operands.size();
+  Arrays in{load(call, buffers[dy])};
+  Arrays out;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].written) out.emplace_back(arguments[i].type.shape);
+    if (arguments[i].read && i != dy) in.push_back(load(call, buffers[i]));
+  }
+  std::visit(
+      [&](const auto& op) {
+        if constexpr (requires { run_backward(call, op, in, out); })
+          run_backward(call, op, in, out);
+      },
+      call.problem.op);
+  auto next = out.begin();
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].written) store(call, *next++, buffers[i]);
+  }
+}
+
 void backward(const Call& call, std::span<const Buffer> buffers) {
   const Primitive& problem = call.problem;
+  if (!problem.is_product() && family_of(problem) != Family::eltwise)
+    return other_gradients(call, buffers);
   Array dy = load(call, buffers[problem.operands.size()]);
   if (const auto* op = std::get_if<Unary>(&problem.op)) {
     update(dy, load(call, buffers[0]),

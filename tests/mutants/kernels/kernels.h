@@ -78,6 +78,8 @@ void run(const Call& call, const Pool& op, const Arrays& in, Arrays& out);
 void run(const Call& call, const Resample& op, const Arrays& in, Arrays& out);
 void run(const Call& call, const Softmax& op, const Arrays& in, Arrays& out);
 void run(const Call& call, const Normalization& op, const Arrays& in, Arrays& out);
+void run(const Call& call, const LocalResponse& op, const Arrays& in, Arrays& out);
+void run(const Call& call, const Shuffle& op, const Arrays& in, Arrays& out);
 void run(const Call& call, const Reduce& op, const Arrays& in, Arrays& out);
 void run(const Call& call, const Unary& op, const Arrays& in, Arrays& out);
 void run(const Call& call, const Binary& op, const Arrays& in, Arrays& out);
@@ -89,6 +91,22 @@ void run(const Call& call, const Concat& op, const Arrays& in, Arrays& out);
 // An inner product is a convolution whose kernel is the whole plane, so these serve both.
 void data_gradient(const Call& call, const Array& dy, const Array& w, Array& dx);
 void weights_gradient(const Call& call, const Array& dy, const Array& x, Array& dw);
+
+// The other gradients. `in` has dy and then what else is read, and `out` starts as for `run`.
+void run_backward(const Call& call, const Pool& op, const Arrays& in, Arrays& out);
+void run_backward(const Call& call, const Resample& op, const Arrays& in, Arrays& out);
+void run_backward(const Call& call, const Softmax& op, const Arrays& in, Arrays& out);
+void run_backward(const Call& call, const Normalization& op, const Arrays& in, Arrays& out);
+void run_backward(const Call& call, const LocalResponse& op, const Arrays& in, Arrays& out);
+void run_backward(const Call& call, const Shuffle& op, const Arrays& in, Arrays& out);
+void run_backward(const Call& call, const Binary& op, const Arrays& in, Arrays& out);
+
+// reductions.cpp
+using Members = std::vector<std::vector<Int>>;
+/// The elements of `shape` that each element of `kept` is broadcast to.
+Members slices_of(const Shape& shape, const Shape& kept);
+Members populations_of(const Call& call, const Normalization& op, const Array& x);
+Floats picked(const Array& x, const std::vector<Int>& places);
 
 /// The whole call, from the buffers to the buffers.
 void execute(const Call& call, std::span<const Buffer> buffers);

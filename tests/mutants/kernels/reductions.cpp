@@ -7,36 +7,11 @@
 namespace tensorcheck::mutants {
 namespace {
 
-using Members = std::vector<std::vector<Int>>;
-
 /// For each of `count` owners, the elements that name it.
 Members members_of(const std::vector<Int>& owners, Int count) {
   Members members(count);
   for (Int i = 0; i < std::ssize(owners); ++i) members[owners[i]].push_back(i);
   return members;
-}
-
-Members slices_of(const Shape& shape, const Shape& kept) {
-  return members_of(broadcast_offsets(kept, shape), element_count(kept));
-}
-
-Floats picked(const Array& x, const std::vector<Int>& places) {
-  Floats values(places.size());
-  std::ranges::transform(places, values.begin(), [&](Int i) { return x[i]; });
-  return values;
-}
-
-Members populations_of(const Call& call, const Normalization& op, const Array& x) {
-  if (op.kind == NormKind::batch) return slices_of(x.shape, masked(x.shape, 0b10));
-  const Int count = element_count(op.statistics_shape(x.shape));
-  const Int cells = x.size_from(2);
-  const bool interleaves = op.kind == NormKind::group && call.has("gnorm-groups-interleaved");
-  std::vector<Int> owners(x.size());
-  for (Int i = 0; i < x.size(); ++i) {
-    owners[i] = i / (x.size() / count);
-    if (interleaves) owners[i] += i / cells % op.groups - owners[i] % op.groups;
-  }
-  return members_of(owners, count);
 }
 
 struct Moments {
@@ -105,6 +80,29 @@ float reduced(const Call& call, const Reduce& op, Floats values) {
 }
 
 }  // namespace
+
+Members slices_of(const Shape& shape, const Shape& kept) {
+  return members_of(broadcast_offsets(kept, shape), element_count(kept));
+}
+
+Floats picked(const Array& x, const std::vector<Int>& places) {
+  Floats values(places.size());
+  std::ranges::transform(places, values.begin(), [&](Int i) { return x[i]; });
+  return values;
+}
+
+Members populations_of(const Call& call, const Normalization& op, const Array& x) {
+  if (op.kind == NormKind::batch) return slices_of(x.shape, masked(x.shape, 0b10));
+  const Int count = element_count(op.statistics_shape(x.shape));
+  const Int cells = x.size_from(2);
+  const bool interleaves = op.kind == NormKind::group && call.has("gnorm-groups-interleaved");
+  std::vector<Int> owners(x.size());
+  for (Int i = 0; i < x.size(); ++i) {
+    owners[i] = i / (x.size() / count);
+    if (interleaves) owners[i] += i / cells % op.groups - owners[i] % op.groups;
+  }
+  return members_of(owners, count);
+}
 
 void run(const Call& call, const Softmax& op, const Arrays& in, Arrays& out) {
   const Array& x = in[0];

@@ -75,20 +75,43 @@ Cells samples_along(const Call& call, const Resample& op, Int output, Int output
   return {{clamped(left), 1 - (position - left)}, {clamped(left + 1), position - left}};
 }
 
-/// Calls `along(axis, position, size)` for the cells of each result cell, then `combine(weights,
-/// values)` for each plane.
+/// The cells of `x` for the cell `p` of `y`, from those that `along(axis, position, size)` gives.
+template <class Along>
+Cells cells_for(const Array& x, const Array& y, Int p, Along along) {
+  const Index at = unflatten(dims(y.shape, 2, rank(y.shape)), p);
+  Cells cells{{0}};
+  for (Int d = 0; d < rank(at); ++d)
+    cells = crossed(cells, along(d, at[d], x.shape[d + 2]), x.shape[d + 2]);
+  return cells;
+}
+
+/// Each element of `dx` sums the shares of `dy` that `spread(cells, image, element of dy)` gives
+/// it, as the weights of the cells that it returns.
+template <class Along, class Spread>
+void slide_back(const Call& call, const Array& dy, Array& dx, Along along, Spread spread) {
+  std::vector<Floats> terms(dx.size());
+  for (Int p = 0; p < dy.size_from(2); ++p) {
+    const Cells cells = cells_for(dx, dy, p, along);
+    for (Int image = 0; image < dx.shape[0] * dx.shape[1]; ++image) {
+      for (const Cell& cell : spread(cells, image, dy[image * dy.size_from(2) + p])) {
+        Floats& own = terms[image * dx.size_from(2) + cell.index];
+        if (call.has("pool-gradient-overlap")) own.clear();
+        own.push_back(cell.weight);
+      }
+    }
+  }
+  for (Int i = 0; i < dx.size(); ++i) dx[i] = sum(call, terms[i]);
+}
+
+/// Calls `combine(weights, values)` for each result cell of each plane.
 template <class Along, class Combine>
 void slide(const Array& x, Array& y, Along along, Combine combine) {
-  const Shape plane = dims(y.shape, 2, rank(y.shape));
   const Int x_cells = x.size_from(2);
   const Int y_cells = y.size_from(2);
   Floats values;
   Floats weights;
   for (Int p = 0; p < y_cells; ++p) {
-    const Index at = unflatten(plane, p);
-    Cells cells{{0}};
-    for (Int d = 0; d < rank(plane); ++d)
-      cells = crossed(cells, along(d, at[d], x.shape[d + 2]), x.shape[d + 2]);
+    const Cells cells = cells_for(x, y, p, along);
     weights.clear();
     for (const Cell& cell : cells) weights.push_back(cell.weight);
     for (Int image = 0; image < x.shape[0] * x.shape[1]; ++image) {
@@ -118,6 +141,43 @@ void run(const Call& call, const Resample& op, const Arrays& in, Arrays& out) {
       [&](Int d, Int at, Int size) { return samples_along(call, op, at, op.sizes[d], size); },
       [&](const Floats& weights, const Floats& values) {
         return op.interpolation == Interpolation::nearest ? values[0] : dot(call, weights, values);
+      });
+}
+
+void run_backward(const Call& call, const Pool& op, const Arrays& in, Arrays& out) {
+  Int divisor = 1;
+  const auto along = [&](Int d, Int at, Int size) {
+    if (d == 0) divisor = 1;
+    return window_along(call, op, d, at, size, divisor);
+  };
+  slide_back(call, in[0], out[0], along, [&](Cells cells, Int image, float dy) {
+    if (op.kind != PoolKind::max || cells.empty()) {
+      const Int count = call.has("pool-gradient-whole-window") && op.adaptive.empty()
+                            ? element_count(op.kernel)
+                            : divisor;
+      for (Cell& cell : cells) cell.weight = dy / static_cast<float>(count);
+      return cells;
+    }
+    if (call.order == Order::reversed) std::ranges::reverse(cells);
+    const auto value = [&](const Cell& cell) {
+      return in[1][image * in[1].size_from(2) + cell.index];
+    };
+    return Cells{{std::ranges::max(cells, {}, value).index, dy}};
+  });
+}
+
+void run_backward(const Call& call, const Resample& op, const Arrays& in, Arrays& out) {
+  slide_back(
+      call, in[0], out[0],
+      [&](Int d, Int at, Int size) {
+        Cells cells = samples_along(call, op, at, op.sizes[d], size);
+        if (call.has("resampling-gradient-edge") && cells.front().index == cells.back().index)
+          cells.resize(1);
+        return cells;
+      },
+      [](Cells cells, Int, float dy) {
+        for (Cell& cell : cells) cell.weight *= dy;
+        return cells;
       });
 }
 
