@@ -14,7 +14,8 @@ void KernelFlags::declare(CLI::App& command) {
 
 void KernelFlags::declare_backend(CLI::App& command) {
   command.add_option("--backend", backend,
-                     "reference, eigen, onednn (default), onednn:PREFIX or a plugin's .so");
+                     "reference, eigen, onednn (default), onednn:PREFIX, blas:LIBRARY, "
+                     "ggml:PREFIX or a plugin's .so");
 }
 
 CampaignOptions KernelFlags::options() const {

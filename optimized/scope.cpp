@@ -51,6 +51,17 @@ std::string beyond_the_lists(const Primitive& primitive) {
   return std::visit(passes_over_nan, primitive.op) ? "operators that pass over NaN" : "";
 }
 
+/// Less what the features `alpha` and `beta` of `scope` stand for.
+Primitive without_gemm_factors(const Scope& scope, Primitive primitive) {
+  if (scope.has(Feature::alpha) && primitive.operands[1].scale.mask == 0)
+    primitive.operands[1].scale = {};
+  if (scope.has(Feature::beta) && primitive.post_ops.size() == 1) {
+    const auto* sum = std::get_if<SumPostOp>(primitive.post_ops.data());
+    if (sum != nullptr && *sum == SumPostOp{sum->scale}) primitive.post_ops.clear();
+  }
+  return primitive;
+}
+
 /// The features that a problem uses.
 class Needs {
  public:
@@ -236,8 +247,9 @@ std::string Scope::objection(const Primitive& primitive) const {
 std::string Scope::objection_of_lists(const Primitive& primitive) const {
   const std::vector<PrimitiveArgument> arguments = primitive.arguments();
   if (!is_listed()) return objection_to_types({arguments.begin(), arguments.end()});
-  if (const std::string what = beyond_the_lists(primitive); !what.empty())
-    return "the plugin interface has no " + what;
+  if (const std::string what = beyond_the_lists(without_gemm_factors(*this, primitive));
+      !what.empty())
+    return interface + " has no " + what;
   const auto suits = [&](const TypeSignature& signature) {
     return std::ranges::all_of(arguments, [&](const PrimitiveArgument& argument) {
       return argument.type.dtype == signature.of(primitive, argument);

@@ -16,6 +16,7 @@ constexpr const char* spellings(Arrangement) {
 
 // clang-format off
 enum class Feature {
+  alpha, beta,  // Of a GEMM: one scale on the weights, and a lone sum post-op.
   bias, optional_bias, scale, optional_scale, shift, optional_shift, broadcast, groups, dilation,
   any_padding, any_axis, parameters, in_place, empty, threads,
   compression,  ///< Small types, scales by group, and the `Modes`.
@@ -24,7 +25,8 @@ enum class Feature {
 };
 // clang-format on
 constexpr const char* spellings(Feature) {
-  return "bias optional_bias scale optional_scale shift optional_shift broadcast groups dilation "
+  return "alpha beta "
+         "bias optional_bias scale optional_scale shift optional_shift broadcast groups dilation "
          "any_padding any_axis parameters in_place empty threads compression "
          "causal optional_causal window optional_window top_left optional_top_left mask "
          "optional_mask value_size partial tables optional_tables per_batch optional_per_batch";
@@ -67,6 +69,7 @@ struct Scope {
   std::vector<Arrangement> layouts;
   std::string inputs;  ///< These two limit its sizes; see size_rules.h.
   std::string where;
+  std::string interface = "the plugin interface";  ///< What is said to lack all that no list has.
 
   Contract contract;  ///< Where it promises less than its subject.
 

@@ -89,12 +89,6 @@ Library newest_library() {
   });
 }
 
-void prepend(Launch& launch, const std::string& variable, const fs::path& entry) {
-  const char* const rest = std::getenv(variable.c_str());
-  launch.environment[variable] =
-      rest == nullptr || *rest == '\0' ? entry.string() : entry.string() + ":" + rest;
-}
-
 Launch launch_with(const std::string& backend, const Library& library) {
   Launch launch{.backend = backend,
                 .program = worker_for(library.major),
@@ -107,12 +101,11 @@ Launch launch_with(const std::string& backend, const Library& library) {
   }
   // The library's directory may hold a newer C++ runtime that it needs, so that goes first too.
   const fs::path directory = library.file.parent_path();
-  prepend(launch, "LD_LIBRARY_PATH", directory);
+  launch.prepend("LD_LIBRARY_PATH", directory);
   std::error_code missing;
   if (!fs::equivalent(directory / soname(library.major), library.file, missing))
-    prepend(launch, "LD_PRELOAD", library.file);
-  // With more threads than cores, idle ones that spin would starve those with work.
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr) launch.environment["OMP_WAIT_POLICY"] = "passive";
+    launch.prepend("LD_PRELOAD", library.file);
+  launch.let_idle_threads_sleep();
   return launch;
 }
 

@@ -24,6 +24,13 @@ struct Launch {
   std::string isa_variable;                        ///< The variable that caps the instruction set.
   WorkerOutput output = WorkerOutput::shared;
   std::chrono::duration<double> start_timeout{60};
+
+  /// Puts `entry` first in a variable that lists paths.
+  void prepend(const std::string& variable, const std::filesystem::path& entry);
+  /// Sets a variable, unless the user has.
+  void suggest(const std::string& variable, const std::string& value);
+  /// With more threads than cores, idle ones that spin would starve those with work.
+  void let_idle_threads_sleep() { suggest("OMP_WAIT_POLICY", "passive"); }
 };
 
 /// The file of one of our own worker programs.

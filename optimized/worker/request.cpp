@@ -36,6 +36,7 @@ void fields(Io& io, Numerics& value) {
   io("fp8_overflow", value.fp8_overflow);
   io("factors", value.factors);
   io("accumulates", value.accumulates);
+  io("wide_scores", value.wide_scores);
   io("intermediates", value.intermediates);
   io("relative_error", value.relative_error);
   io("absolute_error", value.absolute_error);

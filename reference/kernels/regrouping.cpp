@@ -189,8 +189,11 @@ std::optional<Polynomial> Regrouping::regrouped(const Node& node, const Operands
   const auto operand = [&](Int position) { return as_polynomial(node, operands, position); };
   if (const auto* binary = kernel_if<Binary>(op)) return combined(binary->function, node, operands);
   if (const auto* matmul = kernel_if<MatMul>(op)) {
-    Polynomial y = matrix_product(*matmul, as_factor(node, operands, 0),
-                                  as_factor(node, operands, 1), shape, arithmetic_);
+    Numerics numerics = arithmetic_.numerics();
+    if (numerics.wide_scores && !traits_[node.operands[0]].gated) numerics.accumulates = DType::f64;
+    Polynomial y =
+        matrix_product(*matmul, as_factor(node, operands, 0), as_factor(node, operands, 1), shape,
+                       {arithmetic_.type(), numerics});
     return operands.size() == 2 ? std::move(y) : sum_of(y, operand(2), shape, arithmetic_);
   }
   if (const auto* reduce = kernel_if<Reduce>(op);

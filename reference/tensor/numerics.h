@@ -64,6 +64,7 @@ struct Numerics {
 
   // Declared precision. A type that is no narrower than the arithmetic says nothing.
   DType accumulates = DType::f64;    ///< Sums may be kept in this type.
+  bool wide_scores = false;          ///< But not the products that a softmax takes, in attention.
   DType intermediates = DType::f64;  ///< A value between two steps may be rounded to it.
   double relative_error = 0;         ///< Of each elementary function, beyond its usual one.
   double absolute_error = 0;

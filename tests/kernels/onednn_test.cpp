@@ -224,7 +224,10 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OneDnn);
 
 TEST(ShippedKnownFaults, AreDocumentedAndCoverTheirOwnCases) {
   const std::string manual = read_text(SOURCE_DIR "/docs/findings.md");
-  for (const KnownFault& fault : read_known_faults(shipped_known_faults() / "onednn.json")) {
+  std::vector faults = read_known_faults(shipped_known_faults() / "onednn.json");
+  std::ranges::copy(read_known_faults(shipped_known_faults() / "blas.json"),
+                    std::back_inserter(faults));
+  for (const KnownFault& fault : faults) {
     EXPECT_NE(manual.find("`" + fault.id + "`"), std::string::npos) << fault.id;
     const KernelCase test = case_from_json(read_text(fault.case_file), fault.case_file);
     KnownFault any_outcome = fault;

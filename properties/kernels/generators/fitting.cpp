@@ -10,6 +10,16 @@ namespace {
 
 using namespace draw;
 
+/// Libraries have code of their own for 0 and 1. An alpha of 0 goes with finite values alone, and
+/// no post-op stands for a beta of 0.
+void add_gemm_factors(const Scope& scope, const CaseChoices& choices, Primitive& primitive) {
+  const auto signed_factor = [&] { return choices.factor() * one_of({1, 1, -1}); };
+  if (scope.has(Feature::alpha) && percent(55))
+    primitive.operands[1].scale.values = {choices.exact && percent(20) ? 0 : signed_factor()};
+  if (scope.has(Feature::beta) && percent(55))
+    primitive.post_ops.emplace_back(SumPostOp{percent(35) ? 1 : signed_factor()});
+}
+
 void fit_to(const Scope& scope, const CaseChoices& choices, Primitive& primitive) {
   const std::string function = one_of(scope.functions);
   primitive = {.op = primitive.op, .operands = primitive.operands};
@@ -29,6 +39,7 @@ void fit_to(const Scope& scope, const CaseChoices& choices, Primitive& primitive
         plain ? layout_of(base, rank(tensor.shape)) : draw_layout(scope.layouts, base, argument);
   }
   if (scope.has(Feature::in_place)) CaseChoices::maybe_in_place(primitive);
+  add_gemm_factors(scope, choices, primitive);
 }
 
 }  // namespace

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(main|subject).cpp$")
+add_library(tensorcheck_ggml STATIC ${sources})
+target_link_libraries(tensorcheck_ggml PUBLIC tensorcheck_serve)
+tensorcheck_worker(ggml tensorcheck_ggml)
