@@ -1,5 +1,5 @@
 add_library(tensorcheck_backend STATIC backend.cpp contract.cpp family.cpp formula_scope.cpp
-            primitive.cpp problem.cpp scope.cpp size_pattern.cpp size_rules.cpp subject.cpp)
+            plain_names.cpp primitive.cpp problem.cpp scope.cpp size_pattern.cpp size_rules.cpp subject.cpp)
 target_link_libraries(tensorcheck_backend PUBLIC tensorcheck_support)
 
 # The main program's side of every subject.

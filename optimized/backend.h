@@ -39,6 +39,14 @@ class Workspace {
   virtual std::byte* allocate(const std::string& name, std::size_t bytes, Int alignment) = 0;
 };
 
+/// The step of a kernel that takes in its weights once, before any number of runs.
+struct Preparation {
+  std::vector<bool> weights;  ///< For each of `Problem::arguments()`, whether it is among them.
+  /// The buffers last until it returns, and memory from the workspace until `release`.
+  std::function<void(std::span<const Buffer> arguments, Workspace& workspace)> prepare;
+  std::function<void()> release;
+};
+
 /// One implementation, ready to run one problem.
 struct Kernel {
   std::string implementation;
@@ -51,6 +59,7 @@ struct Kernel {
       prepare;
   BufferNeeds needs;
   std::optional<Numerics> numerics;  ///< Where it has a contract of its own.
+  std::optional<Preparation> preparation;
 };
 
 /// Code under test. It lives in a worker process, where it may crash or hang.
@@ -63,6 +72,12 @@ class Backend {
   /// first, until `visit` returns false. Throws Unsupported, with the reason, when there is none.
   virtual void for_each_kernel(const Problem& problem, Int threads,
                                const std::function<bool(const Kernel&)>& visit) = 0;
+  /// Why none of the implementations whose names are `chosen` takes a valid `problem`, where they
+  /// have reasons of their own. Otherwise "".
+  virtual std::string objection_of(const std::function<bool(const std::string&)>& /*chosen*/,
+                                   const Problem& /*problem*/, Int /*threads*/) {
+    return "";
+  }
 };
 
 /// Each argument's own layout, and row-major for `any`.

@@ -1,5 +1,7 @@
 #include "optimized/registry.h"
 
+#include <algorithm>
+
 #include "support/text.h"
 
 namespace tensorcheck {
@@ -25,9 +27,16 @@ Launch find_backend(const std::string& backend) {
   throw InputError("unknown backend '" + backend + "'; use " + join(usages, ", ") + " or " + last);
 }
 
-ProblemLine problem_line(const Problem& problem, const std::string& implementation) {
+bool has_own_notation(const std::string& subject) {
+  return std::ranges::any_of(subject_records(), [&](const SubjectRecord& record) {
+    return record.name == subject && record.line_for != nullptr;
+  });
+}
+
+ProblemLine problem_line(const std::string& subject, const Problem& problem,
+                         const std::string& implementation) {
   for (const SubjectRecord& record : subject_records()) {
-    if (record.line_for == nullptr || !problem.is_primitive()) continue;
+    if (record.name != subject || record.line_for == nullptr || !problem.is_primitive()) continue;
     if (ProblemLine line = record.line_for(problem.primitive(), implementation); !line.text.empty())
       return {std::move(line.text), line.exact, record.tool};
   }

@@ -60,8 +60,12 @@ const std::vector<SubjectRecord>& subject_records();
 /// Throws InputError with the cause.
 Launch find_backend(const std::string& backend);
 
-/// The first line that any subject has for it. Each subject can be checked on such a line.
-ProblemLine problem_line(const Problem& problem, const std::string& implementation);
+/// Whether the subject of that name states problems in lines of its own, and so in the names and
+/// tags of stored cases.
+bool has_own_notation(const std::string& subject);
+/// Empty unless the subject has such a notation.
+ProblemLine problem_line(const std::string& subject, const Problem& problem,
+                         const std::string& implementation);
 
 /// Nothing when the subject of that name writes no programs. Throws Unsupported as its record does.
 std::optional<std::string> standalone_program_of(const std::string& subject,

@@ -71,7 +71,8 @@ struct Scope {
   std::string where;
   std::string interface = "the plugin interface";  ///< What is said to lack all that no list has.
 
-  Contract contract;  ///< Where it promises less than its subject.
+  Contract contract;           ///< Where it promises less than its subject.
+  std::string implementation;  ///< Where just one takes it, so that `--impl` draws no other.
 
   bool is_listed() const { return breadth == Breadth::listed; }
   bool limits_sizes() const { return !inputs.empty() || !where.empty(); }

@@ -198,6 +198,28 @@ std::optional<NamedSizes> SizeRules::solve(std::vector<Wish> wishes) const {
   return constraints_.nearest(std::move(wishes));
 }
 
+std::vector<std::pair<std::string, Wish>> SizeRules::shown_sizes() const {
+  std::vector<std::pair<std::string, Wish>> shown;
+  const std::vector<std::string> names = declared_names();
+  for (std::size_t i = 0; const Wish& size : sizes()) {
+    const std::string& own = own_names_[i++];
+    // The first name that means it alone, such as M for M0 when there is no M1.
+    const auto name = std::ranges::find_if(names, [&](const std::string& one) {
+      return meanings_.contains(one) && meanings_.at(one) == own;
+    });
+    if (name != names.end()) {
+      shown.emplace_back(*name, size);
+    } else if (std::ranges::count(names, own) == 0) {
+      shown.emplace_back(own, size);
+    }
+  }
+  std::ranges::stable_sort(shown, {}, [&](const auto& size) {
+    const std::string stem = size.first.substr(0, size.first.find_first_of("0123456789"));
+    return std::min(std::ranges::find(names, size.first), std::ranges::find(names, stem));
+  });
+  return shown;
+}
+
 bool SizeRules::hold() const {
   const std::optional<Primitive> same = nearest(fixed_sizes());
   const auto padded = [](const TensorSpec& spec) { return with_rank(spec.shape, usual_max_rank); };

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "optimized/size_pattern.h"
@@ -32,6 +33,8 @@ class SizeRules {
   std::vector<std::string> declared_names() const;
   /// Their values, where the rules `hold`.
   NamedSizes declared_sizes() const;
+  /// `sizes` as a report shows them: each after its declared name, or else the pattern's.
+  std::vector<std::pair<std::string, Wish>> shown_sizes() const;
   /// The primitive with the sizes nearest to `wishes`, unless there are none or it is then invalid.
   std::optional<Primitive> nearest(const std::vector<Wish>& wishes) const;
 

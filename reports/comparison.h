@@ -2,6 +2,7 @@
 
 // What `diff` learns beyond its findings.
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -54,6 +55,9 @@ struct SpeedChange {
   std::string head_implementation;
   double base_seconds = 0;  ///< The median for one call.
   double head_seconds = 0;
+
+  /// Changes are listed by this, the highest first: they matter as far as their cases take time.
+  double weight() const { return std::max({0.0, base_seconds, head_seconds}); }
 };
 
 struct Comparison {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tensorcheck {
 
@@ -14,8 +15,9 @@ void ErrorDistribution::add(double error_over_bound) {
     ++without_error;
     return;
   }
-  const double error = std::fmin(error_over_bound, upper_edge(last_bin));
-  ++bins[std::clamp<Int>(std::ceil(std::log2(error) * bins_per_doubling), -last_bin, last_bin)];
+  const double error = std::fmin(error_over_bound, std::numeric_limits<double>::infinity());
+  const double bin = std::ceil(std::log2(error) * bins_per_doubling);
+  ++bins[static_cast<Int>(std::clamp<double>(bin, -last_bin, last_bin))];
   worst = std::max(worst, error);
 }
 
@@ -37,7 +39,7 @@ double ErrorDistribution::quantile(double share) const {
   if (missing <= 0) return 0;
   for (const auto& [bin, elements] : bins) {
     missing -= elements;
-    if (missing <= 0) return std::min(upper_edge(bin), worst);
+    if (missing <= 0) return bin == last_bin ? worst : std::min(upper_edge(bin), worst);
   }
   return worst;
 }

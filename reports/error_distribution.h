@@ -14,7 +14,7 @@ struct ErrorDistribution {
 
   Int without_error = 0;
   std::map<Int, Int> bins;  ///< Bin b counts the errors up to `upper_edge(b)`.
-  double worst = 0;
+  double worst = 0;         ///< NaN counts as infinite.
 
   static double upper_edge(Int bin);
 

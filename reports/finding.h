@@ -21,6 +21,25 @@ enum class Verdict {
 };
 constexpr const char* spellings(Verdict) { return "wrong crash hang memory error invalid"; }
 
+struct InputElement {
+  std::string tensor;
+  Index index;
+  std::string value;
+};
+
+/// The input elements that one element of a result rests on.
+struct Provenance {
+  std::vector<InputElement> elements;
+  bool partial = false;  ///< There are more, and these are the ones that stand out.
+};
+
+/// Distances from the expected value, in steps from one value of a type to the next.
+struct Ulps {
+  std::string dtype;
+  double error = 0;  ///< Infinite when the result is not finite.
+  double allowed = 0;
+};
+
 /// The first wrong element of a result. Values are text, so that NaN and 64-bit integers survive.
 struct Mismatch {
   std::string tensor;
@@ -31,11 +50,34 @@ struct Mismatch {
   Int wrong = 0;      ///< Wrong elements in the tensor.
   Int elements = 0;
   ErrorMap map;
+  std::optional<Ulps> ulps;  ///< For a kernel, where a finite number is expected.
+  Provenance inputs;
+};
+
+/// What came of changing one size alone. The lists are sorted.
+struct SizeTrials {
+  std::string name;
+  std::vector<Int> failing;
+  std::vector<Int> passing;
+  Int largest = 0;  ///< Also with other sizes changed.
+};
+
+/// What came of running a failing case at other sizes.
+struct SizeDependence {
+  /// It holds wherever the case has failed, such as "N % 16 != 0". Empty if nothing simple does.
+  std::string condition;
+  Int failed = 0;  ///< Combinations of sizes, as are the next two.
+  Int passed = 0;
+  Int passed_within = 0;  ///< Although they meet the condition.
+  std::vector<SizeTrials> sizes;
 };
 
 /// The shrunk case that shows a finding, and how it behaves.
 struct ShownCase {
   std::string description;  ///< It may take several lines.
+  std::string title;        ///< What it computes, where `ops` has only a library's word for that.
+  std::map<std::string, Int> sizes;  ///< By the names that the kernel's author has for them.
+  std::optional<SizeDependence> size_dependence;
   std::string case_file;
   std::string replay;  ///< A shell command.
   Int output_elements = 0;

@@ -28,6 +28,33 @@ void members(auto& io, Is<ErrorMap> auto& map) {
   io("grid", map.grid);
 }
 
+void members(auto& io, Is<InputElement> auto& element) {
+  io("tensor", element.tensor);
+  io("index", element.index);
+  io("value", element.value);
+}
+
+void members(auto& io, Is<Ulps> auto& ulps) {
+  io("dtype", ulps.dtype);
+  io("error", ulps.error);
+  io("allowed", ulps.allowed);
+}
+
+void members(auto& io, Is<SizeTrials> auto& trials) {
+  io("name", trials.name);
+  io("failing", trials.failing);
+  io("passing", trials.passing);
+  io("largest", trials.largest);
+}
+
+void members(auto& io, Is<SizeDependence> auto& dependence) {
+  io("condition", dependence.condition);
+  io("failed", dependence.failed);
+  io("passed", dependence.passed);
+  io("passed_within", dependence.passed_within);
+  io("sizes", dependence.sizes);
+}
+
 void members(auto& io, Is<Mismatch> auto& mismatch) {
   io("tensor", mismatch.tensor);
   io("index", mismatch.index);
@@ -37,6 +64,9 @@ void members(auto& io, Is<Mismatch> auto& mismatch) {
   io("wrong", mismatch.wrong);
   io("elements", mismatch.elements);
   io.if_set("map", mismatch.map);
+  io.if_set("ulps", mismatch.ulps);
+  io.if_set("inputs", mismatch.inputs.elements);
+  io.if_set("more_inputs", mismatch.inputs.partial);
 }
 
 void members(auto& io, Is<FaultDraft> auto& draft) {
@@ -80,6 +110,9 @@ void members(auto& io, Is<Finding> auto& finding) {
   io.derived("flaky", finding.flaky());
   io("reruns", finding.shown.reruns);
   io("reproduced", finding.shown.reproduced);
+  io.if_set("title", finding.shown.title);
+  io.if_set("sizes", finding.shown.sizes);
+  io.if_set("size_dependence", finding.shown.size_dependence);
   io.if_set("known_fault", finding.excuse.known_fault);
   io.if_set("only_labelled", finding.excuse.only_labelled);
   io.if_set("excused_case", finding.excuse.excused_case_file);

@@ -31,8 +31,14 @@ std::string from_to(const std::string& base, const std::string& head) {
   return base == head ? base : base + " -> " + head;
 }
 
+std::string share_of_bound(double error) {
+  // Earlier releases stored the edge of the last bin for all that lies beyond it.
+  const bool is_capped = error == ErrorDistribution::upper_edge(ErrorDistribution::last_bin);
+  return is_capped ? "off the scale" : fmt::format("{:.2g}", error);
+}
+
 std::string error_change(double base, double head) {
-  return from_to(fmt::format("{:.2g}", base), fmt::format("{:.2g}", head));
+  return from_to(share_of_bound(base), share_of_bound(head));
 }
 
 std::string example(const std::string& text, const std::string& file) {
@@ -68,11 +74,7 @@ TextTable speed_table(std::vector<SpeedChange> changes) {
     const double ratio = change.head_seconds / change.base_seconds;
     return std::isnan(ratio) ? 1 : ratio;
   };
-  // The slower ones first, and of each kind the largest change.
-  std::ranges::stable_sort(changes, std::greater(), [&](const SpeedChange& change) {
-    const double ratio = slowdown(change);
-    return std::pair(ratio > 1, std::max(ratio, 1 / ratio));
-  });
+  std::ranges::stable_sort(changes, std::greater(), &SpeedChange::weight);
   for (const SpeedChange& change : changes) {
     const double ratio = slowdown(change);
     table.rows.push_back(

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "reports/clues.h"
 #include "reports/this_run.h"
 #include "support/text.h"
 
@@ -201,7 +202,7 @@ std::string kind_of(const Finding& finding) {
 }
 
 std::string culprit(const Finding& finding) {
-  std::string text = join(finding.ops, ", ");
+  std::string text = finding.shown.title.empty() ? join(finding.ops, ", ") : finding.shown.title;
   if (!finding.function.empty()) text += fmt::format(" in @{}", finding.function);
   if (!finding.implementation.empty()) text += fmt::format(" on {}", finding.implementation);
   if (!finding.seen.subject.empty()) text += fmt::format(" of {}", finding.seen.subject);
@@ -234,11 +235,15 @@ std::vector<Fact> facts_about(const Finding& finding) {
     cpus.push_back(fmt::format("{}: {}", cpu, counted(cases, "case")));
   constexpr const char* why_not_excused =
       "it ships with tensorcheck, which excuses nothing in problems of your own";
+  const std::optional<SizeDependence>& sizes = finding.shown.size_dependence;
   const Reproducer& own = finding.reproducer;
   const bool inexact = !own.command.empty() && !own.exact;
   std::vector<Fact> facts{{"case", finding.shown.description},
                           {"element", finding.mismatch ? describe(*finding.mismatch) : ""},
+                          {"error", finding.mismatch ? error_in_ulps(*finding.mismatch) : ""},
+                          {"inputs", finding.mismatch ? describe(finding.mismatch->inputs) : ""},
                           {"detail", finding.detail},
+                          {"sizes", sizes ? describe(*sizes) : ""},
                           {"known", finding.excuse.only_labelled ? why_not_excused : ""},
                           {"wrong", place_of_errors(finding)},
                           {"right on", join(finding.shown.passing_implementations, ", ")},

@@ -29,18 +29,22 @@ inline ::testing::AssertionResult holds(const Property& property,
   ::testing::Test::RecordProperty(key + std::to_string(ordinal), property.op);
 
   // An assertion that fails in the other process would go unnoticed.
-  const auto watched = [&](const Call& call) {
-    using Reporter = ::testing::ScopedFakeTestPartResultReporter;
-    ::testing::TestPartResultArray assertions;
-    const Reporter reporter(Reporter::INTERCEPT_ALL_THREADS, &assertions);
-    kernel(call);
-    for (int i = 0; i < assertions.size(); ++i) {
-      const ::testing::TestPartResult& assertion = assertions.GetTestPartResult(i);
-      if (assertion.failed()) throw std::runtime_error(assertion.message());
-    }
+  const auto watched = [](const std::function<void(const Call&)>& step) {
+    return [&step](const Call& call) {
+      using Reporter = ::testing::ScopedFakeTestPartResultReporter;
+      ::testing::TestPartResultArray assertions;
+      const Reporter reporter(Reporter::INTERCEPT_ALL_THREADS, &assertions);
+      step(call);
+      for (int i = 0; i < assertions.size(); ++i) {
+        const ::testing::TestPartResult& assertion = assertions.GetTestPartResult(i);
+        if (assertion.failed()) throw std::runtime_error(assertion.message());
+      }
+    };
   };
+  Property guarded = property;
+  if (property.prepare) guarded.prepare = watched(property.prepare);
   const Judgement judgement = detail::check_property(
-      property, watched, std::string(test->test_suite_name()) + "." + test->name(), ordinal);
+      guarded, watched(kernel), std::string(test->test_suite_name()) + "." + test->name(), ordinal);
   return ::testing::AssertionResult(judgement.passed) << judgement.message;
 }
 

@@ -104,6 +104,10 @@ struct Property {
   std::uint64_t seed = 0;                   ///< TENSORCHECK_SEED overrides it.
   std::chrono::milliseconds timeout{5000};  ///< A longer call is a hang.
   std::string folder = "tensorcheck-out";   ///< Where a failing case is saved.
+  /// Takes in the weights before the runs that share them, as TensorcheckKernel's does. Keep what
+  /// it makes in a variable that the kernel captures too.
+  std::function<void(const Call&)> prepare = {};
+  std::string weights = {};
 };
 
 /// Elements that you hold: a pointer, a contiguous container, or a DLTensor on the CPU. Strides

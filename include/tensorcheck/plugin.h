@@ -74,8 +74,8 @@ typedef struct TensorcheckCall {
   int32_t has_shift;
   int64_t threads; /* How many to use. */
 
-  /* Guarded memory that starts poisoned and is aligned to 64 bytes. Only for `run`, on the thread
-   * that it was called on. */
+  /* Guarded memory that starts poisoned and is aligned to 64 bytes. Only for `run` and `prepare`,
+   * on the thread that they were called on. What `prepare` takes lasts until `release`. */
   void* (*scratch)(const struct TensorcheckCall* call, size_t bytes);
   void* host; /* Ours. */
 
@@ -92,6 +92,8 @@ typedef struct TensorcheckCall {
 
   double base;     /* rope: pair i turns by position * base^(-2 i / rotated). */
   int64_t rotated; /* rope: how many elements of a row do. The others are copied. */
+
+  void* state; /* For `run`: what `prepare` has left, or null. */
 } TensorcheckCall;
 
 /* One implementation of one operator or formula. A list is words with spaces between them; null
@@ -116,6 +118,13 @@ typedef struct TensorcheckKernel {
   const char* formula; /* "silu(x @ g) * (x @ u)" */
   const char* inputs;  /* "x: f32[M,K], g: f32[K,N], u: f32[K,N]", in the order of the call. */
   const char* where;   /* The sizes that it takes: "N % 32 == 0, K <= 4096". Default: all. */
+
+  /* Optional. Takes in the weights before the first run, and again only when they or the shapes
+   * change, after `release`. Only the weights have data, and that is gone when it returns: a run
+   * gets all inputs, at other addresses. It may set *state. Returns as `run` does. */
+  const char* (*prepare)(const TensorcheckCall* call, void** state);
+  void (*release)(void* state); /* Optional. Ends what a successful `prepare` has begun. */
+  const char* weights;          /* Their names: "w bias". Default: all inputs but the first. */
 } TensorcheckKernel;
 
 typedef struct TensorcheckPlugin {

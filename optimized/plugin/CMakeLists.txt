@@ -7,7 +7,7 @@ target_include_directories(tensorcheck_plugin INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${TENSORCHECK_DLPACK_INCLUDE_DIR}>
   $<INSTALL_INTERFACE:include>)
 
-add_library(tensorcheck_plugin_backend STATIC backend.cpp call.cpp declared_sizes.cpp words.cpp)
+add_library(tensorcheck_plugin_backend STATIC backend.cpp call.cpp implementation.cpp declared_sizes.cpp words.cpp)
 target_link_libraries(tensorcheck_plugin_backend PUBLIC tensorcheck_backend tensorcheck_plugin
                       PRIVATE ${CMAKE_DL_LIBS})
 tensorcheck_worker(plugin tensorcheck_plugin_backend)

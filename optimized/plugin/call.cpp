@@ -96,6 +96,20 @@ void CallFrame::bind(std::span<const Buffer> buffers, Workspace& workspace) {
   scratch_.clear();
 }
 
+void CallFrame::keep_only(const std::vector<bool>& weights) {
+  for (std::size_t i = 0; i < tensors_.size(); ++i) {
+    if (!weights[i]) tensors_[i].data = nullptr;
+  }
+}
+
+void CallFrame::spoil() {
+  for (const std::span<std::vector<Int>> lists : std::initializer_list<std::span<std::vector<Int>>>{
+           shapes_, strides_, window_, {&sizes_, 1}}) {
+    for (std::vector<Int>& list : lists) std::ranges::fill(list, 0);
+  }
+  workspace_ = nullptr;
+}
+
 const TensorcheckCall* CallFrame::next_call() {
   scratch_used_ = 0;
   return &call_;

@@ -30,6 +30,11 @@ class CallFrame {
   void name_sizes(std::vector<std::string> names, const NamedSizes& sizes);
   /// Gives the tensors their data, and the call its scratch memory.
   void bind(std::span<const Buffer> buffers, Workspace& workspace);
+  /// After `bind`, for `prepare`: takes the data of all other tensors away again.
+  void keep_only(const std::vector<bool>& weights);
+  /// After the call: shows up a kernel that has kept a pointer to a shape or the like.
+  void spoil();
+  void set_state(void* state) { call_.state = state; }
   /// For one call of the kernel, which may have the scratch memory of the call before.
   const TensorcheckCall* next_call();
 

@@ -134,6 +134,12 @@ Scope parse_scope(const Declaration& declared) {
   return scope;
 }
 
+std::vector<std::string> parse_weights(const std::string& words, const Words& inputs) {
+  Words weights = words_of(words);
+  for (const std::string& word : weights) choice("weights", word, inputs);
+  return weights;
+}
+
 Contract parse_contract(const std::string& words) {
   // Nothing is promised of an integer accumulator that overflows.
   Numerics numerics{.integers_wrap = false};

@@ -3,6 +3,7 @@
 // The words in which a user declares a kernel. Calls throw InputError with the word that is wrong.
 
 #include <string>
+#include <vector>
 
 #include "optimized/formula_scope.h"
 #include "optimized/scope.h"
@@ -26,6 +27,9 @@ struct Declaration {
 Scope parse_scope(const Declaration& declared);
 /// For one that has a formula.
 FormulaScope parse_formula_scope(const Declaration& declared);
+/// Each must be among the names of the `inputs`.
+std::vector<std::string> parse_weights(const std::string& words,
+                                       const std::vector<std::string>& inputs);
 Contract parse_contract(const std::string& words);
 
 }  // namespace tensorcheck::plugin

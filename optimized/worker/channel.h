@@ -20,6 +20,7 @@ enum class Message : std::uint32_t {
   declined,  ///< Text: the reason.
   started,   ///< Text: the implementation.
   promises,  ///< Text: the Numerics of that implementation, if it has its own.
+  stage,     ///< Text: the step other than a run that it enters, or "" when that is over.
   returned,  ///< From a call that is not judged.
   finished,  ///< The bytes of each output follow, unless they are in the result file.
   fetched,   ///< From the parent: the result file is free for the next outputs.

@@ -114,7 +114,7 @@ void GuardedCalls::prepare(const PlannedCall& planned) {
     memory_.arrange(planned.addresses);
     allocate();
   } else {
-    memory_.release(arguments_.size() - (shared_output_ < 0 ? 0 : 1));
+    memory_.release(distinct_buffers());
   }
   for (Int i = 0; i < std::ssize(arguments_); ++i) {
     const auto other = planned.other_values.find(arguments_[i].name);
@@ -130,6 +130,24 @@ void GuardedCalls::call(const PlannedCall& planned) {
   const FloatModes before = FloatModes::current();
   kernel_.run(buffers_, memory_);
   before.require_unchanged();
+}
+
+std::string GuardedCalls::prepare_weights(const PlannedCall& planned) {
+  prepare(planned);
+  const FloatModes before = FloatModes::current();
+  kernel_.preparation->prepare(buffers_, memory_);
+  before.require_unchanged();
+  std::string found = damage();
+  memory_.set_aside(distinct_buffers());
+  placed_.clear();
+  return found;
+}
+
+void GuardedCalls::release_weights() {
+  const FloatModes before = FloatModes::current();
+  kernel_.preparation->release();
+  before.require_unchanged();
+  memory_.release_aside();
 }
 
 std::vector<std::chrono::duration<double>> GuardedCalls::time(Int calls) {

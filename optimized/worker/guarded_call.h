@@ -22,6 +22,10 @@ class GuardedCalls {
 
   /// Throws when the kernel does, and when it leaves the floating-point environment changed.
   void call(const PlannedCall& planned);
+  /// For a kernel that has a `Preparation`: runs it on buffers that are inaccessible afterwards.
+  /// Throws as `call` does, and returns what `damage` would.
+  std::string prepare_weights(const PlannedCall& planned);
+  void release_weights();
   /// In place of `call`: times so many calls, after one that warms up. The outputs mean nothing.
   std::vector<std::chrono::duration<double>> time(Int calls);
   /// Copies the outputs of the last call, one after the other.
@@ -39,6 +43,7 @@ class GuardedCalls {
 
   void prepare(const PlannedCall& planned);
   void allocate();
+  std::size_t distinct_buffers() const { return arguments_.size() - (shared_output_ < 0 ? 0 : 1); }
   void fill(Int i, const Input& input);
   std::string damage_to(Int i) const;
 

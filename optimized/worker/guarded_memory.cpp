@@ -4,10 +4,12 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <new>
 #include <ranges>
+#include <utility>
 
 namespace tensorcheck {
 namespace {
@@ -137,7 +139,8 @@ bool GuardedMemory::admits(const void* address) const {
 }
 
 std::string GuardedMemory::damage() const {
-  for (const Allocation& allocation : live_) {
+  const std::array<std::span<const Allocation>, 2> lists{live_, aside_};
+  for (const Allocation& allocation : lists | std::views::join) {
     const auto changed = [&](std::byte value) { return value != allocation.pattern; };
     const std::span before = allocation.before;
     if (!all_are(before, allocation.pattern)) {
@@ -151,7 +154,8 @@ std::string GuardedMemory::damage() const {
 }
 
 const std::string* GuardedMemory::describe_fault(const void* address) const {
-  for (const Allocation& allocation : live_) {
+  const std::array<std::span<const Allocation>, 2> lists{live_, aside_};
+  for (const Allocation& allocation : lists | std::views::join) {
     const Region& region = allocation.region;
     const std::size_t offset = std::bit_cast<std::uintptr_t>(address) -
                                std::bit_cast<std::uintptr_t>(region.mapping.get());
@@ -161,15 +165,30 @@ const std::string* GuardedMemory::describe_fault(const void* address) const {
   return nullptr;
 }
 
-void GuardedMemory::release(std::size_t kept) {
-  for (Allocation& allocation : live_ | std::views::drop(kept)) {
+void GuardedMemory::release(std::size_t kept) { recycle(live_, kept); }
+
+void GuardedMemory::set_aside(std::size_t lent) {
+  for (Allocation& allocation : live_ | std::views::take(lent)) {
+    allocation.watch.reset();
+    allocation.region.make_usable(0);
+    allocation.before = allocation.after = {};
+    allocation.fault_before = allocation.fault_after =
+        "used a pointer that prepare has kept to its input " + allocation.name;
+  }
+  aside_ = std::exchange(live_, {});
+}
+
+void GuardedMemory::release_aside() { recycle(aside_, 0); }
+
+void GuardedMemory::recycle(std::vector<Allocation>& allocations, std::size_t kept) {
+  for (Allocation& allocation : allocations | std::views::drop(kept)) {
     allocation.watch.reset();
     const std::size_t touched = allocation.region.touched;
     if (spare_bytes_ + touched > most_spare_bytes) continue;
     spare_bytes_ += touched;
     spare_.emplace(touched, std::move(allocation.region));
   }
-  live_.resize(kept);
+  allocations.resize(kept);
 }
 
 }  // namespace tensorcheck

@@ -49,6 +49,10 @@ class GuardedMemory : public Workspace {
   const std::string* describe_fault(const void* address) const;
   /// Ends all buffers but the first `kept`, keeping their pages for the next ones.
   void release(std::size_t kept = 0);
+  /// After a kernel's `prepare`: makes the first buffers, which it was lent, inaccessible. All stay
+  /// guarded, and `release` spares them.
+  void set_aside(std::size_t lent);
+  void release_aside();
 
  private:
   struct Unmap {
@@ -82,9 +86,11 @@ class GuardedMemory : public Workspace {
   std::span<std::byte> place(std::span<std::byte> usable, std::size_t bytes,
                              const BufferNeeds& needs) const;
   Allocation& allocation_of(std::span<std::byte> buffer);
+  void recycle(std::vector<Allocation>& allocations, std::size_t kept);
 
   Addresses addresses_;
   std::vector<Allocation> live_;
+  std::vector<Allocation> aside_;
   std::multimap<std::size_t, Region> spare_;  ///< By `touched`.
   std::size_t spare_bytes_ = 0;
   bool protects_inputs_ = false;

@@ -22,6 +22,10 @@ class LateBackend : public Backend {
                        const std::function<bool(const Kernel&)>& visit) override {
     loaded().for_each_kernel(problem, threads, visit);
   }
+  std::string objection_of(const std::function<bool(const std::string&)>& chosen,
+                           const Problem& problem, Int threads) override {
+    return loaded().objection_of(chosen, problem, threads);
+  }
 
  private:
   Backend& loaded() const {

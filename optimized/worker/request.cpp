@@ -80,6 +80,7 @@ void fields(Io& io, Scope& value) {
   io("layouts", value.layouts);
   io("inputs", value.inputs);
   io("where", value.where);
+  io("implementation", value.implementation);
   io("contract", value.contract);
 }
 

@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "optimized/worker/call_sequence.h"
 #include "optimized/worker/channel.h"
 #include "optimized/worker/float_modes.h"
 #include "optimized/worker/guarded_call.h"
@@ -138,41 +139,17 @@ bool keeps_contract(const Kernel& kernel, const Request& request,
   return std::ranges::all_of(inputs, is_finite);
 }
 
-/// Returns false when the process can no longer be trusted.
-bool make_calls(const Kernel& kernel, const Request& request, const std::vector<Input>& inputs,
-                Channel& channel) {
-  const Int bytes = written_bytes(request.problem);
-  std::vector<std::byte> sent(request.uses_result_file ? 0 : bytes);
-  const std::span outputs = request.uses_result_file ? result_file.first(bytes) : std::span(sent);
-  const std::vector<PlannedCall> plan = request.execution.planned_calls();
-  GuardedCalls calls(kernel, request.problem, inputs, memory);
-  for (const PlannedCall& planned : plan) {
-    std::vector<std::chrono::duration<double>> times;
-    errno = 0;
-    if (request.timed_calls > 0) {
-      times = calls.time(request.timed_calls);
-    } else {
-      calls.call(planned);
-    }
-    std::fflush(stdout);
-    if (&planned == &plan.back()) FloatModes::current().require_in_openmp_threads();
-    if (planned.judged()) calls.gather(outputs);
-    if (const std::string damage = calls.damage(); !damage.empty()) {
-      channel.send(Message::touched, damage);
-      channel.flush();
-      return false;
-    }
-    channel.send(planned.judged() ? Message::finished : Message::returned);
-    if (planned.judged()) channel.send(sent);
-    channel.send(std::as_bytes(std::span(times)));
-    // What comes next may crash, and this call has done its work.
-    channel.flush();
-    if (planned.judged() && request.uses_result_file) channel.receive();
-  }
-  return true;
+/// Under `--impl`, the reasons of other implementations are of no interest.
+std::string reason_for_declining(Backend& backend, const Request& request, const char* general) {
+  const Execution& execution = request.execution;
+  if (execution.implementation == "all" || execution.implementation == "first") return general;
+  const std::string own =
+      backend.objection_of([&](const std::string& name) { return execution.selects(name, true); },
+                           request.problem, execution.threads);
+  return own.empty() ? general : own;
 }
 
-/// Returns the same.
+/// Returns false when the process can no longer be trusted.
 bool answer(Backend& backend, const BackendInfo& info, Channel& channel, const Request& request) {
   errno = 0;
   const std::vector<Input> inputs = receive_inputs(channel, request);
@@ -194,7 +171,7 @@ bool answer(Backend& backend, const BackendInfo& info, Channel& channel, const R
     channel.send(Message::started, kernel.implementation);
     if (kernel.numerics) channel.send(Message::promises, to_text(*kernel.numerics));
     channel.flush();
-    sound = make_calls(kernel, request, inputs, channel);
+    sound = make_calls(kernel, request, inputs, {channel, memory, result_file});
     return sound && request.execution.implementation != "first" && request.timed_calls == 0;
   });
   // An idle worker should not hold on to the buffers of a large case.
@@ -219,9 +196,11 @@ void answer_all(Backend& backend) {
     channel.flush();
     const Request request = receive_request(channel);
     try {
-      sound = answer(backend, info, channel, request);
-    } catch (const Unsupported& reason) {
-      channel.send(Message::declined, reason.what());
+      try {
+        sound = answer(backend, info, channel, request);
+      } catch (const Unsupported& reason) {
+        channel.send(Message::declined, reason_for_declining(backend, request, reason.what()));
+      }
     } catch (const LimitError& reason) {
       channel.send(Message::declined, reason.what());
     } catch (const std::exception& error) {

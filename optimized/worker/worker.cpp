@@ -146,9 +146,10 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
   Channel& channel = connection_->channel;
   const std::size_t calls = request.execution.planned_calls().size();
   Run run{dispatch_stage};
+  std::string stage;
   const auto ended = [&](Verdict verdict, const std::string& detail) {
     run.verdict = verdict;
-    run.detail = detail;
+    run.detail = stage.empty() ? detail : fmt::format("in {}: {}", stage, detail);
     return std::move(run);
   };
   try {
@@ -169,6 +170,7 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
           ++request.skip;
           continue;
         case Message::promises: run.numerics = parse_numerics(frame.text); continue;
+        case Message::stage: stage = frame.text; continue;
         case Message::finished: connection_->receive(request, run); break;
         case Message::returned: break;
         default: throw ChannelClosed();

@@ -5,11 +5,13 @@
 
 #include <cstring>
 
+#include "optimized/plain_names.h"
 #include "optimized/plugin/call.h"
 #include "optimized/plugin/words.h"
 #include "properties/api/computation.h"
 #include "properties/kernels/oracle.h"
 #include "reference/tensor/packing.h"
+#include "reports/wording.h"
 #include "support/float_environment.h"
 #include "support/text.h"
 
@@ -70,13 +72,20 @@ Shape squeezed(Shape shape) {
   return shape;
 }
 
-std::string explanation(const Objection& objection) {
+std::string explanation(const Objection& objection, const Problem& problem,
+                        const std::vector<Tensor>& inputs, const Vocabulary& vocabulary) {
   if (!objection.mismatch) return objection.detail;
-  const Mismatch& first = *objection.mismatch;
-  return fmt::format("where [{}] is {}, expected {}, bound {} ({} of {} wrong){}{}",
-                     fmt::join(first.index, ", "), first.actual, first.expected, first.bound,
-                     first.wrong, first.elements, objection.detail.empty() ? "" : "; ",
-                     objection.detail);
+  Finding finding{.detail = objection.detail, .mismatch = objection.mismatch};
+  vocabulary.complete(finding, problem, inputs);
+  const Mismatch& first = *finding.mismatch;
+  std::string text = fmt::format("where [{}] is {}, expected {}, bound {} ({} of {} wrong)\n",
+                                 fmt::join(first.index, ", "), first.actual, first.expected,
+                                 first.bound, first.wrong, first.elements);
+  for (const Fact& fact : facts_about(finding)) {
+    if (fact.label != "element") text += labelled(fact.label, fact.text);
+  }
+  text.pop_back();
+  return text;
 }
 
 }  // namespace
@@ -96,6 +105,7 @@ struct ExpectedResult::State {
   std::vector<Tensor> inputs;
   Numerics numerics;
   std::string formula;
+  Vocabulary vocabulary;
 };
 
 ExpectedResult::ExpectedResult(const Computation& computation, const std::vector<View>& inputs) {
@@ -115,6 +125,8 @@ ExpectedResult::ExpectedResult(const Computation& computation, const std::vector
     state.test.problem = Problem(graph_for(computation, state.inputs));
     state.formula = computation.formula;
   }
+  state.vocabulary = {.plain = true,
+                      .tensors = plain_tensor_names(state.test.problem, computation.inputs)};
   state.inputs.emplace_back();
   // The oracle has the values, and asks the fills only how they were drawn.
   for (const Argument& argument : state.test.problem.arguments())
@@ -147,7 +159,8 @@ Judgement ExpectedResult::judge(const View& actual) const {
   std::vector<Tensor> outputs(state_->inputs.size());
   outputs.back() = Tensor(result, copy_of(actual, shape).values());
   const Oracle oracle(test, state_->inputs, state_->numerics);
-  if (const auto objection = oracle.judge(outputs)) return {false, explanation(*objection)};
+  if (const auto objection = oracle.judge(outputs))
+    return {false, explanation(*objection, test.problem, state_->inputs, state_->vocabulary)};
   if (!oracle.informative())
     return {false, "which cannot be judged: the bounds would accept anything"};
   return {true, ""};
@@ -159,9 +172,11 @@ std::string ExpectedResult::description() const {
   std::vector<std::string> types;
   types.reserve(problem.operands.size());
   for (const TensorSpec& operand : problem.operands) types.push_back(to_string(operand.type()));
+  const std::string title = plain_name(state_->test.problem);
   const std::string function = function_of(problem.op);
-  return fmt::format("within the error bound of {}{}{} of {}", name(family_of(problem)),
-                     function.empty() ? "" : " ", function, fmt::join(types, ", "));
+  return fmt::format("within the error bound of {}{} of {}", title,
+                     function.empty() || function == title ? "" : " " + function,
+                     fmt::join(types, ", "));
 }
 
 }  // namespace tensorcheck

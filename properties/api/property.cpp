@@ -58,6 +58,10 @@ std::unique_ptr<Backend> backend_for(Subject& subject, const std::string& test) 
     Subject::of(call).kernel(Call{*call});
     return nullptr;
   };
+  const auto prepare = [](const TensorcheckCall* call, void**) -> const char* {
+    Subject::of(call).property.prepare(Call{*call});
+    return nullptr;
+  };
   const TensorcheckKernel kernel{.op = property.op.c_str(),
                                  .functions = property.functions.c_str(),
                                  .dtypes = property.dtypes.c_str(),
@@ -69,7 +73,9 @@ std::unique_ptr<Backend> backend_for(Subject& subject, const std::string& test) 
                                  .context = &subject,
                                  .formula = property.formula.c_str(),
                                  .inputs = property.inputs.c_str(),
-                                 .where = property.where.c_str()};
+                                 .where = property.where.c_str(),
+                                 .prepare = property.prepare ? +prepare : nullptr,
+                                 .weights = property.weights.c_str()};
   return plugin::make_backend({TENSORCHECK_PLUGIN_HEADER, .name = test.c_str(), .kernels = &kernel,
                                .kernel_count = 1, .contract = property.contract.c_str()});
 }
@@ -116,7 +122,6 @@ Judgement judgement_of(Result& result, const std::string& test) {
     return {enough, message};
   }
   Finding& finding = result.findings.front();
-  finding.reproducer = {};
   finding.shown.replay =
       fmt::format("{}={} {} {}", replay_variable,
                   shell_quote(std::filesystem::absolute(finding.shown.case_file).string()),

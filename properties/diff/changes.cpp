@@ -85,7 +85,7 @@ Pair<std::optional<std::string>> ChangeTriage::weigh(const Finding& facts, const
 
 std::optional<ChangeTriage::Group> ChangeTriage::group_of(Change change, Side side,
                                                           const Witness& witness) const {
-  Finding facts = triages_[side].facts_of(witness);
+  Finding facts = triages_[side].worded_facts_of(witness);
   facts.change = change;
   return ledger_.group_of(facts);
 }
@@ -101,7 +101,7 @@ Seconds ChangeTriage::shrink_limit(Change change) const {
 
 ChangeTriage::Group ChangeTriage::report(Change change, Side side, const Witness& smallest,
                                          const Witness& first, Checkers& checkers) {
-  Finding finding = triages_[side].new_group(smallest, first, checkers[side]);
+  Finding finding = triages_[side].new_group(smallest, first, checkers[side], shrink_limit(change));
   finding.change = change;
   return ledger_.open_group(std::move(finding));
 }
@@ -201,7 +201,7 @@ std::optional<ChangeTriage::Group> ChangeTriage::place_worse(const Witness& witn
     if (repeats(candidate->test, failures_to_confirm)) {
       const Group group = report(change, Side::head, *candidate, witness, checkers);
       if (!checkers.base.check(candidate->test).failures.empty())
-        add_detail(ledger_.finding(group), how);
+        add_detail(ledger_.finding(group), triages_.head.vocabulary_of(*candidate).translated(how));
       return group;
     }
     if (smallest.test == witness.test) break;
@@ -275,7 +275,7 @@ void ChangeTriage::finish() {
       ledger_.result().notes.push_back(fmt::format(
           "{} failed {} case(s) on the {} only, but too seldom in reruns to tell a change from "
           "chance: {}",
-          kind, tally.unconfirmed, name(side), saved_example(first, ledger_).file));
+          kind, tally.unconfirmed, name(side), save_example(first, ledger_)));
     }
   }
 }

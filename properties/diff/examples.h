@@ -7,6 +7,8 @@
 namespace tensorcheck::diff {
 
 /// Saves `test` in the directory of the run, apart from the findings.
-Example saved_example(const KernelCase& test, Ledger& ledger);
+std::string save_example(const KernelCase& test, Ledger& ledger);
+/// The same, with its line in the words of `subject`.
+Example saved_example(const KernelCase& test, const BackendInfo& subject, Ledger& ledger);
 
 }  // namespace tensorcheck::diff

@@ -49,7 +49,8 @@ class KernelPairTester : public Tester<KernelVariants> {
         triage_(triage),
         is_worth_timing_(std::move(is_worth_timing)),
         speed_options_(speed),
-        ledger_(ledger) {}
+        ledger_(ledger),
+        head_(checkers[0].head.info()) {}
 
   Commits test(std::vector<KernelVariants> cases, Int job) override {
     std::vector<PairedTrial> trials;
@@ -116,7 +117,7 @@ class KernelPairTester : public Tester<KernelVariants> {
       caps.push_back(trial.test.execution.isa);
       record_shift(
           op, {handling_of(trial.outcomes.base), handling_of(trial.outcomes.head)},
-          [&] { return saved_example(trial.test, ledger_); }, *ledger_.result().comparison);
+          [&] { return saved_example(trial.test, head_, ledger_); }, *ledger_.result().comparison);
     }
     const std::vector<std::string> judged = judged_implementations(outcomes.head);
     ledger_.count(standing_of(op, outcomes.base), standing_of(op, outcomes.head),
@@ -150,6 +151,7 @@ class KernelPairTester : public Tester<KernelVariants> {
   std::function<bool(const KernelCase&)> is_worth_timing_;
   SpeedOptions speed_options_;
   Ledger& ledger_;
+  BackendInfo head_;
   AccuracyTrends accuracy_;
   SpeedSample speed_;
   HangLimit hang_limit_;

@@ -78,11 +78,12 @@ void SpeedSample::compare(const KernelSource& source, Checkers& checkers, const 
   comparison.timed = timings.timed - timings.unsettled;
   for (const auto& [index, medians] : timings.changes) {
     const auto& [test, implementations] = entries[index];
-    const Example example = saved_example(test, ledger);
+    const Example example = saved_example(test, checkers.head.info(), ledger);
     comparison.speed_changes.push_back({test.problem.name(), example.line, example.file,
                                         implementations.base, implementations.head,
                                         medians.base.count(), medians.head.count()});
   }
+  std::ranges::stable_sort(comparison.speed_changes, std::greater(), &SpeedChange::weight);
   if (timings.unsettled > 0) {
     result.notes.push_back(fmt::format(
         "the speed of {} further case(s) was not settled; a longer --speed-time would do so",

@@ -124,13 +124,16 @@ KernelGenerator::KernelGenerator(BackendInfo backend, const CampaignOptions& opt
   if (options.assume_finite) backend_.contract.numerics.non_finite = false;
   selectors_ = selectors_named(options.ops);
   formulas_ = formulas_within(backend_.formulas, options.ops, options.dtypes);
-  const auto is_left_out = [&](const FormulaScope& scope) {
+  const auto is_left_out = [&](const auto& scope) {
     return pins_.implementation && !scope.implementation.empty() &&
            !Execution{.implementation = *pins_.implementation}.selects(scope.implementation, true);
   };
-  // Where none is left, the cases are declined and the option is named as idle.
-  if (!std::ranges::all_of(formulas_, is_left_out)) std::erase_if(formulas_, is_left_out);
   scopes_ = scopes_to_draw(backend_, options, !formulas_.empty());
+  // Where none is left, the cases are declined and the option is named as idle.
+  if (!std::ranges::all_of(formulas_, is_left_out) || !std::ranges::all_of(scopes_, is_left_out)) {
+    std::erase_if(formulas_, is_left_out);
+    std::erase_if(scopes_, is_left_out);
+  }
   if (scopes_.empty() && formulas_.empty())
     throw InputError("--op formula selects no kernel of " + backend_.name);
   std::vector<Family> left = every<Family>();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optimized/worker/request.h"
+#include "properties/kernels/vocabulary.h"
 #include "properties/values/fill.h"
 
 namespace tensorcheck {
@@ -41,6 +42,8 @@ std::string case_to_json(const KernelCase& test);
 KernelCase case_from_json(const std::string& text, const std::string& file);
 
 /// A few lines for a person.
-std::string describe(const KernelCase& test);
+std::string describe(const KernelCase& test, const Vocabulary& vocabulary = {});
+/// The same without the values of its tensors.
+std::string outline_of(const KernelCase& test, const Vocabulary& vocabulary);
 
 }  // namespace tensorcheck

@@ -133,26 +133,6 @@ bool is_constant(const Fill& fill) {
   return fill.distribution == Distribution::literal && fill.values.size() == 1;
 }
 
-/// The stretches follow their rows. An input that the case did not have is all ones.
-KernelCase with_problem(KernelCase test, Problem problem) {
-  const Problem before = std::exchange(test.problem, std::move(problem));
-  const KernelGraph& graph = test.problem.graph();
-  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
-    if (!graph.arguments[i].read) continue;
-    Fill& fill = test.fills.try_emplace(graph.arguments[i].name, Fill::literal({1})).first->second;
-    if (graph.regroups || test.problem.formula() != nullptr) {
-      const auto old =
-          std::ranges::find(before.arguments(), graph.arguments[i].name, &Argument::name);
-      refit_stretches(fill, old->type.shape, graph.arguments[i].type.shape);
-    } else if (!fill.stretches.empty()) {
-      fill.rows = rows_of(graph, i);
-    }
-  }
-  keep_within_ranges(test.fills, graph);
-  for (PlannedCall& call : test.execution.calls) keep_within_ranges(call.other_values, graph);
-  return test;
-}
-
 std::vector<Problem> simpler_primitives(const Primitive& primitive) {
   Variants variants(primitive);
   remove_features(variants);
@@ -214,6 +194,25 @@ std::vector<Fill> plainer_fills(const Fill& fill) {
 }
 
 }  // namespace
+
+KernelCase with_problem(KernelCase test, Problem problem) {
+  const Problem before = std::exchange(test.problem, std::move(problem));
+  const KernelGraph& graph = test.problem.graph();
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    if (!graph.arguments[i].read) continue;
+    Fill& fill = test.fills.try_emplace(graph.arguments[i].name, Fill::literal({1})).first->second;
+    if (graph.regroups || test.problem.formula() != nullptr) {
+      const auto old =
+          std::ranges::find(before.arguments(), graph.arguments[i].name, &Argument::name);
+      refit_stretches(fill, old->type.shape, graph.arguments[i].type.shape);
+    } else if (!fill.stretches.empty()) {
+      fill.rows = rows_of(graph, i);
+    }
+  }
+  keep_within_ranges(test.fills, graph);
+  for (PlannedCall& call : test.execution.calls) keep_within_ranges(call.other_values, graph);
+  return test;
+}
 
 std::vector<KernelCase> simpler_cases(const KernelCase& test) {
   std::vector<KernelCase> cases = with_fewer_earlier_cases(test);

@@ -6,6 +6,9 @@
 
 namespace tensorcheck {
 
+/// The stretches follow their rows. An input that the case did not have is all ones.
+KernelCase with_problem(KernelCase test, Problem problem);
+
 /// Valid cases that are simpler in one respect, the most promising first. Repeating this ends.
 std::vector<KernelCase> simpler_cases(const KernelCase& test);
 

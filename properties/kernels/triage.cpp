@@ -10,6 +10,7 @@
 #include "properties/kernels/failing_call.h"
 #include "properties/kernels/features.h"
 #include "properties/kernels/shrinker.h"
+#include "properties/kernels/sizes/survey.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -80,6 +81,19 @@ Finding Triage::facts_of(const Witness& witness) const {
   if (witness.fault == nullptr) return facts;
   facts.excuse.known_fault = witness.fault->id;
   facts.excuse.only_labelled = witness.fault->shipped && ledger_.result().command == "check";
+  return facts;
+}
+
+Vocabulary Triage::vocabulary_of(const Witness& witness) const {
+  const std::string& implementation = witness.failure.implementation;
+  return Vocabulary::of(witness.test.problem, backend_,
+                        implementation == dispatch_stage ? "" : implementation);
+}
+
+Finding Triage::worded_facts_of(const Witness& witness) const {
+  Finding facts = facts_of(witness);
+  if (facts.verdict == Verdict::memory)
+    facts.detail = vocabulary_of(witness).translated(facts.detail);
   return facts;
 }
 
@@ -208,8 +222,11 @@ Witness Triage::shrunk_in(Process process, const Witness& witness, Checker& chec
 
 Finding Triage::reported(const Witness& witness, Checker& checker) const {
   const KernelCase& test = witness.test;
-  Finding finding = facts_of(witness);
-  finding.shown.description = describe(test);
+  Finding finding = worded_facts_of(witness);
+  const Vocabulary vocabulary = vocabulary_of(witness);
+  finding.shown.description = describe(test, vocabulary);
+  vocabulary.complete(finding, test.problem,
+                      finding.mismatch ? test.inputs() : std::vector<Tensor>());
   finding.shown.output_elements = test.output_elements();
   finding.shown.reruns = witness.reruns;
   finding.shown.reproduced = witness.reproduced;
@@ -219,7 +236,8 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
   const std::string json = case_to_json(test);
   const std::filesystem::path stem =
       options_.destination.directory /
-      fmt::format("{}-{}", finding.ops[0], short_hash(json + finding.implementation));
+      fmt::format("{}-{}", finding.shown.title.empty() ? finding.ops[0] : finding.shown.title,
+                  short_hash(json + finding.implementation));
   finding.shown.case_file = stem.string() + ".json";
   ledger_.save(finding.shown.case_file, json);
   finding.shown.replay = fmt::format(
@@ -235,10 +253,11 @@ Finding Triage::reported(const Witness& witness, Checker& checker) const {
     std::erase(finding.shown.passing_implementations, finding.implementation);
     preferred = outcome.preferred;
   }
-  const ProblemLine line = problem_line(
-      test.problem, preferred == finding.implementation || finding.implementation == dispatch_stage
-                        ? ""
-                        : finding.implementation);
+  const ProblemLine line =
+      problem_line(backend_.name, test.problem,
+                   preferred == finding.implementation || finding.implementation == dispatch_stage
+                       ? ""
+                       : finding.implementation);
   finding.reproducer = {line.tool, line.text, line.exact};
   try {
     const std::optional<std::string> program =
@@ -271,27 +290,30 @@ void Triage::replay_known_faults(const std::vector<Family>& families,
   shows_saved_cases_ = !options_.strict;
 }
 
-Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker& checker) const {
+Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker& checker,
+                          Seconds limit) const {
   Finding finding = reported(smallest, checker);
+  if (!finding.excused())
+    finding.shown.size_dependence = sizes::survey(smallest, first, checker, limit);
   if (const std::string words = explanation_of(smallest, first, checker); !words.empty())
     finding.detail += (finding.detail.empty() ? "" : "; ") + words;
   finding.seen.origin = first.test.origin;
   if (!finding.excused()) finding.seen.first_features = features_of(first.test);
   const std::optional<Mismatch>& found = first.failure.mismatch;
   if (found && finding.mismatch && found->elements > finding.mismatch->elements)
-    finding.seen.first_mismatch = found;
+    finding.seen.first_mismatch = vocabulary_of(first).translated(*found);
   return finding;
 }
 
 Int Triage::group_for(const Witness& witness, Checker& checker) {
-  if (const std::optional<Int> group = ledger_.group_of(facts_of(witness))) return *group;
+  if (const std::optional<Int> group = ledger_.group_of(worded_facts_of(witness))) return *group;
   const std::optional<Witness> saved = witness.fault != nullptr && shows_saved_cases_
                                            ? replay(*witness.fault, checker)
                                            : std::nullopt;
   const Witness smallest = saved ? *saved : shrunk(witness, checker, ledger_.shrink_time(overtime));
-  if (const std::optional<Int> group = ledger_.group_of(facts_of(smallest))) return *group;
+  if (const std::optional<Int> group = ledger_.group_of(worded_facts_of(smallest))) return *group;
 
-  Finding finding = new_group(smallest, witness, checker);
+  Finding finding = new_group(smallest, witness, checker, ledger_.shrink_time(overtime));
   if (saved) keep_excused_case(finding, witness.test, ledger_);
   if (!finding.excused()) finding.excuse.draft = draft_for(smallest, checker);
   return ledger_.open_group(std::move(finding));

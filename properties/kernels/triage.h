@@ -52,6 +52,9 @@ class Triage {
   Witness attributed(const Witness& witness, Checker& checker);
   /// With its known fault.
   Finding facts_of(const Witness& witness) const;
+  /// The same in the words of the kernel's author, as findings have them and are grouped by. Known
+  /// faults have the stored ones.
+  Finding worded_facts_of(const Witness& witness) const;
   /// The failure in `outcome` that has the same verdict and kind of implementation. It resembles
   /// the known fault of `facts`, or if there is none, no fault that `facts` does not.
   const Failure* like(const Finding& facts, const KernelCase& test, const Outcome& outcome) const;
@@ -61,8 +64,11 @@ class Triage {
   Witness self_contained(const Witness& witness, Checker& checker) const;
   Witness shrunk(const Witness& found, Checker& checker, Seconds limit,
                  const Constraint& keeps = {}) const;
-  /// A finding that is shown by `smallest`, whose files this writes.
-  Finding new_group(const Witness& smallest, const Witness& first, Checker& checker) const;
+  /// A finding that is shown by `smallest`, whose files this writes. Trying other sizes may take up
+  /// to `limit`.
+  Finding new_group(const Witness& smallest, const Witness& first, Checker& checker,
+                    Seconds limit) const;
+  Vocabulary vocabulary_of(const Witness& witness) const;
 
  private:
   /// Each time in a fresh process, as its replay will be.

@@ -181,7 +181,7 @@ TEST_F(KernelDiff, MuchWorseIsARegressionThoughBothFail) {
 TEST_F(KernelDiff, ShrinkingKeepsWhatIsWorse) {
   const Finding finding = compare({"a=off"}, {"a=off_and_sixth"}, wide).findings.at(0);
   EXPECT_EQ(columns(finding), 6);
-  EXPECT_THAT(finding.detail, HasSubstr("dst[0, 5]"));
+  EXPECT_THAT(finding.detail, HasSubstr("out[0, 5]"));
 }
 
 TEST_F(KernelDiff, EquallyWrongIsNoRegression) {

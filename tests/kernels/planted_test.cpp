@@ -133,7 +133,7 @@ TEST_F(PlantedFault, AHang) {
   const Result result =
       check_kernels({write("line", "--ip --dir=FWD_I mb9ic3oc16")}, backend("hang"), options, {});
   EXPECT_EQ(result.findings.at(0).verdict, Verdict::hang);
-  EXPECT_THAT(result.findings[0].shown.description, HasSubstr("dst: 1x5xf32"));
+  EXPECT_THAT(result.findings[0].shown.description, HasSubstr("out: f32[1, 5]"));
 }
 
 TEST_F(PlantedFault, OnlyWithManyThreads) {

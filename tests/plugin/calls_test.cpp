@@ -61,7 +61,7 @@ TEST_F(Calls, AlignmentMustBeDeclared) {
 
 TEST_F(Calls, AReadPastTheEndMustBeDeclaredAndUnused) {
   only_case("slack after", "memory");
-  EXPECT_THAT(detail(), HasSubstr("past the end of src"));
+  EXPECT_THAT(detail(), HasSubstr("past the end of x"));
   EXPECT_EQ(fuzz("slack after", "over_read=12"), 1);
   EXPECT_EQ(fuzz("slack after", "over_read=16"), 0);
   only_case("used slack", "wrong", "over_read=16");

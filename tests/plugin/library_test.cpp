@@ -119,7 +119,32 @@ TEST_F(Holds, AFailureShrinksAcrossTilesOfAnyWidth) {
     const int64_t size = call.output_size(0);
     if (size > 21 && size % 21 == 2) call.output()[size - 1] = 1000;
   };
-  EXPECT_THAT(failure(kernel), HasSubstr("dst: 23xf32"));
+  EXPECT_THAT(failure(kernel), HasSubstr("out: f32[23]"));
+}
+
+TEST_F(Holds, WeightsMayBePreparedBeforehand) {
+  Floats gains;
+  const tensorcheck::Property scaling{.formula = "x * gain",
+                                      .inputs = "x: f32[N], gain: f32[N]",
+                                      .cases = 10,
+                                      .folder = copying.folder,
+                                      .prepare = [&](const Call& call) {
+                                        gains.assign(call.input(1), call.input(1) + call.size("N"));
+                                      }};
+  const auto scale = [&](const Call& call) {
+    std::transform(gains.begin(), gains.end(), call.input(0), call.output(), std::multiplies());
+  };
+  const auto scale_and_spoil = [&](const Call& call) {
+    scale(call);
+    gains[0] = 77;
+  };
+  tensorcheck::Property asserting = scaling;
+  asserting.prepare = [](const Call&) { ADD_FAILURE() << "planted"; };
+  EXPECT_TRUE(tensorcheck::holds(scaling, scale));
+  const std::string spoilt = tensorcheck::holds(scaling, scale_and_spoil).message();
+  const std::string asserted = tensorcheck::holds(asserting, scale).message();
+  EXPECT_THAT(spoilt, testing::AllOf(HasSubstr("call 2"), HasSubstr("at every size tried")));
+  EXPECT_THAT(asserted, testing::AllOf(HasSubstr("in prepare: "), HasSubstr("planted")));
 }
 
 TEST_F(Holds, AFailureSaysHowToReplayIt) {
@@ -132,7 +157,7 @@ TEST_F(Holds, AFailureSaysHowToReplayIt) {
   // With no cases to draw, only the saved one can fail.
   const std::string command = "TENSORCHECK_CASES=0 " +
                               message.substr(start, message.find('\n', start) - start) +
-                              " | grep -q 'dst: 5xf32'";
+                              " | grep -qF 'out: f32[5]'";
   EXPECT_EQ(std::system(command.c_str()), 0) << command;  // NOLINT(bugprone-command-processor)
 }
 
@@ -147,7 +172,7 @@ TEST_F(Holds, CrashesOverrunsAndHangsAreFailures) {
   });
   copying.timeout = std::chrono::milliseconds(50);
   const std::string hang = failure([](const Call&) { pause(); });
-  EXPECT_THAT(crash, testing::AllOf(HasSubstr("crash: reorder"), HasSubstr("dst: 7xf32")));
+  EXPECT_THAT(crash, testing::AllOf(HasSubstr("crash: reorder"), HasSubstr("out: f32[7]")));
   EXPECT_THAT(overrun, HasSubstr("memory: reorder"));
   EXPECT_THAT(hang, HasSubstr("hang: reorder"));
 }
@@ -245,7 +270,10 @@ TEST(Matcher, TakesWhatHoldsElements) {
   EXPECT_EQ(explained(product, Floats(3)), "which has 3 elements, not 4");
   c[2] = std::nextafter(43.0F, 0.0F);
   EXPECT_EQ(explained(product, c),
-            "where [1, 0] is 42.999996, expected 43, bound exact (1 of 4 wrong)");
+            "where [1, 0] is 42.999996, expected 43, bound exact (1 of 4 wrong)\n"
+            "  error      1 ulp of f32, with 0 ulps allowed\n"
+            "  inputs     a[1, 0] = 3, a[1, 1] = 4\n"
+            "             b[0, 0] = 5, b[1, 0] = 7");
 }
 
 TEST(Matcher, GivesEachOperatorItsParameters) {

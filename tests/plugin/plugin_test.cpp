@@ -118,7 +118,7 @@ TEST_F(Plugin, MisbehaviourIsAFindingThatShrinks) {
       {"throw a number", "error", "no std::exception"},
       {"fail", "error", "no luck"},
       {"overrun scratch", "memory", "scratch"},
-      {"change input", "memory", "src"},
+      {"change input", "memory", "its input x"},
   };
   for (const auto& [how, verdict, text] : faults) {
     SCOPED_TRACE(how);

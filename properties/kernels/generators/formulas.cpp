@@ -17,24 +17,9 @@ using namespace draw;
 constexpr Int longest_usual_size = 8200;
 constexpr Int longest_real_size = 70000;
 
-/// What it takes to judge, in multiplications of a product.
 double cost_at(const Formula& formula, const NamedSizes& sizes) {
-  constexpr double element_cost = 32;
   try {
-    const KernelGraph graph = formula.graph(sizes);
-    const auto count = [&](ValueId value) {
-      return static_cast<double>(element_count(graph.types[value].shape));
-    };
-    double cost = 0;
-    for (const ValueId input : graph.body.arguments) cost += element_cost * count(input);
-    for (const Node& node : graph.body.nodes) {
-      if (node.op() == nullptr) continue;
-      const double results = count(node.results[0]);
-      const double steps = kernel_if<Softmax>(*node.op()) != nullptr ? 4 : 1;
-      cost += element_cost * steps * std::max(results, count(node.operands[0]));
-      if (is_product(*node.op())) cost += results * static_cast<double>(graph.terms(node));
-    }
-    return cost;
+    return cost_of(formula.graph(sizes));
   } catch (const LimitError&) {
     return HUGE_VAL;
   }
@@ -101,6 +86,23 @@ std::optional<NamedSizes> reduced(const Constraints& constraints, const NamedSiz
 }
 
 }  // namespace
+
+double cost_of(const KernelGraph& graph) {
+  constexpr double element_cost = 32;
+  const auto count = [&](ValueId value) {
+    return static_cast<double>(element_count(graph.types[value].shape));
+  };
+  double cost = 0;
+  for (const ValueId input : graph.body.arguments) cost += element_cost * count(input);
+  for (const Node& node : graph.body.nodes) {
+    if (node.op() == nullptr) continue;
+    const double results = count(node.results[0]);
+    const double steps = kernel_if<Softmax>(*node.op()) != nullptr ? 4 : 1;
+    cost += element_cost * steps * std::max(results, count(node.operands[0]));
+    if (is_product(*node.op())) cost += results * static_cast<double>(graph.terms(node));
+  }
+  return cost;
+}
 
 FormulaCall draw_call(const FormulaScope& scope, Int budget, std::optional<Growth> growth) {
   FormulaCall call = scope.at(draw_sizes(scope, budget, growth));

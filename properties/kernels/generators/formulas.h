@@ -10,6 +10,9 @@
 
 namespace tensorcheck {
 
+/// What it takes to judge, in multiplications of a product.
+double cost_of(const KernelGraph& graph);
+
 /// From the randomness in force. `budget` is as in `CaseChoices`.
 FormulaCall draw_call(const FormulaScope& scope, Int budget, std::optional<Growth> growth = {});
 
