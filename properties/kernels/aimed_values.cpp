@@ -41,7 +41,7 @@ class Aimer {
         range->second.greatest - range->second.least <= widest_drawn_range)
       return across(range->second, seed);
     if ((role().positions || role().angle) && !is_float(dtype())) return fill;
-    if (dtype() == DType::e8m0) return fill.fitted_to(dtype());
+    if (dtype() == DType::e8m0) return powers_of_two(fill);
     const double amplitude = fill.high * (fill.step == 0 ? 1 : fill.step);
     if (is_thinned()) thin(fill, amplitude);
     if (role().contest) aim_at_contest(fill, amplitude);
@@ -68,10 +68,16 @@ class Aimer {
 
   Aim aim() const {
     using enum Aim;
-    const bool contested = std::ranges::any_of(
-        roles_, [](const InputRole& role) { return role.contest && role.in_scores; });
+    Int longest_softmax = 0;
+    for (std::size_t i = 0; i < roles_.size(); ++i) {
+      if (roles_[i].contest && roles_[i].in_scores)
+        longest_softmax =
+            std::max(longest_softmax, graph_.arguments[i].type.shape[*roles_[i].contest]);
+    }
     // A softmax is never exact, so only needles make a long one tell.
-    if (contested && shared(1, {true, true, false, false, false})) return needles;
+    if (longest_softmax > 0 &&
+        shared(1, {true, true, longest_softmax > 1024, longest_softmax > 16384, false}))
+      return needles;
     if (exact()) return shared(2, {dense, dense, dense, sparse, sparse, offset});
     return shared(2, {dense, dense, dense, sparse, sparse, sparse, sparse, offset, offset, small,
                       small, large});
@@ -206,6 +212,13 @@ class Aimer {
     return own(4, {true, false}) ? fill : fill.mixed_with({range.least, range.greatest}, 4);
   }
 
+  Fill powers_of_two(const Fill& fill) const {
+    if (exact() || own(1, {true, false})) return fill.fitted_to(dtype());
+    const Fill wide = Fill::reals(fill.seed, 0x1p10, 0x1p11, 24);
+    if (family_ != ValueFamily::special) return wide;
+    return wide.mixed_with(special_values(dtype(), numerics_), 4);
+  }
+
   Fill truth_values(std::uint64_t seed) const {
     // Either value may be the one that masks.
     const double usual = own<double>(1, {0, 1, 1});
@@ -229,7 +242,7 @@ class Aimer {
   void aim_at_contest(Fill& fill, double amplitude) const {
     const Rows rows = rows_along(shape(), *role().contest);
     if (!is_float(dtype()) || role().positive || role().divisor) return;
-    if (role().masks && own(7, {true, false})) {
+    if (role().masks && own(7, {true, aim() != Aim::needles, false, false})) {
       fill.stretches.clear();
       if (own(8, {true, false})) fill = Fill::integers(fill.seed, 0, 0);
       plan_masks(fill, rows, masks());

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <deque>
 #include <functional>
+#include <map>
 #include <utility>
 
 #include "properties/kernels/generator.h"
+#include "properties/kernels/generators/formulas.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
 #include "support/interrupts.h"
@@ -21,7 +23,11 @@ constexpr Int further_values = 12;
 /// Those of real size come later.
 constexpr Int further_cases = 100;
 /// A few milliseconds for each judgement.
-constexpr double most_sample_work = 1 << 21;
+constexpr double most_sample_cost = 1 << 20;
+/// Lost precision shows on most values. A fault that needs rare ones is of another kind.
+constexpr Int least_imprecise_samples = 6;
+/// Of the largest result. Wider bounds would pass many a wrong index too.
+constexpr double widest_telling_bound = 0.125;
 constexpr double least_declared_error = 1e-9;
 
 /// A wrong result.
@@ -29,6 +35,7 @@ struct Sample {
   KernelCase test;
   std::vector<Tensor> inputs;
   Observation seen;
+  Mismatch mismatch;
 };
 
 using Loosening = std::function<void(Numerics&)>;
@@ -36,6 +43,7 @@ using Loosening = std::function<void(Numerics&)>;
 struct Word {
   std::string spelling;
   Loosening apply;
+  bool of_precision = false;
 };
 
 /// Of each list, only the first that explains is named.
@@ -44,7 +52,7 @@ std::vector<std::vector<Word>> plain_words() {
     std::vector<Word> words;
     for (const DType type : {DType::f32, DType::f16, DType::bf16})
       words.push_back(
-          {word + "=" + name(type), [=](Numerics& numerics) { numerics.*member = type; }});
+          {word + "=" + name(type), [=](Numerics& numerics) { numerics.*member = type; }, true});
     return words;
   };
   return {{{"flushes_subnormals",
@@ -63,11 +71,29 @@ bool has_non_finite_input(const Sample& sample) {
 
 void leave_out_non_finite(Numerics& numerics) { numerics.non_finite = false; }
 
-std::vector<Tensor> halved(std::vector<Tensor> tensors) {
-  for (Tensor& tensor : tensors) {
-    for (Int i = 0; i < tensor.size(); ++i) tensor.set(i, tensor.at(i) / 2);
-  }
-  return tensors;
+Oracle oracle_for(const Sample& sample, const Loosening& loosen) {
+  Numerics numerics = sample.seen.numerics;
+  loosen(numerics);
+  return {sample.test, sample.inputs, numerics};
+}
+
+bool passes(const Sample& sample, const Loosening& loosen) {
+  return !interrupted() && !oracle_for(sample, loosen).judge(sample.seen.outputs);
+}
+
+/// The loosened bound of the element that was wrong, beside the largest of its tensor.
+double width_of(const Sample& sample, const Loosening& loosen) {
+  const std::vector<Argument>& arguments = sample.test.problem.arguments();
+  const BoundTensor bounds =
+      oracle_for(sample, loosen)
+          .expected()
+          .at(std::ranges::find(arguments, sample.mismatch.tensor, &Argument::name) -
+              arguments.begin());
+  double largest = 0;
+  for (const Bound& bound : bounds.elements)
+    largest = bound.finite() ? std::max(largest, std::abs(bound.value)) : largest;
+  const Bound& wrong = bounds[flat_index(bounds.shape(), sample.mismatch.index)];
+  return wrong.finite() && largest > 0 ? wrong.radius() / largest : infinity;
 }
 
 /// Upward, to two digits.
@@ -86,65 +112,72 @@ class Explainer {
 
   /// Keeps what the kernel gives for `test`, if that is wrong.
   void add(KernelCase test) {
-    if (interrupted() || (count() > 0 && test.work() > most_sample_work)) return;
+    if (interrupted()) return;
     test.execution.implementation = implementation_;
     Outcome outcome = checker_.observe(test);
-    const auto is_wrong = [&](const Failure& failure) {
-      return failure.verdict == Verdict::wrong && failure.implementation == implementation_;
-    };
+    const auto failure = std::ranges::find_if(outcome.failures, [&](const Failure& one) {
+      return one.mismatch && one.implementation == implementation_;
+    });
     const auto seen =
         std::ranges::find(outcome.observations, implementation_, &Observation::implementation);
-    if (std::ranges::any_of(outcome.failures, is_wrong) && seen != outcome.observations.end())
-      samples_.push_back({test, test.inputs(), std::move(*seen)});
+    if (failure != outcome.failures.end() && seen != outcome.observations.end())
+      samples_.push_back({test, test.inputs(), std::move(*seen), *failure->mismatch});
   }
 
-  /// The words that explain all samples so far.
+  bool may_be_explained() const {
+    const auto is_passed = [&](const Word& word) { return all_pass(word.apply); };
+    return all_pass(leave_out_non_finite) || all_pass(error_of(&Numerics::relative_error)) ||
+           all_pass(error_of(&Numerics::absolute_error)) ||
+           std::ranges::any_of(plain_words(), [&](const std::vector<Word>& list) {
+             return std::ranges::any_of(list, is_passed);
+           });
+  }
+
+  /// Those that explain all samples, the one that loosens least first.
   std::vector<std::string> words() const {
     if (std::ranges::all_of(samples_, has_non_finite_input) && all_pass(leave_out_non_finite))
       return {"finite_only"};
-    std::vector<std::string> found;
+    std::vector<Word> passed;
     for (const std::vector<Word>& list : plain_words()) {
       const auto word =
-          std::ranges::find_if(list, [&](const Word& one) { return explains_all(one.apply); });
-      if (word != list.end()) found.push_back(word->spelling);
+          std::ranges::find_if(list, [&](const Word& one) { return all_pass(one.apply); });
+      if (word != list.end()) passed.push_back(*word);
     }
     for (const auto& [word, member] : {std::pair("relative_error", &Numerics::relative_error),
                                        std::pair("absolute_error", &Numerics::absolute_error)}) {
       if (const std::optional<double> error = least_error(member))
-        found.push_back(fmt::format("{}={:.1e}", word, rounded_up(*error)));
+        passed.push_back({fmt::format("{}={:.1e}", word, *error), error_of(member, *error), true});
     }
+    std::multimap<double, std::string> by_width;
+    for (const Word& word : passed) {
+      if (word.of_precision && count() < least_imprecise_samples) continue;
+      const double width = word.of_precision ? usual_width(word.apply) : 0;
+      if (width <= widest_telling_bound) by_width.emplace(width, word.spelling);
+    }
+    std::vector<std::string> found;
+    for (const auto& [width, spelling] : by_width) found.push_back(spelling);
     return found;
   }
 
  private:
-  static bool passes(const Sample& sample, const std::vector<Tensor>& outputs,
-                     const Loosening& loosen) {
-    Numerics numerics = sample.seen.numerics;
-    loosen(numerics);
-    return !Oracle(sample.test, sample.inputs, numerics).judge(outputs);
-  }
-  static bool passes(const Sample& sample, const Loosening& loosen) {
-    return passes(sample, sample.seen.outputs, loosen);
+  static Loosening error_of(double Numerics::* member, double error = most_declared_error) {
+    return [=](Numerics& numerics) { numerics.*member = error; };
   }
 
   bool all_pass(const Loosening& loosen) const {
     return std::ranges::all_of(samples_, [&](const Sample& one) { return passes(one, loosen); });
   }
 
-  /// Bounds that mostly take half of each result as well would pass any kernel. A few shrunk cases
-  /// cannot tell, as their results may be next to zero.
-  bool explains_all(const Loosening& loosen) const {
-    const auto is_telling = [&](const Sample& one) {
-      return !passes(one, halved(one.seen.outputs), loosen);
-    };
-    return all_pass(loosen) &&
-           (count() < further_values || 2 * std::ranges::count_if(samples_, is_telling) > count());
+  /// A third of the samples are narrower. Dense ones may be far wider under a word that is right.
+  double usual_width(const Loosening& loosen) const {
+    std::vector<double> widths;
+    for (const Sample& sample : samples_) widths.push_back(width_of(sample, loosen));
+    std::ranges::sort(widths);
+    return widths[widths.size() / 3];
   }
 
   std::optional<double> least_error(double Numerics::* member) const {
-    const auto of = [&](double error) {
-      return [=](Numerics& numerics) { numerics.*member = error; };
-    };
+    const auto of = [&](double error) { return error_of(member, error); };
     if (!all_pass(of(most_declared_error))) return std::nullopt;
     double enough = least_declared_error;
     for (const Sample& sample : samples_) {
@@ -155,14 +188,16 @@ class Explainer {
         (passes(sample, of(middle)) ? enough : too_little) = middle;
       }
     }
-    if (rounded_up(enough) > most_declared_error || !explains_all(of(enough))) return std::nullopt;
-    return enough;
+    if (rounded_up(enough) > most_declared_error) return std::nullopt;
+    return rounded_up(enough);
   }
 
   std::string implementation_;
   Checker& checker_;
   std::deque<Sample> samples_;
 };
+
+bool is_cheap(const KernelCase& test) { return cost_of(test.problem.graph()) <= most_sample_cost; }
 
 void add_other_values(const KernelCase& test, Explainer& explainer) {
   for (Int draw = 0; draw < further_values; ++draw) {
@@ -193,7 +228,7 @@ void add_other_cases(const KernelCase& test, Checker& checker, Explainer& explai
     const bool is_like =
         !test.problem.is_primitive() ||
         function_of(other.problem.primitive().op) == function_of(test.problem.primitive().op);
-    if (is_like) explainer.add(std::move(other));
+    if (is_like && is_cheap(other)) explainer.add(std::move(other));
   }
 }
 
@@ -204,13 +239,17 @@ std::string explanation_of(const Witness& smallest, const Witness& first, Checke
   const BackendInfo& backend = checker.info();
   const bool is_declared = smallest.test.problem.formula() != nullptr ||
                            std::ranges::any_of(backend.scopes, &Scope::is_listed);
-  if (smallest.failure.verdict != Verdict::wrong || !smallest.steady() || !is_declared) return "";
+  if (smallest.failure.verdict != Verdict::wrong || !smallest.steady() || !is_declared ||
+      cost_of(smallest.test.problem.graph()) > 16 * most_sample_cost)
+    return "";
   Explainer explainer(smallest.failure.implementation, checker);
   explainer.add(smallest.test);
-  if (explainer.count() == 0 || explainer.words().empty()) return "";
-  explainer.add(first.test);
+  if (explainer.count() == 0 || !explainer.may_be_explained()) return "";
   add_other_values(smallest.test, explainer);
-  add_other_values(first.test, explainer);
+  if (is_cheap(first.test)) {
+    explainer.add(first.test);
+    add_other_values(first.test, explainer);
+  }
   add_other_cases(smallest.test, checker, explainer);
   const std::vector<std::string> words = explainer.words();
   if (words.empty() || interrupted()) return "";

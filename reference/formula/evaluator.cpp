@@ -159,8 +159,7 @@ Value Evaluator::value_of_call(const Expression& call) {
   return call_function(callee, given, writer_);
 }
 
-Array Evaluator::sliced(const Array& x, Int axis, const Expression& slice) {
-  const Int size = writer_.shape(x)[axis];
+auto Evaluator::stride_of(const Expression& slice, Int size) -> Stride {
   const auto bound = [&](Int which, Int usual, Int least) {
     const Value value = evaluate(slice.operands[which]);
     if (value.is_none()) return usual;
@@ -173,15 +172,42 @@ Array Evaluator::sliced(const Array& x, Int axis, const Expression& slice) {
   const Int stop = step > 0 ? bound(1, size, 0) : bound(1, -1, -1);
   const Int count = (stop - start + step + (step > 0 ? -1 : 1)) / step;
   require(count > 0 || size == 0, "this slice is empty");
-  return writer_.slice(x, axis, start, std::max<Int>(count, 0), step);
+  return {start, std::max<Int>(count, 0), step};
+}
+
+Value Evaluator::item_of(const Tuple& tuple, const Expression& index) {
+  if (index.kind != Expression::Kind::slice)
+    return tuple[axis_of(evaluate(index), std::ssize(tuple))];
+  const auto [start, count, step] = stride_of(index, std::ssize(tuple));
+  Tuple items;
+  for (Int i = 0; i < count; ++i) items.push_back(tuple[start + i * step]);
+  return items;
+}
+
+std::optional<Array> Evaluator::one_of_each_row(const Array& x,
+                                                std::span<const Expression> indices) {
+  const Shape shape = writer_.shape(x);
+  // A deep one would be evaluated twice at each of its levels.
+  const bool may_be_rows =
+      (indices[0].kind == Expression::Kind::call && indices[0].height <= 4) ||
+      (indices[0].kind == Expression::Kind::name && names_.contains(indices[0].word));
+  if (rank(shape) != 2 || indices.size() != 2 || !may_be_rows) return std::nullopt;
+  const Value rows = evaluate(indices[0]);
+  if (rows.as<Array>() == nullptr || !rows.as<Array>()->counts) return std::nullopt;
+  const Array columns = writer_.array(evaluate(indices[1]));
+  require(writer_.shape(rows) == Shape{shape[0]} && writer_.shape(columns) == Shape{shape[0]},
+          "two tensors of indices need one for each row");
+  return writer_.reshape(writer_.gather(x, 1, writer_.reshape(columns, {shape[0], 1})), {shape[0]});
 }
 
 Value Evaluator::value_of_subscript(const Expression& subscript) {
   const Value base = evaluate(subscript.operands[0]);
   const auto indices = std::span(subscript.operands).subspan(1);
   if (const auto* tuple = base.as<Tuple>(); tuple != nullptr && indices.size() == 1)
-    return (*tuple)[axis_of(evaluate(indices[0]), std::ssize(*tuple))];
+    return item_of(*tuple, indices[0]);
   Array x = writer_.array(base);
+  require(!indices.empty(), "an index is missing");
+  if (const std::optional<Array> picked = one_of_each_row(x, indices)) return *picked;
   const auto is_ellipsis = [](const Expression& index) { return index.word == "..."; };
   const auto is_new_axis = [](const Expression& index) {
     return index.word == "None" || index.word == "newaxis";
@@ -200,7 +226,8 @@ Value Evaluator::value_of_subscript(const Expression& subscript) {
       shape.insert(shape.begin() + axis++, 1);
       x = writer_.reshape(x, shape);
     } else if (index.kind == Expression::Kind::slice) {
-      x = sliced(x, axis++, index);
+      const auto [start, count, step] = stride_of(index, shape[axis]);
+      x = writer_.slice(x, axis++, start, count, step);
     } else if (const Value place = evaluate(index); place.as<Array>() != nullptr) {
       require(axis == 0, "a tensor can index only the first axis");
       x = writer_.take(x, *place.as<Array>());

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +36,15 @@ class Evaluator {
   Value value_of_attribute(const Expression& attribute);
   Value value_of_call(const Expression& call);
   Value value_of_subscript(const Expression& subscript);
-  Array sliced(const Array& x, Int axis, const Expression& slice);
+  struct Stride {
+    Int start;
+    Int count;
+    Int step;
+  };
+  Stride stride_of(const Expression& slice, Int size);
+  Value item_of(const Tuple& tuple, const Expression& index);
+  /// For x[arange(M), indices], which has one element of each row.
+  std::optional<Array> one_of_each_row(const Array& x, std::span<const Expression> indices);
   /// Such as np, or torch.nn.functional.
   bool is_module(const Expression& expression) const;
 

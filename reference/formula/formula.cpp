@@ -128,6 +128,8 @@ void Formula::check(const Constraints& constraints) const {
   // Sizes that differ show two names confused; odd ones and ones, a constraint that is missing.
   constexpr std::array<Int, 13> wanted{6, 10, 4, 14, 3, 35, 1, 2, 65, 7, 1, 1, 160};
   const std::vector<std::string>& names = constraints.names();
+  std::string misfit;
+  bool fits_some = false;
   for (std::size_t round = 0; round <= 2 * wanted.size(); ++round) {
     std::vector<Wish> wishes;
     for (std::size_t i = 0; i < names.size() && round < 2 * wanted.size(); ++i)
@@ -138,13 +140,17 @@ void Formula::check(const Constraints& constraints) const {
     if (sizes.size() != names.size()) continue;
     try {
       graph(sizes).validate();
+      fits_some = true;
     } catch (const notation::Mistake& mistake) {
       if (names.empty() || dynamic_cast<const notation::Misfit*>(&mistake) == nullptr) throw;
-      throw InputError(mistake.what() + (", when " + to_string(sizes, names)));
+      if (misfit.empty()) misfit = mistake.what() + (", when " + to_string(sizes, names));
     } catch (const LimitError&) {
       if (wishes.empty()) throw;
     }
   }
+  if (!misfit.empty())
+    throw InputError(misfit +
+                     (fits_some ? "; other sizes fit, so `where` may lack a constraint" : ""));
 }
 
 }  // namespace tensorcheck

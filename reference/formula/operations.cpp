@@ -237,7 +237,10 @@ Array Writer::cast(const Value& value, DType dtype) {
     }
     const Unary saturate{UnaryFunction::clip, static_cast<double>(min_integer(dtype)),
                          static_cast<double>(max_integer(dtype))};
-    if (x.dtype != dtype) x = {.id = apply(saturate, {x}).id, .whole = true, .uncast = x.id};
+    const bool fits = x.dtype && !is_float(*x.dtype) &&
+                      min_integer(*x.dtype) >= min_integer(dtype) &&
+                      max_integer(*x.dtype) <= max_integer(dtype);
+    if (!fits) x = {.id = apply(saturate, {x}).id, .whole = true, .uncast = x.id};
   }
   x.dtype = dtype;
   x.cast = true;

@@ -34,9 +34,28 @@ Function extremum(const char* name, ReduceKind kind, const char* elementwise) {
 }
 
 Function softmax(const char* name, bool logarithm) {
-  return {name, "x, dim=-1", [=](const Application& call) -> Value {
-            return call.writer.apply(Softmax{call.axis(1), logarithm}, {call[0]});
+  return {name, "x, dim=-1, dtype=None", [=](const Application& call) -> Value {
+            const Array y = call.writer.apply(Softmax{call.axis(1), logarithm}, {call[0]});
+            require(call[2].is_none() || call[2].as<DType>() != nullptr, "expected a type");
+            return call[2].is_none() ? y : call.writer.cast(y, *call[2].as<DType>());
           }};
+}
+
+Value cross_entropy(const Application& call) {
+  Writer& writer = call.writer;
+  const Shape shape = call.shape();
+  const auto* reduction = call[2].as<std::string>();
+  require(rank(shape) == 2 && writer.shape(call[1]) == Shape{shape[0]},
+          "expected logits [M, N] and a class for each row");
+  require(
+      reduction != nullptr && (*reduction == "none" || *reduction == "sum" || *reduction == "mean"),
+      "reduction is 'none', 'sum' or 'mean'");
+  const Array picked = writer.gather(writer.apply(Softmax{1, true}, {call[0]}), 1,
+                                     writer.reshape(writer.array(call[1]), {shape[0], 1}));
+  const Value losses = writer.function({UnaryFunction::negate}, writer.reshape(picked, {shape[0]}));
+  if (*reduction == "none") return losses;
+  return writer.reshape(writer.apply(Reduce{parse_named<ReduceKind>(*reduction), {0}}, {losses}),
+                        {});
 }
 
 Value count_along(const Application& call) {
@@ -119,6 +138,7 @@ std::vector<Function> reducing_functions() {
       extremum("min", ReduceKind::min, "minimum"),
       softmax("softmax", false),
       softmax("log_softmax", true),
+      {"cross_entropy", "x, target, reduction='mean'", cross_entropy},
       {"size numel", "x, dim=None", count_along},
       {"any", "x, dim=None, keepdim=True", "amax(x != 0, dim, keepdim) != 0"},
       {"all", "x, dim=None, keepdim=True", "amin(x != 0, dim, keepdim) != 0"},

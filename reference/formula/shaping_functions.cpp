@@ -178,6 +178,16 @@ std::vector<Function> shaping_functions() {
          require(call[1].as<Tuple>() != nullptr, "list the sizes of the parts, or use chunk");
          return pieces(call, call.axis(2), integers_of(call[1]));
        }},
+      {"gather", "x, dim, index",
+       [](const Application& call) -> Value {
+         return call.writer.gather(call.x(), call.axis(1), call.writer.array(call[2]));
+       }},
+      {"take_along_axis take_along_dim", "x, indices, dim", "gather(x, dim, indices)"},
+      {"embedding", "x, weight", "weight[x]"},
+      {"one_hot", "x, num_classes",
+       [](const Application& call) -> Value {
+         return call.writer.one_hot(call.x(), integer_of(call[1]));
+       }},
       {"repeat_interleave", "x, repeats, dim", interleaved},
       {"repeat", "x, _repeats, dim=None", repeated},
       {"tile", "x, _multiples", tiled},

@@ -94,6 +94,11 @@ class Parser {
   Statement statement() {
     if (take("return")) return {.value = one_or_tuple()};
     Expression first = one_or_tuple();
+    for (const char* sign : {"+=", "-=", "*=", "/="}) {
+      const Place place = next().place;
+      if (first.kind == Kind::name && take(sign))
+        return {list_of(first), operation({sign[0]}, list_of(first, expression()), place)};
+    }
     if (!take("=")) return {.value = std::move(first)};
     Statement assignment{first.kind == Kind::tuple ? first.operands : list_of(first),
                          one_or_tuple()};
@@ -108,6 +113,8 @@ class Parser {
     TensorDeclaration tensor{name("the name of an input")};
     if (!take(":")) return tensor;
     tensor.type = name("a type, such as f32");
+    // As in torch.float32.
+    if (take(".")) tensor.type = name("a type, such as f32");
     if (take("[")) tensor.sizes = up_to("]", &Parser::expression);
     if (!take("in")) return tensor;
     const Place place = next().place;

@@ -27,7 +27,9 @@ struct Array {
   std::optional<DType> dtype;  ///< That of an input, or of a cast, until something is computed.
   /// For what a cast gives: the value before it, which a buffer of that type rounds by itself.
   std::optional<ValueId> uncast;
-  bool cast = false;  ///< As a result, it keeps `dtype`.
+  bool cast = false;             ///< As a result, it keeps `dtype`.
+  std::optional<ValueId> input;  ///< The one whose elements it has, at most moved.
+  bool counts = false;           ///< It is 0, 1, 2 and so on.
 };
 
 struct None {};

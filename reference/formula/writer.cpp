@@ -15,7 +15,12 @@ Array Writer::load(const std::string& name, const TensorType& type,
   const ValueId id = *builder_.add({.name = name, .type = type, .read = true}, real_);
   // The inputs are the first values, so each is numbered as its argument is.
   if (range) ranges_[id] = *range;
-  return {id, !is_float(type.dtype), type.dtype == DType::boolean, type.dtype};
+  input_types_.push_back(type.dtype);
+  return {.id = id,
+          .whole = !is_float(type.dtype),
+          .truth = type.dtype == DType::boolean,
+          .dtype = type.dtype,
+          .input = id};
 }
 
 void Writer::store(const std::string& name, const Value& value) {
@@ -66,7 +71,7 @@ Array Writer::positions(Int count, Int axis, Int rank) {
   sizes[axis] = count;
   Tensor tensor({real_, sizes});
   for (Int i = 0; i < count; ++i) tensor.set(i, static_cast<double>(i));
-  return {builder_.constant(std::move(tensor)), true};
+  return {.id = builder_.constant(std::move(tensor)), .whole = true, .counts = rank == 1};
 }
 
 Array Writer::apply(Operator op, const std::vector<Value>& operands) {
@@ -87,6 +92,7 @@ Array Writer::move(Operator op, const Array& x) {
   Array moved = x;
   moved.id = apply(std::move(op), {x}).id;
   moved.uncast.reset();
+  moved.counts = false;
   return moved;
 }
 
@@ -159,18 +165,33 @@ Array Writer::slice(const Array& x, Int axis, Int start, Int count, Int step) {
   return reshape(slice(reshape(table, rows), axis + 1, column, 1), sizes);
 }
 
+Array Writer::one_hot(const Array& indices, Int count) {
+  require(indices.whole && !indices.truth && indices.input.has_value(),
+          "only an input of integers can be an index; or else compare it with arange");
+  ValueRange& range = ranges_.try_emplace(*indices.input, 0, HUGE_VAL).first->second;
+  range = ValueRange{std::max(range.least, 0.0),
+                     std::min(range.greatest, static_cast<double>(count - 1))}
+              .within(input_types_[*indices.input]);
+  require(range.least <= range.greatest, "the range of the indices lies outside the tensor");
+  return array(operation("==", reshape(indices, joined(shape(indices), {1})), positions(count)));
+}
+
+Array Writer::gather(const Array& x, Int axis, const Array& indices) {
+  const Int last = rank(shape(x)) - 1;
+  require(rank(shape(indices)) == last + 1, "the indices need the rank of the tensor");
+  const Array rows = swap_axes(x, axis, last);
+  const Array chosen = one_hot(swap_axes(indices, axis, last), shape(x)[axis]);
+  Shape sizes = shape(rows);
+  sizes.insert(sizes.end() - 1, 1);
+  const Array picked = select(chosen, reshape(rows, sizes), whole_number(0));
+  const Array sums{apply(Reduce{ReduceKind::sum, {last + 1}}, {picked}).id, x.whole};
+  return swap_axes(reshape(sums, dims(shape(sums), 0, last + 1)), axis, last);
+}
+
 Array Writer::take(const Array& table, const Array& indices) {
   const Shape from = shape(table);
-  require(!from.empty() && indices.whole && !indices.truth && writer_of(indices.id) == nullptr,
-          "only an input of integers can index a tensor, and only along its first axis");
-  ValueRange& range = ranges_.try_emplace(indices.id, 0, HUGE_VAL).first->second;
-  range = ValueRange{std::max(range.least, 0.0),
-                     std::min(range.greatest, static_cast<double>(from[0] - 1))}
-              .within(*indices.dtype);
-  require(range.least <= range.greatest, "the range of the indices lies outside the tensor");
-  // Each row of `chosen` has a single 1.
-  const Value chosen =
-      operation("==", reshape(indices, {element_count(shape(indices)), 1}), positions(from[0]));
+  require(!from.empty(), "a scalar has no index");
+  const Array chosen = one_hot(reshape(indices, {element_count(shape(indices))}), from[0]);
   const Shape row = dims(from, 1, rank(from));
   Array rows = product(chosen, reshape(table, {from[0], element_count(row)}));
   rows.whole = table.whole;

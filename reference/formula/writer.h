@@ -48,7 +48,13 @@ class Writer {
   Array repeat(const Array& x, Int axis, Int times);
   /// `count` elements along `axis`, from `start` on and `step` apart.
   Array slice(const Array& x, Int axis, Int start, Int count, Int step = 1);
-  /// Along the first axis, at the places that `indices` holds. That must be an input.
+  // The `indices` of these must be the elements of an input, whose range they then limit.
+
+  /// With a further last axis, along which each index has a single 1 among `count`.
+  Array one_hot(const Array& indices, Int count);
+  /// As PyTorch's.
+  Array gather(const Array& x, Int axis, const Array& indices);
+  /// Along the first axis.
   Array take(const Array& table, const Array& indices);
 
  private:
@@ -62,6 +68,7 @@ class Writer {
   DType real_;
   DType usual_;
   KernelGraphBuilder builder_;
+  std::vector<DType> input_types_;
   std::vector<ValueId> results_;
   std::map<Int, ValueRange> ranges_;
 };

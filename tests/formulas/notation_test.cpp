@@ -19,7 +19,7 @@ struct Answer {
 void expect_answers(const std::vector<Answer>& answers) {
   for (const auto& [formula, shape, values] : answers) {
     SCOPED_TRACE(formula);
-    const BoundTensor y = evaluated(formula, "x: f32[2,3], v: float32[3], n: uint8[2]",
+    const BoundTensor y = evaluated(formula, "x: f32[2,3], v: torch.float32[3], n: uint8[2]",
                                     {{1, 2, 3, 4, 5, 6}, {1, -2, 3}, {1, 0}});
     ASSERT_EQ(y.shape(), shape);
     for (Int i = 0; i < y.size(); ++i) {
@@ -54,14 +54,19 @@ TEST(Notation, StepsAndComments) {
 }
 
 TEST(Notation, Indexing) {
-  expect_answers({{"x[1]", {3}, {4, 5, 6}},
-                  {"x[:, -1]", {2}, {3, 6}},
-                  {"x[..., ::2]", {2, 2}, {1, 3, 4, 6}},
-                  {"x.flatten()[1::2]", {3}, {2, 4, 6}},
-                  {"x.flatten()[-2::-3]", {2}, {5, 2}},
-                  {"x[::-1, 1:9]", {2, 2}, {5, 6, 2, 3}},
-                  {"v[:, None]", {3, 1}, {1, -2, 3}},
-                  {"x[n]", {2, 3}, {4, 5, 6, 1, 2, 3}}});
+  expect_answers(
+      {{"x[1]", {3}, {4, 5, 6}},
+       {"x[:, -1]", {2}, {3, 6}},
+       {"x[..., ::2]", {2, 2}, {1, 3, 4, 6}},
+       {"x.flatten()[1::2]", {3}, {2, 4, 6}},
+       {"x.flatten()[-2::-3]", {2}, {5, 2}},
+       {"x[::-1, 1:9]", {2, 2}, {5, 6, 2, 3}},
+       {"v[:, None]", {3, 1}, {1, -2, 3}},
+       {"x[arange(2), n.long()]", {2}, {2, 4}},
+       {"x.gather(0, n[:, None].expand(2, 3))", {2, 3}, {4, 5, 6, 1, 2, 3}},
+       {"cross_entropy(0 * x, n) + one_hot(n, 2)[0]", {2}, {std::log(3), 1 + std::log(3)}},
+       {"y = ones(x.shape[-1:]); y += v; y *= 2", {3}, {4, -2, 8}},
+       {"x[n]", {2, 3}, {4, 5, 6, 1, 2, 3}}});
 }
 
 TEST(Notation, Shaping) {
@@ -152,7 +157,8 @@ TEST(Notation, AMissingConstraintIsAMistake) {
   const char* const halves = "x[:K // 2] * x[K // 2:]";
   EXPECT_THAT(mistake(halves, "x: f32[K]"), HasSubstr(", when K = "));
   EXPECT_EQ(mistake(halves, "x: f32[K]", "K % 2 == 0"), "none");
-  EXPECT_THAT(mistake("x[1:]", "x: f32[K]"), HasSubstr("this slice is empty, when K = 1"));
+  EXPECT_THAT(mistake("x[1:]", "x: f32[K]"),
+              HasSubstr("this slice is empty, when K = 1; other sizes fit"));
 }
 
 TEST(Notation, HostileTextIsRefused) {

@@ -7,6 +7,7 @@
 #include "properties/kernels/generators/case_choices.h"
 #include "properties/kernels/generators/fitting.h"
 #include "properties/kernels/generators/variants.h"
+#include "properties/kernels/input_role.h"
 
 namespace tensorcheck {
 namespace {
@@ -15,7 +16,8 @@ using namespace draw;
 
 /// As long as the contexts of common models.
 constexpr Int longest_usual_size = 8200;
-constexpr Int longest_real_size = 70000;
+/// As long as their vocabularies.
+constexpr Int longest_real_size = 140000;
 
 double cost_at(const Formula& formula, const NamedSizes& sizes) {
   try {
@@ -52,6 +54,22 @@ Int long_size(Int least, Int most) {
   return at_an_edge(static_cast<Int>(static_cast<double>(least) * std::pow(ratio, share)));
 }
 
+/// The sizes along which elements meet, where kernels split their work.
+std::vector<std::string> reduced_sizes(const FormulaScope& scope) {
+  std::vector<Wish> wishes;
+  for (const std::string& name : scope.constraints.names()) wishes.push_back({name, 2});
+  const std::optional<NamedSizes> sizes = scope.constraints.nearest(wishes);
+  std::vector<std::string> names;
+  if (!sizes || cost_at(scope.formula, *sizes) == HUGE_VAL) return names;
+  const std::vector<InputRole> roles = roles_in(scope.formula.graph(*sizes));
+  for (std::size_t i = 0; i < scope.formula.inputs().list().size(); ++i) {
+    const std::vector<notation::Expression>& declared = scope.formula.inputs().list()[i].sizes;
+    if (roles[i].contest) notation::add_names(declared[*roles[i].contest], names);
+    if (roles[i].sum) notation::add_names(declared[roles[i].sum->axis], names);
+  }
+  return names;
+}
+
 NamedSizes draw_sizes(const FormulaScope& scope, Int usual_budget, std::optional<Growth> growth) {
   const std::vector<std::string>& names = scope.constraints.names();
   std::vector<Wish> wishes;
@@ -65,9 +83,15 @@ NamedSizes draw_sizes(const FormulaScope& scope, Int usual_budget, std::optional
     budget = growth == Growth::all ? 0x1p27 : one_of({0x1p25, 0x1p26});
   }
   long_ones = std::min(long_ones, std::ssize(names));
+  if (long_ones == 1 && percent(50)) {
+    if (const std::vector<std::string> summed = reduced_sizes(scope); !summed.empty())
+      std::swap(wishes[0], *std::ranges::find(wishes, one_of(summed), &Wish::name));
+  }
+  const bool longest = growth ? growth == Growth::one : long_ones == 1 && percent(5);
+  if (longest) budget = std::max(budget, 0x1p25);
   for (Int i = 0; i < long_ones; ++i) {
-    wishes[i].value = growth == Growth::one ? long_size(longest_usual_size, longest_real_size)
-                                            : long_size(growth ? 1024 : 200, longest_usual_size);
+    wishes[i].value = longest ? long_size(longest_usual_size, longest_real_size)
+                              : long_size(growth ? 1024 : 200, longest_usual_size);
   }
   // Constraints may leave no small case, and the sizes must vary all the same.
   const double least = cost_at(scope.formula, scope.constraints.smallest());
