@@ -62,6 +62,8 @@ BackendInfo common_ground(const Pair<BackendInfo>& backends) {
   const BackendInfo& head = backends.head;
   BackendInfo common = head;
   common.scopes = scopes_of_either(base.scopes, head.scopes);
+  // A side that has only formulas would decline all else.
+  if (base.scopes.empty() || head.scopes.empty()) common.scopes.clear();
   for (const FormulaScope& scope : base.formulas) {
     const auto is_like = [&](const FormulaScope& other) {
       return other.formula == scope.formula && other.where == scope.where &&

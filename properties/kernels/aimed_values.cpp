@@ -36,14 +36,16 @@ class Aimer {
     const std::uint64_t seed = mix(seed_, 100 + argument) >> 32;
     if (dtype() == DType::boolean || role().condition) return truth_values(seed);
     Fill fill = is_float(dtype()) ? floats(seed) : integers(seed);
-    if (const auto range = graph_.ranges.find(argument);
-        range != graph_.ranges.end() &&
-        range->second.greatest - range->second.least <= widest_drawn_range)
-      return across(range->second, seed);
-    if ((role().positions || role().angle) && !is_float(dtype())) return fill;
-    if (dtype() == DType::e8m0) return powers_of_two(fill);
-    const double amplitude = fill.high * (fill.step == 0 ? 1 : fill.step);
-    if (is_thinned()) thin(fill, amplitude);
+    if (range() != nullptr) {
+      fill = within_range(fill);
+    } else if ((role().positions || role().angle) && !is_float(dtype())) {
+      return fill;
+    }
+    if (dtype() == DType::e8m0 && range() == nullptr) return powers_of_two(fill);
+    const double amplitude =
+        (fill.high != 0 ? fill.high : fill.low) * (fill.step == 0 ? 1 : fill.step);
+    const bool may_be_zero = range() == nullptr || (range()->least <= 0 && range()->greatest >= 0);
+    if (is_thinned() && may_be_zero) thin(fill, amplitude);
     if (role().contest) aim_at_contest(fill, amplitude);
     if (family_ == ValueFamily::special) add_special_values(fill);
     return fill;
@@ -53,6 +55,10 @@ class Aimer {
   const InputRole& role() const { return roles_[argument_]; }
   const Shape& shape() const { return graph_.arguments[argument_].type.shape; }
   DType dtype() const { return graph_.arguments[argument_].type.dtype; }
+  const ValueRange* range() const {
+    const auto declared = graph_.ranges.find(argument_);
+    return declared == graph_.ranges.end() ? nullptr : &declared->second;
+  }
   bool exact() const { return family_ == ValueFamily::exact; }
   bool has_narrow_sums() const { return bit_width(numerics_.accumulates) < 32; }
 
@@ -184,9 +190,10 @@ class Aimer {
     const auto between = [&](double low, double high) {
       return Fill::integers(seed, std::max(low, least), std::min(high, most));
     };
-    // Whether it is a length or a position, these lie within the tensor.
-    if (const std::optional<Int> count = role().positions)
-      return between(*count > 2 ? 1 : 0, static_cast<double>(*count - 1));
+    if (const std::optional<ValueRange> places = role().positions) {
+      const Fill fill = between(places->least, places->greatest);
+      return own(1, {true, false}) ? fill : fill.mixed_with({fill.low, fill.high}, 2);
+    }
     if (role().angle) {
       const Fill fill = between(0, shared<double>(10, {8, 64, 512, 8191}));
       if (family_ != ValueFamily::special || bit_width(dtype()) < 32) return fill;
@@ -201,15 +208,49 @@ class Aimer {
                                 : between(-reach, reach);
   }
 
-  Fill across(const ValueRange& range, std::uint64_t seed) const {
+  Fill across(const ValueRange& real, std::uint64_t seed) const {
+    const ValueRange range =
+        is_float(dtype()) ? real : ValueRange{std::floor(real.least), std::floor(real.greatest)};
     const double step =
-        is_float(dtype()) ? power_of_two_near((range.greatest - range.least) / 8) : 1;
+        is_float(dtype())
+            ? power_of_two_near((range.greatest - range.least) / (has_narrow_sums() ? 2 : 8))
+            : 1;
     if (!(step > 0)) return Fill::literal({range.least});
     const Fill fill = exact() || !is_float(dtype())
                           ? Fill::integers(seed, std::ceil(range.least / step),
                                            std::floor(range.greatest / step), step)
                           : Fill::reals(seed, range.least, range.greatest, own<Int>(3, {0, 0, 8}));
-    return own(4, {true, false}) ? fill : fill.mixed_with({range.least, range.greatest}, 4);
+    // The ends would fill the zeros of a sum that is thinned.
+    if (own(4, {true, false}) || (is_thinned() && is_float(dtype()))) return fill;
+    return fill.mixed_with({range.least, range.greatest}, 4);
+  }
+
+  /// `usual` is what it would get without a range, to which all is clamped in the end.
+  Fill within_range(const Fill& usual) const {
+    const auto [least, greatest] = *range();
+    if (greatest - least > widest_drawn_range) {
+      const bool negative = -least > greatest || (least == -greatest && own(12, {true, false}));
+      const double nearest = std::max({least, -greatest, 1.0});
+      if (nearest == 1 && own(13, {true, false})) return usual;
+      // Each binade as likely as any other, up to where squares stay finite.
+      const double binades = std::min(std::log2(std::max(-least, greatest) / nearest), 31.0);
+      const double size = nearest * std::exp2(binades * own<double>(14, {1, 2, 3, 4, 5, 6, 6}) / 6);
+      return across({std::max(least, negative ? -size : size / 2),
+                     std::min(greatest, negative ? -size / 2 : size)},
+                    usual.seed);
+    }
+    const double quarter = (greatest - least) / 4;
+    // No needle can be large here. It stands out if all else lies at the other end, for queries
+    // that all point its way.
+    if (aim() == Aim::needles && role().in_scores && role().sum && is_float(dtype())) {
+      return across(role().contest ? ValueRange{least, least + quarter}
+                                   : ValueRange{greatest - quarter, greatest},
+                    usual.seed);
+    }
+    const double reach =
+        std::max(std::abs(usual.low), std::abs(usual.high)) * (usual.step == 0 ? 1 : usual.step);
+    const bool holds_usual = is_float(dtype()) && reach > 0 && least <= -reach && reach <= greatest;
+    return holds_usual && own(13, {true, false}) ? usual : across(*range(), usual.seed);
   }
 
   Fill powers_of_two(const Fill& fill) const {
@@ -253,6 +294,10 @@ class Aimer {
       const double needle = std::min(size, float_format(dtype()).max_finite);
       fill.stretches.clear();
       plan_needles(fill, rows, role().masks ? std::vector{needle} : std::vector{needle, -needle});
+      if (range() != nullptr && range()->greatest < needle) {
+        fill.stretches.resize(1);
+        fill.stretches[0].value = range()->greatest;
+      }
     }
   }
 

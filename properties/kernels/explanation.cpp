@@ -28,6 +28,7 @@ constexpr double most_sample_cost = 1 << 20;
 constexpr Int least_imprecise_samples = 6;
 /// Of the largest result. Wider bounds would pass many a wrong index too.
 constexpr double widest_telling_bound = 0.125;
+constexpr Seconds least_time{3};
 constexpr double least_declared_error = 1e-9;
 
 /// A wrong result.
@@ -77,10 +78,6 @@ Oracle oracle_for(const Sample& sample, const Loosening& loosen) {
   return {sample.test, sample.inputs, numerics};
 }
 
-bool passes(const Sample& sample, const Loosening& loosen) {
-  return !interrupted() && !oracle_for(sample, loosen).judge(sample.seen.outputs);
-}
-
 /// The loosened bound of the element that was wrong, beside the largest of its tensor.
 double width_of(const Sample& sample, const Loosening& loosen) {
   const std::vector<Argument>& arguments = sample.test.problem.arguments();
@@ -104,15 +101,17 @@ double rounded_up(double number) {
 
 class Explainer {
  public:
-  Explainer(std::string implementation, Checker& checker)
-      : implementation_(std::move(implementation)), checker_(checker) {}
+  Explainer(std::string implementation, Checker& checker, Seconds limit)
+      : implementation_(std::move(implementation)), checker_(checker), limit_(limit) {}
+
+  bool gives_up() const { return interrupted() || Clock::now() - start_ > limit_; }
 
   Int count() const { return std::ssize(samples_); }
   const Numerics& numerics() const { return samples_[0].seen.numerics; }
 
   /// Keeps what the kernel gives for `test`, if that is wrong.
   void add(KernelCase test) {
-    if (interrupted()) return;
+    if (gives_up()) return;
     test.execution.implementation = implementation_;
     Outcome outcome = checker_.observe(test);
     const auto failure = std::ranges::find_if(outcome.failures, [&](const Failure& one) {
@@ -164,6 +163,9 @@ class Explainer {
     return [=](Numerics& numerics) { numerics.*member = error; };
   }
 
+  bool passes(const Sample& sample, const Loosening& loosen) const {
+    return !gives_up() && !oracle_for(sample, loosen).judge(sample.seen.outputs);
+  }
   bool all_pass(const Loosening& loosen) const {
     return std::ranges::all_of(samples_, [&](const Sample& one) { return passes(one, loosen); });
   }
@@ -194,6 +196,8 @@ class Explainer {
 
   std::string implementation_;
   Checker& checker_;
+  Seconds limit_;
+  Clock::time_point start_ = Clock::now();
   std::deque<Sample> samples_;
 };
 
@@ -223,7 +227,7 @@ void add_other_cases(const KernelCase& test, Checker& checker, Explainer& explai
   if (test.problem.formula() != nullptr) backend.scopes.clear();
   const KernelGenerator generator(
       backend, {.ops = {test.problem.name()}, .values = {ValueFamily::real}}, {.threads = 1});
-  for (Int index = 0; index < further_cases; ++index) {
+  for (Int index = 0; index < further_cases && !explainer.gives_up(); ++index) {
     KernelCase other = generator.draw(0, index);
     const bool is_like =
         !test.problem.is_primitive() ||
@@ -234,7 +238,8 @@ void add_other_cases(const KernelCase& test, Checker& checker, Explainer& explai
 
 }  // namespace
 
-std::string explanation_of(const Witness& smallest, const Witness& first, Checker& checker) {
+std::string explanation_of(const Witness& smallest, const Witness& first, Checker& checker,
+                           Seconds limit) {
   // A library's contract is not its user's to write.
   const BackendInfo& backend = checker.info();
   const bool is_declared = smallest.test.problem.formula() != nullptr ||
@@ -242,7 +247,7 @@ std::string explanation_of(const Witness& smallest, const Witness& first, Checke
   if (smallest.failure.verdict != Verdict::wrong || !smallest.steady() || !is_declared ||
       cost_of(smallest.test.problem.graph()) > 16 * most_sample_cost)
     return "";
-  Explainer explainer(smallest.failure.implementation, checker);
+  Explainer explainer(smallest.failure.implementation, checker, std::max(limit, least_time));
   explainer.add(smallest.test);
   if (explainer.count() == 0 || !explainer.may_be_explained()) return "";
   add_other_values(smallest.test, explainer);
@@ -252,7 +257,7 @@ std::string explanation_of(const Witness& smallest, const Witness& first, Checke
   }
   add_other_cases(smallest.test, checker, explainer);
   const std::vector<std::string> words = explainer.words();
-  if (words.empty() || interrupted()) return "";
+  if (words.empty() || explainer.gives_up()) return "";
   return fmt::format(
       "{} in the contract would explain this, and all {} failures that were measured",
       join(words, " or "), explainer.count());

@@ -126,7 +126,23 @@ class Tracer {
         kernel_if<Select>(*node.op()) != nullptr && position == 2 && trace.moved_only;
     if (!is_one_of(binary, {B::ge, B::gt, B::le, B::lt, B::eq, B::ne}) || !trace.added_only) return;
     const Shape& other = shape(node.operands[1 - position]);
-    if (!other.empty()) role_.positions = other.back() > 1 ? other.back() : std::ranges::max(other);
+    if (other.empty() || !is_constant(node.operands[1 - position])) return;
+    const auto count =
+        static_cast<double>(other.back() > 1 ? other.back() : std::ranges::max(other));
+    // As in arange(S) < length.
+    const bool is_length =
+        position == 1 ? is_one_of(binary, {B::lt, B::ge}) : is_one_of(binary, {B::gt, B::le});
+    role_.positions =
+        is_length && trace.moved_only ? ValueRange{1, count} : ValueRange{0, count - 1};
+  }
+
+  bool is_constant(ValueId value) const {
+    std::vector<bool> loaded(graph_.types.size());
+    for (const ValueId input : graph_.body.arguments) loaded[input] = true;
+    for (const Node& node : graph_.body.nodes)
+      loaded[node.results[0]] =
+          std::ranges::any_of(node.operands, [&](ValueId x) { return loaded[x]; });
+    return !loaded[value];
   }
 
   std::vector<Int> dimensions_after(const Node& node, Int position, const Trace& trace) const {

@@ -32,8 +32,8 @@ struct InputRole {
   bool divisor = false;
   bool angle = false;
   bool rounded = false;  ///< It reaches a rounding to integers.
-  /// How many positions it is compared with, as a length is.
-  std::optional<Int> positions;
+  /// Where it is compared with the positions along an axis: the values that keep within that.
+  std::optional<ValueRange> positions;
 };
 
 /// One for each argument.

@@ -118,7 +118,7 @@ NearGenerator::NearGenerator(BackendInfo backend, const CampaignOptions& options
   result.runs = std::move(reading.runs);
   const auto is_graph = [](const GivenCase& given) { return !given.test.problem.is_primitive(); };
   if (const auto graphs = static_cast<Int>(std::erase_if(centres_, is_graph)); graphs > 0)
-    reading.not_judged["a graph of several operators has no sizes to vary"] = graphs;
+    reading.not_judged["only the sizes of an operator can be varied"] = graphs;
   for (const auto& [reason, count] : reading.not_judged)
     reading.notes.push_back(fmt::format("--near left out {} problems: {}", count, reason));
   if (centres_.empty()) {

@@ -1,6 +1,7 @@
 #include "properties/kernels/oracle.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "properties/kernels/tally.h"
 #include "properties/values/quick_fill.h"
@@ -25,11 +26,35 @@ bool has_symmetric_terms(const KernelCase& test) {
   });
 }
 
-bool says_something(const Piece& piece) {
-  return std::ranges::any_of(piece.bounds.elements, [&](const Bound& bound) {
-    return informative(bound, piece.bounds.type.dtype);
-  });
-}
+/// Whether the bounds of a case say enough for a pass, gathered piece by piece.
+class Sharpness {
+ public:
+  /// Declared precision and regrouping can widen all bounds beyond their values. A kernel that
+  /// writes zeros would then pass.
+  Sharpness(const Problem& problem, const Numerics& numerics)
+      : refuses_zeros_(!problem.graph().regroups && !numerics.declares_precision()) {}
+
+  void add(const Piece& piece) {
+    const DType dtype = piece.bounds.type.dtype;
+    const double least = is_float(dtype) ? float_format(dtype).min_normal : 0;
+    for (const Bound& bound : piece.bounds.elements) {
+      if (is_settled()) return;
+      if (!informative(bound, dtype)) continue;
+      informative_ = true;
+      refuses_zeros_ = refuses_zeros_ || !bound.contains(0);
+      has_values_ = has_values_ || std::abs(bound.value) > least;
+    }
+  }
+
+  /// No further piece can change it.
+  bool is_settled() const { return informative_ && refuses_zeros_; }
+  bool is_enough() const { return informative_ && (refuses_zeros_ || !has_values_); }
+
+ private:
+  bool refuses_zeros_;
+  bool informative_ = false;
+  bool has_values_ = false;
+};
 
 std::optional<Objection> objection_of(const Tally& tally, const std::string& name) {
   if (tally.wrong.count() > 0) return Objection{tally.wrong.mismatch(name)};
@@ -96,11 +121,12 @@ Oracle::~Oracle() = default;
 
 bool Oracle::informative() const {
   if (informative_) return *informative_;
-  informative_ = false;
+  Sharpness sharpness(problem_, numerics_);
   expectation_->for_each_piece([&](const Piece& piece) {
-    informative_ = says_something(piece);
-    return !*informative_;
+    sharpness.add(piece);
+    return !sharpness.is_settled();
   });
+  informative_ = sharpness.is_enough();
   return *informative_;
 }
 
@@ -110,11 +136,13 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
     return std::nullopt;
   }
   std::vector<Tally> tallies(outputs.begin(), outputs.end());
+  Sharpness sharpness(problem_, numerics_);
   expectation_->for_each_piece([&](const Piece& piece) {
     tallies[piece.argument].add(piece, sign_symmetric_);
-    informative_ = informative_.value_or(false) || says_something(piece);
+    sharpness.add(piece);
     return true;
   });
+  informative_ = informative_.value_or(false) || sharpness.is_enough();
   std::optional<Objection> objection;
   for (std::size_t i = 0; i < tallies.size() && !objection; ++i)
     objection = objection_of(tallies[i], problem_.arguments()[i].name);

@@ -295,7 +295,7 @@ Finding Triage::new_group(const Witness& smallest, const Witness& first, Checker
   Finding finding = reported(smallest, checker);
   if (!finding.excused())
     finding.shown.size_dependence = sizes::survey(smallest, first, checker, limit);
-  if (const std::string words = explanation_of(smallest, first, checker); !words.empty())
+  if (const std::string words = explanation_of(smallest, first, checker, limit); !words.empty())
     finding.detail += (finding.detail.empty() ? "" : "; ") + words;
   finding.seen.origin = first.test.origin;
   if (!finding.excused()) finding.seen.first_features = features_of(first.test);

@@ -88,6 +88,7 @@ Constraints::Constraints(const std::string& where, std::vector<std::string> name
       expression.place.fail("this is no comparison, such as N % 8 == 0");
     std::vector<std::string> used;
     notation::add_names(expression, used);
+    std::erase(used, "inf");
     for (const std::string& name : used)
       condition.sizes.push_back(std::ranges::find(names_, name) - names_.begin());
     conditions_.push_back(std::move(condition));

@@ -99,14 +99,20 @@ std::vector<Function> elementwise_functions() {
       {"contiguous clone", "x", "x"},
       {"trunc", "x", "where(x < 0, ceil(x), floor(x))"},
       {"exp2", "x", "2.0 ** x"},
-      {"expm1", "x", "exp(x) - 1"},
+      // Near zero these must not cancel. Each series is cut off below 2^-53 of its value, and
+      // exp(0 * x) gives it the error of an elementary function.
+      {"expm1", "x",
+       "s = 1 + x / 6 * (1 + x / 7 * (1 + x / 8 * (1 + x / 9)));"
+       "s = x * (1 + x / 2 * (1 + x / 3 * (1 + x / 4 * (1 + x / 5 * s))));"
+       "where(abs(x) < 1 / 16, s * exp(0 * x), exp(x) - 1)"},
+      {"log1p", "x",
+       "s = x * (1 - x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x / 7))))));"
+       "where(abs(x) < 1 / 256, s * exp(0 * x), log(1 + x))"},
+      {"sinh", "x", "(expm1(x) - expm1(-x)) / 2"},
       {"log2", "x", "log(x) / log(2)"},
       {"log10", "x", "log(x) / log(10)"},
-      {"log1p", "x", "log(1 + x)"},
       {"tan", "x", "sin(x) / cos(x)"},
-      {"sinh", "x", "(exp(x) - exp(-x)) / 2"},
       {"cosh", "x", "(exp(x) + exp(-x)) / 2"},
-      {"erfc", "x", "1 - erf(x)"},
       {"logsigmoid log_sigmoid", "x", "-softplus(-x)"},
       {"quick_gelu", "x", "x * sigmoid(1.702 * x)"},
       {"hardtanh", "x, min_val=-1, max_val=1", "clamp(x, min_val, max_val)"},

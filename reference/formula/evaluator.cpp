@@ -14,6 +14,13 @@ void require_rank(const Shape& shape) {
   require(rank(shape) <= usual_max_rank, "a value has too many dimensions");
 }
 
+bool is_extremum_along_axis(const Expression& expression) {
+  if (expression.kind != Expression::Kind::call || expression.operands.size() < 2) return false;
+  const Expression& callee = expression.operands[0];
+  return callee.kind == Expression::Kind::attribute &&
+         (callee.word == "max" || callee.word == "min");
+}
+
 Value with_short_tuples(Value value) {
   // Each step could otherwise double a tuple of tuples.
   for (const Value& item : items_of(value))
@@ -107,7 +114,10 @@ Value Evaluator::value_of_operation(const Expression& operation) {
     if (const auto* known = values[1].as<Number>()) return values[known->value != 0 ? 0 : 2];
     return writer_.select(values[1], values[0], values[2]);
   }
-  if (operation.word == "not") return writer_.operation("==", values[0], whole_number(0));
+  require(operation.word != "~" || writer_.array(values[0]).truth,
+          "'~' is for comparisons and bool; write 'not x', or 255 - x for the bits");
+  if (operation.word == "not" || operation.word == "~")
+    return writer_.operation("==", values[0], whole_number(0));
   if (values.size() == 1) return writer_.function({UnaryFunction::negate}, values[0]);
   return writer_.operation(operation.word, values[0], values[1]);
 }
@@ -207,6 +217,12 @@ Value Evaluator::value_of_subscript(const Expression& subscript) {
     return item_of(*tuple, indices[0]);
   Array x = writer_.array(base);
   require(!indices.empty(), "an index is missing");
+  // PyTorch's max along an axis gives its values and their places.
+  if (is_extremum_along_axis(subscript.operands[0]) && indices.size() == 1 &&
+      indices[0].kind == Expression::Kind::number) {
+    require(indices[0].number == 0, "the places of a maximum cannot be checked");
+    return x;
+  }
   if (const std::optional<Array> picked = one_of_each_row(x, indices)) return *picked;
   const auto is_ellipsis = [](const Expression& index) { return index.word == "..."; };
   const auto is_new_axis = [](const Expression& index) {

@@ -42,6 +42,46 @@ void remove_unused_nodes(KernelGraph& graph) {
   std::erase_if(graph.body.nodes, [&](const Node& node) { return !used[node.results[0]]; });
 }
 
+void add_words(const notation::Expression& expression, std::vector<std::string>& words) {
+  words.push_back(expression.word);
+  for (const notation::Expression& operand : expression.operands) add_words(operand, words);
+}
+
+/// As a type, and not as the name of an input or a step.
+bool mentions_f64(const std::vector<Statement>& statements, const DeclaredInputs& inputs) {
+  std::vector<std::string> words;
+  for (const Statement& statement : statements) add_words(statement.value, words);
+  for (const notation::TensorDeclaration& input : inputs.list()) std::erase(words, input.name.word);
+  for (const Statement& statement : statements) {
+    for (const notation::Expression& target : statement.targets) std::erase(words, target.word);
+  }
+  return std::ranges::any_of(
+      words, [](const std::string& word) { return type_named(word) == DType::f64; });
+}
+
+/// Sizes that differ show two names confused. Odd ones, ones and large ones show a constraint that
+/// is missing.
+std::vector<NamedSizes> probes_within(const Constraints& constraints) {
+  constexpr std::array<Int, 13> wanted{6, 10, 4, 14, 3, 35, 1, 2, 65, 7, 1, 1, 160};
+  constexpr Int large = 4099;
+  const std::vector<std::string>& names = constraints.names();
+  std::vector<std::vector<Wish>> rounds;
+  for (std::size_t round = 0; round < 2 * wanted.size(); ++round) {
+    std::vector<Wish>& wishes = rounds.emplace_back();
+    for (std::size_t i = 0; i < names.size(); ++i)
+      wishes.push_back({names[i], wanted.at((round + i) % wanted.size())});
+    if (round >= wanted.size()) std::ranges::reverse(wishes);
+  }
+  for (const std::string& name : names) rounds.push_back({{name, large}});
+  std::vector<NamedSizes> probes;
+  for (const std::vector<Wish>& wishes : rounds) {
+    if (const std::optional<NamedSizes> sizes = constraints.nearest(wishes))
+      probes.push_back(*sizes);
+  }
+  probes.push_back(constraints.smallest());
+  return probes;
+}
+
 /// A lone product of two buffers has nothing to regroup, and has the short cuts of any other.
 bool is_plain_product(const KernelGraph& graph) {
   const Node& node = graph.body.nodes[0];
@@ -82,7 +122,12 @@ KernelGraph Formula::graph(const NamedSizes& sizes) const {
     if (std::ranges::count(inputs().size_names(), name) == 0)
       throw InputError("the inputs have no size " + name);
   }
-  return graph(sizes, inputs().types(sizes));
+  try {
+    return graph(sizes, inputs().types(sizes));
+  } catch (const notation::Misfit& misfit) {
+    if (sizes.empty()) throw;
+    throw notation::Misfit(misfit.what() + (", when " + to_string(sizes, inputs().size_names())));
+  }
 }
 
 KernelGraph Formula::graph(const std::vector<TensorType>& inputs) const {
@@ -91,9 +136,7 @@ KernelGraph Formula::graph(const std::vector<TensorType>& inputs) const {
 
 KernelGraph Formula::graph(const NamedSizes& sizes, const std::vector<TensorType>& types) const {
   const bool wide = std::ranges::count(types, DType::f64, &TensorType::dtype) > 0 ||
-                    std::ranges::any_of(parsed_->words, [](const std::string& word) {
-                      return type_named(word) == DType::f64;
-                    });
+                    mentions_f64(parsed_->statements, inputs());
   notation::Writer writer(wide ? DType::f64 : DType::f32, types[0].dtype);
   notation::Evaluator evaluator(writer);
   for (const auto& [name, size] : sizes) evaluator.bind(name, notation::whole_number(size));
@@ -125,27 +168,17 @@ KernelGraph Formula::graph(const NamedSizes& sizes, const std::vector<TensorType
 
 void Formula::check(const Constraints& constraints) const {
   constraints.require_satisfiable();
-  // Sizes that differ show two names confused; odd ones and ones, a constraint that is missing.
-  constexpr std::array<Int, 13> wanted{6, 10, 4, 14, 3, 35, 1, 2, 65, 7, 1, 1, 160};
-  const std::vector<std::string>& names = constraints.names();
+  const std::vector<NamedSizes> probes = probes_within(constraints);
   std::string misfit;
   bool fits_some = false;
-  for (std::size_t round = 0; round <= 2 * wanted.size(); ++round) {
-    std::vector<Wish> wishes;
-    for (std::size_t i = 0; i < names.size() && round < 2 * wanted.size(); ++i)
-      wishes.push_back({names[i], wanted.at((round + i) % wanted.size())});
-    if (round >= wanted.size()) std::ranges::reverse(wishes);
-    const std::optional<NamedSizes> near = constraints.nearest(wishes);
-    const NamedSizes sizes = wishes.empty() ? constraints.smallest() : near.value_or(NamedSizes());
-    if (sizes.size() != names.size()) continue;
+  for (const NamedSizes& sizes : probes) {
     try {
       graph(sizes).validate();
       fits_some = true;
-    } catch (const notation::Mistake& mistake) {
-      if (names.empty() || dynamic_cast<const notation::Misfit*>(&mistake) == nullptr) throw;
-      if (misfit.empty()) misfit = mistake.what() + (", when " + to_string(sizes, names));
+    } catch (const notation::Misfit& mistake) {
+      if (misfit.empty()) misfit = mistake.what();
     } catch (const LimitError&) {
-      if (wishes.empty()) throw;
+      if (&sizes == &probes.back()) throw;
     }
   }
   if (!misfit.empty())

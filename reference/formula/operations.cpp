@@ -79,7 +79,12 @@ std::optional<Number> function_of_number(UnaryFunction function, const Number& x
 
 Value Writer::operation(const std::string& sign, const Value& a, const Value& b) {
   if (sign == "@") return product(a, b);
-  if (sign == "%") return operation("-", a, operation("*", operation("//", a, b), b));
+  if (sign == "%") {
+    const Value times = operation("//", a, b);
+    const Value rest = operation("-", a, operation("*", times, b));
+    // Zero times an infinite divisor would be NaN.
+    return b.as<Array>() == nullptr || is_whole(b) ? rest : select(times, rest, a);
+  }
   if (sign == "//") {
     // Half a step keeps the quotient of two integers from the edges, where its rounding would tell.
     const bool inside = is_whole(a) && is_whole(b);
@@ -227,6 +232,8 @@ Array Writer::cast(const Value& value, DType dtype) {
   Array x = array(value);
   if (is_float(dtype)) {
     x.uncast.reset();
+    x.input.reset();
+    x.truth = false;
     x = narrowed(x, dtype);
   } else if (dtype == DType::boolean) {
     x = array(operation("!=", x, whole_number(0)));

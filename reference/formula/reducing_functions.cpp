@@ -58,6 +58,26 @@ Value cross_entropy(const Application& call) {
                         {});
 }
 
+/// Each step adds the partial sums that lie twice as far back. As one polynomial, that allows any
+/// other order too.
+Value running_sums(const Application& call) {
+  Writer& writer = call.writer;
+  const Int axis = call.axis(1);
+  const Shape shape = call.shape();
+  const Int length = shape[axis];
+  std::vector<Int> twice(shape.size(), 1);
+  twice[axis] = 2;
+  const Array places = writer.positions(length, axis, rank(shape));
+  Array sums = call.x();
+  for (Int back = 1; back < length; back *= 2) {
+    const Array rolled = writer.slice(writer.move(Tile{twice}, sums), axis, length - back, length);
+    const Array earlier =
+        writer.select(writer.operation(">=", places, whole_number(back)), rolled, whole_number(0));
+    sums = writer.array(writer.operation("+", sums, earlier));
+  }
+  return sums;
+}
+
 Value count_along(const Application& call) {
   const Shape shape = call.shape();
   Int count = 1;
@@ -72,12 +92,15 @@ Value normalized(const Application& call, bool centred) {
   const auto* sizes = given[1].as<Tuple>();
   for (Int i = 2; sizes != nullptr && i <= std::ssize(*sizes); ++i)
     axes.emplace_back(whole_number(-i));
-  if (sizes != nullptr || given[1].is_none()) given.erase(given.begin() + 1);
+  const auto* size = given[1].as<Number>();
+  const bool is_size = size != nullptr && size->integer && size->value > 0;
+  if (sizes != nullptr || is_size || given[1].is_none()) given.erase(given.begin() + 1);
   // Whatever their places, the tensors are the weight and the bias, and the number is epsilon.
   Tuple affine;
   std::optional<Value> epsilon;
   for (const Value& value : given | std::views::drop(1)) {
     if (!value.is_none() && call.writer.shape(value).empty()) {
+      require(!epsilon, "only eps may be a scalar");
       epsilon = value;
     } else if (!value.is_none() || affine.empty()) {
       affine.push_back(value);
@@ -114,7 +137,8 @@ Value attention(const Application& call) {
   Value scores = writer.operation(
       "*", writer.product(call[0], writer.swap_axes(keys, rank(q) - 2, rank(q) - 1)), scale);
   const auto add = [&](const Array& mask) {
-    const Value bias = mask.whole ? writer.select(mask, whole_number(0), Number{-HUGE_VAL}) : mask;
+    const bool is_boolean = mask.truth || (mask.input && mask.whole);
+    const Value bias = is_boolean ? writer.select(mask, whole_number(0), Number{-HUGE_VAL}) : mask;
     scores = writer.operation("+", scores, bias);
   };
   if (!call[3].is_none()) add(writer.array(call[3]));
@@ -146,9 +170,9 @@ std::vector<Function> reducing_functions() {
        "sum(square(x - mean(x, dim)), dim, keepdim) / (size(x, dim) - correction)"},
       {"std", "x, dim=None, correction=0, keepdim=True", "sqrt(var(x, dim, correction, keepdim))"},
       {"logsumexp", "x, dim=None, keepdim=True",
-       "amax(x, dim, keepdim) + log(sum(exp(x - amax(x, dim)), dim, keepdim))"},
-      {"cumsum", "x, dim=-1",
-       "n = size(x, dim); swapaxes(swapaxes(x, dim, -1) @ triu(ones(n, n)), dim, -1)"},
+       "m = amax(x, dim); m = where(abs(m) == inf, 0, m); y = m + log(sum(exp(x - m), dim));"
+       "y if keepdim else sum(y, dim, False)"},
+      {"cumsum", "x, dim=-1", running_sums},
       {"rms_norm rmsnorm", "x, normalized_shape=None, weight=None, eps=None",
        [](const Application& call) { return normalized(call, false); }},
       {"layer_norm layernorm", "x, normalized_shape=None, weight=None, bias=None, eps=None",

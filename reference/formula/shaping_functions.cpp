@@ -43,12 +43,14 @@ Value joined_along(const Application& call, bool on_new_axis) {
   require(!parts.empty(), "there is nothing to join");
   const Int axis = axis_of(call[1], rank(call.writer.shape(parts[0])) + (on_new_axis ? 1 : 0));
   bool whole = true;
+  bool truth = true;
   for (Value& part : parts) {
     require(rank(call.writer.shape(part)) >= axis, "the parts differ in their ranks");
     if (on_new_axis) part = with_new_axis(call.writer, part, axis);
     whole = whole && call.writer.array(part).whole;
+    truth = truth && call.writer.array(part).truth;
   }
-  return Array{call.writer.apply(Concat{axis}, parts).id, whole};
+  return Array{call.writer.apply(Concat{axis}, parts).id, whole, truth};
 }
 
 Value pieces(const Application& call, Int axis, const std::vector<Int>& lengths) {

@@ -62,7 +62,9 @@ SizeExpression::SizeExpression(const Expression& expression, const std::vector<s
     : number_(expression.number) {
   using Kind = Expression::Kind;
   const std::vector<Expression>& operands = expression.operands;
-  if (expression.kind == Kind::name) {
+  if (expression.is(Kind::name, "inf")) {
+    number_ = HUGE_VAL;
+  } else if (expression.kind == Kind::name) {
     const auto found = std::ranges::find(names, expression.word);
     if (found == names.end())
       expression.place.fail("'" + expression.word + "' is no size" + listed(names));

@@ -223,7 +223,8 @@ class Parser {
     if (take("not")) return operation("not", list_of(above(Binding::negation)), token.place);
     if (take("+")) return above(Binding::sign);
     if (!take("-") && !take("~") && !take("!")) return with_suffixes();
-    return operation(token.word == "-" ? "-" : "not", list_of(above(Binding::sign)), token.place);
+    return operation(token.word == "!" ? "not" : token.word, list_of(above(Binding::sign)),
+                     token.place);
   }
 
   /// a < b <= c is a < b and b <= c.

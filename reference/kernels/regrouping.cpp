@@ -208,8 +208,9 @@ std::optional<Polynomial> Regrouping::regrouped(const Node& node, const Operands
   if (!operands[0]->grouping) return std::nullopt;
   if (is_unary(op, UnaryFunction::negate)) return negated(operand(0));
   // The weights of a softmax may be rounded before they are divided by their sum.
-  if (const auto* narrow = std::get_if<Narrow>(&op);
-      narrow != nullptr && traits_[node.results[0]].weighs_a_sum) {
+  if (const auto* narrow = std::get_if<Narrow>(&op); narrow != nullptr &&
+                                                     traits_[node.results[0]].weighs_a_sum &&
+                                                     traits_[node.results[0]].gated) {
     Polynomial x = operand(0);
     allow_rounding(x, narrow->dtype, arithmetic_);
     return x;

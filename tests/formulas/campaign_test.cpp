@@ -8,7 +8,9 @@
 #include "optimized/registry.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/generator.h"
+#include "properties/kernels/oracle.h"
 #include "properties/kernels/shrinker.h"
+#include "reference/interpreter/kernel_bounds.h"
 
 namespace tensorcheck {
 namespace {
@@ -62,6 +64,58 @@ TEST(FormulaCases, KeepToTheirDeclarationAlsoWhileTheyShrink) {
   EXPECT_GT(grouped, 10);
 }
 
+/// Whether the bounds of some case refuse what `faulty` computes from the same inputs.
+bool is_told_apart(const plugin::Declaration& declared, const char* faulty) {
+  const BackendInfo backend = declaring(declared);
+  const KernelGenerator generator(backend, {}, {});
+  const Formula other(faulty, declared.inputs);
+  for (Int index = 0; index < 100; ++index) {
+    const KernelCase test = generator.draw(8, index);
+    const std::vector<Tensor> inputs = test.inputs();
+    std::vector<Tensor> outputs(inputs.size());
+    outputs.back() =
+        evaluate(other.graph(test.problem.formula()->sizes), inputs, {}).back().values();
+    if (Oracle(test, inputs, backend.formulas[0].contract.numerics).judge(outputs)) return true;
+  }
+  return false;
+}
+
+TEST(FormulaCases, StaySharpWithinDeclaredRanges) {
+  EXPECT_TRUE(is_told_apart({.contract = "accumulates=f16",
+                             .formula = "sum(x * w, -1)",
+                             .inputs = "x: f32[M,1000] in [-1,1], w: f32[1000] in [-1,1]"},
+                            "sum((x * w)[:, :-1], -1)"));
+  EXPECT_TRUE(is_told_apart(
+      {.contract = "intermediates=bf16",
+       .formula = "sdpa(q, k, v)",
+       .inputs = "q: bf16[1,64] in [-2,2], k: bf16[2048,64] in [-2,2], v: bf16[2048,4] in [-2,2]"},
+      "sdpa(q, k[:-1], v[:-1])"));
+  EXPECT_TRUE(is_told_apart({.formula = "x * p", .inputs = "x: f32[N], p: s32[N] in [0, 16000000]"},
+                            "x * (p % 32768)"));
+  EXPECT_TRUE(is_told_apart({.formula = "log(x)", .inputs = "x: f32[N] in [1e6, inf]"},
+                            "log(minimum(x, 1e8))"));
+}
+
+TEST(FormulaCases, ReachEveryKindOfValue) {
+  EXPECT_TRUE(is_told_apart({.formula = "where(a > b, a, b)", .inputs = "a: s8[N], b: s8[N]"},
+                            "where(a % 256 > b % 256, a, b)"));
+  EXPECT_TRUE(is_told_apart({.formula = "x * (arange(N) < n)", .inputs = "x: f32[N], n: s32"},
+                            "x * (arange(N) < minimum(n, N - 1))"));
+  EXPECT_TRUE(is_told_apart({.formula = "x * s", .inputs = "x: f32[N], s: e8m0[N]"},
+                            "x * where(s < 1e-38, 0, s)"));
+  EXPECT_TRUE(is_told_apart({.formula = "expm1(x)", .inputs = "x: f32[N]"},
+                            "floor(exp(x) * 2 ** 23) / 2 ** 23 - 1"));
+}
+
+TEST(FormulaCases, AreNotJudgedIfZerosWouldPass) {
+  const Formula formula("x @ w + 0", "x: f32[900], w: f32[900]");
+  const KernelCase test{.problem = FormulaCall{.formula = formula},
+                        .fills = {{"x", Fill::reals(1, -1, 1)}, {"w", Fill::reals(2, -1, 1)}}};
+  const std::vector<Tensor> inputs = test.inputs();
+  EXPECT_TRUE(Oracle(test, inputs, {}).informative());
+  EXPECT_FALSE(Oracle(test, inputs, {.accumulates = DType::f16}).informative());
+}
+
 TEST(FormulaCases, AreStoredWhole) {
   const KernelGenerator generator(declaring(ragged), {}, {});
   for (Int index = 0; index < 40; ++index) {
@@ -85,7 +139,7 @@ TEST(FormulaCases, PassOnEigen) {
        .inputs = "x: f16[T,2*D], c: f32[T,D], s: f32[T,D]"},
       {.formula = "f32((a - z) @ b) * s",
        .inputs = "a: u8[M,K], z: u8[M,1], b: s8[K,N], s: f32[N]"},
-      {.formula = "log_softmax(tanh(x / 30) * 30) * ~hidden",
+      {.formula = "log_softmax(tanh(x / 30) * 30) * (not hidden)",
        .inputs = "x: f32[M,N], hidden: u8[M,N]"}};
   Checker checker(find_backend("eigen"), Seconds(20));
   for (const plugin::Declaration& declared : declarations) {

@@ -95,6 +95,13 @@ TEST(Notation, ReductionsKeepTheirAxis) {
        {"max(v, 0.0)", {3}, {1, 0, 3}},
        {"min(x, 0).values", {1, 3}, {1, 2, 3}},
        {"var(x, 1, correction=1)", {2, 1}, {1, 1}},
+       {"x - x.max(-1, keepdim=True)[0]", {2, 3}, {-2, -1, 0, -2, -1, 0}},
+       {"cumsum(x.flatten())", {6}, {1, 3, 6, 10, 15, 21}},
+       {"rms_norm(v, 3, eps=1 / 3)", {3}, {1 / std::sqrt(5), -2 / std::sqrt(5), 3 / std::sqrt(5)}},
+       {"sdpa(x[:1], 0 * x, x, where(arange(2) == 0, 0, -10000))", {1, 3}, {1, 2, 3}},
+       {"logsumexp(where(v > 0, 0, -inf), 0, False)", {}, {std::log(2)}},
+       {"expm1(v / 50)", {3}, {std::expm1(0.02), std::expm1(-0.04), std::expm1(0.06)}},
+       {"log1p(v / 1000)", {3}, {std::log1p(0.001), std::log1p(-0.002), std::log1p(0.003)}},
        {"cumsum(x, 0)", {2, 3}, {1, 2, 3, 5, 7, 9}},
        {"logsumexp(v, 0)", {1}, {std::log(std::exp(1) + std::exp(-2) + std::exp(3))}},
        {"rms_norm(v, v, 1 / 3)", {3}, {1 / std::sqrt(5), 4 / std::sqrt(5), 9 / std::sqrt(5)}},
@@ -138,6 +145,8 @@ TEST(Notation, AMistakeHasItsColumn) {
   EXPECT_THAT(mistake("x + y"), HasSubstr("column 5: 'y' is no input"));
   EXPECT_THAT(mistake("y = x\nz = (y + 1"), HasSubstr("line 2, column 11: expected ',' or ')'"));
   EXPECT_THAT(mistake("x ^ 2"), HasSubstr("column 3: '^'"));
+  EXPECT_THAT(mistake("~x"), HasSubstr("column 1: '~' is for comparisons"));
+  EXPECT_THAT(mistake("x[:256] + x"), HasSubstr("when M = 4099"));
   EXPECT_THAT(mistake("x w"), HasSubstr("column 3: expected an operator"));
   EXPECT_THAT(mistake("1 + softmax(x, 2)"), HasSubstr("column 5: there is no axis 2"));
   EXPECT_THAT(mistake("1 + var(x, 5)"), HasSubstr("column 5: there is no axis 5"));
