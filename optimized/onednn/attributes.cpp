@@ -20,8 +20,12 @@ dnnl::post_ops post_ops_of(const Primitive& problem, const std::vector<MemoryDes
                    },
                    [&](const BinaryPostOp& op) {
                      const MemoryDesc& tensor = *next_tensor++;
-                     if (op.function == BinaryFunction::prelu)
+                     if (op.function == BinaryFunction::prelu) {
+                       // Its other primitives neither document it nor count its input.
+                       if (DNNL_VERSION_MAJOR < 3 && !std::holds_alternative<Conv>(problem.op))
+                         throw Unsupported("oneDNN 2 has the prelu post-op only for convolutions");
                        return steps.append_prelu(static_cast<int>(op.mask));
+                     }
                      steps.append_binary(algorithm(algorithm_name(op.function)), tensor);
                    },
                },

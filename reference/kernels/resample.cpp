@@ -75,6 +75,8 @@ void compute(const Resample& op, const Operands& in, const Arithmetic& arithmeti
       if (op.interpolation == Interpolation::nearest) {
         result = cell(samples[0]);
         for (const Sample& sample : samples) result = hull(result, cell(sample));
+        // A kernel may add the cell to zero, which loses the sign of a zero.
+        if (result.contains(0)) result.include(0.0);
         continue;
       }
       Sum sum(arithmetic);

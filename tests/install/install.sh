@@ -67,7 +67,7 @@ installed() {
   build_example gtest gtest-build -DCMAKE_PREFIX_PATH="$prefix"
   build_example plugin plugin-build -DCMAKE_PREFIX_PATH="$prefix"
   if [[ -d plugin-build ]]; then
-    expect 1 'dst: 1x17xf32' "$prefix/bin/tensorcheck" fuzz --cases 100 --backend plugin-build/libtiled_matmul_tail_fault.so
+    expect 1 'M = 1, N = 17, K = 1' "$prefix/bin/tensorcheck" fuzz --cases 100 --backend plugin-build/libtiled_matmul_tail_fault.so
   fi
   # The headers need neither the system's DLPack nor C++20.
   expect 0 "$prefix/include/tensorcheck/dlpack/dlpack.h" "$CXX" -x c -std=c99 -ffreestanding -nostdinc -H -fsyntax-only \

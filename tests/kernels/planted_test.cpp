@@ -87,13 +87,13 @@ TEST_F(PlantedFault, PrecisionLostInAGivenLongSumBehindARelu) {
 
 TEST_F(PlantedFault, AWriteOneElementBeforeTheOutput) {
   const Finding finding = only_finding("write_before", "pool", 5, Verdict::memory);
-  EXPECT_THAT(finding.detail, HasSubstr("before the start of dst"));
+  EXPECT_THAT(finding.detail, HasSubstr("before the start of out"));
   EXPECT_EQ(finding.shown.output_elements, 1);
 }
 
 TEST_F(PlantedFault, AWriteOneElementAfterTheOutput) {
   const Finding finding = only_finding("write_after", "matmul", 30, Verdict::memory);
-  EXPECT_THAT(finding.detail, HasSubstr("past the end of dst"));
+  EXPECT_THAT(finding.detail, HasSubstr("past the end of out"));
   EXPECT_EQ(finding.shown.output_elements, 1);
 }
 
@@ -102,7 +102,7 @@ TEST_F(PlantedFault, AWriteOntoTheGuardPage) {
   const Result result =
       check_kernels({write("line", "--matmul 4x1:1x4")}, backend("write_after"), options, {});
   EXPECT_EQ(result.findings.at(0).verdict, Verdict::memory);
-  EXPECT_EQ(result.findings.at(0).detail, "read or wrote past the end of dst");
+  EXPECT_EQ(result.findings.at(0).detail, "read or wrote past the end of out");
 }
 
 TEST_F(PlantedFault, AWriteAfterTheScratchSpace) {
@@ -111,8 +111,7 @@ TEST_F(PlantedFault, AWriteAfterTheScratchSpace) {
 }
 
 TEST_F(PlantedFault, AChangedInput) {
-  EXPECT_EQ(only_finding("change_input", "ip", 10, Verdict::memory).detail,
-            "changed its input src");
+  EXPECT_EQ(only_finding("change_input", "ip", 10, Verdict::memory).detail, "changed its input x");
 }
 
 TEST_F(PlantedFault, ACrash) {
@@ -216,7 +215,7 @@ TEST_F(KnownPlantedFault, IsNotWhereAnotherFailureShrinksTo) {
   const Result result =
       check_kernels({write("line", "--conv ic4oc31ih5kh3")}, backend("tail"), options, {});
   EXPECT_EQ(result.exit_status(), ExitStatus::finding);
-  EXPECT_THAT(render_terminal(result), HasSubstr("dst: 1x15x1xf32"));
+  EXPECT_THAT(render_terminal(result), HasSubstr("out: f32[1, 15, 1]"));
 }
 
 TEST_F(KnownPlantedFault, IsFlaggedOnceItStopsReproducing) {

@@ -73,8 +73,10 @@ testing::AssertionResult attends(Slip slip) {
 TEST(Transformer, AnOnlineAttentionHolds) { EXPECT_TRUE(attends(Slip::none)); }
 
 TEST(Transformer, FaultsOfAttentionAreFoundAndShrunkWithinItsWhere) {
-  EXPECT_THAT(attends(Slip::sees_one_key_ahead).message(), HasSubstr("1x1x2x8xf32"));
-  EXPECT_THAT(attends(Slip::groups_in_turn).message(), HasSubstr("1x4x1x8xf32"));
+  EXPECT_THAT(attends(Slip::sees_one_key_ahead).message(),
+              HasSubstr("H = 1, G = 1, T = 2, S = 2, D = 8"));
+  EXPECT_THAT(attends(Slip::groups_in_turn).message(),
+              HasSubstr("H = 4, G = 2, T = 1, S = 1, D = 8"));
 }
 
 TEST(Transformer, AFaultThatNeedsALongContextIsFound) {

@@ -45,6 +45,7 @@ TEST(Npy, EveryTypeSurvivesAFile) {
     write_file(file, encode_npy(tensor));
     EXPECT_EQ(read_npy(file, dtype), tensor) << name(dtype);
   }
+  write_file(file, encode_npy(Tensor({DType::u64, {1}})));
   EXPECT_THROW(read_npy(file, DType::f32), InputError);
 }
 

@@ -70,7 +70,7 @@ std::optional<Int> real_size_turn(Int index) {
     Int begin;
     Int period;
   };
-  constexpr std::array<Phase, 3> phases{{{105, 13}, {300, 67}, {4990, 997}}};
+  constexpr std::array<Phase, 3> phases{{{105, 13}, {300, 53}, {4964, 997}}};
   Int earlier = 0;
   for (std::size_t i = 0; i < phases.size() && index >= phases.at(i).begin; ++i) {
     const auto [begin, period] = phases.at(i);

@@ -66,7 +66,7 @@ void add_softmax_features(FeatureSet& features) {
 Primitive draw_normalization_gradient(const CaseChoices& choices, Normalization norm,
                                       const Shape& shape) {
   if (norm.statistics == Statistics::internal) norm.statistics = Statistics::returned;
-  norm.rms = norm.kind == NormKind::layer && percent(20);
+  norm.rms = norm.rms || (norm.kind == NormKind::layer && percent(20));
   norm.fuses_relu = norm.kind == NormKind::batch && percent(25);
   const bool learns = (norm.scale || norm.shift) && (norm.kind != NormKind::layer || percent(80));
   Primitive primitive{.op = norm,
