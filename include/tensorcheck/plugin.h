@@ -11,7 +11,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 /* Your own DLPack comes first. An installed tensorcheck has a copy beside this file. */
 #if defined(__has_include)
@@ -149,7 +148,11 @@ typedef struct TensorcheckPlugin {
 /* The size of this name, or -1. */
 static inline int64_t tensorcheck_size(const TensorcheckCall* call, const char* name) {
   for (int32_t i = 0; i < call->size_count; ++i) {
-    if (strcmp(call->size_names[i], name) == 0) return call->sizes[i];
+    /* Without strcmp, which a freestanding plugin lacks. */
+    const char* const known = call->size_names[i];
+    size_t same = 0;
+    while (name[same] != '\0' && name[same] == known[same]) ++same;
+    if (name[same] == known[same]) return call->sizes[i];
   }
   return -1;
 }
