@@ -1,4 +1,4 @@
-/* Causal flash attention with grouped heads: blocks of keys, and a softmax that is kept up online. */
+/* Causal flash attention with grouped heads: blocks of keys, and an online softmax. */
 
 #include <math.h>
 #include <tensorcheck/plugin.h>
