@@ -102,8 +102,17 @@ void SizeRules::bind_names_of_inputs() {
       tensor.name.place.fail("it needs " + std::to_string(axes.size()) + " dimensions");
     for (Int d = 1; d <= std::ssize(tensor.sizes); ++d) {
       const Expression& size = tensor.sizes.end()[-d];
-      if (size.kind == Expression::Kind::name) meanings_.emplace(size.word, axes.end()[-d]);
+      if (size.kind != Expression::Kind::name) continue;
+      const std::string& meaning = meanings_.emplace(size.word, axes.end()[-d]).first->second;
+      // A mask [B, S] would be taken for [T, S], with B == T.
+      if (meaning != axes.end()[-d] &&
+          std::count(axes.begin(), axes.end() - std::ssize(tensor.sizes), meaning) > 0)
+        size.place.fail("inputs line up from their last axis, so " + size.word + " would be " +
+                        axes.end()[-d] + " here; write 1 for each axis between");
     }
+    if (scope_.family == Family::matmul && i < 2 && tensor.sizes.size() < 2)
+      tensor.name.place.fail("it needs 2 dimensions at least");
+    if (tensor.name.word == "out") tensor.name.place.fail("'out' is the name of the result");
   }
 }
 

@@ -62,6 +62,8 @@ class Aimer {
   bool exact() const { return family_ == ValueFamily::exact; }
   bool has_narrow_sums() const { return bit_width(numerics_.accumulates) < 32; }
 
+  bool is_coarse() const { return has_narrow_sums() || bit_width(numerics_.intermediates) < 32; }
+
   /// A choice that all inputs of the case share, and one that each makes for itself.
   template <class T>
   T shared(std::uint64_t which, std::initializer_list<T> choices) const {
@@ -84,6 +86,9 @@ class Aimer {
     if (longest_softmax > 0 &&
         shared(1, {true, true, longest_softmax > 1024, longest_softmax > 16384, false}))
       return needles;
+    // Large terms leave a narrow type nothing to tell apart, unless the kernel gives NaN.
+    if (is_coarse() && shared(15, {true, true, false}))
+      return shared(2, {dense, dense, sparse, sparse, sparse, exact() ? sparse : small});
     if (exact()) return shared(2, {dense, dense, dense, sparse, sparse, offset});
     return shared(2, {dense, dense, dense, sparse, sparse, sparse, sparse, offset, offset, small,
                       small, large});
@@ -129,7 +134,10 @@ class Aimer {
   double amplitude() const {
     double size = 1;
     if (leads_its_sum() && is_product(*role().sum->node->op()) && !role().sum->of_weights) {
-      const double gain = aim() == Aim::needles ? 1 : shared<double>(6, {1, 4, 4, 16, 64});
+      const double gain = aim() == Aim::needles ? 1
+                          : !is_coarse()        ? shared<double>(6, {1, 4, 4, 16, 64})
+                          : role().in_scores    ? shared<double>(6, {0.5, 1, 1, 4})
+                                                : shared<double>(6, {1, 1, 4, 4, 16});
       // The scores of a softmax mostly have a scale of their own.
       const double terms = static_cast<double>(kept_terms());
       const double spread =
@@ -173,6 +181,10 @@ class Aimer {
       return Fill::reals(seed, -reach, reach, reach > 6 ? 16 : 0).fitted_to(dtype());
     }
     const double reach = amplitude();
+    // Values of both signs would average to less than coarse weights allow for.
+    if (is_coarse() && role().sum && role().sum->of_weights && own(16, {true, true, true, false}) &&
+        aim() != Aim::needles)
+      return around(reach / 2, reach / 2, seed);
     if (aim() != Aim::offset || !(role().sum || role().contest)) return around(0, reach, seed);
     const double sign = shared<double>(8, {-1, 1});
     if (!role().sum || !is_product(*role().sum->node->op()))
@@ -195,7 +207,7 @@ class Aimer {
       return own(1, {true, false}) ? fill : fill.mixed_with({fill.low, fill.high}, 2);
     }
     if (role().angle) {
-      const Fill fill = between(0, shared<double>(10, {8, 64, 512, 8191}));
+      Fill fill = between(0, shared<double>(10, {8, 64, 512, 8191}));
       if (family_ != ValueFamily::special || bit_width(dtype()) < 32) return fill;
       // Where bf16, f16 and 16-bit integers stop counting, and the ends of long contexts.
       return fill.mixed_with({0, 1, 257, 2049, 8191, 8192, 32768, 65537, 131071}, 2);
@@ -216,10 +228,10 @@ class Aimer {
             ? power_of_two_near((range.greatest - range.least) / (has_narrow_sums() ? 2 : 8))
             : 1;
     if (!(step > 0)) return Fill::literal({range.least});
-    const Fill fill = exact() || !is_float(dtype())
-                          ? Fill::integers(seed, std::ceil(range.least / step),
-                                           std::floor(range.greatest / step), step)
-                          : Fill::reals(seed, range.least, range.greatest, own<Int>(3, {0, 0, 8}));
+    Fill fill = exact() || !is_float(dtype())
+                    ? Fill::integers(seed, std::ceil(range.least / step),
+                                     std::floor(range.greatest / step), step)
+                    : Fill::reals(seed, range.least, range.greatest, own<Int>(3, {0, 0, 8}));
     // The ends would fill the zeros of a sum that is thinned.
     if (own(4, {true, false}) || (is_thinned() && is_float(dtype()))) return fill;
     return fill.mixed_with({range.least, range.greatest}, 4);
@@ -255,7 +267,7 @@ class Aimer {
 
   Fill powers_of_two(const Fill& fill) const {
     if (exact() || own(1, {true, false})) return fill.fitted_to(dtype());
-    const Fill wide = Fill::reals(fill.seed, 0x1p10, 0x1p11, 24);
+    Fill wide = Fill::reals(fill.seed, 0x1p10, 0x1p11, 24);
     if (family_ != ValueFamily::special) return wide;
     return wide.mixed_with(special_values(dtype(), numerics_), 4);
   }

@@ -173,6 +173,7 @@ class Explainer {
   /// A third of the samples are narrower. Dense ones may be far wider under a word that is right.
   double usual_width(const Loosening& loosen) const {
     std::vector<double> widths;
+    widths.reserve(samples_.size());
     for (const Sample& sample : samples_) widths.push_back(width_of(sample, loosen));
     std::ranges::sort(widths);
     return widths[widths.size() / 3];

@@ -1,6 +1,7 @@
 #include "properties/kernels/input_role.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tensorcheck {
 namespace {

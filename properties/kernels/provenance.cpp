@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "properties/kernels/dependence.h"
@@ -61,11 +62,11 @@ class Trace {
 
   Provenance from(ValueId result, Int offset) && {
     reached_[result] = {offset};
-    for (auto node = graph_.body.nodes.rbegin(); node != graph_.body.nodes.rend(); ++node) {
-      if (node->op() == nullptr) continue;
-      for (const ValueId value : node->results) {
+    for (const Node& node : graph_.body.nodes | std::views::reverse) {
+      if (node.op() == nullptr) continue;
+      for (const ValueId value : node.results) {
         for (const Int element : reached_[value])
-          follow(*node, first_result_at(*node, value, element));
+          follow(node, first_result_at(node, value, element));
       }
     }
     for (const ValueId value : graph_.body.arguments) {

@@ -134,7 +134,7 @@ bool Evaluator::is_module(const Expression& expression) const {
 
 Value Evaluator::value_of_attribute(const Expression& attribute) {
   if (is_module(attribute.operands[0])) return Evaluator(writer_).value_of_name(attribute);
-  const Value x = evaluate(attribute.operands[0]);
+  Value x = evaluate(attribute.operands[0]);
   const Shape shape = writer_.shape(x);
   const std::string& word = attribute.word;
   if (word == "T" || word == "mT") {

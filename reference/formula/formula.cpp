@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include "reference/formula/evaluator.h"
@@ -35,9 +36,9 @@ std::string unused_name(std::string name, std::vector<std::string>& taken) {
 void remove_unused_nodes(KernelGraph& graph) {
   std::vector<bool> used(graph.types.size());
   for (const ValueId result : graph.body.results) used[result] = true;
-  for (auto node = graph.body.nodes.rbegin(); node != graph.body.nodes.rend(); ++node) {
-    for (const ValueId operand : node->operands)
-      used[operand] = used[operand] || used[node->results[0]];
+  for (const Node& node : graph.body.nodes | std::views::reverse) {
+    for (const ValueId operand : node.operands)
+      used[operand] = used[operand] || used[node.results[0]];
   }
   std::erase_if(graph.body.nodes, [&](const Node& node) { return !used[node.results[0]]; });
 }

@@ -1,8 +1,10 @@
 #include "reference/formula/functions.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <sstream>
+#include <utility>
 
 #include "reference/formula/evaluator.h"
 #include "reference/formula/inputs.h"

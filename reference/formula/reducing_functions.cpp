@@ -52,7 +52,7 @@ Value cross_entropy(const Application& call) {
       "reduction is 'none', 'sum' or 'mean'");
   const Array picked = writer.gather(writer.apply(Softmax{1, true}, {call[0]}), 1,
                                      writer.reshape(writer.array(call[1]), {shape[0], 1}));
-  const Value losses = writer.function({UnaryFunction::negate}, writer.reshape(picked, {shape[0]}));
+  Value losses = writer.function({UnaryFunction::negate}, writer.reshape(picked, {shape[0]}));
   if (*reduction == "none") return losses;
   return writer.reshape(writer.apply(Reduce{parse_named<ReduceKind>(*reduction), {0}}, {losses}),
                         {});

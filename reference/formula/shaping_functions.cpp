@@ -1,6 +1,8 @@
 // The functions that move elements, and those that make tensors from sizes.
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "reference/formula/functions.h"
 

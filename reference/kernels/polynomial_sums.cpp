@@ -140,6 +140,8 @@ Polynomial matrix_product(const MatMul& op, const Polynomial& a, const Polynomia
     const Line& column = all_columns[b_matrix[i / (rows * columns)] * columns + i % columns];
     Line::Element sum{.grid = infinity};
     Int count = 0;
+    // A weight that ends up negligible was 1 while its score was the largest so far.
+    Int held = 0;
     for (const Int k : (row.nonzero.size() < column.nonzero.size() ? row : column).nonzero) {
       const Line::Element& p = row.elements[k];
       const Line::Element& q = column.elements[k];
@@ -149,12 +151,13 @@ Polynomial matrix_product(const MatMul& op, const Polynomial& a, const Polynomia
       sum.magnitude += magnitude;
       sum.grid = std::min(sum.grid, magnitude > 0 ? p.grid * q.grid : infinity);
       count += magnitude > 0 ? 1 : 0;
+      held += (p.magnitude + p.radius) * (q.magnitude + q.radius) > 0 ? 1 : 0;
     }
     y.bounds[i] = with_irregular_terms(widened(Bound::exactly(sum.value), sum.radius), row, column,
                                        regrouped);
     y.grouping.terms[i] = {
         sum.magnitude,
-        static_cast<double>(std::max<Int>(count, 1)) * row.worst.reach * column.worst.reach,
+        static_cast<double>(std::max<Int>(held, 1)) * row.worst.reach * column.worst.reach,
         sum.grid, row.worst.finest * column.worst.finest,
         row.worst.roundoff + column.worst.roundoff + arithmetic.unit_roundoff() +
             roundoff_of_adding(count, y.grouping, arithmetic)};

@@ -19,6 +19,7 @@ namespace {
 
 std::vector<Tensor> filled(const KernelGraph& graph, double value) {
   std::vector<Tensor> tensors;
+  tensors.reserve(graph.arguments.size());
   for (const Argument& argument : graph.arguments)
     tensors.emplace_back(argument.type, std::vector(element_count(argument.type.shape), value));
   return tensors;

@@ -124,6 +124,7 @@ TEST(Comparisons, TheCasesThatTakeTheTimeComeFirst) {
                         {.op = "mid", .base_seconds = 0.02, .head_seconds = 0.01}}};
   std::vector<std::string> ops;
   const TextTable table = change_tables(sides)[0];
+  ops.reserve(table.rows.size());
   for (const std::vector<std::string>& row : table.rows) ops.push_back(row[0]);
   EXPECT_THAT(ops, testing::ElementsAre("large", "mid", "tiny"));
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 TEST(Regrouping, EveryGroupingIsAllowedWhereTermsCancel) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto draw = [&] { return 1 + static_cast<float>(random() % 4096) / 3000; };
   for (int round = 0; round < 2000; ++round) {
     const float a = draw();
@@ -101,6 +101,17 @@ TEST(Regrouping, ANeedleDecidesAttentionHoweverItIsSpelled) {
                               "accumulates=f16 intermediates=bf16")[0];
     EXPECT_TRUE(y.contains(3) && y.radius() < 0.15) << formula << y.radius();
   }
+}
+
+TEST(Regrouping, KeysBeforeTheNeedleMayOverflowANarrowSum) {
+  std::vector<double> scores(300, 0);
+  scores.back() = 60;
+  const auto weighted = [&](double value) {
+    return evaluated("softmax(s) @ v", "s: f32[300], v: f32[300]",
+                     {scores, std::vector(300, value)}, "accumulates=f16")[0];
+  };
+  EXPECT_TRUE(weighted(300).unpredictable);
+  EXPECT_TRUE(weighted(200).finite());
 }
 
 TEST(Regrouping, WhatAMaskLeavesOutNeedNotBeRead) {

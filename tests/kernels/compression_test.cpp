@@ -28,6 +28,7 @@ bool passes_oracle(const KernelCase& test, const Tensor& result, const Numerics&
   return !Oracle(test, inputs, numerics).judge({{}, {}, result});
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long lines are continued.
 const std::vector<std::string> compressed_lines{
     "--matmul --dt=f32:u4:f32 --attr-scales=wei:per_ocic:f16:32x1 "
     "--attr-zero-points=wei:per_ocic:u4:64x1 --attr-fpmath=strict:true 5x128:128x26",
@@ -40,6 +41,7 @@ const std::vector<std::string> compressed_lines{
     "--reorder --sdt=s4 --ddt=f32 --attr-scales=src:per_tensor:bf16:2x1 4x6",
     "--ip --attr-fpmath=bf16 ic9oc4",
     "--softmax --attr-acc-mode=relaxed 3x4"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(Compression, GroupsShareTheirCoefficient) {
   const Coefficients scales{{1, 2, 3, 4}, 0b110, {2, 3}};

@@ -105,6 +105,17 @@ TEST(Where, EveryFamilyHasNames) {
   }
 }
 
+TEST(Where, AShortInputMayNotSkipAnAxis) {
+  const auto with_mask = [](const std::string& sizes) {
+    plugin::parse_scope(
+        {.op = "attention",
+         .inputs = "q: f32[B,H,T,D], k: f32[B,H,S,D], v: f32[B,H,S,D], m: f32" + sizes});
+  };
+  EXPECT_THROW(with_mask("[B,S]"), InputError);
+  EXPECT_NO_THROW(with_mask("[B,1,1,S]"));
+  EXPECT_NO_THROW(with_mask("[T,S]"));
+}
+
 TEST(Where, InputsGiveNamesRanksAndTypes) {
   const plugin::Declaration declared{.op = "matmul",
                                      .inputs = "a: bf16[L, R, R], b: bf16[R, 2 * Q], c: f32[2 * Q]",

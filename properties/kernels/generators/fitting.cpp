@@ -89,7 +89,8 @@ Primitive draw_within(const Scope& scope, CaseChoices choices, std::optional<Gro
     if (sized && scope.objection(*sized).empty()) return *sized;
   }
   if (scope.limits_sizes())
-    throw InputError("where, column 1: no case of " + name(scope.family) +
+    throw InputError((scope.where.empty() ? "inputs" : "where") +
+                     std::string(", column 1: no case of ") + name(scope.family) +
                      " was found that satisfies it");
   throw Unsupported("no case of " + name(scope.family) + " could be drawn within the declaration");
 }

@@ -94,6 +94,7 @@ const TensorcheckPlugin* tensorcheck_plugin() {
   static std::vector<Variant> variants = attention_variants();
   std::ranges::move(layer_variants(), std::back_inserter(variants));
   static std::vector<TensorcheckKernel> kernels;
+  kernels.reserve(variants.size());
   for (Variant& variant : variants) {
     kernels.push_back({.name = variant.name.c_str(),
                        .run = run_variant,
