@@ -137,7 +137,12 @@ void allow_scaling(Polynomial& x, const Arithmetic& arithmetic) {
 /// one unit roundoff of the mean magnitude for each step, zeros or not, and four for its
 /// differences.
 void allow_running_mean(Polynomial& mean, Int count, const Arithmetic& arithmetic) {
-  for (Terms& terms : mean.grouping.terms) {
+  const double underflow = Precision::of(arithmetic.type(), arithmetic).underflow;
+  for (Int i = 0; i < mean.bounds.size(); ++i) {
+    Terms& terms = mean.grouping.terms[i];
+    // Each step may underflow too.
+    if (terms.magnitude > 0)
+      mean.bounds[i] = widened(mean.bounds[i], static_cast<double>(count) * underflow);
     terms.roundoff += static_cast<double>(count + 4) * arithmetic.unit_roundoff();
     terms.grid = terms.finest = 0;
   }

@@ -32,6 +32,15 @@ TEST(Regrouping, EveryGroupingIsAllowedWhereTermsCancel) {
   }
 }
 
+TEST(Regrouping, ARunningMeanMayUnderflowAtEachStep) {
+  std::vector<double> x(1632);
+  x[204] = 0x1p-126;
+  float mean = 0;
+  for (std::size_t i = 0; i < x.size(); ++i)
+    mean += (static_cast<float>(x[i]) - mean) / static_cast<float>(i + 1);
+  EXPECT_TRUE(evaluated("x - mean(x)", "x: f32[1632]", {x})[0].contains(-mean));
+}
+
 TEST(Regrouping, ASquareIsNotMultipliedOut) {
   for (const char* formula : {"(a - b) * (a - b)", "(a - b) ** 2"})
     EXPECT_LT(evaluated(formula, "a: f32, b: f32", {{1000.1}, {1000}})[0].radius(), 1e-6);
