@@ -63,7 +63,10 @@ BackendInfo common_ground(const Pair<BackendInfo>& backends) {
   BackendInfo common = head;
   common.scopes = scopes_of_either(base.scopes, head.scopes);
   // A side that has only formulas would decline all else.
-  if (base.scopes.empty() || head.scopes.empty()) common.scopes.clear();
+  const auto has_only_formulas = [](const BackendInfo& side) {
+    return side.scopes.empty() && !side.formulas.empty();
+  };
+  if (has_only_formulas(base) || has_only_formulas(head)) common.scopes.clear();
   for (const FormulaScope& scope : base.formulas) {
     const auto is_like = [&](const FormulaScope& other) {
       return other.formula == scope.formula && other.where == scope.where &&

@@ -94,6 +94,12 @@ class Aimer {
                       small, large});
   }
 
+  /// Coarse scores cannot say which of two needles wins, so mostly there is one, and all queries
+  /// point its way.
+  bool has_one_needle() const {
+    return aim() == Aim::needles && is_coarse() && shared(17, {true, true, true, false});
+  }
+
   /// Whether it is the factor that gives its first sum its size and its number of terms.
   bool leads_its_sum() const {
     const auto may_lead = [&](Int argument) {
@@ -182,8 +188,9 @@ class Aimer {
     }
     const double reach = amplitude();
     // Values of both signs would average to less than coarse weights allow for.
-    if (is_coarse() && role().sum && role().sum->of_weights && own(16, {true, true, true, false}) &&
-        aim() != Aim::needles)
+    if (is_coarse() && role().sum && role().sum->of_weights && own(16, {true, true, true, false}))
+      return around(reach / 2, reach / 2, seed);
+    if (has_one_needle() && role().in_scores && role().sum && !role().contest)
       return around(reach / 2, reach / 2, seed);
     if (aim() != Aim::offset || !(role().sum || role().contest)) return around(0, reach, seed);
     const double sign = shared<double>(8, {-1, 1});
@@ -306,9 +313,10 @@ class Aimer {
       const double needle = std::min(size, float_format(dtype()).max_finite);
       fill.stretches.clear();
       plan_needles(fill, rows, role().masks ? std::vector{needle} : std::vector{needle, -needle});
-      if (range() != nullptr && range()->greatest < needle) {
-        fill.stretches.resize(1);
-        fill.stretches[0].value = range()->greatest;
+      const bool limited = range() != nullptr && range()->greatest < needle;
+      if (limited || has_one_needle()) {
+        const Int place = fill.stretches[0].begin;
+        fill.stretches = {{place, place + 1, limited ? range()->greatest : needle}};
       }
     }
   }

@@ -32,12 +32,15 @@ TEST_F(MutantFormulas, AllAreFoundAndMostEarly) {
 
 TEST_F(MutantFormulas, CorrectOnesRaiseNoAlarm) {
   CampaignOptions options{.schedule = {.cases = 100}, .destination = {directory}};
+  Counts all;
   for (const FormulaKernel& kernel : correct_formula_kernels()) {
     ++options.seed;
     const Result result = fuzz(kernel, options);
     EXPECT_EQ(result.counts.failed, 0) << render_terminal(result);
-    EXPECT_GT(result.counts.passed, 90) << render_terminal(result);
+    EXPECT_GT(result.counts.passed, 80) << render_terminal(result);
+    all += result.counts;
   }
+  EXPECT_GT(100 * all.passed, 95 * all.total());
 }
 
 TEST_F(MutantFormulas, AFindingNamesTheWordThatWouldExplainIt) {
