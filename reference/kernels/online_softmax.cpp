@@ -15,6 +15,8 @@ namespace {
 
 /// Further below the maximum, the exponential has underflowed in every type.
 constexpr double farthest_distance = 746;
+/// A score that is surely so far above all others has all the weight, to the precision of f64.
+constexpr double winning_margin = 40;
 /// Kernels rescale once for each block of keys, even by exp(0). Blocks are at least a vector long.
 constexpr double shortest_block = 16;
 
@@ -49,6 +51,9 @@ class RowOfWeights {
         sum_(Precision::of(arithmetic.accumulator().value_or(arithmetic.type()), arithmetic)),
         negligible_(step_.with(sum_).unit_roundoff / 16 / count_) {
     const Numerics& numerics = arithmetic.numerics();
+    has_winner_ = std::ranges::count_if(scores, [&](const Bound& x) {
+                    return x.high >= surest_ - winning_margin;
+                  }) == 1;
     rescalings_ = std::max(new_maxima(std::views::all(scores), largest_),
                            new_maxima(scores | std::views::reverse, largest_));
     blocks_ = weighs_a_sum ? count_ / shortest_block * numerics.relative_error : 0;
@@ -66,14 +71,18 @@ class RowOfWeights {
     for (const Bound& power : powers_) terms += power.high > negligible_ * total_.low ? 1 : 0;
     sum_roundoff_ = (terms + 1) * sum_.unit_roundoff;
     // The sum, its reciprocal and the product with that are rounded too.
-    shared_error_ = std::fmin(weighted_error / total_.low, error_at(-infinity)) + sum_roundoff_ +
-                    3 * step_.unit_roundoff;
+    const double mean_error = has_winner_
+                                  ? error_at(largest_) + share_of_losers() * error_at(-infinity)
+                                  : std::fmin(weighted_error / total_.low, error_at(-infinity));
+    shared_error_ = mean_error + sum_roundoff_ + 3 * step_.unit_roundoff;
   }
 
   Bound weight(Int i) const {
     const Bound& power = powers_[i];
     const double cancellation = count_ * 0x1p-52 * total_.high;
-    const double least = power.low / (power.low + (total_.high - power.high) + cancellation);
+    const double least = wins(scores_[i].low)
+                             ? 1 / (1 + share_of_losers())
+                             : power.low / (power.low + (total_.high - power.high) + cancellation);
     // Scores near -1e38 are so uncertain that a power may underflow beside the highest, though its
     // own score may still win. No weight is more than its ratio to another.
     const double most = std::isnormal(power.high)
@@ -92,9 +101,13 @@ class RowOfWeights {
   double negligible() const { return negligible_; }
 
  private:
+  /// However uncertain such a score is, it is the kernel's maximum, and its exponent is zero.
+  bool wins(double score) const { return has_winner_ && score >= surest_; }
+  double share_of_losers() const { return count_ * std::exp(-winning_margin); }
+
   /// The relative error of one exponential, with the rescalings that follow it.
   double error_at(double score) const {
-    const double distance = std::min(largest_ - score, farthest_distance);
+    const double distance = wins(score) ? 0 : std::min(largest_ - score, farthest_distance);
     return relative_exp_error(distance, arithmetic_) + (distance + 1) * step_.unit_roundoff +
            rescalings_ * (relative_exp_error(0, arithmetic_) + arithmetic_.unit_roundoff()) +
            blocks_;
@@ -113,6 +126,7 @@ class RowOfWeights {
   Precision step_;
   Precision sum_;
   double negligible_;
+  bool has_winner_ = false;
   double rescalings_ = 0;
   double blocks_ = 0;
   double absolute_ = 0;

@@ -112,6 +112,12 @@ TEST(Regrouping, ANeedleDecidesAttentionHoweverItIsSpelled) {
   }
 }
 
+TEST(Regrouping, ASureWinnerHasAllTheWeightHoweverCoarseItsScore) {
+  const Bound y = evaluated("softmax(s * 0.1) @ v", "s: f32[2], v: f32[2]", {{20000, 3}, {5, 7}},
+                            "intermediates=bf16")[0];
+  EXPECT_TRUE(y.contains(5) && y.radius() < 0.2) << y.radius();
+}
+
 TEST(Regrouping, KeysBeforeTheNeedleMayOverflowANarrowSum) {
   std::vector<double> scores(300, 0);
   scores.back() = 60;
