@@ -3,5 +3,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_fast STATIC ${sources})
 target_link_libraries(tensorcheck_fast PUBLIC tensorcheck_reference tensorcheck_support)
 target_compile_options(tensorcheck_fast PRIVATE ${TENSORCHECK_VECTOR_OPTIONS})
-# Highway includes it again for each target, which it does for one source at a time.
-set_source_files_properties(gemm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes them again for each target, which it does for one source at a time.
+set_source_files_properties(gemm.cpp vector_math.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

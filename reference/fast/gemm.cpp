@@ -21,10 +21,10 @@ constexpr int band_rows = HWY_MAX_BYTES == 64 ? 8 : HWY_MAX_BYTES == 32 ? 4 : 3;
 constexpr int panel_vectors = 3;
 constexpr Int floats_in_line = 16;
 
-template <class Number>
+template <class Number, class Element>
 class PanelProduct {
  public:
-  PanelProduct(const GemmFactor& a, const GemmFactor& b, Number* sums)
+  PanelProduct(const FactorOf<Element>& a, const FactorOf<Element>& b, Number* sums)
       : a_(a),
         b_(b),
         sums_(sums),
@@ -45,7 +45,7 @@ class PanelProduct {
 
  private:
   using Tag = hn::ScalableTag<Number>;
-  using FloatTag = hn::Rebind<float, Tag>;
+  using ElementTag = hn::Rebind<Element, Tag>;
   using Vector = hn::Vec<Tag>;
   using Band = Number[band_rows][most_gemm_depth + floats_in_line];
   static constexpr Int lanes = hn::MaxLanes(Tag());
@@ -60,12 +60,12 @@ class PanelProduct {
   }
 
   template <Form Taken>
-  static HWY_INLINE Vector in_form(const float* from, Number scale) {
+  static HWY_INLINE Vector in_form(const Element* from, Number scale) {
     Vector x;
-    if constexpr (std::is_same_v<Number, float>) {
+    if constexpr (std::is_same_v<Number, Element>) {
       x = hn::LoadU(Tag(), from);
     } else {
-      x = hn::PromoteTo(Tag(), hn::LoadU(FloatTag(), from));
+      x = hn::PromoteTo(Tag(), hn::LoadU(ElementTag(), from));
     }
     if constexpr (Taken == Form::value) return x;
     x = hn::Abs(x);
@@ -82,13 +82,13 @@ class PanelProduct {
 
   /// Fills the last vector up with zeros.
   template <Form Taken>
-  static HWY_INLINE void convert(const float* from, Int count, Number scale, Number* to) {
+  static HWY_INLINE void convert(const Element* from, Int count, Number scale, Number* to) {
     Int j = 0;
     for (; j + lanes <= count; j += lanes)
       hn::Store(in_form<Taken>(from + j, scale), Tag(), to + j);
     if (j == count) return;
-    float rest[lanes] = {};
-    hn::SafeCopyN(count - j, FloatTag(), from + j, rest);
+    Element rest[lanes] = {};
+    hn::SafeCopyN(count - j, ElementTag(), from + j, rest);
     hn::Store(in_form<Taken>(rest, scale), Tag(), to + j);
   }
 
@@ -100,7 +100,7 @@ class PanelProduct {
 
   template <Form Taken>
   void pack_panels() const {
-    const Matrix b = b_.matrix;
+    const MatrixOf<Element> b = b_.matrix;
     for (Int k = 0; k < b.rows; ++k) {
       b.prefetch_after(k);
       for (Int first = 0, width = 0; first < vectors_; first += width) {
@@ -127,9 +127,9 @@ class PanelProduct {
     Vector sums[Rows][Width];
 #pragma GCC unroll 24
     for (int i = 0; i < Rows * Width; ++i) sums[i / Width][i % Width] = hn::Zero(Tag());
-    const Matrix a = a_.matrix;
+    const MatrixOf<Element> a = a_.matrix;
     const Number* panel = panels_ + first * a.columns * lanes;
-    const float* const next = a.row(first == 0 && row + Rows + Rows <= a.rows ? row + Rows : row);
+    const Element* const next = a.row(first == 0 && row + Rows + Rows <= a.rows ? row + Rows : row);
 #pragma GCC unroll 4
     for (Int k = 0; k < a.columns; ++k, panel += Width * lanes) {
       // The next band arrives meanwhile.
@@ -166,8 +166,8 @@ class PanelProduct {
     for (Int lane = 0; lane < count; ++lane) to[lane] += rest[lane];
   }
 
-  GemmFactor a_;
-  GemmFactor b_;
+  FactorOf<Element> a_;
+  FactorOf<Element> b_;
   Number* sums_;
   Int vectors_;
   Number* panels_;
@@ -175,13 +175,17 @@ class PanelProduct {
 
 template <class Number>
 void add_in_form(Form form, const GemmFactor& a, const GemmFactor& b, Number* sums) {
-  const PanelProduct<Number> product(a, b, sums);
+  const PanelProduct<Number, float> product(a, b, sums);
   switch (form) {
     case Form::value: return product.template add<Form::value>();
     case Form::magnitude: return product.template add<Form::magnitude>();
     case Form::square: return product.template add<Form::square>();
     case Form::clamped_square: return product.template add<Form::clamped_square>();
   }
+}
+
+void add_doubles(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums) {
+  PanelProduct<double, double>({a}, {b}, sums).add<Form::value>();
 }
 
 }  // namespace
@@ -197,6 +201,10 @@ void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sum
 
 void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* sums) {
   TENSORCHECK_DISPATCH(add_in_form<double>)(form, a, b, sums);
+}
+
+void add_product(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums) {
+  TENSORCHECK_DISPATCH(add_doubles)(a, b, sums);
 }
 
 }  // namespace tensorcheck::fast

@@ -21,15 +21,19 @@ inline constexpr float least_sampled_factor = 0x1p-30F;
 inline constexpr float largest_sampled_factor = 0x1p28F;
 inline constexpr Int most_gemm_depth = 256;
 
-struct GemmFactor {
-  Matrix matrix;
+template <class Element>
+struct FactorOf {
+  MatrixOf<Element> matrix;
   float scale = 1;
 };
+
+using GemmFactor = FactorOf<float>;
 
 /// sums += a b, for dense row-major `sums`, computed in their type and in any order. `a` has at
 /// most `most_gemm_depth` columns.
 void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sums);
 /// f64 holds the product of any two floats exactly.
 void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* sums);
+void add_product(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums);
 
 }  // namespace tensorcheck::fast
