@@ -71,15 +71,14 @@ Mismatch Refusals::mismatch(const std::string& name) const {
 
 void Tally::add(const fast::Piece& piece, bool together) {
   const BoundTensor& bounds = piece.bounds;
-  together = together && !bounds.sums.empty() && actual->dtype() == DType::f32;
+  together = together && actual->dtype() == DType::f32;
   const std::vector<Int> offsets = piece.box.offsets_in(actual->shape());
   for (Int i = 0; i < bounds.size(); ++i) {
     if (!accepts(bounds[i], *actual, offsets[i])) wrong.add(offsets[i], bounds[i]);
-    if (!together || bounds.sums[i].squares == 0 || !bounds[i].finite()) continue;
+    const std::optional<double> limit = together ? fast::usual_error(bounds, i) : std::nullopt;
+    if (!limit) continue;
     ++judged_together;
-    const double limit = std::sqrt(fast::squared_usual_error(
-        static_cast<double>(bounds.sums[i].terms), bounds.sums[i].squares));
-    if (!(std::abs(actual->at(offsets[i]) - bounds[i].value) <= limit))
+    if (!(std::abs(actual->at(offsets[i]) - bounds[i].value) <= *limit))
       unusual.add(offsets[i], bounds[i], limit);
   }
 }

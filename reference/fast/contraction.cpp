@@ -1,5 +1,7 @@
 #include "reference/fast/contraction.h"
 
+#include <utility>
+
 #include "reference/fast/box.h"
 
 namespace tensorcheck::fast {
@@ -142,6 +144,30 @@ std::optional<Int> Slide::cell(Int output, Int tap) const {
     found = reach / axis.stride;
   }
   return found >= 0 && found < cells ? std::optional(found) : std::nullopt;
+}
+
+std::vector<Motion> Contraction::taps_at(const Index& index) const {
+  const Int groups_before = index[row] / group_rows;
+  Motion start{groups_before * group.dense, groups_before * group.gathered};
+  for (Int d = 0; d < std::ssize(motions); ++d) {
+    const Int steps = d == row ? index[d] % group_rows : index[d];
+    start = {start.dense + steps * motions[d].dense, start.gathered + steps * motions[d].gathered};
+  }
+  std::vector<Motion> found;
+  for (Int tap = 0; tap < (slides.empty() ? taps : 1); ++tap)
+    found.push_back({start.dense + tap, start.gathered});
+  Int inner_taps = taps;
+  for (Int s = 0; s < std::ssize(slides); ++s) {
+    const Slide& slide = slides[s];
+    inner_taps /= slide.taps;
+    for (const Motion& outer : std::exchange(found, {})) {
+      for (Int tap = 0; tap < slide.taps; ++tap) {
+        if (const std::optional<Int> cell = slide.cell(index[std::ssize(motions) + s], tap))
+          found.push_back({outer.dense + tap * inner_taps, outer.gathered + *cell * slide.stride});
+      }
+    }
+  }
+  return found;
 }
 
 std::vector<Int> Contraction::batch_dimensions() const {

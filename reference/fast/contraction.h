@@ -52,6 +52,8 @@ struct Contraction {
   Int taps = 1;  ///< They lie together in the dense factor.
 
   Int terms() const { return channels * taps; }
+  /// Where the terms of the first channel lie for one element of the output, without the padding.
+  std::vector<Motion> taps_at(const Index& index) const;
   /// The dimensions other than `row`.
   std::vector<Int> batch_dimensions() const;
   std::vector<Int> column_dimensions() const;

@@ -4,8 +4,10 @@
 #include <atomic>
 #include <mutex>
 
+#include "reference/fast/product_bounds.h"
 #include "reference/fast/projection.h"
 #include "reference/fast/quick_accept.h"
+#include "reference/fast/spot_check.h"
 #include "support/spare_cores.h"
 
 namespace tensorcheck::fast {
@@ -30,7 +32,7 @@ Expectation::Expectation(const Call& call, const Options& options)
 }
 
 TileSums& Expectation::sums_of(Share& share) const {
-  if (!share.sums) share.sums.emplace(*share.product, share.output.box, options_.together);
+  if (!share.sums) share.sums.emplace(*share.product, share.output.box);
   return *share.sums;
 }
 
@@ -40,22 +42,13 @@ bool Expectation::accepts_quickly(const Product& product, const Tensor& output) 
     return false;
   const FloatView view(output);
   std::atomic<bool> clear = true;
-  std::atomic<Int> informative = 0;
-  std::atomic<Int> margin = 0;
   share_work(std::ssize(shares_), [&](Int i) {
     Share& share = shares_[i];
     if (share.product != &product || !clear) return;
-    const std::optional<AcceptedTile> accepted =
-        accept_quickly(sums_of(share), call_, {output, view.numbers()}, informative == 0);
-    if (!accepted) {
-      clear = false;
-      return;
-    }
-    informative += accepted->informative;
-    margin += accepted->margin();
+    if (!accept_quickly(sums_of(share), call_, {output, view.numbers()})) clear = false;
     if (!options_.keeps) share.sums.reset();
   });
-  return clear && informative > 0 && margin >= 0;
+  return clear && passes_spot_check(call_, product, output, options_.together);
 }
 
 bool Expectation::clears(const std::vector<Tensor>& outputs) {
@@ -91,14 +84,13 @@ void Expectation::for_each_piece(const std::function<bool(const Piece&)>& visit)
     Share& share = shares_[i];
     if (share.pieces.empty() && share.product == nullptr)
       share.pieces = evaluate_box(call_, share.output);
-    if (share.pieces.empty()) share.pieces.push_back(sums_of(share).piece(call_));
+    if (share.pieces.empty())
+      share.pieces.push_back(piece_of(call_, *share.product, share.output.box, options_.together));
     {
       const std::scoped_lock lock(visiting);
       for (const Piece& piece : share.pieces) wanted = wanted && visit(piece);
     }
-    if (options_.keeps) return;
-    share.sums.reset();
-    share.pieces.clear();
+    if (!options_.keeps) share.pieces.clear();
   });
 }
 

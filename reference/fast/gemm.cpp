@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "reference/fast/outlier.h"
 #include "support/vector_targets.h"
 
 #define HWY_TARGET_INCLUDE "reference/fast/gemm.cpp"
@@ -21,10 +22,17 @@ constexpr int band_rows = HWY_MAX_BYTES == 64 ? 8 : HWY_MAX_BYTES == 32 ? 4 : 3;
 constexpr int panel_vectors = 3;
 constexpr Int floats_in_line = 16;
 
+using WideTag = hn::ScalableTag<double>;
+
+HWY_INLINE hn::Vec<WideTag> widened(const double* from) { return hn::LoadU(WideTag(), from); }
+HWY_INLINE hn::Vec<WideTag> widened(const float* from) {
+  return hn::PromoteTo(WideTag(), hn::LoadU(hn::Rebind<float, WideTag>(), from));
+}
+
 template <class Number, class Element>
 class PanelProduct {
  public:
-  PanelProduct(const FactorOf<Element>& a, const FactorOf<Element>& b, Number* sums)
+  PanelProduct(const FactorOf<Element>& a, const FactorOf<Element>& b, double* sums)
       : a_(a),
         b_(b),
         sums_(sums),
@@ -62,21 +70,17 @@ class PanelProduct {
   template <Form Taken>
   static HWY_INLINE Vector in_form(const Element* from, Number scale) {
     Vector x;
-    if constexpr (std::is_same_v<Number, Element>) {
+    if constexpr (std::is_same_v<Number, float>) {
       x = hn::LoadU(Tag(), from);
+      x = hn::IfThenElseZero(hn::And(hn::Ge(hn::Abs(x), hn::Set(Tag(), 1 / ordinary_range)),
+                                     hn::Le(hn::Abs(x), hn::Set(Tag(), ordinary_range))),
+                             x);
     } else {
-      x = hn::PromoteTo(Tag(), hn::LoadU(ElementTag(), from));
+      x = widened(from);
     }
     if constexpr (Taken == Form::value) return x;
-    x = hn::Abs(x);
-    if constexpr (Taken == Form::magnitude) return x;
-    if constexpr (Taken == Form::square) {
-      x = hn::Mul(x, hn::Set(Tag(), scale));
-    } else {
-      const Vector largest = hn::Set(Tag(), Number{largest_sampled_factor});
-      x = hn::IfThenZeroElse(hn::Lt(x, hn::Set(Tag(), Number{least_sampled_factor})),
-                             hn::IfThenElse(hn::Lt(x, largest), x, largest));
-    }
+    if constexpr (Taken == Form::magnitude) return hn::Abs(x);
+    x = hn::Mul(x, hn::Set(Tag(), scale));
     return hn::Mul(x, x);
   }
 
@@ -145,7 +149,7 @@ class PanelProduct {
       }
     }
     const Int columns = b_.matrix.columns;
-    Number* const to = sums_ + row * columns + first * lanes;
+    double* const to = sums_ + row * columns + first * lanes;
 #pragma GCC unroll 8
     for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 8
@@ -155,32 +159,32 @@ class PanelProduct {
     }
   }
 
-  static HWY_INLINE void add_to(Number* to, Vector sums, Int count) {
-    if (count >= lanes) return hn::StoreU(hn::Add(hn::LoadU(Tag(), to), sums), Tag(), to);
-    Number rest[lanes];
-    hn::StoreU(sums, Tag(), rest);
-    add_rest(to, rest, count);
+  static HWY_INLINE void add_to(double* to, Vector sums, Int count) {
+    HWY_ALIGN Number done[lanes];
+    hn::Store(sums, Tag(), done);
+    if (count < lanes) return add_rest(to, done, count);
+    for (Int j = 0; j < lanes; j += hn::MaxLanes(WideTag()))
+      hn::StoreU(hn::Add(widened(to + j), widened(done + j)), WideTag(), to + j);
   }
 
-  static HWY_NOINLINE void add_rest(Number* to, const Number* rest, Int count) {
+  static HWY_NOINLINE void add_rest(double* to, const Number* rest, Int count) {
     for (Int lane = 0; lane < count; ++lane) to[lane] += rest[lane];
   }
 
   FactorOf<Element> a_;
   FactorOf<Element> b_;
-  Number* sums_;
+  double* sums_;
   Int vectors_;
   Number* panels_;
 };
 
 template <class Number>
-void add_in_form(Form form, const GemmFactor& a, const GemmFactor& b, Number* sums) {
+void add_in_form(Form form, const GemmFactor& a, const GemmFactor& b, double* sums) {
   const PanelProduct<Number, float> product(a, b, sums);
   switch (form) {
     case Form::value: return product.template add<Form::value>();
     case Form::magnitude: return product.template add<Form::magnitude>();
     case Form::square: return product.template add<Form::square>();
-    case Form::clamped_square: return product.template add<Form::clamped_square>();
   }
 }
 
@@ -195,12 +199,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tensorcheck::fast {
 
-void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sums) {
-  TENSORCHECK_DISPATCH(add_in_form<float>)(form, a, b, sums);
-}
-
-void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* sums) {
-  TENSORCHECK_DISPATCH(add_in_form<double>)(form, a, b, sums);
+void add_product(Form form, Precision precision, const GemmFactor& a, const GemmFactor& b,
+                 double* sums) {
+  (precision == Precision::f32 ? TENSORCHECK_DISPATCH(add_in_form<float>)
+                               : TENSORCHECK_DISPATCH(add_in_form<double>))(form, a, b, sums);
 }
 
 void add_product(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums) {

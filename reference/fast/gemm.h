@@ -12,13 +12,14 @@ enum class Form {
   value,
   magnitude,
   square,  ///< Of the element times its factor's `scale`.
-  /// A magnitude counts as at most `largest_sampled_factor`, and as zero below
-  /// `least_sampled_factor`.
-  clamped_square,
 };
 
-inline constexpr float least_sampled_factor = 0x1p-30F;
-inline constexpr float largest_sampled_factor = 0x1p28F;
+/// In which the terms of one call are multiplied and summed, in any order.
+enum class Precision {
+  f32,  ///< An element that `is_outlier` counts as zero.
+  f64,  ///< It holds the product of any two floats exactly.
+};
+
 inline constexpr Int most_gemm_depth = 256;
 
 template <class Element>
@@ -29,11 +30,9 @@ struct FactorOf {
 
 using GemmFactor = FactorOf<float>;
 
-/// sums += a b, for dense row-major `sums`, computed in their type and in any order. `a` has at
-/// most `most_gemm_depth` columns.
-void add_product(Form form, const GemmFactor& a, const GemmFactor& b, float* sums);
-/// f64 holds the product of any two floats exactly.
-void add_product(Form form, const GemmFactor& a, const GemmFactor& b, double* sums);
+/// sums += a b, for dense row-major `sums`. `a` has at most `most_gemm_depth` columns.
+void add_product(Form form, Precision precision, const GemmFactor& a, const GemmFactor& b,
+                 double* sums);
 void add_product(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums);
 
 }  // namespace tensorcheck::fast

@@ -15,8 +15,7 @@ using Extremes = MagnitudeScanner::Extremes;
 
 constexpr std::int32_t infinity_bits = 0x7F800000;
 constexpr std::int32_t fraction_bits = 0x007FFFFF;
-constexpr auto largest_ordinary_bits =
-    std::bit_cast<std::int32_t>(static_cast<float>(MagnitudeScanner::ordinary_range));
+constexpr auto largest_ordinary_bits = std::bit_cast<std::int32_t>(ordinary_range);
 constexpr Extremes of_no_numbers{0, 0, infinity_bits, infinity_bits};
 constexpr std::size_t chunk_elements = 512;
 
@@ -56,13 +55,9 @@ Extremes extremes_of(std::span<const float> chunk) {
   return finite;
 }
 
-void add_outliers(std::span<const float> chunk, std::int32_t least, Int first,
-                  std::vector<Int>& offsets) {
+void add_outliers(std::span<const float> chunk, float least, Int first, std::vector<Int>& offsets) {
   std::array<std::uint8_t, chunk_elements> flags;
-  for (std::size_t i = 0; i < chunk.size(); ++i) {
-    const std::int32_t bits = magnitude_bits(chunk[i]);
-    flags[i] = ((bits > largest_ordinary_bits) | ((bits < least) & (bits != 0))) ? 1 : 0;
-  }
+  for (std::size_t i = 0; i < chunk.size(); ++i) flags[i] = is_outlier(chunk[i], least) ? 1 : 0;
   const std::string_view text(reinterpret_cast<const char*>(flags.data()), chunk.size());
   for (std::size_t i = text.find(1); i != std::string_view::npos; i = text.find(1, i + 1))
     offsets.push_back(first + static_cast<Int>(i));
@@ -71,8 +66,8 @@ void add_outliers(std::span<const float> chunk, std::int32_t least, Int first,
 }  // namespace
 
 MagnitudeScanner::MagnitudeScanner(DType dtype)
-    : least_ordinary_(static_cast<float>(
-          std::max(1 / ordinary_range, is_float(dtype) ? float_format(dtype).min_normal : 0))),
+    : least_ordinary_(static_cast<float>(std::max<double>(
+          1 / ordinary_range, is_float(dtype) ? float_format(dtype).min_normal : 0))),
       extremes_(of_no_numbers) {}
 
 void MagnitudeScanner::add(std::span<const float> numbers) {
@@ -82,7 +77,7 @@ void MagnitudeScanner::add(std::span<const float> numbers) {
     const std::span chunk = numbers.first(std::min(chunk_elements, numbers.size()));
     const Extremes found = vectorized<extremes_of>(chunk);
     if (found.most > largest_ordinary_bits || found.least < least)
-      vectorized<add_outliers>(chunk, least, count_, outliers_);
+      vectorized<add_outliers>(chunk, least_ordinary_, count_, outliers_);
     extremes_ = {std::max(extremes_.most, found.most), std::max(extremes_.largest, found.largest),
                  std::min(extremes_.least, found.least), std::min(extremes_.grid, found.grid)};
     count_ += std::ssize(chunk);

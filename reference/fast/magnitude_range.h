@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "reference/fast/outlier.h"
 #include "reference/tensor/tensor.h"
 
 namespace tensorcheck::fast {
@@ -17,6 +18,9 @@ struct MagnitudeRange {
   double grid = 0;  ///< The largest power of two that divides each.
 
   bool integers() const { return finite && grid >= 1; }
+  bool has_outliers() const {
+    return !finite || largest > ordinary_range || least < 1 / ordinary_range;
+  }
   bool operator==(const MagnitudeRange&) const = default;
 };
 
@@ -35,8 +39,8 @@ class MagnitudeScanner {
   /// The ascending offsets of NaN, infinities, subnormals of the type, and other numbers that are
   /// neither zero nor within `ordinary_range` of 1.
   const std::vector<Int>& outliers() const { return outliers_; }
-
-  static constexpr double ordinary_range = 0x1p60;
+  /// A number below this magnitude is one of those, or zero.
+  float least_ordinary() const { return least_ordinary_; }
 
   /// The bits of magnitudes, which are ordered as the floats are.
   struct Extremes {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <ranges>
+#include <set>
 
 #include "reference/bounds/sum.h"
 #include "reference/kernels/fused.h"
@@ -14,7 +15,7 @@ namespace {
 // With scales within 2^20 of 1, three of them leave a number within 2^60 of 1 normal and finite,
 // so only the elements beyond that can be irregular.
 constexpr double scale_range = 0x1p20;
-static_assert(MagnitudeScanner::ordinary_range <= 0x1p60);
+static_assert(ordinary_range <= 0x1p60);
 /// An 8-bit integer less this is a float, and 2^20 products of two sum exactly in f64.
 constexpr double largest_zero_point = 0x1p15;
 
@@ -96,21 +97,23 @@ bool fits_floats(const KernelGraph& graph, const Chain& chain) {
 /// Asks the reference what the operator sees in each element that might be irregular.
 void mark_irregular(FloatFactor& factor, const Call& call, const Node& product, Int argument,
                     const std::vector<Int>& suspects) {
+  std::set<std::uint32_t> distinct;
+  for (const Int offset : suspects)
+    distinct.insert(std::bit_cast<std::uint32_t>(factor.view.numbers()[offset]));
   std::vector<double> values;
-  values.reserve(suspects.size());
-  for (const Int offset : suspects) values.push_back(factor.view.numbers()[offset]);
+  values.reserve(distinct.size());
+  for (const std::uint32_t bits : distinct) values.push_back(std::bit_cast<float>(bits));
   const FusedArithmetic arithmetic(call.graph, call.numerics);
   const BoundTensor seen = arithmetic.as_term_of(
       product,
       arithmetic.loaded(Tensor({call.inputs[argument].dtype(), {std::ssize(values)}}, values),
                         DType::f32));
-  for (Int i = 0; i < seen.size(); ++i) {
-    if (seen[i].finite() && seen[i].definite()) continue;
-    factor.finite = factor.finite && seen[i].finite();
-    factor.irregular_offsets.push_back(suspects[i]);
-    factor.irregular_bounds.push_back(seen[i]);
+  for (Int i = 0; const std::uint32_t bits : distinct) {
+    const Bound& bound = seen[i++];
+    if (bound.finite() && bound.definite()) continue;
+    factor.finite = factor.finite && bound.finite();
+    factor.irregular.emplace(bits, bound);
   }
-  for (const Int offset : factor.irregular_offsets) factor.view.own()[offset] = std::nanf("");
 }
 
 /// Operand `position` of `product`, or all ones where it has none.
@@ -130,18 +133,32 @@ FloatFactor factor_of(const Call& call, const Node& product, Int position) {
   MagnitudeScanner scanner = scanned ? call.scanners[argument] : MagnitudeScanner(tensor.dtype());
   if (!scanned) scanner.add(factor.view.numbers());
   factor.magnitude_range = scanner.magnitude_range();
+  factor.least_ordinary = scanner.least_ordinary();
+  factor.has_many_outliers =
+      factor.magnitude_range.has_outliers() && std::ssize(scanner.outliers()) * 32 > tensor.size();
   if (is_float(tensor.dtype()) && !changed && !scanner.outliers().empty())
     mark_irregular(factor, call, product, argument, scanner.outliers());
   return factor;
 }
 
+std::optional<Broadcast> bias_of(const Call& call, const Chain& chain) {
+  const auto step = std::ranges::find_if(
+      chain.steps, [](const Node* node) { return kernel_if<Cast>(*node->op()) == nullptr; });
+  const bool in_head = chain.head->operands.size() == 3;
+  if (!in_head && (step == chain.steps.end() || !std::holds_alternative<AddBias>(*(*step)->op())))
+    return std::nullopt;
+  const Node& node = in_head ? *chain.head : **step;
+  const Int position = std::ssize(node.operands) - 1;
+  return Broadcast{FloatView(call.inputs[*call.graph.loaded_from(node.operands[position])]),
+                   broadcast_strides(lined_up(call.graph, node, position),
+                                     call.graph.types[node.results[0]].shape)};
+}
+
 }  // namespace
 
-Bound FloatFactor::at(Int offset) const {
-  if (const float number = view.numbers()[offset]; !std::isnan(number))
-    return Bound::exactly(number);
-  return irregular_bounds[std::ranges::lower_bound(irregular_offsets, offset) -
-                          irregular_offsets.begin()];
+Bound FloatFactor::seen(float element) const {
+  return is_irregular(element) ? irregular.at(std::bit_cast<std::uint32_t>(element))
+                               : Bound::exactly(element);
 }
 
 double Product::largest_sum() const {
@@ -167,10 +184,10 @@ std::vector<Product> products_of(const Call& call) {
     if (!std::ranges::all_of(head.operands | std::views::take(2),
                              [&](ValueId factor) { return is_regular(call, factor); }))
       return {};
-    Product& product = products.emplace_back(
-        Product{chain, *contraction, Arithmetic(graph.types[head.results[0]].dtype, call.numerics),
-                factor_of(call, head, contraction->dense),
-                factor_of(call, head, 1 - contraction->dense), steps_of(call, chain)});
+    Product& product = products.emplace_back(Product{
+        chain, *contraction, Arithmetic(graph.types[head.results[0]].dtype, call.numerics),
+        factor_of(call, head, contraction->dense), factor_of(call, head, 1 - contraction->dense),
+        steps_of(call, chain), bias_of(call, chain)});
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
     product.bare = product.steps && only_adds_bias(chain);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -11,17 +14,21 @@
 namespace tensorcheck::fast {
 
 /// One side of a product. An element is *irregular* when the operator may see it as anything but
-/// one finite number: NaN, an infinity, or a subnormal that may be flushed. Those are NaN in
-/// `view`.
+/// one finite number: NaN, an infinity, or a subnormal that may be flushed.
 struct FloatFactor {
   FloatView view;
   MagnitudeRange magnitude_range;
-  bool finite = true;                  ///< As `Factor::finite` has it.
-  std::vector<Int> irregular_offsets;  ///< Ascending.
-  std::vector<Bound> irregular_bounds;
+  float least_ordinary = 0;  ///< As its scanner has it.
+  bool has_many_outliers = false;
+  bool finite = true;                        ///< As `Factor::finite` has it.
+  std::map<std::uint32_t, Bound> irregular;  ///< What is seen of each, by its bits.
 
-  bool regular() const { return irregular_offsets.empty(); }
-  Bound at(Int offset) const;
+  bool regular() const { return irregular.empty(); }
+  bool is_irregular(float element) const {
+    return is_outlier(element, least_ordinary) &&
+           irregular.contains(std::bit_cast<std::uint32_t>(element));
+  }
+  Bound seen(float element) const;
 };
 
 /// One output of a product, with its inputs ready for vector code.
@@ -32,6 +39,7 @@ struct Product {
   FloatFactor dense;
   FloatFactor gathered;
   std::optional<std::vector<Step>> steps;
+  std::optional<Broadcast> bias;  ///< What is added to the sums before all else.
   /// The sums are the output but for its type. The only step, if any, adds a bias.
   bool bare = false;
   bool shows_its_sums = false;

@@ -4,8 +4,8 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <random>
 
+#include "reference/fast/fresh_seed.h"
 #include "reference/fast/tile.h"
 #include "support/spare_cores.h"
 #include "support/split_mix.h"
@@ -21,15 +21,6 @@ constexpr Int projected_columns = 1024;
 
 using Weight = std::int32_t;
 using Residue = std::uint64_t;
-
-/// Not from the case's seed: the probability of a miss must hold for every case.
-std::uint64_t fresh_seed() {
-  static std::atomic<std::uint64_t> next = [] {
-    std::random_device device;
-    return std::uint64_t{device()} << 32 | device();
-  }();
-  return split_mix::nth(next++, 0);
-}
 
 /// Vector units multiply 32 bits by 32 several times as fast as 64 by 64.
 Residue times(Weight weight, float integer) {
@@ -143,8 +134,8 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
         products.add(combined, block.gathered);
       });
   std::vector<Residue> expected = products.residues();
-  for (const Step& bias : *product.steps)
-    add_bias(weights, {bias.operand.view.numbers(), tile.offsets(bias.operand.strides)}, expected);
+  if (const std::optional<Broadcast>& bias = product.bias)
+    add_bias(weights, {bias->view.numbers(), tile.offsets(bias->strides)}, expected);
   return actual == expected;
 }
 
@@ -152,9 +143,8 @@ bool confirms(const Product& product, const Tile& tile, std::span<const float> o
 
 bool projection_confirms(const Product& product, const Tensor& output) {
   if (!product.bare) return false;
-  const MagnitudeRange bias = product.steps->empty()
-                                  ? magnitude_range({})
-                                  : magnitude_range(product.steps->front().operand.view.numbers());
+  const MagnitudeRange bias =
+      product.bias ? magnitude_range(product.bias->view.numbers()) : magnitude_range({});
   if (!product.dense.magnitude_range.integers() || !product.gathered.magnitude_range.integers() ||
       !product.dense.regular() || !product.gathered.regular() || !bias.integers() ||
       product.largest_sum() + bias.largest >= exact_limit ||

@@ -3,84 +3,42 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/fast/together.h"
+#include "reference/fast/product_bounds.h"
+#include "reference/fast/selection.h"
 #include "support/set_elements.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::fast {
 namespace {
 
-constexpr double unit_roundoff = 0x1p-24;
-/// Far enough from overflow that the bound of a sum is finite, in floats and in 32-bit integers.
-constexpr double largest_magnitude = 0x1p100;
-constexpr double largest_integer_magnitude = 0x1p30;
-constexpr Int probed_elements = 4;
+/// Sums up to these are finite, in floats and in 32-bit integers.
+constexpr double largest_real_sum = 0x1p127;
+constexpr double largest_integer_sum = 0x1p30;
 
-/// For one row of a tile: the results for the true sums, and for two that rounding allows.
+/// For one row of a tile: the results for the sums, and for two more that rounding allows.
 struct Results {
   explicit Results(Int columns)
-      : magnitudes(columns),
-        middle(columns),
-        below(columns),
-        above(columns),
-        squares(columns),
-        doubtful(columns) {}
+      : allowed(columns), middle(columns), below(columns), above(columns), doubtful(columns) {}
 
-  std::vector<double> magnitudes;
+  std::vector<double> allowed;  ///< The errors of the sums.
   std::vector<double> middle;
   std::vector<double> below;
   std::vector<double> above;
-  std::vector<double> squares;
   std::vector<Int> doubtful;
 };
 
-/// K u times the magnitudes is less than `Sum::total` allows, unless it takes the sum for exact.
-double allowed_error(double magnitudes, double terms, double grid) {
-  const double rounding = unit_roundoff * magnitudes;
-  return rounding <= grid ? 0 : terms * rounding;
-}
-
-void start(const double* __restrict values, const double* __restrict terms, double grid,
-           double largest, Results& results) {
-  const double* __restrict const magnitudes = results.magnitudes.data();
+void start(const double* __restrict values, double largest, Results& results) {
+  const double* __restrict const allowed = results.allowed.data();
   double* __restrict const middle = results.middle.data();
   double* __restrict const below = results.below.data();
   double* __restrict const above = results.above.data();
   for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    const double allowed = allowed_error(magnitudes[j], terms[j], grid);
     const double value = values[j];
-    const double sum = magnitudes[j] < largest ? value : std::numeric_limits<double>::quiet_NaN();
+    const double sum = std::abs(value) < largest ? value : std::numeric_limits<double>::quiet_NaN();
     middle[j] = sum;
-    below[j] = sum - allowed;
-    above[j] = sum + allowed;
+    below[j] = sum - allowed[j];
+    above[j] = sum + allowed[j];
   }
-}
-
-/// A step of a product that `shows_its_sums` adds a term, or is a relu.
-void follow_squares(const Step& step, const float* operands, Results& results) {
-  double* __restrict const squares = results.squares.data();
-  const double* const middle = results.middle.data();
-  const bool adds = step.function == Step::Function::add;
-  const double scale = step.scale;
-  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    const double term = scale * operands[j];
-    squares[j] = adds ? squares[j] + term * term : middle[j] > 0 ? squares[j] : 0;
-  }
-}
-
-void count_together(const Results& results, const float* actual, const double* terms,
-                    AcceptedTile& accepted) {
-  Int judged = 0;
-  Int unusual = 0;
-  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    const double squares = results.squares[j];
-    const double error = actual[j] - results.middle[j];
-    const bool usual = error * error <= squared_usual_error(terms[j], squares);
-    judged += ((squares != 0) & (squares < largest_magnitude)) ? 1 : 0;
-    unusual += usual ? 0 : 1;
-  }
-  accepted.judged_together += judged;
-  accepted.unusual += unusual;
 }
 
 /// Returns how many are doubtful. Comparisons with NaN fail, which makes it doubtful too.
@@ -111,36 +69,29 @@ void round_all(std::vector<double>& numbers, Tensor& scratch) {
 
 /// All of the above at once, for f32 sums whose only step adds a bias. That is a term of the
 /// sum, so this also follows a total up to the limit of f32, and to infinity past it.
-Int flag_bare_sums(const double* values, const float* bias, const float* actual,
-                   const double* terms, double grid, Results& results) {
+Int flag_bare_sums(const double* values, const float* bias, const float* actual, Results& results) {
   constexpr double limit = std::numeric_limits<float>::max();
-  const double* const magnitudes = results.magnitudes.data();
-  double* __restrict const middle = results.middle.data();
-  double* __restrict const squares = results.squares.data();
+  const double* const allowed = results.allowed.data();
   Int* __restrict const doubtful = results.doubtful.data();
   const Int columns = std::ssize(results.middle);
   Int count = 0;
   for (Int j = 0; j < columns; ++j) {
-    const double term = bias[j];
-    const double total = values[j] + term;
     const double y = actual[j];
-    const double allowed = allowed_error(magnitudes[j], terms[j], grid);
-    middle[j] = total;
-    squares[j] += term * term;
-    const double error = std::abs(y - total);
-    doubtful[j] = ((std::abs(y) <= limit) & (error <= allowed)) ? 0 : 1;
+    const double error = std::abs(y - (values[j] + bias[j]));
+    doubtful[j] = ((std::abs(y) <= limit) & (error <= allowed[j])) ? 0 : 1;
     count += doubtful[j];
   }
   if (count == 0) return 0;
   count = 0;
   for (Int j = 0; j < columns; ++j) {
     const double term = bias[j];
-    const double total = middle[j];
+    const double total = values[j] + term;
     const double y = actual[j];
     const bool nearest = (std::abs(y) < limit) & (actual[j] == static_cast<float>(total));
     const bool overflows = (std::abs(term) <= limit) &
                            (((y > limit) & (total > limit)) | ((y < -limit) & (total < -limit)));
-    doubtful[j] &= (nearest | overflows) ? 0 : 1;
+    const bool undefined = std::isnan(y) & std::isnan(total);
+    doubtful[j] &= (nearest | overflows | undefined) ? 0 : 1;
     count += doubtful[j];
   }
   return count;
@@ -162,32 +113,26 @@ class RowAcceptor {
       : sums_(sums),
         product_(sums.product()),
         outputs_(output.numbers, sums.tile().offsets(row_major_strides(output.tensor.shape()))),
-        terms_(sums.terms().begin(), sums.terms().end()),
-        no_bias_(terms_.size()),
+        no_bias_(sums.tile().columns()),
         scratch_(TensorType{output.tensor.dtype(), {sums.tile().columns()}}),
         results_(sums.tile().columns()) {
+    if (const std::optional<Broadcast>& bias = product_.bias)
+      bias_.emplace(bias->view.numbers(), sums.tile().offsets(bias->strides));
     for (const Step& step : *product_.steps)
       operands_.emplace_back(step.operand.view.numbers(),
                              sums.tile().offsets(step.operand.strides));
   }
 
   /// Returns how many are doubtful.
-  Int flag(Int row, AcceptedTile& accepted) {
+  Int flag(Int row) {
     const double* const values = &sums_.values()[row * sums_.tile().columns()];
     const float* const actual = outputs_.row(row).data();
     const DType dtype = scratch_.dtype();
-    const bool bare = product_.bare && dtype == DType::f32 && !product_.arithmetic.is_integer();
-    sums_.least_scales(row, results_.magnitudes, results_.squares);
-    Int count = 0;
-    if (bare) {
-      const float* const bias = operands_.empty() ? no_bias_.data() : operands_[0].row(row).data();
-      count = vectorized<flag_bare_sums>(values, bias, actual, terms_.data(), product_.grid(),
-                                         results_);
-    } else {
-      follow_steps(row, values);
-    }
-    if (sums_.with_squares()) vectorized<count_together>(results_, actual, terms_.data(), accepted);
-    if (bare) return count;
+    const float* const bias = bias_ ? bias_->row(row).data() : no_bias_.data();
+    sums_.allowed_errors(row, bias, results_.allowed);
+    if (product_.bare && dtype == DType::f32 && !product_.arithmetic.is_integer())
+      return vectorized<flag_bare_sums>(values, bias, actual, results_);
+    follow_steps(row, values);
     if (dtype != DType::f32) {
       round_all(results_.below, scratch_);
       round_all(results_.above, scratch_);
@@ -201,14 +146,12 @@ class RowAcceptor {
  private:
   void follow_steps(Int row, const double* values) {
     const bool integer = product_.arithmetic.is_integer();
-    vectorized<start>(values, terms_.data(), integer ? infinity : product_.grid(),
-                      integer ? largest_integer_magnitude : largest_magnitude, results_);
+    vectorized<start>(values, integer ? largest_integer_sum : largest_real_sum, results_);
     for (std::size_t k = 0; k < operands_.size(); ++k) {
       const Step& step = (*product_.steps)[k];
       const float* const operand = operands_[k].row(row).data();
       for (std::vector<double>* points : {&results_.middle, &results_.below, &results_.above})
         step.apply(*points, operand);
-      if (sums_.with_squares()) vectorized<follow_squares>(step, operand, results_);
     }
   }
 
@@ -216,63 +159,96 @@ class RowAcceptor {
   const Product& product_;
   std::vector<RowReader> operands_;
   RowReader outputs_;
-  std::vector<double> terms_;
+  std::optional<RowReader> bias_;
   std::vector<float> no_bias_;
   Tensor scratch_;
   Results results_;
 };
 
-/// Adds the elements that need their real bound to `doubtful`, in order.
-AcceptedTile sift(const TileSums& sums, const Output& output, Int probed,
-                  std::vector<Int>& doubtful) {
+/// The elements that need a bound.
+std::vector<Int> sift(const TileSums& sums, const Output& output) {
   const Int columns = sums.tile().columns();
-  const bool irregular = !sums.irregular_terms().empty();
   RowAcceptor rows(sums, output);
-  AcceptedTile accepted;
+  std::vector<Int> doubtful;
   for (Int row = 0; row < sums.tile().rows(); ++row) {
-    const Int first = row * columns;
-    if (rows.flag(row, accepted) == 0 && !irregular && first >= probed) continue;
-    for (Int j = 0; j < columns; ++j) {
-      if (rows.is_doubtful(j) || first + j < probed ||
-          (irregular && sums.irregular_terms()[first + j] != 0))
-        doubtful.push_back(first + j);
+    for (Int j = 0, left = rows.flag(row); left > 0; ++j) {
+      if (!rows.is_doubtful(j)) continue;
+      doubtful.push_back(row * columns + j);
+      --left;
     }
   }
-  return accepted;
+  return doubtful;
 }
 
-/// A sample does not show that a sum is small enough to have a finite bound.
-bool needs_measuring(const TileSums& sums) {
-  const double largest = sums.product().largest_sum();
-  return sums.product().arithmetic.is_integer()
-             ? largest >= largest_integer_magnitude
-             : sums.with_squares() && largest * largest >= largest_magnitude;
+/// The elements of a tile that are not yet known to be right.
+class Doubts {
+ public:
+  Doubts(const TileSums& sums, const Output& output)
+      : sums_(&sums), output_(&output), elements_(sift(sums, output)) {
+    if (!elements_.empty()) places_ = sums.tile().offsets(row_major_strides(output.tensor.shape()));
+  }
+
+  const std::vector<Int>& elements() const { return elements_; }
+
+  /// Whether wider errors might clear more of them than it costs to measure those.
+  bool are_many() const {
+    const auto is_moderate = [&](Int i) {
+      return std::abs(sums_->values()[i]) < ordinary_range &&
+             std::isfinite(output_->numbers[place_of(i)]);
+    };
+    return std::ranges::count_if(elements_, is_moderate) * 100 > std::ssize(sums_->values());
+  }
+
+  /// `bounds` has one for each.
+  void drop_those_within(const BoundTensor& bounds) {
+    std::vector<Int> left;
+    for (Int i = 0; i < bounds.size(); ++i) {
+      if (!accepts(bounds[i], output_->tensor, place_of(elements_[i])))
+        left.push_back(elements_[i]);
+    }
+    elements_ = std::move(left);
+  }
+
+ private:
+  Int place_of(Int element) const {
+    const Int columns = sums_->tile().columns();
+    return places_.rows[element / columns] + places_.columns[element % columns];
+  }
+
+  const TileSums* sums_;
+  const Output* output_;
+  std::vector<Int> elements_;
+  Offsets places_;
+};
+
+/// The reference's steps after the inner sums. They follow overflows and NaN, which plain numbers
+/// do not. They are not told what went into a sum, and so allow less than after the real one.
+BoundTensor inner_bounds(const TileSums& sums, const Call& call, std::span<const Int> elements) {
+  const Product& product = sums.product();
+  const Selection selection(call, product.chain, product.contraction.output, sums.tile(), elements);
+  BoundTensor totals(TensorType{product.arithmetic.type(), {1, std::ssize(elements)}});
+  for (Int i = 0; i < totals.size(); ++i) {
+    Sum sum = sums.inner_sum(elements[i]);
+    if (selection.bias().size() > 0) sum.add(selection.bias()[i], DType::f32);
+    totals[i] = sum.total();
+  }
+  return selection.completed(std::move(totals));
 }
 
 }  // namespace
 
-std::optional<AcceptedTile> accept_quickly(TileSums& sums, const Call& call, const Output& output,
-                                           bool probes) {
-  if (sums.with_squares() && !sums.irregular_terms().empty()) return std::nullopt;
-  if (needs_measuring(sums)) sums.measure();
-  std::vector<Int> doubtful;
-  AcceptedTile accepted = sift(sums, output, probes ? probed_elements : 0, doubtful);
-  if (!sums.measured() && (accepted.margin() < 0 || sums.are_many(std::ssize(doubtful)))) {
+bool accept_quickly(TileSums& sums, const Call& call, const Output& output) {
+  Doubts doubts(sums, output);
+  if (!sums.measured() && doubts.are_many()) {
     sums.measure();
-    return accept_quickly(sums, call, output, probes);
+    doubts = Doubts(sums, output);
   }
-  if (doubtful.empty()) return accepted;
-
-  const Int columns = sums.tile().columns();
-  const Offsets places = sums.tile().offsets(row_major_strides(output.tensor.shape()));
-  const BoundTensor bounds = sums.bounds_of(call, doubtful);
-  for (Int i = 0; i < bounds.size(); ++i) {
-    if (!accepts(bounds[i], output.tensor,
-                 places.rows[doubtful[i] / columns] + places.columns[doubtful[i] % columns]))
-      return std::nullopt;
-    accepted.informative += informative(bounds[i], output.tensor.dtype()) ? 1 : 0;
-  }
-  return accepted;
+  if (!doubts.elements().empty())
+    doubts.drop_those_within(inner_bounds(sums, call, doubts.elements()));
+  if (!doubts.elements().empty())
+    doubts.drop_those_within(
+        bounds_of(call, sums.product(), sums.tile(), doubts.elements(), false));
+  return doubts.elements().empty();
 }
 
 }  // namespace tensorcheck::fast

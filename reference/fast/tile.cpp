@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <ranges>
+#include <utility>
 
 #include "reference/fast/im2col.h"
 #include "support/vector_code.h"
@@ -39,12 +41,6 @@ void copy_dense(const float* from, Int row_stride, Int channel_stride, const Blo
       for (Int k = 0, channel = 0; k < depth; k += taps, ++channel)
         std::copy_n(from + channel * channel_stride, taps, to + row * depth + k);
     }
-  }
-}
-
-void count_terms(std::span<const std::int32_t> cells, Int channels, std::span<Int> terms) {
-  for (; !cells.empty(); cells = cells.subspan(terms.size())) {
-    for (std::size_t j = 0; j < terms.size(); ++j) terms[j] += cells[j] < 0 ? 0 : channels;
   }
 }
 
@@ -125,6 +121,40 @@ Offsets Tile::offsets(const std::vector<Int>& strides) const {
           offsets_along(contraction_->column_dimensions(), strides)};
 }
 
+Index Tile::index_of(Int element) const {
+  Index index = box_.start;
+  const std::vector<Int> order =
+      joined(joined(contraction_->batch_dimensions(), {contraction_->row}),
+             contraction_->column_dimensions());
+  for (const Int d : order | std::views::reverse) {
+    index[d] += element % box_.size[d];
+    element /= box_.size[d];
+  }
+  return index;
+}
+
+std::vector<Int> Tile::terms() const {
+  const Contraction& product = *contraction_;
+  std::vector<Int> terms{product.slides.empty() ? product.terms() : product.channels};
+  Int d = std::ssize(product.motions);
+  for (const Slide& slide : product.slides) {
+    std::vector<Int> taps(box_.size[d]);
+    for (Int i = 0; i < box_.size[d]; ++i) {
+      for (Int tap = 0; tap < slide.taps; ++tap)
+        taps[i] += slide.cell(box_.start[d] + i, tap) ? 1 : 0;
+    }
+    for (const Int outer : std::exchange(terms, {})) {
+      for (const Int count : taps) terms.push_back(outer * count);
+    }
+    ++d;
+  }
+  // They repeat along the other dimensions.
+  const Int period = std::ssize(terms);
+  terms.resize(columns_);
+  for (Int j = period; j < columns_; ++j) terms[j] = terms[j - period];
+  return terms;
+}
+
 void Tile::find_cells(Int first_tap, Int taps, std::vector<std::int32_t>& cells) const {
   const std::vector<Slide>& slides = contraction_->slides;
   const Int first_slide = std::ssize(contraction_->motions);
@@ -171,20 +201,17 @@ Motion Tile::term_start(const Block& block, Int k) const {
           block.strip.start.gathered + channel * contraction_->channel.gathered};
 }
 
-std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<const float> gathered,
-                                      const std::function<void(const Block&)>& visit,
-                                      Copies copies) const {
+void Tile::for_each_block(std::span<const float> dense, std::span<const float> gathered,
+                          const std::function<void(const Block&)>& visit, Copies copies) const {
   thread_local std::vector<float> dense_buffer;
   thread_local std::vector<float> gathered_buffer;
   const Contraction& product = *contraction_;
   const Int depth = std::clamp(block_elements / columns_, least_depth, most_block_depth);
-  std::vector<Int> terms(columns_);
   std::vector<std::int32_t> cells;
   for (Int first_tap = 0; first_tap < product.taps; first_tap += depth) {
     const Int taps = std::min(depth, product.taps - first_tap);
     find_cells(first_tap, taps, cells);
     const Im2col im2col(cells, columns_, product.channel.gathered);
-    vectorized<count_terms>(cells, product.channels, terms);
     for (const Strip& strip : strips_) {
       for (Int channel = 0; channel < product.channels; channel += depth / taps) {
         const Int count = std::min(depth / taps, product.channels - channel) * taps;
@@ -193,6 +220,7 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
                     .first_tap = first_tap,
                     .taps = taps,
                     .depth = count,
+                    .earlier_terms = first_tap * product.channels + channel * taps,
                     .cells = cells};
         const Motion start = term_start(block, 0);
         block.dense = {&dense[start.dense], strip.rows, count, product.motions[product.row].dense};
@@ -214,7 +242,6 @@ std::vector<Int> Tile::for_each_block(std::span<const float> dense, std::span<co
       }
     }
   }
-  return terms;
 }
 
 std::vector<Box> tile_boxes(const Contraction& contraction, Int rows, Int columns) {

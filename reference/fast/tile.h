@@ -52,8 +52,9 @@ struct Block {
   Int first_tap;
   Int taps;
   Int depth;
-  Matrix dense;     ///< [rows, depth]
-  Matrix gathered;  ///< [depth, columns], with 0 for padding.
+  Int earlier_terms;  ///< Of each sum, in the blocks before.
+  Matrix dense;       ///< [rows, depth]
+  Matrix gathered;    ///< [depth, columns], with 0 for padding.
   // The elements of each, unless they lie in the factor itself.
   std::span<float> dense_copy;
   std::span<float> gathered_copy;
@@ -81,11 +82,14 @@ class Tile {
   /// In a tensor that moves by `strides` along the dimensions of the output.
   Offsets offsets(const std::vector<Int>& strides) const;
 
-  /// The im2col: visits every term of every strip once, in blocks that fit the cache. Returns how
-  /// many terms of each column miss the padding.
-  std::vector<Int> for_each_block(std::span<const float> dense, std::span<const float> gathered,
-                                  const std::function<void(const Block&)>& visit,
-                                  Copies copies = {}) const;
+  /// Where an element, counted row by row, lies in the output.
+  Index index_of(Int element) const;
+  /// For each column, how many terms miss the padding.
+  std::vector<Int> terms() const;
+
+  /// The im2col: visits every term of every strip once, in blocks that fit the cache.
+  void for_each_block(std::span<const float> dense, std::span<const float> gathered,
+                      const std::function<void(const Block&)>& visit, Copies copies = {}) const;
   /// Where term `k` of `block` lies in each factor, before the row and the cell are added.
   Motion term_start(const Block& block, Int k) const;
 

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/bounds/real.h"
 #include "reference/fast/block_product.h"
-#include "reference/fast/selection.h"
+#include "reference/fast/outlier.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::fast {
@@ -13,190 +12,127 @@ namespace {
 
 constexpr Int tile_rows = 256;
 constexpr Int tile_columns = 256;
+constexpr double sum_roundoff = 0x1p-24;
 
-/// No sum of magnitudes is below its value, or below the root of the sum of some of its squares.
-void scales_from_sample(const double* values, const float* sample, std::span<double> magnitudes,
-                        double* __restrict squares) {
-  for (std::size_t j = 0; j < magnitudes.size(); ++j) {
-    const auto least = static_cast<float>(sample_discount) * sample[j];
-    const double root = std::sqrt(least);
-    const double value = sample_discount * std::abs(values[j]);
-    squares[j] = least;
-    magnitudes[j] = root > value ? root : value;
+/// Shorter runs in f32 are no faster than f64.
+constexpr Int shortest_run = 24;
+/// `compounded` changes its formula at twice this, where gamma(K) is below gamma(K - d).
+constexpr Int most_terms_in_f32 = 1 << 19;
+
+bool sums_are_exact(const Product& product) {
+  return product.arithmetic.is_integer() || product.largest_sum() * sum_roundoff <= product.grid();
+}
+
+/// How many terms are summed in f32 at a time, if any. Each column keeps half of its roundings.
+Int run_for(const Product& product, std::span<const Int> terms) {
+  if (product.arithmetic.is_integer() || has_exact_blocks(product) ||
+      product.contraction.terms() > most_terms_in_f32 || product.dense.has_many_outliers ||
+      product.gathered.has_many_outliers)
+    return 0;
+  Int run = most_block_depth;
+  for (const Int count : terms) run = count == 0 ? run : std::min(run, count / 2);
+  return run < shortest_run || sums_are_exact(product) ? 0 : run;
+}
+
+/// The root mean square of the first elements over their mean magnitude.
+double unevenness(std::span<const float> numbers) {
+  double count = 0;
+  double magnitudes = 0;
+  double squares = 0;
+  for (const float number : numbers.first(std::min<std::size_t>(numbers.size(), 128))) {
+    const double size = std::min(std::abs(number), 4.0F);
+    if (is_outlier(number)) continue;
+    count += 1;
+    magnitudes += size;
+    squares += size * size;
   }
+  return magnitudes == 0 ? 1 : std::sqrt(squares * count) / magnitudes;
 }
 
-void clear_nans(std::span<float> numbers) {
-  for (float& number : numbers) number = std::isnan(number) ? 0 : number;
+/// This only affects speed. A correct kernel errs by less than K u times the root mean square of
+/// the terms, so a sample should reach a few of those.
+Int sample_for(const Product& product) {
+  if (sums_are_exact(product)) return product.contraction.terms();
+  return std::lround(10 * unevenness(product.dense.view.numbers()) *
+                     unevenness(product.gathered.view.numbers()));
 }
 
-Copies irregular_factors(const Product& product) {
-  return {!product.dense.regular(), !product.gathered.regular()};
+/// No sum of magnitudes is below that of some of its terms, or below its value.
+double least_magnitude(double value, double sample) {
+  return magnitude_discount * (sample > std::abs(value) ? sample : std::abs(value));
+}
+
+/// K u times the magnitudes is less than `Sum::total` allows, unless it takes the sum for exact.
+void set_allowed_errors(const double* values, const double* samples, const float* bias,
+                        const double* roundings, double grid, std::span<double> errors) {
+  double* __restrict const to = errors.data();
+  for (std::size_t j = 0; j < errors.size(); ++j) {
+    const double magnitude = least_magnitude(values[j], samples[j]);
+    const double error = roundings[j] * sum_roundoff * (magnitude + std::abs(bias[j]));
+    to[j] = ((sum_roundoff * magnitude > grid) & (error < infinity)) ? error : 0;
+  }
 }
 
 }  // namespace
 
-TileSums::TileSums(const Product& product, Box box, bool with_squares)
+TileSums::TileSums(const Product& product, Box box)
     : product_(&product),
       tile_(product.contraction, std::move(box)),
-      with_squares_(with_squares && product.shows_its_sums),
+      sampled_terms_(sample_for(product)),
       values_(tile_.rows() * tile_.columns()),
-      sampled_squares_(values_.size()) {
-  const Int sample = sampled_terms(product, with_squares_);
-  terms_ = tile_.for_each_block(
-      product.dense.view.numbers(), product.gathered.view.numbers(),
-      [&](const Block& block) {
-        if (!product.dense.regular() || !product.gathered.regular()) add_irregular_terms(block);
-        const Int first = block.strip.first_row * tile_.columns();
-        const Int earlier_terms =
-            block.first_tap * product.contraction.channels + block.first_channel * block.taps;
-        add_block(Form::value, product, block, &values_[first]);
-        add_sampled_squares(block, sample - earlier_terms, &sampled_squares_[first]);
-      },
-      irregular_factors(product));
+      magnitudes_(sums_are_exact(product) ? 0 : values_.size()) {
+  const std::vector<Int> terms = tile_.terms();
+  const Int run = run_for(product, terms);
+  for (const Int count : terms) spare_roundings_.push_back(std::max<Int>(count - run, 0));
+  for_each_block([&](const Block& block, Int first) {
+    if (run == 0) {
+      add_block(Form::value, product, block, &values_[first]);
+    } else {
+      add_ordinary_terms(block, run, &values_[first]);
+      add_outlying_terms(product, block, &values_[first], &magnitudes_[first]);
+    }
+    if (!magnitudes_.empty())
+      add_ordinary_magnitudes(block, 0, sampled_terms_, &magnitudes_[first]);
+  });
 }
 
-void TileSums::for_each_regular_block(const std::function<void(const Block&)>& visit) const {
-  const Product& product = *product_;
+void TileSums::for_each_block(const std::function<void(const Block&, Int)>& visit) const {
   tile_.for_each_block(
-      product.dense.view.numbers(), product.gathered.view.numbers(),
-      [&](const Block& block) {
-        if (!product.dense.regular()) vectorized<clear_nans>(block.dense_copy);
-        if (!product.gathered.regular()) vectorized<clear_nans>(block.gathered_copy);
-        visit(block);
-      },
-      irregular_factors(product));
-}
-
-void TileSums::least_scales(Int row, std::span<double> magnitudes,
-                            std::span<double> squares) const {
-  const Int first = row * tile_.columns();
-  if (!measured()) {
-    vectorized<scales_from_sample>(&values_[first], &sampled_squares_[first], magnitudes,
-                                   squares.data());
-    return;
-  }
-  std::copy_n(&magnitudes_[first], magnitudes.size(), magnitudes.begin());
-  if (with_squares_) std::copy_n(&squares_[first], squares.size(), squares.begin());
+      product_->dense.view.numbers(), product_->gathered.view.numbers(),
+      [&](const Block& block) { visit(block, block.strip.first_row * tile_.columns()); });
 }
 
 void TileSums::measure() {
   if (measured()) return;
-  magnitudes_.resize(values_.size());
-  if (with_squares_) squares_.resize(values_.size());
-  for_each_regular_block([&](const Block& block) {
-    const Int first = block.strip.first_row * tile_.columns();
-    add_block(Form::magnitude, *product_, block, &magnitudes_[first]);
-    if (with_squares_) add_block(Form::square, *product_, block, &squares_[first]);
+  const Int terms = product_->contraction.terms();
+  for_each_block([&](const Block& block, Int first) {
+    add_ordinary_magnitudes(block, sampled_terms_, terms, &magnitudes_[first]);
   });
+  sampled_terms_ = terms;
 }
 
-std::vector<SumScale> TileSums::scales_of(std::span<const Int> elements) {
-  std::vector<SumScale> scales(elements.size());
-  if (measured()) {
-    for (std::size_t i = 0; i < scales.size(); ++i)
-      scales[i] = {0, magnitudes_[elements[i]], with_squares_ ? squares_[elements[i]] : 0};
-    return scales;
+void TileSums::allowed_errors(Int row, const float* bias, std::span<double> errors) const {
+  if (magnitudes_.empty()) {
+    std::ranges::fill(errors, 0);
+    return;
   }
-  const Int columns = tile_.columns();
-  for_each_regular_block([&](const Block& block) {
-    const Int first = block.strip.first_row * columns;
-    const auto end = std::ranges::lower_bound(elements, first + block.strip.rows * columns);
-    for (auto element = std::ranges::lower_bound(elements, first); element != end; ++element) {
-      const float* const row = block.dense.row((*element - first) / columns);
-      const Int column = *element % columns;
-      SumScale scale = scales[element - elements.begin()];
-      for (Int k = 0; k < block.depth; ++k) {
-        const double term = static_cast<double>(row[k]) * block.gathered.row(k)[column];
-        scale.magnitude += std::abs(term);
-        scale.squares += term * term;
-      }
-      scales[element - elements.begin()] = scale;
-    }
-  });
-  return scales;
+  const Int first = row * tile_.columns();
+  vectorized<set_allowed_errors>(&values_[first], &magnitudes_[first], bias,
+                                 spare_roundings_.data(), product_->grid(), errors);
 }
 
-void TileSums::add_irregular_term(const Block& block, Int row, Int k, Int column) {
-  const Int cell = block.cells[k % block.taps * tile_.columns() + column];
-  if (cell < 0) return;
-  if (irregular_terms_.empty()) {
-    irregular_terms_.resize(values_.size());
-    irregular_sums_.resize(values_.size(), Sum(product_->arithmetic));
+Sum TileSums::inner_sum(Int element) const {
+  Sum sum(product_->arithmetic);
+  const double value = values_[element];
+  if (std::isfinite(value)) {
+    const auto roundings = static_cast<Int>(spare_roundings_[element % tile_.columns()]);
+    const double sample = magnitudes_.empty() ? 0 : magnitudes_[element];
+    sum.add_summed(value, {roundings, least_magnitude(value, sample)},
+                   roundings == 0 ? infinity : product_->grid());
+  } else {
+    sum.add(Bound::exactly(value), DType::f32);
   }
-  const Contraction& contraction = product_->contraction;
-  const Motion start = tile_.term_start(block, k);
-  const Int i = (block.strip.first_row + row) * tile_.columns() + column;
-  irregular_sums_[i].add(
-      unrounded_product(
-          product_->dense.at(start.dense + row * contraction.motions[contraction.row].dense),
-          product_->gathered.at(start.gathered + cell)),
-      DType::f32);
-  ++irregular_terms_[i];
-}
-
-/// Adds them one by one, as the reference does, and leaves zeros in their place.
-void TileSums::add_irregular_terms(const Block& block) {
-  const Int columns = tile_.columns();
-  for (Int i = 0; i < std::ssize(block.gathered_copy); ++i) {
-    if (!std::isnan(block.gathered_copy[i])) continue;
-    block.gathered_copy[i] = 0;
-    const Int k = i / columns;
-    for (Int row = 0; row < block.strip.rows; ++row) {
-      if (!std::isnan(block.dense.row(row)[k])) add_irregular_term(block, row, k, i % columns);
-    }
-  }
-  for (Int i = 0; i < std::ssize(block.dense_copy); ++i) {
-    if (!std::isnan(block.dense_copy[i])) continue;
-    block.dense_copy[i] = 0;
-    for (Int column = 0; column < columns; ++column)
-      add_irregular_term(block, i / block.depth, i % block.depth, column);
-  }
-}
-
-Sum TileSums::sum_at(Int i, SumScale scale, const Bound* bias) const {
-  const Product& product = *product_;
-  const Contraction& contraction = product.contraction;
-  const Int column = i % tile_.columns();
-  const bool regular = irregular_terms_.empty();
-  Sum sum = regular ? Sum(product.arithmetic) : irregular_sums_[i];
-  scale.terms = terms_[column] - (regular ? 0 : irregular_terms_[i]);
-  sum.add_summed(values_[i], scale, terms_[column] == 0 ? infinity : product.grid());
-  if (bias != nullptr) sum.add(*bias, DType::f32);
-  // As in reference/kernels/conv.cpp: a kernel may multiply the padding too.
-  if (!contraction.slides.empty() &&
-      (contraction.slides[0].over_positions
-           ? !product.dense.finite || !product.gathered.finite
-           : !product.dense.finite && terms_[column] < contraction.terms()))
-    sum.allow_nan();
   return sum;
-}
-
-BoundTensor TileSums::bounds_of(const Call& call, std::span<const Int> elements) {
-  const std::vector<SumScale> scales = scales_of(elements);
-  BoundTensor sums(TensorType{product_->arithmetic.type(), {1, std::ssize(elements)}});
-  const Selection selection(call, product_->chain, product_->contraction.output, tile_, elements);
-  const BoundTensor& bias = selection.bias();
-  for (Int i = 0; i < sums.size(); ++i)
-    store(sums, i, sum_at(elements[i], scales[i], bias.size() > 0 ? &bias[i] : nullptr));
-  BoundTensor bounds = selection.completed(std::move(sums));
-  if (!product_->shows_its_sums) bounds.sums.clear();
-  return bounds;
-}
-
-Piece TileSums::piece(const Call& call) {
-  measure();
-  const Box& box = tile_.box();
-  const Offsets places = tile_.offsets(row_major_strides(box.size));
-  const Int origin = places.rows[0] + places.columns[0];
-  std::vector<Int> elements(values_.size());
-  Int next = 0;
-  for (const Int row : places.rows) {
-    for (const Int column : places.columns) elements[row + column - origin] = next++;
-  }
-  BoundTensor bounds = bounds_of(call, elements);
-  bounds.type.shape = box.size;
-  return {product_->contraction.output, box, std::move(bounds)};
 }
 
 std::vector<Box> gemm_boxes(const Product& product) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "reference/bounds/sum.h"
@@ -8,57 +9,45 @@
 
 namespace tensorcheck::fast {
 
-/// What the reference's `Sum` would hold for each element of a tile, from matrix products.
+/// For each element of a tile, a sum and a distance from it within which rounding allows all sums.
 ///
-/// The sums of magnitudes and of squares would double the work, and they only size a bound. Most
-/// outputs lie far inside it, which a sample of the terms shows, so they are measured on demand.
+/// The reference allows K terms an error of gamma(K) M, where M is the sum of their magnitudes.
+/// Here they are summed in f32, at most d at a time, and those sums in f64. That takes half the
+/// time of f64, and errs by at most gamma(d) M. Whatever M is, it leaves gamma(K - d) M, and a
+/// correct kernel needs so little of that that a sample of the terms, or the sum itself, mostly
+/// serves for M. The errors of f64, below 2^-28 K u M, are within `magnitude_discount`.
+///
+/// An element counts as the number that it holds, which is one of those that it may be seen as.
 class TileSums {
  public:
-  /// `product` must outlive this. Only the test of the errors taken together needs the
-  /// squares.
-  TileSums(const Product& product, Box box, bool with_squares);
+  /// `product` must outlive this.
+  TileSums(const Product& product, Box box);
 
   const Product& product() const { return *product_; }
   const Tile& tile() const { return tile_; }
-  bool with_squares() const { return with_squares_; }
 
-  // Over the regular terms, without the bias; row-major over the tile.
+  /// Without the bias; row-major over the tile.
   const std::vector<double>& values() const { return values_; }
-  /// Sets the sums of magnitudes and of squares of one row. Until `measure`, they are too low.
-  void least_scales(Int row, std::span<double> magnitudes, std::span<double> squares) const;
-  /// For each column, those that miss the padding.
-  const std::vector<Int>& terms() const { return terms_; }
-  /// For each element, its terms with an irregular factor; empty when there are none.
-  const std::vector<Int>& irregular_terms() const { return irregular_terms_; }
+  /// Sets those distances for one row. They hold for the sums as they meet `bias`, which may be
+  /// where an accumulator starts.
+  void allowed_errors(Int row, const float* bias, std::span<double> errors) const;
+  /// One whose total allows no more than that of the reference for this element.
+  Sum inner_sum(Int element) const;
 
-  bool measured() const { return !magnitudes_.empty(); }
+  /// Whether M is from all terms, or does not matter.
+  bool measured() const { return sampled_terms_ >= product_->contraction.terms(); }
+  /// Takes as long again as the sums did.
   void measure();
-  /// Whether `measure` takes less time than the bounds of so many elements would without it.
-  bool are_many(Int elements) const { return elements * 32 > std::ssize(values_); }
-
-  /// What may be written for these elements of the tile, as a tensor of one row. They must ascend,
-  /// unless all are `measured`.
-  BoundTensor bounds_of(const Call& call, std::span<const Int> elements);
-  /// What may be written in the tile's box.
-  Piece piece(const Call& call);
 
  private:
-  void for_each_regular_block(const std::function<void(const Block&)>& visit) const;
-  std::vector<SumScale> scales_of(std::span<const Int> elements);
-  Sum sum_at(Int i, SumScale scale, const Bound* bias) const;
-  void add_irregular_terms(const Block& block);
-  void add_irregular_term(const Block& block, Int row, Int k, Int column);
+  void for_each_block(const std::function<void(const Block&, Int first_element)>& visit) const;
 
   const Product* product_;
   Tile tile_;
-  bool with_squares_;
+  Int sampled_terms_;
   std::vector<double> values_;
-  std::vector<float> sampled_squares_;
-  std::vector<double> magnitudes_;
-  std::vector<double> squares_;
-  std::vector<Int> terms_;
-  std::vector<Int> irregular_terms_;
-  std::vector<Sum> irregular_sums_;
+  std::vector<double> magnitudes_;       ///< Of some of the terms. Empty where all sums are exact.
+  std::vector<double> spare_roundings_;  ///< K - d, for each column.
 };
 
 /// The boxes in which `product` is best computed.

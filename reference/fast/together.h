@@ -9,11 +9,19 @@
 // beyond 2 s has a probability below 1/12. That over half of N independent outputs have one has,
 // by Chernoff, a probability below (4 * 1/12 * 11/12)^(N/2): under 2^-54 for N >= 64.
 
+#include <cmath>
+#include <optional>
+
+#include "reference/bounds/bound.h"
+
 namespace tensorcheck::fast {
 
-/// (2 s)^2 for a sum in f32.
-inline double squared_usual_error(double terms, double squares) {
-  return 4 * 0x1p-48 * (terms + 1) * squares;
+/// 2 s for element `i` of sums in f32, if it is one of those that are judged together.
+inline std::optional<double> usual_error(const BoundTensor& bounds, Int i) {
+  if (bounds.sums.empty() || bounds.sums[i].squares == 0 || !bounds[i].finite())
+    return std::nullopt;
+  const SumScale& sum = bounds.sums[i];
+  return 0x1p-23 * std::sqrt(static_cast<double>(sum.terms + 1) * sum.squares);
 }
 
 }  // namespace tensorcheck::fast

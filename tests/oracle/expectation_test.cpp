@@ -157,30 +157,6 @@ TEST(ShortCuts, NeverClearAnInfinityOrALargestFloatThatTheBoundRefuses) {
   EXPECT_GT(refused, 500);
 }
 
-TEST(ShortCuts, ASampleOfTheTermsNeverOverstatesTheirMagnitudesOrSquares) {
-  Int sampled = 0;
-  for_drawn_cases(
-      products, 600,
-      [&](const KernelCase& test, const std::vector<Tensor>& inputs, const Numerics& numerics,
-          Int) {
-        for (const Product& product : products_of({test.problem.graph(), inputs, numerics})) {
-          TileSums sample(product, gemm_boxes(product).back(), true);
-          TileSums whole = sample;
-          whole.measure();
-          const Int row = sample.tile().rows() - 1;
-          std::vector<std::vector<double>> sums(4, std::vector<double>(sample.tile().columns()));
-          sample.least_scales(row, sums[0], sums[1]);
-          whole.least_scales(row, sums[2], sums[3]);
-          sampled += sums[1][0] > 0 ? 1 : 0;
-          for (Int j = 0; j < sample.tile().columns(); ++j) {
-            ASSERT_LE(sums[0][j], sums[2][j]);
-            ASSERT_LE(whole.with_squares() ? sums[1][j] : 0, sums[3][j]);
-          }
-        }
-      });
-  EXPECT_GT(sampled, 100);
-}
-
 TEST(ShortCuts, NeverClearErrorsThatAreTooLargeTogether) {
   Int too_large = 0;
   for_drawn_cases(

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "optimized/backend.h"
 #include "properties/kernels/oracle.h"
 #include "properties/values/fill.h"
+#include "reference/fast/byte_gemm.h"
 #include "reference/fast/float_view.h"
 #include "reference/fast/gemm.h"
 #include "reference/fast/magnitude_range.h"
@@ -32,8 +34,8 @@ INSTANTIATE_TEST_SUITE_P(, VectorCode, testing::ValuesIn(vector_targets()),
                          [](const auto& target) { return hwy::TargetName(target.param); });
 
 /// The sums of the elements of `fill` must be exact in any order.
-template <class Number>
-void expect_plain_sums(Form form, Fill fill, Number (*term)(Number)) {
+void expect_plain_sums(Fill fill, double (*term)(double),
+                       const std::function<void(const Matrix&, const Matrix&, double*)>& add) {
   for (const Int rows : {1, 3, 8, 19}) {
     for (const Int depth : {Int{1}, Int{7}, most_gemm_depth}) {
       for (const Int columns : {1, 4, 15, 16, 17, 32, 49, 64, 113}) {
@@ -43,46 +45,68 @@ void expect_plain_sums(Form form, Fill fill, Number (*term)(Number)) {
         const std::vector<float> a = drawn(fill, (rows - 1) * a_stride + depth);
         ++fill.seed;
         const std::vector<float> b = drawn(fill, (depth - 1) * b_stride + columns);
-        std::vector<Number> expected(rows * columns, 1);
-        std::vector<Number> sums = expected;
+        std::vector<double> expected(rows * columns, 1);
+        std::vector<double> sums = expected;
         for (Int i = 0; i < rows * columns; ++i) {
           const float* const row = &a[i / columns * a_stride];
           const float* const column = &b[i % columns];
-          Number sum = 0;
+          double sum = 0;
           for (Int k = 0; k < depth; ++k) sum += term(row[k]) * term(column[k * b_stride]);
           expected[i] += sum;
         }
-        add_product(form, {{a.data(), rows, depth, a_stride}, 4},
-                    {{b.data(), depth, columns, b_stride}, 0.25}, sums.data());
+        add({a.data(), rows, depth, a_stride}, {b.data(), depth, columns, b_stride}, sums.data());
         ASSERT_EQ(sums, expected) << rows << " x " << depth << " x " << columns;
       }
     }
   }
 }
 
-template <class Number>
-void expect_plain_sums_in_each_form(double largest, double largest_squared) {
+void expect_plain_sums_in_each_form(Precision precision, double largest, double largest_squared) {
+  const auto in = [&](Form form) {
+    return [=](const Matrix& a, const Matrix& b, double* sums) {
+      add_product(form, precision, {a, 4}, {b, 0.25}, sums);
+    };
+  };
   const Fill wide = Fill::integers(1, -largest, largest);
   const Fill narrow = Fill::integers(1, -largest_squared, largest_squared);
-  expect_plain_sums<Number>(Form::value, wide, [](Number x) { return x; });
-  expect_plain_sums<Number>(Form::magnitude, wide, [](Number x) { return std::abs(x); });
-  for (const Form form : {Form::square, Form::clamped_square})
-    expect_plain_sums<Number>(form, narrow, [](Number x) { return x * x; });
+  expect_plain_sums(wide, [](double x) { return x; }, in(Form::value));
+  expect_plain_sums(wide, [](double x) { return std::abs(x); }, in(Form::magnitude));
+  expect_plain_sums(narrow, [](double x) { return x * x; }, in(Form::square));
 }
 
 TEST_P(VectorCode, MultipliesMatrices) {
-  expect_plain_sums_in_each_form<float>(200, 9);
-  expect_plain_sums_in_each_form<double>(0x1p20, 0x1p10);
+  expect_plain_sums_in_each_form(Precision::f32, 200, 9);
+  expect_plain_sums_in_each_form(Precision::f64, 0x1p20, 0x1p10);
 }
 
-TEST_P(VectorCode, ScalesOrClampsBeforeItSquares) {
-  const std::vector<float> a{1, -0x1p100F, 0x1p-31F};
+TEST_P(VectorCode, LeavesOutliersOutOfSumsInF32) {
+  const std::vector<float> a{1, 0x1p50F, -0x1p-50F, 0x1.000002p50F, 0x1.fffffep-51F, NAN, INFINITY};
   const float b = -2;
-  std::vector<float> sums(3);
-  add_product(Form::clamped_square, {{a.data(), 3, 1}}, {{&b, 1, 1}}, sums.data());
-  EXPECT_EQ(sums, (std::vector<float>{4, 0x1p58F, 0}));
-  add_product(Form::square, {{&a[1], 1, 1}, 0x1p-99F}, {{&b, 1, 1}, 2}, &sums[2]);
-  EXPECT_EQ(sums[2], 64);
+  std::vector<double> sums(a.size());
+  add_product(Form::value, Precision::f32, {{a.data(), 7, 1}}, {{&b, 1, 1}}, sums.data());
+  add_product(Form::value, Precision::f32, {{&b, 1, 1}}, {{a.data(), 1, 7}}, sums.data());
+  EXPECT_EQ(sums, (std::vector<double>{-4, -0x1p52, 0x1p-48, 0, 0, 0, 0}));
+  for (std::size_t i = 0; i < a.size(); ++i) EXPECT_EQ(is_outlier(a[i]), sums[i] == 0) << a[i];
+}
+
+TEST_P(VectorCode, MultipliesMatricesOfBytes) {
+  expect_plain_sums(
+      Fill::integers(1, -11, 11, 0.25), [](double x) { return x; },
+      [](const Matrix& a, const Matrix& b, double* sums) {
+        add_byte_product({a, 0.25F, 11}, {b, 0.25F, 11}, sums);
+      });
+}
+
+TEST_P(VectorCode, HoldsTheLargestSumsOfBytes) {
+  constexpr int most = most_byte_product;
+  for (const auto& [x, y] : {std::pair(1, most), {-1, most}, {most, 1}, {-most, 1}, {most, -1}}) {
+    const std::vector<float> a(most_byte_depth, x);
+    const std::vector<float> b(most_byte_depth, y);
+    double sum = 0;
+    add_byte_product({{a.data(), 1, most_byte_depth}, 1, std::abs(x)},
+                     {{b.data(), most_byte_depth, 1}, 1, std::abs(y)}, &sum);
+    EXPECT_EQ(sum, most_byte_depth * x * y);
+  }
 }
 
 TEST_P(VectorCode, DrawsTheSameElementsAsThePortableTarget) {
@@ -126,8 +150,8 @@ TEST_P(VectorCode, Transposes) {
 TEST_P(VectorCode, FindsTheSameMagnitudesInPartsOfAnySize) {
   std::vector<float> numbers = drawn(Fill::integers(1, -9, 9, 4), 3000);
   numbers[511] = NAN;
-  numbers[512] = -0x1p61F;
-  numbers[700] = 0x1p60F;
+  numbers[512] = -0x1p51F;
+  numbers[700] = 0x1p50F;
   numbers[1500] = 0x3p-20F;  // Subnormal in f16.
   numbers[2999] = -INFINITY;
   for (const std::size_t size : {1, 100, 512, 3000}) {
@@ -141,7 +165,7 @@ TEST_P(VectorCode, FindsTheSameMagnitudesInPartsOfAnySize) {
     EXPECT_EQ(narrow.outliers(), (std::vector<Int>{511, 512, 1500, 2999}));
     const MagnitudeRange found = wide.magnitude_range();
     EXPECT_FALSE(found.finite);
-    EXPECT_EQ(found.largest, 0x1p61);
+    EXPECT_EQ(found.largest, 0x1p51);
     EXPECT_EQ(found.least, 0x3p-20);
     EXPECT_EQ(found.grid, 0x1p-20);
   }

@@ -1,0 +1,199 @@
+// Products whose sums are long enough to be estimated in f32, which drawn cases seldom have.
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <vector>
+
+#include "properties/kernels/tally.h"
+#include "properties/kernels/value_plan.h"
+#include "reference/fast/expectation.h"
+#include "reference/fast/product_bounds.h"
+#include "reference/fast/spot_check.h"
+#include "reference/fast/together.h"
+#include "tests/kernels/primitives.h"
+#include "tests/oracle/on_vector_target.h"
+#include "tests/oracle/same_bounds.h"
+
+namespace tensorcheck::fast {
+namespace {
+
+std::vector<Primitive> long_products() {
+  using enum DType;
+  const Conv padded{.window = {{1, 1, 1, 1}, {2, 2, 2, 1}}, .groups = 2};
+  const std::vector<TensorSpec> layer{{f32, {2, 60, 4, 5}}, {f32, {10, 30, 3, 2}}, {f32, {10}}};
+  return {{.op = MatMul{}, .operands = {{f32, {9, 64}}, {f32, {64, 21}}}},
+          {.op = MatMul{true, true}, .operands = {{f32, {2, 600, 5}}, {f32, {1, 7, 600}}}},
+          {.op = MatMul{}, .operands = {{f32, {9, 99}}, {f32, {99, 21}}, {f32, {1, 21}}}},
+          {.op = MatMul{}, .operands = {{bf16, {9, 70}}, {bf16, {70, 21}}, {bf16, {9, 1}}}},
+          {.op = MatMul{}, .operands = {{f16, {9, 70}}, {f16, {70, 21}}}},
+          {.op = MatMul{},
+           .operands = {{f32, {9, 80}}, {f32, {80, 21}}, {f32, {1, 21}}},
+           .post_ops = {Unary(), BinaryPostOp{.mask = 0b10}}},
+          {.op = padded, .operands = layer},
+          {.op = padded, .operands = layer, .post_ops = {Unary()}},
+          {.op = Conv{.window = {{2, 1, 1, 1}}, .transposed = true},
+           .operands = {{f32, {2, 60, 6}}, {f32, {7, 60, 3}}}},
+          {.op = Conv{.window = {{1, 1, 1, 1}}},
+           .pass = Pass::backward_weights,
+           .operands = {{f32, {2, 4, 300}}, {f32, {5, 4, 3}}, {f32, {5}}}}};
+}
+
+/// Calls `check(call, naive bounds, index)` for each product, value family, contract and target.
+template <class Check>
+void for_long_products(Check check) {
+  Int index = 0;
+  for (const Primitive& primitive : long_products()) {
+    for (Int draw = 0; draw < 24 && !testing::Test::HasFailure(); ++draw, ++index) {
+      const Numerics& numerics = contracts[mix(1, index) % contracts.size()];
+      KernelCase test{.problem = with_results(primitive)};
+      plan_values(test,
+                  draw < 2    ? ValueFamily::exact
+                  : draw < 10 ? ValueFamily::real
+                              : ValueFamily::special,
+                  index, numerics);
+      SCOPED_TRACE("case " + std::to_string(index) + ": " + describe(test));
+      const OnVectorTarget target(vector_targets()[mix(2, index) % vector_targets().size()]);
+      const std::vector<Tensor> inputs = test.inputs();
+      check(Call{test.problem.graph(), inputs, numerics},
+            evaluate(test.problem.graph(), inputs, numerics), index);
+    }
+  }
+}
+
+void expect_within(const Bound& inner, const Bound& outer) {
+  if (outer.unpredictable) return;
+  EXPECT_TRUE(!inner.unpredictable && (outer.nan || !inner.nan) &&
+              (!inner.has_numbers() || (outer.contains(inner.low) && outer.contains(inner.high))))
+      << allowed_text(inner, DType::f64) << " is not within " << allowed_text(outer, DType::f64);
+}
+
+/// Returns how many have room for errors.
+Int expect_allowed_sums(const TileSums& sums, const BoundTensor& naive) {
+  const Tile& tile = sums.tile();
+  const std::vector<float> no_bias(tile.columns());
+  std::vector<double> errors(tile.columns());
+  Int wide = 0;
+  for (Int i = 0; i < std::ssize(sums.values()); ++i) {
+    if (i % tile.columns() == 0) sums.allowed_errors(i / tile.columns(), no_bias.data(), errors);
+    const Bound& bound = naive[flat_index(naive.shape(), tile.index_of(i))];
+    const Bound plain = widened(Bound::exactly(sums.values()[i]), errors[i % tile.columns()]);
+    if (plain.magnitude() < 0x1p127) expect_within(plain, bound);
+    expect_within(sums.inner_sum(i).total(), bound);
+    wide += plain.low < plain.high ? 1 : 0;
+  }
+  return wide;
+}
+
+TEST(LongSums, AreEstimatedWithinTheNaiveBounds) {
+  Int wide = 0;
+  for_long_products([&](const Call& call, const std::vector<BoundTensor>& naive, Int) {
+    for (const Product& product : products_of(call)) {
+      const BoundTensor& bounds = naive[product.contraction.output];
+      if (!product.bare || product.bias || bounds.type.dtype != DType::f32) continue;
+      TileSums sums(product, Box::whole(bounds.shape()));
+      wide += expect_allowed_sums(sums, bounds);
+      sums.measure();
+      expect_allowed_sums(sums, bounds);
+    }
+  });
+  EXPECT_GT(wide, 5000);
+}
+
+// Each small term is lost in f32, so the estimate errs by nearly all that it may.
+TEST(LongSums, LeaveRoomForTheWorstErrorsOfTheirOwn) {
+  for (const Int terms : {48, 100, 512, 700}) {
+    const Problem problem = with_results(
+        {.op = MatMul{}, .operands = {{DType::f32, {1, terms}}, {DType::f32, {terms, 1}}}});
+    std::vector<double> row(terms, 0x1.fcp-25);
+    row[0] = 1;
+    const std::vector<Tensor> inputs{
+        Tensor({DType::f32, {1, terms}}, row),
+        Tensor({DType::f32, {terms, 1}}, std::vector<double>(terms, 1)), Tensor()};
+    const Numerics numerics;
+    const Product product = products_of({problem.graph(), inputs, numerics}).at(0);
+    const TileSums sums(product, Box::whole({1, 1}));
+    const BoundTensor naive = evaluate(problem.graph(), inputs, numerics)[2];
+    EXPECT_LT(sums.values()[0], naive[0].value - 20 * 0x1p-24);
+    EXPECT_EQ(expect_allowed_sums(sums, naive), 1);
+  }
+}
+
+TEST(LongSums, HaveTheNaiveBoundsOneByOne) {
+  for_long_products([](const Call& call, const std::vector<BoundTensor>& naive, Int index) {
+    for (const Product& product : products_of(call)) {
+      const BoundTensor& bounds = naive[product.contraction.output];
+      const Tile tile(product.contraction, Box::whole(bounds.shape()));
+      if (rank(bounds.shape()) == 1) continue;
+      for (Int draw = 0; draw < 10; ++draw) {
+        const Int element = mix(index, draw) % bounds.size();
+        const Bound& bound = bounds[flat_index(bounds.shape(), tile.index_of(element))];
+        const Bound alone = bounds_of(call, product, tile, {&element, 1}, true)[0];
+        EXPECT_TRUE(is_close(alone, bound))
+            << allowed_text(alone, DType::f64) << ", not " << allowed_text(bound, DType::f64);
+      }
+    }
+  });
+}
+
+TEST(LongSums, AreClearedWhenRightAndNeverJustOutsideTheirBounds) {
+  Int cleared = 0;
+  Int refused = 0;
+  for_long_products([&](const Call& call, const std::vector<BoundTensor>& naive, Int index) {
+    std::vector<Tensor> outputs = values_of(naive);
+    Expectation expectation(call, {.keeps = true});
+    if (!expectation.clears(outputs)) return;
+    ++cleared;
+    Tensor& output = outputs[call.graph.main_output()];
+    const DType dtype = output.dtype();
+    for (Int draw = 0; draw < 12; ++draw) {
+      const Int i = mix(index, draw) % output.size();
+      const Bound& bound = naive[call.graph.main_output()][i];
+      const double right = output.at(i);
+      for (const double wrong :
+           {bound.low - ulp(bound.low, dtype) / 2, bound.high + ulp(bound.high, dtype) / 2,
+            draw % 2 == 0 ? infinity : -infinity, std::nan("")}) {
+        output.set(i, wrong);
+        if (accepts(bound, output, i)) continue;
+        ++refused;
+        EXPECT_FALSE(expectation.clears(outputs))
+            << output.text_at(i) << " is outside " << allowed_text(bound, DType::f64);
+      }
+      output.set(i, right);
+    }
+  });
+  EXPECT_GT(cleared, 200);
+  EXPECT_GT(refused, 6000);
+}
+
+TEST(SpotCheck, PassesUsualErrorsAndNeverOneMoreThanHalfThatAreNot) {
+  for (const std::vector<PostOp>& post_ops : {std::vector<PostOp>(), {Unary()}}) {
+    KernelCase test{.problem =
+                        with_results({.op = MatMul{},
+                                      .operands = {{DType::f32, {50, 64}}, {DType::f32, {64, 60}}},
+                                      .post_ops = post_ops})};
+    plan_values(test, ValueFamily::real, 1);
+    const std::vector<Tensor> inputs = test.inputs();
+    const Numerics numerics;
+    const Call call{test.problem.graph(), inputs, numerics};
+    const Product product = products_of(call).at(0);
+    const BoundTensor bounds = evaluate(call.graph, inputs, numerics)[2];
+    Tensor output = bounds.values();
+    EXPECT_TRUE(passes_spot_check(call, product, output, true));
+
+    Tally right(output);
+    right.add({2, Box::whole(bounds.shape()), bounds}, true);
+    for (Int i = bounds.size() - 1, moved = 0; 2 * moved <= right.judged_together; --i) {
+      const std::optional<double> usual = usual_error(bounds, i);
+      if (!usual) continue;
+      output.set(i, bounds[i].value + 1.5 * *usual);
+      ++moved;
+    }
+    for (Int call_count = 0; call_count < 200; ++call_count)
+      ASSERT_FALSE(passes_spot_check(call, product, output, true));
+    EXPECT_TRUE(passes_spot_check(call, product, output, false));
+  }
+}
+
+}  // namespace
+}  // namespace tensorcheck::fast
