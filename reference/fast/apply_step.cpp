@@ -8,7 +8,7 @@
 namespace tensorcheck::fast {
 namespace {
 
-constexpr double largest_number = 0x1p127;
+constexpr double largest_number = std::numeric_limits<float>::max();
 
 template <class Function>
 void apply_each(const Step& step, std::span<double> numbers, const float* __restrict operands,
@@ -18,8 +18,9 @@ void apply_each(const Step& step, std::span<double> numbers, const float* __rest
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const double operand = scale * operands[i] + shift;
     const double result = function(numbers[i], operand);
-    const bool in_range =
-        std::abs(numbers[i]) + std::abs(operand) + std::abs(result) < largest_number;
+    const bool in_range = (std::abs(numbers[i]) < largest_number) &
+                          (std::abs(operand) < largest_number) &
+                          (std::abs(result) < largest_number);
     numbers[i] = in_range ? result : std::numeric_limits<double>::quiet_NaN();
   }
 }

@@ -41,6 +41,7 @@ class PanelProduct {
 
   template <Form Taken>
   void add() const {
+    if (a_.matrix.rows == 1) return add_only_row<Taken>();
     pack_panels<Taken>();
     HWY_ALIGN Band band;
     for (Int row = 0, rows = 0; row < a_.matrix.rows; row += rows) {
@@ -84,16 +85,44 @@ class PanelProduct {
     return hn::Mul(x, x);
   }
 
-  /// Fills the last vector up with zeros.
+  /// Fills the vector up with zeros.
+  template <Form Taken>
+  static HWY_INLINE Vector first_in_form(const Element* from, Int count, Number scale) {
+    Element rest[lanes] = {};
+    hn::SafeCopyN(count, ElementTag(), from, rest);
+    return in_form<Taken>(rest, scale);
+  }
+
   template <Form Taken>
   static HWY_INLINE void convert(const Element* from, Int count, Number scale, Number* to) {
     Int j = 0;
     for (; j + lanes <= count; j += lanes)
       hn::Store(in_form<Taken>(from + j, scale), Tag(), to + j);
-    if (j == count) return;
-    Element rest[lanes] = {};
-    hn::SafeCopyN(count - j, ElementTag(), from + j, rest);
-    hn::Store(in_form<Taken>(rest, scale), Tag(), to + j);
+    if (j < count) hn::Store(first_in_form<Taken>(from + j, count - j, scale), Tag(), to + j);
+  }
+
+  /// Each element of `b` is used once, so packing it would only cost.
+  template <Form Taken>
+  void add_only_row() const {
+    const MatrixOf<Element> b = b_.matrix;
+    const Number scale = b_.scale;
+    HWY_ALIGN Number row[most_gemm_depth + floats_in_line];
+    convert<Taken>(a_.matrix.data, b.rows, a_.scale, row);
+    Number* const totals = panels_;
+    std::fill_n(totals, vectors_ * lanes, 0);
+    for (Int k = 0; k < b.rows; ++k) {
+      if (b.stride > b.columns) b.prefetch_after(k);
+      const Vector factor = hn::Set(Tag(), row[k]);
+      const auto add_at = [&](Int j, Vector terms) HWY_ATTR {
+        hn::Store(hn::MulAdd(factor, terms, hn::Load(Tag(), totals + j)), Tag(), totals + j);
+      };
+      Int j = 0;
+#pragma GCC unroll 2
+      for (; j + lanes <= b.columns; j += lanes) add_at(j, in_form<Taken>(b.row(k) + j, scale));
+      if (j < b.columns) add_at(j, first_in_form<Taken>(b.row(k) + j, b.columns - j, scale));
+    }
+    for (Int j = 0; j < b.columns; j += lanes)
+      add_to(sums_ + j, hn::Load(Tag(), totals + j), b.columns - j);
   }
 
   /// Of the panel that starts at vector `first`. One vector alone would leave the adders waiting.
@@ -105,12 +134,18 @@ class PanelProduct {
   template <Form Taken>
   void pack_panels() const {
     const MatrixOf<Element> b = b_.matrix;
+    const Number scale = b_.scale;
     for (Int k = 0; k < b.rows; ++k) {
-      b.prefetch_after(k);
-      for (Int first = 0, width = 0; first < vectors_; first += width) {
+      if (b.stride > b.columns) b.prefetch_after(k);
+      Int first = 0;
+      // All but the last two panels are full.
+      for (; first + 2 * panel_vectors <= vectors_; first += panel_vectors)
+        convert<Taken>(b.row(k) + first * lanes, panel_vectors * lanes, scale,
+                       panels_ + (first * b.rows + k * panel_vectors) * lanes);
+      for (Int width = 0; first < vectors_; first += width) {
         width = width_at(first);
         convert<Taken>(b.row(k) + first * lanes, std::min(width * lanes, b.columns - first * lanes),
-                       b_.scale, panels_ + (first * b.rows + k * width) * lanes);
+                       scale, panels_ + (first * b.rows + k * width) * lanes);
       }
     }
   }

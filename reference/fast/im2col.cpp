@@ -1,6 +1,7 @@
 #include "reference/fast/im2col.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "support/vector_code.h"
@@ -9,6 +10,9 @@ namespace tensorcheck::fast {
 namespace {
 
 using Tap = Im2col::Tap;
+
+/// Starting a run takes about as long as gathering so many cells one by one.
+constexpr Int run_overhead = 6;
 
 Int usual_step(std::span<const std::int32_t> cells) {
   const auto pair = std::ranges::adjacent_find(cells, [](Int a, Int b) { return a >= 0 && b > a; });
@@ -64,6 +68,18 @@ void gather_runs(const float* from, Int channel_stride, std::span<const Tap> tap
   }
 }
 
+void gather_cells(const float* from, Int channel_stride, std::span<const std::int32_t> cells,
+                  std::span<float> matrix) {
+  for (; !matrix.empty(); matrix = matrix.subspan(cells.size()), from += channel_stride) {
+    float* __restrict const to = matrix.data();
+    for (std::size_t j = 0; j < cells.size(); ++j) {
+      // Without a branch, since padding may come at any turn.
+      const auto bits = std::bit_cast<std::int32_t>(from[std::max(cells[j], 0)]);
+      to[j] = std::bit_cast<float>(cells[j] < 0 ? 0 : bits);
+    }
+  }
+}
+
 /// This order uses each cache line whole.
 void gather_transposed(const float* from, std::span<const std::int32_t> cells,
                        std::span<float> to) {
@@ -78,6 +94,9 @@ void gather_transposed(const float* from, std::span<const std::int32_t> cells,
 
 Im2col::Im2col(std::span<const std::int32_t> cells, Int columns, Int channel_stride)
     : cells_(cells), columns_(columns), channel_stride_(channel_stride), step_(usual_step(cells)) {
+  const Int middle = std::ssize(cells) / columns / 2;
+  const Int runs = std::ssize(tap_of(cells.subspan(middle * columns, columns), step_).runs);
+  if (runs > 1 && runs * run_overhead > columns) return;
   taps_.reserve(cells.size() / columns);
   for (; !cells.empty(); cells = cells.subspan(columns))
     taps_.push_back(tap_of(cells.first(columns), step_));
@@ -90,8 +109,9 @@ std::optional<Matrix> Im2col::in_place(const float* from, Int rows) const {
 }
 
 void Im2col::gather(const float* from, std::span<float> to) const {
-  if (channel_stride_ == 1 && taps_.size() == 1)
+  if (channel_stride_ == 1 && std::ssize(cells_) == columns_)
     return vectorized<gather_transposed>(from, cells_, to);
+  if (taps_.empty()) return vectorized<gather_cells>(from, channel_stride_, cells_, to);
   vectorized<gather_runs>(from, channel_stride_, taps_, step_, columns_, to);
 }
 

@@ -36,7 +36,7 @@ class Im2col {
   Int columns_;
   Int channel_stride_;
   Int step_;
-  std::vector<Tap> taps_;
+  std::vector<Tap> taps_;  ///< None where the runs are too short to be worth finding.
 };
 
 }  // namespace tensorcheck::fast

@@ -52,19 +52,32 @@ bool floats_hold(const KernelGraph& graph, const Node& product, ValueId factor) 
   return graph.terms(product) <= 1 << 20 && dequantizes_exactly(step, dtype);
 }
 
+/// Replaces each of `numbers`, which have `shape`, by `combine(it, its coefficient)`.
 template <class Combine>
 void combine_with(const Coefficients& coefficients, const Shape& shape, std::span<float> numbers,
                   Combine combine) {
   if (coefficients.empty()) return;
-  const Tensor all = coefficients.tensor(shape, DType::f32);
-  const FloatView view(all);
+  const Tensor stored = coefficients.stored(shape, DType::f32);
+  const FloatView view(stored);
+  const std::vector<Int> strides = broadcast_strides(stored.shape(), shape);
+  const Shape groups =
+      joined(Shape(rank(shape) - rank(coefficients.groups), 1), coefficients.groups);
   const Int length = shape.back();
-  const Int step = all.shape().back() == 1 ? 0 : 1;
-  const Int outer = rank(shape) - 1;
-  float* next = numbers.data();
-  for (const Int row : broadcast_offsets(dims(all.shape(), 0, outer), dims(shape, 0, outer))) {
-    const float* const others = &view.numbers()[row * all.shape().back()];
-    for (Int i = 0; i < length; ++i, ++next) *next = combine(*next, others[i * step]);
+  const Int group = strides.back() == 0 ? length : groups.back();
+  const Shape outer = dims(shape, 0, rank(shape) - 1);
+  Index index(outer.size());
+  for (; !numbers.empty(); numbers = numbers.subspan(length), advance(index, outer)) {
+    const float* others = view.numbers().data();
+    for (Int d = 0; d < rank(outer); ++d) others += index[d] / groups[d] * strides[d];
+    if (group == 1) {
+      for (Int i = 0; i < length; ++i) numbers[i] = combine(numbers[i], others[i]);
+      continue;
+    }
+    for (Int first = 0; first < length; first += group, ++others) {
+      const float other = *others;
+      for (float& number : numbers.subspan(first, std::min(group, length - first)))
+        number = combine(number, other);
+    }
   }
 }
 
@@ -141,6 +154,22 @@ FloatFactor factor_of(const Call& call, const Node& product, Int position) {
   return factor;
 }
 
+/// Under such a contract, a post-op makes anything of an operand that is not finite, and so does
+/// each further step but a power.
+bool overflow_voids(const Chain& chain, const Numerics& numerics) {
+  bool has_post_op = false;
+  for (const Node* node : chain.steps) {
+    const auto* unary = kernel_if<Unary>(*node->op());
+    const auto* binary = kernel_if<Binary>(*node->op());
+    if ((unary != nullptr && unary->function == UnaryFunction::pow) ||
+        (binary != nullptr && binary->function == BinaryFunction::pow))
+      return false;
+    has_post_op = has_post_op || unary != nullptr || binary != nullptr ||
+                  std::holds_alternative<Accumulate>(*node->op());
+  }
+  return has_post_op && !numerics.non_finite;
+}
+
 std::optional<Broadcast> bias_of(const Call& call, const Chain& chain) {
   const auto step = std::ranges::find_if(
       chain.steps, [](const Node* node) { return kernel_if<Cast>(*node->op()) == nullptr; });
@@ -191,6 +220,7 @@ std::vector<Product> products_of(const Call& call) {
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
     product.bare = product.steps && only_adds_bias(chain);
+    product.overflow_voids = overflow_voids(chain, call.numerics);
     product.shows_its_sums =
         graph.arguments[output].type.dtype == DType::f32 && !product.arithmetic.is_integer() &&
         keeps_errors_of_sums(chain) &&

@@ -43,6 +43,8 @@ struct Product {
   /// The sums are the output but for its type. The only step, if any, adds a bias.
   bool bare = false;
   bool shows_its_sums = false;
+  /// Any result is right for a sum that, with its bias, is past the limit of f32.
+  bool overflow_voids = false;
 
   double grid() const { return dense.magnitude_range.grid * gathered.magnitude_range.grid; }
   /// No sum of magnitudes exceeds this, the bias aside.

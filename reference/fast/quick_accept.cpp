@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "reference/fast/product_bounds.h"
 #include "reference/fast/selection.h"
@@ -12,7 +13,7 @@ namespace tensorcheck::fast {
 namespace {
 
 /// Sums up to these are finite, in floats and in 32-bit integers.
-constexpr double largest_real_sum = 0x1p127;
+constexpr double largest_real_sum = std::numeric_limits<float>::max();
 constexpr double largest_integer_sum = 0x1p30;
 
 /// For one row of a tile: the results for the sums, and for two more that rounding allows.
@@ -70,7 +71,7 @@ void round_all(std::vector<double>& numbers, Tensor& scratch) {
 /// All of the above at once, for f32 sums whose only step adds a bias. That is a term of the
 /// sum, so this also follows a total up to the limit of f32, and to infinity past it.
 Int flag_bare_sums(const double* values, const float* bias, const float* actual, Results& results) {
-  constexpr double limit = std::numeric_limits<float>::max();
+  constexpr double limit = largest_real_sum;
   const double* const allowed = results.allowed.data();
   Int* __restrict const doubtful = results.doubtful.data();
   const Int columns = std::ssize(results.middle);
@@ -97,12 +98,22 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
   return count;
 }
 
+/// For a product whose `overflow_voids`. Returns how many are still doubtful.
+Int clear_overflows(const double* values, const float* bias, Results& results) {
+  Int* __restrict const doubtful = results.doubtful.data();
+  Int count = 0;
+  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
+    doubtful[j] &= std::abs(values[j] + bias[j]) <= largest_real_sum ? 1 : 0;
+    count += doubtful[j];
+  }
+  return count;
+}
+
 /// Below this magnitude, a result that is the nearest to an allowed number is itself allowed.
 float plain_range(DType dtype) {
   // Past 2^24, a view has rounded an integer.
   if (!is_float(dtype)) return 0x1p24F;
   const FloatFormat& format = float_format(dtype);
-  if (format.has_infinity) return 0x1p127F;
   return format.has_sign ? static_cast<float>(format.max_finite) : 0;
 }
 
@@ -138,7 +149,10 @@ class RowAcceptor {
       round_all(results_.above, scratch_);
       results_.middle = results_.below;
     }
-    return vectorized<flag_doubtful>(results_, actual, plain_range(dtype));
+    const Int count = vectorized<flag_doubtful>(results_, actual, plain_range(dtype));
+    return count > 0 && product_.overflow_voids
+               ? vectorized<clear_overflows>(values, bias, results_)
+               : count;
   }
 
   bool is_doubtful(Int column) const { return results_.doubtful[column] != 0; }

@@ -26,7 +26,7 @@ struct Step {
   double scale = 1;
   double shift = 0;
 
-  /// Whatever rests on a number near or past the limit of f32 becomes NaN.
+  /// Whatever rests on a number at or past the limit of f32 becomes NaN.
   void apply(std::span<double> numbers, const float* operands) const;
 };
 

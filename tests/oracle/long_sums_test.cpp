@@ -78,7 +78,7 @@ Int expect_allowed_sums(const TileSums& sums, const BoundTensor& naive) {
     if (i % tile.columns() == 0) sums.allowed_errors(i / tile.columns(), no_bias.data(), errors);
     const Bound& bound = naive[flat_index(naive.shape(), tile.index_of(i))];
     const Bound plain = widened(Bound::exactly(sums.values()[i]), errors[i % tile.columns()]);
-    if (plain.magnitude() < 0x1p127) expect_within(plain, bound);
+    if (plain.magnitude() < float_format(DType::f32).max_finite) expect_within(plain, bound);
     expect_within(sums.inner_sum(i).total(), bound);
     wide += plain.low < plain.high ? 1 : 0;
   }
@@ -164,6 +164,57 @@ TEST(LongSums, AreClearedWhenRightAndNeverJustOutsideTheirBounds) {
   });
   EXPECT_GT(cleared, 200);
   EXPECT_GT(refused, 6000);
+}
+
+TEST(Overflow, VoidsAResultOnlyWhereTheReferenceSaysSo) {
+  std::vector<PostOp> post_ops{SumPostOp()};
+  for (const UnaryFunction function : every<UnaryFunction>())
+    post_ops.emplace_back(Unary{function, 1, 0});
+  for (const BinaryFunction function : every<BinaryFunction>())
+    post_ops.emplace_back(BinaryPostOp{function});
+  Int voided = 0;
+  for (const PostOp& post_op : post_ops) {
+    for (const double sum : {0x1p128, -0x1p128}) {
+      try {
+        const TensorSpec one{DType::f32, {1, 1}};
+        KernelCase test{.problem = with_results(
+                            {.op = MatMul{}, .operands = {one, one}, .post_ops = {post_op}})};
+        plan_values(test, ValueFamily::exact, 1);
+        test.fills["src"] = test.fills["weights"] = Fill::literal({0x1p64});
+        test.fills["src"].values[0] = sum * 0x1p-64;
+        const std::vector<Tensor> inputs = test.inputs();
+        const KernelGraph& graph = test.problem.graph();
+        for (const Numerics& numerics : contracts) {
+          if (!products_of({graph, inputs, numerics}).at(0).overflow_voids) continue;
+          EXPECT_TRUE(evaluate(graph, inputs, numerics)[graph.main_output()][0].unpredictable)
+              << describe(test);
+          ++voided;
+        }
+      } catch (const Unsupported&) {
+        continue;  // The function is one of integers.
+      }
+    }
+  }
+  EXPECT_GT(voided, 70);
+}
+
+TEST(CompressedWeights, AreTheNumbersThatTheReferenceMultiplies) {
+  for (const Shape& groups : {Shape{32, 1}, {24, 4}, {1, 7}}) {
+    for (const Int mask : {0b011, 0b110, 0b111}) {
+      TensorSpec weights{DType::s8, {2, 64, 10}};
+      weights.scale = {{0.5, 3, -0.125, 1, 1.25, 8, 0.75}, mask, groups};
+      weights.zero_point = {{1, -2, 3, 0, 5}, 0b110, groups};
+      KernelCase test{.problem = with_results({.op = MatMul{},
+                                               .operands = {{DType::f32, {2, 3, 64}}, weights},
+                                               .modes = {.converts_integers = true}})};
+      plan_values(test, ValueFamily::real, mask);
+      const std::vector<Tensor> inputs = test.inputs();
+      const Numerics numerics;
+      const Product product = products_of({test.problem.graph(), inputs, numerics}).at(0);
+      const BoundTensor naive = evaluate(test.problem.graph(), inputs, numerics)[2];
+      EXPECT_EQ(expect_allowed_sums(TileSums(product, Box::whole(naive.shape())), naive), 60);
+    }
+  }
 }
 
 TEST(SpotCheck, PassesUsualErrorsAndNeverOneMoreThanHalfThatAreNot) {
