@@ -153,9 +153,8 @@ std::vector<Motion> Contraction::taps_at(const Index& index) const {
     const Int steps = d == row ? index[d] % group_rows : index[d];
     start = {start.dense + steps * motions[d].dense, start.gathered + steps * motions[d].gathered};
   }
-  std::vector<Motion> found;
-  for (Int tap = 0; tap < (slides.empty() ? taps : 1); ++tap)
-    found.push_back({start.dense + tap, start.gathered});
+  std::vector<Motion> found(slides.empty() ? taps : 1, start);
+  for (Int tap = 0; tap < std::ssize(found); ++tap) found[tap].dense += tap;
   Int inner_taps = taps;
   for (Int s = 0; s < std::ssize(slides); ++s) {
     const Slide& slide = slides[s];
