@@ -58,13 +58,15 @@ void pack_booleans(std::string& text) {
   constexpr std::string_view opening = "dense<\"0x";
   for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
     at += opening.size();
-    const llvm::StringRef digits = llvm::StringRef(text).substr(at).take_while(llvm::isHexDigit);
+    const llvm::StringRef digits = llvm::StringRef(text).slice(at, text.find('"', at));
     llvm::StringRef type = llvm::StringRef(text).substr(at + digits.size());
     if (!type.consume_front("\"> : tensor<")) continue;
     std::size_t count = 1;
     for (std::size_t size = 0; !type.consumeInteger(10, size) && type.consume_front("x");)
       count *= size;
-    if (!type.starts_with("i1>") || count < 2 || digits.size() / 2 != count) continue;
+    if (!type.starts_with("i1>") || count < 2 || digits.size() / 2 != count ||
+        !llvm::all_of(digits, llvm::isHexDigit))
+      continue;
     std::vector<std::uint8_t> bits((count + 7) / 8);
     for (std::size_t i = 0; i < count; ++i)
       bits[i / 8] |= (digits.substr(2 * i, 2) == "00" ? 0 : 1) << (i % 8);

@@ -31,7 +31,10 @@ bool opens_index_array(std::string_view text, std::size_t bracket) {
 }  // namespace
 
 std::size_t string_end(std::string_view text, std::size_t start) {
-  std::size_t i = start + 1;
+  // The digits of a constant may take megabytes, and a search for one character is the quickest.
+  std::string_view plain = text.substr(start + 1);
+  for (const char stop : {'"', '\n', '\\'}) plain = plain.substr(0, plain.find(stop));
+  std::size_t i = start + 1 + plain.size();
   while (i < text.size() && text[i] != '"' && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
   return i;
 }

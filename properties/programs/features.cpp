@@ -6,7 +6,7 @@
 #include "ir/program.h"
 #include "properties/programs/operators/operator.h"
 #include "properties/programs/printer.h"
-#include "reference/interpreter/executors.h"
+#include "reference/fast/programs/executors.h"
 #include "reference/interpreter/interpreter.h"
 
 namespace tensorcheck::programs {

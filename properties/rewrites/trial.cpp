@@ -7,7 +7,7 @@
 #include "properties/verify/bound_results.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/respelling.h"
-#include "reference/interpreter/executors.h"
+#include "reference/fast/programs/executors.h"
 
 namespace tensorcheck::rewrites {
 namespace {

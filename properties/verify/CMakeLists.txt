@@ -1,5 +1,5 @@
 # Comparing two programs, and running one.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_verify STATIC ${sources})
-target_link_libraries(tensorcheck_verify PUBLIC tensorcheck_engine tensorcheck_reference
+target_link_libraries(tensorcheck_verify PUBLIC tensorcheck_engine tensorcheck_fast
                       tensorcheck_folding)

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "reference/bounds/bound.h"
+#include <algorithm>
+
+#include "reference/fast/programs/stored_bounds.h"
 #include "reports/result.h"
 
 namespace tensorcheck {
@@ -22,22 +24,27 @@ struct Agreement {
 
 /// The tensors must have one type. With `finite`, an element that may be NaN or infinite on either
 /// side is left out.
-Agreement agreement(const BoundTensor& source, const BoundTensor& rewritten, bool finite);
+Agreement agreement(const BoundsView& source, const BoundsView& rewritten, bool finite);
 
 /// Whether `Agreement::wrong` counts this element.
 bool contradicts(const Bound& source, const Bound& rewritten, DType type, bool finite);
 
-double width(const Bound& bound);
+inline double width(const Bound& bound) {
+  // The difference of two like infinities is NaN, which std::max passes over.
+  return std::max(0.0, bound.high - bound.low);
+}
 /// The largest finite value that `tensor` predicts, and at least the smallest normal number.
-double scale_of(const BoundTensor& tensor);
+double scale_of(const BoundsView& tensor);
 
 /// One result that `bound` allows: its value, rounded to `type`. An unpredictable one stays so.
 Bound settled(const Bound& bound, DType type);
+/// The same for each element.
+StoredBounds settled(const StoredBounds& bounds, DType type);
 /// Leaves each predictable element only its value, as computed in f64.
-void keep_values(BoundTensor& tensor);
+void keep_values(StoredBounds& bounds);
 
 /// The first wrong element, for a report.
-Mismatch mismatch_of(std::string tensor, const BoundTensor& source, const BoundTensor& rewritten,
+Mismatch mismatch_of(std::string tensor, const BoundsView& source, const BoundsView& rewritten,
                      const Agreement& found);
 
 /// The gap that separates two different formulas from one formula with differently rounded

@@ -14,7 +14,7 @@ double distance(double a, double b) {
 
 }  // namespace
 
-Observation observe(const BoundTensor& source, const BoundTensor& rewritten, bool finite, Int terms,
+Observation observe(const BoundsView& source, const BoundsView& rewritten, bool finite, Int terms,
                     DType type) {
   const bool floats = is_float(type);
   const double scale = std::max(scale_of(source), floats ? float_format(type).min_normal : 1);
@@ -25,8 +25,8 @@ Observation observe(const BoundTensor& source, const BoundTensor& rewritten, boo
   const double closest = std::min(widest / 4, rounding);
   Observation seen{.compared = source.size() == 0, .nonzero = !floats};
   for (Int i = 0; i < source.size(); ++i) {
-    const Bound& a = source[i];
-    const Bound& b = rewritten[i];
+    const Bound a = source[i];
+    const Bound b = rewritten[i];
     if (a.unpredictable || (finite && !(a.finite() && std::isfinite(b.value)))) continue;
     const double gap = distance(a.value, b.value);
     seen.compared = true;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/bounds/bound.h"
+#include "reference/fast/programs/stored_bounds.h"
 
 namespace tensorcheck {
 
@@ -17,7 +17,7 @@ struct Observation {
 /// Each element sums up to `terms` terms, and the loss of one must not go unseen. With `finite`, an
 /// element that may be NaN or infinite is left out. `type` is the one that the real programs round
 /// to.
-Observation observe(const BoundTensor& source, const BoundTensor& rewritten, bool finite, Int terms,
+Observation observe(const BoundsView& source, const BoundsView& rewritten, bool finite, Int terms,
                     DType type);
 
 /// How much an input can say for a rewrite.

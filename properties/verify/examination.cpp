@@ -16,9 +16,8 @@ namespace {
 /// Whether the source gave the same in each output that does not hold floats.
 bool same_integers(const Judgement& a, const Judgement& b) {
   return std::ranges::equal(a.outputs, b.outputs, [](const OutputBounds& x, const OutputBounds& y) {
-    return is_float(x.source->type.dtype) ||
-           std::ranges::equal(x.source->elements, y.source->elements, {}, &Bound::integer,
-                              &Bound::integer);
+    return is_float(x.source->type().dtype) ||
+           BoundsView(*x.source).values() == BoundsView(*y.source).values();
   });
 }
 
@@ -115,7 +114,9 @@ class Examination {
     constexpr Int spare = 4;
     for (Int round = 0, shown = 0; round - shown <= spare && goes_on(); ++round) {
       std::vector<Tensor> inputs = drawer_.draw_near_one(ValueFamily::real, round);
-      const auto judgement = hearing_.attempt(Model::real, inputs);
+      const bool decides = shown + 1 == needed;
+      const auto judgement = hearing_.attempt(
+          Model::real, inputs, decides ? std::optional(Kernels::naive) : std::nullopt);
       std::optional<Mismatch> mismatch = judgement ? cancels(*judgement, output) : std::nullopt;
       if (!mismatch || ++shown < needed) continue;
       hearing_.refute({std::move(inputs),

@@ -72,6 +72,7 @@ Hearing::Hearing(const Changes& changes, const CompareOptions& options, Record& 
       tolerance_(tolerance_of(changes, options)),
       coarsest_(coarser(coarsest_float(*changes.source.graph, *changes.rewritten.graph),
                         tolerance_.coarsest)),
+      quickest_(quickest_kernels(*changes.source.graph)),
       judge_(changes, tolerance_),
       precision_(changes, tolerance_),
       evidence_(changes.outputs.size()) {
@@ -115,11 +116,11 @@ Hearing::Ideal& Hearing::ideal() {
   return *ideal_;
 }
 
-Judgement Hearing::judge(Model model, const std::vector<Tensor>& inputs) {
+Judgement Hearing::judge(Model model, const std::vector<Tensor>& inputs, Kernels kernels) {
   if (model == Model::ideal) {
     std::vector<Tensor> wide;
     std::ranges::transform(inputs, std::back_inserter(wide), idealized);
-    Judgement judgement = ideal().judge.judge(exact_arguments(wide));
+    Judgement judgement = ideal().judge.judge(Arguments(wide, kernels));
     if (judgement.difference) {
       std::string& detail = judgement.difference->detail;
       detail += detail.empty() ? "" : "\n";
@@ -127,22 +128,28 @@ Judgement Hearing::judge(Model model, const std::vector<Tensor>& inputs) {
     }
     return judgement;
   }
-  const Arguments arguments = exact_arguments(inputs);
+  const Arguments arguments(inputs, kernels);
   Judgement judgement = judge_.judge(arguments);
   if (!judgement.difference)
     judgement.difference = newly_undefined(*changes_, tolerance_.numerics, arguments, judgement);
   if (!judgement.difference) judgement.difference = precision_.judge(arguments);
   if (judgement.difference || judgement.doubt.empty()) return judgement;
   // Pieces may part only because they were paired wrongly, or a long sum lies between them.
-  Judgement sharper = judge(Model::ideal, inputs);
+  Judgement sharper = judge(Model::ideal, inputs, kernels);
   if (sharper.difference) return sharper;
   if (sharper.doubt.empty()) judgement.doubt.clear();
   return judgement;
 }
 
-std::optional<Judgement> Hearing::attempt(Model model, const std::vector<Tensor>& inputs) {
+std::optional<Judgement> Hearing::attempt(Model model, const std::vector<Tensor>& inputs,
+                                          std::optional<Kernels> kernels) {
   try {
-    Judgement judgement = judge(model, inputs);
+    Judgement judgement = judge(model, inputs, kernels.value_or(quickest_));
+    if (judgement.difference && kernels.value_or(quickest_) != Kernels::naive) {
+      judgement = {};
+      fast::PlaneReuse::give_back();
+      judgement = judge(model, inputs, Kernels::naive);
+    }
     if (judgement.difference) {
       refute(shrunk(model, inputs, std::move(*judgement.difference)));
       return std::nullopt;
@@ -198,7 +205,8 @@ Counterexample Hearing::shrunk(Model model, std::vector<Tensor> inputs, Differen
   Int endless = 0;
   const auto fails = [&](Model in, const std::vector<Tensor>& simpler) {
     try {
-      std::optional<Difference> found = endless < 2 ? judge(in, simpler).difference : std::nullopt;
+      std::optional<Difference> found =
+          endless < 2 ? judge(in, simpler, Kernels::naive).difference : std::nullopt;
       if (!found || found->endless) return false;
       difference = std::move(*found);
       return true;

@@ -55,8 +55,10 @@ class Hearing {
   bool ideal_was_vague() const;
   bool refuted() const { return counterexample_.has_value(); }
 
-  /// Nothing where the inputs refute the rewrite, or a loop is past its limit.
-  std::optional<Judgement> attempt(Model model, const std::vector<Tensor>& inputs);
+  /// Nothing where the inputs refute the rewrite, or a loop is past its limit. Only the naive
+  /// kernels refute it, so they run again after any others.
+  std::optional<Judgement> attempt(Model model, const std::vector<Tensor>& inputs,
+                                   std::optional<Kernels> kernels = std::nullopt);
   /// Adds to the evidence. With `terms`, no sum had more. Returns whether an output was vague.
   bool weigh(Model model, const Judgement& judgement, Weight weight, std::optional<Int> terms = {});
   void refute(Counterexample counterexample) { counterexample_ = std::move(counterexample); }
@@ -68,7 +70,7 @@ class Hearing {
   struct Ideal;
 
   Ideal& ideal();
-  Judgement judge(Model model, const std::vector<Tensor>& inputs);
+  Judgement judge(Model model, const std::vector<Tensor>& inputs, Kernels kernels);
   Counterexample shrunk(Model model, std::vector<Tensor> inputs, Difference difference);
 
   const Changes* changes_;
@@ -76,6 +78,8 @@ class Hearing {
   Record* record_;
   Tolerance tolerance_;
   DType coarsest_;
+  Kernels quickest_;
+  fast::PlaneReuse plane_reuse_;
   Judge judge_;
   PrecisionCheck precision_;
   std::vector<Int> terms_;

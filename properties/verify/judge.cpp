@@ -79,8 +79,12 @@ void allow_narrowing(BoundTensor& tensor, DType narrow, const Numerics& numerics
 
 /// Throws TripLimitError where the whole graph would.
 void count_trips(const std::optional<Graph>& control, const Numerics& numerics,
-                 const std::vector<BoundInterpreter::Shared>& arguments) {
-  if (control) BoundInterpreter(*control, numerics, arguments).finish();
+                 const Arguments& arguments) {
+  if (control) arguments.start(*control, numerics).finish();
+}
+
+bool has_control_flow(const Graph& graph) {
+  return std::ranges::any_of(graph.body.nodes, [](const Node& n) { return !n.regions().empty(); });
 }
 
 std::string places(const Graph& graph, const std::vector<const Node*>& nodes) {
@@ -95,16 +99,9 @@ std::string places(const Graph& graph, const std::vector<const Node*>& nodes) {
 }  // namespace
 
 struct Judge::Run {
-  BoundInterpreter source;
-  BoundInterpreter rewritten;
+  ProgramInterpreter source;
+  ProgramInterpreter rewritten;
 };
-
-Arguments exact_arguments(const std::vector<Tensor>& inputs) {
-  Arguments arguments;
-  arguments.reserve(inputs.size());
-  for (const Tensor& input : inputs) arguments.push_back(std::make_shared<BoundTensor>(input));
-  return arguments;
-}
 
 double largest_gap(const Judgement& judgement) {
   double gap = 0;
@@ -126,27 +123,32 @@ Judge::Judge(const Changes& changes, const Tolerance& tolerance)
   const std::vector<const Node*> computing = computing_nodes(*source_);
   computing_ = std::ssize(computing);
   // Pieces are compared by their values, which a quantization moves by more than a rounding.
-  if (!source_->quantizations.empty() || !rewritten_->quantizations.empty()) return;
-  if (computing_ >= 16 || std::ranges::count_if(computing, is_product_sum) >= 3) {
+  const bool is_quantized = !source_->quantizations.empty() || !rewritten_->quantizations.empty();
+  if (!is_quantized && (computing_ >= 16 || std::ranges::count_if(computing, is_product_sum) >= 3))
     pairs_ = align(changes);
-  }
+  // A source that may be narrowed gives more, and loops must be told apart.
+  if (quickest_kernels(*source_) == Kernels::naive || narrows_to_ || has_control_flow(*source_) ||
+      has_control_flow(*rewritten_))
+    return;
+  twins_ = is_deep() ? pairs_ : align(changes);
 }
 
 Judge::Run Judge::start(const Arguments& arguments, const Numerics& numerics,
                         const Adjustment& adjust_source, const Adjustment& adjust_rewritten) const {
-  BoundInterpreter rewritten(*rewritten_, numerics, arguments, adjust_rewritten);
-  if (!narrows_to_) return {{*source_, numerics, arguments, adjust_source}, std::move(rewritten)};
-  Arguments narrowed;
-  for (const BoundInterpreter::Shared& argument : arguments) {
-    BoundTensor copy = *argument;
+  ProgramInterpreter rewritten = arguments.start(*rewritten_, numerics, adjust_rewritten);
+  if (!narrows_to_)
+    return {arguments.start(*source_, numerics, adjust_source), std::move(rewritten)};
+  Arguments narrowed = arguments;
+  for (ProgramInterpreter::Shared& argument : narrowed.values) {
+    BoundTensor copy = unpacked(*argument);
     allow_narrowing(copy, *narrows_to_, numerics);
-    narrowed.push_back(std::make_shared<const BoundTensor>(std::move(copy)));
+    argument = std::make_shared<const StoredBounds>(std::move(copy));
   }
-  const auto narrow = [=, this](const Node& node, BoundTensor& result) {
+  const auto narrow = [=, this](const Node& node, StoredBounds& result) {
     if (adjust_source) adjust_source(node, result);
-    allow_narrowing(result, *narrows_to_, numerics);
+    allow_narrowing(editable(result), *narrows_to_, numerics);
   };
-  return {{*source_, numerics, narrowed, narrow}, std::move(rewritten)};
+  return {narrowed.start(*source_, numerics, narrow), std::move(rewritten)};
 }
 
 Judgement Judge::summarize(const Run& run, double& blur) const {
@@ -159,9 +161,11 @@ Judgement Judge::summarize(const Run& run, double& blur) const {
     if (found.wrong > 0 && !judgement.difference) {
       judgement.difference = {mismatch_of(output.name, *source, *rewritten, found)};
     }
+    const TensorType& type = source->type();
     // In units of the gap that tells formulas apart: past 1, a bound may hide a wrong one.
-    const double limit = std::max(largest_rounding_gap(source->type.dtype, coarsest_), 0x1p-53);
-    blur = std::max(blur, found.judged > 0 || source->size() == 0 ? found.blur / limit : infinity);
+    const double limit = std::max(largest_rounding_gap(type.dtype, coarsest_), 0x1p-53);
+    blur = std::max(
+        blur, found.judged > 0 || element_count(type.shape) == 0 ? found.blur / limit : infinity);
   }
   return judgement;
 }
@@ -177,29 +181,31 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
     Numerics numerics = numerics_;
     numerics.to_float = rounding;
     numerics.subnormals = Subnormals::may_flush;
-    const auto adjust_source = [&, numerics](const Node& node, BoundTensor& result) {
-      if (in_source[node.results[0]]) allow_no_overflow(result);
-      if (merges && may_be_merged(changes_->source, node)) allow_rounding(result, numerics);
+    const auto adjust_source = [&, numerics](const Node& node, StoredBounds& result) {
+      if (in_source[node.results[0]]) allow_no_overflow(editable(result));
+      if (merges && may_be_merged(changes_->source, node))
+        allow_rounding(editable(result), numerics);
     };
-    const auto adjust_rewritten = [&, numerics](const Node& node, BoundTensor& result) {
-      if (in_rewritten[node.results[0]]) allow_no_overflow(result);
-      if (merged[node.results[0]]) allow_rounding(result, numerics);
+    const auto adjust_rewritten = [&, numerics](const Node& node, StoredBounds& result) {
+      if (in_rewritten[node.results[0]]) allow_no_overflow(editable(result));
+      if (merged[node.results[0]]) allow_rounding(editable(result), numerics);
     };
     Run& run = others.emplace_back(start(arguments, numerics, adjust_source, adjust_rewritten));
     run.source.finish();
     run.rewritten.finish();
   }
   for (const Output& output : changes_->outputs) {
-    const BoundTensor& source = *strict.source[output.source];
-    const BoundTensor& rewritten = *strict.rewritten[output.rewritten];
+    const BoundsView source = *strict.source[output.source];
+    const BoundsView rewritten = *strict.rewritten[output.rewritten];
+    std::vector<std::pair<BoundsView, BoundsView>> runs{{source, rewritten}};
+    for (const Run& run : others)
+      runs.emplace_back(*run.source[output.source], *run.rewritten[output.rewritten]);
     Agreement found;
     for (Int i = 0; i < source.size(); ++i) {
-      const auto wrong_in = [&](const Run& run) {
-        return contradicts((*run.source[output.source])[i], (*run.rewritten[output.rewritten])[i],
-                           source.type.dtype, !numerics_.non_finite);
+      const auto wrong_in = [&](const std::pair<BoundsView, BoundsView>& run) {
+        return contradicts(run.first[i], run.second[i], source.type.dtype, !numerics_.non_finite);
       };
-      if (wrong_in(strict) && std::ranges::all_of(others, wrong_in))
-        found.add_wrong(i, source.size());
+      if (std::ranges::all_of(runs, wrong_in)) found.add_wrong(i, source.size());
     }
     if (found.wrong == 0) continue;
     return Difference{.mismatch = mismatch_of(output.name, source, rewritten, found),
@@ -211,6 +217,7 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
 
 Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
   Run run = start(arguments, numerics_);
+  if (!twins_.empty()) run_together(run.source, run.rewritten, twins_);
   run.source.finish();
   try {
     count_trips(rewritten_control_, numerics_, arguments);
@@ -232,15 +239,15 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
 /// explain.
 std::optional<Difference> Judge::drift(const Arguments& arguments) const {
   // Deep bounds allow anything, even an overflow.
-  const auto on_values = [](const Node&, BoundTensor& result) {
-    if (is_float(result.type.dtype)) keep_values(result);
+  const auto on_values = [](const Node&, StoredBounds& result) {
+    if (is_float(result.type().dtype)) keep_values(result);
   };
-  Run run{{*source_, numerics_, arguments, on_values},
-          {*rewritten_, numerics_, arguments, on_values}};
+  Run run{arguments.start(*source_, numerics_, on_values),
+          arguments.start(*rewritten_, numerics_, on_values)};
   run.source.finish();
   run.rewritten.finish();
   for (const Output& output : changes_->outputs) {
-    const BoundTensor& source = *run.source[output.source];
+    const BoundsView source = *run.source[output.source];
     const Agreement found = agreement(source, *run.rewritten[output.rewritten], true);
     if (found.gap <= largest_rounding_gap(source.type.dtype, coarsest_)) continue;
     return Difference{.detail = fmt::format("{} then differs by {:.2g} of its largest value",

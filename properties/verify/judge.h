@@ -4,12 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "properties/verify/arguments.h"
 #include "properties/verify/piecewise.h"
 
 namespace tensorcheck {
-
-using Arguments = std::vector<BoundInterpreter::Shared>;
-Arguments exact_arguments(const std::vector<Tensor>& inputs);
 
 /// How two graphs differ on one input.
 struct Difference {
@@ -22,8 +20,8 @@ struct Difference {
 };
 
 struct OutputBounds {
-  BoundInterpreter::Shared source;
-  BoundInterpreter::Shared rewritten;
+  ProgramInterpreter::Shared source;
+  ProgramInterpreter::Shared rewritten;
 };
 
 struct Judgement {
@@ -63,7 +61,7 @@ class Judge {
 
  private:
   struct Run;
-  using Adjustment = BoundInterpreter::Adjustment;
+  using Adjustment = ProgramInterpreter::Adjustment;
 
   Run start(const Arguments& arguments, const Numerics& numerics,
             const Adjustment& adjust_source = {}, const Adjustment& adjust_rewritten = {}) const;
@@ -84,6 +82,7 @@ class Judge {
   std::optional<Graph> rewritten_control_;
   Int computing_ = 0;
   std::vector<NodePair> pairs_;  ///< Empty unless the source is deep.
+  std::vector<NodePair> twins_;  ///< For `run_together`; empty where each graph runs by itself.
 };
 
 }  // namespace tensorcheck

@@ -74,35 +74,37 @@ const Node* narrowing_step(const Changes& changes, const Output& output,
 /// An execution that rounds to nearest, except that each result of the nodes which `err` takes one
 /// end of its bound. An odd seed takes the other ends than the even one before it.
 template <class Predicate>
-BoundInterpreter execution(const Graph& graph, const Numerics& numerics, const Arguments& arguments,
-                           std::uint64_t seed, Predicate err) {
-  BoundInterpreter run(graph, numerics, arguments, [=](const Node& node, BoundTensor& result) {
-    const DType type = result.type.dtype;
-    const bool errs = err(node);
-    const auto end_of = [&](const Bound& bound, Int i) {
-      return (mix(mix(seed / 2, node.results[0]), i) + seed) % 2 == 0 ? bound.high : bound.low;
-    };
-    for (Int i = 0; i < result.size(); ++i) {
-      Bound& element = result[i];
-      const bool has_choice = element.low < element.high;
-      if (errs && has_choice && is_float(type) && std::isfinite(element.value)) {
-        const double largest = float_format(type).max_finite;
-        element = Bound::exactly(std::clamp(end_of(element, i), -largest, largest));
-      } else if (errs && has_choice && !element.unpredictable && !is_float(type)) {
-        element = Bound::exactly_integer(std::llround(end_of(element, i)));
-      } else if (element.nan && element.has_numbers()) {
-        // No one execution stands for both.
-        element.unpredictable = true;
-      } else {
-        element = settled(element, type);
-      }
-    }
-  });
+ProgramInterpreter execution(const Graph& graph, const Numerics& numerics,
+                             const Arguments& arguments, std::uint64_t seed, Predicate err) {
+  ProgramInterpreter run =
+      arguments.start(graph, numerics, [=](const Node& node, StoredBounds& bounds) {
+        BoundTensor& result = editable(bounds);
+        const DType type = result.type.dtype;
+        const bool errs = err(node);
+        const auto end_of = [&](const Bound& bound, Int i) {
+          return (mix(mix(seed / 2, node.results[0]), i) + seed) % 2 == 0 ? bound.high : bound.low;
+        };
+        for (Int i = 0; i < result.size(); ++i) {
+          Bound& element = result[i];
+          const bool has_choice = element.low < element.high;
+          if (errs && has_choice && is_float(type) && std::isfinite(element.value)) {
+            const double largest = float_format(type).max_finite;
+            element = Bound::exactly(std::clamp(end_of(element, i), -largest, largest));
+          } else if (errs && has_choice && !element.unpredictable && !is_float(type)) {
+            element = Bound::exactly_integer(std::llround(end_of(element, i)));
+          } else if (element.nan && element.has_numbers()) {
+            // No one execution stands for both.
+            element.unpredictable = true;
+          } else {
+            element = settled(element, type);
+          }
+        }
+      });
   run.finish();
   return run;
 }
 
-double largest_distance(const BoundTensor& a, const BoundTensor& b) {
+double largest_distance(const BoundTensor& a, const BoundsView& b) {
   double largest = 0;
   for (Int i = 0; i < a.size(); ++i) {
     if (!a[i].finite()) continue;
@@ -144,21 +146,21 @@ std::optional<Difference> PrecisionCheck::judge(const Arguments& arguments) cons
   if (narrowings_.empty()) return std::nullopt;
   const ComparedGraph& source = changes_->source;
   const ComparedGraph& rewritten = changes_->rewritten;
-  const BoundInterpreter nearest =
+  const ProgramInterpreter nearest =
       execution(*source.graph, numerics_, arguments, 0, [](const Node&) { return false; });
-  const BoundInterpreter coarse = execution(
+  const ProgramInterpreter coarse = execution(
       *rewritten.graph, numerics_, arguments, 0,
       [&](const Node& node) { return rewritten.changed(node) && !is_correctly_rounded(node); });
   for (const auto& [output, step] : narrowings_) {
-    const BoundTensor& expected = *nearest[output->source];
-    const BoundTensor& actual = *coarse[output->rewritten];
+    const BoundTensor expected = unpacked(*nearest[output->source]);
+    const BoundsView actual = *coarse[output->rewritten];
     BoundTensor allowed = with_margin(expected, 0);
     Agreement found = agreement(allowed, actual, true);
     // The errors of one execution may cancel, but hardly those of all.
     constexpr std::uint64_t executions = 8;
     double error = 0;
     for (std::uint64_t seed = 0; seed < executions && found.wrong > 0; ++seed) {
-      const BoundInterpreter own =
+      const ProgramInterpreter own =
           execution(*source.graph, numerics_, arguments, seed,
                     [&](const Node& node) { return source.changed(node); });
       error = std::max(error, largest_distance(expected, *own[output->source]));
@@ -238,17 +240,16 @@ std::string dropped_precision_request(const Changes& changes) {
 }
 
 std::optional<Mismatch> far_wider(const Output& output, const OutputBounds& bounds, Int terms) {
-  const BoundTensor& source = *bounds.source;
-  const BoundTensor& rewritten = *bounds.rewritten;
-  const DType type = source.type.dtype;
-  if (!is_float(type)) return std::nullopt;
+  const DType type = bounds.source->type().dtype;
+  if (!is_float(type) || bounds.source == bounds.rewritten) return std::nullopt;
+  const BoundsView source = *bounds.source;
+  const BoundsView rewritten = *bounds.rewritten;
   // The condition number that `largest_rounding_gap` grants in f32, times the most that the order
   // of a sum may cost.
   constexpr double condition = 256;
   const Arithmetic arithmetic(type, {});
   const double factor = condition * arithmetic.gamma(terms) / arithmetic.unit_roundoff();
   const double least = ulp(std::max(scale_of(source), 1.0), type);
-  BoundTensor ends = rewritten;
   Agreement found;
   Int inexact = 0;
   for (Int i = 0; i < source.size(); ++i) {
@@ -256,9 +257,10 @@ std::optional<Mismatch> far_wider(const Output& output, const OutputBounds& boun
     ++inexact;
     if (width(rewritten[i]) <= factor * (width(source[i]) + least)) continue;
     found.add_wrong(i, source.size());
-    ends[i] = Bound::exactly(rewritten[i].high);
   }
   if (2 * found.wrong <= inexact) return std::nullopt;
+  BoundTensor ends = unpacked(*bounds.rewritten);
+  ends[found.first_wrong] = Bound::exactly(rewritten[found.first_wrong].high);
   return mismatch_of(output.name, source, ends, found);
 }
 

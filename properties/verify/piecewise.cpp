@@ -1,7 +1,6 @@
 #include "properties/verify/piecewise.h"
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
 #include "properties/verify/agreement.h"
@@ -45,12 +44,6 @@ std::vector<std::pair<Int, Int>> best_subsequence(Int rows, Int columns, Likenes
   return pairs;
 }
 
-/// One result that `tensor` allows, as an exact tensor.
-BoundInterpreter::Shared settled(BoundTensor tensor) {
-  for (Bound& element : tensor.elements) element = settled(element, tensor.type.dtype);
-  return std::make_shared<const BoundTensor>(std::move(tensor));
-}
-
 /// The computing nodes that `last` rests on since the last values that agreed, and that no pair
 /// has.
 std::vector<const Node*> unpaired_before(const Graph& graph, const Node* last,
@@ -71,23 +64,27 @@ std::vector<const Node*> unpaired_before(const Graph& graph, const Node* last,
   return nodes;
 }
 
-bool identical(const BoundInterpreter::Shared& a, const BoundInterpreter::Shared& b) {
-  const auto same = [](const Bound& x, const Bound& y) {
-    const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
-    return bits(x.value) == bits(y.value) && bits(x.low) == bits(y.low) &&
-           bits(x.high) == bits(y.high) && x.integer == y.integer && x.nan == y.nan &&
-           x.unpredictable == y.unpredictable;
-  };
-  return a == b || (a->type == b->type && std::ranges::equal(a->elements, b->elements, same));
+/// Runs the source's node of `pair`, which is next in both. Returns its result if that is also the
+/// other's: most of a large program is left as it was, and need not be computed twice.
+ProgramInterpreter::Shared step_source(const NodePair& pair, ProgramInterpreter& source,
+                                       const ProgramInterpreter& rewritten) {
+  const bool repeated =
+      pair.source->results.size() == 1 && !pair.source->slack && !pair.rewritten->slack &&
+      pair.source->accumulator == pair.rewritten->accumulator &&
+      std::ranges::equal(
+          pair.source->operands, pair.rewritten->operands,
+          [&](ValueId a, ValueId b) { return identical(*source[a], *rewritten[b]); });
+  source.step();
+  return repeated ? source[pair.source->results[0]] : nullptr;
 }
 
 /// One of the two graphs, as it runs.
 struct Side {
-  Side(const Graph& of, BoundInterpreter& run)
+  Side(const Graph& of, ProgramInterpreter& run)
       : graph(&of), values(&run), agreed(of.types.size()) {}
 
   const Graph* graph;
-  BoundInterpreter* values;
+  ProgramInterpreter* values;
   std::vector<bool> agreed;
 };
 
@@ -133,38 +130,32 @@ class Lockstep {
     return first;
   }
 
-  void step_rewritten(BoundInterpreter::Shared known = nullptr) {
+  void step_rewritten(ProgramInterpreter::Shared known = nullptr) {
     const Node* const node = rewritten_.values->step(std::move(known));
     for (const ValueId result : node->results) suspect_of_[result] = first_suspect(node->operands);
   }
 
   void run_through(const NodePair& pair) {
-    BoundInterpreter& source = *source_.values;
+    ProgramInterpreter& source = *source_.values;
     while (source.next() != pair.source) source.step();
     while (rewritten_.values->next() != pair.rewritten) step_rewritten();
-    // Most of a large program is left as it was, and need not be computed twice.
-    const bool repeated =
-        pair.source->results.size() == 1 && !pair.source->slack && !pair.rewritten->slack &&
-        pair.source->accumulator == pair.rewritten->accumulator &&
-        std::ranges::equal(source.read(pair.source->operands),
-                           rewritten_.values->read(pair.rewritten->operands), identical);
-    source.step();
-    step_rewritten(repeated ? source[pair.source->results[0]] : nullptr);
+    step_rewritten(step_source(pair, source, *rewritten_.values));
   }
 
   void compare(const NodePair& pair) {
-    BoundInterpreter& source = *source_.values;
-    BoundInterpreter& rewritten = *rewritten_.values;
+    ProgramInterpreter& source = *source_.values;
+    ProgramInterpreter& rewritten = *rewritten_.values;
     const ValueId a = pair.source->results[0];
     const ValueId b = pair.rewritten->results[0];
+    const DType type = source[a]->type().dtype;
     const bool shared = source[a] == rewritten[b];
     const Agreement found = shared ? Agreement() : agreement(*source[a], *rewritten[b], finite_);
     // A rewrite may move a step across a pair. Then the difference is gone again further on.
     const bool explained = suspect_of_[b] == none ||
                            (found.judged > 0 && found.gap <= suspects_[suspect_of_[b]].gap / 16);
     if (found.wrong == 0 && found.newly_unpredictable == 0 && (shared || explained) &&
-        found.gap <= largest_rounding_gap(source[a]->type.dtype, coarsest_)) {
-      source.replace(a, settled(*source[a]));
+        found.gap <= largest_rounding_gap(type, coarsest_)) {
+      source.replace(a, std::make_shared<const StoredBounds>(settled(*source[a], type)));
       rewritten.replace(b, source[a]);
       source_.agreed[a] = rewritten_.agreed[b] = true;
       suspect_of_[b] = none;
@@ -224,8 +215,19 @@ std::vector<NodePair> align(const Changes& changes) {
   return pairs;
 }
 
-std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
-                                        const Graph& rewritten_graph, BoundInterpreter& rewritten,
+void run_together(ProgramInterpreter& source, ProgramInterpreter& rewritten,
+                  const std::vector<NodePair>& pairs) {
+  for (const NodePair& pair : pairs) {
+    while (source.next() != pair.source) source.step();
+    while (rewritten.next() != pair.rewritten) rewritten.step();
+    rewritten.step(step_source(pair, source, rewritten));
+  }
+  source.finish();
+  rewritten.finish();
+}
+
+std::optional<Divergence> run_piecewise(const Graph& source_graph, ProgramInterpreter& source,
+                                        const Graph& rewritten_graph, ProgramInterpreter& rewritten,
                                         const std::vector<NodePair>& pairs, bool finite,
                                         DType coarsest) {
   return Lockstep({source_graph, source}, {rewritten_graph, rewritten}, finite, coarsest)

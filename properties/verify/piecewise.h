@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "properties/verify/changes.h"
-#include "reference/interpreter/interpreter.h"
+#include "reference/fast/programs/program_interpreter.h"
 #include "reports/result.h"
 
 namespace tensorcheck {
@@ -25,6 +25,11 @@ std::vector<const Node*> computing_nodes(const Graph& graph);
 /// Where there is a choice, it prefers those with the same constants.
 std::vector<NodePair> align(const Changes& changes);
 
+/// Runs both interpreters to their ends, as `finish` does. A pair with the same operands is
+/// computed once.
+void run_together(ProgramInterpreter& source, ProgramInterpreter& rewritten,
+                  const std::vector<NodePair>& pairs);
+
 /// A pair whose bounds exclude each other, though they come from values that agreed.
 struct Divergence {
   NodePair pair;
@@ -36,8 +41,8 @@ struct Divergence {
 
 /// Runs both interpreters to their ends. Returns the first divergence that reaches a result with no
 /// agreement in between. See `largest_rounding_gap` for `coarsest`.
-std::optional<Divergence> run_piecewise(const Graph& source_graph, BoundInterpreter& source,
-                                        const Graph& rewritten_graph, BoundInterpreter& rewritten,
+std::optional<Divergence> run_piecewise(const Graph& source_graph, ProgramInterpreter& source,
+                                        const Graph& rewritten_graph, ProgramInterpreter& rewritten,
                                         const std::vector<NodePair>& pairs, bool finite,
                                         DType coarsest);
 

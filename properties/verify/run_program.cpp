@@ -12,7 +12,7 @@
 #include "properties/verify/loop_control.h"
 #include "properties/verify/npy.h"
 #include "properties/verify/tensor_text.h"
-#include "reference/interpreter/executors.h"
+#include "reference/fast/programs/executors.h"
 #include "reference/interpreter/interpreter.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "properties/verify/judge.h"
 #include "reference/kernels/graph_kernels.h"
 
 namespace tensorcheck {
@@ -111,7 +110,7 @@ Steering::Steering(const SteerableGraph& graph, const Numerics& numerics,
       steerable_(&graph.elements),
       inputs_(std::move(inputs)),
       known_(graph_->types.size()),
-      run_(*graph_, numerics, exact_arguments(inputs_)) {
+      run_(Arguments(inputs_, quickest_kernels(*graph_)).start(*graph_, numerics)) {
   for (const ValueId argument : graph_->body.arguments) known_[argument] = run_[argument];
 }
 
@@ -119,7 +118,7 @@ Targets Steering::elements(ValueId value, const Shape& shape) {
   while (!known_[value]) {
     for (const ValueId result : run_.step()->results) known_[result] = run_[result];
   }
-  const BoundTensor& tensor = *known_[value];
+  const BoundsView tensor = *known_[value];
   const DType type = tensor.type.dtype;
   Targets numbers;
   for (const Int i : broadcast_offsets(tensor.shape(), shape)) {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "properties/verify/arguments.h"
 #include "properties/verify/changes.h"
-#include "reference/interpreter/interpreter.h"
 
 namespace tensorcheck {
 
@@ -53,8 +53,8 @@ class Steering {
   const Graph* graph_;
   const std::vector<Int>* steerable_;
   std::vector<Tensor> inputs_;
-  std::vector<BoundInterpreter::Shared> known_;
-  BoundInterpreter run_;
+  std::vector<ProgramInterpreter::Shared> known_;
+  ProgramInterpreter run_;
 };
 
 }  // namespace tensorcheck

@@ -17,14 +17,15 @@ class Execution {
   Execution(const Graph& graph, Numerics numerics, const Arguments& arguments)
       : graph_(&graph),
         spoiled_(graph.types.size()),
-        run_(graph, wrapping(numerics), arguments,
-             [this](const Node& node, BoundTensor& result) { note(node, result); }) {
+        run_(arguments.start(
+            graph, wrapping(numerics),
+            [this](const Node& node, StoredBounds& result) { note(node, result); })) {
     run_.finish();
   }
   Execution(const Execution&) = delete;
   Execution& operator=(const Execution&) = delete;
 
-  const BoundTensor& operator[](ValueId id) const { return *run_[id]; }
+  const StoredBounds& operator[](ValueId id) const { return *run_[id]; }
   /// The operators whose predictable operands break their conditions.
   const std::vector<const Node*>& culprits() const { return culprits_; }
   /// Those of them that `result` rests on.
@@ -43,21 +44,21 @@ class Execution {
     return numerics;
   }
 
-  void note(const Node& node, BoundTensor& result) {
+  void note(const Node& node, StoredBounds& result) {
     const bool inherits =
         std::ranges::any_of(node.operands, [&](ValueId id) { return spoiled_[id]; });
     // These promise nothing once some order of their steps overflows, which a reordering may cause.
     if (!inherits && node.op() != nullptr &&
         (summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr)) {
-      for (Bound& element : result.elements) element.unpredictable = false;
+      for (Bound& element : editable(result).elements) element.unpredictable = false;
     }
     keep_values(result);
-    if (std::ranges::any_of(result.elements, &Bound::unpredictable)) {
+    if (has_unpredictable(result)) {
       if (!inherits && !spoiled_[node.results[0]]) culprits_.push_back(&node);
       for (const ValueId id : node.results) spoiled_[id] = true;
     }
     if (culprits_.empty() && node.op() != nullptr &&
-        !std::ranges::all_of(result.elements, &Bound::finite))
+        !std::ranges::all_of(editable(result).elements, &Bound::finite))
       non_finite_ = true;
   }
 
@@ -65,7 +66,7 @@ class Execution {
   std::vector<bool> spoiled_;  ///< For each value: whether some element was unpredictable.
   std::vector<const Node*> culprits_;
   bool non_finite_ = false;
-  BoundInterpreter run_;
+  ProgramInterpreter run_;
 };
 
 std::optional<Difference> broken_condition(const Changes& changes, const Numerics& numerics,
@@ -80,8 +81,8 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
     return statement + ":\n  " + graph.place(*culprit) + " gets operands that it does not allow";
   };
   for (std::size_t k = 0; k < changes.outputs.size(); ++k) {
-    const BoundTensor& source = *judgement.outputs[k].source;
-    const BoundTensor& rewritten = execution[changes.outputs[k].rewritten];
+    const BoundsView source = *judgement.outputs[k].source;
+    const BoundsView rewritten = execution[changes.outputs[k].rewritten];
     Agreement found;
     for (Int i = 0; i < source.size(); ++i) {
       if (rewritten[i].unpredictable && !source[i].unpredictable && (!finite || source[i].finite()))
@@ -116,19 +117,19 @@ std::optional<Difference> wrong_once_wrapped(const Changes& changes, Numerics nu
                                              const Arguments& arguments,
                                              const Judgement& judgement) {
   numerics.integers_wrap = true;
-  BoundInterpreter wrapped(*changes.rewritten.graph, numerics, arguments);
+  ProgramInterpreter wrapped = arguments.start(*changes.rewritten.graph, numerics);
   wrapped.finish();
   for (std::size_t k = 0; k < changes.outputs.size(); ++k) {
-    const BoundTensor& source = *judgement.outputs[k].source;
-    const BoundTensor& rewritten = *wrapped[changes.outputs[k].rewritten];
+    const BoundsView source = *judgement.outputs[k].source;
+    const BoundsView rewritten = *wrapped[changes.outputs[k].rewritten];
+    const BoundsView unwrapped = *judgement.outputs[k].rewritten;
     const DType type = source.type.dtype;
     Agreement found;
     for (Int i = 0; i < source.size(); ++i) {
       // A wrap moves a float by far more than the implementation's choices could.
       const Bound allowed = widened(source[i], largest_rounding_gap(type) * source[i].magnitude());
-      if ((*judgement.outputs[k].rewritten)[i].unpredictable &&
-          contradicts(is_float(type) ? allowed : source[i], rewritten[i], type,
-                      !numerics.non_finite)) {
+      if (unwrapped[i].unpredictable && contradicts(is_float(type) ? allowed : source[i],
+                                                    rewritten[i], type, !numerics.non_finite)) {
         found.add_wrong(i, source.size());
       }
     }
@@ -143,9 +144,13 @@ std::optional<Difference> wrong_once_wrapped(const Changes& changes, Numerics nu
 
 bool is_newly_unpredictable(const Judgement& judgement) {
   return std::ranges::any_of(judgement.outputs, [](const OutputBounds& output) {
-    return !std::ranges::equal(
-        output.source->elements, output.rewritten->elements,
-        [](const Bound& a, const Bound& b) { return a.unpredictable || !b.unpredictable; });
+    if (output.source == output.rewritten || !has_unpredictable(*output.rewritten)) return false;
+    const BoundsView source = *output.source;
+    const BoundsView rewritten = *output.rewritten;
+    for (Int i = 0; i < source.size(); ++i) {
+      if (rewritten[i].unpredictable && !source[i].unpredictable) return true;
+    }
+    return false;
   });
 }
 

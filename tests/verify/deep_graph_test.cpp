@@ -6,6 +6,7 @@
 #include "properties/verify/agreement.h"
 #include "properties/verify/compare.h"
 #include "properties/verify/inputs.h"
+#include "properties/verify/judge.h"
 #include "reference/interpreter/interpreter.h"
 
 namespace tensorcheck {
@@ -68,6 +69,36 @@ TEST(DeepGraph, BoundsFromEndToEndAcceptAnything) {
   interpreter.finish();
   const BoundTensor& result = *interpreter[graph.body.results[0]];
   EXPECT_EQ(agreement(result, result, false).judged, 0);
+}
+
+TEST(DeepGraph, IsJudgedAlikeByEitherKernels) {
+  const auto graph_of = [](const Module& module) {
+    return functions_of(module)[0].import({{1, 4, 4, 4}});
+  };
+  const Graph source = graph_of(network(usual, "before"));
+  for (const std::string& changed :
+       {usual, replaced(usual, "%s#, %IN", "%IN, %s#"), replaced(usual, "-1.0", "-1.001")}) {
+    const Graph rewritten = graph_of(network(changed, "after"));
+    const Changes changes(source, rewritten);
+    const Judge judge(changes, {source.numerics});
+    for (const ValueFamily family : every<ValueFamily>()) {
+      const std::vector<Tensor> inputs = InputDrawer(source, rewritten, 0, false).draw(family, 0);
+      const Judgement naive = judge.judge({inputs, Kernels::naive});
+      const Judgement vectorized = judge.judge({inputs, Kernels::vectorized});
+      ASSERT_EQ(vectorized.difference.has_value(), naive.difference.has_value());
+      EXPECT_EQ(vectorized.doubt, naive.doubt);
+      EXPECT_EQ(vectorized.source_defined, naive.source_defined);
+      if (naive.difference) {
+        EXPECT_EQ(vectorized.difference->detail, naive.difference->detail);
+        continue;
+      }
+      const StoredBounds& result = *vectorized.outputs[0].rewritten;
+      EXPECT_NE(result.packed(), nullptr);
+      const BoundsView expected = *naive.outputs[0].rewritten;
+      for (Int i = 0; i < expected.size(); ++i)
+        EXPECT_EQ(BoundsView(result)[i].low, expected[i].low) << i;
+    }
+  }
 }
 
 TEST(DeepGraph, PassesAgainstItself) { EXPECT_EQ(compare_with(usual).status, Status::passed); }

@@ -1,4 +1,4 @@
-#include "reference/interpreter/executors.h"
+#include "reference/fast/programs/executors.h"
 
 #include <gtest/gtest.h>
 

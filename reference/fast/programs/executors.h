@@ -9,7 +9,7 @@
 
 namespace tensorcheck {
 
-/// Computes each operator with the naive kernels in f64, and rounds its results once.
+/// Computes each operator in f64 as the naive kernels do, and rounds its results once.
 class ReferenceExecutor : public Executor {
  public:
   explicit ReferenceExecutor(const Numerics& numerics = {}) : numerics_(numerics) {}

@@ -1,8 +1,9 @@
-#include "reference/interpreter/executors.h"
+#include "reference/fast/programs/executors.h"
 
-#include <algorithm>
 #include <cstring>
+#include <optional>
 
+#include "reference/fast/programs/stored_bounds.h"
 #include "reference/interpreter/stepwise.h"
 #include "reference/kernels/graph_kernels.h"
 
@@ -21,13 +22,31 @@ Tensor moved(const Operator& op, const std::vector<const Tensor*>& in, const Ten
   return y;
 }
 
-std::vector<BoundTensor> bounds_of(const Operator& op, const std::vector<const Tensor*>& operands,
-                                   DType result_type, const Numerics& numerics) {
-  std::vector<BoundTensor> bounds;
+std::vector<StoredBounds> bounds_of(const Operator& op, const std::vector<const Tensor*>& operands,
+                                    DType result_type, const BoundSemantics& semantics) {
+  std::vector<StoredBounds> bounds;
   bounds.reserve(operands.size());
-  Operands pointers;
-  for (const Tensor* operand : operands) pointers.push_back(&bounds.emplace_back(*operand));
-  return evaluate(op, pointers, result_type, numerics);
+  std::vector<const StoredBounds*> pointers;
+  pointers.reserve(operands.size());
+  for (const Tensor* operand : operands)
+    pointers.push_back(&bounds.emplace_back(stored(semantics, *operand)));
+  return evaluate(op, pointers, result_type, semantics);
+}
+
+/// Describes the first element of `tensors` that its bound refuses.
+std::optional<std::string> first_refusal(const std::vector<StoredBounds>& results,
+                                         const std::vector<Tensor>& tensors) {
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    const BoundsView bounds = results[k];
+    const DType type = bounds.type.dtype;
+    for (Int i = 0; i < bounds.size(); ++i) {
+      if (accepts(bounds[i], tensors.at(k), i)) continue;
+      return to_string(bounds.type) + ": element " + std::to_string(i) + " is " +
+             tensors[k].text_at(i) + ", expected " + value_text(bounds[i], type) + ", bound " +
+             allowed_text(bounds[i], type);
+    }
+  }
+  return std::nullopt;
 }
 
 std::string line(const std::string& place, const std::map<std::string, Int>& tally) {
@@ -54,8 +73,11 @@ std::vector<Tensor> ReferenceExecutor::execute(const Operator& op,
     tensors.push_back(*std::move(sum));
     return tensors;
   }
-  for (const BoundTensor& result : bounds_of(op, operands, type, numerics_)) {
-    const Int count = std::ranges::count(result.elements, true, &Bound::unpredictable);
+  for (const StoredBounds& bounds :
+       bounds_of(op, operands, type, {numerics_, Kernels::vectorized})) {
+    const BoundsView result = bounds;
+    Int count = 0;
+    for (Int i = 0; i < result.size(); ++i) count += result[i].unpredictable ? 1 : 0;
     if (count > 0) unpredictable_[operator_name(op)] += count;
     tensors.push_back(result.values());
   }
@@ -85,17 +107,13 @@ std::vector<Tensor> CheckedExecutor::execute(const Operator& op,
   constexpr Numerics numerics{.subnormals = Subnormals::unspecified, .non_finite = false};
   std::vector<Tensor> tensors = backend_->execute(op, operands, results);
   ++calls_;
-  const DType type = results[0].dtype;
-  const std::vector<BoundTensor> bounds = bounds_of(op, operands, type, numerics);
-  for (std::size_t k = 0; k < bounds.size(); ++k) {
-    for (Int i = 0; i < bounds[k].size(); ++i) {
-      if (accepts(bounds[k][i], tensors.at(k), i)) continue;
-      failures_.push_back("call " + std::to_string(calls_) + ", " + operator_name(op) + " to " +
-                          to_string(results[k]) + ": element " + std::to_string(i) + " is " +
-                          tensors[k].text_at(i) + ", expected " + value_text(bounds[k][i], type) +
-                          ", bound " + allowed_text(bounds[k][i], type));
-      return tensors;
-    }
+  const auto refusal_by = [&](Kernels kernels) {
+    return first_refusal(bounds_of(op, operands, results[0].dtype, {numerics, kernels}), tensors);
+  };
+  if (!refusal_by(Kernels::vectorized)) return tensors;
+  if (const std::optional<std::string> refusal = refusal_by(Kernels::naive)) {
+    failures_.push_back("call " + std::to_string(calls_) + ", " + operator_name(op) + " to " +
+                        *refusal);
   }
   return tensors;
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reference/fast/programs/stored_bounds.h"
+#include "reference/interpreter/interpreter.h"
+
+namespace tensorcheck {
+
+/// Gives what a `BoundInterpreter` does, and with `Kernels::vectorized` in less time and memory.
+using ProgramInterpreter = Interpreter<StoredBounds, BoundSemantics>;
+
+}  // namespace tensorcheck
