@@ -7,10 +7,12 @@
 namespace tensorcheck::split_mix {
 
 inline constexpr std::uint64_t increment = 0x9E3779B97F4A7C15;
+inline constexpr std::uint64_t first_multiplier = 0xBF58476D1CE4E5B9;
+inline constexpr std::uint64_t second_multiplier = 0x94D049BB133111EB;
 
 inline std::uint64_t scrambled(std::uint64_t state) {
-  state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9;
-  state = (state ^ (state >> 27)) * 0x94D049BB133111EB;
+  state = (state ^ (state >> 30)) * first_multiplier;
+  state = (state ^ (state >> 27)) * second_multiplier;
   return state ^ (state >> 31);
 }
 

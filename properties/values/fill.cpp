@@ -1,40 +1,20 @@
 #include "properties/values/fill.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <tuple>
 #include <utility>
 
 #include "properties/values/overlays.h"
+#include "properties/values/plain_fill.h"
 #include "properties/values/quick_fill.h"
-#include "support/set_elements.h"
 #include "support/split_mix.h"
-#include "support/vector_code.h"
 
 namespace tensorcheck {
 namespace {
 
-constexpr Int block_elements = 512;
-constexpr Int double_bias = 1023;
-using Block = std::array<double, block_elements>;
-
-using split_mix::below;
-
-/// The same in a form that vector code has.
-std::uint64_t below(std::uint32_t count, std::uint64_t random) {
-  return ((random >> 32) * count + ((random & 0xFFFFFFFF) * count >> 32)) >> 32;
-}
-
 bool is_same(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }
-
-bool is_quick(const Fill& fill) {
-  return fill.distribution == Distribution::quick_integers ||
-         fill.distribution == Distribution::quick_reals;
-}
 
 void validate(const Fill& fill) {
   const bool needs_values = fill.distribution == Distribution::literal || fill.rarity != 0;
@@ -49,71 +29,6 @@ void validate(const Fill& fill) {
           "a fill's numbers are out of range for a quick distribution");
   require(fill.stretches.empty() || (fill.rows.length > 0 && fill.rows.stride > 0),
           "a fill with stretches needs the length and the stride of its rows");
-}
-
-/// Elements `first` and on of a recipe that is not literal. `Count` holds each of its counts.
-template <class Count>
-void draw_block(const Fill& fill, Int first, Int count, Block& block) {
-  std::array<std::uint64_t, block_elements> random;
-  // This is mix(fill.seed, first + i), with one multiplication fewer.
-  std::uint64_t state = fill.seed + first * split_mix::increment;
-  for (Int i = 0; i < count; ++i, state += split_mix::increment) random[i] = mix(state, 0);
-  const double low = fill.low;
-  const double range = fill.high - fill.low;
-  if (fill.distribution == Distribution::integers) {
-    const Count choices = static_cast<Count>(range) + 1;
-    const double step = fill.step;
-    for (Int i = 0; i < count; ++i)
-      block[i] = (low + static_cast<double>(below(choices, random[i]))) * step;
-  } else {
-    for (Int i = 0; i < count; ++i)
-      block[i] = low + range * static_cast<double>(random[i] >> 11) * 0x1p-53;
-    const Count shifts = fill.spread + 1;
-    for (Int i = 0; i < count && shifts > 1; ++i) {
-      const std::uint64_t shift = below(shifts, mix(random[i], 4));
-      if constexpr (sizeof(Count) < sizeof(std::uint64_t)) {
-        block[i] *= std::bit_cast<double>((double_bias - shift) << 52);
-      } else {
-        block[i] = std::ldexp(block[i], -static_cast<int>(shift));
-      }
-    }
-  }
-  if (const Count sparsity = fill.sparsity; sparsity != 0) {
-    for (Int i = 0; i < count; ++i)
-      block[i] = below(sparsity, mix(random[i], 3)) == 0 ? block[i] : 0;
-  }
-  if (const Count rarity = fill.rarity; rarity != 0) {
-    std::array<std::uint8_t, block_elements> rare;
-    for (Int i = 0; i < count; ++i) rare[i] = below(rarity, mix(random[i], 1)) == 0 ? 1 : 0;
-    for (const void* next = rare.data();
-         (next = std::memchr(
-              next, 1, rare.data() + count - static_cast<const std::uint8_t*>(next))) != nullptr;) {
-      const Int i = static_cast<const std::uint8_t*>(next) - rare.data();
-      block[i] = fill.values[below(fill.values.size(), mix(random[i], 2))];
-      rare[i] = 0;
-    }
-  }
-}
-
-void fill_block(const Fill& fill, Int first, Int count, Block& block) {
-  constexpr Int small = Int{1} << 31;
-  if (fill.distribution == Distribution::literal) {
-    for (Int i = 0; i < count; ++i) block[i] = fill.values[(first + i) % fill.values.size()];
-  } else if (fill.spread < double_bias && fill.sparsity < small && fill.rarity < small &&
-             (fill.distribution == Distribution::reals || fill.high - fill.low < small)) {
-    vectorized<draw_block<std::uint32_t>>(fill, first, count, block);
-  } else {
-    draw_block<std::uint64_t>(fill, first, count, block);
-  }
-}
-
-void draw_in_blocks(const Fill& fill, Int first, Tensor& part) {
-  Block block;
-  for (Int done = 0; done < part.size(); done += block_elements) {
-    const Int count = std::min(block_elements, part.size() - done);
-    fill_block(fill, first + done, count, block);
-    set_elements(part, done, std::span(block).first(count));
-  }
 }
 
 }  // namespace
@@ -187,7 +102,7 @@ Tensor materialize(const Fill& fill, const TensorType& type) {
 void materialize(const Fill& fill, Int first, Tensor& part) {
   if (part.size() == 0) return;
   validate(fill);
-  is_quick(fill) ? draw_quickly(fill, first, part) : draw_in_blocks(fill, first, part);
+  is_quick(fill) ? draw_quickly(fill, first, part) : draw_plainly(fill, first, part);
   lay_stretches(fill, first, part);
   vary_nans(fill, first, part);
 }

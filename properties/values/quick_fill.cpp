@@ -113,6 +113,11 @@ void replace_rare_elements(const Fill& fill, Int first, Tensor& part) {
 
 }  // namespace
 
+bool is_quick(const Fill& fill) {
+  return fill.distribution == Distribution::quick_integers ||
+         fill.distribution == Distribution::quick_reals;
+}
+
 bool has_quick_form(const Fill& fill) {
   // Within these, no step in f32 underflows or overflows.
   const auto moderate = [](double number) {

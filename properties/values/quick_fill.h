@@ -6,6 +6,7 @@
 
 namespace tensorcheck {
 
+bool is_quick(const Fill& fill);
 /// Whether a quick distribution is defined for the numbers of `fill`.
 bool has_quick_form(const Fill& fill);
 

@@ -133,6 +133,31 @@ TEST(Fill, EachRowGetsItsStretchAlongAnyAxisAndInAnyParts) {
   EXPECT_EQ(part.values(), (std::vector<double>{1, 1, 8, 1, 7}));
 }
 
+TEST(Fill, OverlaysFollowTheirDefinitionFromAnyElementOn) {
+  Fill fill = Fill::literal({1, std::nan(""), 2, INFINITY, 3});
+  fill.stretches = {{0, 2, 7},  {5, 3, 8},   {}, {-4, 1 << 20, std::nan("")},
+                    {6, 7, -9}, {900, -1, 4}};
+  fill.nans = {NanKind::quiet, NanKind::negative_quiet};
+  for (const DType dtype : {DType::f64, DType::f32, DType::bf16, DType::f8_e4m3, DType::s8}) {
+    for (const Rows rows : {Rows{1, 1}, {7, 1}, {1000, 1}, {7, 4}, {9, 100}}) {
+      fill.rows = rows;
+      for (const Int first : {0, 5, 4099}) {
+        Tensor expected(TensorType{dtype, {2500}});
+        Tensor drawn = expected;
+        for (Int i = first; i < first + expected.size(); ++i) {
+          const Int row = i / rows.stride / rows.length * rows.stride + i % rows.stride;
+          const Stretch& stretch = fill.stretches[row % fill.stretches.size()];
+          const double value =
+              stretch.covers(i / rows.stride % rows.length) ? stretch.value : element(fill, i);
+          expected.set(i - first, std::isnan(value) && i % 2 == 1 ? -value : value);
+        }
+        materialize(fill, first, drawn);
+        EXPECT_TRUE(drawn == expected) << name(dtype) << ", " << rows.length << ", " << first;
+      }
+    }
+  }
+}
+
 TEST(Fill, NanHasTheBitsOfItsKindInEachType) {
   Fill fill = Fill::literal({std::nan("")});
   fill.nans = every<NanKind>();
