@@ -1,6 +1,7 @@
 #include "optimized/backend.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <limits>
 
@@ -32,41 +33,69 @@ Grid grid_of(const Shape& shape, const Placement& placement) {
           placement.offsets(masked(shape, -(Int{1} << split)))};
 }
 
-/// So many rows are copied together.
-constexpr Int band = 16;
+constexpr Int least_band = 16;
+/// So many rows are copied together, which fill a cache line if they lie side by side.
+constexpr Int band_of(Int element_bytes) {
+  return std::max(least_band, cache_line_bytes / element_bytes);
+}
 constexpr Int cached_elements = 1 << 13;
+/// Fewer neighbours are not worth a call of `memcpy`.
+constexpr Int least_run = 8;
 
 enum class Direction { scatter, gather };
 
-/// How many of the first rows lie side by side, up to a band.
-Int adjacent_rows(std::span<const Int> rows) {
+/// How many of the first `offsets` lie side by side, up to `most`.
+Int adjacent(std::span<const Int> offsets, Int most) {
   Int count = 1;
-  while (count < std::min(band, std::ssize(rows)) && rows[count] == rows[0] + count) ++count;
+  while (count < std::min(most, std::ssize(offsets)) && offsets[count] == offsets[0] + count)
+    ++count;
   return count;
 }
 
-/// Copies every element of `Bytes` bytes between the buffer and row-major order.
-template <Direction Way, Int Bytes>
+template <Direction Way>
+void copy_bytes(std::byte* placed, std::byte* plain, std::size_t bytes) {
+  Way == Direction::scatter ? std::memcpy(placed, plain, bytes) : std::memcpy(plain, placed, bytes);
+}
+
+/// For columns that lie side by side, as far as their blocks go.
+template <Direction Way>
+void copy_runs(std::span<const Int> rows, std::span<const Int> columns, Int element_bytes,
+               std::byte* buffer, std::byte* dense) {
+  const Int width = std::ssize(columns);
+  std::vector<Int> starts{0};
+  while (starts.back() < width)
+    starts.push_back(starts.back() + adjacent(columns.subspan(starts.back()), width));
+  for (const Int row : rows) {
+    for (std::size_t run = 0; run + 1 < starts.size(); ++run) {
+      const Int bytes = (starts[run + 1] - starts[run]) * element_bytes;
+      copy_bytes<Way>(buffer + (row + columns[starts[run]]) * element_bytes, dense, bytes);
+      dense += bytes;
+    }
+  }
+}
+
+/// Copies every element between the buffer and row-major order.
+template <Direction Way, class Word>
 void copy_elements(std::span<const Int> rows, std::span<const Int> columns, std::byte* buffer,
                    std::byte* dense) {
+  constexpr Int bytes = sizeof(Word);
+  constexpr Int band = band_of(bytes);
   const Int width = std::ssize(columns);
+  if (adjacent(columns, least_run) == least_run)
+    return copy_runs<Way>(rows, columns, bytes, buffer, dense);
   for (Int height = 0; !rows.empty();
-       rows = rows.subspan(height), dense += height * width * Bytes) {
-    height = adjacent_rows(rows);
-    if (Bytes == 4 && std::min(height, width) >= transposed_side) {
-      const ScatteredColumns placed{reinterpret_cast<std::uint32_t*>(buffer) + rows[0], columns,
-                                    height};
-      auto* const plain = reinterpret_cast<std::uint32_t*>(dense);
-      Way == Direction::scatter ? scatter_rows(plain, placed) : gather_rows(placed, plain);
+       rows = rows.subspan(height), dense += height * width * bytes) {
+    height = adjacent(rows, band);
+    if (bytes <= widest_transposed_bytes && std::min(height, width) >= transposed_side) {
+      const ScatteredColumns placed{buffer + rows[0] * bytes, bytes, columns, height};
+      Way == Direction::scatter ? scatter_rows(dense, placed) : gather_rows(placed, dense);
       continue;
     }
-    height = std::min(band, std::ssize(rows));
+    height = std::min(least_band, std::ssize(rows));
     for (Int j = 0; j < width; ++j) {
       for (Int i = 0; i < height; ++i) {
-        std::byte* const placed = buffer + (rows[i] + columns[j]) * Bytes;
-        std::byte* const plain = dense + (i * width + j) * Bytes;
-        Way == Direction::scatter ? std::memcpy(placed, plain, Bytes)
-                                  : std::memcpy(plain, placed, Bytes);
+        copy_bytes<Way>(buffer + (rows[i] + columns[j]) * bytes, dense + (i * width + j) * bytes,
+                        bytes);
       }
     }
   }
@@ -91,31 +120,26 @@ void copy_rows(const Buffer& buffer, std::span<const Int> rows, std::span<const 
                std::byte* dense) {
   if (is_packed(buffer.type.dtype)) return copy_packed<Way>(buffer, rows, columns, dense);
   switch (byte_size(buffer.type.dtype)) {
-    case 1: return copy_elements<Way, 1>(rows, columns, buffer.data, dense);
-    case 2: return copy_elements<Way, 2>(rows, columns, buffer.data, dense);
-    case 4: return copy_elements<Way, 4>(rows, columns, buffer.data, dense);
-    default: return copy_elements<Way, 8>(rows, columns, buffer.data, dense);
+    case 1: return copy_elements<Way, std::uint8_t>(rows, columns, buffer.data, dense);
+    case 2: return copy_elements<Way, std::uint16_t>(rows, columns, buffer.data, dense);
+    case 4: return copy_elements<Way, std::uint32_t>(rows, columns, buffer.data, dense);
+    default: return copy_elements<Way, std::uint64_t>(rows, columns, buffer.data, dense);
   }
-}
-
-/// Whether it has the very bytes of a `Tensor`.
-bool is_plain(const Buffer& buffer) {
-  return !is_packed(buffer.type.dtype) && buffer.placement == Layout().place(buffer.type.shape);
 }
 
 template <Direction Way>
 void copy(const Buffer& buffer, std::span<std::byte> dense) {
   if (dense.empty()) return;
-  if (is_plain(buffer)) {
-    Way == Direction::scatter ? std::memcpy(buffer.data, dense.data(), dense.size())
-                              : std::memcpy(dense.data(), buffer.data, dense.size());
-    return;
-  }
+  if (buffer.is_plain()) return copy_bytes<Way>(buffer.data, dense.data(), dense.size());
   const Grid grid = grid_of(buffer.type.shape, buffer.placement);
   copy_rows<Way>(buffer, grid.rows, grid.columns, dense.data());
 }
 
 }  // namespace
+
+bool Buffer::is_plain() const {
+  return !is_packed(type.dtype) && placement == Layout().place(type.shape);
+}
 
 Tensor Buffer::gather() const {
   Tensor tensor(type);
@@ -132,11 +156,12 @@ void Buffer::scatter(const Tensor& tensor) const {
 void Buffer::scatter(const std::function<void(Int first, Tensor& part)>& produce) const {
   const Int count = element_count(type.shape);
   if (count == 0) return;
-  const bool row_major = is_plain(*this);
+  const bool row_major = is_plain();
   const Grid grid = row_major ? Grid{.columns = {0}} : grid_of(type.shape, placement);
   const Int width = std::ssize(grid.columns);
-  const Int height =
-      !row_major && adjacent_rows(grid.rows) == transposed_side ? transposed_side : band;
+  const Int band = band_of(static_cast<Int>(byte_size(type.dtype)));
+  const Int side_by_side = row_major ? 1 : adjacent(grid.rows, band);
+  const Int height = side_by_side >= transposed_side ? side_by_side : least_band;
   const Int step = std::max<Int>(cached_elements / (height * width), 1) * height * width;
   Tensor part;
   for (Int first = 0; first < count; first += step) {

@@ -18,6 +18,8 @@ struct Buffer {
   TensorType type;
   Placement placement;  ///< In elements, also where two share a byte.
 
+  /// Whether it has the very bytes of a `Tensor`.
+  bool is_plain() const;
   /// Copies between the buffer and dense row-major order. Gaps and padding are left alone.
   Tensor gather() const;
   void gather(std::span<std::byte> dense) const;

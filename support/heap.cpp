@@ -12,7 +12,9 @@ void keep_freed_memory() {
 #ifdef __GLIBC__
   constexpr int largest_threshold = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, largest_threshold);
-  mallopt(M_TRIM_THRESHOLD, 2 * largest_threshold);
+  // From 2.35 on, glibc takes more.
+  mallopt(M_MMAP_THRESHOLD, 2 * largest_threshold);
+  mallopt(M_TRIM_THRESHOLD, 4 * largest_threshold);
 
   // Grows the heap without touching it, so that the hint is in place before the first use.
   constexpr std::size_t huge_page = std::size_t{1} << 21;

@@ -1,5 +1,5 @@
 add_library(tensorcheck_protocol STATIC channel.cpp launch.cpp graph_json.cpp problem_json.cpp
-            request.cpp result_file.cpp)
+            remote_memory.cpp request.cpp)
 target_link_libraries(tensorcheck_protocol PUBLIC tensorcheck_backend tensorcheck_values)
 
 # The worker's side. It loads neither MLIR nor RapidCheck.

@@ -1,5 +1,6 @@
 #include "optimized/worker/call_sequence.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "optimized/worker/float_modes.h"
+#include "optimized/worker/remote_memory.h"
 
 namespace tensorcheck {
 namespace {
@@ -16,15 +18,14 @@ namespace {
 class CallSequence {
  public:
   CallSequence(const Kernel& kernel, const Request& request, const std::vector<Input>& inputs,
-               const Facilities& facilities)
+               Channel& channel, GuardedMemory& memory)
       : kernel_(kernel),
         request_(request),
-        channel_(facilities.channel),
-        calls_(kernel, request.problem, inputs, facilities.memory),
-        sent_(request.uses_result_file ? 0 : written_bytes(request.problem)),
-        outputs_(request.uses_result_file
-                     ? facilities.result_file.first(written_bytes(request.problem))
-                     : std::span(sent_)) {}
+        channel_(channel),
+        calls_(kernel, request.problem, inputs, memory,
+               [this](const std::string& argument, std::span<std::byte> room) {
+                 return parent_copies(Message::wants_input, argument, {RemoteBytes::of(room)});
+               }) {}
 
   bool run() {
     const std::vector<PlannedCall> plan = request_.execution.planned_calls();
@@ -37,6 +38,27 @@ class CallSequence {
   }
 
  private:
+  bool parent_copies(Message question, std::string_view text,
+                     const std::vector<RemoteBytes>& places) {
+    channel_.send(question, text);
+    channel_.send(std::as_bytes(std::span(places)));
+    channel_.flush();
+    return channel_.receive().message == Message::copied;
+  }
+
+  /// Returns the bytes that are left to send.
+  std::vector<std::byte> hand_over_outputs() {
+    const std::vector<std::span<const std::byte>> outputs = calls_.outputs();
+    if (written_bytes(request_.problem) > large_bytes) {
+      std::vector<RemoteBytes> places(outputs.size());
+      std::ranges::transform(outputs, places.begin(), RemoteBytes::of);
+      if (parent_copies(Message::offers_outputs, "", places)) return {};
+    }
+    std::vector<std::byte> bytes;
+    for (const std::span output : outputs) bytes.insert(bytes.end(), output.begin(), output.end());
+    return bytes;
+  }
+
   bool is_intact(const std::string& damage) {
     if (damage.empty()) return true;
     channel_.send(Message::touched, damage);
@@ -93,16 +115,16 @@ class CallSequence {
     }
     std::fflush(stdout);
     if (is_last) FloatModes::current().require_in_openmp_threads();
-    if (planned.judged()) calls_.gather(outputs_);
+    const std::vector<std::byte> unsent =
+        planned.judged() && times.empty() ? hand_over_outputs() : std::vector<std::byte>();
     if (!is_intact(calls_.damage())) return false;
     // After the last report, a failure would no longer be this kernel's.
     if (is_last && kernel_.preparation) release();
     channel_.send(planned.judged() ? Message::finished : Message::returned);
-    if (planned.judged()) channel_.send(sent_);
+    channel_.send(unsent);
     channel_.send(std::as_bytes(std::span(times)));
     // What comes next may crash, and this call has done its work.
     channel_.flush();
-    if (planned.judged() && request_.uses_result_file) channel_.receive();
     return true;
   }
 
@@ -110,15 +132,13 @@ class CallSequence {
   const Request& request_;
   Channel& channel_;
   GuardedCalls calls_;
-  std::vector<std::byte> sent_;
-  std::span<std::byte> outputs_;
 };
 
 }  // namespace
 
 bool make_calls(const Kernel& kernel, const Request& request, const std::vector<Input>& inputs,
-                const Facilities& facilities) {
-  return CallSequence(kernel, request, inputs, facilities).run();
+                Channel& channel, GuardedMemory& memory) {
+  return CallSequence(kernel, request, inputs, channel, memory).run();
 }
 
 }  // namespace tensorcheck

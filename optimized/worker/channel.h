@@ -21,9 +21,15 @@ enum class Message : std::uint32_t {
   started,   ///< Text: the implementation.
   promises,  ///< Text: the Numerics of that implementation, if it has its own.
   stage,     ///< Text: the step other than a run that it enters, or "" when that is over.
+  /// Text: an argument that has a fill. RemoteBytes follow, where the parent is to put its
+  /// elements.
+  wants_input,
+  /// RemoteBytes follow for each argument that is written, where the parent is to get them.
+  offers_outputs,
+  copied,    ///< The parent's answer to those two.
+  refused,   ///< Its other answer. The worker then draws the input, or sends the outputs.
   returned,  ///< From a call that is not judged.
-  finished,  ///< The bytes of each output follow, unless they are in the result file.
-  fetched,   ///< From the parent: the result file is free for the next outputs.
+  finished,  ///< The bytes of each output follow, unless they were copied, or else the times.
   touched,   ///< Text: which memory was misused. The worker then exits.
   failed,    ///< Text: the error. The worker then exits.
   starved,   ///< Text: the user's limit that it has run into. The worker then exits.

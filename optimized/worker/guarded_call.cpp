@@ -1,14 +1,18 @@
 #include "optimized/worker/guarded_call.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "optimized/worker/float_modes.h"
+#include "properties/values/quick_fill.h"
 #include "reference/tensor/packing.h"
 #include "support/float_environment.h"
 
 namespace tensorcheck {
 namespace {
+
+/// A smaller input is drawn before the parent has woken up.
+constexpr Int least_fetched_bytes = 1 << 20;
 
 /// What an output holds before the call: NaN, or an integer that few results are.
 std::byte poison_for(DType dtype) {
@@ -51,8 +55,13 @@ std::byte pattern_around(bool written) {
 }  // namespace
 
 GuardedCalls::GuardedCalls(const Kernel& kernel, const Problem& problem,
-                           const std::vector<Input>& inputs, GuardedMemory& memory)
-    : kernel_(kernel), inputs_(inputs), memory_(memory), arguments_(problem.arguments()) {
+                           const std::vector<Input>& inputs, GuardedMemory& memory,
+                           FetchInput fetch)
+    : kernel_(kernel),
+      inputs_(inputs),
+      memory_(memory),
+      fetch_(std::move(fetch)),
+      arguments_(problem.arguments()) {
   if (const std::optional<InPlace> shared = problem.graph().in_place) {
     shared_input_ = shared->input;
     shared_output_ = shared->output;
@@ -87,7 +96,21 @@ void GuardedCalls::allocate() {
   buffers_[shared_output_] = buffers_[shared_input_];
 }
 
-void GuardedCalls::fill(Int i, const Input& input) {
+bool GuardedCalls::fetch(Int i) const {
+  const Buffer& buffer = buffers_[i];
+  const Fill* const fill = std::get_if<Fill>(&inputs_[i]);
+  if (!fetch_ || fill == nullptr || byte_count(buffer.type) < least_fetched_bytes) return false;
+  if (buffer.is_plain())
+    return fetch_(arguments_[i].name, std::span(buffer.data, byte_count(buffer.type)));
+  // Those are drawn and placed in one pass, which beats two copies.
+  if (is_quick(*fill)) return false;
+  Tensor elements(buffer.type);
+  if (!fetch_(arguments_[i].name, elements.bytes())) return false;
+  buffer.scatter(elements);
+  return true;
+}
+
+void GuardedCalls::fill(Int i, const Fill* other_values) {
   const Buffer& buffer = buffers_[i];
   Placed& placed = placed_[i];
   memory_.stop_watching(placed.bytes);
@@ -99,7 +122,11 @@ void GuardedCalls::fill(Int i, const Input& input) {
     std::ranges::fill(placed.bytes, std::byte{0});
   }
   if (arguments_[i].read) {
-    load(buffer, input);
+    if (other_values != nullptr) {
+      load(buffer, *other_values);
+    } else if (!fetch(i)) {
+      load(buffer, inputs_[i]);
+    }
   } else if (is_dense(buffer)) {
     std::ranges::fill(placed.bytes, poison_for(buffer.type.dtype));
   } else {
@@ -120,7 +147,7 @@ void GuardedCalls::prepare(const PlannedCall& planned) {
     const auto other = planned.other_values.find(arguments_[i].name);
     const bool own = other == planned.other_values.end();
     if (i == shared_output_ || (own && placed_[i].holds_own_values)) continue;
-    own ? fill(i, inputs_[i]) : fill(i, other->second);
+    fill(i, own ? nullptr : &other->second);
     placed_[i].holds_own_values = own && !placed_[i].written;
   }
 }
@@ -170,13 +197,17 @@ std::vector<std::chrono::duration<double>> GuardedCalls::time(Int calls) {
   return times;
 }
 
-void GuardedCalls::gather(std::span<std::byte> outputs) const {
+std::vector<std::span<const std::byte>> GuardedCalls::outputs() {
+  std::vector<std::span<const std::byte>> outputs;
+  gathered_.clear();
+  gathered_.reserve(arguments_.size());
   for (Int i = 0; i < std::ssize(arguments_); ++i) {
     if (!arguments_[i].written) continue;
-    const std::size_t bytes = byte_count(arguments_[i].type);
-    buffers_[i].gather(outputs.first(bytes));
-    outputs = outputs.subspan(bytes);
+    const Buffer& buffer = buffers_[i];
+    outputs.emplace_back(buffer.is_plain() ? std::span(buffer.data, byte_count(buffer.type))
+                                           : gathered_.emplace_back(buffer.gather()).bytes());
   }
+  return outputs;
 }
 
 std::string GuardedCalls::damage_to(Int i) const {

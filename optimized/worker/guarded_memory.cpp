@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 namespace tensorcheck {
@@ -20,7 +21,14 @@ constexpr std::size_t margin_bytes = 4096;
 constexpr std::size_t least_usable_bytes = 1 << 16;  // A whole number of pages everywhere.
 /// Larger buffers up to this size take turns in the same regions.
 constexpr std::size_t shared_capacity_bytes = std::size_t{1} << 24;
-constexpr std::size_t most_spare_bytes = std::size_t{1} << 26;
+constexpr std::size_t most_spare_bytes = std::size_t{1} << 27;
+
+/// Few sizes, so that a region seldom changes, and none far above `needed`, so that a buffer has
+/// the same pages at either end of it.
+std::size_t usable_bytes_for(std::size_t needed) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  return std::min(std::bit_ceil(needed), (needed + huge_page - 1) / huge_page * huge_page);
+}
 
 }  // namespace
 
@@ -51,15 +59,16 @@ GuardedMemory::Region GuardedMemory::region_for(std::size_t bytes) {
                                    ? least_usable_bytes
                                    : std::max(std::bit_ceil(bytes), shared_capacity_bytes);
   // The one that has touched just enough, or else the most.
-  auto best = spare_.end();
-  for (auto spare = spare_.begin(); spare != spare_.end(); ++spare) {
-    if (spare->second.capacity() != capacity) continue;
-    best = spare;
-    if (spare->first >= bytes) break;
-  }
-  if (best != spare_.end()) {
-    spare_bytes_ -= best->first;
-    return std::move(spare_.extract(best).mapped());
+  const auto best = std::ranges::min_element(spare_, {}, [&](const Region& spare) {
+    const bool is_enough = spare.touched >= bytes;
+    return std::tuple(spare.capacity() != capacity, !is_enough,
+                      is_enough ? spare.touched : bytes - spare.touched);
+  });
+  if (best != spare_.end() && best->capacity() == capacity) {
+    Region region = std::move(*best);
+    spare_.erase(best);
+    spare_bytes_ -= region.touched;
+    return region;
   }
   const std::size_t mapped = capacity + 2 * guard_bytes;
   void* const start = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -92,7 +101,7 @@ std::span<std::byte> GuardedMemory::allocate(const std::string& name, std::size_
   const std::size_t slack = needs.over_read + needs.alignment + 3 * cache_line_bytes;
   const std::size_t needed = std::max(bytes + slack + margin_bytes, least_usable_bytes);
   Region region = region_for(needed);
-  region.make_usable(std::bit_ceil(needed));
+  region.make_usable(usable_bytes_for(needed));
   const std::span usable = region.usable;
   region.touched =
       std::max(region.touched, addresses_.flush == Flush::start ? usable.size() : needed);
@@ -184,10 +193,12 @@ void GuardedMemory::recycle(std::vector<Allocation>& allocations, std::size_t ke
   for (Allocation& allocation : allocations | std::views::drop(kept)) {
     allocation.watch.reset();
     const std::size_t touched = allocation.region.touched;
-    if (spare_bytes_ + touched > most_spare_bytes) continue;
+    if (touched > most_spare_bytes) continue;
     spare_bytes_ += touched;
-    spare_.emplace(touched, std::move(allocation.region));
+    spare_.push_back(std::move(allocation.region));
   }
+  for (; spare_bytes_ > most_spare_bytes; spare_.pop_front())
+    spare_bytes_ -= spare_.front().touched;
   allocations.resize(kept);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -91,7 +91,7 @@ class GuardedMemory : public Workspace {
   Addresses addresses_;
   std::vector<Allocation> live_;
   std::vector<Allocation> aside_;
-  std::multimap<std::size_t, Region> spare_;  ///< By `touched`.
+  std::deque<Region> spare_;  ///< The longest unused first.
   std::size_t spare_bytes_ = 0;
   bool protects_inputs_ = false;
 };

@@ -7,7 +7,6 @@
 #include <cstdio>
 
 #include "optimized/worker/channel.h"
-#include "optimized/worker/result_file.h"
 #include "optimized/worker/serve.h"
 
 namespace tensorcheck {
@@ -44,7 +43,6 @@ int load_and_serve(const BackendLoader& load) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   // A child that held the socket open would turn a crash into a hang.
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
-  fcntl(worker_result_file, F_SETFD, FD_CLOEXEC);
   pthread_atfork(nullptr, nullptr, [] { close(worker_socket); });
   LateBackend backend(load);
   return serve(backend);

@@ -19,7 +19,6 @@ void fields(Io& io, Request& value) {
   io("skip", value.skip);
   io.unless_zero("timed_calls", value.timed_calls);
   io("fills", value.fills);
-  io.unless_zero("uses_result_file", value.uses_result_file);
 }
 
 template <class Io>

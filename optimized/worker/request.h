@@ -67,8 +67,7 @@ struct Request {
   Execution execution;
   Int skip = 0;         ///< Implementations that an earlier worker has dealt with.
   Int timed_calls = 0;  ///< Further calls of the first implementation, which is then the only one.
-  Fills fills;          ///< Of the inputs that the worker draws for itself.
-  bool uses_result_file = false;
+  Fills fills;          ///< Of the inputs that do not follow the request.
 };
 
 Int byte_count(const TensorType& type);

@@ -19,7 +19,6 @@
 #include "optimized/worker/float_modes.h"
 #include "optimized/worker/guarded_call.h"
 #include "optimized/worker/request.h"
-#include "optimized/worker/result_file.h"
 #include "optimized/worker/starvation.h"
 #include "reference/tensor/limits.h"
 #include "support/float_environment.h"
@@ -29,7 +28,6 @@ namespace tensorcheck {
 namespace {
 
 GuardedMemory memory;
-ResultMapping result_file;
 
 void die_of(int signal) {
   std::signal(signal, SIG_DFL);
@@ -171,7 +169,7 @@ bool answer(Backend& backend, const BackendInfo& info, Channel& channel, const R
     channel.send(Message::started, kernel.implementation);
     if (kernel.numerics) channel.send(Message::promises, to_text(*kernel.numerics));
     channel.flush();
-    sound = make_calls(kernel, request, inputs, {channel, memory, result_file});
+    sound = make_calls(kernel, request, inputs, channel, memory);
     return sound && request.execution.implementation != "first" && request.timed_calls == 0;
   });
   // An idle worker should not hold on to the buffers of a large case.

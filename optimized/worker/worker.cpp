@@ -11,14 +11,13 @@
 
 #include "optimized/worker/channel.h"
 #include "optimized/worker/output.h"
-#include "optimized/worker/result_file.h"
+#include "optimized/worker/remote_memory.h"
 #include "support/process.h"
+#include "support/same_bits.h"
 
 namespace tensorcheck {
 namespace {
 
-/// More than this takes several turns at the socket.
-constexpr Int large_bytes = 1 << 16;
 constexpr std::size_t most_sent_values = 1 << 8;
 /// A process that is ending by itself gets this long, since a kill would hide why it does.
 constexpr std::chrono::seconds dying_time{2};
@@ -36,13 +35,19 @@ std::array<int, 2> socket_pair() {
   return sockets;
 }
 
-Process start_worker(const Launch& launch, const Descriptor& socket, const ResultFile& results) {
+std::vector<Tensor> room_for_outputs(const Problem& problem) {
+  std::vector<Tensor> outputs;
+  for (const Argument& argument : problem.arguments())
+    outputs.push_back(argument.written ? Tensor(argument.type) : Tensor());
+  return outputs;
+}
+
+Process start_worker(const Launch& launch, const Descriptor& socket) {
   std::vector<std::string> words = launch.arguments;
   words.insert(words.begin(), launch.program);
   Redirections redirections = redirections_for(launch.output);
   redirections[STDIN_FILENO] = null_device;
   redirections[worker_socket] = socket.number();
-  if (results.descriptor() >= 0) redirections[worker_result_file] = results.descriptor();
   return {std::move(words), redirections, launch.environment};
 }
 
@@ -51,7 +56,7 @@ Process start_worker(const Launch& launch, const Descriptor& socket, const Resul
 class Worker::Connection {
  public:
   explicit Connection(const Launch& launch, std::array<int, 2> sockets = socket_pair())
-      : channel(sockets[0]), process(start_worker(launch, Descriptor(sockets[1]), results)) {}
+      : channel(sockets[0]), process(start_worker(launch, Descriptor(sockets[1]))) {}
 
   /// How it ended. Call this once its socket has closed.
   std::string fate() const {
@@ -65,10 +70,8 @@ class Worker::Connection {
     return "broke off its answer";
   }
 
-  void send(Request& request, const std::vector<Tensor>& inputs) {
+  void send(const Request& request, const std::vector<Tensor>& inputs) {
     used = true;
-    const Int bytes = written_bytes(request.problem);
-    request.uses_result_file = bytes > large_bytes && results.make_room(bytes);
     channel.send(Message::request, to_text(request));
     const std::vector<Argument>& arguments = request.problem.arguments();
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -77,32 +80,67 @@ class Worker::Connection {
     channel.flush();
   }
 
-  /// What follows `Message::finished`.
-  void receive(const Request& request, Run& run) {
-    std::vector<Tensor> outputs;
-    std::size_t offset = 0;
-    for (const Argument& argument : request.problem.arguments()) {
-      const std::span bytes =
-          outputs.emplace_back(argument.written ? Tensor(argument.type) : Tensor()).bytes();
-      request.uses_result_file ? results.read(offset, bytes) : channel.receive(bytes);
-      offset += bytes.size();
-    }
-    run.times.resize(request.timed_calls);
-    channel.receive(std::as_writable_bytes(std::span(run.times)));
-    if (std::ranges::count(run.outputs, outputs) == 0) run.outputs.push_back(std::move(outputs));
+  /// Answers `Message::wants_input`.
+  void give_input(const Problem& problem, const std::vector<Tensor>& inputs,
+                  const std::string& name) {
+    const std::vector<Argument>& arguments = problem.arguments();
+    const std::size_t i = std::ranges::find(arguments, name, &Argument::name) - arguments.begin();
+    if (i >= inputs.size()) throw ChannelClosed();
+    answer(RemoteMemory(process.id()).write(inputs[i].bytes(), receive_place()));
   }
 
-  /// Lets the worker go on to its next call.
-  void release_results(const Request& request) {
-    if (!request.uses_result_file) return;
-    channel.send(Message::fetched);
-    channel.flush();
+  /// Answers `Message::offers_outputs`.
+  void take_outputs(const Problem& problem, const Run& run) {
+    const RemoteMemory memory(process.id());
+    std::vector<RemoteBytes> places;
+    for (const Argument& argument : problem.arguments())
+      places.push_back(argument.written ? receive_place() : RemoteBytes{process.id()});
+    const auto is_repeated = [&](const std::vector<Tensor>& earlier) {
+      return std::ranges::equal(places, earlier, [&](RemoteBytes place, const Tensor& output) {
+        return memory.holds(place, output.bytes());
+      });
+    };
+    std::vector<Tensor> outputs;
+    if (std::ranges::none_of(run.outputs, is_repeated)) outputs = room_for_outputs(problem);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (!memory.read(places[i], outputs[i].bytes())) return answer(false);
+    }
+    taken_ = std::move(outputs);
+    answer(true);
+  }
+
+  /// What follows `Message::finished`.
+  void receive(const Request& request, Run& run) {
+    run.times.resize(request.timed_calls);
+    if (!run.times.empty()) return channel.receive(std::as_writable_bytes(std::span(run.times)));
+    if (taken_) {
+      if (!taken_->empty()) run.outputs.push_back(*std::move(taken_));
+      return taken_.reset();
+    }
+    std::vector<Tensor> outputs = room_for_outputs(request.problem);
+    for (Tensor& output : outputs) channel.receive(output.bytes());
+    const auto is_same = [&](const auto& earlier) { return same_bits(earlier, outputs); };
+    if (std::ranges::none_of(run.outputs, is_same)) run.outputs.push_back(std::move(outputs));
   }
 
   Channel channel;
-  ResultFile results;
   Process process;
   bool used = false;
+
+ private:
+  RemoteBytes receive_place() {
+    RemoteBytes place;
+    channel.receive(std::as_writable_bytes(std::span(&place, 1)));
+    return place;
+  }
+
+  void answer(bool copied) {
+    channel.send(copied ? Message::copied : Message::refused);
+    channel.flush();
+  }
+
+  /// The outputs of a call that has yet to finish. Empty if an earlier call gave the same.
+  std::optional<std::vector<Tensor>> taken_;
 };
 
 Worker::Worker(Launch launch, const std::string& isa) : launch_(std::move(launch)) {
@@ -142,7 +180,7 @@ const BackendInfo& Worker::info() {
 }
 
 std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>& inputs,
-                                    const std::function<void(const Run&)>& report) {
+                                    const std::function<void(Run)>& report) {
   Channel& channel = connection_->channel;
   const std::size_t calls = request.execution.planned_calls().size();
   Run run{dispatch_stage};
@@ -171,14 +209,16 @@ std::optional<Run> Worker::exchange(Request& request, const std::vector<Tensor>&
           continue;
         case Message::promises: run.numerics = parse_numerics(frame.text); continue;
         case Message::stage: stage = frame.text; continue;
+        case Message::wants_input:
+          connection_->give_input(request.problem, inputs, frame.text);
+          continue;
+        case Message::offers_outputs: connection_->take_outputs(request.problem, run); continue;
         case Message::finished: connection_->receive(request, run); break;
         case Message::returned: break;
         default: throw ChannelClosed();
       }
       if (++returned % calls == 0) report(std::exchange(run, {dispatch_stage}));
-      if (frame.message == Message::finished) connection_->release_results(request);
     }
-    connection_->results.trim();
   } catch (const ChannelClosed&) {
     return ended(Verdict::crash, "the worker " + connection_->fate());
   } catch (const ChannelTimeout&) {
@@ -211,7 +251,7 @@ std::vector<std::chrono::duration<double>> Worker::time(const Problem& problem,
 
 void Worker::run(const Problem& problem, const Execution& execution,
                  const std::vector<Tensor>& inputs, std::chrono::duration<double> timeout,
-                 const std::function<void(const Run&)>& report, const Fills& fills) {
+                 const std::function<void(Run)>& report, const Fills& fills) {
   Request request{problem, execution};
   for (const Argument& argument : problem.arguments()) {
     const auto fill = fills.find(argument.name);

@@ -40,9 +40,9 @@ class Worker {
 
   /// Reports each implementation that `execution` selects. `timeout` is for each of them. Throws
   /// Unsupported when the backend declines, or the user's limits leave it no room. `fills` may give
-  /// the recipes of `inputs`: the worker draws a large tensor sooner than it receives it.
+  /// the recipes of `inputs`: the worker then keeps no copy of a large one.
   void run(const Problem& problem, const Execution& execution, const std::vector<Tensor>& inputs,
-           std::chrono::duration<double> timeout, const std::function<void(const Run&)>& report,
+           std::chrono::duration<double> timeout, const std::function<void(Run)>& report,
            const Fills& fills = {});
 
   /// The time of each of `calls` calls of the first implementation selected, or none if it fails.
@@ -61,7 +61,7 @@ class Worker {
 
   /// Returns the run that ended the process, if one did.
   std::optional<Run> exchange(Request& request, const std::vector<Tensor>& inputs,
-                              const std::function<void(const Run&)>& report);
+                              const std::function<void(Run)>& report);
 
   Launch launch_;
   std::unique_ptr<Connection> connection_;

@@ -27,7 +27,7 @@ void store(std::vector<std::byte>& bytes, Int i, T value) {
   std::memcpy(bytes.data() + i * sizeof(T), &value, sizeof(T));
 }
 
-/// A large block comes fresh from the system, where small pages take most of the time to fill it.
+/// A large block may come fresh from the system, where small pages take most of the time to fill.
 std::vector<std::byte> room_for(std::size_t count) {
   constexpr std::size_t huge_page = std::size_t{1} << 21;
   require_memory(static_cast<double>(count));
@@ -35,7 +35,7 @@ std::vector<std::byte> room_for(std::size_t count) {
   bytes.reserve(count);
   void* start = bytes.data();
   if (std::size_t room = count;
-      count >= 16 * huge_page && std::align(huge_page, huge_page, start, room) != nullptr)
+      count >= 2 * huge_page && std::align(huge_page, huge_page, start, room) != nullptr)
     madvise(start, room / huge_page * huge_page, MADV_HUGEPAGE);
   return bytes;
 }

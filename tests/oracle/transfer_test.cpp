@@ -1,11 +1,20 @@
 // Large tensors take another way to the worker and back than small ones, and share their pages.
 
 #include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
 
 #include "optimized/registry.h"
 #include "optimized/worker/guarded_call.h"
 #include "optimized/worker/guarded_memory.h"
+#include "optimized/worker/remote_memory.h"
 #include "properties/kernels/checker.h"
 #include "properties/kernels/value_plan.h"
 #include "tests/kernels/primitives.h"
@@ -22,8 +31,8 @@ KernelCase copy_of(const Shape& shape) {
 TEST(Transfer, ElementsDrawnInPartsLandWhereTheLayoutPutsThem) {
   const Fill fill = Fill::integers(1, -100, 100);
   for (const Shape& shape : {Shape{2, 37, 21, 19}, Shape{48, 64, 3, 3}, Shape{1, 1, 130, 130}}) {
-    for (const char* tag :
-         {"abcd", "acdb", "dcba", "aBcd8b", "ABcd8b8a", "aBcd16b", "ABcd16b16a", "ABcd4b16a4b"}) {
+    for (const char* tag : {"abcd", "acdb", "dcba", "aBcd8b", "ABcd8b8a", "aBcd16b", "ABcd16b16a",
+                            "ABcd4b16a4b", "acbd", "abcD16d"}) {
       for (const DType dtype : {DType::s8, DType::bf16, DType::f32, DType::f64}) {
         const Placement placement = Layout::from_tag(tag, 4).place(shape);
         Tensor memory(TensorType{dtype, {placement.extent(shape)}});
@@ -105,6 +114,57 @@ TEST(Transfer, ALimitOnFileSizesDoesNotLimitTensors) {
   const Outcome outcome = Checker(find_backend("eigen"), Seconds(60)).check(copy_of({40, 1000}));
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_EQ(outcome.status, Status::passed);
+}
+
+/// Inputs that the worker asks for, in its own layout and in another, and calls that repeat.
+bool passes_large_copies() {
+  Checker checker(find_backend("eigen"), Seconds(60));
+  return std::ranges::all_of(
+      std::array{Layout(), Layout{.order = {1, 0}}}, [&](const Layout& layout) {
+        KernelCase test{.problem = with_results(
+                            {.op = Cast{}, .operands = {{DType::f32, {300, 1000}, layout}}}),
+                        .fills = {{"src", Fill::reals(1, -1, 1)}}};
+        test.execution.calls = {{{Flush::end}},
+                                {{Flush::end}, {{"src", Fill::literal({2})}}},
+                                {{Flush::end}},
+                                {{Flush::start}}};
+        return checker.check(test).status == Status::passed;
+      });
+}
+
+TEST(Transfer, TheParentCopiesLargeTensors) { EXPECT_TRUE(passes_large_copies()); }
+
+/// As a sandbox does, for the rest of this process.
+bool give_up_remote_copies() {
+  std::array<sock_filter, 5> filter{{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                                     BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_process_vm_readv, 1, 0),
+                                     BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_process_vm_writev, 0, 1),
+                                     BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
+                                     BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)}};
+  const sock_fprog program{filter.size(), filter.data()};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+TEST(Transfer, TheSocketDoesWhereTheParentMayNot) {
+  EXPECT_EXIT(_exit(give_up_remote_copies() && passes_large_copies() ? 0 : 1),
+              testing::ExitedWithCode(0), "");
+}
+
+TEST(RemoteMemory, SeesOneChangedByteAnywhereAndOnlyItsOwnProcess) {
+  const std::vector<std::byte> expected((5 << 20) + 3, std::byte{1});
+  std::vector<std::byte> bytes(expected.size());
+  const RemoteBytes place = RemoteBytes::of(bytes);
+  const RemoteMemory memory(getpid());
+  EXPECT_FALSE(memory.write(expected, {place.process + 1, place.start}));
+  EXPECT_FALSE(memory.read({place.process, nullptr}, bytes));
+  if (!memory.write(expected, place)) GTEST_SKIP() << "this system forbids such copies";
+  EXPECT_TRUE(memory.holds(place, expected));
+  for (const std::size_t i : std::array<std::size_t, 4>{0, 1 << 17, 1 << 22, bytes.size() - 1}) {
+    bytes[i] = std::byte{2};
+    EXPECT_FALSE(memory.holds(place, expected)) << i;
+    bytes[i] = std::byte{1};
+  }
 }
 
 TEST(GuardedMemory, ThePagesOfALargerBufferBecomeTheGuardOfASmallerOne) {

@@ -112,7 +112,9 @@ TEST_P(VectorCode, HoldsTheLargestSumsOfBytes) {
 TEST_P(VectorCode, DrawsTheSameElementsAsThePortableTarget) {
   for (const DType dtype : {DType::f32, DType::bf16, DType::s8, DType::u8, DType::s32}) {
     for (const Fill& slow : {Fill::integers(1, -100, 100, 0.5), Fill::reals(2, -300, 300, 20),
-                             Fill::reals(3, 1, 9).mixed_with({NAN, 0x1p-130}, 900)}) {
+                             Fill::reals(3, 1, 9).mixed_with({NAN, 0x1p-130}, 900),
+                             Fill::integers(4, -9, 9).mixed_with({0.5}, 8),
+                             Fill::reals(5, -1, 1).mixed_with({2, 3, 4}, 2)}) {
       for (const Fill& fill : {slow, slow.quickened()}) {
         const Tensor here = materialize(fill, {dtype, {3001}});
         const OnVectorTarget portable(vector_targets().back());
@@ -134,16 +136,35 @@ TEST_P(VectorCode, ConvertsAsTensorsDo) {
   }
 }
 
+TEST_P(VectorCode, RoundsAroundEachSmallFloatAsTensorsDo) {
+  for (const DType dtype :
+       {DType::f16, DType::bf16, DType::f8_e4m3, DType::f8_e5m2, DType::f4_e2m1}) {
+    std::vector<double> values{NAN, -NAN, INFINITY, -INFINITY, 1e300, -1e300, 1e-300, -0x1p-1074};
+    for (int code = 0; code < 1 << bit_width(dtype); ++code) {
+      const double number = decode_float(code, dtype);
+      const double tie = number + std::copysign(ulp(number, dtype) / 2, number);
+      values.insert(values.end(),
+                    {number, tie, std::nextafter(tie, 0), std::nextafter(tie, 2 * tie)});
+    }
+    const Tensor expected({dtype, {std::ssize(values)}}, values);
+    Tensor converted(expected.type());
+    set_elements(converted, 0, values);
+    EXPECT_TRUE(converted == expected) << name(dtype);
+  }
+}
+
 TEST_P(VectorCode, Transposes) {
-  for (const Shape& shape : {Shape{8, 8}, {9, 23}, {37, 16}}) {
-    const Tensor tensor = materialize(Fill::reals(1, -1, 1), {DType::f32, shape});
-    std::vector<float> memory(tensor.size());
-    const Buffer buffer{reinterpret_cast<std::byte*>(memory.data()), tensor.type(),
-                        Layout{.order = {1, 0}}.place(shape)};
-    buffer.scatter(tensor);
-    for (Int i = 0; i < tensor.size(); ++i)
-      ASSERT_EQ(memory[i % shape[1] * shape[0] + i / shape[1]], tensor.at(i));
-    EXPECT_TRUE(buffer.gather() == tensor);
+  for (const DType dtype : {DType::f32, DType::bf16, DType::s8}) {
+    for (const Shape& shape : {Shape{8, 8}, {9, 23}, {37, 16}, {75, 9}}) {
+      const Tensor tensor = materialize(Fill::reals(1, -100, 100), {dtype, shape});
+      Tensor memory(tensor.type());
+      const Buffer buffer{memory.bytes().data(), tensor.type(),
+                          Layout{.order = {1, 0}}.place(shape)};
+      buffer.scatter(tensor);
+      for (Int i = 0; i < tensor.size(); ++i)
+        ASSERT_EQ(memory.at(i % shape[1] * shape[0] + i / shape[1]), tensor.at(i));
+      EXPECT_TRUE(buffer.gather() == tensor);
+    }
   }
 }
 
