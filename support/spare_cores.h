@@ -21,8 +21,20 @@ class SpareCore {
 /// so. The first exception is rethrown.
 void share_work(Int count, const std::function<void(Int)>& work);
 
-/// Room in memory for the tensors of one case. Cases run at once up to a total of 256 MB, and a
-/// larger one alone, so that the jobs do not multiply the memory needed. Waiting lends the core.
+/// What is done for each of several items, of which only the middle step needs them in order.
+struct Stages {
+  std::function<void(Int)> before;
+  std::function<void(Int)> in_order;
+  std::function<void(Int)> after;
+};
+
+/// Takes items 0 to `count - 1` through `stages`: one after the other, or two at a time while a
+/// core is spare. The first exception is rethrown.
+void stagger(Int count, const Stages& stages);
+
+/// Room in memory for the tensors of one case. Cases run at once up to a total of 256 MB, so that
+/// the jobs do not multiply the memory needed. Beyond that two do, if they take at most an eighth
+/// of the limit on memory, and else one. Waiting lends the core.
 class MemoryTurn {
  public:
   explicit MemoryTurn(Int bytes);

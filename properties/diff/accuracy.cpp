@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 #include "properties/diff/worsening.h"
-#include "properties/kernels/oracle.h"
+#include "properties/kernels/case_judge.h"
 #include "properties/kernels/value_plan.h"
 #include "support/interrupts.h"
+#include "support/spare_cores.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -21,7 +23,6 @@ const Observation* preferred_observation(const Outcome& outcome) {
 }
 
 Int changed_elements(const Tensor& a, const Tensor& b) {
-  if (a == b) return 0;
   const std::size_t width = byte_size(a.dtype());
   Int changed = 0;
   for (std::size_t at = 0; at < a.bytes().size(); at += width)
@@ -29,35 +30,38 @@ Int changed_elements(const Tensor& a, const Tensor& b) {
   return changed;
 }
 
-AccuracySample sample_of(const KernelCase& test, const Observation& base, const Observation& head,
-                         Checkers& checkers) {
-  AccuracySample sample{{base.errors, head.errors}};
-  for (std::size_t i = 0; i < base.outputs.size(); ++i) {
-    sample.outputs += base.outputs[i].size();
-    sample.changed += changed_elements(base.outputs[i], head.outputs[i]);
+AccuracySample sample_of(CaseJudge& judge, const Observation& base, const Observation& head) {
+  AccuracySample sample;
+  for (std::size_t i = 0; i < base.outputs->size(); ++i) {
+    sample.outputs += (*base.outputs)[i].size();
+    if (base.outputs != head.outputs)
+      sample.changed += changed_elements((*base.outputs)[i], (*head.outputs)[i]);
   }
-  // A head that promises less would otherwise seem the more accurate for it.
-  const Numerics yardstick = checkers.base.numerics_for(test.problem);
-  if (sample.changed == 0) {
-    sample.errors.head = base.errors;
-  } else if (yardstick != checkers.head.numerics_for(test.problem)) {
-    const std::vector<Tensor> inputs = test.inputs();
-    sample.errors.head = Oracle(test, inputs, yardstick).errors(head.outputs);
-  }
+  std::vector results{base.outputs.get()};
+  if (sample.changed != 0) results.push_back(head.outputs.get());
+  // By its own bounds, a head that promises less would seem the more accurate for it.
+  const std::vector<ErrorDistribution> errors = judge.oracle(base.numerics).errors(results);
+  sample.errors = {errors.front(), errors.back()};
   return sample;
 }
 
 }  // namespace
 
 PairedTrial observe(KernelCase test, Checkers& checkers, std::optional<AccuracySample>& sample) {
-  Pair<Outcome> outcomes{checkers.base.observe(test), checkers.head.observe(test)};
+  const MemoryTurn turn(test.bytes());
+  CaseJudge judge(test);
+  Pair<Outcome> outcomes{checkers.base.observe(judge), checkers.head.observe(judge)};
   const Observation* const base = preferred_observation(outcomes.base);
   const Observation* const head = preferred_observation(outcomes.head);
-  if (base != nullptr && head != nullptr) sample = sample_of(test, *base, *head, checkers);
+  try {
+    if (base != nullptr && head != nullptr) sample = sample_of(judge, *base, *head);
+  } catch (const std::bad_alloc&) {
+    sample.reset();  // The verdicts stand without it.
+  }
   std::set<std::string> worse;
   for (const Failure& failure : outcomes.head.failures) {
     if (!outcomes.base.failures.empty() &&
-        worsening(test, outcomes, Side::head, failure, checkers.head.numerics_for(test.problem)))
+        worsening(judge, outcomes, Side::head, failure, checkers.head.numerics_for(test.problem)))
       worse.insert(failure.implementation);
   }
   for (const Side side : both_sides) outcomes[side].observations.clear();

@@ -8,7 +8,9 @@
 #include "properties/diff/examples.h"
 #include "properties/diff/severity.h"
 #include "properties/diff/worsening.h"
+#include "properties/kernels/case_judge.h"
 #include "properties/kernels/features.h"
+#include "support/spare_cores.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -71,14 +73,16 @@ ChangeTriage::Reruns ChangeTriage::rerun(Side side, const Witness& witness, Int 
 
 Pair<std::optional<std::string>> ChangeTriage::weigh(const Finding& facts, const KernelCase& test,
                                                      Checkers& checkers) const {
-  const Pair<Outcome> outcomes{checkers.base.observe(test), checkers.head.observe(test)};
+  const MemoryTurn turn(test.bytes());
+  CaseJudge judge(test);
+  const Pair<Outcome> outcomes{checkers.base.observe(judge), checkers.head.observe(judge)};
   Pair<std::optional<std::string>> worse;
   for (const Side side : both_sides) {
     // The head's known faults say which failures are alike, on either side.
     const Failure* const failure = triages_.head.like(facts, test, outcomes[side]);
     if (failure == nullptr) continue;
     worse[side] =
-        worsening(test, outcomes, side, *failure, checkers.head.numerics_for(test.problem));
+        worsening(judge, outcomes, side, *failure, checkers.head.numerics_for(test.problem));
   }
   return worse;
 }

@@ -4,7 +4,7 @@
 
 #include "properties/diff/isolation.h"
 #include "properties/diff/severity.h"
-#include "properties/kernels/oracle.h"
+#include "properties/kernels/case_judge.h"
 
 namespace tensorcheck::diff {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 const std::vector<Tensor>* outputs_of(const Outcome& outcome, const std::string& implementation) {
   const auto found =
       std::ranges::find(outcome.observations, implementation, &Observation::implementation);
-  return found == outcome.observations.end() ? nullptr : &found->outputs;
+  return found == outcome.observations.end() ? nullptr : found->outputs.get();
 }
 
 /// The other side's implementation that is most like the failing one. Users get the preferred
@@ -30,13 +30,12 @@ std::vector<std::string> rivals_of(const Failure& failure, const Outcome& own,
   return rivals;
 }
 
-std::optional<std::string> larger_errors(const KernelCase& test, Side side,
+std::optional<std::string> larger_errors(CaseJudge& judge, Side side,
                                          const Pair<const std::vector<Tensor>&>& outputs,
                                          const Numerics& numerics) {
   if (outputs.base == outputs.head) return std::nullopt;
-  const std::vector<Tensor> inputs = test.inputs();
-  const std::vector<BoundTensor> expected = Oracle(test, inputs, numerics).expected();
-  const std::vector<Argument>& arguments = test.problem.arguments();
+  const std::vector<BoundTensor> expected = judge.oracle(numerics).expected();
+  const std::vector<Argument>& arguments = judge.test().problem.arguments();
   ErrorScale scale;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].written)
@@ -47,8 +46,8 @@ std::optional<std::string> larger_errors(const KernelCase& test, Side side,
 
 }  // namespace
 
-std::optional<std::string> worsening(const KernelCase& test, const Pair<Outcome>& outcomes,
-                                     Side side, const Failure& failure, const Numerics& numerics) {
+std::optional<std::string> worsening(CaseJudge& judge, const Pair<Outcome>& outcomes, Side side,
+                                     const Failure& failure, const Numerics& numerics) {
   const Outcome& theirs = outcomes[other(side)];
   for (const std::string& rival : rivals_of(failure, outcomes[side], theirs)) {
     const auto lesser = std::ranges::find(theirs.failures, rival, &Failure::implementation);
@@ -59,7 +58,7 @@ std::optional<std::string> worsening(const KernelCase& test, const Pair<Outcome>
     outputs[side] = outputs_of(outcomes[side], failure.implementation);
     outputs[other(side)] = outputs_of(theirs, rival);
     if (outputs.base == nullptr || outputs.head == nullptr) continue;
-    if (auto how = larger_errors(test, side, {*outputs.base, *outputs.head}, numerics)) return how;
+    if (auto how = larger_errors(judge, side, {*outputs.base, *outputs.head}, numerics)) return how;
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -45,6 +46,14 @@ class CampaignLoop {
     }
     ledger.start_clock();
     reach_boundary(true);
+  }
+
+  /// How many jobs to start. Those that could get no case lend their cores from the first moment.
+  Int enlist_jobs() {
+    const Int cases = std::min(end_ - issued_, schedule_.jobs) + std::ssize(postponed_);
+    const Int jobs = std::clamp<Int>(cases, 1, schedule_.jobs);
+    idle_jobs_.resize(schedule_.jobs - jobs);
+    return jobs;
   }
 
   void run_job(Int job) {
@@ -209,7 +218,7 @@ Result campaign_detail::run(std::optional<Int> size, const Work& work, TesterBas
   CampaignLoop loop(size, work, tester, ledger);
   {
     std::vector<std::jthread> others;
-    for (Int job = 1; job < ledger.options().schedule.jobs; ++job)
+    for (Int job = 1, jobs = loop.enlist_jobs(); job < jobs; ++job)
       others.emplace_back([&loop, job] { loop.run_job(job); });
     loop.run_job(0);
   }

@@ -22,13 +22,14 @@ class KernelTester : public Tester<KernelVariants> {
       : source_(source), checkers_(checkers), triage_(triage), ledger_(ledger) {}
 
   Commits test(std::vector<KernelVariants> cases, Int job) override {
+    std::vector<KernelCase>& variants = cases[0].variants;
+    std::vector<Outcome> outcomes = hang_limit_.has_given_up(variants[0])
+                                        ? std::vector(variants.size(), HangLimit::outcome())
+                                        : checkers_[job].check(variants);
     std::vector<Trial> trials;
-    for (KernelCase& test : cases[0].variants) {
-      Outcome outcome =
-          hang_limit_.has_given_up(test) ? HangLimit::outcome() : checkers_[job].check(test);
-      trials.push_back({std::move(test), std::move(outcome)});
-      if (trials.back().outcome.hangs()) break;
-    }
+    trials.reserve(outcomes.size());
+    for (std::size_t i = 0; i < outcomes.size(); ++i)
+      trials.push_back({std::move(variants[i]), std::move(outcomes[i])});
     Commits commits;
     commits.of_cases.emplace_back(
         [this, number = cases[0].number, trials = std::move(trials)](Int committer) mutable {

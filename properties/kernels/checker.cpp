@@ -1,10 +1,12 @@
 #include "properties/kernels/checker.h"
 
 #include <algorithm>
+#include <atomic>
 #include <new>
+#include <optional>
 #include <utility>
 
-#include "properties/kernels/oracle.h"
+#include "properties/kernels/case_judge.h"
 #include "support/interrupts.h"
 #include "support/spare_cores.h"
 #include "support/text.h"
@@ -59,20 +61,6 @@ Numerics Checker::allowing(Numerics numerics) const {
 
 void Checker::restart(const KernelCase& test) { lane(test.execution.isa).worker.stop(); }
 
-Outcome Checker::check(const KernelCase& test) {
-  Outcome outcome = attempt(test);
-  return outcome.hangs() ? attempt(test, 2) : outcome;
-}
-
-Outcome Checker::observe(const KernelCase& test) {
-  Outcome outcome = run(test, 1, true);
-  return outcome.hangs() ? run(test, 2, true) : outcome;
-}
-
-Outcome Checker::attempt(const KernelCase& test, double patience) {
-  return run(test, patience, false);
-}
-
 std::vector<Seconds> Checker::time(const KernelCase& test, Int calls) {
   return lane(test.execution.isa)
       .worker.time(test.problem, test.execution, test.inputs(), calls,
@@ -101,73 +89,167 @@ void Checker::run_earlier_cases(const KernelCase& test) {
   }
 }
 
-Outcome Checker::run(const KernelCase& test, double patience, bool observes) {
-  info();
-  try {
-    run_earlier_cases(test);
-    return run_and_judge(test, patience, observes);
-  } catch (const std::bad_alloc&) {
-    restart(test);
-    return {Status::undetermined, "tensorcheck itself ran out of memory"};
+/// One case on its way through a checker. Only `run` and `run_patiently` use the worker.
+class Checker::Attempt {
+ public:
+  Attempt(Checker& checker, CaseJudge& judge, bool observes)
+      : checker_(checker), judge_(judge), test_(judge.test()), observes_(observes) {
+    while_memory_lasts([&] {
+      needs_exact_int8_ = checker.info().contract.needs_exact_int8(test_.problem, judge.inputs());
+    });
   }
-}
 
-Outcome Checker::run_and_judge(const KernelCase& test, double patience, bool observes) {
-  const Contract& contract = info().contract;
-  const MemoryTurn turn(test.bytes());
-  const DrawnInputs drawn(test);
-  const std::vector<Tensor>& inputs = drawn.tensors;
-  const bool needs_exact_int8 = contract.needs_exact_int8(test.problem, inputs);
-  Lane& own = lane(test.execution.isa);
-  const std::shared_ptr<const History> history = own.record(test);
-  std::optional<Oracle> oracle;  // Not worth computing for a case that is declined.
-  Outcome outcome;
-  const auto judge = [&](const Run& run) {
-    if (outcome.preferred.empty()) outcome.preferred = run.implementation;
+  bool hangs() const { return outcome_.hangs(); }
+
+  void run(double patience) {
+    outcome_ = {};
+    unjudged_.reset();
+    declined_.reset();
+    while_memory_lasts([&] {
+      checker_.run_earlier_cases(test_);
+      Lane& lane = checker_.lane(test_.execution.isa);
+      history_ = lane.record(test_);
+      unless_declined([&] {
+        lane.worker.run(
+            test_.problem, test_.execution, judge_.inputs(), checker_.time_limit(test_) * patience,
+            [&](Run run) { take(std::move(run)); }, test_.fills);
+      });
+    });
+    if (out_of_memory_) checker_.restart(test_);
+  }
+
+  void run_patiently() {
+    run(1);
+    if (hangs()) run(2);
+  }
+
+  Outcome conclude() {
+    while_memory_lasts([&] { unless_declined([&] { judge_last_run(); }); });
+    if (out_of_memory_) return {Status::undetermined, "tensorcheck itself ran out of memory"};
+    if (!outcome_.failures.empty()) {
+      outcome_.status = Status::failed;
+    } else if (declined_) {
+      return {Status::unsupported, *declined_};
+    } else if (outcome_.passing.empty()) {
+      outcome_.status = Status::undetermined;
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  void while_memory_lasts(const auto& step) {
+    try {
+      if (!out_of_memory_) step();
+    } catch (const std::bad_alloc&) {
+      out_of_memory_ = true;
+    }
+  }
+
+  void unless_declined(const auto& step) {
+    try {
+      step();
+    } catch (const Unsupported& reason) {
+      declined_ = reason.what();
+    }
+  }
+
+  void take(Run run) {
+    judge_last_run();
+    if (outcome_.preferred.empty()) outcome_.preferred = run.implementation;
     // The calls before a fatal one are still judged: one fault must not hide another.
     if (run.verdict)
-      outcome.failures.push_back({*run.verdict, run.implementation, run.detail, {}, history});
+      outcome_.failures.push_back({*run.verdict, run.implementation, run.detail, {}, history_});
     if (run.outputs.empty()) return;
-    if (needs_exact_int8 && !matches(contract.exact_int8_implementations, run.implementation)) {
-      outcome.reason = "8-bit products may saturate, as documented";
+    unjudged_ = std::move(run);
+    // An only run waits until the worker has let go of its buffers, and is free for another case.
+    if (test_.execution.implementation != "first") judge_last_run();
+  }
+
+  void judge_last_run() {
+    std::optional<Run> run = std::exchange(unjudged_, std::nullopt);
+    if (!run) return;
+    const std::string& name = run->implementation;
+    if (needs_exact_int8_ && !matches(checker_.info().contract.exact_int8_implementations, name)) {
+      outcome_.reason = "8-bit products may saturate, as documented";
       return;
     }
-    const Numerics numerics = run.numerics ? allowing(*run.numerics) : numerics_for(test.problem);
-    if (!oracle || oracle->numerics() != numerics)
-      oracle.emplace(test, inputs, numerics, drawn.scanners);
-    std::optional<Objection> objection;
-    const auto refused = std::ranges::find_if(run.outputs, [&](const std::vector<Tensor>& outputs) {
-      objection = oracle->judge(outputs);
-      return objection.has_value();
-    });
-    if (observes) {
-      const std::vector<Tensor>& telling = objection ? *refused : run.outputs[0];
-      outcome.observations.push_back(
-          {run.implementation, telling, oracle->errors(telling), numerics});
+    const Numerics numerics =
+        run->numerics ? checker_.allowing(*run->numerics) : checker_.numerics_for(test_.problem);
+    CaseJudge::Ruling telling;
+    for (std::vector<Tensor>& outputs : run->outputs) {
+      CaseJudge::Ruling ruling = judge_.judge(std::move(outputs), numerics);
+      if (!telling.outputs || ruling.objection) telling = std::move(ruling);
+      if (telling.objection) break;
     }
-    if (objection) {
-      outcome.failures.push_back(
-          {Verdict::wrong, run.implementation, objection->detail, objection->mismatch, history});
-      return;
+    if (observes_) outcome_.observations.push_back({name, telling.outputs, numerics});
+    if (const std::optional<Objection>& objection = telling.objection) {
+      outcome_.failures.push_back(
+          {Verdict::wrong, name, objection->detail, objection->mismatch, history_});
+    } else if (!judge_.oracle(numerics).informative()) {
+      outcome_.reason = "the bounds would accept anything";
+    } else if (!run->verdict) {
+      outcome_.passing.push_back(name);
     }
-    if (!oracle->informative()) {
-      outcome.reason = "the bounds would accept anything";
-    } else if (!run.verdict) {
-      outcome.passing.push_back(run.implementation);
-    }
+  }
+
+  Checker& checker_;
+  CaseJudge& judge_;
+  const KernelCase& test_;
+  bool observes_;
+  bool needs_exact_int8_ = false;
+  bool out_of_memory_ = false;
+  std::optional<std::string> declined_;
+  std::shared_ptr<const History> history_;
+  std::optional<Run> unjudged_;
+  Outcome outcome_;
+};
+
+Outcome Checker::check(const KernelCase& test) { return std::move(check({&test, 1})[0]); }
+
+std::vector<Outcome> Checker::check(std::span<const KernelCase> variants) {
+  if (variants.empty()) return {};
+  info();
+  const MemoryTurn turn(variants[0].bytes());
+  std::vector<std::optional<CaseJudge>> judges(variants.size());
+  std::vector<std::optional<Attempt>> attempts(variants.size());
+  std::vector<Outcome> outcomes(variants.size());
+  std::atomic<Int> wanted = std::ssize(variants);
+  const auto draw = [&](Int i) {
+    if (i < wanted) attempts[i].emplace(*this, judges[i].emplace(variants[i]), false);
   };
-  try {
-    const Seconds limit = time_limit(test) * patience;
-    own.worker.run(test.problem, test.execution, inputs, limit, judge, test.fills);
-  } catch (const Unsupported& reason) {
-    if (outcome.failures.empty()) return {Status::unsupported, reason.what()};
-  }
-  if (!outcome.failures.empty()) {
-    outcome.status = Status::failed;
-  } else if (outcome.passing.empty()) {
-    outcome.status = Status::undetermined;
-  }
-  return outcome;
+  const auto run = [&](Int i) {
+    if (i >= wanted) return;
+    attempts[i]->run_patiently();
+    if (attempts[i]->hangs()) wanted = i + 1;
+  };
+  const auto judge = [&](Int i) {
+    if (i < wanted) outcomes[i] = attempts[i]->conclude();
+    attempts[i].reset();
+    judges[i].reset();
+  };
+  stagger(std::ssize(variants), {draw, run, judge});
+  outcomes.resize(wanted);
+  return outcomes;
+}
+
+Outcome Checker::observe(const KernelCase& test) {
+  const MemoryTurn turn(test.bytes());
+  CaseJudge judge(test);
+  return observe(judge);
+}
+
+Outcome Checker::observe(CaseJudge& judge) {
+  Attempt attempt(*this, judge, true);
+  attempt.run_patiently();
+  return attempt.conclude();
+}
+
+Outcome Checker::attempt(const KernelCase& test, double patience) {
+  const MemoryTurn turn(test.bytes());
+  CaseJudge judge(test);
+  Attempt attempt(*this, judge, false);
+  attempt.run(patience);
+  return attempt.conclude();
 }
 
 }  // namespace tensorcheck

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "properties/kernels/kernel_case.h"
 
 namespace tensorcheck {
+
+class CaseJudge;
 
 /// The cases that one process has run, the latest first.
 struct History {
@@ -27,13 +30,12 @@ struct Failure {
   std::shared_ptr<const History> history;  ///< What its process had run before, if anything.
 };
 
-/// What one implementation wrote, and how close that is to the reference.
+/// What one implementation wrote.
 struct Observation {
   std::string implementation;
   /// Of the first call that is wrong, or else of the first. Follows `Problem::arguments()`.
-  std::vector<Tensor> outputs;
-  ErrorDistribution errors;  ///< Of the elements whose bound is finite and not exact.
-  Numerics numerics;         ///< What it was judged by.
+  std::shared_ptr<const std::vector<Tensor>> outputs;
+  Numerics numerics;  ///< What it was judged by.
 };
 
 struct Outcome {
@@ -61,8 +63,13 @@ class Checker {
 
   /// A case counts as a hang only when it also fails to return given twice the time.
   Outcome check(const KernelCase& test);
+  /// Checks cases of one problem in order, up to the first that hangs. On a spare core, one of them
+  /// is drawn or judged while another runs.
+  std::vector<Outcome> check(std::span<const KernelCase> variants);
   /// As `check`, with an observation of each implementation whose outputs were judged.
   Outcome observe(const KernelCase& test);
+  /// The same with a judge that other checkers may share. The caller holds the MemoryTurn.
+  Outcome observe(CaseJudge& judge);
   /// The time of each of `calls` calls of the first implementation that the case selects, after one
   /// that warms it up. Compiling it and placing its tensors are left out. Empty when it is
   /// declined or fails.
@@ -83,13 +90,13 @@ class Checker {
     std::shared_ptr<const History> history;
   };
 
+  class Attempt;
+
   Lane& lane(const std::string& isa);
   /// Leaves the process that `test` is to run in, with its earlier cases behind it.
   void run_earlier_cases(const KernelCase& test);
   Numerics allowing(Numerics numerics) const;
   Seconds time_limit(const KernelCase& test) const;
-  Outcome run(const KernelCase& test, double patience, bool observes);
-  Outcome run_and_judge(const KernelCase& test, double patience, bool observes);
 
   Launch launch_;
   Seconds timeout_;

@@ -164,7 +164,7 @@ class Explainer {
   }
 
   bool passes(const Sample& sample, const Loosening& loosen) const {
-    return !gives_up() && !oracle_for(sample, loosen).judge(sample.seen.outputs);
+    return !gives_up() && !oracle_for(sample, loosen).judge(*sample.seen.outputs);
   }
   bool all_pass(const Loosening& loosen) const {
     return std::ranges::all_of(samples_, [&](const Sample& one) { return passes(one, loosen); });

@@ -173,15 +173,19 @@ bool Oracle::naive_kernels_agree(const Objection& objection,
       .has(flat_index(outputs[argument].shape(), mismatch.index));
 }
 
-ErrorDistribution Oracle::errors(const std::vector<Tensor>& outputs) const {
-  ErrorDistribution errors;
+std::vector<ErrorDistribution> Oracle::errors(
+    const std::vector<const std::vector<Tensor>*>& results) const {
+  std::vector<ErrorDistribution> errors(results.size());
   expectation_->for_each_piece([&](const Piece& piece) {
-    const Tensor& output = outputs[piece.argument];
-    const std::vector<Int> offsets = piece.box.offsets_in(output.shape());
+    const std::vector<Int> offsets =
+        piece.box.offsets_in(problem_.arguments()[piece.argument].type.shape);
     for (Int i = 0; i < piece.bounds.size(); ++i) {
       const Bound& bound = piece.bounds[i];
-      if (bound.finite() && !bound.definite())
-        errors.add(std::abs(output.at(offsets[i]) - bound.value) / bound.radius());
+      if (!bound.finite() || bound.definite()) continue;
+      for (std::size_t r = 0; r < results.size(); ++r) {
+        const double output = (*results[r])[piece.argument].at(offsets[i]);
+        errors[r].add(std::abs(output - bound.value) / bound.radius());
+      }
     }
     return true;
   });

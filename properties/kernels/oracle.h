@@ -54,8 +54,9 @@ class Oracle {
   /// False when the bounds would accept anything.
   bool informative() const;
   std::optional<Objection> judge(const std::vector<Tensor>& outputs) const;
-  /// Of the elements whose bound is finite and not exact.
-  ErrorDistribution errors(const std::vector<Tensor>& outputs) const;
+  /// For each of several results in one pass: of the elements whose bound is finite and not exact.
+  std::vector<ErrorDistribution> errors(
+      const std::vector<const std::vector<Tensor>*>& results) const;
   /// All bounds at once, which takes 40 bytes for each element.
   std::vector<BoundTensor> expected() const;
 
