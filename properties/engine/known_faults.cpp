@@ -54,6 +54,23 @@ std::set<fs::path> files_in(const fs::path& source) {
   return files;
 }
 
+std::vector<KnownFault> faults_of(const std::vector<fs::path>& sources, const std::string& subject,
+                                  const std::string& version) {
+  const std::vector<std::string> flags = cpu_flags();
+  std::vector<KnownFault> faults;
+  for (const fs::path& source : sources) {
+    for (const fs::path& file : files_in(source)) {
+      for (KnownFault& fault : read_known_faults(file)) {
+        fault.shipped = source == shipped_known_faults();
+        if (matches(fault.subject, subject) && matches(fault.versions, version) &&
+            all_hold(fault.cpu_flags, flags))
+          faults.push_back(fault);
+      }
+    }
+  }
+  return faults;
+}
+
 }  // namespace
 
 bool holds(std::string_view pattern, const std::vector<std::string>& facts) {
@@ -147,23 +164,14 @@ std::vector<KnownFault> read_known_faults(const fs::path& file) {
 }
 
 KnownFaults::KnownFaults(const std::vector<fs::path>& sources, const std::string& subject,
-                         const std::string& version) {
-  const std::vector<std::string> flags = cpu_flags();
-  for (const fs::path& source : sources) {
-    for (const fs::path& file : files_in(source)) {
-      for (KnownFault& fault : read_known_faults(file)) {
-        fault.shipped = source == shipped_known_faults();
-        if (matches(fault.subject, subject) && matches(fault.versions, version) &&
-            all_hold(fault.cpu_flags, flags))
-          faults_.push_back(fault);
-      }
-    }
-  }
+                         const std::string& version)
+    : faults_(std::async(std::launch::deferred, faults_of, sources, subject, version)) {
+  if (sources != std::vector{shipped_known_faults()}) all();
 }
 
 std::vector<const KnownFault*> KnownFaults::suspects(const Finding& failure) const {
   std::vector<const KnownFault*> found;
-  for (const KnownFault& fault : faults_) {
+  for (const KnownFault& fault : all()) {
     if (fault.resembles(failure)) found.push_back(&fault);
   }
   return found;

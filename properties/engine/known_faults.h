@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -57,17 +58,18 @@ FaultDraft draft_of(const Finding& failure, const std::string& subject, const st
 /// The faults of one version of one subject, on this CPU.
 class KnownFaults {
  public:
-  KnownFaults() = default;
-  /// Reads files, and the .json files directly in directories. Throws InputError.
+  KnownFaults() : KnownFaults({}, "", "") {}
+  /// Reads files, and the .json files directly in directories. Throws InputError. The shipped ones
+  /// alone are read only when they are needed, which a check that passes is spared.
   KnownFaults(const std::vector<std::filesystem::path>& sources, const std::string& subject,
               const std::string& version);
 
-  const std::vector<KnownFault>& all() const { return faults_; }
+  const std::vector<KnownFault>& all() const { return faults_.get(); }
   /// Those that `failure` resembles, in order.
   std::vector<const KnownFault*> suspects(const Finding& failure) const;
 
  private:
-  std::vector<KnownFault> faults_;
+  std::shared_future<std::vector<KnownFault>> faults_;
 };
 
 /// Throws InputError for a fault that would excuse failures that nobody has looked at.
