@@ -1,5 +1,7 @@
-add_executable(benchmark-workloads workloads.cpp timed_command.cpp)
+file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
+add_executable(benchmark-workloads ${sources})
 target_link_libraries(benchmark-workloads PRIVATE tensorcheck_kernels)
+target_compile_options(benchmark-workloads PRIVATE -O0)
 add_dependencies(benchmark-workloads tensorcheck)
 
 add_executable(benchmark-mutants mutants.cpp allclose.cpp)

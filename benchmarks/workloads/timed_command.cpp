@@ -1,4 +1,4 @@
-#include "benchmarks/timed_command.h"
+#include "benchmarks/workloads/timed_command.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
