@@ -122,10 +122,12 @@ Oracle::~Oracle() = default;
 bool Oracle::informative() const {
   if (informative_) return *informative_;
   Sharpness sharpness(problem_, numerics_);
-  expectation_->for_each_piece([&](const Piece& piece) {
+  const auto look = [&](const Piece& piece) {
     sharpness.add(piece);
     return !sharpness.is_settled();
-  });
+  };
+  expectation_->for_each_probe(look);
+  if (!sharpness.is_settled()) expectation_->for_each_piece(look);
   informative_ = sharpness.is_enough();
   return *informative_;
 }
@@ -137,12 +139,13 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
   }
   std::vector<Tally> tallies(outputs.begin(), outputs.end());
   Sharpness sharpness(problem_, numerics_);
-  expectation_->for_each_piece([&](const Piece& piece) {
+  const bool saw_all = expectation_->for_each_doubtful_piece(outputs, [&](const Piece& piece) {
     tallies[piece.argument].add(piece, sign_symmetric_);
     sharpness.add(piece);
     return true;
   });
-  informative_ = informative_.value_or(false) || sharpness.is_enough();
+  if (saw_all || sharpness.is_settled())
+    informative_ = informative_.value_or(false) || sharpness.is_enough();
   std::optional<Objection> objection;
   for (std::size_t i = 0; i < tallies.size() && !objection; ++i)
     objection = objection_of(tallies[i], problem_.arguments()[i].name);

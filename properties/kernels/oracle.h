@@ -38,7 +38,7 @@ struct Objection {
 /// Judges the outputs of one case, for any number of implementations. It computes what it needs
 /// when it is asked, so one thread at a time may use it. Outputs follow `Problem::arguments()`.
 ///
-/// A large product is judged by the short cuts of reference/fast, but only the naive kernels
+/// A large case is judged by the short cuts of reference/fast, but only the naive kernels
 /// call an element wrong.
 class Oracle {
  public:

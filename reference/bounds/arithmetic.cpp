@@ -1,19 +1,12 @@
 #include "reference/bounds/arithmetic.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace tensorcheck {
 namespace {
 
 bool reaches_subnormals(const Bound& bound, const FloatFormat& format) {
   return bound.low < format.min_normal && bound.high > -format.min_normal;
-}
-
-/// The largest power of two that is not above the magnitude of a normal `number`.
-double binade(double number) {
-  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(number) &
-                               std::bit_cast<std::uint64_t>(infinity));
 }
 
 /// The nearest value of the float `type` that is not below `number`.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <optional>
 
 #include "reference/bounds/bound.h"
@@ -9,6 +11,12 @@ namespace tensorcheck {
 
 /// With unit roundoffs that add up to more, a bound would hardly tell a result from zero.
 inline constexpr double most_telling_roundoff = 0.5;
+
+/// The largest power of two that is not above the magnitude of a normal `number`.
+inline double binade(double number) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(number) &
+                               std::bit_cast<std::uint64_t>(infinity));
+}
 
 /// The relative error of roundings whose unit roundoffs add up to `roundoff`.
 double compounded(double roundoff);
@@ -43,6 +51,7 @@ class Arithmetic {
   }
   /// For an operator of several steps: each result that it rounds is one `between_steps`.
   Arithmetic in_steps() const;
+  bool is_in_steps() const { return in_steps_; }
   /// The result of one of those.
   Bound after_step(const Bound& bound) const { return in_steps_ ? between_steps(bound) : bound; }
 

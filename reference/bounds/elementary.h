@@ -4,7 +4,7 @@
 
 namespace tensorcheck {
 
-// Elementary functions. Each allows the error that `Numerics::accuracy` grants it.
+// Elementary functions. Each allows the error that function_errors.h grants it.
 
 Real exp(const Real& x);
 Real log(const Real& x);
@@ -20,8 +20,6 @@ Real erf(const Real& x);
 Real sin(const Real& x);
 Real cos(const Real& x);
 
-/// That of exp at a distance from zero, short of underflow.
-double relative_exp_error(double distance, const Arithmetic& arithmetic);
 /// `result` with the further error that is declared for each elementary function.
 Real with_declared_error(const Real& result);
 

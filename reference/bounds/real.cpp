@@ -189,14 +189,21 @@ Real max(const Real& a, const Real& b, NanMode nan_mode) {
 
 Real min(const Real& a, const Real& b, NanMode nan_mode) { return -max(-a, -b, nan_mode); }
 
-Bound image(const Bound& x, double (*increasing)(double)) {
-  Bound result = x;
-  result.value = increasing(x.value);
-  if (x.has_numbers()) {
-    result.low = increasing(x.low);
-    result.high = increasing(x.high);
+Real rectified(const Real& x, NanMode nan_mode) {
+  Bound result = max(x, x.constant(0), nan_mode).bound();
+  if (result.contains(0)) result.include(-0.0);
+  return x.with(result);
+}
+
+Real stepped(const Real& x, double (*step)(double)) {
+  Bound result = x.bound();
+  result.value = step(result.value);
+  if (result.has_numbers()) {
+    result.low = step(result.low);
+    result.high = step(result.high);
   }
-  return result;
+  if (result.contains(0)) result = hull(result, {.low = -0.0, .high = 0.0});
+  return x.with(result);
 }
 
 }  // namespace tensorcheck

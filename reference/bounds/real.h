@@ -16,6 +16,8 @@ class Real {
   const Arithmetic& arithmetic() const { return *arithmetic_; }
   /// `bound` in the same arithmetic.
   Real with(const Bound& bound) const { return {bound, *arithmetic_}; }
+  /// Its bound in another, which must outlive the result.
+  Real in(const Arithmetic& arithmetic) const { return {bound_, arithmetic}; }
   /// `number` as the arithmetic holds it.
   Real constant(double number) const;
 
@@ -62,7 +64,20 @@ Real square(const Real& x);
 Real max(const Real& a, const Real& b, NanMode nan_mode = NanMode::propagate);
 Real min(const Real& a, const Real& b, NanMode nan_mode = NanMode::propagate);
 
-/// The image of `x` under a function that never decreases and is defined everywhere.
-Bound image(const Bound& x, double (*increasing)(double));
+/// max(x, 0). Its zero may have either sign, since it is 0 * x by another formula.
+Real rectified(const Real& x, NanMode nan_mode);
+/// Under a function that never decreases and gives whole numbers, such as floor.
+Real stepped(const Real& x, double (*step)(double));
+
+/// What one form of a formula allows, or another.
+inline Real either(const Real& one, const Real& another) {
+  return one.with(hull(one.bound(), another.bound()));
+}
+inline Real reordered(const Real& x, Int roundings) {
+  return x.with(x.arithmetic().reordered(x.bound(), roundings));
+}
+// Conditions on a bound, which are never in doubt.
+inline Real may_overflow(const Real& x) { return x.constant(x.bound().high == infinity ? 1 : 0); }
+inline Real may_be_zero(const Real& x) { return x.constant(x.bound().contains(0) ? 1 : 0); }
 
 }  // namespace tensorcheck

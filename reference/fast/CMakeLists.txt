@@ -1,8 +1,8 @@
-# The reference at full size: in parts, through matrix products, and by random projection.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp programs/*.cpp)
+# The reference at full size: in parts, by inner bounds, matrix products and random projection.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp inner/*.cpp programs/*.cpp)
 add_library(tensorcheck_fast STATIC ${sources})
 target_link_libraries(tensorcheck_fast PUBLIC tensorcheck_reference tensorcheck_support)
-target_compile_options(tensorcheck_fast PRIVATE ${TENSORCHECK_VECTOR_OPTIONS})
+target_compile_options(tensorcheck_fast PRIVATE ${TENSORCHECK_VECTOR_OPTIONS} -fopenmp-simd)
 # Highway includes them again for each target, which it does for one source at a time.
 set_source_files_properties(byte_gemm.cpp gemm.cpp vector_math.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -64,6 +64,20 @@ Box in_grains(Box box, const Shape& grain) {
   return box;
 }
 
+Box enclosing(Box box, const Box& other) {
+  for (Int d = 0; d < rank(box.size); ++d) {
+    const Int end = std::max(box.start[d] + box.size[d], other.start[d] + other.size[d]);
+    box.start[d] = std::min(box.start[d], other.start[d]);
+    box.size[d] = end - box.start[d];
+  }
+  return box;
+}
+
+Box relative_to(Box box, const Box& around) {
+  std::ranges::transform(box.start, around.start, box.start.begin(), std::minus());
+  return box;
+}
+
 Tensor cut(const Tensor& tensor, const Box& box) {
   if (box.size == tensor.shape()) return tensor;
   Tensor part(TensorType{tensor.dtype(), box.size});

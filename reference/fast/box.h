@@ -34,6 +34,9 @@ std::vector<Int> broadcast_strides(const Shape& shape, const Shape& output);
 Box projected(const Box& box, const Shape& whole, const Shape& shape, const Alignment& alignment);
 /// The least box around `box` that is made of whole grains.
 Box in_grains(Box box, const Shape& grain);
+Box enclosing(Box box, const Box& other);
+/// `box` as a part of `around`.
+Box relative_to(Box box, const Box& around);
 
 Tensor cut(const Tensor& tensor, const Box& box);
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <mutex>
 
+#include "reference/fast/inner/sieve.h"
 #include "reference/fast/product_bounds.h"
 #include "reference/fast/projection.h"
 #include "reference/fast/quick_accept.h"
@@ -15,6 +17,30 @@ namespace {
 
 /// At up to 200 bytes each.
 constexpr Int most_kept_elements = 1 << 19;
+
+/// Lets several threads take turns with a visitor, until that wants no more.
+class Visits {
+ public:
+  explicit Visits(const Expectation::Visitor& visit) : visit_(visit) {}
+
+  bool are_wanted() const { return wanted_; }
+
+  void make(const std::vector<Piece>& pieces) {
+    const std::scoped_lock lock(visiting_);
+    for (const Piece& piece : pieces) wanted_ = wanted_ && visit_(piece);
+  }
+  /// With the naive kernels' pieces.
+  void make(const Call& call, const OutputBox& box) {
+    for (const OutputBox& part : within_memory(call.graph, box)) {
+      if (wanted_) make(evaluate_box(call, part));
+    }
+  }
+
+ private:
+  const Expectation::Visitor& visit_;
+  std::mutex visiting_;
+  std::atomic<bool> wanted_ = true;
+};
 
 }  // namespace
 
@@ -28,8 +54,13 @@ Expectation::Expectation(const Call& call, const Options& options)
       shares_.push_back({&product, {product.contraction.output, std::move(box)}});
   }
   if (!products_.empty()) return;
-  for (OutputBox& box : independent_boxes(call.graph)) shares_.push_back({nullptr, std::move(box)});
+  std::vector<OutputBox> boxes = independent_boxes(call.graph);
+  for (const OutputBox& box : boxes) shares_.push_back({nullptr, box});
+  if (options.method == Method::fast && Sieve::takes(call, options.together))
+    sieve_ = std::make_unique<Sieve>(call, std::move(boxes), options.together, options.keeps);
 }
+
+Expectation::~Expectation() = default;
 
 TileSums& Expectation::sums_of(Share& share) const {
   if (!share.sums) share.sums.emplace(*share.product, share.output.box);
@@ -37,15 +68,13 @@ TileSums& Expectation::sums_of(Share& share) const {
 }
 
 bool Expectation::accepts_quickly(const Product& product, const Tensor& output) {
-  if (!product.steps || call_.numerics.to_float == Rounding::toward_zero ||
-      output.dtype() == DType::boolean)
-    return false;
-  const FloatView view(output);
+  if (!InnerGraph::takes(call_.graph, product.chain)) return false;
+  const InnerGraph steps(call_);
   std::atomic<bool> clear = true;
   share_work(std::ssize(shares_), [&](Int i) {
     Share& share = shares_[i];
     if (share.product != &product || !clear) return;
-    if (!accept_quickly(sums_of(share), call_, {output, view.numbers()})) clear = false;
+    if (!accept_quickly(sums_of(share), steps, call_, output)) clear = false;
     if (!options_.keeps) share.sums.reset();
   });
   return clear && passes_spot_check(call_, product, output, options_.together);
@@ -76,22 +105,40 @@ std::vector<BoundTensor> Expectation::whole() {
   return tensors;
 }
 
-void Expectation::for_each_piece(const std::function<bool(const Piece&)>& visit) {
-  std::mutex visiting;
-  std::atomic<bool> wanted = true;
+void Expectation::for_each_piece(const Visitor& visit) {
+  Visits visits(visit);
   share_work(std::ssize(shares_), [&](Int i) {
-    if (!wanted) return;
+    if (!visits.are_wanted()) return;
     Share& share = shares_[i];
-    if (share.pieces.empty() && share.product == nullptr)
-      share.pieces = evaluate_box(call_, share.output);
-    if (share.pieces.empty())
+    if (share.product == nullptr && !options_.keeps) return visits.make(call_, share.output);
+    if (share.pieces.empty() && share.product != nullptr)
       share.pieces.push_back(piece_of(call_, *share.product, share.output.box, options_.together));
-    {
-      const std::scoped_lock lock(visiting);
-      for (const Piece& piece : share.pieces) wanted = wanted && visit(piece);
+    if (share.pieces.empty()) {
+      for (const OutputBox& part : within_memory(call_.graph, share.output))
+        std::ranges::move(evaluate_box(call_, part), std::back_inserter(share.pieces));
     }
+    visits.make(share.pieces);
     if (!options_.keeps) share.pieces.clear();
   });
+}
+
+bool Expectation::for_each_doubtful_piece(const std::vector<Tensor>& outputs,
+                                          const Visitor& visit) {
+  std::optional<Residue> residue = sieve_ ? sieve_->sift(outputs) : std::nullopt;
+  if (!residue) {
+    for_each_piece(visit);
+    return true;
+  }
+  probes_ = std::move(residue->probes);
+  Visits visits(visit);
+  share_work(std::ssize(residue->doubtful),
+             [&](Int i) { visits.make(call_, residue->doubtful[i]); });
+  return false;
+}
+
+void Expectation::for_each_probe(const Visitor& visit) const {
+  Visits visits(visit);
+  for (const OutputBox& probe : probes_) visits.make(call_, probe);
 }
 
 }  // namespace tensorcheck::fast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,9 +9,11 @@
 
 namespace tensorcheck::fast {
 
+class Sieve;
+
 enum class Method {
   naive,  ///< The reference kernels, on parts of the graph.
-  fast,   ///< Projection and the GEMM for a product that floats can hold, and else the same.
+  fast,   ///< Short cuts, where the graph has any.
 };
 
 /// What a call may write, computed piece by piece as it is needed.
@@ -25,12 +28,21 @@ class Expectation {
   Expectation(const Call& call, const Options& options);
   Expectation(const Expectation&) = delete;
   Expectation& operator=(const Expectation&) = delete;
+  ~Expectation();
 
+  /// It returns whether it wants more.
+  using Visitor = std::function<bool(const Piece&)>;
+
+  /// Whether its pieces come from the naive kernels alone.
   bool is_naive() const { return products_.empty(); }
   /// Whether a short cut shows that all `outputs` are right, and that this says something.
   bool clears(const std::vector<Tensor>& outputs);
-  /// One piece at a time, in any order, until `visit` returns false.
-  void for_each_piece(const std::function<bool(const Piece&)>& visit);
+  /// One piece at a time, in any order.
+  void for_each_piece(const Visitor& visit);
+  /// The same for pieces that hold all wrong elements of `outputs`. Returns whether those were all.
+  bool for_each_doubtful_piece(const std::vector<Tensor>& outputs, const Visitor& visit);
+  /// A few small pieces that the last such call found likely to say something.
+  void for_each_probe(const Visitor& visit) const;
   /// All pieces put together; follows the arguments.
   std::vector<BoundTensor> whole();
 
@@ -49,6 +61,8 @@ class Expectation {
   Options options_;
   std::vector<Product> products_;
   std::vector<Share> shares_;
+  std::unique_ptr<Sieve> sieve_;
+  std::vector<OutputBox> probes_;
 };
 
 }  // namespace tensorcheck::fast

@@ -1,9 +1,16 @@
 #include "reference/fast/operator_part.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tensorcheck::fast {
 namespace {
+
+/// A tensor, and the box of it that takes part.
+struct Cutout {
+  Shape whole;
+  Box box;
+};
 
 Int last(const Box& box, Int d) { return box.start[d] + box.size[d] - 1; }
 
@@ -80,16 +87,111 @@ void cut_parameters(HasCoefficients auto& op, std::vector<Cutout>& /*operands*/,
   cut_coefficients(op.zero_point, result);
 }
 
+/// The least box of `to` that holds `box` of `from`, where the shapes have the same elements.
+Box covering(const Box& box, const Shape& from, const Shape& to) {
+  Box cover = Box::whole(to);
+  for (Int i = 0, j = 0; i < rank(from) && j < rank(to);) {
+    // The shortest runs of dimensions that span as many elements in both.
+    const Int first_of_to = j;
+    Int low = 0;
+    Int high = 0;
+    Int in_from = 1;
+    Int in_to = to[j++];
+    for (; in_from != in_to || (in_from == 1 && i < rank(from) && from[i] == 1);) {
+      if (in_from > in_to) {
+        in_to *= to[j++];
+        continue;
+      }
+      low = low * from[i] + box.start[i];
+      high = high * from[i] + last(box, i);
+      in_from *= from[i++];
+    }
+    for (Int d = first_of_to; d < j; ++d) {
+      in_to /= to[d];
+      cover.start[d] = low / in_to;
+      cover.size[d] = high / in_to - low / in_to + 1;
+      if (cover.size[d] > 1) break;
+      low %= in_to;
+      high %= in_to;
+    }
+  }
+  return cover;
+}
+
+// Movements whose boxes are no projections of their result's.
+
+NodePart moving_part(const Reshape&, const Shape& x, const Shape& y, Box wanted) {
+  while (true) {
+    Box operand = covering(wanted, y, x);
+    if (Box result = covering(operand, x, y); result != wanted) {
+      wanted = std::move(result);
+      continue;
+    }
+    return {Reshape{wanted.size}, wanted, {std::move(operand)}};
+  }
+}
+
+NodePart moving_part(const Slice& op, const Shape&, const Shape&, const Box& wanted) {
+  Box operand = wanted;
+  std::ranges::transform(wanted.start, op.start, operand.start.begin(), std::plus());
+  return {Reshape{wanted.size}, wanted, {std::move(operand)}};
+}
+
+NodePart moving_part(const Reverse& op, const Shape& x, const Shape&, const Box& wanted) {
+  Box operand = wanted;
+  operand.start[op.axis] = x[op.axis] - 1 - last(wanted, op.axis);
+  return {op, wanted, {std::move(operand)}};
+}
+
+NodePart moving_part(tensorcheck::Tile op, const Shape& x, const Shape&, const Box& wanted) {
+  Box result = in_grains(wanted, x);
+  Box operand = Box::whole(x);
+  for (Int d = 0; d < rank(x); ++d) {
+    op.multiples[d] = result.size[d] / x[d];
+    if (op.multiples[d] > 1) continue;
+    operand.start[d] = (result.start[d] = wanted.start[d]) % x[d];
+    operand.size[d] = result.size[d] = wanted.size[d];
+  }
+  return {std::move(op), std::move(result), {std::move(operand)}};
+}
+
+/// The boxes of a convolution's operands are narrowed to what its windows reach.
+template <class Op>
+NodePart projected_part(Op op, const Independence& apart, const std::vector<Shape>& shapes,
+                        Cutout result) {
+  NodePart part{.result = result.box};
+  std::vector<Cutout> operands;
+  for (const Shape& shape : shapes)
+    operands.push_back(
+        {shape, projected(result.box, result.whole, shape, apart.operands[operands.size()])});
+  if constexpr (requires { cut_parameters(op, operands, result); })
+    cut_parameters(op, operands, result);
+  part.op = std::move(op);
+  for (Cutout& operand : operands) part.operands.push_back(std::move(operand.box));
+  return part;
+}
+
 }  // namespace
 
-Operator operator_part(const Operator& op, std::vector<Cutout>& operands, Cutout result) {
+Independence independence_at(const Graph& graph, const Node& node) {
+  return independence_of(*node.op(), graph.shapes_of(node.operands),
+                         graph.types[node.results[0]].shape);
+}
+
+NodePart part_of(const Graph& graph, const Node& node, Int position, const Box& wanted) {
+  const std::vector<Shape> shapes = graph.shapes_of(node.operands);
+  const Shape& whole = graph.types[node.results[0]].shape;
   return visit_operator(
-      [&](auto kind) -> Operator {
-        if constexpr (requires { cut_parameters(kind, operands, result); })
-          cut_parameters(kind, operands, result);
-        return kind;
+      [&](const auto& op) {
+        if constexpr (requires { moving_part(op, whole, whole, wanted); }) {
+          if (element_count(whole) > 0) return moving_part(op, shapes[0], whole, wanted);
+        }
+        const Independence apart = independence_of(*node.op(), shapes, whole);
+        return projected_part(
+            op, apart, shapes,
+            {whole, position == 0 ? in_grains(wanted, apart.grain) : Box::whole(whole)});
       },
-      op);
+      *node.op());
 }
 
 }  // namespace tensorcheck::fast

@@ -3,18 +3,20 @@
 #include <vector>
 
 #include "reference/fast/box.h"
-#include "reference/operators/operator.h"
+#include "reference/graph/graph.h"
 
 namespace tensorcheck::fast {
 
-/// A tensor, and the box of it that takes part.
-struct Cutout {
-  Shape whole;
-  Box box;
+/// An operator that gives a box of a node's first result from boxes of its operands.
+struct NodePart {
+  Operator op;
+  Box result;
+  std::vector<Box> operands;
 };
 
-/// The operator that gives the box of `result` from those of `operands`, which have been projected
-/// from it. Those of a convolution are narrowed to what its windows reach.
-Operator operator_part(const Operator& op, std::vector<Cutout>& operands, Cutout result);
+/// The least part of `node` that gives `wanted` of its result at `position`.
+NodePart part_of(const Graph& graph, const Node& node, Int position, const Box& wanted);
+
+Independence independence_at(const Graph& graph, const Node& node);
 
 }  // namespace tensorcheck::fast

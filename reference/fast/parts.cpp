@@ -10,13 +10,14 @@
 namespace tensorcheck::fast {
 namespace {
 
-/// A bound takes 64 bytes, and an evaluation holds several for each element.
-constexpr Int most_part_elements = 1 << 14;
-
-Independence independence_at(const Graph& graph, const Node& node) {
-  return independence_of(*node.op(), graph.shapes_of(node.operands),
-                         graph.types[node.results[0]].shape);
-}
+/// So many stay in the cache with all that is computed from them.
+constexpr Int most_part_elements = 1 << 13;
+/// In the units of `Graph::work`. Preparing an element takes as long as so many terms of a product,
+/// and setting up a node as long as so many.
+constexpr double loading_work = 128;
+constexpr double node_work = 4096;
+/// The naive kernels hold up to 200 bytes for each.
+constexpr double most_held_elements = 1 << 21;
 
 Int position_in(const Node& node, ValueId result) { return result - node.results[0]; }
 
@@ -46,10 +47,10 @@ Alignment alignment_of(const KernelGraph& graph, Int follower) {
 
 Shape grain_of(const KernelGraph& graph, Int leader) {
   const Chain chain = graph.chain_to(leader);
-  const bool is_further_result =
-      chain.steps.empty() && position_in(*chain.head, graph.stored_in(leader)) > 0;
-  return is_further_result ? graph.arguments[leader].type.shape
-                           : independence_at(graph, *chain.head).grain;
+  const Shape& shape = graph.arguments[leader].type.shape;
+  if (chain.steps.empty() && position_in(*chain.head, graph.stored_in(leader)) > 0) return shape;
+  if (is_movement(*chain.head->op()) && element_count(shape) > 0) return Shape(shape.size(), 1);
+  return independence_at(graph, *chain.head).grain;
 }
 
 /// Builds the graph that gives boxes of another's values, from just what those need.
@@ -58,7 +59,18 @@ class Cutter {
   explicit Cutter(const KernelGraph& graph) : graph_(graph) {}
 
   /// Of the nodes so far.
-  double work() { return builder_.graph().work(); }
+  double work() {
+    double loaded = 0;
+    for (const auto& [argument, box] : loaded_)
+      loaded += static_cast<double>(element_count(box.size));
+    return builder_.graph().work() + loading_work * loaded;
+  }
+  double elements() {
+    double count = 0;
+    for (const TensorType& type : builder_.graph().types)
+      count += static_cast<double>(element_count(type.shape));
+    return count;
+  }
 
   ValueId value_in(ValueId value, const Box& box) {
     if (const std::optional<Int> argument = graph_.loaded_from(value)) {
@@ -74,32 +86,22 @@ class Cutter {
       return part;
     }
     const Int position = position_in(node, value);
-    const Box first = position == 0 ? in_grains(box, independence_at(graph_, node).grain)
-                                    : Box::whole(graph_.types[node.results[0]].shape);
-    const ValueId result = results_in(node, first)[position];
+    const NodePart part = part_of(graph_, node, position, box);
+    const ValueId result = results_in(node, part)[position];
     if (builder_.shape(result) == box.size) return result;
-    Index start = box.start;
-    if (position == 0) std::ranges::transform(start, first.start, start.begin(), std::minus());
-    return builder_.apply(Slice{start, box.size}, {result});
+    return builder_.apply(
+        Slice{position == 0 ? relative_to(box, part.result).start : box.start, box.size}, {result});
   }
 
-  /// `box` is of the first result, and made of whole grains.
-  std::vector<ValueId> results_in(const Node& node, const Box& box) {
-    if (const auto known = cut_nodes_.find({node.results[0], box}); known != cut_nodes_.end())
-      return known->second;
-    const TensorType& whole = graph_.types[node.results[0]];
-    const Independence apart = independence_at(graph_, node);
-    std::vector<Cutout> cutouts;
-    for (const Shape& shape : graph_.shapes_of(node.operands))
-      cutouts.push_back(
-          {shape, projected(box, whole.shape, shape, apart.operands[cutouts.size()])});
-    Operator op = operator_part(*node.op(), cutouts, {whole.shape, box});
+  std::vector<ValueId> results_in(const Node& node, const NodePart& part) {
+    const std::pair key(node.results[0], part.result);
+    if (const auto known = cut_nodes_.find(key); known != cut_nodes_.end()) return known->second;
     std::vector<ValueId> operands;
-    operands.reserve(cutouts.size());
-    for (const Cutout& cutout : cutouts)
-      operands.push_back(value_in(node.operands[operands.size()], cutout.box));
-    return cut_nodes_[{node.results[0], box}] =
-               builder_.apply_all(std::move(op), std::move(operands), whole.dtype);
+    operands.reserve(part.operands.size());
+    for (const Box& box : part.operands)
+      operands.push_back(value_in(node.operands[operands.size()], box));
+    return cut_nodes_[key] = builder_.apply_all(part.op, std::move(operands),
+                                                graph_.types[node.results[0]].dtype);
   }
 
   /// Gives each piece the bounds of its value.
@@ -131,44 +133,67 @@ class Cutter {
   std::map<std::pair<ValueId, Box>, std::vector<ValueId>> cut_nodes_;
 };
 
-/// Each has about `share` of the elements, but one grain at least.
-std::vector<Box> boxes_in_grains(const Shape& shape, const Shape& grain, double share) {
-  Shape grains(shape.size());
-  std::ranges::transform(shape, grain, grains.begin(), std::divides());
-  Shape extents = grains;
-  narrow(extents, trailing(shape, rank(shape)),
-         static_cast<Int>(static_cast<double>(element_count(grains)) * share));
-  std::vector<Box> boxes = boxes_of(grains, extents);
-  for (Box& box : boxes) {
-    std::ranges::transform(box.start, grain, box.start.begin(), std::multiplies());
-    std::ranges::transform(box.size, grain, box.size.begin(), std::multiplies());
-  }
-  return boxes;
+Cutter cut_for(const KernelGraph& graph, const OutputBox& output) {
+  Cutter cutter(graph);
+  cutter.value_in(graph.stored_in(output.argument), output.box);
+  return cutter;
+}
+
+Box scaled(Box box, const Shape& grain) {
+  std::ranges::transform(box.start, grain, box.start.begin(), std::multiplies());
+  std::ranges::transform(box.size, grain, box.size.begin(), std::multiplies());
+  return box;
 }
 
 std::vector<Box> boxes_for(const KernelGraph& graph, Int leader) {
   const Shape& shape = graph.arguments[leader].type.shape;
-  const Node& head = *graph.chain_to(leader).head;
-  // Each part of a product would prepare the factor that it shares with the others again.
-  const bool product = is_product(*head.op());
-  Int elements = element_count(shape);
-  if (!product) elements = std::max(elements, element_count(graph.types[head.operands[0]].shape));
-  const Int most = most_part_elements * (product ? 64 : 1);
-  if (elements <= most || element_count(shape) == 0) return {Box::whole(shape)};
+  Int largest = 0;
+  for (const TensorType& type : graph.types) largest = std::max(largest, element_count(type.shape));
+  if (largest <= most_part_elements || element_count(shape) == 0) return {Box::whole(shape)};
+  const Shape grain = grain_of(graph, leader);
+  Shape grains(shape.size());
+  std::ranges::transform(shape, grain, grains.begin(), std::divides());
 
-  // Parts may each need the same earlier values, as those of x / max(x) do. They grow until that
-  // repeats little work.
-  constexpr double most_repetition = 4;
-  double share = static_cast<double>(most) / static_cast<double>(elements);
-  while (true) {
-    std::vector<Box> boxes = boxes_in_grains(shape, grain_of(graph, leader), share);
-    Cutter first(graph);
-    first.value_in(graph.stored_in(leader), boxes[0]);
-    if (share >= 1 ||
-        first.work() * static_cast<double>(boxes.size()) <= most_repetition * graph.work())
-      return boxes;
-    share *= most_repetition;
+  // Parts may each need the same earlier values, as those of x / max(x) do, or one factor of a
+  // product. They grow until that repeats little work.
+  constexpr double most_repetition = 2.25;
+  const double whole = cut_for(graph, {leader, Box::whole(shape)}).work();
+  const auto all = static_cast<double>(element_count(grains));
+  for (double most = std::max(all * most_part_elements / static_cast<double>(largest), 1.0);;
+       most *= 2) {
+    Shape extents = grains;
+    narrow(extents, trailing(shape, rank(shape)), static_cast<Int>(most));
+    const double parts = all / static_cast<double>(element_count(extents));
+    if (parts > 1 && cut_for(graph, {leader, scaled(Box::whole(extents), grain)}).work() * parts >
+                         most_repetition * whole)
+      continue;
+    std::vector<Box> boxes = boxes_of(grains, extents);
+    for (Box& box : boxes) box = scaled(std::move(box), grain);
+    return boxes;
   }
+}
+
+void add_within_memory(const KernelGraph& graph, const OutputBox& output,
+                       std::vector<OutputBox>& parts) {
+  const double whole = cut_for(graph, output).elements();
+  const Shape grain = grain_of(graph, output.argument);
+  double least = 0.75 * whole;
+  std::optional<std::pair<OutputBox, OutputBox>> best;
+  for (Int d = 0; d < rank(grain) && whole > most_held_elements; ++d) {
+    const Int half = output.box.size[d] / std::max<Int>(grain[d], 1) / 2 * grain[d];
+    if (half == 0) continue;
+    std::pair halves(output, output);
+    halves.first.box.size[d] = half;
+    halves.second.box.start[d] += half;
+    halves.second.box.size[d] -= half;
+    if (const double held = cut_for(graph, halves.second).elements(); held < least) {
+      least = held;
+      best = std::move(halves);
+    }
+  }
+  if (!best) return parts.push_back(output);
+  add_within_memory(graph, best->first, parts);
+  add_within_memory(graph, best->second, parts);
 }
 
 }  // namespace
@@ -180,6 +205,57 @@ std::vector<OutputBox> independent_boxes(const KernelGraph& graph) {
     for (Box& box : boxes_for(graph, i)) boxes.push_back({i, std::move(box)});
   }
   return boxes;
+}
+
+std::vector<OutputBox> within_memory(const KernelGraph& graph, const OutputBox& output) {
+  double elements = 0;
+  for (const TensorType& type : graph.types)
+    elements += static_cast<double>(element_count(type.shape));
+  if (elements <= most_held_elements) return {output};
+  std::vector<OutputBox> parts;
+  add_within_memory(graph, output, parts);
+  return parts;
+}
+
+std::vector<OutputBox> followers_of(const KernelGraph& graph, const OutputBox& leader) {
+  const Shape& whole = graph.arguments[leader.argument].type.shape;
+  std::vector<OutputBox> followers;
+  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
+    const Argument& other = graph.arguments[i];
+    if (other.written && i != leader.argument && leader_of(graph, i) == leader.argument)
+      followers.push_back(
+          {i, projected(leader.box, whole, other.type.shape, alignment_of(graph, i))});
+  }
+  return followers;
+}
+
+std::vector<OutputBox> cheapest_cover(const KernelGraph& graph, Int argument,
+                                      const std::vector<Index>& elements) {
+  const Shape grain = grain_of(graph, argument);
+  const Shape& shape = graph.arguments[argument].type.shape;
+  // Each element by itself, then rows of them, then matrices, and so on.
+  std::vector<OutputBox> cheapest;
+  double least = infinity;
+  std::vector<Box> boxes;
+  for (const Index& index : elements) boxes.push_back({index, Shape(index.size(), 1)});
+  for (Int apart = rank(shape); apart >= 0; --apart) {
+    std::map<Index, Box> merged;
+    for (const Box& part : boxes) {
+      const Box box = in_grains(part, grain);
+      Box& around = merged.try_emplace(dims(box.start, 0, apart), box).first->second;
+      around = enclosing(around, box);
+    }
+    boxes.clear();
+    for (auto& [start, box] : merged) boxes.push_back(std::move(box));
+    const Box& middling = boxes[boxes.size() / 2];
+    const double each = cut_for(graph, {argument, middling}).work() +
+                        node_work * static_cast<double>(graph.body.nodes.size());
+    if (each * static_cast<double>(boxes.size()) >= least) continue;
+    least = each * static_cast<double>(boxes.size());
+    cheapest.clear();
+    for (const Box& box : boxes) cheapest.push_back({argument, box});
+  }
+  return cheapest;
 }
 
 OutputBox box_around(const KernelGraph& graph, Int argument, const Index& index) {
@@ -200,12 +276,8 @@ std::vector<Piece> evaluate_box(const Call& call, const OutputBox& wanted) {
   const KernelGraph& graph = call.graph;
   const Shape& whole = graph.arguments[wanted.argument].type.shape;
   std::vector<Piece> pieces{{wanted.argument, wanted.box}};
-  for (Int i = 0; i < std::ssize(graph.arguments); ++i) {
-    const Argument& other = graph.arguments[i];
-    if (other.written && i != wanted.argument && leader_of(graph, i) == wanted.argument) {
-      pieces.push_back({i, projected(wanted.box, whole, other.type.shape, alignment_of(graph, i))});
-    }
-  }
+  for (OutputBox& follower : followers_of(graph, wanted))
+    pieces.push_back({follower.argument, std::move(follower.box)});
   if (wanted.box.size == whole && pieces.size() == graph.body.results.size()) {
     std::vector<BoundTensor> bounds = evaluate(graph, call.inputs, call.numerics);
     for (Piece& piece : pieces) piece.bounds = std::move(bounds[piece.argument]);
@@ -217,7 +289,7 @@ std::vector<Piece> evaluate_box(const Call& call, const OutputBox& wanted) {
   const Node& head = *graph.chain_to(wanted.argument).head;
   for (std::size_t i = 1; i < pieces.size(); ++i) {
     const Int position = position_in(head, graph.stored_in(pieces[i].argument));
-    values.push_back(cutter.results_in(head, wanted.box)[position]);
+    values.push_back(cutter.results_in(head, part_of(graph, head, 0, wanted.box))[position]);
   }
   std::move(cutter).evaluate_into(call, pieces, values);
   return pieces;

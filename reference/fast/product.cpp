@@ -213,13 +213,13 @@ std::vector<Product> products_of(const Call& call) {
     if (!std::ranges::all_of(head.operands | std::views::take(2),
                              [&](ValueId factor) { return is_regular(call, factor); }))
       return {};
-    Product& product = products.emplace_back(Product{
-        chain, *contraction, Arithmetic(graph.types[head.results[0]].dtype, call.numerics),
-        factor_of(call, head, contraction->dense), factor_of(call, head, 1 - contraction->dense),
-        steps_of(call, chain), bias_of(call, chain)});
+    Product& product = products.emplace_back(
+        Product{chain, *contraction, Arithmetic(graph.types[head.results[0]].dtype, call.numerics),
+                factor_of(call, head, contraction->dense),
+                factor_of(call, head, 1 - contraction->dense), bias_of(call, chain)});
     // Under TOSA's rules, one such element reaches every output of a convolution.
     if (call.numerics.accuracy == Accuracy::tosa && !product.gathered.finite) return {};
-    product.bare = product.steps && only_adds_bias(chain);
+    product.bare = only_adds_bias(chain);
     product.overflow_voids = overflow_voids(chain, call.numerics);
     product.shows_its_sums =
         graph.arguments[output].type.dtype == DType::f32 && !product.arithmetic.is_integer() &&

@@ -8,7 +8,9 @@
 
 #include "reference/bounds/arithmetic.h"
 #include "reference/fast/contraction.h"
+#include "reference/fast/float_view.h"
 #include "reference/fast/magnitude_range.h"
+#include "reference/fast/parts.h"
 #include "reference/fast/steps.h"
 
 namespace tensorcheck::fast {
@@ -31,6 +33,12 @@ struct FloatFactor {
   Bound seen(float element) const;
 };
 
+/// A tensor that is broadcast to the output.
+struct Broadcast {
+  FloatView view;
+  std::vector<Int> strides;  ///< Along the dimensions of the output.
+};
+
 /// One output of a product, with its inputs ready for vector code.
 struct Product {
   Chain chain;
@@ -38,7 +46,6 @@ struct Product {
   Arithmetic arithmetic;
   FloatFactor dense;
   FloatFactor gathered;
-  std::optional<std::vector<Step>> steps;
   std::optional<Broadcast> bias;  ///< What is added to the sums before all else.
   /// The sums are the output but for its type. The only step, if any, adds a bias.
   bool bare = false;

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
+#include "reference/fast/inner/loops.h"
 #include "reference/fast/product_bounds.h"
 #include "reference/fast/selection.h"
-#include "support/set_elements.h"
 #include "support/vector_code.h"
 
 namespace tensorcheck::fast {
@@ -16,65 +17,15 @@ namespace {
 constexpr double largest_real_sum = std::numeric_limits<float>::max();
 constexpr double largest_integer_sum = 0x1p30;
 
-/// For one row of a tile: the results for the sums, and for two more that rounding allows.
-struct Results {
-  explicit Results(Int columns)
-      : allowed(columns), middle(columns), below(columns), above(columns), doubtful(columns) {}
+/// So many elements stay in the cache on their way through the steps.
+constexpr Int most_elements_in_steps = 1 << 13;
 
-  std::vector<double> allowed;  ///< The errors of the sums.
-  std::vector<double> middle;
-  std::vector<double> below;
-  std::vector<double> above;
-  std::vector<Int> doubtful;
-};
-
-void start(const double* __restrict values, double largest, Results& results) {
-  const double* __restrict const allowed = results.allowed.data();
-  double* __restrict const middle = results.middle.data();
-  double* __restrict const below = results.below.data();
-  double* __restrict const above = results.above.data();
-  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    const double value = values[j];
-    const double sum = std::abs(value) < largest ? value : std::numeric_limits<double>::quiet_NaN();
-    middle[j] = sum;
-    below[j] = sum - allowed[j];
-    above[j] = sum + allowed[j];
-  }
-}
-
-/// Returns how many are doubtful. Comparisons with NaN fail, which makes it doubtful too.
-Int flag_doubtful(Results& results, const float* actual, float largest) {
-  Int* __restrict const doubtful = results.doubtful.data();
-  Int count = 0;
-  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    const double y = actual[j];
-    const double below = results.below[j];
-    const double above = results.above[j];
-    const bool between = ((below <= y) & (y <= above)) | ((above <= y) & (y <= below));
-    const bool nearest = actual[j] == static_cast<float>(results.middle[j]);
-    const bool in_range = std::abs(actual[j]) < largest;
-    doubtful[j] = ((between | nearest) & in_range) ? 0 : 1;
-    count += doubtful[j];
-  }
-  return count;
-}
-
-/// Every way of rounding but toward zero allows the nearest value. NaN stays NaN.
-void round_all(std::vector<double>& numbers, Tensor& scratch) {
-  set_elements(scratch, 0, numbers);
-  const FloatView view(scratch);
-  const std::span<const float> rounded = view.numbers();
-  for (std::size_t j = 0; j < numbers.size(); ++j)
-    numbers[j] = std::isnan(numbers[j]) ? numbers[j] : rounded[j];
-}
-
-/// All of the above at once, for f32 sums whose only step adds a bias. That is a term of the
-/// sum, so this also follows a total up to the limit of f32, and to infinity past it.
-Int flag_bare_sums(const double* values, const float* bias, const float* actual, Results& results) {
+/// For a row of f32 sums whose only step adds a bias. That is a term of the sum, so this also
+/// follows a total up to the limit of f32, and to infinity past it. Returns how many are doubtful.
+Int flag_bare_sums(const double* values, std::span<const double> allowed, const float* bias,
+                   const float* actual, Int* __restrict doubtful) {
   constexpr double limit = largest_real_sum;
-  const double* const allowed = results.allowed.data();
-  Int* __restrict const doubtful = results.doubtful.data();
-  const Int columns = std::ssize(results.middle);
+  const Int columns = std::ssize(allowed);
   Int count = 0;
   for (Int j = 0; j < columns; ++j) {
     const double y = actual[j];
@@ -98,108 +49,139 @@ Int flag_bare_sums(const double* values, const float* bias, const float* actual,
   return count;
 }
 
-/// For a product whose `overflow_voids`. Returns how many are still doubtful.
-Int clear_overflows(const double* values, const float* bias, Results& results) {
-  Int* __restrict const doubtful = results.doubtful.data();
-  Int count = 0;
-  for (Int j = 0, columns = std::ssize(results.middle); j < columns; ++j) {
-    doubtful[j] &= std::abs(values[j] + bias[j]) <= largest_real_sum ? 1 : 0;
-    count += doubtful[j];
-  }
-  return count;
-}
-
-/// Below this magnitude, a result that is the nearest to an allowed number is itself allowed.
-float plain_range(DType dtype) {
-  // Past 2^24, a view has rounded an integer.
-  if (!is_float(dtype)) return 0x1p24F;
-  const FloatFormat& format = float_format(dtype);
-  return format.has_sign ? static_cast<float>(format.max_finite) : 0;
-}
-
-/// Flags the doubtful elements of a tile, row by row.
-class RowAcceptor {
+/// The sums of a tile, row by row, each with its bias and the error that it is allowed.
+class SumRows {
  public:
-  RowAcceptor(const TileSums& sums, const Output& output)
-      : sums_(sums),
-        product_(sums.product()),
-        outputs_(output.numbers, sums.tile().offsets(row_major_strides(output.tensor.shape()))),
-        no_bias_(sums.tile().columns()),
-        scratch_(TensorType{output.tensor.dtype(), {sums.tile().columns()}}),
-        results_(sums.tile().columns()) {
-    if (const std::optional<Broadcast>& bias = product_.bias)
+  explicit SumRows(const TileSums& sums)
+      : sums_(sums), no_bias_(sums.tile().columns()), allowed_(no_bias_.size()) {
+    if (const std::optional<Broadcast>& bias = sums.product().bias)
       bias_.emplace(bias->view.numbers(), sums.tile().offsets(bias->strides));
-    for (const Step& step : *product_.steps)
-      operands_.emplace_back(step.operand.view.numbers(),
-                             sums.tile().offsets(step.operand.strides));
   }
 
-  /// Returns how many are doubtful.
-  Int flag(Int row) {
-    const double* const values = &sums_.values()[row * sums_.tile().columns()];
-    const float* const actual = outputs_.row(row).data();
-    const DType dtype = scratch_.dtype();
+  struct Row {
+    const double* values;
+    const float* bias;
+    std::span<const double> allowed;
+  };
+
+  /// Valid until the next call.
+  Row operator[](Int row) {
     const float* const bias = bias_ ? bias_->row(row).data() : no_bias_.data();
-    sums_.allowed_errors(row, bias, results_.allowed);
-    if (product_.bare && dtype == DType::f32 && !product_.arithmetic.is_integer())
-      return vectorized<flag_bare_sums>(values, bias, actual, results_);
-    follow_steps(row, values);
-    if (dtype != DType::f32) {
-      round_all(results_.below, scratch_);
-      round_all(results_.above, scratch_);
-      results_.middle = results_.below;
-    }
-    const Int count = vectorized<flag_doubtful>(results_, actual, plain_range(dtype));
-    return count > 0 && product_.overflow_voids
-               ? vectorized<clear_overflows>(values, bias, results_)
-               : count;
+    sums_.allowed_errors(row, bias, allowed_);
+    return {&sums_.values()[row * sums_.tile().columns()], bias, allowed_};
   }
-
-  bool is_doubtful(Int column) const { return results_.doubtful[column] != 0; }
 
  private:
-  void follow_steps(Int row, const double* values) {
-    const bool integer = product_.arithmetic.is_integer();
-    vectorized<start>(values, integer ? largest_integer_sum : largest_real_sum, results_);
-    for (std::size_t k = 0; k < operands_.size(); ++k) {
-      const Step& step = (*product_.steps)[k];
-      const float* const operand = operands_[k].row(row).data();
-      for (std::vector<double>* points : {&results_.middle, &results_.below, &results_.above})
-        step.apply(*points, operand);
-    }
-  }
-
   const TileSums& sums_;
-  const Product& product_;
-  std::vector<RowReader> operands_;
-  RowReader outputs_;
   std::optional<RowReader> bias_;
   std::vector<float> no_bias_;
-  Tensor scratch_;
-  Results results_;
+  std::vector<double> allowed_;
 };
 
-/// The elements that need a bound.
-std::vector<Int> sift(const TileSums& sums, const Output& output) {
-  const Int columns = sums.tile().columns();
-  RowAcceptor rows(sums, output);
+std::vector<Int> sift_bare_sums(const TileSums& sums, const Tensor& output) {
+  const Tile& tile = sums.tile();
+  const FloatView view(output);
+  RowReader outputs(view.numbers(), tile.offsets(row_major_strides(output.shape())));
+  SumRows rows(sums);
+  std::vector<Int> flags(tile.columns());
   std::vector<Int> doubtful;
-  for (Int row = 0; row < sums.tile().rows(); ++row) {
-    for (Int j = 0, left = rows.flag(row); left > 0; ++j) {
-      if (!rows.is_doubtful(j)) continue;
-      doubtful.push_back(row * columns + j);
-      --left;
+  for (Int row = 0; row < tile.rows(); ++row) {
+    const auto [values, bias, allowed] = rows[row];
+    Int left =
+        vectorized<flag_bare_sums>(values, allowed, bias, outputs.row(row).data(), flags.data());
+    for (Int j = 0; left > 0; left -= flags[j++]) {
+      if (flags[j] != 0) doubtful.push_back(row * tile.columns() + j);
     }
   }
   return doubtful;
 }
 
+void set_ends(const Product& product, const SumRows::Row& row, EndsView<double> to) {
+  const bool bias_is_a_term = product.chain.head->operands.size() == 3;
+  const double most = product.overflow_voids ? largest_real_sum : infinity;
+  const auto set_each = [&](auto ends_of) {
+    for_each_index(std::ssize(row.allowed), [=, values = row.values, bias = row.bias,
+                                             allowed = row.allowed.data()](Int j) {
+      const Ends ends = ends_of(Ends{values[j] - allowed[j], values[j] + allowed[j]}, bias[j]);
+      const bool is_void = std::abs(values[j] + bias[j]) > most;
+      to.set(j, {is_void ? unpredictable_end : ends.low, is_void ? unpredictable_end : ends.high});
+    });
+  };
+  if (!bias_is_a_term) return set_each([](Ends sum, double) { return in_range(sum); });
+  set_each([](Ends sum, double bias) { return rounded({sum.low + bias, sum.high + bias}); });
+}
+
+/// The inner bounds of the product itself, in the shape of its tile's box.
+Inner head_of(const TileSums& sums, const Offsets& places, const Arithmetic& arithmetic) {
+  const Tile& tile = sums.tile();
+  Inner head(Numbers(tile.box().size), Numbers(tile.box().size), arithmetic);
+  const EndsView<double> to = head.writer();
+  Inner apart = head.blank({tile.columns()});
+  const bool contiguous = places.columns.back() == tile.columns() - 1;
+  SumRows rows(sums);
+  for (Int row = 0; row < tile.rows(); ++row) {
+    const Int first = places.rows[row];
+    set_ends(sums.product(), rows[row],
+             contiguous ? EndsView<double>{to.low + first, to.high + first} : apart.writer());
+    for (Int j = 0; !contiguous && j < tile.columns(); ++j)
+      to.set(first + places.columns[j], apart.view()[j]);
+  }
+  return head;
+}
+
+std::vector<Int> sift_through_steps(const TileSums& sums, const InnerGraph& steps,
+                                    const Tensor& output) {
+  const Tile& tile = sums.tile();
+  const Box& box = tile.box();
+  Offsets places = tile.offsets(row_major_strides(box.size));
+  for (std::vector<Int>* const offsets : {&places.rows, &places.columns}) {
+    for (const Int origin = offsets->front(); Int& offset : *offsets) offset -= origin;
+  }
+  const Inner head = head_of(sums, places, steps.arithmetic());
+  Shape extents = box.size;
+  narrow(extents, trailing(extents, rank(extents)), most_elements_in_steps);
+  std::vector<bool> is_doubtful;
+  for (const Box& part : boxes_of(box.size, extents)) {
+    OutputBox wanted{sums.product().contraction.output, part};
+    std::ranges::transform(part.start, box.start, wanted.box.start.begin(), std::plus());
+    const InnerPiece piece =
+        steps.complete(wanted, head.each_end([&](const Numbers& end) { return cut(end, part); }));
+    for (const Int position : doubtful_elements(piece, output)) {
+      is_doubtful.resize(head.size());
+      is_doubtful[flat_index(box.size, part.start) + position] = true;
+    }
+  }
+  // Such a sum may have wrapped.
+  const bool may_wrap = sums.product().arithmetic.is_integer() &&
+                        !(sums.product().largest_sum() < largest_integer_sum);
+  if (is_doubtful.empty() && !may_wrap) return {};
+  is_doubtful.resize(head.size());
+  std::vector<Int> doubtful;
+  for (Int row = 0, element = 0; row < tile.rows(); ++row) {
+    for (const Int column : places.columns) {
+      if (is_doubtful[places.rows[row] + column] ||
+          (may_wrap && !(std::abs(sums.values()[element]) < largest_integer_sum)))
+        doubtful.push_back(element);
+      ++element;
+    }
+  }
+  return doubtful;
+}
+
+/// The elements that need a bound.
+std::vector<Int> sift(const TileSums& sums, const InnerGraph& steps, const Tensor& output) {
+  const Product& product = sums.product();
+  return product.bare && output.dtype() == DType::f32 && !product.arithmetic.is_integer()
+             ? sift_bare_sums(sums, output)
+             : sift_through_steps(sums, steps, output);
+}
+
 /// The elements of a tile that are not yet known to be right.
 class Doubts {
  public:
-  Doubts(const TileSums& sums, const Output& output)
-      : sums_(&sums), output_(&output), elements_(sift(sums, output)) {
-    if (!elements_.empty()) places_ = sums.tile().offsets(row_major_strides(output.tensor.shape()));
+  Doubts(const TileSums& sums, const InnerGraph& steps, const Tensor& output)
+      : sums_(&sums), output_(&output), elements_(sift(sums, steps, output)) {
+    if (!elements_.empty()) places_ = sums.tile().offsets(row_major_strides(output.shape()));
   }
 
   const std::vector<Int>& elements() const { return elements_; }
@@ -208,7 +190,7 @@ class Doubts {
   bool are_many() const {
     const auto is_moderate = [&](Int i) {
       return std::abs(sums_->values()[i]) < ordinary_range &&
-             std::isfinite(output_->numbers[place_of(i)]);
+             std::isfinite(output_->at(place_of(i)));
     };
     return std::ranges::count_if(elements_, is_moderate) * 100 > std::ssize(sums_->values());
   }
@@ -217,8 +199,7 @@ class Doubts {
   void drop_those_within(const BoundTensor& bounds) {
     std::vector<Int> left;
     for (Int i = 0; i < bounds.size(); ++i) {
-      if (!accepts(bounds[i], output_->tensor, place_of(elements_[i])))
-        left.push_back(elements_[i]);
+      if (!accepts(bounds[i], *output_, place_of(elements_[i]))) left.push_back(elements_[i]);
     }
     elements_ = std::move(left);
   }
@@ -230,13 +211,13 @@ class Doubts {
   }
 
   const TileSums* sums_;
-  const Output* output_;
+  const Tensor* output_;
   std::vector<Int> elements_;
   Offsets places_;
 };
 
-/// The reference's steps after the inner sums. They follow overflows and NaN, which plain numbers
-/// do not. They are not told what went into a sum, and so allow less than after the real one.
+/// The reference's own steps after the inner sums. They are not told what went into a sum, and so
+/// allow less than after the real one.
 BoundTensor inner_bounds(const TileSums& sums, const Call& call, std::span<const Int> elements) {
   const Product& product = sums.product();
   const Selection selection(call, product.chain, product.contraction.output, sums.tile(), elements);
@@ -251,11 +232,12 @@ BoundTensor inner_bounds(const TileSums& sums, const Call& call, std::span<const
 
 }  // namespace
 
-bool accept_quickly(TileSums& sums, const Call& call, const Output& output) {
-  Doubts doubts(sums, output);
+bool accept_quickly(TileSums& sums, const InnerGraph& steps, const Call& call,
+                    const Tensor& output) {
+  Doubts doubts(sums, steps, output);
   if (!sums.measured() && doubts.are_many()) {
     sums.measure();
-    doubts = Doubts(sums, output);
+    doubts = Doubts(sums, steps, output);
   }
   if (!doubts.elements().empty())
     doubts.drop_those_within(inner_bounds(sums, call, doubts.elements()));

@@ -16,12 +16,16 @@
 
 namespace tensorcheck::fast {
 
-/// 2 s for element `i` of sums in f32, if it is one of those that are judged together.
+/// 2 s for a sum in f32.
+inline double usual_error(const SumScale& sum) {
+  return 0x1p-23 * std::sqrt(static_cast<double>(sum.terms + 1) * sum.squares);
+}
+
+/// That of element `i`, if it is one of those that are judged together.
 inline std::optional<double> usual_error(const BoundTensor& bounds, Int i) {
   if (bounds.sums.empty() || bounds.sums[i].squares == 0 || !bounds[i].finite())
     return std::nullopt;
-  const SumScale& sum = bounds.sums[i];
-  return 0x1p-23 * std::sqrt(static_cast<double>(sum.terms + 1) * sum.squares);
+  return usual_error(bounds.sums[i]);
 }
 
 }  // namespace tensorcheck::fast

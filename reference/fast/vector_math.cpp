@@ -83,15 +83,17 @@ struct Erf {
     x = within(x, widest_erf);
     const Vector t = hn::MulSub(hn::Mul(x, x), all(2 / (widest_erf * widest_erf)), all(1));
     const Vector square = hn::Mul(t, t);
-    // Two short chains keep the multipliers busier than one long one.
-    Vector even = all(series[erf_terms - 2]);
-    Vector odd = all(series[erf_terms - 1]);
-#pragma GCC unroll 16
-    for (int k = erf_terms - 4; k >= 0; k -= 2) {
-      even = hn::MulAdd(even, square, all(series[k]));
-      odd = hn::MulAdd(odd, square, all(series[k + 1]));
-    }
-    return hn::Mul(x, hn::MulAdd(odd, t, even));
+    const Vector fourth = hn::Mul(square, square);
+    // Four short chains keep the multipliers busier than one long one.
+    const auto chain = [&](int first) HWY_ATTR {
+      Vector sum = all(series[erf_terms - 4 + first]);
+#pragma GCC unroll 8
+      for (int k = erf_terms - 8 + first; k >= 0; k -= 4)
+        sum = hn::MulAdd(sum, fourth, all(series[k]));
+      return sum;
+    };
+    return hn::Mul(x, hn::MulAdd(hn::MulAdd(chain(3), t, chain(2)), square,
+                                 hn::MulAdd(chain(1), t, chain(0))));
   }
 
   const ErfSeries& series;

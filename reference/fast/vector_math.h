@@ -8,7 +8,8 @@ namespace tensorcheck::fast {
 
 enum class Elementary { exp, log, tanh, erf, sin, cos };
 
-/// The error of each is at most this share of its value; for sin and cos, of 1.
+/// The error of each is at most this share of its value. For cos, and for sin beyond 1, it is that
+/// of 1.
 inline constexpr double vector_math_error = 0x1p-32;
 /// exp gives zero or an infinity for arguments beyond this magnitude.
 inline constexpr double widest_exponent = 700;

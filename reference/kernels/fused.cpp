@@ -137,14 +137,34 @@ bool FusedArithmetic::is_stored_as_integer(ValueId value) const {
   return source && !is_float(graph_->arguments[*source].type.dtype);
 }
 
+bool FusedArithmetic::admits(const Node& node, Int position) const {
+  const bool lenient = !numerics().non_finite || numerics().subnormals != Subnormals::kept;
+  return lenient && !graph_->source_of(node.operands[position]) && !continues_a_sum(*node.op()) &&
+         !is_movement(*node.op());
+}
+
+Arithmetic FusedArithmetic::arithmetic_at(const Node& node) const {
+  const Operator& op = *node.op();
+  const Arithmetic arithmetic(graph_->types[node.results[0]].dtype, numerics());
+  const bool has_steps =
+      kernel_if<Softmax>(op) != nullptr || kernel_if<Normalization>(op) != nullptr ||
+      kernel_if<LocalResponse>(op) != nullptr || std::holds_alternative<Gradient>(op);
+  return has_steps ? arithmetic.in_steps() : arithmetic;
+}
+
+const Softmax* FusedArithmetic::online_softmax_at(const Node& node) const {
+  const auto* softmax = kernel_if<Softmax>(*node.op());
+  return softmax != nullptr && !softmax->logarithm && numerics().declares_precision() ? softmax
+                                                                                      : nullptr;
+}
+
 std::optional<BoundTensor> FusedArithmetic::seen_by(const Node& node, Int position,
                                                     const BoundTensor& x) const {
   if (!is_float(x.type.dtype)) return std::nullopt;
   const Operator& op = *node.op();
   const ValueId value = node.operands[position];
   std::optional<BoundTensor> seen;
-  const bool lenient = !numerics().non_finite || numerics().subnormals != Subnormals::kept;
-  if (lenient && !graph_->source_of(value) && !continues_a_sum(op) && !is_movement(op)) {
+  if (admits(node, position)) {
     for (Bound& element : seen.emplace(x).elements)
       element = admitted(element, x.type.dtype, numerics());
   }
@@ -180,16 +200,11 @@ std::vector<BoundTensor> FusedArithmetic::run(const Node& node, const Operands& 
     if (std::optional<BoundTensor> changed = seen_by(node, i, *seen[i]))
       seen[i] = &copies.emplace_back(std::move(*changed));
   }
-  const auto* softmax = kernel_if<Softmax>(op);
-  if (softmax != nullptr && !softmax->logarithm && numerics().declares_precision()) {
+  if (const Softmax* const softmax = online_softmax_at(node)) {
     results.push_back(online_softmax(*seen[0], softmax->axis, false, arithmetic_).bounds);
     return results;
   }
-  const Arithmetic arithmetic(type, numerics());
-  const bool has_steps = softmax != nullptr || kernel_if<Normalization>(op) != nullptr ||
-                         kernel_if<LocalResponse>(op) != nullptr ||
-                         std::holds_alternative<Gradient>(op);
-  results = evaluate(op, seen, has_steps ? arithmetic.in_steps() : arithmetic);
+  results = evaluate(op, seen, arithmetic_at(node));
 
   if (is_product(op) && is_float(type) && seen.size() >= 2) {
     const std::array steps{graph_->loading_of(node.operands[0]),

@@ -30,6 +30,13 @@ class FusedArithmetic {
     return !regrouping_ && !arithmetic_.accumulator() && history_[value].stage != Stage::derived;
   }
 
+  // For a graph that does not regroup.
+  /// Whether operand `position` is `admitted` before `node` computes with it.
+  bool admits(const Node& node, Int position) const;
+  Arithmetic arithmetic_at(const Node& node) const;
+  /// The operator of `node`, if it is a softmax that may take the online form.
+  const Softmax* online_softmax_at(const Node& node) const;
+
  private:
   enum class Stage {
     loaded,    ///< Elements of one buffer, at most rearranged or less a zero point.

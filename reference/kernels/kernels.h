@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "reference/bounds/arithmetic.h"
+#include "reference/bounds/real.h"
 #include "reference/operators/operator.h"
 
 namespace tensorcheck {
@@ -61,6 +61,18 @@ Bound mean_of(const std::vector<Bound>& elements, Int count, DType type,
 /// The flat indices of `shape`, in one list for each element of `kept`, which is `shape` with the
 /// axes to run along set to 1.
 std::vector<std::vector<Int>> slices(const Shape& shape, const Shape& kept);
+
+/// One element of a normalization.
+Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation, const Real& scale,
+                 const Real& shift);
+
+/// Those that a window of a pooling meets.
+struct Cells {
+  std::vector<Int> real;  ///< Positions inside the input.
+  Int padded = 0;         ///< How many lie inside the input or its padding.
+};
+/// Along one spatial axis, which has `size` of them.
+Cells cells_along(const Pool& pool, Int axis, Int size, Int window);
 
 /// The flat indices of `x` that share each mean and variance.
 std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x);

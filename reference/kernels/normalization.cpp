@@ -67,6 +67,8 @@ Moments moments_of(const std::vector<Bound>& elements, bool rms, const Arithmeti
   return arithmetic.numerics().running_moments && !rms ? as_running(moments, elements) : moments;
 }
 
+}  // namespace
+
 Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation, const Real& scale,
                  const Real& shift) {
   const Real gain = inverse_deviation * scale;
@@ -90,8 +92,6 @@ Bound normalized(const Real& x, const Real& mean, const Real& inverse_deviation,
   const double underflow = arithmetic.format().min_normal * (1 + step);
   return arithmetic.in_range(widened(y, arithmetic.gamma(2) * size + underflow));
 }
-
-}  // namespace
 
 std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x) {
   if (norm.kind == NormKind::batch) return slices(x, masked(x, 0b10));

@@ -7,18 +7,14 @@
 #include <algorithm>
 #include <ranges>
 
-#include "reference/bounds/elementary.h"
+#include "reference/bounds/function_errors.h"
 #include "reference/kernels/graph_kernels.h"
 
 namespace tensorcheck {
 namespace {
 
-/// Further below the maximum, the exponential has underflowed in every type.
-constexpr double farthest_distance = 746;
 /// A score that is surely so far above all others has all the weight, to the precision of f64.
 constexpr double winning_margin = 40;
-/// Kernels rescale once for each block of keys, even by exp(0). Blocks are at least a vector long.
-constexpr double shortest_block = 16;
 
 bool has_finite_maximum(const std::vector<Bound>& row) {
   const auto is_odd = [](const Bound& x) { return x.nan || x.high == infinity; };
@@ -36,7 +32,8 @@ double new_maxima(Row row, double largest) {
     count += x.high > running ? 1 : 0;
     running = std::max(running, x.low);
   }
-  return count;
+  // Beside a huge maximum, f64 loses the 20.
+  return std::max(count, 1.0);
 }
 
 class RowOfWeights {
@@ -44,12 +41,13 @@ class RowOfWeights {
   RowOfWeights(const std::vector<Bound>& scores, bool weighs_a_sum, const Arithmetic& arithmetic)
       : scores_(scores),
         arithmetic_(arithmetic),
+        errors_(arithmetic),
         count_(static_cast<double>(scores.size())),
         largest_(std::ranges::max(scores, {}, &Bound::high).high),
         surest_(std::ranges::max(scores, {}, &Bound::low).low),
         step_(Precision::of(arithmetic.intermediate().value_or(arithmetic.type()), arithmetic)),
         sum_(Precision::of(arithmetic.accumulator().value_or(arithmetic.type()), arithmetic)),
-        negligible_(step_.with(sum_).unit_roundoff / 16 / count_) {
+        negligible_(negligible_weight(step_.with(sum_), count_)) {
     const Numerics& numerics = arithmetic.numerics();
     has_winner_ = std::ranges::count_if(scores, [&](const Bound& x) {
                     return x.high >= surest_ - winning_margin;
@@ -97,7 +95,6 @@ class RowOfWeights {
     return sum_roundoff_ > most_telling_roundoff ? unpredictable(y) : y;
   }
 
-  /// All such weights together are a sixteenth of one rounding.
   double negligible() const { return negligible_; }
 
  private:
@@ -108,9 +105,8 @@ class RowOfWeights {
   /// The relative error of one exponential, with the rescalings that follow it.
   double error_at(double score) const {
     const double distance = wins(score) ? 0 : std::min(largest_ - score, farthest_distance);
-    return relative_exp_error(distance, arithmetic_) + (distance + 1) * step_.unit_roundoff +
-           rescalings_ * (relative_exp_error(0, arithmetic_) + arithmetic_.unit_roundoff()) +
-           blocks_;
+    return errors_.relative_exp(distance) + (distance + 1) * step_.unit_roundoff +
+           rescalings_ * (errors_.relative_exp(0) + arithmetic_.unit_roundoff()) + blocks_;
   }
   /// An error of e may also divide by 1 - e, which is at most e^(e + e^2) here.
   double growth(double score) const {
@@ -120,6 +116,7 @@ class RowOfWeights {
 
   const std::vector<Bound>& scores_;
   const Arithmetic& arithmetic_;
+  FunctionErrors errors_;
   double count_;
   double largest_;
   double surest_;  ///< The largest score is at least this.

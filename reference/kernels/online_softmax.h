@@ -5,6 +5,16 @@
 
 namespace tensorcheck {
 
+/// Further below the maximum, the exponential has underflowed in every type.
+inline constexpr double farthest_distance = 746;
+/// Kernels rescale once for each block of keys, even by exp(0). Blocks are at least a vector long.
+inline constexpr double shortest_block = 16;
+
+/// All `count` such weights together are a sixteenth of one rounding.
+inline double negligible_weight(const Precision& precision, double count) {
+  return precision.unit_roundoff / 16 / count;
+}
+
 /// The softmax along `axis` of scores that are known only within bounds, in any of its stable
 /// forms: in passes, online, or in parts that are merged.
 ///

@@ -25,17 +25,9 @@ Terms worse_of(const Terms& a, const Terms& b) {
           std::min(a.finest, b.finest), std::max(a.roundoff, b.roundoff)};
 }
 
-/// All zeros, with what follows from the groupings of its operands.
-Polynomial result_of(const Polynomial& a, const Polynomial& b, const Shape& shape, Int operations) {
-  const Grouping& x = a.grouping;
-  const Grouping& y = b.grouping;
-  Polynomial result{
-      BoundTensor(TensorType{a.bounds.type.dtype, shape}),
-      {.precision = x.precision.with(y.precision),
-       .operations = std::max(x.operations, y.operations) + operations,
-       .degree = std::max(x.degree, y.degree),
-       .has_sum = x.has_sum || y.has_sum,
-       .accumulator_roundoff = std::max(x.accumulator_roundoff, y.accumulator_roundoff)}};
+/// All zeros.
+Polynomial result_of(const Polynomial& like, const Shape& shape, Grouping grouping) {
+  Polynomial result{BoundTensor(TensorType{like.bounds.type.dtype, shape}), std::move(grouping)};
   result.grouping.terms.resize(result.bounds.size());
   return result;
 }
@@ -65,6 +57,28 @@ Precision Precision::of(DType type, const Arithmetic& arithmetic) {
 Precision Precision::with(const Precision& other) const {
   return {std::max(unit_roundoff, other.unit_roundoff), std::max(min_normal, other.min_normal),
           std::min(max_finite, other.max_finite), std::max(underflow, other.underflow)};
+}
+
+Grouping Grouping::of_either(const Grouping& a, const Grouping& b) {
+  return {.precision = a.precision.with(b.precision),
+          .operations = std::max(a.operations, b.operations),
+          .degree = std::max(a.degree, b.degree),
+          .has_sum = a.has_sum || b.has_sum,
+          .accumulator_roundoff = std::max(a.accumulator_roundoff, b.accumulator_roundoff)};
+}
+
+Grouping Grouping::of_sum(const Grouping& a, const Grouping& b) {
+  Grouping sum = of_either(a, b);
+  ++sum.operations;
+  sum.has_sum = true;
+  return sum;
+}
+
+Grouping Grouping::of_product(const Grouping& a, const Grouping& b) {
+  Grouping product = of_either(a, b);
+  ++product.operations;
+  product.degree = a.degree + b.degree;
+  return product;
 }
 
 Polynomial opened(const BoundTensor& x, const Arithmetic& arithmetic) {
@@ -127,15 +141,11 @@ void allow_scaling(Polynomial& x, const Arithmetic& arithmetic) {
   x.grouping.operations += 2;
   ++x.grouping.degree;
   for (Terms& terms : x.grouping.terms) {
-    // The constant, its product with other factors, and the product with each term.
-    terms.roundoff += 3 * arithmetic.unit_roundoff();
+    terms.roundoff += scaling_roundings * arithmetic.unit_roundoff();
     terms.grid = terms.finest = 0;
   }
 }
 
-/// Step k rounds at the size of the mean so far, and counts for k of the elements. That is at most
-/// one unit roundoff of the mean magnitude for each step, zeros or not, and four for its
-/// differences.
 void allow_running_mean(Polynomial& mean, Int count, const Arithmetic& arithmetic) {
   const double underflow = Precision::of(arithmetic.type(), arithmetic).underflow;
   for (Int i = 0; i < mean.bounds.size(); ++i) {
@@ -143,7 +153,7 @@ void allow_running_mean(Polynomial& mean, Int count, const Arithmetic& arithmeti
     // Each step may underflow too.
     if (terms.magnitude > 0)
       mean.bounds[i] = widened(mean.bounds[i], static_cast<double>(count) * underflow);
-    terms.roundoff += static_cast<double>(count + 4) * arithmetic.unit_roundoff();
+    terms.roundoff += running_mean_roundings(count) * arithmetic.unit_roundoff();
     terms.grid = terms.finest = 0;
   }
 }
@@ -158,8 +168,7 @@ Polynomial negated(Polynomial x) {
 
 Polynomial sum_of(const Polynomial& a, const Polynomial& b, const Shape& shape,
                   const Arithmetic& arithmetic) {
-  Polynomial y = result_of(a, b, shape, 1);
-  y.grouping.has_sum = true;
+  Polynomial y = result_of(a, shape, Grouping::of_sum(a.grouping, b.grouping));
   const double roundoff = std::max(arithmetic.unit_roundoff(), y.grouping.accumulator_roundoff);
   const auto in_a = broadcast_offsets(a.bounds.shape(), shape);
   const auto in_b = broadcast_offsets(b.bounds.shape(), shape);
@@ -175,8 +184,7 @@ Polynomial sum_of(const Polynomial& a, const Polynomial& b, const Shape& shape,
 
 Polynomial product_of(const Polynomial& a, const Polynomial& b, const Shape& shape,
                       const Arithmetic& arithmetic) {
-  Polynomial y = result_of(a, b, shape, 1);
-  y.grouping.degree = a.grouping.degree + b.grouping.degree;
+  Polynomial y = result_of(a, shape, Grouping::of_product(a.grouping, b.grouping));
   const auto in_a = broadcast_offsets(a.bounds.shape(), shape);
   const auto in_b = broadcast_offsets(b.bounds.shape(), shape);
   // A factor within a sum meets terms of either sign, whose infinities would give NaN.
@@ -213,7 +221,8 @@ Polynomial reciprocal_of(BoundTensor x, const Arithmetic& arithmetic) {
 
 Polynomial chosen(const BoundTensor& condition, const Polynomial& if_true,
                   const Polynomial& if_false, const Shape& shape) {
-  Polynomial y = result_of(if_true, if_false, shape, 0);
+  Polynomial y =
+      result_of(if_true, shape, Grouping::of_either(if_true.grouping, if_false.grouping));
   const auto in_condition = broadcast_offsets(condition.shape(), shape);
   const auto in_true = broadcast_offsets(if_true.bounds.shape(), shape);
   const auto in_false = broadcast_offsets(if_false.bounds.shape(), shape);
@@ -228,7 +237,7 @@ Polynomial chosen(const BoundTensor& condition, const Polynomial& if_true,
 }
 
 Polynomial gathered(const Polynomial& x, const std::vector<Int>& offsets, const Shape& shape) {
-  Polynomial y = result_of(x, x, shape, 0);
+  Polynomial y = result_of(x, shape, Grouping::of_either(x.grouping, x.grouping));
   for (Int i = 0; i < y.bounds.size(); ++i) {
     y.bounds[i] = x.bounds[offsets[i]];
     y.grouping.terms[i] = x.grouping.terms[offsets[i]];

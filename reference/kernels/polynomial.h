@@ -43,6 +43,14 @@ struct Grouping {
   Int degree = 1;
   bool has_sum = false;
   double accumulator_roundoff = 0;  ///< Of a narrow one, which may start from an addend.
+
+  // Those of results, without their terms.
+  static Grouping of_either(const Grouping& a, const Grouping& b);
+  static Grouping of_sum(const Grouping& a, const Grouping& b);
+  static Grouping of_product(const Grouping& a, const Grouping& b);
+  static Grouping of_long_sums(const Grouping& terms, const Arithmetic& arithmetic);
+  static Grouping of_matrix_product(const Grouping& a, const Grouping& b,
+                                    const Arithmetic& arithmetic);
 };
 
 struct Polynomial {
@@ -56,6 +64,13 @@ Polynomial opened(const BoundTensor& x, const Arithmetic& arithmetic);
 BoundTensor closed(Polynomial x);
 /// `x` with the error of any grouping, if it carries one.
 BoundTensor settled(BoundTensor x, const Arithmetic& arithmetic);
+
+/// The constant, its product with other factors, and the product with each term.
+inline constexpr double scaling_roundings = 3;
+/// Step k rounds at the size of the mean so far, and counts for k of the elements. That is at most
+/// one unit roundoff of the mean magnitude for each step, zeros or not, and four for its
+/// differences.
+inline double running_mean_roundings(Int count) { return static_cast<double>(count + 4); }
 
 /// Lets it be rounded once more, to `type`.
 void allow_rounding(Polynomial& x, DType type, const Arithmetic& arithmetic);

@@ -11,19 +11,6 @@
 namespace tensorcheck {
 namespace {
 
-/// The grouping of sums of terms that have `of_terms`, whose own `terms` are left out.
-Grouping of_sums(Grouping of_terms, Int count, const Arithmetic& arithmetic) {
-  of_terms.terms.assign(count, {});
-  of_terms.operations += 2;
-  of_terms.has_sum = true;
-  if (const std::optional<DType> accumulator = arithmetic.accumulator()) {
-    const Precision narrow = Precision::of(*accumulator, arithmetic);
-    of_terms.precision = of_terms.precision.with(narrow);
-    of_terms.accumulator_roundoff = narrow.unit_roundoff;
-  }
-  return of_terms;
-}
-
 /// The first term is not added to anything, but it is rounded into a narrow accumulator.
 double roundoff_of_adding(Int terms, const Grouping& sums, const Arithmetic& arithmetic) {
   return sums.accumulator_roundoff > 0
@@ -102,9 +89,27 @@ Bound with_irregular_terms(Bound sum, const Line& a, const Line& b, bool regroup
 
 }  // namespace
 
+Grouping Grouping::of_long_sums(const Grouping& terms, const Arithmetic& arithmetic) {
+  Grouping sums = of_sum(terms, terms);
+  ++sums.operations;
+  if (const std::optional<DType> accumulator = arithmetic.accumulator()) {
+    const Precision narrow = Precision::of(*accumulator, arithmetic);
+    sums.precision = sums.precision.with(narrow);
+    sums.accumulator_roundoff = narrow.unit_roundoff;
+  }
+  return sums;
+}
+
+Grouping Grouping::of_matrix_product(const Grouping& a, const Grouping& b,
+                                     const Arithmetic& arithmetic) {
+  return of_long_sums({.precision = a.precision.with(b.precision), .degree = a.degree + b.degree},
+                      arithmetic);
+}
+
 Polynomial total_of(const Polynomial& x, const Shape& shape, const Arithmetic& arithmetic) {
   Polynomial y{BoundTensor(TensorType{x.bounds.type.dtype, shape})};
-  y.grouping = of_sums(x.grouping, y.bounds.size(), arithmetic);
+  y.grouping = Grouping::of_long_sums(x.grouping, arithmetic);
+  y.grouping.terms.resize(y.bounds.size());
   std::vector<Int> counts(y.bounds.size());
   const std::vector<Int> owner = broadcast_offsets(shape, x.bounds.shape());
   for (Int i = 0; i < x.bounds.size(); ++i) {
@@ -124,9 +129,8 @@ Polynomial total_of(const Polynomial& x, const Shape& shape, const Arithmetic& a
 Polynomial matrix_product(const MatMul& op, const Polynomial& a, const Polynomial& b,
                           const Shape& shape, const Arithmetic& arithmetic) {
   Polynomial y{BoundTensor(TensorType{a.bounds.type.dtype, shape})};
-  y.grouping = of_sums({.precision = a.grouping.precision.with(b.grouping.precision),
-                        .degree = a.grouping.degree + b.grouping.degree},
-                       y.bounds.size(), arithmetic);
+  y.grouping = Grouping::of_matrix_product(a.grouping, b.grouping, arithmetic);
+  y.grouping.terms.resize(y.bounds.size());
   const std::vector<Line> all_rows = lines_of(a, !op.transpose_a);
   const std::vector<Line> all_columns = lines_of(b, op.transpose_b);
   const auto batch = [](const Shape& matrices) { return dims(matrices, 0, rank(matrices) - 2); };

@@ -7,28 +7,6 @@
 namespace tensorcheck {
 namespace {
 
-struct Cells {
-  std::vector<Int> real;  ///< Positions inside the input.
-  Int padded = 0;         ///< How many lie inside the input or its padding.
-};
-
-Cells cells_along(const Pool& pool, Int axis, Int size, Int window) {
-  Cells cells;
-  if (!pool.adaptive.empty()) {
-    const Int windows = pool.adaptive[axis];
-    const Int end = ((window + 1) * size + windows - 1) / windows;
-    for (Int i = window * size / windows; i < end; ++i) cells.real.push_back(i);
-    cells.padded = std::ssize(cells.real);
-    return cells;
-  }
-  for (Int tap = 0; tap < pool.kernel[axis]; ++tap) {
-    const Int i = pool.window[axis].position(window, tap);
-    if (i >= 0 && i < size) cells.real.push_back(i);
-    if (i < size + pool.window[axis].pad_after) ++cells.padded;
-  }
-  return cells;
-}
-
 Cells cells_of(const Pool& pool, const Shape& plane, const Index& window) {
   Cells cells{.real = {0}, .padded = 1};
   for (Int d = 0; d < rank(plane); ++d) {
@@ -66,6 +44,23 @@ std::vector<Int> maxima_among(std::vector<Int> cells, const Bound* plane) {
 }
 
 }  // namespace
+
+Cells cells_along(const Pool& pool, Int axis, Int size, Int window) {
+  Cells cells;
+  if (!pool.adaptive.empty()) {
+    const Int windows = pool.adaptive[axis];
+    const Int end = ((window + 1) * size + windows - 1) / windows;
+    for (Int i = window * size / windows; i < end; ++i) cells.real.push_back(i);
+    cells.padded = std::ssize(cells.real);
+    return cells;
+  }
+  for (Int tap = 0; tap < pool.kernel[axis]; ++tap) {
+    const Int i = pool.window[axis].position(window, tap);
+    if (i >= 0 && i < size) cells.real.push_back(i);
+    if (i < size + pool.window[axis].pad_after) ++cells.padded;
+  }
+  return cells;
+}
 
 void compute(const Pool& pool, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
   const BoundTensor& x = *in[0];

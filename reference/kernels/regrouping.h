@@ -5,6 +5,7 @@
 #include "reference/graph/kernel_graph.h"
 #include "reference/kernels/kernels.h"
 #include "reference/kernels/polynomial.h"
+#include "reference/kernels/regrouping_rules.h"
 
 namespace tensorcheck {
 
@@ -13,24 +14,14 @@ namespace tensorcheck {
 class Regrouping {
  public:
   /// `graph` must outlive this.
-  Regrouping(const KernelGraph& graph, const Arithmetic& arithmetic);
+  Regrouping(const KernelGraph& graph, const Arithmetic& arithmetic)
+      : graph_(&graph), rules_(graph, arithmetic) {}
 
   /// The results may still have to be `settled`.
   std::vector<BoundTensor> run(const Node& node, const Operands& operands) const;
 
  private:
-  struct Traits {
-    bool computed = false;  ///< It rests on a buffer of floats, and is not just its elements.
-    bool real = false;      ///< It rests on a buffer of floats.
-    bool masked = false;    ///< It may hold an infinite constant.
-    bool gated = false;     ///< Its zeros may stand for work that a kernel skips.
-    bool used = false;      ///< A further step computes with it.
-    bool weighs_a_sum = false;
-    bool subtracted = false;
-  };
-
-  void follow_forward(const Node& node);
-  void follow_backward(const Node& node);
+  const Arithmetic& arithmetic() const { return rules_.arithmetic(); }
 
   /// Operand `position`, for a step that may be regrouped with it, and for one that needs its
   /// value.
@@ -46,8 +37,7 @@ class Regrouping {
   Polynomial weights(const Softmax& op, const Node& node, const Operands& operands) const;
 
   const KernelGraph* graph_;
-  Arithmetic arithmetic_;
-  std::vector<Traits> traits_;  ///< Of each value.
+  RegroupingRules rules_;
 };
 
 }  // namespace tensorcheck

@@ -11,7 +11,7 @@ namespace tensorcheck {
 enum class NanMode { propagate, ignore };
 constexpr const char* spellings(NanMode) { return "propagate ignore"; }
 
-/// The formulas stand in reference/kernels/functions.cpp.
+/// The formulas stand in reference/kernels/function_definitions.h.
 // clang-format off
 enum class UnaryFunction {
   relu, tanh, elu, square, abs, sqrt, linear, soft_relu, sigmoid, exp, gelu_tanh, gelu_erf, swish,

@@ -31,7 +31,7 @@ enum class Fp8Overflow {
 enum class FloatMath { strict, bf16, f16, any, tf32 };
 constexpr const char* spellings(FloatMath) { return "strict bf16 f16 any tf32"; }
 
-/// Whose accuracy the elementary functions are held to; see reference/bounds/elementary.cpp.
+/// Whose accuracy the elementary functions are held to; see reference/bounds/function_errors.h.
 enum class Accuracy { tosa, library };
 
 /// A function that is further off is another function.

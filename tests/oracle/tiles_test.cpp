@@ -109,12 +109,12 @@ TEST(Parts, AroundAnElementOfAConvolutionGiveItsValue) {
 }
 
 TEST(Parts, OfAConvolutionReadOnlyWhatTheirWindowsReach) {
-  const Shape x{1, 8, 99, 99, 99};
-  const Shape w{8, 8, 3, 3, 3};
-  std::vector<Cutout> operands{{x, Box::whole(x)}, {w, Box::whole(w)}};
-  operator_part(Conv{Window(3, {2, 1, 1, 1})}, operands,
-                {{1, 8, 50, 50, 50}, {{0, 5, 0, 20, 49}, Shape(5, 1)}});
-  const Box& source = operands[0].box;
+  GraphBuilder builder;
+  builder.apply(Conv{Window(3, {2, 1, 1, 1})}, {builder.declare({DType::f32, {1, 8, 99, 99, 99}}),
+                                                builder.declare({DType::f32, {8, 8, 3, 3, 3}})});
+  const Graph& graph = builder.graph();
+  const Box source =
+      part_of(graph, graph.body.nodes[0], 0, {{0, 5, 0, 20, 49}, Shape(5, 1)}).operands[0];
   EXPECT_EQ(source.start, (Index{0, 0, 0, 39, 97}));
   EXPECT_EQ(source.size, (Shape{1, 8, 2, 3, 2}));
 }

@@ -38,7 +38,8 @@ TEST(VectorMath, KeepsToItsStatedErrorOnEachInstructionSet) {
       apply_each(function, x, y.data());
       for (std::size_t i = 0; i < x.size(); ++i) {
         const double expected = library(x[i]);
-        const double scale = function == sin || function == cos ? 1 : std::abs(expected);
+        const double scale =
+            function == cos || (function == sin && std::abs(x[i]) > 1) ? 1 : std::abs(expected);
         const bool right = std::isfinite(expected)
                                ? std::abs(y[i] - expected) <= vector_math_error * scale
                                : y[i] == expected || (std::isnan(y[i]) && std::isnan(expected));

@@ -1,0 +1,39 @@
+#pragma once
+
+// The inner forms of the naive kernels. Each result lies within what its namesake in
+// reference/kernels allows, for any operands that hold these.
+
+#include <vector>
+
+#include "reference/fast/inner/inner.h"
+#include "reference/operators/operator.h"
+
+namespace tensorcheck::fast {
+
+using InnerOperands = std::vector<Inner>;
+
+/// Products have none; see matrix_product.h.
+bool has_inner_kernel(const Operator& op);
+/// Its first result has `shape`. The operands give the arithmetic.
+std::vector<Inner> evaluate(const Operator& op, const InnerOperands& in, const Shape& shape);
+
+/// For an operator that `keeps_grouping`, or a shuffle.
+Numbers moved(const Operator& op, const Numbers& x, const Shape& shape);
+
+/// As a `Sum` for each element of `kept`, which has `terms` that are not padding.
+Inner summed(const Inner& x, const Shape& kept, const Numbers& terms);
+Inner summed(const Inner& x, const Shape& kept);
+/// The same for terms that were added elsewhere. `grid` is no finer than theirs.
+Inner with_error_of_sum(const Inner& total, const Numbers& magnitude, const Numbers& grid,
+                        const Numbers& terms);
+Inner greatest(const Inner& x, const Shape& kept, NanMode nan_mode = NanMode::propagate);
+
+Inner compute(const Reduce& op, const InnerOperands& in, const Shape& shape);
+Inner compute(const Pool& pool, const InnerOperands& in, const Shape& shape);
+Inner compute(const WeightedSum& op, const InnerOperands& in, const Shape& shape);
+Inner compute(const Softmax& op, const InnerOperands& in, const Shape& shape);
+std::vector<Inner> compute(const Normalization& norm, const InnerOperands& in, const Shape& shape);
+
+Inner concatenated(const InnerOperands& parts, Int axis, const Shape& shape);
+
+}  // namespace tensorcheck::fast
