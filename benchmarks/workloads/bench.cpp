@@ -39,12 +39,12 @@ std::string Bench::file_with(const std::string& name, const std::string& text) c
 
 Measurement Bench::run(Words arguments, bool with_memory) const {
   arguments.insert(arguments.begin(), program_directory() / "tensorcheck");
-  arguments.insert(arguments.end(), {"--out", file("out")});
+  arguments.insert(arguments.end(), {"--out", file("out"), "--json", file("result.json")});
   return measure(arguments, with_memory);
 }
 
 Counts Bench::counts() const {
-  const Json counts = parse_json(read_text(file("out/result.json")), "result.json").at("counts");
+  const Json counts = parse_json(read_text(file("result.json")), "result.json").at("counts");
   return {.passed = counts.at("passed"),
           .failed = counts.at("failed"),
           .unsupported = counts.at("unsupported"),
