@@ -106,6 +106,9 @@ Launch launch_with(const std::string& backend, const Library& library) {
   if (!fs::equivalent(directory / soname(library.major), library.file, missing))
     launch.prepend("LD_PRELOAD", library.file);
   launch.let_idle_threads_sleep();
+  // Huge pages for the 4 MB that the library allocates as it loads, before a worker can ask for
+  // them.
+  launch.suggest("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608");
   return launch;
 }
 

@@ -3,6 +3,7 @@
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "optimized/onednn/adapter.h"
@@ -11,28 +12,42 @@ namespace tensorcheck::onednn {
 namespace {
 
 /// The library's own names for the values of an enum up to `end`. The values of format tags differ
-/// between releases, so they are asked of the library that is loaded.
+/// between releases, so they are asked of the library that is loaded, and only as far as needed.
 template <class Enum>
-std::map<std::string, int> names_by(const char* (*to_text)(Enum), int end) {
-  std::map<std::string, int> values;
-  const char* last = nullptr;  // Most values are unused, and share one name.
-  for (int value = 0; value < end; ++value) {
-    const char* const text = to_text(static_cast<Enum>(value));
-    if (text != std::exchange(last, text)) values.emplace(text, value);
+class EnumNames {
+ public:
+  EnumNames(const char* (*to_text)(Enum), int end) : to_text_(to_text), end_(end) {}
+
+  std::optional<int> value_of(const std::string& name) {
+    if (const auto known = values_.find(name); known != values_.end()) return known->second;
+    const char* last = nullptr;  // Most values are unused, and share one name.
+    while (next_ < end_) {
+      const int value = next_++;
+      const char* const text = to_text_(static_cast<Enum>(value));
+      if (text == std::exchange(last, text)) continue;
+      values_.emplace(text, value);
+      if (text == name) return value;
+    }
+    return std::nullopt;
   }
-  return values;
-}
+
+ private:
+  const char* (*to_text_)(Enum);
+  int end_;
+  int next_ = 0;
+  std::map<std::string, int> values_;
+};
 
 }  // namespace
 
 dnnl::memory::data_type data_type(DType dtype) {
   // The small types are newer than some headers, and every type's value is below this.
   constexpr int end = 0x100;
-  static const auto types = names_by(dnnl_dt2str, end);
-  const auto type = types.find(name(dtype));
-  if (type == types.end() || bit_width(dtype) > 32)
+  static EnumNames types(dnnl_dt2str, end);
+  const std::optional<int> type = types.value_of(name(dtype));
+  if (!type || bit_width(dtype) > 32)
     throw Unsupported("oneDNN has no " + name(dtype) + " on CPUs");
-  return static_cast<dnnl::memory::data_type>(type->second);
+  return static_cast<dnnl::memory::data_type>(*type);
 }
 
 MemoryDesc memory_desc(const Description& tensor) {
@@ -40,11 +55,11 @@ MemoryDesc memory_desc(const Description& tensor) {
   const auto type = data_type(tensor.dtype);
   if (layout.any) return {tensor.shape, type, dnnl::memory::format_tag::any};
   if (layout.blocks.empty()) return {tensor.shape, type, layout.place(tensor.shape).strides};
-  static const auto tags = names_by(dnnl_fmt_tag2str, dnnl_format_tag_last);
-  const auto tag = tags.find(layout.tag(rank(tensor.shape)));
+  static EnumNames tags(dnnl_fmt_tag2str, dnnl_format_tag_last);
+  const std::optional<int> tag = tags.value_of(layout.tag(rank(tensor.shape)));
   if (!layout.gaps.empty()) throw Unsupported("a blocked layout with gaps");
-  if (tag == tags.end()) return desc_from_tag(tensor.shape, type, layout.tag(rank(tensor.shape)));
-  return {tensor.shape, type, static_cast<dnnl::memory::format_tag>(tag->second)};
+  if (!tag) return desc_from_tag(tensor.shape, type, layout.tag(rank(tensor.shape)));
+  return {tensor.shape, type, static_cast<dnnl::memory::format_tag>(*tag)};
 }
 
 MemoryDesc declared_desc(const Description& tensor) {
@@ -68,9 +83,10 @@ MemoryDesc declared_desc(const Description& tensor) {
 dnnl::algorithm algorithm(const std::string& name) {
   // Every algorithm's value is below this, in both major versions.
   constexpr int end = 0x30010;
-  static const auto algorithms = names_by(dnnl_alg_kind2str, end);
-  if (!algorithms.contains(name)) throw Unsupported("this version of oneDNN has no " + name);
-  return static_cast<dnnl::algorithm>(algorithms.at(name));
+  static EnumNames algorithms(dnnl_alg_kind2str, end);
+  const std::optional<int> value = algorithms.value_of(name);
+  if (!value) throw Unsupported("this version of oneDNN has no " + name);
+  return static_cast<dnnl::algorithm>(*value);
 }
 
 dnnl::algorithm algorithm(const Unary& op, bool from_result) {
