@@ -26,6 +26,8 @@ Inner summed(const Inner& x, const Shape& kept);
 /// The same for terms that were added elsewhere. `grid` is no finer than theirs.
 Inner with_error_of_sum(const Inner& total, const Numbers& magnitude, const Numbers& grid,
                         const Numbers& terms);
+/// The grid of the terms divides their total, and each of them.
+Numbers grid_of_long_sums(const Numbers& total, const Numbers& one_term);
 Inner greatest(const Inner& x, const Shape& kept, NanMode nan_mode = NanMode::propagate);
 
 Inner compute(const Reduce& op, const InnerOperands& in, const Shape& shape);

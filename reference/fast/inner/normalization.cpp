@@ -48,12 +48,11 @@ InnerMoments moments_of(const Inner& x, const Shape& kept, bool rms) {
       folded<Plus>(x.shape(), kept, [low = x.low().data(), at = centre.data()](Int i, Int owner) {
         return (low[i] - at[owner]) * (low[i] - at[owner]);
       });
-  // The grid of the squares divides their total, and the first of them.
   const Numbers first = cut(x.low(), Box::whole(kept));
   const Numbers grid =
-      tabulated(kept, [sums = squares.data(), one = first.data(), at = centre.data()](Int i) {
-        return lesser(lowest_bit(sums[i]), lowest_bit((one[i] - at[i]) * (one[i] - at[i])));
-      });
+      grid_of_long_sums(squares, tabulated(kept, [one = first.data(), at = centre.data()](Int i) {
+                          return (one[i] - at[i]) * (one[i] - at[i]);
+                        }));
   const Inner variance =
       quotient(with_error_of_sum({squares, arithmetic}, squares, grid, Numbers({}, count)),
                x.constant(count));

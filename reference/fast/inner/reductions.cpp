@@ -9,7 +9,7 @@
 namespace tensorcheck::fast {
 namespace {
 
-/// From so many terms on, their total hardly ever lies on a much coarser grid than they do.
+/// From so many terms on, their total and one of them show their grid well enough.
 constexpr Int many_terms = 64;
 
 /// As `Sum::total` has it for a narrow accumulator, short of its overflow.
@@ -76,6 +76,12 @@ Numbers cells_in(const std::vector<Windows>& axes, std::vector<Int> Windows::* c
 
 }  // namespace
 
+Numbers grid_of_long_sums(const Numbers& total, const Numbers& one_term) {
+  return tabulated(total.shape(), [sums = total.data(), terms = one_term.data()](Int i) {
+    return lesser(lowest_bit(sums[i]), lowest_bit(terms[i]));
+  });
+}
+
 Inner with_error_of_sum(const Inner& total, const Numbers& magnitude, const Numbers& grid,
                         const Numbers& terms) {
   Inner y = total.blank(total.shape());
@@ -97,10 +103,9 @@ Inner summed(const Inner& x, const Shape& kept, const Numbers& terms) {
   const Numbers magnitude =
       folded<Plus>(x.shape(), kept, [=](Int i, Int) { return std::abs(low[i]); });
   const std::optional<DType> narrow = x.arithmetic().accumulator();
-  // The grid of the terms divides their total too.
   const Numbers grid =
       x.size() >= many_terms * total.size() && !narrow
-          ? tabulated(kept, [sums = total.low().data()](Int i) { return lowest_bit(sums[i]); })
+          ? grid_of_long_sums(total.low(), cut(x.low(), Box::whole(kept)))
           : folded<Least>(x.shape(), kept, [=](Int i, Int) { return lowest_bit(low[i]); });
   Inner wide = with_error_of_sum(total, magnitude, grid, terms);
   if (!narrow) return wide;
