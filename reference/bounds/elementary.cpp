@@ -30,15 +30,18 @@ Real approximate(const Real& x, double (*function)(double), Error error) {
   result.low = infinity;
   result.high = -infinity;
   const FunctionErrors errors(x.arithmetic());
-  // rsqrt jumps between the two zeros.
-  const bool spans_zeros = std::signbit(argument.low) && !std::signbit(argument.high);
-  for (const double end : {argument.low, argument.high, spans_zeros ? 0.0 : argument.high}) {
-    const double r = function(end);
+  const auto include = [&](double end) {
+    // Unless it is a zero, which has two signs, the value's result serves again.
+    const double r = end == argument.value && end != 0 ? result.value : function(end);
     // At an infinite argument the function takes its limit, with the error of a small one.
     const double slack = std::isfinite(r) ? (errors.*error)(std::isinf(end) ? 0 : end, r) : 0;
     result.include(r - slack);
     result.include(r + slack);
-  }
+  };
+  include(argument.low);
+  if (argument.high != argument.low || argument.high == 0) include(argument.high);
+  // rsqrt jumps between the two zeros.
+  if (std::signbit(argument.low) && !std::signbit(argument.high)) include(0);
   return finished(x.with(result));
 }
 

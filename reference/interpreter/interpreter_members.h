@@ -21,7 +21,12 @@ std::vector<const Node*> last_uses(const Graph& graph);
 
 // Another form of bounds has these too.
 inline BoundTensor unpacked(const BoundTensor& tensor) { return tensor; }
-inline BoundTensor& editable(BoundTensor& tensor) { return tensor; }
+inline void allow(const Slack& slack, BoundTensor& tensor) {
+  for (Bound& element : tensor.elements) {
+    if (!element.finite()) continue;
+    element = widened(element, slack.absolute + slack.relative * element.magnitude());
+  }
+}
 inline bool has_unpredictable(const BoundTensor& tensor) {
   return std::ranges::any_of(tensor.elements, &Bound::unpredictable);
 }
@@ -48,13 +53,6 @@ std::vector<Value> results_of(const Semantics& semantics, const Graph& graph, co
   } else {
     return evaluate(*node.op(), operands, graph.types[node.results[0]].dtype, semantics,
                     node.accumulator);
-  }
-}
-
-inline void allow(const Slack& slack, BoundTensor& tensor) {
-  for (Bound& element : tensor.elements) {
-    if (!element.finite()) continue;
-    element = widened(element, slack.absolute + slack.relative * element.magnitude());
   }
 }
 
@@ -142,7 +140,7 @@ void Interpreter<Value, Semantics>::write(const std::vector<ValueId>& ids, Value
 template <class Value, class Semantics>
 auto Interpreter<Value, Semantics>::finished(const Node& node, Value result) -> Shared {
   if constexpr (interpreting::is_bounds<Value>) {
-    if (node.slack) interpreting::allow(*node.slack, editable(result));
+    if (node.slack) allow(*node.slack, result);
   }
   if (adjust_) adjust_(node, result);
   if constexpr (interpreting::is_bounds<Value>) {

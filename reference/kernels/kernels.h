@@ -73,6 +73,7 @@ struct Cells {
 };
 /// Along one spatial axis, which has `size` of them.
 Cells cells_along(const Pool& pool, Int axis, Int size, Int window);
+Cells cells_of(const Pool& pool, const Shape& plane, const Index& window);
 
 /// The flat indices of `x` that share each mean and variance.
 std::vector<std::vector<Int>> populations(const Normalization& norm, const Shape& x);

@@ -7,19 +7,6 @@
 namespace tensorcheck {
 namespace {
 
-Cells cells_of(const Pool& pool, const Shape& plane, const Index& window) {
-  Cells cells{.real = {0}, .padded = 1};
-  for (Int d = 0; d < rank(plane); ++d) {
-    const Cells along = cells_along(pool, d, plane[d], window[d]);
-    std::vector<Int> real;
-    for (const Int outer : cells.real) {
-      for (const Int i : along.real) real.push_back(outer * plane[d] + i);
-    }
-    cells = {std::move(real), cells.padded * along.padded};
-  }
-  return cells;
-}
-
 Bound pooled(const Pool& pool, const std::vector<Bound>& window, Int padded, DType type,
              const Arithmetic& arithmetic) {
   if (pool.kind == PoolKind::max) {
@@ -58,6 +45,19 @@ Cells cells_along(const Pool& pool, Int axis, Int size, Int window) {
     const Int i = pool.window[axis].position(window, tap);
     if (i >= 0 && i < size) cells.real.push_back(i);
     if (i < size + pool.window[axis].pad_after) ++cells.padded;
+  }
+  return cells;
+}
+
+Cells cells_of(const Pool& pool, const Shape& plane, const Index& window) {
+  Cells cells{.real = {0}, .padded = 1};
+  for (Int d = 0; d < rank(plane); ++d) {
+    const Cells along = cells_along(pool, d, plane[d], window[d]);
+    std::vector<Int> real;
+    for (const Int outer : cells.real) {
+      for (const Int i : along.real) real.push_back(outer * plane[d] + i);
+    }
+    cells = {std::move(real), cells.padded * along.padded};
   }
   return cells;
 }

@@ -7,14 +7,13 @@
 #include <cmath>
 #include <cstdlib>
 #include <functional>
-#include <numeric>
 #include <sstream>
 
-#include "properties/values/fill.h"
-#include "reference/fast/programs/stored_bounds.h"
+#include "reference/fast/programs/program_interpreter.h"
 #include "reference/fast/programs/vector_kernels.h"
 #include "reference/kernels/graph_kernels.h"
 #include "tests/oracle/on_vector_target.h"
+#include "tests/oracle/operand_drawer.h"
 
 namespace tensorcheck {
 namespace {
@@ -24,111 +23,7 @@ struct DrawnOperator {
   std::vector<Shape> shapes;
   bool may_accumulate = false;  ///< In another type than that of its result.
   std::optional<DType> result;
-};
-
-class OperandDrawer {
- public:
-  explicit OperandDrawer(std::uint64_t seed) : state_(seed) {}
-
-  Int from(Int low, Int high) {
-    return low + static_cast<Int>((state_ = mix(state_, 1)) % (high - low + 1));
-  }
-  bool one_in(Int n) { return from(1, n) == 1; }
-  template <class T>
-  T one_of(std::initializer_list<T> choices) {
-    return choices.begin()[from(0, std::ssize(choices) - 1)];
-  }
-  DType float_type() {
-    return one_of({DType::f32, DType::f32, DType::f64, DType::f16, DType::bf16});
-  }
-  NanMode nan_mode() { return one_of({NanMode::propagate, NanMode::ignore}); }
-
-  /// With enough elements for the vector kernels.
-  Shape shape() {
-    Shape sizes(from(1, 4));
-    for (Int& size : sizes) size = from(1, 7);
-    while (element_count(sizes) < 64) sizes[from(0, rank(sizes) - 1)] += from(1, 9);
-    return sizes;
-  }
-  Shape broadcasting_to(const Shape& shape) {
-    return one_in(2) ? shape : dims(masked(shape, from(0, 15)), from(0, rank(shape)), rank(shape));
-  }
-  std::vector<Int> permutation(Int count) {
-    std::vector<Int> order(count);
-    std::iota(order.begin(), order.end(), 0);
-    for (Int i = 1; i < count; ++i) std::swap(order[i], order[from(0, i)]);
-    return order;
-  }
-
-  BoundTensor bounds(const TensorType& type) {
-    BoundTensor tensor(type);
-    const bool integers = one_in(3);
-    const Int intervals = one_of<Int>({0, 0, 1, 20});
-    const Int specials = one_of<Int>({0, 0, 0, 1, 3, 50});
-    // Some have one kind of special element alone, as most tensors of a deep graph do.
-    const std::optional<Bound> only =
-        is_float(type.dtype) && one_in(2) ? std::optional(special(type.dtype)) : std::nullopt;
-    for (Bound& element : tensor.elements) {
-      if (type.dtype == DType::boolean) {
-        element = Bound::exactly_integer(from(0, 1));
-        if (intervals > 0 && one_in(3)) element.include(1 - element.value);
-        if (specials > 0 && one_in(specials)) element = unpredictable(element);
-      } else if (specials > 0 && one_in(specials)) {
-        element = only ? *only : special(type.dtype);
-      } else {
-        element = Bound::exactly(integers ? static_cast<double>(from(-4, 4)) : real(type.dtype));
-        if (intervals > 0 && one_in(intervals)) element = blurred(element);
-      }
-    }
-    return tensor;
-  }
-
-  /// As a view whose dimensions lie in memory in any order.
-  StoredBounds in_any_form(const BoundTensor& tensor) {
-    if (one_in(8)) return StoredBounds(tensor);
-    const std::vector<Int> order = permutation(rank(tensor.shape()));
-    std::vector<Int> back(order.size());
-    for (Int d = 0; d < std::ssize(order); ++d) back[order[d]] = d;
-    return StoredBounds(fast::packed(tensor).transposed(order).dense().transposed(back));
-  }
-
- private:
-  double real(DType type) {
-    const auto significand = static_cast<double>(from(-(Int{1} << 52), Int{1} << 52));
-    return round_to(std::ldexp(significand, static_cast<int>(from(-56, -48))), type);
-  }
-
-  Bound blurred(Bound bound) {
-    bound.low -= std::ldexp(std::abs(real(DType::f64)), -one_of({0, 10, 24, 2000}));
-    bound.high += std::ldexp(std::abs(real(DType::f64)), -one_of({0, 10, 24, 2000}));
-    return bound;
-  }
-
-  double edge(DType type) {
-    const FloatFormat& format = float_format(type);
-    return one_of({1, -1}) *
-           one_of({0.0, 0.0, 1.0, 6.0, ulp(0, type), format.min_normal, format.min_normal / 2,
-                   format.max_finite, format.max_finite / 2,
-                   round_to(std::sqrt(format.max_finite), type), infinity});
-  }
-
-  Bound special(DType type) {
-    if (one_in(4)) {
-      // What the bounds of a deep graph grow to.
-      Bound wide = Bound::exactly(real(type));
-      wide.include(one_of({infinity, -infinity}));
-      wide.include(one_of({infinity, -infinity, 0.0}));
-      return one_in(3) ? unpredictable(wide) : wide;
-    }
-    Bound bound = Bound::exactly(one_in(5) ? std::nan("") : edge(type));
-    if (one_in(3)) bound.include(edge(type));
-    if (one_in(6)) bound.include(edge(type));
-    bound.nan = bound.nan || one_in(8);
-    if (one_in(12)) bound.nan = bound.unpredictable = true;
-    return one_in(8) ? unpredictable(bound) : bound;
-  }
-
-  std::uint64_t state_;
+  bool of_integers = false;
 };
 
 std::string in_full(const Bound& bound) {
@@ -142,7 +37,8 @@ std::string in_full(const Bound& bound) {
 bool takes_maxima(const Operator& op) {
   const std::string function =
       kernel_if<Reduce>(op) != nullptr ? name(kernel_if<Reduce>(op)->kind) : operator_name(op);
-  return function == "max" || function == "min" || function == "clip" || function == "relu";
+  return function == "max" || function == "min" || function == "clip" || function == "relu" ||
+         function == "pool";
 }
 
 testing::AssertionResult have_same_bits(const BoundsView& vectorized, const BoundTensor& naive,
@@ -164,15 +60,20 @@ testing::AssertionResult have_same_bits(const BoundsView& vectorized, const Boun
 }
 
 void expect_naive_bounds(OperandDrawer& draw, const DrawnOperator& drawn) {
-  const DType type = draw.float_type();
+  const auto any_type = [&] {
+    return drawn.of_integers ? draw.one_of({DType::s8, DType::s32, DType::s48, DType::s64})
+                             : draw.float_type();
+  };
+  const DType type = any_type();
   const DType result = drawn.result.value_or(type);
   const Numerics numerics{
       .subnormals = draw.one_of(
           {Subnormals::kept, Subnormals::kept, Subnormals::may_flush, Subnormals::unspecified}),
       .accuracy = draw.one_of({Accuracy::tosa, Accuracy::library}),
-      .non_finite = !draw.one_in(3)};
+      .non_finite = !draw.one_in(3),
+      .integers_wrap = drawn.of_integers && draw.one_in(2)};
   const std::optional<DType> accumulator =
-      drawn.may_accumulate && draw.one_in(3) ? std::optional(draw.float_type()) : std::nullopt;
+      drawn.may_accumulate && draw.one_in(3) ? std::optional(any_type()) : std::nullopt;
   std::vector<BoundTensor> operands;
   for (const Shape& shape : drawn.shapes) {
     const bool is_condition = kernel_if<Select>(drawn.op) != nullptr && operands.size() == 2;
@@ -193,7 +94,7 @@ void expect_naive_bounds(OperandDrawer& draw, const DrawnOperator& drawn) {
       pointers.push_back(&forms.emplace_back(draw.in_any_form(operand)));
     const StoredBounds found =
         evaluate(drawn.op, pointers, result, {numerics, Kernels::vectorized}, accumulator)[0];
-    ASSERT_NE(found.packed(), nullptr);
+    ASSERT_EQ(found.packed() == nullptr, drawn.of_integers);
     ASSERT_TRUE(have_same_bits(found, naive, takes_maxima(drawn.op)));
     ASSERT_TRUE(have_same_bits(unpacked(found), naive, takes_maxima(drawn.op)));
     ASSERT_EQ(has_unpredictable(found), has_unpredictable(StoredBounds(naive)));
@@ -254,11 +155,11 @@ TEST(ProgramKernels, Reductions) {
   for_drawn_operators(1000, [](OperandDrawer& draw) -> DrawnOperator {
     using enum ReduceKind;
     const Shape shape = draw.shape();
-    Reduce op{.kind = draw.one_of({sum, sum, max, min}), .nan_mode = draw.nan_mode()};
+    Reduce op{.kind = draw.one_of({sum, mean, max, min}), .nan_mode = draw.nan_mode()};
     for (Int d = 0; d < rank(shape); ++d) {
       if (draw.one_in(2)) op.axes.push_back(d);
     }
-    return {op, {shape}, op.kind == sum};
+    return {op, {shape}, op.kind == sum || op.kind == mean};
   });
 }
 
@@ -275,7 +176,7 @@ TEST(ProgramKernels, MatrixProducts) {
                        joined(draw.broadcasting_to(batch),
                               op.transpose_b ? Shape{columns, depth} : Shape{depth, columns})};
     if (draw.one_in(2)) shapes.push_back(draw.broadcasting_to({rows, columns}));
-    return {op, shapes, true};
+    return {op, shapes, true, {}, draw.one_in(6)};
   });
 }
 
@@ -292,8 +193,35 @@ TEST(ProgramKernels, Convolutions) {
       w.push_back(draw.from(1, 3));
     }
     x[0] = 64 / element_count(x) + 1;
-    if (draw.one_in(3)) return {conv, {x, w}, true};
-    return {conv, {x, w, {w[0]}}, true};
+    std::vector shapes{x, w};
+    if (!draw.one_in(3)) shapes.push_back({w[0]});
+    return {conv, shapes, true, {}, draw.one_in(6)};
+  });
+}
+
+TEST(ProgramKernels, Pooling) {
+  for_drawn_operators(500, [](OperandDrawer& draw) -> DrawnOperator {
+    using enum PoolKind;
+    Pool pool{.kind = draw.one_of({max, average, average_padded}),
+              .ceil_mode = draw.one_in(3),
+              .nan_mode = draw.nan_mode()};
+    const bool adaptive = draw.one_in(5);
+    Shape x{1, draw.from(1, draw.one_in(5) ? 40 : 6)};
+    for (Int axes = draw.from(1, 2); axes > 0; --axes) {
+      x.push_back(draw.from(5, 7));
+      (adaptive ? pool.adaptive : pool.kernel).push_back(draw.from(1, 3));
+      if (!adaptive)
+        pool.window.push_back({draw.from(1, 3), draw.from(1, 2), draw.from(0, 2), draw.from(0, 2)});
+    }
+    x[0] = 64 / element_count(x) + 1;
+    return {pool, {x}, pool.kind != max};
+  });
+}
+
+TEST(ProgramKernels, Softmax) {
+  for_drawn_operators(500, [](OperandDrawer& draw) -> DrawnOperator {
+    const Shape x = draw.shape();
+    return {Softmax{draw.from(0, rank(x) - 1)}, {x}, true};
   });
 }
 
@@ -335,6 +263,31 @@ TEST(ProgramKernels, SettlingRoundsEachPredictableValue) {
       const OnVectorTarget on(target);
       ASSERT_TRUE(have_same_bits(StoredBounds(fast::settled(before, type)), tensor)) << seed;
     }
+  }
+}
+
+TEST(ProgramKernels, SlackWidensEitherFormAlike) {
+  for (Int seed = 0; seed < 100; ++seed) {
+    OperandDrawer draw(seed);
+    const BoundTensor tensor = draw.bounds({draw.float_type(), draw.shape()});
+    const Slack slack{draw.one_of({0.0, 0x1p-149}), draw.one_of({0.0, 0x1p-24, 0.3})};
+    StoredBounds naive(tensor);
+    allow(slack, naive);
+    for (const std::int64_t target : vector_targets()) {
+      const OnVectorTarget on(target);
+      StoredBounds vectorized(fast::packed(tensor));
+      allow(slack, vectorized);
+      ASSERT_TRUE(have_same_bits(vectorized, *naive.plain())) << seed;
+    }
+  }
+}
+
+TEST(ProgramKernels, TensorsArePackedExactly) {
+  for (Int seed = 0; seed < 100; ++seed) {
+    OperandDrawer draw(seed);
+    const Tensor tensor =
+        draw.bounds({draw.one_in(5) ? DType::boolean : draw.float_type(), draw.shape()}).values();
+    ASSERT_TRUE(have_same_bits(StoredBounds(fast::packed(tensor)), BoundTensor(tensor))) << seed;
   }
 }
 

@@ -1,13 +1,12 @@
 // The formulas of reference/kernels/functions.cpp and normalization.cpp in vector code. A function
 // that has none here is called for each element.
 
-#include <algorithm>
 #include <array>
-#include <functional>
-#include <numeric>
 #include <utility>
+#include <vector>
 
 #include "reference/bounds/elementary.h"
+#include "reference/fast/programs/map_stretches.h"
 #include "reference/fast/programs/vector_kernels.h"
 #include "reference/kernels/functions.h"
 #include "support/vector_targets.h"
@@ -37,6 +36,14 @@ void admit(const Stretch& x, Int count, DType type, const Numerics& numerics, co
 void put_on_grid(const Stretch& x, Int count, DType type, const Scratch& y) {
   const Format format(type, {});
   fill(y, count, [=](Int i) HWY_ATTR { return format.representable(load(x, i)); });
+}
+
+void widen(const Stretch& x, Int count, double absolute, double relative, const Scratch& y) {
+  fill(y, count, [=](Int i) HWY_ATTR {
+    Bounds bounds = load(x, i);
+    const Numbers error = all(absolute) + all(relative) * bounds.magnitude();
+    return widened(bounds, hn::IfThenElseZero(bounds.finite(), error));
+  });
 }
 
 Stretch settle(const Stretch& x, Int count, DType type, const Scratch& y) {
@@ -201,35 +208,6 @@ HWY_AFTER_NAMESPACE();
 namespace tensorcheck::fast {
 namespace {
 
-using StretchFunction = std::function<Stretch(std::vector<Stretch>& in, Int count)>;
-
-/// Goes through the memory of the first operand that is not repeated, and lays the result out so.
-PackedBounds map_stretches(std::vector<PackedBounds> operands, const TensorType& result,
-                           const StretchFunction& function) {
-  std::vector<Int> order(result.shape.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (PackedBounds& operand : operands) operand = operand.broadcast(result.shape);
-  const auto leader = std::ranges::find_if(operands, [&](const PackedBounds& operand) {
-    return std::ranges::none_of(
-        order, [&](Int d) { return operand.strides[d] == 0 && result.shape[d] > 1; });
-  });
-  if (leader != operands.end()) order = leader->memory_order();
-  std::vector<StretchReader> readers;
-  for (PackedBounds& operand : operands) {
-    operand = operand.transposed(order);
-    readers.emplace_back(operand);
-  }
-  auto planes = std::make_shared<Planes>(operands[0].size());
-  std::vector<Stretch> in(operands.size());
-  in_stretches(operands[0].size(), [&](Int first, Int count) {
-    for (std::size_t k = 0; k < in.size(); ++k) in[k] = readers[k].read(first, count);
-    planes->append(function(in, count), count);
-  });
-  std::vector<Int> back(order.size());
-  for (Int d = 0; d < std::ssize(order); ++d) back[order[d]] = d;
-  return PackedBounds{{result.dtype, operands[0].shape()}, std::move(planes)}.transposed(back);
-}
-
 bool admits_all(const Numerics& numerics) {
   return numerics.non_finite && numerics.subnormals == Subnormals::kept;
 }
@@ -307,6 +285,14 @@ PackedBounds admitted(const PackedBounds& operand, const Numerics& numerics) {
   const Scratch y(elements_at_once);
   return map_stretches({operand}, operand.type, [&](std::vector<Stretch>& in, Int count) {
     TENSORCHECK_DISPATCH(lanewise::admit)(in[0], count, operand.type.dtype, numerics, y);
+    return y.stretch();
+  });
+}
+
+PackedBounds widened(const PackedBounds& bounds, double absolute, double relative) {
+  const Scratch y(elements_at_once);
+  return map_stretches({bounds}, bounds.type, [&](std::vector<Stretch>& in, Int count) {
+    TENSORCHECK_DISPATCH(lanewise::widen)(in[0], count, absolute, relative, y);
     return y.stretch();
   });
 }

@@ -9,6 +9,7 @@ namespace tensorcheck::fast {
 
 /// What `Factor` knows of a tensor.
 struct ScannedFactor {
+  ScannedFactor() = default;
   /// `bounds` must be dense.
   explicit ScannedFactor(const PackedBounds& bounds);
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "reference/fast/float_view.h"
 #include "reference/tensor/limits.h"
 
 namespace tensorcheck::fast {
@@ -122,6 +123,14 @@ PackedBounds PackedBounds::transposed(const std::vector<Int>& permutation) const
   return view;
 }
 
+PackedBounds PackedBounds::with_axis_moved(Int from, Int to) const {
+  std::vector<Int> order(strides.size());
+  std::iota(order.begin(), order.end(), 0);
+  order.erase(order.begin() + from);
+  order.insert(order.begin() + to, from);
+  return transposed(order);
+}
+
 PackedBounds PackedBounds::broadcast(const Shape& to) const {
   PackedBounds view{{type.dtype, to}, planes, std::vector<Int>(to.size()), offset};
   for (Int d = 0; d < rank(shape()); ++d) {
@@ -144,16 +153,23 @@ PackedBounds PackedBounds::reversed(Int axis) const {
   return view;
 }
 
+PackedBounds stored_with_axis_last(TensorType type, Int axis,
+                                   std::shared_ptr<const Planes> planes) {
+  std::rotate(type.shape.begin() + axis, type.shape.begin() + axis + 1, type.shape.end());
+  const Int last = rank(type.shape) - 1;
+  return PackedBounds{std::move(type), std::move(planes)}.with_axis_moved(last, axis);
+}
+
 PackedBounds packed(const Tensor& tensor) {
   auto planes = std::make_shared<Planes>(tensor.size());
-  std::array<float, elements_at_once> floats{};
+  const std::optional<FloatView> floats =
+      tensor.dtype() == DType::f64 ? std::nullopt : std::make_optional<FloatView>(tensor);
   std::array<double, elements_at_once> values{};
   in_stretches(tensor.size(), [&](Int first, Int count) {
-    if (tensor.dtype() == DType::f32) {
-      std::memcpy(floats.data(), &tensor.bytes()[first * sizeof(float)], count * sizeof(float));
-      std::ranges::copy(floats, values.begin());
+    if (floats) {
+      std::ranges::copy(floats->numbers().subspan(first, count), values.begin());
     } else {
-      for (Int i = 0; i < count; ++i) values[i] = tensor.at(first + i);
+      std::memcpy(values.data(), &tensor.bytes()[first * sizeof(double)], count * sizeof(double));
     }
     planes->append({values.data()}, count);
   });

@@ -31,13 +31,19 @@ struct PackedBounds {
   PackedBounds reshaped(const Shape& to) const;
 
   PackedBounds transposed(const std::vector<Int>& permutation) const;
+  PackedBounds with_axis_moved(Int from, Int to) const;
+  PackedBounds with_axis_last(Int axis) const { return with_axis_moved(axis, rank(shape()) - 1); }
   PackedBounds broadcast(const Shape& to) const;
   PackedBounds sliced(Int axis, Int start, Int count) const;
   PackedBounds reversed(Int axis) const;
 };
 
-// These throw LimitError when the result is too large. Of an integer, packing keeps the doubles.
+/// A tensor of `type`, whose `axis` is the innermost in `planes`.
+PackedBounds stored_with_axis_last(TensorType type, Int axis, std::shared_ptr<const Planes> planes);
+
+// These throw LimitError when the result is too large.
 PackedBounds packed(const Tensor& tensor);
+/// Of integers it keeps only the doubles.
 PackedBounds packed(const BoundTensor& tensor);
 BoundTensor unpacked(const PackedBounds& bounds);
 

@@ -1,24 +1,9 @@
 #include "reference/fast/programs/product_plan.h"
 
-#include <numeric>
 #include <utility>
 
 namespace tensorcheck::fast {
 namespace {
-
-/// The permutation that takes dimension `from` to the place `to`.
-std::vector<Int> moving_axis(Int dimensions, Int from, Int to) {
-  std::vector<Int> order(dimensions);
-  std::iota(order.begin(), order.end(), 0);
-  order.erase(order.begin() + from);
-  order.insert(order.begin() + to, from);
-  return order;
-}
-
-PackedBounds with_axis_last(const PackedBounds& bounds, Int axis) {
-  const Int dimensions = rank(bounds.shape());
-  return bounds.transposed(moving_axis(dimensions, axis, dimensions - 1));
-}
 
 Shape spatial_sizes(const Shape& shape) { return dims(shape, 2, rank(shape)); }
 
@@ -61,13 +46,14 @@ ProductPlan convolution_plan(const Conv& conv, const std::vector<PackedBounds>& 
   const Int depth = in[1].shape()[1];
   const bool depthwise = depth == 1 && conv.groups > 1;
   const Int groups = depthwise ? 1 : conv.groups;
-  PackedBounds x = with_axis_last(in[0], 1);
+  PackedBounds x = in[0].with_axis_last(1);
   if (depthwise)
     x = x.reshaped(joined(x.shape(), {1})).broadcast(joined(x.shape(), {y[1] / conv.groups}));
   PackedBounds w = in[1];
   for (Int d = 2; conv.transposed && d < rank(y); ++d) w = w.reversed(d);
-  w = with_axis_last(with_axis_last(w.reshaped(joined({groups, y[1] / groups, depth}, kernel)), 2),
-                     1);
+  w = w.reshaped(joined({groups, y[1] / groups, depth}, kernel))
+          .with_axis_last(2)
+          .with_axis_last(1);
   ProductPlan plan{
       .x = x.dense(),
       .w = w.dense(),
@@ -85,7 +71,7 @@ ProductPlan convolution_plan(const Conv& conv, const std::vector<PackedBounds>& 
 
 ProductPlan matrix_plan(const MatMul& op, const std::vector<PackedBounds>& in, const Shape& y) {
   const auto as_stated = [](const PackedBounds& factor, bool transposed) {
-    return transposed ? with_axis_last(factor, rank(factor.shape()) - 2) : factor;
+    return transposed ? factor.with_axis_last(rank(factor.shape()) - 2) : factor;
   };
   const PackedBounds a = as_stated(in[0], op.transpose_a);
   const PackedBounds b = as_stated(in[1], op.transpose_b);
@@ -106,13 +92,15 @@ ProductPlan matrix_plan(const MatMul& op, const std::vector<PackedBounds>& in, c
 
 }  // namespace
 
-void ProductPlan::find_taps(Int row, Int* offsets) const {
+void ProductPlan::find_taps(Int first, Int count, Int* offsets) const {
   const Int image_rows = std::ssize(tap_cells) / taps;
   const Int channels = depthwise ? columns : groups * depth;
-  const Int* const own = &tap_cells[row % image_rows * taps];
-  const Int first = row / image_rows * cells;
-  for (Int tap = 0; tap < taps; ++tap)
-    offsets[tap] = own[tap] < 0 ? -1 : (first + own[tap]) * channels;
+  for (Int row = first; row < first + count; ++row) {
+    const Int* const own = &tap_cells[row % image_rows * taps];
+    const Int image = row / image_rows * cells;
+    for (Int tap = 0; tap < taps; ++tap)
+      *offsets++ = own[tap] < 0 ? -1 : (image + own[tap]) * channels;
+  }
 }
 
 ProductPlan plan_of(const Application& step) {
@@ -132,10 +120,7 @@ ProductPlan plan_of(const Application& step) {
 
 PackedBounds product_result(const Application& step, std::shared_ptr<const Planes> outputs) {
   if (kernel_if<Conv>(step.op) == nullptr) return {step.result, std::move(outputs)};
-  const Shape& y = step.result.shape;
-  const Shape channels_last = joined(joined({y[0]}, spatial_sizes(y)), {y[1]});
-  return PackedBounds{{step.result.dtype, channels_last}, std::move(outputs)}.transposed(
-      moving_axis(rank(y), rank(y) - 1, 1));
+  return stored_with_axis_last(step.result, 1, std::move(outputs));
 }
 
 }  // namespace tensorcheck::fast

@@ -38,8 +38,8 @@ struct ProductPlan {
   /// For each row of an image and each tap, its cell, or -1 in the padding.
   std::vector<Int> tap_cells = {0};
 
-  /// Where the elements of x that `row` needs begin, for each tap; -1 in the padding.
-  void find_taps(Int row, Int* offsets) const;
+  /// Where the elements of x begin, for each tap of `count` rows; -1 in the padding.
+  void find_taps(Int first, Int count, Int* offsets) const;
 
   Int matrix_of(const OutputLine& line) const { return line.batch * groups + line.group; }
   // Where the factors of one term lie, for a tap that misses the padding.

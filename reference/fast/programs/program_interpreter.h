@@ -5,6 +5,8 @@
 
 namespace tensorcheck {
 
+void allow(const Slack& slack, StoredBounds& bounds);
+
 /// Gives what a `BoundInterpreter` does, and with `Kernels::vectorized` in less time and memory.
 using ProgramInterpreter = Interpreter<StoredBounds, BoundSemantics>;
 

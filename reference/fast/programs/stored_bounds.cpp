@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <list>
 
+#include "reference/fast/programs/integer_product.h"
 #include "reference/fast/programs/vector_kernels.h"
 #include "reference/kernels/graph_kernels.h"
 
@@ -19,6 +20,10 @@ using VectorKernel = fast::PackedBounds (*)(const fast::Application&);
 
 bool has_lanes(DType type) { return is_float(type) && !is_storage_only(type); }
 bool can_be_packed(DType type) { return has_lanes(type) || type == DType::boolean; }
+
+bool is_forward_product(const Operator& op) {
+  return is_product(op) && !std::holds_alternative<LayerGradient>(op);
+}
 
 /// Null for an operator that has none for these types.
 VectorKernel vector_kernel_of(const Operator& op, const std::vector<DType>& operands, DType result,
@@ -41,11 +46,45 @@ VectorKernel vector_kernel_of(const Operator& op, const std::vector<DType>& oper
     return is_affine ? fast::mapped : nullptr;
   }
   if (const auto* reduce = kernel_if<Reduce>(op)) {
+    const bool adds = reduce->kind == ReduceKind::sum || reduce->kind == ReduceKind::mean;
     const bool picks = reduce->kind == ReduceKind::max || reduce->kind == ReduceKind::min;
-    return reduce->kind == ReduceKind::sum || (picks && have_result_type(1)) ? fast::reduced
-                                                                             : nullptr;
+    return adds || (picks && have_result_type(1)) ? fast::reduced : nullptr;
   }
-  return is_product(op) && !std::holds_alternative<LayerGradient>(op) ? fast::multiplied : nullptr;
+  if (const auto* pool = kernel_if<Pool>(op))
+    return pool->kind != PoolKind::max || have_result_type(1) ? fast::pooled : nullptr;
+  if (const auto* softmax = kernel_if<Softmax>(op))
+    return softmax->logarithm ? nullptr : fast::softmax_of;
+  return is_forward_product(op) ? fast::multiplied : nullptr;
+}
+
+/// Nothing if some tensor is empty, or all are small.
+std::optional<Shape> shape_if_worthwhile(const Operator& op, const StoredOperands& operands) {
+  std::vector<Shape> shapes;
+  shapes.reserve(operands.size() + 1);
+  for (const StoredBounds* operand : operands) shapes.push_back(operand->type().shape);
+  shapes.push_back(infer_shapes(op, shapes)[0]);
+  std::vector<Int> counts(shapes.size());
+  std::ranges::transform(shapes, counts.begin(), allocatable_count);
+  if (std::ranges::min(counts) == 0 || std::ranges::max(counts) < least_vectorized_elements)
+    return std::nullopt;
+  return shapes.back();
+}
+
+std::optional<BoundTensor> by_integer_product(const Operator& op, const StoredOperands& operands,
+                                              DType result_type, const Numerics& numerics,
+                                              std::optional<DType> accumulator) {
+  const DType computes_in = accumulator.value_or(result_type);
+  if (!is_forward_product(op) || is_float(computes_in) || is_float(result_type))
+    return std::nullopt;
+  Operands plain;
+  for (const StoredBounds* operand : operands) {
+    if (operand->plain() == nullptr || is_float(operand->type().dtype)) return std::nullopt;
+    plain.push_back(operand->plain());
+  }
+  const std::optional<Shape> y = shape_if_worthwhile(op, operands);
+  if (!y) return std::nullopt;
+  std::optional<BoundTensor> sums = fast::integer_product(op, plain, *y, {computes_in, numerics});
+  return sums ? std::optional(converted(*std::move(sums), result_type, numerics)) : std::nullopt;
 }
 
 std::optional<fast::PackedBounds> by_vector_kernel(const Operator& op,
@@ -55,21 +94,15 @@ std::optional<fast::PackedBounds> by_vector_kernel(const Operator& op,
   if (numerics.declares_precision() || numerics.to_float != Rounding::nearest_even)
     return std::nullopt;
   std::vector<DType> types;
-  std::vector<Shape> shapes;
-  for (const StoredBounds* operand : operands) {
-    types.push_back(operand->type().dtype);
-    shapes.push_back(operand->type().shape);
-  }
+  types.reserve(operands.size());
+  for (const StoredBounds* operand : operands) types.push_back(operand->type().dtype);
   const bool compares = kernel_if<Binary>(op) != nullptr && result_type == DType::boolean;
   const DType computes_in = accumulator.value_or(compares ? types[0] : result_type);
   const VectorKernel kernel = vector_kernel_of(op, types, result_type, computes_in);
-  if (kernel == nullptr) return std::nullopt;
-  shapes.push_back(infer_shapes(op, shapes)[0]);
-  std::vector<Int> counts(shapes.size());
-  std::ranges::transform(shapes, counts.begin(), allocatable_count);
-  if (std::ranges::min(counts) == 0 || std::ranges::max(counts) < least_vectorized_elements)
-    return std::nullopt;
-  fast::Application step{op, {}, {result_type, shapes.back()}, computes_in, numerics};
+  const std::optional<Shape> y =
+      kernel != nullptr ? shape_if_worthwhile(op, operands) : std::nullopt;
+  if (!y) return std::nullopt;
+  fast::Application step{op, {}, {result_type, *y}, computes_in, numerics};
   for (const StoredBounds* operand : operands) {
     step.operands.push_back(operand->packed() != nullptr ? *operand->packed()
                                                          : fast::packed(*operand->plain()));
@@ -140,8 +173,11 @@ std::vector<StoredBounds> evaluate(const Operator& op, const StoredOperands& ope
     if (auto result =
             by_vector_kernel(op, operands, result_type, semantics.numerics, accumulator)) {
       results.emplace_back(*std::move(result));
-      return results;
+    } else if (auto sums =
+                   by_integer_product(op, operands, result_type, semantics.numerics, accumulator)) {
+      results.emplace_back(*std::move(sums));
     }
+    if (!results.empty()) return results;
   }
   std::list<BoundTensor> copies;
   Operands plain;

@@ -22,8 +22,8 @@ class StoredBounds {
   const BoundTensor* plain() const { return std::get_if<BoundTensor>(&form_); }
   const fast::PackedBounds* packed() const { return std::get_if<fast::PackedBounds>(&form_); }
 
-  // What `Interpreter` needs.
   friend BoundTensor unpacked(const StoredBounds& bounds);
+  /// Leaves it unpacked.
   friend BoundTensor& editable(StoredBounds& bounds);
   friend bool has_unpredictable(const StoredBounds& bounds);
 

@@ -75,11 +75,21 @@ class Totals {
         reduction_(
             std::exp2((accumulator_.format().precision - result_.format().precision) / 2.0)) {}
 
+  /// The result of an operator that stores this sum.
   HWY_INLINE Bounds of(const Sums& sums) {
     const Numbers relative = gamma(sums.terms);
     Bounds sum = total(sums, relative);
-    if (is_tosa_) sum = with_dot_product_error(sum, sums, relative);
-    return with_value_allowed(result_.converted(sum, accumulator_));
+    if (is_tosa_) sum = with_dot_product_error(sum, sums.terms, sums.magnitude, relative);
+    return finished(sum, false);
+  }
+
+  HWY_INLINE Bounds total(const Sums& sums) { return total(sums, gamma(sums.terms)); }
+
+  /// The result of an operator that stores `x` without a `SumScale`.
+  HWY_INLINE Bounds finished(Bounds x, bool is_dot_product) const {
+    if (is_tosa_ && is_dot_product)
+      x = with_dot_product_error(x, all(1), absolute(x.value), all(arithmetic_.gamma(1)));
+    return with_value_allowed(result_.converted(x, accumulator_));
   }
 
  private:
@@ -120,13 +130,14 @@ class Totals {
     return accumulator_.in_range(result);
   }
 
-  HWY_INLINE Bounds with_dot_product_error(Bounds sum, const Sums& sums, Numbers relative) const {
+  HWY_INLINE Bounds with_dot_product_error(Bounds sum, Numbers terms, Numbers magnitude,
+                                           Numbers relative) const {
     const Truths counts = sum.has_numbers() & !is_infinite(sum.value);
     const bool narrows = reduction_ > 1;
     const Numbers length =
-        reduction_ == 1 ? sums.terms : ceiling(sums.terms / all(reduction_)) + all(narrows ? 1 : 0);
+        reduction_ == 1 ? terms : ceiling(terms / all(reduction_)) + all(narrows ? 1 : 0);
     const Numbers allowed = all(2) * length * all(result_.format().unit_roundoff);
-    const Numbers error = larger(allowed - relative, all(0)) * sums.magnitude;
+    const Numbers error = larger(allowed - relative, all(0)) * magnitude;
     sum = widened(sum, hn::IfThenElseZero(counts & (all_if(narrows) | !sum.definite()), error));
     return hull(counts & (sum.magnitude() > all(result_.format().max_finite)), sum,
                 anything(sum.value));

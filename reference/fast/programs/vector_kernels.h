@@ -28,11 +28,16 @@ PackedBounds moved(const Application& step);
 PackedBounds mapped(const Application& step);
 /// `Conv`, `MatMul` or `InnerProduct`.
 PackedBounds multiplied(const Application& step);
-/// A `Reduce` to the sum, the maximum or the minimum.
+/// A `Reduce` to the sum, the mean, the maximum or the minimum.
 PackedBounds reduced(const Application& step);
+PackedBounds pooled(const Application& step);
+/// Not its logarithm.
+PackedBounds softmax_of(const Application& step);
 
 /// `admitted`, for each element.
 PackedBounds admitted(const PackedBounds& operand, const Numerics& numerics);
+/// Each finite element allows a further error, of which one part is relative to its magnitude.
+PackedBounds widened(const PackedBounds& bounds, double absolute, double relative);
 /// Each element that is predictable becomes exactly its value, rounded to the float `type`.
 PackedBounds settled(const PackedBounds& bounds, DType type);
 

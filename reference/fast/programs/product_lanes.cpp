@@ -1,4 +1,4 @@
-// Products and reductions, with one output in each lane.
+// Convolutions and matrix products, with one output in each lane.
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include "reference/fast/programs/ordered_sums.h"
 #include "support/vector_targets.h"
 
-#define HWY_TARGET_INCLUDE "reference/fast/programs/sum_lanes.cpp"
+#define HWY_TARGET_INCLUDE "reference/fast/programs/product_lanes.cpp"
 #include <hwy/foreach_target.h>
 
 #include "reference/fast/programs/careful_sums_per_target.h"
@@ -150,7 +150,7 @@ class Multiplication {
     const Int taps = plan_->taps;
     rows_ = rows;
     has_ordered_sums_ = has_sums_apart_ = false;
-    for (Int row = 0; row < rows; ++row) plan_->find_taps(first + row, &offsets_[row * taps]);
+    plan_->find_taps(first, rows, offsets_.data());
     const Stretch bias = bias_ ? bias_->read(first * width_, rows * width_) : Stretch();
     for (Int row = 0; row < rows; ++row) {
       const Int* const offsets = &offsets_[row * taps];
@@ -185,45 +185,6 @@ std::shared_ptr<const Planes> multiply(const Application& step, const ProductPla
   return Multiplication(step, plan).run();
 }
 
-/// `x` has the reduced dimensions first.
-std::shared_ptr<const Planes> reduce(const Application& step, const PackedBounds& x) {
-  // Each output may read from a cache line of its own.
-  constexpr Int at_once = 32;
-  const Reduce& op = *kernel_if<Reduce>(step.op);
-  const bool ignores_nan = op.nan_mode == NanMode::ignore;
-  const Int outputs = element_count(step.result.shape);
-  const Int terms = x.size() / outputs;
-  auto planes = std::make_shared<Planes>(outputs);
-  StretchReader reader(x);
-  Totals totals(step);
-  const Scratch results(at_once);
-  Sums sums[at_once / lanes];
-  for (Int first = 0; first < outputs; first += at_once) {
-    const Int count = std::min(at_once, outputs - first);
-    for (Sums& sum : sums) sum = Sums::empty();
-    for (Int k = 0; k < terms; ++k) {
-      const Stretch elements = reader.read(k * outputs + first, count);
-      for (Int i = 0; i < count; i += lanes) {
-        Bounds next = load(elements, i);
-        if (op.kind == ReduceKind::sum) {
-          sums[i / lanes].add(next);
-          continue;
-        }
-        if (k > 0) {
-          Bounds so_far = load(results.stretch(), i);
-          next = op.kind == ReduceKind::max ? maximum(so_far, next, ignores_nan)
-                                            : minimum(so_far, next, ignores_nan);
-        }
-        store(k + 1 == terms ? with_value_allowed(next) : next, results, i);
-      }
-    }
-    for (Int i = 0; i < count && op.kind == ReduceKind::sum; i += lanes)
-      store(totals.of(sums[i / lanes]), results, i);
-    planes->append(results.stretch(), count);
-  }
-  return planes;
-}
-
 }  // namespace
 }  // namespace tensorcheck::fast::HWY_NAMESPACE::lanewise
 HWY_AFTER_NAMESPACE();
@@ -233,17 +194,6 @@ namespace tensorcheck::fast {
 
 PackedBounds multiplied(const Application& step) {
   return product_result(step, TENSORCHECK_DISPATCH(lanewise::multiply)(step, plan_of(step)));
-}
-
-PackedBounds reduced(const Application& step) {
-  std::vector<Int> order;
-  for (const bool is_reduced : {true, false}) {
-    for (Int d = 0; d < rank(step.result.shape); ++d) {
-      if ((step.result.shape[d] == 1) == is_reduced) order.push_back(d);
-    }
-  }
-  const PackedBounds x = admitted(step.operands[0], step.numerics).transposed(order);
-  return {step.result, TENSORCHECK_DISPATCH(lanewise::reduce)(step, x)};
 }
 
 }  // namespace tensorcheck::fast
