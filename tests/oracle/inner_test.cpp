@@ -10,9 +10,6 @@
 
 #include "optimized/formula_scope.h"
 #include "properties/kernels/generator.h"
-#include "properties/kernels/oracle.h"
-#include "properties/kernels/value_plan.h"
-#include "reference/fast/expectation.h"
 #include "reference/fast/inner/inner_graph.h"
 #include "tests/oracle/on_vector_target.h"
 #include "tests/oracle/same_bounds.h"

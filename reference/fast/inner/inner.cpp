@@ -78,7 +78,8 @@ Inner operator*(double a, const Inner& b) {
   // Leaving a rounding out only narrows the ends, and spares a function that follows one of them.
   if (a == 1) return b;
   const Ends factor = constant_ends(a);
-  return after_rounding(mapped(b, [=](Ends x) { return rounded(product_of(factor, x)); }));
+  return after_rounding(mapped(
+      b, [=](Ends x) { return rounded(spanning(factor.low * x.low, factor.high * x.high)); }));
 }
 
 Inner operator/(const Inner& a, const Inner& b) {

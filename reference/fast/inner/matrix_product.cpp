@@ -1,5 +1,6 @@
 // With centres a and b and radii r and s, the ends of a term reach |a| s + r max(|b| - s, 0) to
-// either side of a b. All sums are matrix products in f64.
+// either side of a b. All sums are matrix products in f64, whose errors lie within the share of the
+// roundings that `settled` leaves unused.
 
 #include "reference/fast/inner/matrix_product.h"
 
@@ -18,7 +19,7 @@ Shape batch_of(const Shape& matrices) { return dims(matrices, 0, rank(matrices) 
 /// What the elements of each row or column have in common, as far as they are not zero.
 struct Lines {
   Numbers count;
-  Numbers largest;
+  Numbers reach;
   Numbers coarsest_grid;
   Numbers roundoff;
 };
@@ -35,12 +36,11 @@ Lines lines_of(const InnerTerms& terms, Int summed_from_end) {
     });
   };
   return {folded<Plus>(shape, kept, [=](Int i, Int) { return magnitude[i] > 0 ? 1.0 : 0.0; }),
-          worst(terms.magnitude), worst(terms.grid), worst(terms.roundoff)};
+          worst(terms.reach), worst(terms.grid), worst(terms.roundoff)};
 }
 
 void add_lines(const Lines& more, Lines& lines) {
-  for (Numbers Lines::* const property :
-       {&Lines::largest, &Lines::coarsest_grid, &Lines::roundoff}) {
+  for (Numbers Lines::* const property : {&Lines::reach, &Lines::coarsest_grid, &Lines::roundoff}) {
     double* const own = (lines.*property).data();
     std::transform(own, own + lines.count.size(), (more.*property).data(), own, greater);
   }
@@ -120,23 +120,29 @@ class ColumnBlock {
     const Shape& shape = centre_.shape();
     const Grouping grouping = Grouping::of_matrix_product(of_rows, grouping_, arithmetic);
     Inner ends(Numbers{shape}, Numbers{shape}, arithmetic);
+    const bool regrouped = of_rows.operations + grouping_.operations > 0;
+    Numbers reaches(shape);
     Numbers grid(shape);
     Numbers roundoff(shape);
     for_each_broadcast(
         shape, rows.count.shape(), columns_.count.shape(),
         [centres = centre_.data(), radii = radius_.data(), sizes = magnitude_.data(),
-         counts = count_.data(), row_size = rows.largest.data(),
+         counts = count_.data(), row_reach = rows.reach.data(),
          row_grid = rows.coarsest_grid.data(), row_roundoff = rows.roundoff.data(),
-         column_size = columns_.largest.data(), column_grid = columns_.coarsest_grid.data(),
+         column_reach = columns_.reach.data(), column_grid = columns_.coarsest_grid.data(),
          column_roundoff = columns_.roundoff.data(), adding = AddingRoundoff(grouping),
-         largest = grouping.precision.max_finite / usable_share, to = ends.writer(),
-         to_grid = grid.data(), to_roundoff = roundoff.data()](Int i, Int row, Int column) {
+         largest = grouping.precision.max_finite / usable_share,
+         endless = regrouped ? infinity : std::nan(""), to = ends.writer(),
+         to_reach = reaches.data(), to_grid = grid.data(),
+         to_roundoff = roundoff.data()](Int i, Int row, Int column) {
           const double centre = centres[i];
-          const double radius = radii[i];
-          const Ends y = widened({centre, centre}, is_finite(radius) ? radius : 0);
+          const double radius = is_finite(radii[i]) ? radii[i] : 0;
+          const Ends y{centre - radius, centre + radius};
           const double reach =
-              greater(counts[i], 1) * greater(row_size[row], 1) * greater(column_size[column], 1);
-          const bool may_overflow = (reach > largest) & (centre == centre);
+              greater(counts[i], 1) * greater(row_reach[row], 1) * greater(column_reach[column], 1);
+          const bool may_overflow =
+              ((reach > largest) & (centre == centre)) | (std::abs(centre) == endless);
+          to_reach[i] = reach;
           to.set(i, {may_overflow ? unpredictable_end : y.low,
                      may_overflow ? unpredictable_end : y.high});
           // The grid of the terms divides their sum, and is no coarser than that of any one.
@@ -146,7 +152,7 @@ class ColumnBlock {
               row_roundoff[row] + column_roundoff[column] + f32_roundoff + adding(counts[i]);
         });
     return {has_radius_ ? ends : Inner(ends.low(), arithmetic),
-            {{magnitude_, grid, roundoff, grouping}}};
+            {{magnitude_, reaches, grid, roundoff, grouping}}};
   }
 
  private:
@@ -196,7 +202,7 @@ InnerValue matrix_product(const InnerValue& a, const FactorBlocks& b, const Shap
   const Int depth = a.ends.shape().back();
   Numbers low(shape);
   Numbers high(shape);
-  InnerTerms terms{Numbers(shape), Numbers(shape), Numbers(shape)};
+  InnerTerms terms{Numbers(shape), Numbers(shape), Numbers(shape), Numbers(shape)};
   bool is_point = true;
   Shape extents = shape;
   extents.back() = std::min(block_columns, shape.back());
@@ -211,6 +217,7 @@ InnerValue matrix_product(const InnerValue& a, const FactorBlocks& b, const Shap
     place(part.ends.low(), columns.start, low);
     place(part.ends.high(), columns.start, high);
     place(part.terms->magnitude, columns.start, terms.magnitude);
+    place(part.terms->reach, columns.start, terms.reach);
     place(part.terms->grid, columns.start, terms.grid);
     place(part.terms->roundoff, columns.start, terms.roundoff);
     terms.grouping = part.terms->grouping;

@@ -112,16 +112,23 @@ Numbers numbers_in(const Tensor& tensor, const Box& box, NonFinite non_finite) {
 Numbers strided(const Numbers& x, const Shape& shape, const std::vector<Int>& strides, Int first) {
   const Runs runs(shape, {strides});
   const Int step = runs.steps[0];
+  const double* const origin = x.data() + first;
   Numbers y(shape);
-  double* to = y.data();
-  for (const Int start : runs.starts[0]) {
-    const double* const from = x.data() + first + start;
-    if (step == 1) {
-      std::copy_n(from, runs.length, to);
-    } else {
-      for (Int i = 0; i < runs.length; ++i) to[i] = from[i * step];
+  if (step == 1) {
+    for (Int run = 0; run < runs.count(); ++run)
+      std::copy_n(origin + runs.starts[0][run], runs.length, y.data() + run * runs.length);
+    return y;
+  }
+  // In a transposition, neighbouring runs share their cache lines.
+  constexpr Int together = cache_line / sizeof(double);
+  for (Int group = 0; group < runs.count(); group += together) {
+    for (Int done = 0; done < runs.length; done += together) {
+      for (Int run = group; run < std::min(group + together, runs.count()); ++run) {
+        const double* const from = origin + runs.starts[0][run];
+        double* const to = y.data() + run * runs.length;
+        for (Int i = done; i < std::min(done + together, runs.length); ++i) to[i] = from[i * step];
+      }
     }
-    to += runs.length;
   }
   return y;
 }
@@ -175,7 +182,11 @@ void place(const Numbers& part, const Index& start, Numbers& whole) {
   const double* from = part.data();
   double* const origin = whole.data() + flat_index(whole.shape(), start);
   for (const Int first : runs.starts[0]) {
-    for (Int i = 0; i < runs.length; ++i) origin[first + i * step] = from[i];
+    if (step == 1) {
+      std::copy_n(from, runs.length, origin + first);
+    } else {
+      for (Int i = 0; i < runs.length; ++i) origin[first + i * step] = from[i];
+    }
     from += runs.length;
   }
 }

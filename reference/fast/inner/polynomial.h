@@ -1,7 +1,7 @@
 #pragma once
 
-// The inner form of reference/kernels/polynomial.h. Its magnitudes and roundoffs are no larger than
-// those of the reference, and its grids no finer, so it settles to no more error.
+// The inner form of reference/kernels/polynomial.h. Its magnitudes, reaches and roundoffs are no
+// larger than those of the reference, and its grids no finer, so it settles to no more error.
 
 #include <optional>
 
@@ -12,6 +12,7 @@ namespace tensorcheck::fast {
 
 struct InnerTerms {
   Numbers magnitude;
+  Numbers reach;
   Numbers grid;
   Numbers roundoff;
   Grouping grouping;  ///< What all elements have in common; its own terms are empty.
@@ -27,7 +28,8 @@ struct InnerValue {
   InnerValue moved_by(const Move& move) const {
     if (!terms) return {ends.each_end(move)};
     return {ends.each_end(move),
-            {{move(terms->magnitude), move(terms->grid), move(terms->roundoff), terms->grouping}}};
+            {{move(terms->magnitude), move(terms->reach), move(terms->grid), move(terms->roundoff),
+              terms->grouping}}};
   }
 };
 
