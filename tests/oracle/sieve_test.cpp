@@ -59,6 +59,8 @@ TEST(Sieve, LeavesTheNaiveKernelsLittleOfRightOutputs) {
     for (const ValueFamily family : every<ValueFamily>()) {
       KernelCase test{.problem = problem};
       plan_values(test, family, 3);
+      // The reference's values leave out the weights beside a needle, which most kernels keep.
+      if (problem.name() == "attention") test.fills["k"] = Fill::reals(1, -1, 1);
       SCOPED_TRACE(describe(test));
       const std::vector<Tensor> inputs = test.inputs();
       const Numerics numerics;
@@ -69,7 +71,7 @@ TEST(Sieve, LeavesTheNaiveKernelsLittleOfRightOutputs) {
                          left += piece.bounds.size();
                          return true;
                        }));
-      EXPECT_LE(left, family == ValueFamily::special ? test.output_elements() / 4 : 0);
+      EXPECT_LE(left, family == ValueFamily::special ? test.output_elements() / 1000 : 0);
     }
   }
 }

@@ -98,6 +98,16 @@ Ends over_corners(Ends a, Ends b, Operation operation) {
                   spanning(operation(a.low, b.high), operation(a.high, b.low)));
 }
 
+/// NaN where an infinite factor meets a zero between the other's ends, which no corner shows. Else
+/// -0, which adds nothing.
+inline double hidden_nan(Ends a, Ends b) {
+  const auto meets_zero = [](Ends x, Ends other) {
+    return (std::abs(x.high) == infinity) & (other.low < 0) & (other.high > 0) ? std::nan("")
+                                                                               : -0.0;
+  };
+  return meets_zero(a, b) + meets_zero(b, a);
+}
+
 // The ways to combine numbers.
 
 struct Plus {

@@ -18,6 +18,16 @@ Ends absolute(Ends x) {
   return {(x.low < 0) & (x.high > 0) ? 0 : sizes.low, sizes.high};
 }
 
+/// Under other contracts an infinite factor has been given up before.
+Inner with_hidden_nan(const Inner& a, const Inner& b, const Inner& product) {
+  if (!a.arithmetic().numerics().non_finite ||
+      count_where(product.size(),
+                  [low = product.low().data()](Int i) { return low[i] == -infinity; }) == 0)
+    return product;
+  const Inner nans = mapped(a, b, [](Ends p, Ends q) { return Ends{hidden_nan(p, q), 0}; });
+  return mapped(product, nans, [](Ends y, Ends nan) { return Ends{y.low + nan.low, y.high}; });
+}
+
 template <class Combine>
 Inner end_by_end(const Inner& a, const Inner& b) {
   return mapped(a, b, [](Ends p, Ends q) {
@@ -71,7 +81,8 @@ Inner operator-(const Inner& a, const Inner& b) {
 }
 
 Inner operator*(const Inner& a, const Inner& b) {
-  return after_rounding(mapped(a, b, [](Ends p, Ends q) { return rounded(product_of(p, q)); }));
+  return after_rounding(with_hidden_nan(
+      a, b, mapped(a, b, [](Ends p, Ends q) { return rounded(product_of(p, q)); })));
 }
 
 Inner operator*(double a, const Inner& b) {
@@ -92,8 +103,9 @@ Inner multiply_add(const Inner& a, const Inner& b, const Inner& c) { return a * 
 Inner quotient(const Inner& a, const Inner& b) { return either(a / b, a * (1 / b)); }
 
 Inner half_product(const Inner& a, const Inner& b) {
-  return after_rounding(
-      mapped(a, b, [](Ends p, Ends q) { return rounded(product_of({p.low / 2, p.high / 2}, q)); }));
+  return after_rounding(with_hidden_nan(a, b, mapped(a, b, [](Ends p, Ends q) {
+                                          return rounded(product_of({p.low / 2, p.high / 2}, q));
+                                        })));
 }
 
 Inner operator>(const Inner& a, const Inner& b) {

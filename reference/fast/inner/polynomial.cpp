@@ -69,11 +69,6 @@ double spoils(const Element& factor, const Element& sum, double reach, double li
   return greater(endless, (factor.reach > 1) & (size == size) ? reach : 0) > limit ? 1 : 0;
 }
 
-/// NaN where an infinity meets a zero between the ends of `other`, which no corner shows. Else -0.
-double meets_zero(Ends x, Ends other) {
-  return (std::abs(x.high) == infinity) & (other.low < 0) & (other.high > 0) ? std::nan("") : -0.0;
-}
-
 void add_roundoff(InnerTerms& terms, double more) {
   terms.roundoff = tabulated(terms.roundoff.shape(), [=, so_far = terms.roundoff.data()](Int i) {
     return so_far[i] + more;
@@ -171,7 +166,7 @@ InnerValue product_of(const InnerValue& a, const InnerValue& b) {
         const double reach = p.reach * q.reach;
         const double flagged = spoils(p, q, reach, for_b) + spoils(q, p, reach, for_a);
         const Ends ends = over_corners(p.ends, q.ends, std::multiplies());
-        const double low = meets_zero(p.ends, q.ends) + meets_zero(q.ends, p.ends) + ends.low;
+        const double low = hidden_nan(p.ends, q.ends) + ends.low;
         const double magnitude = p.magnitude * q.magnitude;
         const double grid = p.grid * q.grid;
         const double roundoff = p.roundoff + q.roundoff + f32_roundoff;
