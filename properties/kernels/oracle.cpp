@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "properties/kernels/tally.h"
 #include "properties/values/quick_fill.h"
@@ -31,17 +32,19 @@ class Sharpness {
  public:
   /// Declared precision and regrouping can widen all bounds beyond their values. A kernel that
   /// writes zeros would then pass.
-  Sharpness(const Problem& problem, const Numerics& numerics)
-      : refuses_zeros_(!problem.graph().regroups && !numerics.declares_precision()) {}
+  explicit Sharpness(const fast::Call& call)
+      : call_(call), refuses_zeros_(!call.graph.regroups && !call.numerics.declares_precision()) {}
 
-  void add(const Piece& piece) {
+  /// The bounds of a short cut can be a little narrower, so only the naive kernels refuse a zero.
+  void add(const Piece& piece, bool is_naive) {
     const DType dtype = piece.bounds.type.dtype;
     const double least = is_float(dtype) ? float_format(dtype).min_normal : 0;
-    for (const Bound& bound : piece.bounds.elements) {
-      if (is_settled()) return;
+    for (Int i = 0; i < piece.bounds.size() && !is_settled(); ++i) {
+      const Bound& bound = piece.bounds[i];
       if (!informative(bound, dtype)) continue;
       informative_ = true;
-      refuses_zeros_ = refuses_zeros_ || !bound.contains(0);
+      refuses_zeros_ = refuses_zeros_ ||
+                       (!bound.contains(0) && (is_naive || naive_kernels_refuse_zero(piece, i)));
       has_values_ = has_values_ || std::abs(bound.value) > least;
     }
   }
@@ -51,6 +54,16 @@ class Sharpness {
   bool is_enough() const { return informative_ && (refuses_zeros_ || !has_values_); }
 
  private:
+  bool naive_kernels_refuse_zero(const Piece& piece, Int i) const {
+    Index index = unflatten(piece.box.size, i);
+    std::ranges::transform(index, piece.box.start, index.begin(), std::plus());
+    const std::vector<Piece> around =
+        evaluate_box(call_, fast::box_around(call_.graph, piece.argument, index));
+    return std::ranges::any_of(around[0].bounds.elements,
+                               [](const Bound& bound) { return !bound.contains(0); });
+  }
+
+  fast::Call call_;
   bool refuses_zeros_;
   bool informative_ = false;
   bool has_values_ = false;
@@ -121,27 +134,29 @@ Oracle::~Oracle() = default;
 
 bool Oracle::informative() const {
   if (informative_) return *informative_;
-  Sharpness sharpness(problem_, numerics_);
-  const auto look = [&](const Piece& piece) {
-    sharpness.add(piece);
-    return !sharpness.is_settled();
+  Sharpness sharpness({problem_.graph(), inputs_, numerics_});
+  const auto look = [&](bool is_naive) {
+    return [&sharpness, is_naive](const Piece& piece) {
+      sharpness.add(piece, is_naive);
+      return !sharpness.is_settled();
+    };
   };
-  expectation_->for_each_probe(look);
-  if (!sharpness.is_settled()) expectation_->for_each_piece(look);
+  expectation_->for_each_probe(look(true));
+  if (!sharpness.is_settled()) expectation_->for_each_piece(look(expectation_->is_naive()));
   informative_ = sharpness.is_enough();
   return *informative_;
 }
 
 std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const {
   if (expectation_->clears(outputs)) {
-    informative_ = true;
+    if (expectation_->clears_only_sharp_cases()) informative_ = true;
     return std::nullopt;
   }
   std::vector<Tally> tallies(outputs.begin(), outputs.end());
-  Sharpness sharpness(problem_, numerics_);
+  Sharpness sharpness({problem_.graph(), inputs_, numerics_});
   const bool saw_all = expectation_->for_each_doubtful_piece(outputs, [&](const Piece& piece) {
     tallies[piece.argument].add(piece, sign_symmetric_);
-    sharpness.add(piece);
+    sharpness.add(piece, expectation_->is_naive());
     return true;
   });
   if (saw_all || sharpness.is_settled())

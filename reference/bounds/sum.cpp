@@ -42,11 +42,12 @@ void Sum::add(const Bound& term, DType type) {
   }
 }
 
-void Sum::add_summed(double value, const SumScale& scale, double grid) {
+void Sum::add_summed(double value, const SumScale& scale, double grid, Int zeros, double radius) {
   value_ += value;
+  radius_ += radius;
   scale_ = {scale_.terms + scale.terms, scale_.magnitude + scale.magnitude,
             scale_.squares + scale.squares};
-  nonzero_terms_ += scale.terms;
+  nonzero_terms_ += scale.terms - zeros;
   grid_ = std::min(grid_, grid);
   if (arithmetic_->is_integer()) low_bits_ += static_cast<Int>(value);
 }

@@ -53,8 +53,10 @@ class Sum {
   }
   /// Adds one element of a tensor of `type`.
   void add(const Bound& term, DType type);
-  /// Adds finite terms that were summed elsewhere, each a multiple of `grid`.
-  void add_summed(double value, const SumScale& scale, double grid);
+  /// Adds finite terms that were summed elsewhere, each a multiple of `grid`. `zeros` of them are
+  /// zero, and together they may be off by `radius`.
+  void add_summed(double value, const SumScale& scale, double grid, Int zeros = 0,
+                  double radius = 0);
   /// An implementation may also multiply padding by a weight that is not finite.
   void allow_nan() { special_.nan = true; }
 

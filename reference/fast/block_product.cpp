@@ -46,7 +46,7 @@ void add_exact_values(const Product& product, const Block& block, double* sums) 
   const MagnitudeRange& a = product.dense.magnitude_range;
   const MagnitudeRange& b = product.gathered.magnitude_range;
   if (a.largest * b.largest > most_byte_product * product.grid())
-    return add_product(Form::value, Precision::f32, {block.dense}, {block.gathered}, sums);
+    return add_product(Form::value, SummedIn::f32, {block.dense}, {block.gathered}, sums);
   const auto in_bytes = [](const Matrix& matrix, const MagnitudeRange& range) {
     return ByteFactor{matrix, static_cast<float>(range.grid),
                       static_cast<int>(range.largest / range.grid)};
@@ -57,7 +57,7 @@ void add_exact_values(const Product& product, const Block& block, double* sums) 
 void add_ordinary(Form form, const Block& block, Int first, Int end, double* sums) {
   const Matrix& a = block.dense;
   const Matrix& b = block.gathered;
-  add_product(form, Precision::f32, {{a.data + first, a.rows, end - first, a.stride}},
+  add_product(form, SummedIn::f32, {{a.data + first, a.rows, end - first, a.stride}},
               {{b.row(first), end - first, b.columns, b.stride}}, sums);
 }
 
@@ -120,13 +120,13 @@ bool has_exact_blocks(const Product& product) { return fits_f32(Form::value, pro
 
 void add_block(Form form, const Product& product, const Block& block, double* sums) {
   if (!fits_f32(form, product))
-    return add_product(form, Precision::f64, {block.dense}, {block.gathered}, sums);
+    return add_product(form, SummedIn::f64, {block.dense}, {block.gathered}, sums);
   if (form == Form::value) return add_exact_values(product, block, sums);
   const float dense_scale = scale_for(form, product.dense.magnitude_range);
   const float gathered_scale = scale_for(form, product.gathered.magnitude_range);
   thread_local std::vector<double> parts;
   parts.assign(block.dense.rows * block.gathered.columns, 0);
-  add_product(form, Precision::f32, {block.dense, dense_scale}, {block.gathered, gathered_scale},
+  add_product(form, SummedIn::f32, {block.dense, dense_scale}, {block.gathered, gathered_scale},
               parts.data());
   const double scale = static_cast<double>(dense_scale) * gathered_scale;
   const double inexact = form == Form::magnitude ? product.grid() * 0x1p24 : 0;

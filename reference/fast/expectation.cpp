@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <iterator>
 #include <mutex>
 
 #include "reference/fast/inner/sieve.h"
+#include "reference/fast/outlier.h"
 #include "reference/fast/product_bounds.h"
 #include "reference/fast/projection.h"
 #include "reference/fast/quick_accept.h"
@@ -42,6 +44,24 @@ class Visits {
   std::atomic<bool> wanted_ = true;
 };
 
+bool needs_probes(const Product& product) {
+  return product.arithmetic.numerics().declares_precision() || product.is_dequantized() ||
+         !product.has_full_bounds;
+}
+
+/// An element that is large enough to be told from zero, but is not one of the few that are huge.
+Index likely_telling(const Tensor& output) {
+  constexpr Int most_spots = 61;
+  std::vector<Int> spots;
+  for (Int i = 0; i < output.size(); i += 1 + output.size() / most_spots) spots.push_back(i);
+  const auto upper_quartile = spots.begin() + std::ssize(spots) * 3 / 4;
+  std::ranges::nth_element(spots, upper_quartile, {}, [&](Int i) {
+    const double size = std::abs(output.at(i));
+    return size < ordinary_range ? size : 0;
+  });
+  return unflatten(output.shape(), *upper_quartile);
+}
+
 }  // namespace
 
 Expectation::Expectation(const Call& call, const Options& options)
@@ -62,6 +82,10 @@ Expectation::Expectation(const Call& call, const Options& options)
 
 Expectation::~Expectation() = default;
 
+bool Expectation::is_naive() const {
+  return std::ranges::none_of(products_, &Product::has_full_bounds);
+}
+
 TileSums& Expectation::sums_of(Share& share) const {
   if (!share.sums) share.sums.emplace(*share.product, share.output.box);
   return *share.sums;
@@ -77,14 +101,26 @@ bool Expectation::accepts_quickly(const Product& product, const Tensor& output) 
     if (!accept_quickly(sums_of(share), steps, call_, output)) clear = false;
     if (!options_.keeps) share.sums.reset();
   });
+  if (needs_probes(product) && !(options_.together && product.shows_its_sums)) return clear;
   return clear && passes_spot_check(call_, product, output, options_.together);
 }
 
 bool Expectation::clears(const std::vector<Tensor>& outputs) {
-  return !products_.empty() && std::ranges::all_of(products_, [&](const Product& product) {
-    const Tensor& output = outputs[product.contraction.output];
+  if (products_.empty()) return false;
+  probes_.clear();
+  return std::ranges::all_of(products_, [&](const Product& product) {
+    const Int argument = product.contraction.output;
+    const Tensor& output = outputs[argument];
+    // With a narrow accumulator, an element alone may have a far tighter bound than it has in a
+    // part.
+    if (needs_probes(product) && (product.has_full_bounds || !product.arithmetic.accumulator()))
+      probes_.push_back(box_around(call_.graph, argument, likely_telling(output)));
     return projection_confirms(product, output) || accepts_quickly(product, output);
   });
+}
+
+bool Expectation::clears_only_sharp_cases() const {
+  return std::ranges::none_of(products_, needs_probes);
 }
 
 std::vector<BoundTensor> Expectation::whole() {
@@ -110,8 +146,9 @@ void Expectation::for_each_piece(const Visitor& visit) {
   share_work(std::ssize(shares_), [&](Int i) {
     if (!visits.are_wanted()) return;
     Share& share = shares_[i];
-    if (share.product == nullptr && !options_.keeps) return visits.make(call_, share.output);
-    if (share.pieces.empty() && share.product != nullptr)
+    const bool has_short_cut = share.product != nullptr && share.product->has_full_bounds;
+    if (!has_short_cut && !options_.keeps) return visits.make(call_, share.output);
+    if (share.pieces.empty() && has_short_cut)
       share.pieces.push_back(piece_of(call_, *share.product, share.output.box, options_.together));
     if (share.pieces.empty()) {
       for (const OutputBox& part : within_memory(call_.graph, share.output))

@@ -34,14 +34,16 @@ class Expectation {
   using Visitor = std::function<bool(const Piece&)>;
 
   /// Whether its pieces come from the naive kernels alone.
-  bool is_naive() const { return products_.empty(); }
-  /// Whether a short cut shows that all `outputs` are right, and that this says something.
+  bool is_naive() const;
+  /// Whether a short cut shows that all `outputs` are right.
   bool clears(const std::vector<Tensor>& outputs);
+  /// Whether that also shows that the bounds say something. If not, it leaves probes.
+  bool clears_only_sharp_cases() const;
   /// One piece at a time, in any order.
   void for_each_piece(const Visitor& visit);
   /// The same for pieces that hold all wrong elements of `outputs`. Returns whether those were all.
   bool for_each_doubtful_piece(const std::vector<Tensor>& outputs, const Visitor& visit);
-  /// A few small pieces that the last such call found likely to say something.
+  /// A few small pieces that the last such call, or `clears`, found likely to say something.
   void for_each_probe(const Visitor& visit) const;
   /// All pieces put together; follows the arguments.
   std::vector<BoundTensor> whole();

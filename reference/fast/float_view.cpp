@@ -24,6 +24,14 @@ void widen_by_table(const Tensor& tensor, float* to) {
                          [&](std::uint8_t code) { return table[code]; });
 }
 
+float from_f16(std::uint32_t bits) {
+  const std::uint32_t size = bits & 0x7FFF;
+  const std::uint32_t rebiased = (size << 13) + (size < 0x7C00 ? 0x38000000 : 0x70000000);
+  const float subnormal = static_cast<float>(static_cast<std::int32_t>(size)) * 0x1p-24F;
+  return std::bit_cast<float>((size < 0x0400 ? std::bit_cast<std::uint32_t>(subnormal) : rebiased) |
+                              (bits ^ size) << 16);
+}
+
 void widen(const Tensor& tensor, float* to) {
   switch (tensor.dtype()) {
     case DType::s4:
@@ -34,6 +42,10 @@ void widen(const Tensor& tensor, float* to) {
     case DType::bf16:
       std::ranges::transform(elements<std::uint16_t>(tensor), to,
                              [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16); });
+      return;
+    case DType::f16:
+      std::ranges::transform(elements<std::uint16_t>(tensor), to,
+                             [](std::uint32_t bits) { return from_f16(bits); });
       return;
     case DType::f8_e4m3:
     case DType::f8_e5m2:

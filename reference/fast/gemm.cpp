@@ -234,10 +234,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tensorcheck::fast {
 
-void add_product(Form form, Precision precision, const GemmFactor& a, const GemmFactor& b,
-                 double* sums) {
-  (precision == Precision::f32 ? TENSORCHECK_DISPATCH(add_in_form<float>)
-                               : TENSORCHECK_DISPATCH(add_in_form<double>))(form, a, b, sums);
+void add_product(Form form, SummedIn type, const GemmFactor& a, const GemmFactor& b, double* sums) {
+  (type == SummedIn::f32 ? TENSORCHECK_DISPATCH(add_in_form<float>)
+                         : TENSORCHECK_DISPATCH(add_in_form<double>))(form, a, b, sums);
 }
 
 void add_product(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums) {

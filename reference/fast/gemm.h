@@ -15,7 +15,7 @@ enum class Form {
 };
 
 /// In which the terms of one call are multiplied and summed, in any order.
-enum class Precision {
+enum class SummedIn {
   f32,  ///< An element that `is_outlier` counts as zero.
   f64,  ///< It holds the product of any two floats exactly.
 };
@@ -31,8 +31,7 @@ struct FactorOf {
 using GemmFactor = FactorOf<float>;
 
 /// sums += a b, for dense row-major `sums`. `a` has at most `most_gemm_depth` columns.
-void add_product(Form form, Precision precision, const GemmFactor& a, const GemmFactor& b,
-                 double* sums);
+void add_product(Form form, SummedIn type, const GemmFactor& a, const GemmFactor& b, double* sums);
 void add_product(const MatrixOf<double>& a, const MatrixOf<double>& b, double* sums);
 
 }  // namespace tensorcheck::fast

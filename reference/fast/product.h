@@ -1,37 +1,16 @@
 #pragma once
 
-#include <bit>
-#include <cstdint>
-#include <map>
 #include <optional>
 #include <vector>
 
 #include "reference/bounds/arithmetic.h"
 #include "reference/fast/contraction.h"
+#include "reference/fast/float_factor.h"
 #include "reference/fast/float_view.h"
-#include "reference/fast/magnitude_range.h"
 #include "reference/fast/parts.h"
 #include "reference/fast/steps.h"
 
 namespace tensorcheck::fast {
-
-/// One side of a product. An element is *irregular* when the operator may see it as anything but
-/// one finite number: NaN, an infinity, or a subnormal that may be flushed.
-struct FloatFactor {
-  FloatView view;
-  MagnitudeRange magnitude_range;
-  float least_ordinary = 0;  ///< As its scanner has it.
-  bool has_many_outliers = false;
-  bool finite = true;                        ///< As `Factor::finite` has it.
-  std::map<std::uint32_t, Bound> irregular;  ///< What is seen of each, by its bits.
-
-  bool regular() const { return irregular.empty(); }
-  bool is_irregular(float element) const {
-    return is_outlier(element, least_ordinary) &&
-           irregular.contains(std::bit_cast<std::uint32_t>(element));
-  }
-  Bound seen(float element) const;
-};
 
 /// A tensor that is broadcast to the output.
 struct Broadcast {
@@ -52,7 +31,11 @@ struct Product {
   bool shows_its_sums = false;
   /// Any result is right for a sum that, with its bias, is past the limit of f32.
   bool overflow_voids = false;
+  /// `bounds_of` leaves out nothing that the reference allows, but for what follows from the
+  /// roundings of dequantized elements. If not, it can only clear elements.
+  bool has_full_bounds = true;
 
+  bool is_dequantized() const { return dense.stored.valid(); }
   double grid() const { return dense.magnitude_range.grid * gathered.magnitude_range.grid; }
   /// No sum of magnitudes exceeds this, the bias aside.
   double largest_sum() const;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/fast/block_product.h"
+#include "reference/fast/leeway.h"
 #include "reference/fast/outlier.h"
 #include "support/vector_code.h"
 
@@ -73,6 +74,36 @@ void set_allowed_errors(const double* values, const double* samples, const float
   }
 }
 
+/// Where `Sum::total` does not take n terms for exact in a narrow accumulator, it allows n + 1
+/// roundings there. An eighth of one, at least 2^-14 M, covers the errors of the runs in f32.
+class NarrowSums {
+ public:
+  NarrowSums(const Product& product, DType type)
+      : format_(float_format(type)),
+        roundoff_(product.arithmetic.roundoff_to(type)),
+        underflow_(product.arithmetic.numerics().subnormals == Subnormals::kept
+                       ? ulp(0, type)
+                       : 2 * format_.min_normal),
+        grid_(product.grid() < format_.min_normal ? 0 : product.grid()),
+        bias_is_a_term_(product.chain.head->operands.size() == 3) {}
+
+  /// None for a sum that, moved by `radius`, may overflow.
+  double error(double value, double sample, double count, double bias, double radius) const {
+    const double magnitude = least_magnitude(value, sample);
+    const double term = bias_is_a_term_ ? std::abs(bias) : 0;
+    const double error = (count + 0.875) * (roundoff_ * (magnitude + term) + underflow_);
+    const bool rounds = count > 0 && format_.unit_roundoff * magnitude > grid_;
+    return rounds && std::abs(value) + term + radius + error < format_.max_finite ? error : 0;
+  }
+
+ private:
+  FloatFormat format_;
+  double roundoff_;
+  double underflow_;
+  double grid_;
+  bool bias_is_a_term_;
+};
+
 }  // namespace
 
 TileSums::TileSums(const Product& product, Box box)
@@ -102,23 +133,49 @@ void TileSums::for_each_block(const std::function<void(const Block&, Int)>& visi
       [&](const Block& block) { visit(block, block.strip.first_row * tile_.columns()); });
 }
 
+bool TileSums::measured() const {
+  return sampled_terms_ >= product_->contraction.terms() &&
+         (product_->dense.narrowing == FloatMath::strict || !radii_.empty()) &&
+         (!product_->arithmetic.accumulator() || !counts_.empty());
+}
+
 void TileSums::measure() {
   if (measured()) return;
   const Int terms = product_->contraction.terms();
+  const FloatMath narrowing = product_->dense.narrowing;
+  if (narrowing != FloatMath::strict) radii_.resize(values_.size());
+  if (product_->arithmetic.accumulator()) {
+    if (magnitudes_.empty()) sampled_terms_ = 0;
+    magnitudes_.resize(values_.size());
+    counts_.resize(values_.size());
+  }
   for_each_block([&](const Block& block, Int first) {
-    add_ordinary_magnitudes(block, sampled_terms_, terms, &magnitudes_[first]);
+    if (!magnitudes_.empty())
+      add_ordinary_magnitudes(block, sampled_terms_, terms, &magnitudes_[first]);
+    if (!radii_.empty()) add_radii(block, narrowing, SummedIn::f32, &radii_[first]);
+    if (!counts_.empty()) count_terms(block, &counts_[first]);
   });
+  for (double& radius : radii_) radius *= magnitude_discount;
   sampled_terms_ = terms;
 }
 
 void TileSums::allowed_errors(Int row, const float* bias, std::span<double> errors) const {
+  const Int first = row * tile_.columns();
   if (magnitudes_.empty()) {
     std::ranges::fill(errors, 0);
-    return;
+  } else {
+    vectorized<set_allowed_errors>(&values_[first], &magnitudes_[first], bias,
+                                   spare_roundings_.data(), product_->grid(), errors);
   }
-  const Int first = row * tile_.columns();
-  vectorized<set_allowed_errors>(&values_[first], &magnitudes_[first], bias,
-                                 spare_roundings_.data(), product_->grid(), errors);
+  if (const std::optional<DType> type = product_->arithmetic.accumulator();
+      type && !counts_.empty()) {
+    const NarrowSums narrow(*product_, *type);
+    for (Int j = 0, i = first; j < tile_.columns(); ++j, ++i) {
+      errors[j] = std::max(errors[j], narrow.error(values_[i], magnitudes_[i], counts_[i], bias[j],
+                                                   radii_.empty() ? 0 : radii_[i]));
+    }
+  }
+  for (Int j = 0; !radii_.empty() && j < tile_.columns(); ++j) errors[j] += radii_[first + j];
 }
 
 Sum TileSums::inner_sum(Int element) const {
@@ -127,8 +184,9 @@ Sum TileSums::inner_sum(Int element) const {
   if (std::isfinite(value)) {
     const auto roundings = static_cast<Int>(spare_roundings_[element % tile_.columns()]);
     const double sample = magnitudes_.empty() ? 0 : magnitudes_[element];
+    // For all that is known here the terms are zero, which a narrow accumulator does not round.
     sum.add_summed(value, {roundings, least_magnitude(value, sample)},
-                   roundings == 0 ? infinity : product_->grid());
+                   roundings == 0 ? infinity : product_->grid(), roundings);
   } else {
     sum.add(Bound::exactly(value), DType::f32);
   }

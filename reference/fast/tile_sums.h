@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -34,9 +35,10 @@ class TileSums {
   /// One whose total allows no more than that of the reference for this element.
   Sum inner_sum(Int element) const;
 
-  /// Whether M is from all terms, or does not matter.
-  bool measured() const { return sampled_terms_ >= product_->contraction.terms(); }
-  /// Takes as long again as the sums did.
+  /// Whether `measure` has nothing to add.
+  bool measured() const;
+  /// Takes M from all terms, and adds what a math mode or a narrow accumulator allows. Each takes
+  /// once or twice as long again as the sums did.
   void measure();
 
  private:
@@ -48,6 +50,9 @@ class TileSums {
   std::vector<double> values_;
   std::vector<double> magnitudes_;       ///< Of some of the terms. Empty where all sums are exact.
   std::vector<double> spare_roundings_;  ///< K - d, for each column.
+  // Empty unless they matter and are measured.
+  std::vector<double> radii_;
+  std::vector<double> counts_;  ///< Of the terms that are not zero.
 };
 
 /// The boxes in which `product` is best computed.

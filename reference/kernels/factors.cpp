@@ -29,21 +29,13 @@ double narrowing_error(const Bound& bound, FloatMath mode) {
   return error;
 }
 
-/// What the bound needs to know of one factor.
-struct Unfolded {
+struct Unfolded : Unfolding {
   /// (|stored| + |zero point|) |scale|, if there is a zero point.
   std::optional<BoundTensor> reach;
-  double grid = infinity;  ///< Divides each value, and each zero point times its scale.
-  double least_scale = 1;
-  double greatest_scale = 1;
 };
 
 Unfolded unfolded(const Dequantize& step, const BoundTensor& factor) {
-  Unfolded result;
-  for (const double scale : step.scale.values) {
-    if (scale != 0) result.least_scale = std::min(result.least_scale, std::abs(scale));
-    result.greatest_scale = std::max(result.greatest_scale, std::abs(scale));
-  }
+  Unfolded result{{step, infinity}};
   for (const Bound& element : factor.elements) {
     if (std::isfinite(element.value)) result.grid = std::min(result.grid, grid_of(element.value));
   }
@@ -84,25 +76,36 @@ void allow_late_dequantization(const Operator& product, const std::array<Dequant
     if (b.reach) reaches[1] = &*b.reach;
     scales = std::move(evaluate(product, reaches, arithmetic)[0].sums);
   }
-  for (Int i = 0; i < sums.size(); ++i) {
-    const double magnitude = scales[i].magnitude;
-    const Int terms = scales[i].terms;
-    if (magnitude / (a.least_scale * b.least_scale) > arithmetic.format().max_finite / 2)
-      sums[i] = unpredictable(sums[i]);
-    // As in `Sum`: every partial sum of every form is then representable.
-    if (sums[i].definite() && magnitude * arithmetic.unit_roundoff() <= a.grid * b.grid) continue;
-    // Beyond the roundings of a sum of n terms, a part of a term meets those of two zero points'
-    // products, three corrections and two scales. The bound has gamma(n) of the true terms already.
-    const double relative =
-        arithmetic.gamma(terms + 7) * magnitude - arithmetic.gamma(terms) * sums.sums[i].magnitude;
-    // An unscaled term may underflow.
-    const bool flushes = arithmetic.numerics().subnormals != Subnormals::kept;
-    const double underflow = flushes ? arithmetic.format().min_normal : ulp(0, arithmetic.type());
-    sums[i] = arithmetic.in_range(
-        widened(sums[i], std::max(relative, 0.0) + static_cast<double>(terms) * underflow *
-                                                       a.greatest_scale * b.greatest_scale));
-    sums.sums[i].magnitude = magnitude;
+  for (Int i = 0; i < sums.size(); ++i)
+    allow_late_dequantization(a, b, scales[i], arithmetic, i, sums);
+}
+
+Unfolding::Unfolding(const Dequantize& step, double common_grid) : grid(common_grid) {
+  for (const double scale : step.scale.values) {
+    if (scale != 0) least_scale = std::min(least_scale, std::abs(scale));
+    greatest_scale = std::max(greatest_scale, std::abs(scale));
   }
+}
+
+void allow_late_dequantization(const Unfolding& a, const Unfolding& b, SumScale reach,
+                               const Arithmetic& arithmetic, Int i, BoundTensor& sums) {
+  const double magnitude = reach.magnitude;
+  const Int terms = reach.terms;
+  if (magnitude / (a.least_scale * b.least_scale) > arithmetic.format().max_finite / 2)
+    sums[i] = unpredictable(sums[i]);
+  // As in `Sum`: every partial sum of every form is then representable.
+  if (sums[i].definite() && magnitude * arithmetic.unit_roundoff() <= a.grid * b.grid) return;
+  // Beyond the roundings of a sum of n terms, a part of a term meets those of two zero points'
+  // products, three corrections and two scales. The bound has gamma(n) of the true terms already.
+  const double relative =
+      arithmetic.gamma(terms + 7) * magnitude - arithmetic.gamma(terms) * sums.sums[i].magnitude;
+  // An unscaled term may underflow.
+  const bool flushes = arithmetic.numerics().subnormals != Subnormals::kept;
+  const double underflow = flushes ? arithmetic.format().min_normal : ulp(0, arithmetic.type());
+  sums[i] = arithmetic.in_range(
+      widened(sums[i], std::max(relative, 0.0) + static_cast<double>(terms) * underflow *
+                                                     a.greatest_scale * b.greatest_scale));
+  sums.sums[i].magnitude = magnitude;
 }
 
 }  // namespace tensorcheck

@@ -19,4 +19,18 @@ void allow_late_dequantization(const Operator& product, const std::array<Dequant
                                const Operands& operands, const Arithmetic& arithmetic,
                                BoundTensor& sums);
 
+/// What the bound of such a kernel needs to know of one factor.
+struct Unfolding {
+  Unfolding(const Dequantize& step, double common_grid);
+
+  double grid;  ///< Divides each value, and each zero point times its scale.
+  double least_scale = 1;
+  double greatest_scale = 1;
+};
+
+/// The same for sum `i` alone. `reach` is of its terms with (|stored| + |zero point|) |scale| for
+/// each factor.
+void allow_late_dequantization(const Unfolding& a, const Unfolding& b, SumScale reach,
+                               const Arithmetic& arithmetic, Int i, BoundTensor& sums);
+
 }  // namespace tensorcheck

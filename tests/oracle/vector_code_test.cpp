@@ -61,10 +61,10 @@ void expect_plain_sums(Fill fill, double (*term)(double),
   }
 }
 
-void expect_plain_sums_in_each_form(Precision precision, double largest, double largest_squared) {
+void expect_plain_sums_in_each_form(SummedIn type, double largest, double largest_squared) {
   const auto in = [&](Form form) {
     return [=](const Matrix& a, const Matrix& b, double* sums) {
-      add_product(form, precision, {a, 4}, {b, 0.25}, sums);
+      add_product(form, type, {a, 4}, {b, 0.25}, sums);
     };
   };
   const Fill wide = Fill::integers(1, -largest, largest);
@@ -75,16 +75,16 @@ void expect_plain_sums_in_each_form(Precision precision, double largest, double 
 }
 
 TEST_P(VectorCode, MultipliesMatrices) {
-  expect_plain_sums_in_each_form(Precision::f32, 200, 9);
-  expect_plain_sums_in_each_form(Precision::f64, 0x1p20, 0x1p10);
+  expect_plain_sums_in_each_form(SummedIn::f32, 200, 9);
+  expect_plain_sums_in_each_form(SummedIn::f64, 0x1p20, 0x1p10);
 }
 
 TEST_P(VectorCode, LeavesOutliersOutOfSumsInF32) {
   const std::vector<float> a{1, 0x1p50F, -0x1p-50F, 0x1.000002p50F, 0x1.fffffep-51F, NAN, INFINITY};
   const float b = -2;
   std::vector<double> sums(a.size());
-  add_product(Form::value, Precision::f32, {{a.data(), 7, 1}}, {{&b, 1, 1}}, sums.data());
-  add_product(Form::value, Precision::f32, {{&b, 1, 1}}, {{a.data(), 1, 7}}, sums.data());
+  add_product(Form::value, SummedIn::f32, {{a.data(), 7, 1}}, {{&b, 1, 1}}, sums.data());
+  add_product(Form::value, SummedIn::f32, {{&b, 1, 1}}, {{a.data(), 1, 7}}, sums.data());
   EXPECT_EQ(sums, (std::vector<double>{-4, -0x1p52, 0x1p-48, 0, 0, 0, 0}));
   for (std::size_t i = 0; i < a.size(); ++i) EXPECT_EQ(is_outlier(a[i]), sums[i] == 0) << a[i];
 }

@@ -18,9 +18,8 @@ struct WeightErrors {
   WeightErrors(const Arithmetic& arithmetic, double length, bool weighs_a_sum)
       : errors(arithmetic),
         count(length),
-        step(
-            tensorcheck::Precision::of(arithmetic.intermediate().value_or(DType::f32), arithmetic)),
-        sum(tensorcheck::Precision::of(arithmetic.accumulator().value_or(DType::f32), arithmetic)),
+        step(Precision::of(arithmetic.intermediate().value_or(DType::f32), arithmetic)),
+        sum(Precision::of(arithmetic.accumulator().value_or(DType::f32), arithmetic)),
         negligible(negligible_weight(step.with(sum), length)),
         absolute(2 * arithmetic.numerics().absolute_error),
         rescaling(
@@ -50,8 +49,8 @@ struct WeightErrors {
 
   FunctionErrors errors;
   double count;
-  tensorcheck::Precision step;
-  tensorcheck::Precision sum;
+  Precision step;
+  Precision sum;
   double negligible;
   double absolute;
   double rescaling;

@@ -90,7 +90,7 @@ InnerValue opened(InnerValue x) {
              tabulated(shape, [sizes = magnitude.data()](Int i) { return greater(sizes[i], 1); }),
              grid,
              Numbers(shape, 0),
-             {.precision = tensorcheck::Precision::of(DType::f32, x.ends.arithmetic())}};
+             {.precision = Precision::of(DType::f32, x.ends.arithmetic())}};
   return x;
 }
 
@@ -121,7 +121,7 @@ Inner settled(const InnerValue& x) {
 }
 
 void allow_rounding(InnerValue& x, DType type) {
-  const tensorcheck::Precision narrow = tensorcheck::Precision::of(type, x.ends.arithmetic());
+  const Precision narrow = Precision::of(type, x.ends.arithmetic());
   Grouping& grouping = x.terms->grouping;
   grouping.precision = grouping.precision.with(narrow);
   ++grouping.operations;
