@@ -8,6 +8,7 @@
 #include "properties/values/quick_fill.h"
 #include "reference/fast/expectation.h"
 #include "reference/interpreter/kernel_bounds.h"
+#include "reference/kernels/tied_cells.h"
 
 namespace tensorcheck {
 namespace {
@@ -78,6 +79,35 @@ std::optional<Objection> objection_of(const Tally& tally, const std::string& nam
                    "precision is lost: each error is within the worst case, but together they are "
                    "more than rounding explains",
                    Objection::Kind::errors_together};
+}
+
+/// Each cell of a group whose total is wrong is held to what the others leave for it.
+std::optional<Objection> objection_to_totals(const TiedCells& ties, const Tensor& dx,
+                                             const std::string& name) {
+  Refusals wrong(dx);
+  for (Int plane = 0; plane < ties.planes(); ++plane) {
+    const TiedGroups groups = ties.groups_in(plane);
+    const auto for_each_cell = [&](const auto& visit) {
+      Int offset = plane * std::ssize(groups.group_of);
+      for (const Int group : groups.group_of) {
+        if (group != TiedGroups::no_group) visit(group, offset);
+        ++offset;
+      }
+    };
+    std::vector<double> sums(groups.totals.size());
+    for_each_cell([&](Int group, Int offset) { sums[group] += dx.at(offset); });
+    for_each_cell([&](Int group, Int offset) {
+      const Bound& total = groups.totals[group];
+      if (total.contains(sums[group])) return;
+      const double left = total.value - (sums[group] - dx.at(offset));
+      wrong.add(offset, widened(Bound::exactly(left), total.radius()));
+    });
+  }
+  if (wrong.count() == 0) return std::nullopt;
+  return Objection{wrong.mismatch(name),
+                   "a gradient is lost or repeated: the cells that tie for it do not add up to it, "
+                   "and the bound is what the others leave for this one",
+                   Objection::Kind::total};
 }
 
 /// The range of all that `fill` can draw, if those are few numbers and none is an
@@ -164,8 +194,13 @@ std::optional<Objection> Oracle::judge(const std::vector<Tensor>& outputs) const
   std::optional<Objection> objection;
   for (std::size_t i = 0; i < tallies.size() && !objection; ++i)
     objection = objection_of(tallies[i], problem_.arguments()[i].name);
-  if (!objection || expectation_->is_naive() || naive_kernels_agree(*objection, outputs))
-    return objection;
+  if (!objection) {
+    const std::optional<TiedCells> ties = TiedCells::of(problem_.graph(), inputs_, numerics_);
+    const Int dx = problem_.graph().main_output();
+    return ties ? objection_to_totals(*ties, outputs[dx], problem_.arguments()[dx].name)
+                : std::nullopt;
+  }
+  if (expectation_->is_naive() || naive_kernels_agree(*objection, outputs)) return objection;
 
   // The fast bounds can be narrower by one part in 2^14.
   expectation_ = std::make_unique<Expectation>(

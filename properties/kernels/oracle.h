@@ -28,7 +28,7 @@ struct DrawnInputs {
 
 /// How a result differs from what is allowed.
 struct Objection {
-  enum class Kind { element, errors_together };
+  enum class Kind { element, errors_together, total };
 
   std::optional<Mismatch> mismatch;
   std::string detail;

@@ -315,9 +315,8 @@ class Planner {
                  ? Fill::integers(seed, std::min(8 * end, 0.0), std::max(8 * end, 0.0), 0.125)
                  : Fill::reals(seed, std::min(end, 0.0), std::max(end, 0.0), coin(9, 3) ? 12 : 0);
     }
-    // A gradient may go to any of several maxima, so those should be rare.
-    if (saved_by<Pool>() != nullptr && exact())
-      return Fill::integers(seed, -exact_limit(dtype_), exact_limit(dtype_));
+    if (const auto* pool = saved_by<Pool>(); pool != nullptr && exact())
+      return with_some_ties(seed, *pool);
     if (const auto* reduce = taken_by<Reduce>();
         reduce != nullptr && reduce->kind == ReduceKind::product)
       return near_one(seed);
@@ -349,6 +348,17 @@ class Planner {
       return sign > 0 ? Fill::reals(seed, -8, -1) : Fill::reals(seed, 1, 8);
     const double reach = coin(7, 4) ? 100 : coin(8) ? 8 : 1;
     return Fill::reals(seed, positive ? 0 : -reach, reach, coin(9, 3) ? 12 : 0);
+  }
+
+  /// A gradient may go to any of several maxima, so most windows should have one. The greatest
+  /// value comes once in a window on average, and so twice or more in about a quarter of them.
+  Fill with_some_ties(std::uint64_t seed, const Pool& pool) const {
+    const Shape& x = graph_.arguments[argument_].type.shape;
+    const Int cells = pool.adaptive.empty() ? element_count(pool.kernel)
+                                            : element_count(dims(x, 2, rank(x))) /
+                                                  std::max<Int>(element_count(pool.adaptive), 1);
+    const double limit = exact_limit(dtype_);
+    return Fill::integers(seed, -limit, limit).mixed_with({limit}, std::max<Int>(cells, 2));
   }
 
   /// Factors whose product stays in range.

@@ -3,6 +3,7 @@
 
 #include "reference/kernels/gradients.h"
 #include "reference/kernels/kernels.h"
+#include "reference/kernels/windows.h"
 
 namespace tensorcheck {
 namespace {
@@ -17,17 +18,6 @@ Bound pooled(const Pool& pool, const std::vector<Bound>& window, Int padded, DTy
   const Int count = pool.kind == PoolKind::average ? std::ssize(window) : padded;
   if (count == 0) return Bound::anything();
   return mean_of(window, count, type, arithmetic);
-}
-
-/// Those of `cells` that may hold the maximum of `plane` over them: all, where it is not finite.
-std::vector<Int> maxima_among(std::vector<Int> cells, const Bound* plane) {
-  double least = -infinity;
-  for (const Int cell : cells) {
-    if (!plane[cell].finite()) return cells;
-    least = std::max(least, plane[cell].low);
-  }
-  std::erase_if(cells, [&](Int cell) { return plane[cell].high < least; });
-  return cells;
 }
 
 }  // namespace
@@ -60,6 +50,25 @@ Cells cells_of(const Pool& pool, const Shape& plane, const Index& window) {
     cells = {std::move(real), cells.padded * along.padded};
   }
   return cells;
+}
+
+std::vector<AxisCells> cells_of_windows(const Pool& pool, const Shape& x, const Shape& y) {
+  std::vector<AxisCells> axes;
+  for (Int d = 2; d < rank(x); ++d) {
+    AxisCells& along = axes.emplace_back();
+    for (Int window = 0; window < y[d]; ++window)
+      along.push_back(cells_along(pool, d - 2, x[d], window).real);
+  }
+  return axes;
+}
+
+void keep_maxima(std::vector<Int>& cells, const Bound* plane) {
+  double least = -infinity;
+  for (const Int cell : cells) {
+    if (!plane[cell].finite()) return;
+    least = std::max(least, plane[cell].low);
+  }
+  std::erase_if(cells, [&](Int cell) { return plane[cell].high < least; });
 }
 
 void compute(const Pool& pool, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
@@ -98,7 +107,8 @@ void differentiate(const Pool& pool, const BackwardPass& pass, BoundTensor& dx) 
         for (const Int cell : cells.real) of_plane[cell].add(share);
         continue;
       }
-      const std::vector<Int> maxima = maxima_among(cells.real, &pass.saved()[plane * x_size]);
+      std::vector<Int> maxima = cells.real;
+      keep_maxima(maxima, &pass.saved()[plane * x_size]);
       for (const Int cell : maxima) {
         of_plane[cell].add(
             pass.factor(maxima.size() == 1 ? passed : share_of_choice(passed, cell == maxima[0])));

@@ -6,18 +6,32 @@
 #include "reference/bounds/sum.h"
 #include "reference/kernels/gradients.h"
 #include "reference/kernels/kernels.h"
+#include "reference/kernels/windows.h"
 
 namespace tensorcheck {
 namespace {
 
-struct Sample {
-  Int cell;
-  Real weight;
-};
+std::vector<WeightedCell> samples_of(const Resample& op, const Shape& plane, const Index& output,
+                                     const Arithmetic& arithmetic) {
+  std::vector<WeightedCell> samples{{0, Real(Bound::exactly(1), arithmetic)}};
+  for (Int d = 0; d < rank(plane); ++d) {
+    const auto along =
+        samples_along(op.interpolation, output[d], op.sizes[d], plane[d], arithmetic);
+    std::vector<WeightedCell> combined;
+    for (const WeightedCell& outer : samples) {
+      for (const WeightedCell& inner : along) {
+        combined.push_back({outer.cell * plane[d] + inner.cell, outer.weight * inner.weight});
+      }
+    }
+    samples = std::move(combined);
+  }
+  return samples;
+}
 
-/// The cells along one axis that output `o` of `outputs` may draw on, the nearest one first.
-std::vector<Sample> samples_along(Interpolation interpolation, Int o, Int outputs, Int size,
-                                  const Arithmetic& arithmetic) {
+}  // namespace
+
+std::vector<WeightedCell> samples_along(Interpolation interpolation, Int o, Int outputs, Int size,
+                                        const Arithmetic& arithmetic) {
   const Real one(Bound::exactly(1), arithmetic);
   const Real centre = one.constant(static_cast<double>(o) + 0.5);
   const Real position = -0.5 + quotient(static_cast<double>(size) * centre,
@@ -32,7 +46,7 @@ std::vector<Sample> samples_along(Interpolation interpolation, Int o, Int output
             {clamped(std::ceil(at.low - 0.5)), one},
             {clamped(std::floor(at.high + 0.5)), one}};
   }
-  std::vector<Sample> samples;
+  std::vector<WeightedCell> samples;
   for (Int cell = std::llround(std::floor(at.low)); cell <= std::llround(std::ceil(at.high));
        ++cell) {
     const Real distance = abs(-static_cast<double>(cell) + position);
@@ -41,24 +55,20 @@ std::vector<Sample> samples_along(Interpolation interpolation, Int o, Int output
   return samples;
 }
 
-std::vector<Sample> samples_of(const Resample& op, const Shape& plane, const Index& output,
-                               const Arithmetic& arithmetic) {
-  std::vector<Sample> samples{{0, Real(Bound::exactly(1), arithmetic)}};
-  for (Int d = 0; d < rank(plane); ++d) {
-    const auto along =
-        samples_along(op.interpolation, output[d], op.sizes[d], plane[d], arithmetic);
-    std::vector<Sample> combined;
-    for (const Sample& outer : samples) {
-      for (const Sample& inner : along) {
-        combined.push_back({outer.cell * plane[d] + inner.cell, outer.weight * inner.weight});
+std::vector<AxisCells> nearest_cells(const Resample& op, const Shape& x,
+                                     const Arithmetic& arithmetic) {
+  std::vector<AxisCells> axes;
+  for (Int d = 0; d < rank(op.sizes); ++d) {
+    AxisCells& along = axes.emplace_back(op.sizes[d]);
+    for (Int o = 0; o < op.sizes[d]; ++o) {
+      for (const WeightedCell& sample :
+           samples_along(Interpolation::nearest, o, op.sizes[d], x[d + 2], arithmetic)) {
+        if (std::ranges::count(along[o], sample.cell) == 0) along[o].push_back(sample.cell);
       }
     }
-    samples = std::move(combined);
   }
-  return samples;
+  return axes;
 }
-
-}  // namespace
 
 void compute(const Resample& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y) {
   if (arithmetic.is_integer()) throw Unsupported("resampling needs floating-point arithmetic");
@@ -70,17 +80,17 @@ void compute(const Resample& op, const Operands& in, const Arithmetic& arithmeti
   for (Int p = 0; p < y_size; ++p) {
     const auto samples = samples_of(op, x_plane, unflatten(op.sizes, p), arithmetic);
     for (Int plane = 0; plane < x.shape()[0] * x.shape()[1]; ++plane) {
-      const auto cell = [&](const Sample& sample) { return x[plane * x_size + sample.cell]; };
+      const auto cell = [&](const WeightedCell& sample) { return x[plane * x_size + sample.cell]; };
       Bound& result = y[plane * y_size + p];
       if (op.interpolation == Interpolation::nearest) {
         result = cell(samples[0]);
-        for (const Sample& sample : samples) result = hull(result, cell(sample));
+        for (const WeightedCell& sample : samples) result = hull(result, cell(sample));
         // A kernel may add the cell to zero, which loses the sign of a zero.
         if (result.contains(0)) result.include(0.0);
         continue;
       }
       Sum sum(arithmetic);
-      for (const Sample& sample : samples) {
+      for (const WeightedCell& sample : samples) {
         // Interpolating one axis after another rounds each term once for each axis.
         Bound term = (sample.weight * sample.weight.with(cell(sample))).bound();
         if (!finite && sample.weight.bound().contains(0)) term.include(0);
@@ -101,12 +111,12 @@ void differentiate(const Resample& op, const BackwardPass& pass, BoundTensor& dx
   for (Int p = 0; p < y_size; ++p) {
     const auto samples = samples_of(op, x_plane, unflatten(op.sizes, p), pass.arithmetic);
     std::set<Int> cells;
-    for (const Sample& sample : samples) cells.insert(sample.cell);
+    for (const WeightedCell& sample : samples) cells.insert(sample.cell);
     for (Int plane = 0; plane < dx.shape()[0] * dx.shape()[1]; ++plane) {
       AnyOrderSum* const of_plane = &sums[plane * x_size];
       const Bound& dy = (*pass.in[0])[plane * y_size + p];
       if (op.interpolation == Interpolation::linear) {
-        for (const Sample& sample : samples)
+        for (const WeightedCell& sample : samples)
           of_plane[sample.cell].add(pass.factor(dy) * AnyOrder(sample.weight));
         continue;
       }

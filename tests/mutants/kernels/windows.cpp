@@ -1,6 +1,7 @@
 // Pooling and resampling.
 
 #include <algorithm>
+#include <utility>
 
 #include "tests/mutants/kernels/kernels.h"
 
@@ -59,6 +60,16 @@ float pooled(const Call& call, const Pool& op, const Floats& values, Int divisor
   for (const float x : values)
     largest = call.has("pool-max-drops-nan") ? std::max(largest, x) : maximum(largest, x);
   return largest;
+}
+
+/// The gradient goes to the first of them, or is shared evenly.
+Cells passed_to_maxima(const Call& call, Cells maxima, float dy) {
+  if (call.has("pool-gradient-strict-maximum") && maxima.size() > 1) return {};
+  const bool repeats = call.has("pool-gradient-every-maximum");
+  if (!repeats && call.order != Order::pairwise) maxima.resize(1);
+  const float count = repeats ? 1 : static_cast<float>(maxima.size());
+  for (Cell& cell : maxima) cell.weight = call.fma ? dy * (1 / count) : dy / count;
+  return maxima;
 }
 
 Cells samples_along(const Call& call, const Resample& op, Int output, Int outputs, Int size) {
@@ -162,7 +173,11 @@ void run_backward(const Call& call, const Pool& op, const Arrays& in, Arrays& ou
     const auto value = [&](const Cell& cell) {
       return in[1][image * in[1].size_from(2) + cell.index];
     };
-    return Cells{{std::ranges::max(cells, {}, value).index, dy}};
+    const Cell first = std::ranges::max(cells, {}, value);
+    std::erase_if(cells, [&](const Cell& cell) {
+      return cell.index != first.index && value(cell) != value(first);
+    });
+    return passed_to_maxima(call, std::move(cells), dy);
   });
 }
 
@@ -173,6 +188,10 @@ void run_backward(const Call& call, const Resample& op, const Arrays& in, Arrays
         Cells cells = samples_along(call, op, at, op.sizes[d], size);
         if (call.has("resampling-gradient-edge") && cells.front().index == cells.back().index)
           cells.resize(1);
+        const bool is_halfway = (2 * at + 1) * size == 2 * op.sizes[d] * cells[0].index;
+        if (call.has("resampling-gradient-halfway-twice") && is_halfway &&
+            op.interpolation == Interpolation::nearest)
+          cells.push_back({cells[0].index - 1});
         return cells;
       },
       [](Cells cells, Int, float dy) {
