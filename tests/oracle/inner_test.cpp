@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <string>
+#include <string_view>
+#include <variant>
 #include <vector>
 
 #include "optimized/formula_scope.h"
@@ -56,6 +60,7 @@ bool allows(const Bound& bound, double end, DType type, const Numerics& numerics
 
 struct Score {
   Int cases = 0;
+  Int gradients = 0;  ///< Among the cases.
   Int elements = 0;
   Int doubtful = 0;  ///< Among the reference's own values.
 };
@@ -77,6 +82,7 @@ void expect_inner_bounds(const KernelCase& test, const Numerics& numerics, Int i
   boxes.push_back(
       box_around(graph, graph.main_output(), unflatten(main.shape(), mix(3, index) % main.size())));
   ++score.cases;
+  score.gradients += std::holds_alternative<Gradient>(*graph.main_node().op()) ? 1 : 0;
   for (const OutputBox& box : boxes) {
     for (const InnerPiece& piece : inner.evaluate(box)) {
       const BoundTensor& bounds = naive[piece.output.argument];
@@ -115,6 +121,9 @@ Score score_of_drawn_cases(BackendInfo backend, const std::vector<std::string>& 
   return score;
 }
 
+constexpr auto with_gradients = std::to_array<std::string_view>(
+    {"prelu", "softmax", "bnorm", "lnorm", "gnorm", "pool", "resampling", "lrn"});
+
 class InnerBoundsOf : public testing::TestWithParam<const char*> {};
 
 TEST_P(InnerBoundsOf, LieWithinThoseOfTheNaiveKernelsAndHoldTheirValues) {
@@ -122,13 +131,16 @@ TEST_P(InnerBoundsOf, LieWithinThoseOfTheNaiveKernelsAndHoldTheirValues) {
       {.scopes = for_every_family({.breadth = Breadth::full, .features = {Feature::compression}})},
       {GetParam()}, 300);
   EXPECT_GT(score.cases, 100);
+  if (std::ranges::count(with_gradients, GetParam()) > 0) {
+    EXPECT_GT(score.gradients, 30);
+  }
   EXPECT_LT(score.doubtful, score.elements / 50);
 }
 
 INSTANTIATE_TEST_SUITE_P(Operators, InnerBoundsOf,
                          testing::Values("eltwise", "binary", "prelu", "softmax", "bnorm", "lnorm",
                                          "gnorm", "reduction", "pool", "concat", "sum", "reorder",
-                                         "shuffle", "attention", "rope"),
+                                         "shuffle", "resampling", "lrn", "attention", "rope"),
                          [](const auto& info) { return info.param; });
 
 struct Stated {
@@ -178,6 +190,11 @@ INSTANTIATE_TEST_SUITE_P(
         Stated{"running_sums", "cumsum(x, -1) + flip(x, -1)", "x: f32[M,N]"},
         Stated{"interleaved", "cat([x[:, ::2] * c, -x[:, 1::2]], -1).T", "x: f32[M,N], c: f32[M,1]",
                "N % 2 == 0"},
+        Stated{"embedding", "embedding(i, w) * s", "w: f32[V,N], i: s64[T], s: f32[N]"},
+        Stated{"cross_entropy", "cross_entropy(x, i)", "x: f32[M,N], i: s64[M]"},
+        Stated{"one_hot", "x - one_hot(i, N) + gather(x, 1, i[:, None])", "x: f32[M,N], i: s32[M]"},
+        Stated{"strided", "x[::-2, 1::3]", "x: f32[M,N]", "N >= 2"},
+        Stated{"product", "prod(1 + x / 64, -1)", "x: f32[M,N]"},
         Stated{"product_of_transposes", "sum(x.T @ (y * y.to(bf16)), 0) / max(y)",
                "x: f32[K,M], y: f32[K,N]"}),
     [](const auto& info) { return info.param.name; });

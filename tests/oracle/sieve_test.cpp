@@ -33,6 +33,18 @@ std::vector<Problem> problems_of_many_parts() {
                                         .scale = true},
                     .operands = {{f32, {100, 512}}, {f32, {512}}}}),
       with_results({.op = Reduce{.axes = {1}}, .operands = {{f32, {300, 200}}}}),
+      with_results({.op = Normalization{.kind = NormKind::group,
+                                        .statistics = Statistics::returned,
+                                        .scale = true,
+                                        .groups = 4},
+                    .pass = Pass::backward,
+                    .operands = {{f32, {2, 12, 500}}, {f32, {12}}}}),
+      with_results({.op = Pool{PoolKind::max, {3}, {{2, 1, 1, 1}}},
+                    .pass = Pass::backward_data,
+                    .operands = {{f32, {2, 30, 300}}}}),
+      with_results(
+          {.op = Resample{Interpolation::linear, {20, 50}}, .operands = {{f32, {2, 9, 7, 31}}}}),
+      with_results({.op = LocalResponse(), .operands = {{f32, {2, 16, 400}}}}),
       with_results(
           {.op = Attention{.causal = true},
            .operands = {{f32, {1, 4, 300, 16}}, {f32, {1, 2, 300, 16}}, {f32, {1, 2, 300, 16}}}}),
@@ -125,6 +137,18 @@ TEST(Sieve, DoesNotMakeBoundsThatAcceptZerosInformative) {
   const Oracle oracle(test, inputs, coarse);
   EXPECT_FALSE(oracle.judge(values_of(evaluate(test.problem.graph(), inputs, coarse))));
   EXPECT_FALSE(oracle.informative());
+}
+
+TEST(Sieve, NeedsLittleMemoryWhereOneAxisShrinksAndAnotherGrows) {
+  for (const Pass pass : {Pass::inference, Pass::backward_data}) {
+    KernelCase test{.problem = with_results({.op = Resample{Interpolation::linear, {1, 100'000}},
+                                             .pass = pass,
+                                             .operands = {{DType::f32, {1, 1, 100'000, 1}}}})};
+    plan_values(test, ValueFamily::real, 5);
+    const std::vector<Tensor> inputs = test.inputs();
+    EXPECT_FALSE(
+        Oracle(test, inputs, {}).judge(values_of(evaluate(test.problem.graph(), inputs, {}))));
+  }
 }
 
 TEST(Parts, OfAReshapeHoldTheSameElementsOnBothSides) {

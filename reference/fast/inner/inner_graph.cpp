@@ -9,6 +9,7 @@
 #include "reference/fast/inner/kernels.h"
 #include "reference/fast/inner/mapped.h"
 #include "reference/fast/inner/regrouping.h"
+#include "reference/fast/inner/taps.h"
 
 namespace tensorcheck::fast {
 namespace {
@@ -17,7 +18,7 @@ bool has_inner_buffers(const KernelGraph& graph) {
   return graph.compute_type() == DType::f32 &&
          std::ranges::all_of(graph.arguments, [](const Argument& argument) {
            return argument.written ? has_inner_conversion(argument.type.dtype)
-                                   : bit_width(argument.type.dtype) <= 32;
+                                   : argument.type.dtype != DType::f64;
          });
 }
 
@@ -113,6 +114,8 @@ bool InnerGraph::takes(const KernelGraph& graph) {
     if (!std::ranges::all_of(node.results, is_plain)) return false;
     if (node.op() == nullptr) return std::holds_alternative<Constant>(node.action);
     return std::ranges::all_of(node.operands, is_plain) &&
+           !has_too_many_taps(*node.op(), graph.types[node.operands[0]].shape,
+                              graph.types[node.results[0]].shape) &&
            (has_inner_kernel(*node.op()) ||
             (graph.regroups && kernel_if<MatMul>(*node.op()) != nullptr));
   };

@@ -92,8 +92,7 @@ bool only_moves(const Operator& op) {
 
 bool has_inner_kernel(const Operator& op) {
   const auto is_wider = [](Int cells) { return cells >= 0; };
-  const Overloaded has_kernel{[](const Reduce& kind) { return kind.kind != ReduceKind::product; },
-                              [](const Accumulate& kind) { return kind.stored == kind.read_as; },
+  const Overloaded has_kernel{[](const Accumulate& kind) { return kind.stored == kind.read_as; },
                               [](const Narrow& kind) {
                                 return has_inner_conversion(kind.dtype) &&
                                        bit_width(kind.dtype) < 32;

@@ -8,25 +8,6 @@
 namespace tensorcheck::fast {
 namespace {
 
-/// A shape of x along which the statistics, and the scale and the shift, broadcast.
-struct Arrangement {
-  Shape elements;
-  Shape statistics;
-  Shape channels;
-};
-
-Arrangement arrangement_of(const Normalization& norm, const Shape& x) {
-  const Int channels = x[norm.channel_axis(x)];
-  const Int others = element_count(x) / channels;
-  if (norm.kind == NormKind::layer) return {{others, channels}, {others, 1}, {1, channels}};
-  const Int plane = others / x[0];
-  if (norm.kind == NormKind::batch)
-    return {{x[0], channels, plane}, {1, channels, 1}, {1, channels, 1}};
-  const Int members = channels / norm.groups;
-  return {
-      {x[0], norm.groups, members, plane}, {x[0], norm.groups, 1, 1}, {1, norm.groups, members, 1}};
-}
-
 struct InnerMoments {
   Inner mean;
   Inner variance;
@@ -150,6 +131,18 @@ Inner normalized(const Affine& in) {
 }
 
 }  // namespace
+
+Arrangement arrangement_of(const Normalization& norm, const Shape& x) {
+  const Int channels = x[norm.channel_axis(x)];
+  const Int others = element_count(x) / channels;
+  if (norm.kind == NormKind::layer) return {{others, channels}, {others, 1}, {1, channels}};
+  const Int plane = others / x[0];
+  if (norm.kind == NormKind::batch)
+    return {{x[0], channels, plane}, {1, channels, 1}, {1, channels, 1}};
+  const Int members = channels / norm.groups;
+  return {
+      {x[0], norm.groups, members, plane}, {x[0], norm.groups, 1, 1}, {1, norm.groups, members, 1}};
+}
 
 std::vector<Inner> compute(const Normalization& norm, const InnerOperands& in, const Shape& shape) {
   const Arrangement shapes = arrangement_of(norm, shape);

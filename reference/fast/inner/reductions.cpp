@@ -1,10 +1,9 @@
-#include <algorithm>
-#include <utility>
+#include <cmath>
+#include <optional>
 
 #include "reference/fast/inner/conversion.h"
 #include "reference/fast/inner/kernels.h"
 #include "reference/fast/inner/mapped.h"
-#include "reference/kernels/kernels.h"
 
 namespace tensorcheck::fast {
 namespace {
@@ -27,8 +26,32 @@ Inner with_error_of_narrow_sum(const Inner& total, const Numbers& magnitude, con
   });
 }
 
-Inner averaged(const Inner& sum, const Numbers& count) {
-  return quotient(sum, rounded(Inner(count, sum.arithmetic())));
+/// In order, as the reference takes it, since a partial product may overflow.
+Numbers product_in_order(const Numbers& x, const Shape& kept) {
+  Numbers products(kept, 1);
+  const Runs runs(x.shape(), {broadcast_strides(kept, x.shape())});
+  const double* factor = x.data();
+  for (const Int start : runs.starts[0]) {
+    for (Int i = 0; i < runs.length; ++i) {
+      double& product = products.data()[start + i * runs.steps[0]];
+      product *= *factor++;
+      if (std::abs(product) > f32_max) product *= infinity;
+    }
+  }
+  return products;
+}
+
+/// From the ends that are nearer to zero, and from the others. Unless both give one float, the last
+/// step was not exact, and the reference adds a rounding for each factor.
+Inner multiplied(const Inner& x, const Shape& kept) {
+  const auto by_size = [](Ends ends) {
+    return std::abs(ends.low) > std::abs(ends.high) ? Ends{ends.high, ends.low} : ends;
+  };
+  const Inner products = (x.is_point() ? x : mapped(x, by_size)).each_end([&](const Numbers& end) {
+    return product_in_order(end, kept);
+  });
+  const Inner span = mapped(products, [](Ends ends) { return spanning(ends.low, ends.high); });
+  return reordered(rounded(span), x.size() / span.size() - 1);
 }
 
 Inner norm_of(const Reduce& op, const Inner& x, const Shape& kept) {
@@ -38,40 +61,6 @@ Inner norm_of(const Reduce& op, const Inner& x, const Shape& kept) {
   const bool at_least = op.kind == ReduceKind::norm_max || op.kind == ReduceKind::power_max;
   const Inner guarded = at_least ? max(total, x.constant(op.epsilon)) : op.epsilon + total;
   return root ? pow(abs(guarded), 1 / p) : guarded;
-}
-
-/// The cells of all windows along one axis, with the first of each before the second of any.
-struct Windows {
-  Windows(const Pool& pool, Int axis, Int size, Int count) {
-    for (Int window = 0; window < count; ++window) {
-      const Cells cells = cells_along(pool, axis, size, window);
-      taps = std::max(taps, std::ssize(cells.real));
-      sources.resize(taps * count, -1);
-      for (Int tap = 0; tap < std::ssize(cells.real); ++tap)
-        sources[tap * count + window] = cells.real[tap];
-      real.push_back(std::ssize(cells.real));
-      padded.push_back(cells.padded);
-    }
-  }
-
-  Int taps = 1;
-  std::vector<Int> sources;
-  std::vector<Int> real;
-  std::vector<Int> padded;
-};
-
-/// For each window, the product of its `counts` along the axes.
-Numbers cells_in(const std::vector<Windows>& axes, std::vector<Int> Windows::* counts,
-                 const Shape& shape) {
-  std::vector<Int> products{1};
-  for (const Windows& axis : axes) {
-    for (const Int outer : std::exchange(products, {})) {
-      for (const Int inner : axis.*counts) products.push_back(outer * inner);
-    }
-  }
-  Numbers cells(shape);
-  std::ranges::copy(products, cells.data());
-  return cells;
 }
 
 }  // namespace
@@ -119,6 +108,10 @@ Inner summed(const Inner& x, const Shape& kept) {
   return summed(x, kept, Numbers({}, static_cast<double>(terms)));
 }
 
+Inner averaged(const Inner& sum, const Numbers& count) {
+  return quotient(sum, rounded(Inner(count, sum.arithmetic())));
+}
+
 Inner greatest(const Inner& x, const Shape& kept, NanMode nan_mode) {
   return x.each_end([&](const Numbers& end) {
     return nan_mode == NanMode::propagate ? folded<Greatest>(end, kept)
@@ -132,6 +125,7 @@ Inner compute(const Reduce& op, const InnerOperands& in, const Shape& shape) {
     case ReduceKind::sum: return summed(in[0], shape);
     case ReduceKind::mean:
       return averaged(summed(in[0], shape), Numbers({}, static_cast<double>(terms)));
+    case ReduceKind::product: return multiplied(in[0], shape);
     case ReduceKind::max: return greatest(in[0], shape, op.nan_mode);
     case ReduceKind::min: return -greatest(-in[0], shape, op.nan_mode);
     default: return norm_of(op, in[0], shape);
@@ -143,35 +137,6 @@ Inner compute(const WeightedSum& op, const InnerOperands& in, const Shape& shape
   InnerOperands terms;
   for (const Inner& x : in) terms.push_back((op.weights[terms.size()] * x).reshaped({1, size}));
   return summed(concatenated(terms, 0, {std::ssize(terms), size}), {1, size}).reshaped(shape);
-}
-
-Inner compute(const Pool& pool, const InnerOperands& in, const Shape& shape) {
-  const bool is_max = pool.kind == PoolKind::max;
-  const double padding = !is_max                               ? 0
-                         : pool.nan_mode == NanMode::propagate ? Greatest::neutral
-                                                               : GreatestNumber::neutral;
-  std::vector<Windows> axes;
-  Shape spread = dims(shape, 0, 2);
-  Shape kept = spread;
-  for (Int d = 2; d < rank(shape); ++d) {
-    spread =
-        joined(spread, {axes.emplace_back(pool, d - 2, in[0].shape()[d], shape[d]).taps, shape[d]});
-    kept = joined(kept, {1, shape[d]});
-  }
-  const Inner cells = in[0].each_end([&](Numbers end) {
-    for (Int d = rank(shape) - 1; d >= 2; --d)
-      end = taken_along(end, d, axes[d - 2].sources, padding);
-    return end.reshaped(spread);
-  });
-  const Shape plane = dims(kept, 2, rank(kept));
-  const Numbers real = cells_in(axes, &Windows::real, plane);
-  const Numbers count =
-      pool.kind == PoolKind::average_padded ? cells_in(axes, &Windows::padded, plane) : real;
-  const Inner y =
-      is_max ? greatest(cells, kept, pool.nan_mode) : averaged(summed(cells, kept, real), count);
-  return where(Inner(count, y.arithmetic()), y,
-               Inner(Numbers({}, unpredictable_end), y.arithmetic()))
-      .reshaped(shape);
 }
 
 }  // namespace tensorcheck::fast
