@@ -7,6 +7,7 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -58,17 +59,25 @@ void share(Int count, const std::function<void(Int)>& work, Int most_helpers,
     std::atomic<Int> helping = 0;
     std::optional<SpareCore> lent_while_joining;
     std::vector<std::jthread> helpers;
+    const auto help = [&] {
+      while (work_once() && spare_cores >= 0) {
+      }
+      --helping;
+      ++spare_cores;
+    };
     const auto start = std::chrono::steady_clock::now();
     do {
       while (helping < std::min(most_helpers, count - next - 1) && spare_cores > 0 &&
              std::chrono::steady_clock::now() - start >= time_alone && borrow_core()) {
         ++helping;
-        helpers.emplace_back([&] {
-          while (work_once() && spare_cores >= 0) {
-          }
+        try {
+          helpers.emplace_back(help);
+        } catch (const std::system_error&) {
+          // Under a limit on threads or memory, the work goes on without.
           --helping;
           ++spare_cores;
-        });
+          most_helpers = 0;
+        }
       }
     } while (work_once());
     if (helping > 0) lent_while_joining.emplace();
@@ -127,6 +136,11 @@ MemoryTurn::MemoryTurn(Int bytes) : bytes_(bytes < least_counted_bytes ? 0 : byt
   });
   bytes_in_use += bytes_;
   ++turns_in_use;
+}
+
+bool MemoryTurn::has_room_for_another() const {
+  const std::scoped_lock lock(turns);
+  return bytes_ == 0 || 2 * bytes_in_use <= limit(Limit::memory) / memory_per_paired_byte;
 }
 
 MemoryTurn::~MemoryTurn() {

@@ -42,6 +42,9 @@ class MemoryTurn {
   MemoryTurn& operator=(const MemoryTurn&) = delete;
   ~MemoryTurn();
 
+  /// Whether each case that has a turn could hold its tensors twice within that eighth.
+  bool has_room_for_another() const;
+
  private:
   Int bytes_;
 };

@@ -13,7 +13,6 @@
 #include "optimized/worker/output.h"
 #include "optimized/worker/remote_memory.h"
 #include "support/process.h"
-#include "support/same_bits.h"
 
 namespace tensorcheck {
 namespace {
@@ -119,7 +118,7 @@ class Worker::Connection {
     }
     std::vector<Tensor> outputs = room_for_outputs(request.problem);
     for (Tensor& output : outputs) channel.receive(output.bytes());
-    const auto is_same = [&](const auto& earlier) { return same_bits(earlier, outputs); };
+    const auto is_same = [&](const auto& earlier) { return earlier == outputs; };
     if (std::ranges::none_of(run.outputs, is_same)) run.outputs.push_back(std::move(outputs));
   }
 

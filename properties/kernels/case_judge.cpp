@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/same_bits.h"
-
 namespace tensorcheck {
 namespace {
 
@@ -28,8 +26,7 @@ const Oracle& CaseJudge::oracle(const Numerics& numerics) {
 CaseJudge::Ruling CaseJudge::judge(std::vector<Tensor> outputs, const Numerics& numerics) {
   const Oracle& own = oracle(numerics);
   for (const Precedent& precedent : precedents_) {
-    if (precedent.oracle == &own && same_bits(*precedent.ruling.outputs, outputs))
-      return precedent.ruling;
+    if (precedent.oracle == &own && *precedent.ruling.outputs == outputs) return precedent.ruling;
   }
   if (precedents_.size() > 1 &&
       std::ssize(precedents_) * written_bytes(test_.problem) > most_remembered_bytes)

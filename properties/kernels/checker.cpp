@@ -20,6 +20,20 @@ constexpr double work_per_timeout = 2e7;
 constexpr double threads_per_timeout = 4;
 /// A process is replaced after so many cases, so that all that a failure may rest on can be kept.
 constexpr Int longest_history = 2048;
+constexpr const char* no_memory = "tensorcheck itself ran out of memory";
+
+/// A variant without an outcome ran out of memory. Then the others cannot pass the case.
+std::vector<Outcome> completed(std::vector<std::optional<Outcome>> outcomes) {
+  const bool is_whole =
+      std::ranges::all_of(outcomes, [](const auto& outcome) { return outcome.has_value(); });
+  std::vector<Outcome> all;
+  all.reserve(outcomes.size());
+  for (std::optional<Outcome>& outcome : outcomes) {
+    const bool stands = is_whole || (outcome && outcome->status == Status::failed);
+    all.push_back(stands ? *std::move(outcome) : Outcome{Status::undetermined, no_memory});
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -100,6 +114,7 @@ class Checker::Attempt {
   }
 
   bool hangs() const { return outcome_.hangs(); }
+  bool lacks_memory() const { return out_of_memory_; }
 
   void run(double patience) {
     outcome_ = {};
@@ -125,7 +140,7 @@ class Checker::Attempt {
 
   Outcome conclude() {
     while_memory_lasts([&] { unless_declined([&] { judge_last_run(); }); });
-    if (out_of_memory_) return {Status::undetermined, "tensorcheck itself ran out of memory"};
+    if (out_of_memory_) return {Status::undetermined, no_memory};
     if (!outcome_.failures.empty()) {
       outcome_.status = Status::failed;
     } else if (declined_) {
@@ -212,24 +227,45 @@ std::vector<Outcome> Checker::check(std::span<const KernelCase> variants) {
   const MemoryTurn turn(variants[0].bytes());
   std::vector<std::optional<CaseJudge>> judges(variants.size());
   std::vector<std::optional<Attempt>> attempts(variants.size());
-  std::vector<Outcome> outcomes(variants.size());
+  std::vector<std::optional<Outcome>> outcomes(variants.size());
   std::atomic<Int> wanted = std::ssize(variants);
   const auto draw = [&](Int i) {
     if (i < wanted) attempts[i].emplace(*this, judges[i].emplace(variants[i]), false);
   };
   const auto run = [&](Int i) {
-    if (i >= wanted) return;
+    if (i >= wanted || !attempts[i]) return;
     attempts[i]->run_patiently();
     if (attempts[i]->hangs()) wanted = i + 1;
   };
   const auto judge = [&](Int i) {
-    if (i < wanted) outcomes[i] = attempts[i]->conclude();
+    if (i < wanted && attempts[i]) {
+      Outcome outcome = attempts[i]->conclude();
+      if (!attempts[i]->lacks_memory()) outcomes[i] = std::move(outcome);
+    }
     attempts[i].reset();
     judges[i].reset();
   };
-  stagger(std::ssize(variants), {draw, run, judge});
+  const auto while_it_fits = [&](const auto& stage) {
+    return [&](Int i) {
+      try {
+        stage(i);
+      } catch (const LimitError&) {
+        attempts[i].reset();
+        judges[i].reset();
+      }
+    };
+  };
+  if (turn.has_room_for_another())
+    stagger(std::ssize(variants), {while_it_fits(draw), while_it_fits(run), while_it_fits(judge)});
+  // What did not fit beside another gets the memory to itself.
+  for (Int i = 0; i < wanted; ++i) {
+    if (outcomes[i]) continue;
+    draw(i);
+    run(i);
+    judge(i);
+  }
   outcomes.resize(wanted);
-  return outcomes;
+  return completed(std::move(outcomes));
 }
 
 Outcome Checker::observe(const KernelCase& test) {

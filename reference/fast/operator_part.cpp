@@ -178,7 +178,7 @@ Independence independence_at(const Graph& graph, const Node& node) {
                          graph.types[node.results[0]].shape);
 }
 
-NodePart part_of(const Graph& graph, const Node& node, Int position, const Box& wanted) {
+NodePart part_of(const Graph& graph, const Node& node, const Box& wanted) {
   const std::vector<Shape> shapes = graph.shapes_of(node.operands);
   const Shape& whole = graph.types[node.results[0]].shape;
   return visit_operator(
@@ -187,9 +187,7 @@ NodePart part_of(const Graph& graph, const Node& node, Int position, const Box& 
           if (element_count(whole) > 0) return moving_part(op, shapes[0], whole, wanted);
         }
         const Independence apart = independence_of(*node.op(), shapes, whole);
-        return projected_part(
-            op, apart, shapes,
-            {whole, position == 0 ? in_grains(wanted, apart.grain) : Box::whole(whole)});
+        return projected_part(op, apart, shapes, {whole, in_grains(wanted, apart.grain)});
       },
       *node.op());
 }

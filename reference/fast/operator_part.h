@@ -14,8 +14,8 @@ struct NodePart {
   std::vector<Box> operands;
 };
 
-/// The least part of `node` that gives `wanted` of its result at `position`.
-NodePart part_of(const Graph& graph, const Node& node, Int position, const Box& wanted);
+/// The least part of `node` that gives `wanted` of its first result.
+NodePart part_of(const Graph& graph, const Node& node, const Box& wanted);
 
 Independence independence_at(const Graph& graph, const Node& node);
 

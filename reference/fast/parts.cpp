@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "reference/fast/operator_part.h"
+#include "reference/fast/excerpt.h"
 #include "reference/interpreter/kernel_bounds.h"
 #include "reference/kernels/fused.h"
 
@@ -53,10 +53,19 @@ Shape grain_of(const KernelGraph& graph, Int leader) {
   return independence_at(graph, *chain.head).grain;
 }
 
-/// Builds the graph that gives boxes of another's values, from just what those need.
+/// Builds the graph that gives a box of another's output, from just what that needs.
 class Cutter {
  public:
-  explicit Cutter(const KernelGraph& graph) : graph_(graph) {}
+  Cutter(const KernelGraph& graph, const OutputBox& output)
+      : graph_(graph), excerpt_(graph, graph.stored_in(output.argument), output.box) {
+    add(output);
+  }
+
+  /// It must be the first output, or one that follows that.
+  void add(const OutputBox& output) {
+    pieces_.push_back({output.argument, output.box});
+    results_.push_back(value_in(graph_.stored_in(output.argument), output.box));
+  }
 
   /// Of the nodes so far.
   double work() {
@@ -72,9 +81,32 @@ class Cutter {
     return count;
   }
 
+  std::vector<Piece> evaluate(const Call& call) && {
+    for (const Piece& piece : pieces_) {
+      const DType stored = graph_.arguments[piece.argument].type.dtype;
+      builder_.add({.type = {stored, piece.box.size}, .written = true}, stored);
+    }
+    std::vector<Tensor> inputs;
+    inputs.reserve(loaded_.size());
+    for (const auto& [argument, box] : loaded_) inputs.push_back(cut(call.inputs[argument], box));
+    KernelGraph part = std::move(builder_).finish(results_);
+    const FusedArithmetic whole(graph_, call.numerics);
+    std::vector<BoundTensor> bounds =
+        tensorcheck::evaluate(part, inputs, whole.for_part(part, sources_));
+    for (std::size_t i = 0; i < pieces_.size(); ++i) {
+      pieces_[i].bounds = std::move(bounds[inputs.size() + i]);
+      // A part does not see that two of its inputs are one buffer.
+      if (!whole.has_only_own_errors(graph_.stored_in(pieces_[i].argument)))
+        pieces_[i].bounds.sums.clear();
+    }
+    return std::move(pieces_);
+  }
+
+ private:
   ValueId value_in(ValueId value, const Box& box) {
     if (const std::optional<Int> argument = graph_.loaded_from(value)) {
       loaded_.emplace_back(*argument, box);
+      sources_.push_back(value);
       return *builder_.add(
           {.type = {graph_.arguments[*argument].type.dtype, box.size}, .read = true},
           graph_.types[value].dtype);
@@ -83,61 +115,36 @@ class Cutter {
     if (const auto* constant = std::get_if<Constant>(&node.action)) {
       const ValueId part = builder_.constant(cut(*constant->tensor, box));
       builder_.graph().body.nodes.back().slack = node.slack;
+      sources_.push_back(value);
       return part;
     }
-    const Int position = position_in(node, value);
-    const NodePart part = part_of(graph_, node, position, box);
-    const ValueId result = results_in(node, part)[position];
+    const ValueId result = results_of(node)[position_in(node, value)];
     if (builder_.shape(result) == box.size) return result;
-    return builder_.apply(
-        Slice{position == 0 ? relative_to(box, part.result).start : box.start, box.size}, {result});
+    sources_.push_back(value);
+    return builder_.apply(Slice{excerpt_.place_of(node, value, box).start, box.size}, {result});
   }
 
-  std::vector<ValueId> results_in(const Node& node, const NodePart& part) {
-    const std::pair key(node.results[0], part.result);
-    if (const auto known = cut_nodes_.find(key); known != cut_nodes_.end()) return known->second;
+  const std::vector<ValueId>& results_of(const Node& node) {
+    if (const auto known = cut_nodes_.find(&node); known != cut_nodes_.end()) return known->second;
+    const NodePart& part = excerpt_.part(node);
     std::vector<ValueId> operands;
     operands.reserve(part.operands.size());
     for (const Box& box : part.operands)
       operands.push_back(value_in(node.operands[operands.size()], box));
-    return cut_nodes_[key] = builder_.apply_all(part.op, std::move(operands),
-                                                graph_.types[node.results[0]].dtype);
+    sources_.insert(sources_.end(), node.results.begin(), node.results.end());
+    return cut_nodes_[&node] = builder_.apply_all(part.op, std::move(operands),
+                                                  graph_.types[node.results[0]].dtype);
   }
 
-  /// Gives each piece the bounds of its value.
-  void evaluate_into(const Call& call, std::vector<Piece>& pieces,
-                     const std::vector<ValueId>& values) && {
-    for (const Piece& piece : pieces) {
-      const DType stored = graph_.arguments[piece.argument].type.dtype;
-      builder_.add({.type = {stored, piece.box.size}, .written = true}, stored);
-    }
-    std::vector<Tensor> inputs;
-    inputs.reserve(loaded_.size());
-    for (const auto& [argument, box] : loaded_) inputs.push_back(cut(call.inputs[argument], box));
-    KernelGraph part = std::move(builder_).finish(values);
-    part.regroups = graph_.regroups;
-    std::vector<BoundTensor> bounds = evaluate(part, inputs, call.numerics);
-    // A part does not see that two of its inputs are one buffer.
-    const FusedArithmetic whole(graph_, call.numerics);
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-      pieces[i].bounds = std::move(bounds[inputs.size() + i]);
-      if (!whole.has_only_own_errors(graph_.stored_in(pieces[i].argument)))
-        pieces[i].bounds.sums.clear();
-    }
-  }
-
- private:
   const KernelGraph& graph_;
+  Excerpt excerpt_;
   KernelGraphBuilder builder_;
   std::vector<std::pair<Int, Box>> loaded_;  ///< Of the arguments.
-  std::map<std::pair<ValueId, Box>, std::vector<ValueId>> cut_nodes_;
+  std::vector<ValueId> sources_;             ///< For each value, that of the whole graph.
+  std::map<const Node*, std::vector<ValueId>> cut_nodes_;
+  std::vector<Piece> pieces_;
+  std::vector<ValueId> results_;
 };
-
-Cutter cut_for(const KernelGraph& graph, const OutputBox& output) {
-  Cutter cutter(graph);
-  cutter.value_in(graph.stored_in(output.argument), output.box);
-  return cutter;
-}
 
 Box scaled(Box box, const Shape& grain) {
   std::ranges::transform(box.start, grain, box.start.begin(), std::multiplies());
@@ -157,14 +164,14 @@ std::vector<Box> boxes_for(const KernelGraph& graph, Int leader) {
   // Parts may each need the same earlier values, as those of x / max(x) do, or one factor of a
   // product. They grow until that repeats little work.
   constexpr double most_repetition = 2.25;
-  const double whole = cut_for(graph, {leader, Box::whole(shape)}).work();
+  const double whole = Cutter(graph, {leader, Box::whole(shape)}).work();
   const auto all = static_cast<double>(element_count(grains));
   for (double most = std::max(all * most_part_elements / static_cast<double>(largest), 1.0);;
        most *= 2) {
     Shape extents = grains;
     narrow(extents, trailing(shape, rank(shape)), static_cast<Int>(most));
     const double parts = all / static_cast<double>(element_count(extents));
-    if (parts > 1 && cut_for(graph, {leader, scaled(Box::whole(extents), grain)}).work() * parts >
+    if (parts > 1 && Cutter(graph, {leader, scaled(Box::whole(extents), grain)}).work() * parts >
                          most_repetition * whole)
       continue;
     std::vector<Box> boxes = boxes_of(grains, extents);
@@ -175,7 +182,7 @@ std::vector<Box> boxes_for(const KernelGraph& graph, Int leader) {
 
 void add_within_memory(const KernelGraph& graph, const OutputBox& output,
                        std::vector<OutputBox>& parts) {
-  const double whole = cut_for(graph, output).elements();
+  const double whole = Cutter(graph, output).elements();
   const Shape grain = grain_of(graph, output.argument);
   double least = 0.75 * whole;
   std::optional<std::pair<OutputBox, OutputBox>> best;
@@ -186,7 +193,7 @@ void add_within_memory(const KernelGraph& graph, const OutputBox& output,
     halves.first.box.size[d] = half;
     halves.second.box.start[d] += half;
     halves.second.box.size[d] -= half;
-    if (const double held = cut_for(graph, halves.second).elements(); held < least) {
+    if (const double held = Cutter(graph, halves.second).elements(); held < least) {
       least = held;
       best = std::move(halves);
     }
@@ -248,7 +255,7 @@ std::vector<OutputBox> cheapest_cover(const KernelGraph& graph, Int argument,
     boxes.clear();
     for (auto& [start, box] : merged) boxes.push_back(std::move(box));
     const Box& middling = boxes[boxes.size() / 2];
-    const double each = cut_for(graph, {argument, middling}).work() +
+    const double each = Cutter(graph, {argument, middling}).work() +
                         node_work * static_cast<double>(graph.body.nodes.size());
     if (each * static_cast<double>(boxes.size()) >= least) continue;
     least = each * static_cast<double>(boxes.size());
@@ -274,25 +281,19 @@ OutputBox box_around(const KernelGraph& graph, Int argument, const Index& index)
 
 std::vector<Piece> evaluate_box(const Call& call, const OutputBox& wanted) {
   const KernelGraph& graph = call.graph;
-  const Shape& whole = graph.arguments[wanted.argument].type.shape;
-  std::vector<Piece> pieces{{wanted.argument, wanted.box}};
-  for (OutputBox& follower : followers_of(graph, wanted))
-    pieces.push_back({follower.argument, std::move(follower.box)});
-  if (wanted.box.size == whole && pieces.size() == graph.body.results.size()) {
+  const std::vector<OutputBox> followers = followers_of(graph, wanted);
+  if (wanted.box.size == graph.arguments[wanted.argument].type.shape &&
+      followers.size() + 1 == graph.body.results.size()) {
     std::vector<BoundTensor> bounds = evaluate(graph, call.inputs, call.numerics);
-    for (Piece& piece : pieces) piece.bounds = std::move(bounds[piece.argument]);
+    std::vector<Piece> pieces;
+    pieces.push_back({wanted.argument, wanted.box, std::move(bounds[wanted.argument])});
+    for (const auto& [argument, box] : followers)
+      pieces.push_back({argument, box, std::move(bounds[argument])});
     return pieces;
   }
-
-  Cutter cutter(graph);
-  std::vector<ValueId> values{cutter.value_in(graph.stored_in(wanted.argument), wanted.box)};
-  const Node& head = *graph.chain_to(wanted.argument).head;
-  for (std::size_t i = 1; i < pieces.size(); ++i) {
-    const Int position = position_in(head, graph.stored_in(pieces[i].argument));
-    values.push_back(cutter.results_in(head, part_of(graph, head, 0, wanted.box))[position]);
-  }
-  std::move(cutter).evaluate_into(call, pieces, values);
-  return pieces;
+  Cutter cutter(graph, wanted);
+  for (const OutputBox& follower : followers) cutter.add(follower);
+  return std::move(cutter).evaluate(call);
 }
 
 }  // namespace tensorcheck::fast

@@ -51,7 +51,7 @@ void keep_sums_through_relu(const BoundTensor& x, BoundTensor& y) {
 
 FusedArithmetic::FusedArithmetic(const KernelGraph& graph, const Numerics& numerics)
     : graph_(&graph), arithmetic_(graph.compute_type(), numerics), history_(graph.types.size()) {
-  if (graph.regroups) regrouping_.emplace(graph, arithmetic_);
+  if (graph.regroups) regrouping_.emplace(graph, RegroupingRules(graph, arithmetic_));
   for (ValueId value = 0; value < std::ssize(history_); ++value) history_[value].origin = value;
   std::vector<Int> uses(history_.size());
   for (const ValueId result : graph.body.results) ++uses[result];
@@ -73,6 +73,13 @@ FusedArithmetic::FusedArithmetic(const KernelGraph& graph, const Numerics& numer
     history_[origin].least_scale *= std::min(std::abs(small), 1.0);
     history_[origin].greatest_scale *= std::max(std::abs(large), 1.0);
   }
+}
+
+FusedArithmetic FusedArithmetic::for_part(const KernelGraph& part,
+                                          const std::vector<ValueId>& sources) const {
+  FusedArithmetic own(part, numerics());
+  if (regrouping_) own.regrouping_.emplace(part, regrouping_->rules().for_part(sources));
+  return own;
 }
 
 auto FusedArithmetic::stage_after(const Node& node) const -> Stage {

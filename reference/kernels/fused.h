@@ -15,6 +15,9 @@ class FusedArithmetic {
  public:
   /// `graph` must outlive this.
   FusedArithmetic(const KernelGraph& graph, const Numerics& numerics);
+  /// For a graph whose value i is a box of value `sources[i]` here. It may regroup as this one
+  /// does.
+  FusedArithmetic for_part(const KernelGraph& part, const std::vector<ValueId>& sources) const;
 
   /// Elements of a buffer as a value of `type`. A wider one may be used as it is, or rounded.
   BoundTensor loaded(const Tensor& elements, DType type) const;

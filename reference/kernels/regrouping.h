@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "reference/graph/kernel_graph.h"
@@ -14,8 +15,10 @@ namespace tensorcheck {
 class Regrouping {
  public:
   /// `graph` must outlive this.
-  Regrouping(const KernelGraph& graph, const Arithmetic& arithmetic)
-      : graph_(&graph), rules_(graph, arithmetic) {}
+  Regrouping(const KernelGraph& graph, RegroupingRules rules)
+      : graph_(&graph), rules_(std::move(rules)) {}
+
+  const RegroupingRules& rules() const { return rules_; }
 
   /// The results may still have to be `settled`.
   std::vector<BoundTensor> run(const Node& node, const Operands& operands) const;

@@ -36,11 +36,21 @@ bool keeps_grouping(const Operator& op) {
 }
 
 RegroupingRules::RegroupingRules(const KernelGraph& graph, const Arithmetic& arithmetic)
-    : graph_(&graph), arithmetic_(with_close_sinusoids(arithmetic)), traits_(graph.types.size()) {
+    : arithmetic_(with_close_sinusoids(arithmetic)), traits_(graph.types.size()) {
   for (const ValueId value : graph.body.arguments)
-    traits_[value].real = is_float(graph.arguments[*graph.loaded_from(value)].type.dtype);
+    traits_[value] = {.loaded = true,
+                      .real = is_float(graph.arguments[*graph.loaded_from(value)].type.dtype)};
   for (const Node& node : graph.body.nodes) follow_forward(node);
   for (const Node& node : graph.body.nodes | std::views::reverse) follow_backward(node);
+  for (std::size_t value = 0; value < traits_.size(); ++value)
+    traits_[value].single = element_count(graph.types[value].shape) == 1;
+}
+
+RegroupingRules RegroupingRules::for_part(const std::vector<ValueId>& sources) const {
+  RegroupingRules own = *this;
+  own.traits_.clear();
+  for (const ValueId source : sources) own.traits_.push_back(traits_[source]);
+  return own;
 }
 
 void RegroupingRules::follow_forward(const Node& node) {
@@ -96,15 +106,14 @@ Numerics RegroupingRules::seeing(const Node& node, Int position) const {
 std::optional<DType> RegroupingRules::rounding_of_term(const Node& node, Int position) const {
   if (!arithmetic_.intermediate() || hands_on(*node.op())) return std::nullopt;
   // A constant factor may be held in that type too, but no position or mask.
-  const ValueId value = node.operands[position];
-  const bool is_scale = element_count(graph_->types[value].shape) == 1 &&
-                        !graph_->loaded_from(value) && result(node).real &&
+  const Traits& factor = operand(node, position);
+  const bool is_scale = factor.single && !factor.loaded && result(node).real &&
                         is_binary(*node.op(), BinaryFunction::mul, BinaryFunction::div);
   return is_computed(node, position) || is_scale ? arithmetic_.intermediate() : std::nullopt;
 }
 
 std::optional<DType> RegroupingRules::rounding_of_reciprocal(const Node& division) const {
-  const bool rounds = result(division).real && !graph_->loaded_from(division.operands[1]);
+  const bool rounds = result(division).real && !operand(division, 1).loaded;
   return rounds ? arithmetic_.intermediate() : std::nullopt;
 }
 

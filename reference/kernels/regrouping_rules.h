@@ -18,8 +18,10 @@ bool keeps_grouping(const Operator& op);
 /// operand.
 class RegroupingRules {
  public:
-  /// `graph` must outlive this.
   RegroupingRules(const KernelGraph& graph, const Arithmetic& arithmetic);
+  /// For a graph whose value i is a box of value `sources[i]` here. Rules that were made for that
+  /// graph would take a row of a mask for a scale, say.
+  RegroupingRules for_part(const std::vector<ValueId>& sources) const;
 
   const Arithmetic& arithmetic() const { return arithmetic_; }
   Arithmetic arithmetic_of_product(const Node& node) const;
@@ -46,6 +48,8 @@ class RegroupingRules {
 
  private:
   struct Traits {
+    bool loaded = false;
+    bool single = false;    ///< It has one element.
     bool computed = false;  ///< It rests on a buffer of floats, and is not just its elements.
     bool real = false;      ///< It rests on a buffer of floats.
     bool masked = false;    ///< It may hold an infinite constant.
@@ -63,7 +67,6 @@ class RegroupingRules {
   }
   const Traits& result(const Node& node) const { return traits_[node.results[0]]; }
 
-  const KernelGraph* graph_;
   Arithmetic arithmetic_;
   std::vector<Traits> traits_;  ///< Of each value.
 };

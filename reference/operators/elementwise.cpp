@@ -1,6 +1,14 @@
 #include "reference/operators/elementwise.h"
 
+#include <bit>
+#include <cstdint>
 namespace tensorcheck {
+
+bool Unary::operator==(const Unary& other) const {
+  const auto bits = [](double parameter) { return std::bit_cast<std::uint64_t>(parameter); };
+  return function == other.function && bits(alpha) == bits(other.alpha) &&
+         bits(beta) == bits(other.beta) && nan_mode == other.nan_mode;
+}
 
 std::vector<Shape> result_shapes(const Unary&, std::span<const Shape> operands) {
   require(operands.size() == 1, "a unary function takes one operand");

@@ -45,7 +45,8 @@ struct Unary {
   double alpha = 0;
   double beta = 0;
   NanMode nan_mode = NanMode::propagate;
-  bool operator==(const Unary&) const = default;
+  /// The two zeros differ, as they do in a clamp before a division.
+  bool operator==(const Unary& other) const;
 };
 
 template <class Io>

@@ -150,6 +150,12 @@ std::string Tensor::text_at(Int i) const {
                    : std::to_string(static_cast<std::uint64_t>(value));
 }
 
+bool Tensor::operator==(const Tensor& other) const {
+  // libstdc++ compares `std::byte`s one at a time.
+  return type_ == other.type_ &&
+         (size_ == 0 || std::memcmp(bytes_.data(), other.bytes_.data(), bytes_.size()) == 0);
+}
+
 bool is_splat(const Tensor& tensor) {
   const std::span<const std::byte> bytes = tensor.bytes();
   return std::equal(bytes.begin() + byte_size(tensor.dtype()), bytes.end(), bytes.begin());

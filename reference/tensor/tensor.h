@@ -55,7 +55,7 @@ class Tensor {
   std::span<const std::byte> bytes() const { return bytes_; }
 
   /// Bitwise.
-  bool operator==(const Tensor&) const = default;
+  bool operator==(const Tensor& other) const;
 
  private:
   TensorType type_;

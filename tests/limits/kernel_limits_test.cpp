@@ -17,6 +17,13 @@ TEST_F(Limits, OfAKernelCaseNameTheirOptions) {
   expect_refused(check + "many --max-memory 2G", "--max-memory");
 }
 
+TEST_F(Limits, ThatOneJobKeepsToHoldForTwo) {
+  write("wide", "--matmul 4x4096:4096x4096");
+  const Ran ran =
+      run("tensorcheck check wide --backend eigen --impl first --max-memory 200M --jobs 2");
+  EXPECT_EQ(ran.status, 0) << ran.output;
+}
+
 TEST_F(Limits, OfJsonHoldForCasesAndResults) {
   write("deep.json", repeated("[", 200'000));
   expect_refused("check --backend reference deep.json", "--max-nesting");

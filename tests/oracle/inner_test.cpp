@@ -83,6 +83,20 @@ void expect_inner_bounds(const KernelCase& test, const Numerics& numerics, Int i
       box_around(graph, graph.main_output(), unflatten(main.shape(), mix(3, index) % main.size())));
   ++score.cases;
   score.gradients += std::holds_alternative<Gradient>(*graph.main_node().op()) ? 1 : 0;
+  // The naive kernels judge what is left in such boxes, and must allow no more there.
+  for (const Piece& piece : evaluate_box({graph, inputs, numerics}, boxes.back())) {
+    const BoundTensor& bounds = naive[piece.argument];
+    const std::vector<Int> offsets = piece.box.offsets_in(bounds.shape());
+    for (Int i = 0; i < piece.bounds.size(); ++i) {
+      const Bound& part = piece.bounds[i];
+      const Bound& all = bounds[offsets[i]];
+      ASSERT_TRUE(all.unpredictable ||
+                  (!part.unpredictable && (all.nan || !part.nan) &&
+                   (!part.has_numbers() || (all.low <= part.low && part.high <= all.high))))
+          << "a part allows " << allowed_text(part, DType::f64) << ", and the whole "
+          << allowed_text(all, DType::f64);
+    }
+  }
   for (const OutputBox& box : boxes) {
     for (const InnerPiece& piece : inner.evaluate(box)) {
       const BoundTensor& bounds = naive[piece.output.argument];
@@ -187,6 +201,11 @@ INSTANTIATE_TEST_SUITE_P(
                "x: f32[M,N], y: f32[N]"},
         Stated{"cancelling", "(x + y) * (x - y) - x * x + x / y + exp2(y)",
                "x: f32[M,N], y: f32[M,1]"},
+        Stated{"centred_product", "(x - mean(x, -1)) @ w", "x: f32[M,K], w: f32[K,N]", "K >= 200"},
+        Stated{"scaled_by_place",
+               "x * arange(N) * g[:, None] + where(arange(N) < 3, x, -inf).exp()",
+               "x: f32[M,N], g: f32[M]"},
+        Stated{"powers_of_a_matrix", "b = a @ a; b = b @ b.T; b @ b + a", "a: f32[N,N]", "N <= 40"},
         Stated{"running_sums", "cumsum(x, -1) + flip(x, -1)", "x: f32[M,N]"},
         Stated{"interleaved", "cat([x[:, ::2] * c, -x[:, 1::2]], -1).T", "x: f32[M,N], c: f32[M,1]",
                "N % 2 == 0"},

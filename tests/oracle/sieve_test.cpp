@@ -1,5 +1,6 @@
 // The oracle on cases of many parts, against the naive kernels on the whole.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -10,8 +11,8 @@
 #include "optimized/formula_scope.h"
 #include "properties/kernels/oracle.h"
 #include "properties/kernels/value_plan.h"
+#include "reference/fast/excerpt.h"
 #include "reference/fast/expectation.h"
-#include "reference/fast/operator_part.h"
 #include "support/spare_cores.h"
 #include "tests/kernels/primitives.h"
 #include "tests/oracle/same_bounds.h"
@@ -151,6 +152,30 @@ TEST(Sieve, NeedsLittleMemoryWhereOneAxisShrinksAndAnotherGrows) {
   }
 }
 
+TEST(Sieve, KeepsARowThatMustBeNanFromBeingUnpredictable) {
+  KernelCase test{.problem = stated("(x - mean(x, -1)) @ w", "x: f32[M,K], w: f32[K,N]",
+                                    {{"M", 2}, {"K", 256}, {"N", 8}})};
+  test.fills = {{"x", Fill::reals(1, -1, 1)}, {"w", Fill::reals(2, 0.5, 1)}};
+  std::vector<Tensor> inputs = test.inputs();
+  inputs[0].set(3, std::nan(""));
+  const Numerics coarse{.accumulates = DType::bf16};
+  std::vector<Tensor> outputs = values_of(evaluate(test.problem.graph(), inputs, coarse));
+  ASSERT_TRUE(std::isnan(outputs[2].at(0)));
+  outputs[2].set(0, 0);
+  EXPECT_TRUE(Oracle(test, inputs, coarse).judge(outputs));
+}
+
+TEST(Parts, ComputeEachOperatorOnce) {
+  std::string formula = "h = x;";
+  for (Int shift = 1; shift <= 1024; shift *= 2)
+    formula += fmt::format("h = h[{0}:] + h[:-{0}];", shift);
+  const Problem problem = stated((formula + "h").c_str(), "x: f32[N]", {{"N", 4000}});
+  const KernelGraph& graph = problem.graph();
+  const Excerpt excerpt(graph, graph.body.results[0], {{7}, {1}});
+  EXPECT_EQ(excerpt.part(graph.body.nodes[2]).result, (Box{{7}, {2047}}));
+  EXPECT_EQ(excerpt.uses(graph.body.nodes[2]), 2);
+}
+
 TEST(Parts, OfAReshapeHoldTheSameElementsOnBothSides) {
   const std::vector<Shape> shapes{{24, 5}, {2, 3, 4, 5}, {1, 6, 1, 20}, {4, 6, 5, 1},
                                   {120},   {5, 24},      {2, 1, 60}};
@@ -162,7 +187,7 @@ TEST(Parts, OfAReshapeHoldTheSameElementsOnBothSides) {
         const Shape one(to.size(), 1);
         const Box wanted = enclosing({unflatten(to, mix(1, draw) % 120), one},
                                      {unflatten(to, mix(1 + draw % 4, draw) % 120), one});
-        const NodePart part = part_of(builder.graph(), builder.graph().body.nodes[0], 0, wanted);
+        const NodePart part = part_of(builder.graph(), builder.graph().body.nodes[0], wanted);
         ASSERT_EQ(part.result.offsets_in(to), part.operands[0].offsets_in(from));
         ASSERT_EQ(enclosing(part.result, wanted), part.result);
         ASSERT_TRUE(wanted.size != one || part.result == wanted);

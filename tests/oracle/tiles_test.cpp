@@ -114,7 +114,7 @@ TEST(Parts, OfAConvolutionReadOnlyWhatTheirWindowsReach) {
                                                 builder.declare({DType::f32, {8, 8, 3, 3, 3}})});
   const Graph& graph = builder.graph();
   const Box source =
-      part_of(graph, graph.body.nodes[0], 0, {{0, 5, 0, 20, 49}, Shape(5, 1)}).operands[0];
+      part_of(graph, graph.body.nodes[0], {{0, 5, 0, 20, 49}, Shape(5, 1)}).operands[0];
   EXPECT_EQ(source.start, (Index{0, 0, 0, 39, 97}));
   EXPECT_EQ(source.size, (Shape{1, 8, 2, 3, 2}));
 }

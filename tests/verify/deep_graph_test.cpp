@@ -133,5 +133,21 @@ TEST(DeepGraph, LocatesAWrongOperand) {
   EXPECT_NE(outcome.finding.detail.find(place(1)), std::string::npos) << outcome.finding.detail;
 }
 
+TEST(LargePrograms, ShareNoOperatorWhoseZeroHasAnotherSign) {
+  const auto clamped_at = [](const std::string& zero) {
+    const std::string text = R"(func.func @f(%x: T) -> T {
+  %0 = tosa.clamp %x {min_val = zero : f32, max_val = 6.0 : f32} : (T) -> T
+  %1 = tosa.reciprocal %0 : (T) -> T
+  return %1 : T
+})";
+    return Source{replaced(replaced(text, "zero", zero), "T", "tensor<128x256xf32>"), zero};
+  };
+  const CompareOptions options{.cases = 3, .shrink_inputs = false};
+  EXPECT_EQ(compare_programs(clamped_at("0.0"), clamped_at("0.0"), options).at(0).status,
+            Status::passed);
+  EXPECT_EQ(compare_programs(clamped_at("0.0"), clamped_at("-0.0"), options).at(0).status,
+            Status::failed);
+}
+
 }  // namespace
 }  // namespace tensorcheck

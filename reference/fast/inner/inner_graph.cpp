@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "reference/fast/excerpt.h"
 #include "reference/fast/inner/conversion.h"
 #include "reference/fast/inner/kernels.h"
 #include "reference/fast/inner/mapped.h"
@@ -22,46 +23,64 @@ bool has_inner_buffers(const KernelGraph& graph) {
          });
 }
 
+InnerValue cut(const InnerValue& x, const Box& box) {
+  return x.moved_by([&](const Numbers& numbers) { return fast::cut(numbers, box); });
+}
+
 }  // namespace
 
-/// Of one box. It keeps what it may need again.
+/// Of one box of one value.
 class InnerGraph::Evaluation {
  public:
-  explicit Evaluation(const InnerGraph& plan) : plan_(plan), graph_(plan.call_.graph) {}
+  /// The results of a `known` node are given later.
+  Evaluation(const InnerGraph& plan, ValueId value, const Box& box, const Node* known = nullptr)
+      : plan_(plan),
+        graph_(plan.call_.graph),
+        excerpt_(graph_, value, box, [&](const Node& node, Int position) {
+          return &node == known || plan.streams(node, position);
+        }) {}
 
-  void know(const Node& node, const Box& box, const Inner& result) {
-    kept_[{node.results[0], box}] = {{result}};
+  void know(const Node& node, const Inner& result) {
+    kept_[&node] = {{{result}}, excerpt_.uses(node)};
   }
 
-  InnerPiece piece(const OutputBox& output, const InnerValue& value) const {
-    return {output, stored(settled(value), graph_.arguments[output.argument].type.dtype)};
+  InnerPiece piece(const OutputBox& output) {
+    return {output, stored(settled(value_in(graph_.stored_in(output.argument), output.box)),
+                           graph_.arguments[output.argument].type.dtype)};
   }
 
   InnerValue value_in(ValueId value, const Box& box) {
     if (const std::optional<Int> argument = graph_.loaded_from(value))
       return {loaded(plan_.call_.inputs[*argument], box, plan_.arithmetic())};
-    if (const auto known = kept_.find({value, box}); known != kept_.end()) return known->second[0];
     const Node& node = *graph_.writer_of(value);
     if (node.op() == nullptr) return {constant_in(node, box)};
-    const Int position = value - node.results[0];
-    const NodePart part = part_of(graph_, node, position, box);
-    const InnerValue result =
-        results_in(node, part, plan_.uses_[value] > 1 || part.result != box)[position];
+    InnerValue result = take(node, value - node.results[0]);
     if (result.ends.shape() == box.size) return result;
-    const Box within = position == 0 ? relative_to(box, part.result) : box;
-    return result.moved_by([&](const Numbers& numbers) { return cut(numbers, within); });
-  }
-
-  std::vector<InnerValue> results_in(const Node& node, const NodePart& part, bool keeps) {
-    const std::pair key(node.results[0], part.result);
-    if (const auto known = kept_.find(key); known != kept_.end()) return known->second;
-    std::vector<InnerValue> results =
-        plan_.rules_ ? run_regrouping(node, part) : run_in_order(node, part);
-    if (keeps || results.size() > 1) kept_[key] = results;
-    return results;
+    return cut(result, excerpt_.place_of(node, value, box));
   }
 
  private:
+  struct Results {
+    std::vector<InnerValue> values;
+    Int uses_left;
+  };
+
+  /// Further results stay, for the outputs that follow.
+  InnerValue take(const Node& node, Int position) {
+    auto known = kept_.find(&node);
+    if (known == kept_.end()) {
+      const NodePart& part = excerpt_.part(node);
+      known = kept_
+                  .emplace(&node, Results{plan_.rules_ ? run_regrouping(node, part)
+                                                       : run_in_order(node, part),
+                                          excerpt_.uses(node)})
+                  .first;
+    }
+    InnerValue result = known->second.values[position];
+    if (--known->second.uses_left == 0 && node.results.size() == 1) kept_.erase(known);
+    return result;
+  }
+
   Inner constant_in(const Node& node, const Box& box) const {
     Inner exact(numbers_in(*std::get<Constant>(node.action).tensor, box), plan_.arithmetic());
     if (!node.slack) return exact;
@@ -71,14 +90,14 @@ class InnerGraph::Evaluation {
   }
 
   std::vector<InnerValue> run_regrouping(const Node& node, const NodePart& part) {
-    const bool streams = is_product(part.op);
-    // What the blocks of a second factor keep would add up to all of it.
-    std::optional<Evaluation> of_columns;
+    std::optional<InnerValue> second_factor;
     return run_regrouped(*plan_.rules_, node, part, [&](Int position, const Box& box) {
-      if (!streams || position != 1) return value_in(node.operands[position], box);
-      const Int summed = rank(box.size) - (kernel_if<MatMul>(part.op)->transpose_b ? 1 : 2);
-      if (box.start[summed] == 0) of_columns.emplace(plan_);
-      return of_columns->value_in(node.operands[position], box);
+      const ValueId operand = node.operands[position];
+      if (plan_.streams(node, position))
+        return Evaluation(plan_, operand, box).value_in(operand, box);
+      if (position != 1 || !is_product(part.op)) return value_in(operand, box);
+      if (!second_factor) second_factor = value_in(operand, part.operands[1]);
+      return cut(*second_factor, relative_to(box, part.operands[1]));
     });
   }
 
@@ -103,7 +122,8 @@ class InnerGraph::Evaluation {
 
   const InnerGraph& plan_;
   const KernelGraph& graph_;
-  std::map<std::pair<ValueId, Box>, std::vector<InnerValue>> kept_;
+  Excerpt excerpt_;
+  std::map<const Node*, Results> kept_;
 };
 
 bool InnerGraph::takes(const KernelGraph& graph) {
@@ -136,33 +156,34 @@ InnerGraph::InnerGraph(const Call& call)
     : call_(call),
       arithmetic_(DType::f32, call.numerics),
       fused_(call.graph, call.numerics),
-      uses_(call.graph.types.size()) {
+      is_local_(call.graph.types.size(), true) {
   if (call.graph.regroups) rules_.emplace(call.graph, arithmetic_);
   for (const Node& node : call.graph.body.nodes) {
-    for (const ValueId operand : node.operands) ++uses_[operand];
+    const bool is_local =
+        node.op() == nullptr ||
+        ((is_elementwise(*node.op()) || is_movement(*node.op())) &&
+         std::ranges::all_of(node.operands, [&](ValueId operand) { return is_local_[operand]; }));
+    for (const ValueId result : node.results) is_local_[result] = is_local;
   }
 }
 
+bool InnerGraph::streams(const Node& node, Int position) const {
+  return position == 1 && is_product(*node.op()) && is_local_[node.operands[1]];
+}
+
 std::vector<InnerPiece> InnerGraph::evaluate(const OutputBox& wanted) const {
-  const KernelGraph& graph = call_.graph;
-  Evaluation evaluation(*this);
-  std::vector<InnerPiece> pieces{
-      evaluation.piece(wanted, evaluation.value_in(graph.stored_in(wanted.argument), wanted.box))};
-  for (const OutputBox& follower : followers_of(graph, wanted)) {
-    const ValueId value = graph.stored_in(follower.argument);
-    const Node& head = *graph.writer_of(value);
-    pieces.push_back(
-        evaluation.piece(follower, evaluation.results_in(head, part_of(graph, head, 0, wanted.box),
-                                                         true)[value - head.results[0]]));
-  }
+  Evaluation evaluation(*this, call_.graph.stored_in(wanted.argument), wanted.box);
+  std::vector<InnerPiece> pieces{evaluation.piece(wanted)};
+  for (const OutputBox& follower : followers_of(call_.graph, wanted))
+    pieces.push_back(evaluation.piece(follower));
   return pieces;
 }
 
 InnerPiece InnerGraph::complete(const OutputBox& wanted, const Inner& head) const {
-  Evaluation evaluation(*this);
-  evaluation.know(*call_.graph.chain_to(wanted.argument).head, wanted.box, head.in(arithmetic_));
-  return evaluation.piece(wanted,
-                          evaluation.value_in(call_.graph.stored_in(wanted.argument), wanted.box));
+  const Node& known = *call_.graph.chain_to(wanted.argument).head;
+  Evaluation evaluation(*this, call_.graph.stored_in(wanted.argument), wanted.box, &known);
+  evaluation.know(known, head.in(arithmetic_));
+  return evaluation.piece(wanted);
 }
 
 std::vector<Int> doubtful_elements(const InnerPiece& piece, const Tensor& actual) {

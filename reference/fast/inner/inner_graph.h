@@ -38,11 +38,14 @@ class InnerGraph {
  private:
   class Evaluation;
 
+  /// Whether it is a second factor that is computed block by block, and so need not be held.
+  bool streams(const Node& node, Int position) const;
+
   Call call_;
   Arithmetic arithmetic_;
   FusedArithmetic fused_;
   std::optional<RegroupingRules> rules_;
-  std::vector<Int> uses_;  ///< Of each value.
+  std::vector<bool> is_local_;  ///< Whether each element of a value rests on few that are loaded.
 };
 
 /// The row-major positions in its box of the elements of `actual` that `piece` does not clear.

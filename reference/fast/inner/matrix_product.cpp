@@ -115,8 +115,7 @@ class ColumnBlock {
     }
   }
 
-  InnerValue finished(const Lines& rows, const Grouping& of_rows,
-                      const Arithmetic& arithmetic) const {
+  InnerValue finished(const Lines& rows, const Grouping& of_rows, const Arithmetic& arithmetic) && {
     const Shape& shape = centre_.shape();
     const Grouping grouping = Grouping::of_matrix_product(of_rows, grouping_, arithmetic);
     Inner ends(Numbers{shape}, Numbers{shape}, arithmetic);
@@ -142,14 +141,18 @@ class ColumnBlock {
               greater(counts[i], 1) * greater(row_reach[row], 1) * greater(column_reach[column], 1);
           const bool may_overflow =
               ((reach > largest) & (centre == centre)) | (std::abs(centre) == endless);
-          to_reach[i] = reach;
+          // The reference leaves factors that are not finite out of its terms.
+          const double kept = is_finite(centre) ? 1 : 0;
+          to_reach[i] = kept != 0 ? reach : 1;
           to.set(i, {may_overflow ? unpredictable_end : y.low,
                      may_overflow ? unpredictable_end : y.high});
           // The grid of the terms divides their sum, and is no coarser than that of any one.
           const double own = lesser(lowest_bit(centre), row_grid[row] * column_grid[column]);
+          const double size = sizes[i];
+          sizes[i] = kept != 0 ? size : 0;
           to_grid[i] = sizes[i] > 0 ? own : infinity;
-          to_roundoff[i] =
-              row_roundoff[row] + column_roundoff[column] + f32_roundoff + adding(counts[i]);
+          to_roundoff[i] = kept * (row_roundoff[row] + column_roundoff[column] + f32_roundoff +
+                                   adding(counts[i]));
         });
     return {has_radius_ ? ends : Inner(ends.low(), arithmetic),
             {{magnitude_, reaches, grid, roundoff, grouping}}};
@@ -213,7 +216,7 @@ InnerValue matrix_product(const InnerValue& a, const FactorBlocks& b, const Shap
                 b({{first, columns.start.back()},
                    {std::min(most_gemm_depth, depth - first), columns.size.back()}}));
     }
-    const InnerValue part = block.finished(rows, a.terms->grouping, arithmetic);
+    const InnerValue part = std::move(block).finished(rows, a.terms->grouping, arithmetic);
     place(part.ends.low(), columns.start, low);
     place(part.ends.high(), columns.start, high);
     place(part.terms->magnitude, columns.start, terms.magnitude);

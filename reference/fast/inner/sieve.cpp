@@ -55,6 +55,9 @@ std::optional<Index> most_telling(const InnerPiece& piece) {
 bool Sieve::takes(const Call& call, bool together) {
   const KernelGraph& graph = call.graph;
   if (!InnerGraph::takes(graph)) return false;
+  // Else a probe would be all that the naive kernels do.
+  const Shape& shape = graph.arguments[graph.main_output()].type.shape;
+  if (box_around(graph, graph.main_output(), Index(shape.size())).box.size == shape) return false;
   for (Int i = 0; together && i < std::ssize(graph.arguments); ++i) {
     // Only the errors of a plain sum of a buffer are followed.
     if (shows_sums(call, i) && (graph.body.nodes.size() > 1 || graph.body.results.size() > 1))
@@ -89,7 +92,11 @@ Residue Sieve::sift_share(Int share, const std::vector<Tensor>& outputs, bool pr
   const OutputBox& wanted = shares_[share];
   std::vector<InnerPiece> computed;
   std::vector<InnerPiece>& pieces = kept_.empty() ? computed : kept_[share];
-  if (pieces.empty()) pieces = graph_.evaluate(wanted);
+  try {
+    if (pieces.empty()) pieces = graph_.evaluate(wanted);
+  } catch (const LimitError&) {
+    return {{wanted}};  // The naive kernels may need less memory.
+  }
   if (judges_together_ && !has_usual_errors(wanted, outputs[wanted.argument])) return {{wanted}};
 
   std::vector<Index> elements;
@@ -113,7 +120,7 @@ bool Sieve::has_usual_errors(const OutputBox& sums, const Tensor& actual) const 
   const KernelGraph& graph = call_.graph;
   const Node& node = graph.main_node();
   const Numbers terms = numbers_in(call_.inputs[*graph.loaded_from(node.operands[0])],
-                                   part_of(graph, node, 0, sums.box).operands[0]);
+                                   part_of(graph, node, sums.box).operands[0]);
   const Numbers values = folded<Plus>(terms, sums.box.size);
   const Numbers squares = folded<Plus>(terms.shape(), sums.box.size,
                                        [x = terms.data()](Int i, Int) { return x[i] * x[i]; });
