@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "properties/kernels/tally.h"
 #include "properties/values/quick_fill.h"
@@ -56,10 +55,8 @@ class Sharpness {
 
  private:
   bool naive_kernels_refuse_zero(const Piece& piece, Int i) const {
-    Index index = unflatten(piece.box.size, i);
-    std::ranges::transform(index, piece.box.start, index.begin(), std::plus());
     const std::vector<Piece> around =
-        evaluate_box(call_, fast::box_around(call_.graph, piece.argument, index));
+        evaluate_box(call_, fast::box_around(call_.graph, piece.argument, piece.box.index_of(i)));
     return std::ranges::any_of(around[0].bounds.elements,
                                [](const Bound& bound) { return !bound.contains(0); });
   }

@@ -12,6 +12,12 @@ std::vector<Int> Box::offsets_in(const Shape& shape) const {
   return offsets;
 }
 
+Index Box::index_of(Int position) const {
+  Index index = unflatten(size, position);
+  std::ranges::transform(index, start, index.begin(), std::plus());
+  return index;
+}
+
 std::vector<Box> boxes_of(const Shape& shape, const Shape& extents) {
   if (element_count(shape) == 0) return {Box::whole(shape)};
   Shape counts(shape.size());

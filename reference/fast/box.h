@@ -15,6 +15,8 @@ struct Box {
   static Box whole(const Shape& shape) { return {Index(shape.size()), shape}; }
   /// Where its elements, in row-major order, lie in a row-major tensor of `shape`.
   std::vector<Int> offsets_in(const Shape& shape) const;
+  /// Of the element at a row-major position in it.
+  Index index_of(Int position) const;
   auto operator<=>(const Box&) const = default;
 };
 

@@ -15,7 +15,9 @@ constexpr Int most_part_elements = 1 << 13;
 /// In the units of `Graph::work`. Preparing an element takes as long as so many terms of a product,
 /// and setting up a node as long as so many.
 constexpr double loading_work = 128;
-constexpr double node_work = 4096;
+constexpr double node_work = 8192;
+/// Looking for the boxes around one element.
+constexpr double covering_work = 2048;
 /// The naive kernels hold up to 200 bytes for each.
 constexpr double most_held_elements = 1 << 21;
 
@@ -91,8 +93,7 @@ class Cutter {
     for (const auto& [argument, box] : loaded_) inputs.push_back(cut(call.inputs[argument], box));
     KernelGraph part = std::move(builder_).finish(results_);
     const FusedArithmetic whole(graph_, call.numerics);
-    std::vector<BoundTensor> bounds =
-        tensorcheck::evaluate(part, inputs, whole.for_part(part, sources_));
+    std::vector<BoundTensor> bounds = evaluate_in(part, inputs, whole.for_part(part, sources_));
     for (std::size_t i = 0; i < pieces_.size(); ++i) {
       pieces_[i].bounds = std::move(bounds[inputs.size() + i]);
       // A part does not see that two of its inputs are one buffer.
@@ -236,15 +237,20 @@ std::vector<OutputBox> followers_of(const KernelGraph& graph, const OutputBox& l
   return followers;
 }
 
-std::vector<OutputBox> cheapest_cover(const KernelGraph& graph, Int argument,
-                                      const std::vector<Index>& elements) {
+std::vector<OutputBox> cheapest_cover(const KernelGraph& graph, const OutputBox& share,
+                                      const std::vector<Int>& elements) {
+  if (covering_work * static_cast<double>(elements.size()) > Cutter(graph, share).work())
+    return {share};
+  const Int argument = share.argument;
   const Shape grain = grain_of(graph, argument);
   const Shape& shape = graph.arguments[argument].type.shape;
   // Each element by itself, then rows of them, then matrices, and so on.
   std::vector<OutputBox> cheapest;
   double least = infinity;
   std::vector<Box> boxes;
-  for (const Index& index : elements) boxes.push_back({index, Shape(index.size(), 1)});
+  boxes.reserve(elements.size());
+  for (const Int element : elements)
+    boxes.push_back({share.box.index_of(element), Shape(shape.size(), 1)});
   for (Int apart = rank(shape); apart >= 0; --apart) {
     std::map<Index, Box> merged;
     for (const Box& part : boxes) {

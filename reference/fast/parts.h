@@ -40,9 +40,10 @@ std::vector<OutputBox> independent_boxes(const KernelGraph& graph);
 std::vector<OutputBox> followers_of(const KernelGraph& graph, const OutputBox& leader);
 /// The least box that yields the element at `index` of `argument`.
 OutputBox box_around(const KernelGraph& graph, Int argument, const Index& index);
-/// Boxes that yield some `elements` of an argument that leads, each once, for the least work.
-std::vector<OutputBox> cheapest_cover(const KernelGraph& graph, Int argument,
-                                      const std::vector<Index>& elements);
+/// Boxes that yield some `elements` of `share`, each once, for little work. Those are row-major
+/// positions in it.
+std::vector<OutputBox> cheapest_cover(const KernelGraph& graph, const OutputBox& share,
+                                      const std::vector<Int>& elements);
 /// `output` in parts that the naive kernels can hold, as far as cutting helps.
 std::vector<OutputBox> within_memory(const KernelGraph& graph, const OutputBox& output);
 /// By the naive kernels, for one of those boxes.

@@ -11,12 +11,12 @@ namespace tensorcheck {
 std::vector<BoundTensor> evaluate(const KernelGraph& graph, const std::vector<Tensor>& inputs,
                                   const Numerics& numerics,
                                   std::optional<BoundTensor> first_result) {
-  return evaluate(graph, inputs, FusedArithmetic(graph, numerics), std::move(first_result));
+  return evaluate_in(graph, inputs, FusedArithmetic(graph, numerics), std::move(first_result));
 }
 
-std::vector<BoundTensor> evaluate(const KernelGraph& graph, const std::vector<Tensor>& inputs,
-                                  const FusedArithmetic& arithmetic,
-                                  std::optional<BoundTensor> first_result) {
+std::vector<BoundTensor> evaluate_in(const KernelGraph& graph, const std::vector<Tensor>& inputs,
+                                     const FusedArithmetic& arithmetic,
+                                     std::optional<BoundTensor> first_result) {
   const auto shared = [](BoundTensor tensor) {
     return std::make_shared<const BoundTensor>(std::move(tensor));
   };

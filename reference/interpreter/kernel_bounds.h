@@ -18,8 +18,8 @@ std::vector<BoundTensor> evaluate(const KernelGraph& graph, const std::vector<Te
                                   const Numerics& numerics,
                                   std::optional<BoundTensor> first_result = std::nullopt);
 /// The same in an arithmetic that has been made for `graph`.
-std::vector<BoundTensor> evaluate(const KernelGraph& graph, const std::vector<Tensor>& inputs,
-                                  const FusedArithmetic& arithmetic,
-                                  std::optional<BoundTensor> first_result = std::nullopt);
+std::vector<BoundTensor> evaluate_in(const KernelGraph& graph, const std::vector<Tensor>& inputs,
+                                     const FusedArithmetic& arithmetic,
+                                     std::optional<BoundTensor> first_result = std::nullopt);
 
 }  // namespace tensorcheck

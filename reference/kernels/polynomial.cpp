@@ -194,17 +194,33 @@ Polynomial product_of(const Polynomial& a, const Polynomial& b, const Shape& sha
     return (!factor.bounds[at].finite() && sum.bounds[other].finite()) ||
            (reach > 1 && reach * sum.grouping.terms[other].reach > y.grouping.precision.max_finite);
   };
+  // A product that underflows before it meets an infinity gives NaN. That may be the other factor,
+  // or the product of a small one with what the infinity has been multiplied by so far.
+  const auto may_give_nan = [&](const Polynomial& endless, Int at, const Polynomial& small,
+                                Int other) {
+    if (!endless.bounds[at].has_numbers() || endless.bounds[at].magnitude() < infinity)
+      return false;
+    const double least = std::max(small.bounds[other].low, -small.bounds[other].high);
+    const double min_normal = y.grouping.precision.min_normal;
+    const Terms& so_far = endless.grouping.terms[at];
+    return (so_far.magnitude == 0 && least < 1 && so_far.finest < 1 &&
+            so_far.finest * least < min_normal) ||
+           (small.grouping.operations > 0 &&
+            least < min_normal * small.grouping.terms[other].reach);
+  };
   for (Int i = 0; i < y.bounds.size(); ++i) {
     const Bound& x = a.bounds[in_a[i]];
     const Bound& z = b.bounds[in_b[i]];
     const Terms& p = a.grouping.terms[in_a[i]];
     const Terms& q = b.grouping.terms[in_b[i]];
     y.bounds[i] = unrounded_product(x, z);
+    y.bounds[i].nan |= may_give_nan(a, in_a[i], b, in_b[i]) || may_give_nan(b, in_b[i], a, in_a[i]);
     if (spoils(a, in_a[i], b, in_b[i]) || spoils(b, in_b[i], a, in_a[i]))
       y.bounds[i] = unpredictable(y.bounds[i]);
     const bool zero = p.magnitude == 0 || q.magnitude == 0;
     y.grouping.terms[i] =
-        zero ? Terms{.reach = p.reach * q.reach}
+        zero ? Terms{.reach = p.reach * q.reach,
+                     .finest = y.bounds[i].finite() ? 1 : p.finest * q.finest}
              : Terms{p.magnitude * q.magnitude, p.reach * q.reach, p.grid * q.grid,
                      p.finest * q.finest, p.roundoff + q.roundoff + arithmetic.unit_roundoff()};
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <numbers>
 #include <utility>
 
 #include "reference/kernels/graph_kernels.h"
@@ -98,6 +99,11 @@ Polynomial Regrouping::weights(const Softmax& op, const Node& node,
   Polynomial scaled = opened(*operands[0], arithmetic());
   allow_scaling(scaled, arithmetic());
   BoundTensor scores = settled(closed(std::move(scaled)), arithmetic());
+  // That may overflow. The lowest number is the usual mask, though, and must work as one.
+  for (Bound& score : scores.elements) {
+    if (score.high * std::numbers::log2e > arithmetic().format().max_finite)
+      score.include(infinity);
+  }
   if (rules_.is_computed(node, 0)) {
     for (Bound& score : scores.elements) score = arithmetic().between_steps(score);
   }

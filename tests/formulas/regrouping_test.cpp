@@ -53,6 +53,22 @@ TEST(Regrouping, OneOperationIsAsIeeeHasIt) {
   EXPECT_TRUE(evaluated("a * b * b", "a: f32, b: f32", {{1e-30}, {1e30}})[0].unpredictable);
 }
 
+TEST(Regrouping, AProductMayUnderflowBeforeItMeetsAnInfinity) {
+  const char* const inputs = "a: f32, b: f32, g: f32";
+  for (const char* formula : {"a * b * g", "g * a * b"}) {
+    EXPECT_TRUE(evaluated(formula, inputs, {{1e-30}, {1e-30}, {infinity}})[0].nan) << formula;
+    EXPECT_FALSE(evaluated(formula, inputs, {{0.1}, {0.1}, {infinity}})[0].nan) << formula;
+  }
+  EXPECT_FALSE(evaluated("(a * b + g) * 0.1", inputs, {{0.1}, {0.1}, {-infinity}})[0].nan);
+}
+
+TEST(Regrouping, AScoreMayOverflowInBaseTwoButAMaskMayNotSpoilItsRow) {
+  const double largest = std::numeric_limits<float>::max();
+  EXPECT_TRUE(evaluated("softmax(x, -1)", "x: f32[2]", {{0.9 * largest, 1}})[0].nan);
+  EXPECT_FALSE(evaluated("softmax(x, -1)", "x: f32[2]", {{0.6 * largest, 1}})[0].nan);
+  EXPECT_FALSE(evaluated("softmax(x, -1)", "x: f32[2]", {{-largest, -largest}})[0].nan);
+}
+
 TEST(Regrouping, ZerosCostNoRounding) {
   std::vector<double> sparse(4096);
   sparse[7] = sparse[4000] = 0.1;

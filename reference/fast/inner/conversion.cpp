@@ -98,7 +98,7 @@ Inner without_non_finite(const Inner& x) {
   const auto given_up = [&](const Numbers& end) {
     return tabulated(x.shape(), [=, from = end.data()](Int i) {
       const double own = from[i];
-      return is_finite(ends.low[i]) & is_finite(ends.high[i]) ? own : unpredictable_end;
+      return (is_finite(ends.low[i]) & is_finite(ends.high[i])) ? own : unpredictable_end;
     });
   };
   return x.each_end(given_up);

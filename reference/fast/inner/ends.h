@@ -57,7 +57,7 @@ inline Ends widened(Ends x, double error) {
 
 /// At most the magnitude of either end, and 0 unless both are finite.
 inline double least_size(Ends x) {
-  return is_finite(x.low) & is_finite(x.high) ? lesser(std::abs(x.low), std::abs(x.high)) : 0;
+  return (is_finite(x.low) & is_finite(x.high)) ? lesser(std::abs(x.low), std::abs(x.high)) : 0;
 }
 inline double middle(Ends x) { return is_finite(x.high - x.low) ? (x.low + x.high) / 2 : x.low; }
 inline double radius(Ends x) {
@@ -87,8 +87,8 @@ inline Ends rounded(Ends x) {
   const double low = lesser(x.low - relative * std::abs(x.low), near_low);
   const double high = greater(x.high + relative * std::abs(x.high), near_high);
   const bool inexact = x.is_wide() | (near_low < x.low) | (near_low > x.low);
-  return {inexact & (near_low < infinity) ? low : near_low,
-          inexact & (near_high > -infinity) ? high : near_high};
+  return {(inexact & (near_low < infinity)) ? low : near_low,
+          (inexact & (near_high > -infinity)) ? high : near_high};
 }
 
 /// Of an operation whose extremes lie at the ends of its operands.
@@ -102,8 +102,8 @@ Ends over_corners(Ends a, Ends b, Operation operation) {
 /// -0, which adds nothing.
 inline double hidden_nan(Ends a, Ends b) {
   const auto meets_zero = [](Ends x, Ends other) {
-    return (std::abs(x.high) == infinity) & (other.low < 0) & (other.high > 0) ? std::nan("")
-                                                                               : -0.0;
+    return ((std::abs(x.high) == infinity) & (other.low < 0) & (other.high > 0)) ? std::nan("")
+                                                                                 : -0.0;
   };
   return meets_zero(a, b) + meets_zero(b, a);
 }

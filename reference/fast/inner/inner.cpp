@@ -15,7 +15,7 @@ double truth(bool holds) { return holds ? 1 : 0; }
 
 Ends absolute(Ends x) {
   const Ends sizes = spanning(std::abs(x.low), std::abs(x.high));
-  return {(x.low < 0) & (x.high > 0) ? 0 : sizes.low, sizes.high};
+  return {((x.low < 0) & (x.high > 0)) ? 0 : sizes.low, sizes.high};
 }
 
 /// Under other contracts an infinite factor has been given up before.

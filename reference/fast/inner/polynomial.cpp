@@ -64,9 +64,10 @@ Shape common_shape(const InnerValue& a, const InnerValue& b) {
 double spoils(const Element& factor, const Element& sum, double reach, double limit) {
   const double size = std::abs(factor.ends.high);
   const double endless =
-      (size == infinity) & (sum.magnitude > 0) & is_finite(sum.ends.high - sum.ends.low) ? infinity
-                                                                                         : 0;
-  return greater(endless, (factor.reach > 1) & (size == size) ? reach : 0) > limit ? 1 : 0;
+      ((size == infinity) & (sum.magnitude > 0) & is_finite(sum.ends.high - sum.ends.low))
+          ? infinity
+          : 0;
+  return greater(endless, ((factor.reach > 1) & (size == size)) ? reach : 0) > limit ? 1 : 0;
 }
 
 void add_roundoff(InnerTerms& terms, double more) {
@@ -84,7 +85,7 @@ InnerValue opened(InnerValue x) {
   const Numbers magnitude = tabulated(shape, [=](Int i) { return least_size(ends[i]); });
   const Numbers grid = tabulated(shape, [=, sizes = magnitude.data()](Int i) {
     const double own = lowest_bit(sizes[i]);
-    return ends[i].is_wide() & (sizes[i] > 0) ? 0 : own;
+    return (ends[i].is_wide() & (sizes[i] > 0)) ? 0 : own;
   });
   x.terms = {magnitude,
              tabulated(shape, [sizes = magnitude.data()](Int i) { return greater(sizes[i], 1); }),
@@ -114,8 +115,9 @@ Inner settled(const InnerValue& x) {
             const Ends plain = in_range(own.ends);
             const bool rounds = inexact | !own.ends.is_wide();
             const double low = rounds ? once.low : plain.low;
-            return Ends{inexact & (own.roundoff > most_telling_roundoff) ? unpredictable_end : low,
-                        rounds ? once.high : plain.high};
+            return Ends{
+                (inexact & (own.roundoff > most_telling_roundoff)) ? unpredictable_end : low,
+                rounds ? once.high : plain.high};
           }),
       DType::f32);
 }

@@ -81,7 +81,7 @@ Inner with_error_of_sum(const Inner& total, const Numbers& magnitude, const Numb
                        const bool inexact = ends[i].is_wide() | (rounding > grids[i]);
                        const double error = counts[in_terms] * rounding;
                        to.set(i,
-                              in_range(widened(ends[i], inexact & is_finite(error) ? error : 0)));
+                              in_range(widened(ends[i], (inexact & is_finite(error)) ? error : 0)));
                      });
   return flushed(y, DType::f32);
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "reference/fast/inner/loops.h"
@@ -30,12 +30,6 @@ bool shows_sums(const Call& call, Int argument) {
              .has_only_own_errors(call.graph.stored_in(argument));
 }
 
-Index index_in(const Box& box, Int position) {
-  Index index = unflatten(box.size, position);
-  std::ranges::transform(index, box.start, index.begin(), std::plus());
-  return index;
-}
-
 /// The one whose ends lie furthest from zero, for their distance from each other.
 std::optional<Index> most_telling(const InnerPiece& piece) {
   std::optional<Int> best;
@@ -47,7 +41,7 @@ std::optional<Index> most_telling(const InnerPiece& piece) {
     least_blur = blur;
     best = i;
   }
-  return best ? std::optional(index_in(piece.output.box, *best)) : std::nullopt;
+  return best ? std::optional(piece.output.box.index_of(*best)) : std::nullopt;
 }
 
 }  // namespace
@@ -99,18 +93,16 @@ Residue Sieve::sift_share(Int share, const std::vector<Tensor>& outputs, bool pr
   }
   if (judges_together_ && !has_usual_errors(wanted, outputs[wanted.argument])) return {{wanted}};
 
-  std::vector<Index> elements;
-  for (const InnerPiece& piece : pieces) {
-    const Int argument = piece.output.argument;
-    for (const Int position : doubtful_elements(piece, outputs[argument])) {
-      Index index = index_in(piece.output.box, position);
-      elements.push_back(argument == wanted.argument
-                             ? std::move(index)
-                             : box_around(call_.graph, argument, index).box.start);
+  std::vector<Int> elements = doubtful_elements(pieces[0], outputs[wanted.argument]);
+  for (const InnerPiece& follower : pieces | std::views::drop(1)) {
+    const auto& [argument, box] = follower.output;
+    for (const Int position : doubtful_elements(follower, outputs[argument])) {
+      const Box around = box_around(call_.graph, argument, box.index_of(position)).box;
+      elements.push_back(flat_index(wanted.box.size, relative_to(around, wanted.box).start));
     }
   }
   Residue residue;
-  if (!elements.empty()) residue.doubtful = cheapest_cover(call_.graph, wanted.argument, elements);
+  if (!elements.empty()) residue.doubtful = cheapest_cover(call_.graph, wanted, elements);
   if (const std::optional<Index> index = probes ? most_telling(pieces[0]) : std::nullopt)
     residue.probes.push_back(box_around(call_.graph, wanted.argument, *index));
   return residue;
