@@ -2,7 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp inner/*.cpp programs/*.cpp)
 add_library(tensorcheck_fast STATIC ${sources})
 target_link_libraries(tensorcheck_fast PUBLIC tensorcheck_reference tensorcheck_support)
-target_compile_options(tensorcheck_fast PRIVATE ${TENSORCHECK_VECTOR_OPTIONS} -fopenmp-simd)
+target_compile_options(tensorcheck_fast PRIVATE ${TENSORCHECK_VECTOR_OPTIONS} -fopenmp-simd
+                       $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 # Highway includes them again for each target, which it does for one source at a time.
 set_source_files_properties(byte_gemm.cpp gemm.cpp vector_math.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
