@@ -11,7 +11,7 @@ namespace tensorcheck::fast {
 namespace {
 
 /// So many stay in the cache with all that is computed from them.
-constexpr Int most_part_elements = 1 << 13;
+constexpr Int most_part_elements = 1 << 14;
 /// In the units of `Graph::work`. Preparing an element takes as long as so many terms of a product,
 /// and setting up a node as long as so many.
 constexpr double loading_work = 128;

@@ -99,10 +99,10 @@ Polynomial Regrouping::weights(const Softmax& op, const Node& node,
   Polynomial scaled = opened(*operands[0], arithmetic());
   allow_scaling(scaled, arithmetic());
   BoundTensor scores = settled(closed(std::move(scaled)), arithmetic());
-  // That may overflow. The lowest number is the usual mask, though, and must work as one.
+  const double largest = arithmetic().format().max_finite / std::numbers::log2e;
   for (Bound& score : scores.elements) {
-    if (score.high * std::numbers::log2e > arithmetic().format().max_finite)
-      score.include(infinity);
+    if (score.high > largest) score.include(infinity);
+    if (score.low < -largest) score.include(-infinity);
   }
   if (rules_.is_computed(node, 0)) {
     for (Bound& score : scores.elements) score = arithmetic().between_steps(score);

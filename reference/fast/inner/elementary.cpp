@@ -62,7 +62,7 @@ double short_of_underflow(const FunctionErrors& errors, double x) {
 /// beside the error of a function that saturates.
 Inner thinned(const Inner& x) {
   const auto is_far_apart = [ends = x.view()](Int i) {
-    return ends.high[i] - ends.low[i] > 0x1p-21 * std::abs(ends.low[i]);
+    return ends.high[i] - ends.low[i] > 0x1p-21 * std::abs(ends.low[i]) + f32_min_normal;
   };
   return x.is_point() || count_where(x.size(), is_far_apart) > 0 ? x
                                                                  : Inner(x.low(), x.arithmetic());

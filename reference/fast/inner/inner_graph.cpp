@@ -199,14 +199,12 @@ std::vector<Int> doubtful_elements(const InnerPiece& piece, const Tensor& actual
     return end == y ||
            (std::isnan(end) && (std::isnan(y) || nan_is_unpredictable || is_unpredictable(end)));
   };
-  std::vector<Int> doubtful;
-  for (Int i = 0, left = count_where(outputs.size(), is_outside); left > 0; ++i) {
-    if (!is_outside(i)) continue;
-    --left;
+  std::vector<Int> doubtful = positions_where(outputs.size(), is_outside);
+  std::erase_if(doubtful, [&](Int i) {
     const auto [low, high] = piece.ends.view()[i];
     const double y = outputs[i];
-    if (!(high <= y && y <= low) && !allows(low, y) && !allows(high, y)) doubtful.push_back(i);
-  }
+    return (high <= y && y <= low) || allows(low, y) || allows(high, y);
+  });
   return doubtful;
 }
 

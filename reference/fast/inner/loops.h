@@ -3,7 +3,9 @@
 // The loops that inner bounds are computed in. A body takes what it needs by value, and no two of
 // its turns may touch one element, so that the compiler vectorizes it.
 
+#include <algorithm>
 #include <array>
+#include <vector>
 
 #include "reference/fast/inner/numbers.h"
 #include "support/vector_code.h"
@@ -46,6 +48,28 @@ template <class Body>
 void for_each_broadcast(const Shape& shape, const Shape& a, const Shape& b, const Body& body) {
   vectorized<loop_over_runs<Body>>(
       Runs(shape, {broadcast_strides(a, shape), broadcast_strides(b, shape)}), body);
+}
+
+template <class Predicate>
+void find_all(Int count, const Predicate holds, std::vector<Int>& found) {
+  // Most stretches have none.
+  constexpr Int stretch = 128;
+  for (Int first = 0; first < count; first += stretch) {
+    const Int end = std::min(first + stretch, count);
+    Int any = 0;
+    for (Int i = first; i < end; ++i) any |= holds(i) ? -1 : 0;
+    for (Int i = first; any != 0 && i < end; ++i) {
+      if (holds(i)) found.push_back(i);
+    }
+  }
+}
+
+/// Those below `count`, in order.
+template <class Predicate>
+std::vector<Int> positions_where(Int count, const Predicate& holds) {
+  std::vector<Int> found;
+  vectorized<find_all<Predicate>>(count, holds, found);
+  return found;
 }
 
 /// Element i is `function(i)`.

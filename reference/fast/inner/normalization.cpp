@@ -58,6 +58,14 @@ Real real_at(const Inner& x, Int i) {
   return {bound, x.arithmetic()};
 }
 
+/// One largest float in a row allows its sum to overflow, which it seldom does.
+Inner finite_part(const Inner& mean) {
+  return mapped(mean, [](Ends x) {
+    return Ends{std::abs(x.low) == infinity ? x.high : x.low,
+                std::abs(x.high) == infinity ? x.low : x.high};
+  });
+}
+
 /// The operands of the last step.
 struct Affine {
   Inner x;
@@ -67,39 +75,74 @@ struct Affine {
   Inner shift;
 };
 
-/// Where a step may overflow, the low end of `y` is infinite, and the reference's own rule decides.
+/// As the reference's `normalized` short of overflow, without the roundings of its steps.
+struct Normalizing {
+  double x;
+  Ends mean;
+  Ends inverse;
+  double scale;
+  double shift;
+
+  /// `least_mean` and `least_inverse` are the `least_size` of each.
+  Ends ends(double least_mean, double least_inverse) const {
+    const double below = x - mean.high;
+    const double above = x - mean.low;
+    const Ends scaled = spanning(lesser(below * inverse.low, below * inverse.high) * scale,
+                                 greater(above * inverse.low, above * inverse.high) * scale);
+    const double size =
+        (std::abs(x) + least_mean) * least_inverse * std::abs(scale) + std::abs(shift);
+    return widened({scaled.low + shift, scaled.high + shift},
+                   2 * f32_roundoff * size + f32_min_normal);
+  }
+};
+
+/// Of element `i`, with statistics `s` and channel `c`, where a step may overflow.
+Ends extreme_ends(const Affine& in, Int i, Int s, Int c) {
+  const Normalizing own{in.x.low()[i], in.mean.view()[s], in.inverse_deviation.view()[s],
+                        in.scale.low()[c], in.shift.low()[c]};
+  const auto [x, mean, inverse, scale, shift] = own;
+  // NaN goes through each step.
+  if (std::isnan(x) || std::isnan(mean.low) || std::isnan(inverse.low))
+    return {x + mean.low + inverse.low, x + mean.low + inverse.low};
+  const bool meets_no_nan = is_finite(inverse.low + inverse.high + scale + shift) &&
+                            (x != mean.low || mean.is_wide()) &&
+                            std::abs(x) + std::abs(mean.low) + std::abs(mean.high) < f32_max / 2;
+  if (!meets_no_nan) {
+    return ends_of(normalized(real_at(in.x, i), real_at(in.mean, s),
+                              real_at(in.inverse_deviation, s), real_at(in.scale, c),
+                              real_at(in.shift, c)));
+  }
+  // Then the reference allows anything where its steps may overflow, and else the usual error.
+  const double gain = least_size(inverse) * std::abs(scale);
+  const double steps =
+      (std::abs(x) + least_size(mean)) * (gain + greater(least_size(inverse), std::abs(scale))) +
+      std::abs(shift);
+  if (usable_share * greater(gain, steps) > f32_max) return {unpredictable_end, unpredictable_end};
+  return in_range(own.ends(least_size(mean), least_size(inverse)));
+}
+
+/// Those elements have an infinite low end.
 void settle_extremes(const Affine& in, Inner& y) {
+  const std::vector<Int> extremes =
+      positions_where(y.size(), [low = y.low().data()](Int i) { return low[i] == infinity; });
+  if (extremes.empty()) return;
   const Runs runs(y.shape(), {broadcast_strides(in.mean.shape(), y.shape()),
                               broadcast_strides(in.scale.shape(), y.shape())});
-  for (Int run = 0; run < runs.count(); ++run) {
-    const double* const low = y.low().data() + run * runs.length;
-    for (Int k = 0; (k = std::find(low + k, low + runs.length, infinity) - low) < runs.length;
-         ++k) {
-      const Int i = run * runs.length + k;
-      const Int s = runs.starts[0][run] + k * runs.steps[0];
-      const Int c = runs.starts[1][run] + k * runs.steps[1];
-      // NaN goes through each step.
-      const double nan = in.x.low()[i] + in.mean.low()[s] * in.inverse_deviation.low()[s];
-      if (std::isnan(in.x.low()[i]) || std::isnan(in.mean.low()[s]) ||
-          std::isnan(in.inverse_deviation.low()[s])) {
-        y.writer().set(i, {nan, nan});
-        continue;
-      }
-      y.writer().set(i, ends_of(normalized(real_at(in.x, i), real_at(in.mean, s),
-                                           real_at(in.inverse_deviation, s), real_at(in.scale, c),
-                                           real_at(in.shift, c))));
-    }
+  for (const Int i : extremes) {
+    const auto place_in = [&](Int tensor) {
+      return runs.starts[tensor][i / runs.length] + i % runs.length * runs.steps[tensor];
+    };
+    y.writer().set(i, extreme_ends(in, i, place_in(0), place_in(1)));
   }
 }
 
-/// As the reference's `normalized`, without the roundings of its steps.
 Inner normalized(const Affine& in) {
   const Shape& statistics = in.mean.shape();
   const auto means = in.mean.view();
   const auto inverses = in.inverse_deviation.view();
   const Numbers least_mean = tabulated(statistics, [=](Int s) { return least_size(means[s]); });
-  const Numbers unit_error = tabulated(
-      statistics, [=](Int s) { return usable_share * 2 * f32_roundoff * least_size(inverses[s]); });
+  const Numbers least_inverse =
+      tabulated(statistics, [=](Int s) { return least_size(inverses[s]); });
   // Times 1 + |x| and 1 + |scale|, this exceeds each step of either order.
   const Numbers growth = tabulated(statistics, [=](Int s) {
     return (1 + std::abs(means[s].low) + std::abs(means[s].high)) *
@@ -108,25 +151,17 @@ Inner normalized(const Affine& in) {
   Inner y = in.x.blank(in.x.shape());
   for_each_broadcast(
       y.shape(), statistics, in.scale.shape(),
-      [=, xs = in.x.low().data(), least = least_mean.data(), unit = unit_error.data(),
+      [=, xs = in.x.low().data(), of_mean = least_mean.data(), of_inverse = least_inverse.data(),
        grows = growth.data(), scales = in.scale.low().data(), shifts = in.shift.low().data(),
        to = y.writer()](Int i, Int s, Int c) {
-        const double below = xs[i] - means.high[s];
-        const double above = xs[i] - means.low[s];
-        const Ends scaled =
-            spanning(lesser(below * inverses.low[s], below * inverses.high[s]) * scales[c],
-                     greater(above * inverses.low[s], above * inverses.high[s]) * scales[c]);
-        const double size = std::abs(xs[i]);
-        const double scale = std::abs(scales[c]);
-        const double shift = std::abs(shifts[c]);
-        const double error = (size + least[s]) * unit[s] * scale +
-                             usable_share * 2 * f32_roundoff * (shift + 0x1p23 * f32_min_normal);
-        const bool is_moderate = (1 + size) * (1 + scale) * grows[s] + shift < f32_max / 4;
-        const double low = scaled.low + shifts[c] - error;
-        to.set(i, {is_moderate ? low : infinity, scaled.high + shifts[c] + error});
+        const Normalizing own{xs[i], means[s], inverses[s], scales[c], shifts[c]};
+        const Ends ends = own.ends(of_mean[s], of_inverse[s]);
+        const bool is_moderate =
+            (1 + std::abs(own.x)) * (1 + std::abs(own.scale)) * grows[s] + std::abs(own.shift) <
+            f32_max / 4;
+        to.set(i, {is_moderate ? ends.low : infinity, ends.high});
       });
-  if (count_where(y.size(), [low = y.low().data()](Int i) { return low[i] == infinity; }) > 0)
-    settle_extremes(in, y);
+  settle_extremes(in, y);
   return flushed(y, DType::f32);
 }
 
@@ -155,7 +190,7 @@ std::vector<Inner> compute(const Normalization& norm, const InnerOperands& in, c
           ? InnerMoments{operand(!norm.rms, norm.mean_operand(), shapes.statistics, 0),
                          operand(true, norm.variance_operand(), shapes.statistics, 0)}
           : moments_of(x, shapes.statistics, norm.rms);
-  const Affine last{x, moments.mean, 1 / sqrt(norm.epsilon + moments.variance),
+  const Affine last{x, finite_part(moments.mean), 1 / sqrt(norm.epsilon + moments.variance),
                     operand(norm.scale, 1, shapes.channels, 1),
                     operand(norm.shift, norm.shift_operand(), shapes.channels, 0)};
   const Inner y = x.arithmetic().is_in_steps()
