@@ -111,9 +111,9 @@ bool Expectation::clears(const std::vector<Tensor>& outputs) {
   return std::ranges::all_of(products_, [&](const Product& product) {
     const Int argument = product.contraction.output;
     const Tensor& output = outputs[argument];
-    // With a narrow accumulator, an element alone may have a far tighter bound than it has in a
-    // part.
-    if (needs_probes(product) && (product.has_full_bounds || !product.arithmetic.accumulator()))
+    // With a narrow accumulator, an element alone may have a far tighter bound than the one that
+    // has cleared it.
+    if (needs_probes(product) && !product.arithmetic.accumulator())
       probes_.push_back(box_around(call_.graph, argument, likely_telling(output)));
     return projection_confirms(product, output) || accepts_quickly(product, output);
   });

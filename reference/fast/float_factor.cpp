@@ -150,6 +150,13 @@ std::optional<FloatFactor> factor_of(const Call& call, const Node& product, Int 
   if (!scanned) scanner.add(factor.view.numbers());
   // The reference sees no operand in what has become subnormal by a scale.
   if (changed && has_finite_outliers(scanner)) return std::nullopt;
+  // Nor in what has overflowed.
+  const auto non_finite_in = [](std::span<const float> numbers) {
+    return std::ranges::count_if(numbers, [](float number) { return !std::isfinite(number); });
+  };
+  if (changed && !scanner.magnitude_range().finite &&
+      non_finite_in(factor.view.numbers()) != non_finite_in(FloatView(tensor).numbers()))
+    return std::nullopt;
   factor.magnitude_range = scanner.magnitude_range();
   factor.least_ordinary = scanner.least_ordinary();
   factor.has_many_outliers =

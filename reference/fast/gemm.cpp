@@ -139,7 +139,7 @@ class PanelProduct {
       if (b.stride > b.columns) b.prefetch_after(k);
       Int first = 0;
       // All but the last two panels are full.
-      for (; first + 2 * panel_vectors <= vectors_; first += panel_vectors)
+      for (; first + Int{2} * panel_vectors <= vectors_; first += panel_vectors)
         convert<Taken>(b.row(k) + first * lanes, panel_vectors * lanes, scale,
                        panels_ + (first * b.rows + k * panel_vectors) * lanes);
       for (Int width = 0; first < vectors_; first += width) {

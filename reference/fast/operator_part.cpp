@@ -158,14 +158,17 @@ NodePart moving_part(tensorcheck::Tile op, const Shape& x, const Shape&, const B
 /// The boxes of a convolution's operands are narrowed to what its windows reach.
 template <class Op>
 NodePart projected_part(Op op, const Independence& apart, const std::vector<Shape>& shapes,
-                        Cutout result) {
-  NodePart part{.result = result.box};
+                        const Cutout& wanted) {
+  NodePart part{.result = wanted.box};
   std::vector<Cutout> operands;
+  operands.reserve(shapes.size());
   for (const Shape& shape : shapes)
     operands.push_back(
-        {shape, projected(result.box, result.whole, shape, apart.operands[operands.size()])});
-  if constexpr (requires { cut_parameters(op, operands, result); })
+        {shape, projected(wanted.box, wanted.whole, shape, apart.operands[operands.size()])});
+  if constexpr (requires(Cutout result) { cut_parameters(op, operands, result); }) {
+    Cutout result = wanted;
     cut_parameters(op, operands, result);
+  }
   part.op = std::move(op);
   for (Cutout& operand : operands) part.operands.push_back(std::move(operand.box));
   return part;

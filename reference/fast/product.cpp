@@ -108,8 +108,10 @@ std::optional<Product> product_to(const Call& call, Int output) {
       keeps_errors_of_sums(chain) &&
       FusedArithmetic(graph, call.numerics).has_only_own_errors(graph.stored_in(output));
   product.has_full_bounds = has_moderate_scales(graph) && !product.dense.has_hidden_irregular &&
-                            !product.gathered.has_hidden_irregular &&
-                            !(arithmetic.accumulator() && may_count_zeros(product));
+                            !product.gathered.has_hidden_irregular;
+  // Only the bounds that have cleared a narrow sum can show that they say something.
+  if (arithmetic.accumulator() && (!product.has_full_bounds || may_count_zeros(product)))
+    return std::nullopt;
   return product;
 }
 

@@ -54,7 +54,7 @@ inline bool has_relu6_form(double slope, double offset) {
 
 template <class Number>
 Number hard_sigmoid(const Number& x, double slope, double offset) {
-  const Number ramp = clip(offset + slope * x, 0, 1);
+  Number ramp = clip(offset + slope * x, 0, 1);
   if (!has_relu6_form(slope, offset)) return ramp;
   const Number six = x.constant(6);
   return either(ramp, clip(either(quotient(3 + x, six), offset + x / six), 0, 1));
@@ -62,7 +62,7 @@ Number hard_sigmoid(const Number& x, double slope, double offset) {
 
 template <class Number>
 Number hard_swish(const Number& x, double slope, double offset) {
-  const Number gated = x * hard_sigmoid(x, slope, offset);
+  Number gated = x * hard_sigmoid(x, slope, offset);
   if (!has_relu6_form(slope, offset)) return gated;
   return either(gated, quotient(x * clip(3 + x, 0, 6), x.constant(6)));
 }

@@ -13,6 +13,7 @@
 #include "reference/fast/leeway.h"
 #include "reference/fast/product_bounds.h"
 #include "reference/kernels/factors.h"
+#include "tests/kernels/primitives.h"
 #include "tests/oracle/long_products.h"
 #include "tests/oracle/on_vector_target.h"
 #include "tests/oracle/same_bounds.h"
@@ -205,6 +206,17 @@ bool says_enough(const std::vector<BoundTensor>& naive, const Numerics& numerics
     }
   }
   return says_something && !has_values;
+}
+
+TEST(NarrowProducts, DoNotPassZerosWhereOneFineElementBlursAllSums) {
+  KernelCase test{.problem =
+                      with_results({.op = MatMul(),
+                                    .operands = {{DType::f32, {8, 200}}, {DType::f32, {200, 8}}}})};
+  test.fills = {{"src", Fill::literal({1})}, {"weights", Fill::literal({1})}};
+  std::vector<Tensor> inputs = test.inputs();
+  inputs[0].set(0, 0x1p-10);
+  const Oracle oracle(test, inputs, {.accumulates = DType::bf16});
+  EXPECT_TRUE(oracle.judge({{}, {}, Tensor({DType::f32, {8, 8}})}) || !oracle.informative());
 }
 
 TEST(NarrowProducts, AreUndeterminedWhereTheNaiveBoundsSayTooLittle) {

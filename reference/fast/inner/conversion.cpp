@@ -143,7 +143,7 @@ Inner stored(const Inner& x, DType type) {
     return as_floats(x, type);
   // The NaN of an overflow is a result like any other.
   return mapped(x, as_floats(x, type), [](Ends wide, Ends narrow) {
-    const bool is_nan = (wide.low != wide.low) | (wide.high != wide.high);
+    const bool is_nan = std::isunordered(wide.low, wide.high);
     return Ends{is_nan ? unpredictable_end : narrow.low, narrow.high};
   });
 }

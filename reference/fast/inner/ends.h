@@ -9,6 +9,11 @@
 
 #include "reference/bounds/arithmetic.h"
 
+// Here and in the loops that use this, & and | join conditions, since && and || would branch.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
+
 namespace tensorcheck::fast {
 
 /// Two results that the reference allows, and so it allows all numbers between them. NaN says that

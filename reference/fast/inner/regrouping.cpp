@@ -32,6 +32,7 @@ class RegroupedNode {
   std::vector<InnerValue> run() const {
     if (const auto* matmul = kernel_if<MatMul>(part_.op)) return {multiplied(*matmul)};
     std::vector<InnerValue> operands;
+    operands.reserve(part_.operands.size());
     for (Int i = 0; i < std::ssize(part_.operands); ++i) operands.push_back(operand(i));
     if (std::optional<InnerValue> polynomial = regrouped(operands)) return {*std::move(polynomial)};
     InnerOperands values;
