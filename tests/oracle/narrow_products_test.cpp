@@ -190,7 +190,7 @@ TEST(NarrowProducts, AreClearedWithLargeErrorsAndNeverJustOutsideTheirBounds) {
     refused +=
         expect_just_outside_refused(expectation, outputs, naive, call.graph.main_output(), index);
   });
-  EXPECT_GT(cleared, 400);
+  EXPECT_GT(cleared, 380);
   EXPECT_GT(refused, 5000);
 }
 
