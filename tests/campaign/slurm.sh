@@ -54,6 +54,8 @@ scontrol requeue "$array"
 is_pending() { [[ $(squeue --noheader --jobs="$array" --format=%t) == PD ]]; }
 eventually "the job waits again" is_pending
 has requeued/shard-0.log 'the run was interrupted'
+# The node refuses a start in the same second as the job was killed.
+sleep 2
 scontrol update JobId="$array" StartTime=now
 await "$merge"
 lacks requeued/merged/result.json interrupted
