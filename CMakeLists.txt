@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tensorcheck VERSION 0.7.0 LANGUAGES C CXX)
+project(tensorcheck VERSION 0.8.0 LANGUAGES C CXX)
 
 option(TENSORCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(TENSORCHECK_CORPUS "Set up `lit build/corpus` even without the tests" OFF)

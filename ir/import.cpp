@@ -47,7 +47,7 @@ std::vector<DeclaredType> result_types(mlir::Operation* op) {
 }
 
 Graph Importer::import(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
-                       const std::vector<Shape>& shapes) {
+                       const std::vector<Shape>& shapes, const SizeArguments& sizes) {
   const auto place = function->getLoc()->findInstanceOf<mlir::FileLineColLoc>();
   graph().file = place ? place.getFilename().str() : "<unknown>";
   note_origin(function);
@@ -58,6 +58,11 @@ Graph Importer::import(mlir::Operation* function, const std::vector<mlir::Operat
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       arguments.push_back(argument(declared[i], shapes[i]));
     }
+    for (const auto& [position, size] : sizes) {
+      graph().narrow_ranges[graph().body.arguments.at(position)] = {size, size};
+      arguments[position] = builder_.integer(builder_.dtype(arguments[position]), size);
+    }
+    graph().sizes = sizes;
   });
   for (mlir::Operation* variable : variables) import_bound(variable);
   for (mlir::Operation& op : function->getRegion(0).front()) {
@@ -76,9 +81,9 @@ Graph Importer::import(mlir::Operation* function, const std::vector<mlir::Operat
 
 double Importer::measure_work(mlir::Operation* function,
                               const std::vector<mlir::Operation*>& variables,
-                              const std::vector<Shape>& shapes) {
+                              const std::vector<Shape>& shapes, const SizeArguments& sizes) {
   measures_ = true;
-  graph() = import(function, variables, shapes);
+  graph() = import(function, variables, shapes, sizes);
   return work_from(0);
 }
 
@@ -309,16 +314,17 @@ mlir::Operation* callee_of(mlir::Operation* call, mlir::SymbolTableCollection& s
 }
 
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
-                      const std::vector<Shape>& arguments) {
+                      const std::vector<Shape>& arguments, const SizeArguments& sizes) {
   mlir::SymbolTableCollection symbols;
-  InlinedSizes sizes(symbols);
-  sizes.check(function);
+  InlinedSizes inlined(symbols);
+  inlined.check(function);
   // Measuring takes about as long as importing each function once.
-  if (sizes.of(function).operations > 2 * sizes.written()) {
-    check_work(function,
-               [&] { return Importer(symbols).measure_work(function, variables, arguments); });
+  if (inlined.of(function).operations > 2 * inlined.written()) {
+    check_work(function, [&] {
+      return Importer(symbols).measure_work(function, variables, arguments, sizes);
+    });
   }
-  return Importer(symbols).import(function, variables, arguments);
+  return Importer(symbols).import(function, variables, arguments, sizes);
 }
 
 Graph import_operation(mlir::Operation* op, const KnownValues& known) {

@@ -27,7 +27,7 @@ mlir::FunctionType function_type(mlir::Operation* function);
 mlir::Operation* callee_of(mlir::Operation* call, mlir::SymbolTableCollection& symbols);
 
 Graph import_function(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
-                      const std::vector<Shape>& arguments);
+                      const std::vector<Shape>& arguments, const SizeArguments& sizes = {});
 
 /// The elements of a value, if they are known before the program runs.
 using KnownValues = std::function<std::optional<Tensor>(mlir::Value)>;

@@ -19,11 +19,11 @@ class Importer {
 
   /// The function must have passed `InlinedSizes::check`.
   Graph import(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
-               const std::vector<Shape>& shapes);
+               const std::vector<Shape>& shapes, const SizeArguments& sizes);
   /// The work of what `import` gives, without its branches and loops. Of calls that are alike, only
   /// the first is inlined.
   double measure_work(mlir::Operation* function, const std::vector<mlir::Operation*>& variables,
-                      const std::vector<Shape>& shapes);
+                      const std::vector<Shape>& shapes, const SizeArguments& sizes);
   Graph import_on_constants(mlir::Operation* op, const KnownValues& known);
   /// Small constant operands keep their values, and the rest are arguments.
   void import_alone(mlir::Operation* op);

@@ -129,6 +129,10 @@ bool DeclaredType::is_static() const {
   return shape && std::ranges::all_of(*shape, [](Int size) { return size >= 0; });
 }
 
+bool Signature::is_static() const {
+  return sizes.empty() && std::ranges::all_of(arguments, &DeclaredType::is_static);
+}
+
 bool DeclaredType::admits(const TensorType& type) const {
   const auto fits = [](Int declared, Int size) {
     return declared == dynamic_size || declared == size;
@@ -194,9 +198,9 @@ Signature Function::signature() const {
   return signature;
 }
 
-Graph Function::import(const std::vector<Shape>& arguments) const {
+Graph Function::import(const std::vector<Shape>& arguments, const SizeArguments& sizes) const {
   if (const auto error = unread()) throw Unsupported(*error);
-  return import_function(op_, *variables_, arguments);
+  return import_function(op_, *variables_, arguments, sizes);
 }
 
 std::vector<Function> functions_of(const Module& module) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +22,7 @@ bool is_upstream_operator(std::string_view name);
 struct DeclaredType {
   DType dtype = DType::f32;
   std::optional<Shape> shape;  ///< Nothing when even the rank is open.
+  int narrow_bits = 0;         ///< Of an integer that has fewer than `dtype`.
 
   bool is_static() const;
   bool admits(const TensorType& type) const;
@@ -32,7 +34,15 @@ std::string to_string(const DeclaredType& type);
 struct Signature {
   std::vector<DeclaredType> arguments;
   std::vector<DeclaredType> results;
+  /// The positions of the scalar arguments that shapes, offsets or trip counts rest on.
+  std::vector<Int> sizes;
+
+  /// Whether there is but one graph for the function.
+  bool is_static() const;
 };
+
+/// The values of `Signature::sizes`, by position.
+using SizeArguments = std::map<Int, Int>;
 
 struct Calls;
 
@@ -59,7 +69,11 @@ class Function {
   Signature signature() const;
   /// The function for arguments of these shapes. Throws, with the place, ShapeError for shapes or
   /// types that do not fit, LimitError, another InputError for any other flaw, and Unsupported.
-  Graph import(const std::vector<Shape>& arguments) const;
+  Graph import(const std::vector<Shape>& arguments, const SizeArguments& sizes = {}) const;
+  /// For the shapes and sizes of another graph.
+  Graph import_like(const Graph& other) const {
+    return import(other.argument_shapes(), other.sizes);
+  }
 
  private:
   friend class DataflowHasher;

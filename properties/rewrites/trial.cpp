@@ -72,7 +72,7 @@ FunctionOutcome RewriteRunner::judge(const RewriteCase& one, const Function& bef
   FunctionOutcome outcome = compare_functions(before, after, compare_options(one));
   if (outcome.status != Status::passed || !executor_) return outcome;
   const Graph source = draw_instances(before, before.signature(), one.seed, 1)[0];
-  const Graph rewritten = after->import(source.argument_shapes());
+  const Graph rewritten = after->import_like(source);
   const std::vector<Tensor> inputs =
       InputDrawer(source, rewritten, one.seed, true)
           .draw(one.seed % 2 == 0 ? ValueFamily::exact : ValueFamily::real, 0);

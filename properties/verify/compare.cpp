@@ -82,7 +82,7 @@ class FunctionComparison {
   std::optional<FunctionOutcome> run_instance(Graph& source, Int instances) {
     Graph rewritten;
     try {
-      rewritten = after_->import(source.argument_shapes());
+      rewritten = after_->import_like(source);
     } catch (const LimitError&) {
       throw;
     } catch (const ShapeError& error) {

@@ -136,17 +136,4 @@ DType coarsest_float(const Graph& source, const Graph& rewritten) {
   return coarsest;
 }
 
-void edit_nodes(Region& region, const std::function<void(Node&)>& edit) {
-  for (Node& node : region.nodes) {
-    edit(node);
-    if (auto* branch = std::get_if<Branch>(&node.action)) {
-      edit_nodes(branch->if_true, edit);
-      edit_nodes(branch->if_false, edit);
-    } else if (auto* loop = std::get_if<Loop>(&node.action)) {
-      edit_nodes(loop->condition, edit);
-      edit_nodes(loop->body, edit);
-    }
-  }
-}
-
 }  // namespace tensorcheck

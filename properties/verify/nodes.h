@@ -2,7 +2,6 @@
 
 // What the nodes of one graph do, and what they rest on.
 
-#include <functional>
 #include <limits>
 #include <vector>
 
@@ -39,8 +38,5 @@ DType coarser(DType a, DType b);
 
 /// The float type with the fewest digits among the values of the two graphs; f64 if there is none.
 DType coarsest_float(const Graph& source, const Graph& rewritten);
-
-/// As `for_each_node`, for changing them.
-void edit_nodes(Region& region, const std::function<void(Node&)>& edit);
 
 }  // namespace tensorcheck

@@ -11,7 +11,7 @@ bool is_respelled(const Function& before, const Function& after) {
   if (outline.hash(before) != outline.hash(after)) return false;
   try {
     const Graph source = draw_instances(before, before.signature(), 0, 1)[0];
-    return is_same_computation(source, after.import(source.argument_shapes()));
+    return is_same_computation(source, after.import_like(source));
   } catch (const InputError&) {
     return false;
   } catch (const Unsupported&) {

@@ -174,7 +174,7 @@ Real max(const Real& a, const Real& b, NanMode nan_mode) {
   const Bound& y = b.bound();
   Bound result = over_corners(x, y, [](double p, double q) {
     // Of two zeros the positive one is the larger.
-    return p == q && std::signbit(p) ? q : std::fmax(p, q);
+    return p != q ? std::fmax(p, q) : std::signbit(p) ? q : p;
   });
   if (x.contains(0) && y.contains(0)) result = hull(result, {.low = -0.0, .high = 0.0});
   if (nan_mode == NanMode::propagate) {

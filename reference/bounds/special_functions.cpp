@@ -33,9 +33,9 @@ double log_gamma(double x) {
 
 const SpecialFunction& special_function(UnaryFunction function) {
   // The errors are those of "ULP Values for Math Instructions - Full Profile" in OpenCL's SPIR-V
-  // environment specification. It has none for the last two; theirs are from the table of
+  // environment specification. It has none for erfinv and lgamma; theirs are from the table of
   // mathematical functions in the CUDA C++ Programming Guide.
-  static constexpr std::array<SpecialFunction, 9> table{{
+  static constexpr std::array<SpecialFunction, 17> table{{
       {[](double x) { return std::asin(x); }, -1, 1, 4},
       {[](double x) { return std::acos(x); }, -1, 1, 4},
       {[](double x) { return std::atan(x); }, -infinity, infinity, 5},
@@ -45,6 +45,14 @@ const SpecialFunction& special_function(UnaryFunction function) {
       {[](double x) { return std::erfc(x); }, -infinity, infinity, 16},
       {inverse_erf, -1, 1, 2},
       {log_gamma, -infinity, infinity, 6},
+      {[](double x) { return std::exp2(x); }, -infinity, infinity, 3},
+      {[](double x) { return std::expm1(x); }, -infinity, infinity, 3},
+      {[](double x) { return std::log2(x); }, -0.0, infinity, 3},
+      {[](double x) { return std::log10(x); }, -0.0, infinity, 3},
+      {[](double x) { return std::log1p(x); }, -1, infinity, 2},
+      {[](double x) { return std::cbrt(x); }, -infinity, infinity, 2},
+      {[](double x) { return std::sinh(x); }, -infinity, infinity, 4},
+      {[](double x) { return std::cosh(x); }, -infinity, infinity, 4},
   }};
   return table.at(static_cast<std::size_t>(function) -
                   static_cast<std::size_t>(UnaryFunction::asin));

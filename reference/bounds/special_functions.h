@@ -15,9 +15,9 @@ struct SpecialFunction {
 };
 
 constexpr bool is_special(UnaryFunction function) {
-  return function >= UnaryFunction::asin && function <= UnaryFunction::lgamma;
+  return function >= UnaryFunction::asin && function <= UnaryFunction::cosh;
 }
-/// For one that `is_special`. All but lgamma are monotonic.
+/// For one that `is_special`. All but lgamma are monotonic, cosh from zero on.
 const SpecialFunction& special_function(UnaryFunction function);
 
 /// From the same table as the others.

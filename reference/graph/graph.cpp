@@ -69,6 +69,19 @@ void for_each_node(const Region& region, const std::function<void(const Node&)>&
   }
 }
 
+void edit_nodes(Region& region, const std::function<void(Node&)>& edit) {
+  for (Node& node : region.nodes) {
+    edit(node);
+    if (auto* branch = std::get_if<Branch>(&node.action)) {
+      edit_nodes(branch->if_true, edit);
+      edit_nodes(branch->if_false, edit);
+    } else if (auto* loop = std::get_if<Loop>(&node.action)) {
+      edit_nodes(loop->condition, edit);
+      edit_nodes(loop->body, edit);
+    }
+  }
+}
+
 ValueId GraphBuilder::declare(TensorType type) {
   element_count(type.shape);  // Refuses a count that overflows.
   graph_.types.push_back(std::move(type));

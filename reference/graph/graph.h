@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -57,6 +58,15 @@ struct Slack {
   double relative = 0;
 };
 
+/// What fast-math flags let a compiler do to an operation, as a set.
+enum Liberties : std::uint8_t {
+  may_reassociate = 1,
+  may_contract = 2,
+  may_take_reciprocal = 4,
+  may_approximate = 8,
+  may_ignore_zero_sign = 16,
+};
+
 struct Node {
   using Action = std::variant<Operator, Constant, Unwritten, Copy, Branch, Loop>;
 
@@ -66,6 +76,8 @@ struct Node {
   std::optional<DType> accumulator;  ///< For a sum that is wider than its result.
   Int origin = 0;                    ///< A position in `Graph::origins`.
   std::optional<Slack> slack;
+  bool ieee = false;  ///< IEEE 754 gives it one result, which its value rounds to.
+  std::uint8_t liberties = 0;
 
   const Operator* op() const { return std::get_if<Operator>(&action); }
   std::vector<const Region*> regions() const;
@@ -122,6 +134,8 @@ struct Graph {
   std::vector<ValueId> required_zeros;
   /// The least and the greatest value of each argument whose type has a narrow range.
   std::map<ValueId, std::pair<Int, Int>> narrow_ranges;
+  /// The arguments that the graph has taken for constants, by position, since shapes rest on them.
+  std::map<Int, Int> sizes;
   std::vector<Quantization> quantizations;
   std::vector<Assertion> assertions;
   /// The first results are what the program prints, at these positions in `origins`.
@@ -141,6 +155,9 @@ struct Graph {
 
 /// Calls `visit` on each node of `region` and of the regions inside it.
 void for_each_node(const Region& region, const std::function<void(const Node&)>& visit);
+
+/// The same, for changing them.
+void edit_nodes(Region& region, const std::function<void(Node&)>& edit);
 
 /// Appends nodes to a graph and derives their types. Operands that do not fit raise ShapeError.
 class GraphBuilder {
@@ -169,6 +186,9 @@ class GraphBuilder {
   ValueId apply(Operator op, std::vector<ValueId> operands,
                 std::optional<DType> result = std::nullopt,
                 std::optional<DType> accumulator = std::nullopt);
+
+  /// The node that was appended last.
+  Node& last_node() { return graph_.body.nodes.back(); }
 
   // These two add no node where nothing changes.
   ValueId cast(ValueId value, DType to);

@@ -47,6 +47,9 @@ class Interpreter {
   Int trips() const { return trips_; }
   /// Whether some operator has given an unpredictable element so far.
   bool met_unpredictable() const { return met_unpredictable_; }
+  /// On bounds, the first `Precondition` that may not hold, or null. With one, the last step leaves
+  /// all results unpredictable.
+  const Node* undefined_by() const { return undefined_by_; }
 
  private:
   using Values = std::vector<Shared>;
@@ -55,6 +58,7 @@ class Interpreter {
   Shared finished(const Node& node, Value result);
   Values run(const Region& region, Values arguments);
   void run(const Node& node);
+  void check_precondition(const Node& node);
   void run(const Operator& op, const Node& node);
   void run(const Branch& branch, const Node& node);
   void run(const Loop& loop, const Node& node);
@@ -68,6 +72,7 @@ class Interpreter {
   Int trips_ = 0;
   double work_ = 0;
   bool met_unpredictable_ = false;
+  const Node* undefined_by_ = nullptr;
 };
 
 /// Gives, for each element, everything that a correct implementation may.

@@ -30,6 +30,23 @@ inline void allow(const Slack& slack, BoundTensor& tensor) {
 inline bool has_unpredictable(const BoundTensor& tensor) {
   return std::ranges::any_of(tensor.elements, &Bound::unpredictable);
 }
+/// Whether each predictable element is one number, which a double holds, or NaN.
+inline bool has_single_values(const BoundTensor& tensor) {
+  const double most = is_float(tensor.type.dtype) ? infinity : 0x1p53 - 1;
+  return std::ranges::all_of(tensor.elements, [&](const Bound& x) {
+    return x.unpredictable || !x.has_numbers() ||
+           (x.definite() && std::signbit(x.low) == std::signbit(x.high) && x.magnitude() <= most);
+  });
+}
+/// Leaves the result of an operation of IEEE 754 on single values no more than `determinacy` does.
+inline void settle(Determinacy determinacy, BoundTensor& tensor) {
+  for (Bound& x : tensor.elements) {
+    const bool zero = x.definite() && x.low == 0;
+    if (!x.unpredictable && (zero || determinacy == Determinacy::rounding))
+      x = Bound::exactly(round_to(x.value, tensor.type.dtype));
+  }
+}
+inline Determinacy determinacy_of(const Numerics& numerics) { return numerics.determinacy; }
 template <class Semantics>
 BoundTensor stored(const Semantics& /*semantics*/, const Tensor& tensor) {
   return BoundTensor(tensor);
@@ -51,8 +68,14 @@ std::vector<Value> results_of(const Semantics& semantics, const Graph& graph, co
   } else if constexpr (std::is_same_v<Semantics, const FusedArithmetic*>) {
     return semantics->run(node, operands);
   } else {
-    return evaluate(*node.op(), operands, graph.types[node.results[0]].dtype, semantics,
-                    node.accumulator);
+    std::vector<Value> results = evaluate(*node.op(), operands, graph.types[node.results[0]].dtype,
+                                          semantics, node.accumulator);
+    const auto is_single = [](const Value* operand) { return has_single_values(*operand); };
+    if (node.ieee && determinacy_of(semantics) != Determinacy::none &&
+        std::ranges::all_of(operands, is_single)) {
+      settle(determinacy_of(semantics), results[0]);
+    }
+    return results;
   }
 }
 
@@ -109,8 +132,15 @@ const Node* Interpreter<Value, Semantics>::step(Shared known) {
   const Node& node = graph_->body.nodes[next_++];
   if (known) {
     values_[node.results[0]] = std::move(known);
+    check_precondition(node);
   } else {
     run(node);
+  }
+  if constexpr (interpreting::is_bounds<Value>) {
+    for (std::size_t k = 0; undefined_by_ && !next() && k < graph_->body.results.size(); ++k) {
+      Shared& result = values_[graph_->body.results[k]];
+      result = interpreting::forgotten<Value>(unpacked(*result));
+    }
   }
   for (const ValueId operand : node.operands) {
     if (last_use_[operand] == &node) values_[operand].reset();
@@ -185,6 +215,15 @@ void Interpreter<Value, Semantics>::run(const Node& node) {
 }
 
 template <class Value, class Semantics>
+void Interpreter<Value, Semantics>::check_precondition(const Node& node) {
+  if constexpr (interpreting::is_bounds<Value>) {
+    if (undefined_by_ == nullptr && std::get_if<Precondition>(node.op()) != nullptr &&
+        has_unpredictable(*values_[node.results[0]]))
+      undefined_by_ = &node;
+  }
+}
+
+template <class Value, class Semantics>
 void Interpreter<Value, Semantics>::run(const Operator&, const Node& node) {
   std::vector<const Value*> operands;
   operands.reserve(node.operands.size());
@@ -194,6 +233,7 @@ void Interpreter<Value, Semantics>::run(const Operator&, const Node& node) {
     for (std::size_t i = 0; i < node.results.size(); ++i) {
       values_[node.results[i]] = finished(node, std::move(results.at(i)));
     }
+    check_precondition(node);
   } catch (const Unsupported& error) {
     throw Unsupported(graph_->place(node) + ": " + error.what());
   } catch (const LimitError& error) {

@@ -121,6 +121,9 @@ Number formula(const Unary& op, const Number& x) {
     case F::cos: return cos(x);
     case F::floor: return stepped(x, [](double v) { return std::floor(v); });
     case F::ceil: return stepped(x, [](double v) { return std::ceil(v); });
+    case F::trunc: return stepped(x, [](double v) { return std::trunc(v); });
+    case F::round_away: return stepped(x, [](double v) { return std::round(v); });
+    case F::cosh: return special(op.function, abs(x));
     case F::sign: return stepped(x, [](double v) { return v > 0 ? 1 : v < 0 ? -1 : v; });
     default:
       if (is_special(op.function)) return special(op.function, x);

@@ -32,6 +32,17 @@ void compute(const FloorDivision& op, const Operands& in, const Arithmetic& arit
              BoundTensor& y);
 void compute(const Reinterpret& op, const Operands& in, const Arithmetic& arithmetic,
              BoundTensor& y);
+void compute(const WordOperation& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const Precondition& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const Assumed& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const Either& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const CopySign& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
+void compute(const FusedMultiplyAdd& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
+void compute(const DirectedCast& op, const Operands& in, const Arithmetic& arithmetic,
+             BoundTensor& y);
 void compute(const Table& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const Rescale& op, const Operands& in, const Arithmetic& arithmetic, BoundTensor& y);
 void compute(const ShiftedProduct& op, const Operands& in, const Arithmetic& arithmetic,

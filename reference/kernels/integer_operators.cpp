@@ -22,7 +22,7 @@ Bound bits_of_float(const Bound& x, DType from, DType to) {
       !x.nan && std::signbit(x.low) == std::signbit(x.high) && (x.definite() || bit_width(to) < 64);
   return known ? hull(hull(bits_of(std::clamp(x.value, x.low, x.high)), bits_of(x.low)),
                       bits_of(x.high))
-               : Bound::anything();
+               : unpredictable(bits_of(x.value));
 }
 
 Bound float_of_bits(const Bound& x, DType from, DType to) {

@@ -19,6 +19,7 @@ enum class UnaryFunction {
   negate, reciprocal, rsqrt, erf, sin, cos, floor, ceil, sign,
   logical_not, bitwise_not, count_leading_zeros,
   asin, acos, atan, asinh, acosh, atanh, erfc, erfinv, lgamma,
+  exp2, expm1, log2, log10, log1p, cbrt, sinh, cosh, trunc, round_away,
 };
 enum class BinaryFunction {
   add, sub, mul, div, max, min, ge, gt, le, lt, eq, ne, prelu, pow,
@@ -32,7 +33,8 @@ constexpr const char* spellings(UnaryFunction) {
          "log clip clip_v2 pow round hard_swish hard_sigmoid mish "
          "negate reciprocal rsqrt erf sin cos floor ceil sign "
          "logical_not bitwise_not count_leading_zeros "
-         "asin acos atan asinh acosh atanh erfc erfinv lgamma";
+         "asin acos atan asinh acosh atanh erfc erfinv lgamma "
+         "exp2 expm1 log2 log10 log1p cbrt sinh cosh trunc round_away";
 }
 constexpr const char* spellings(BinaryFunction) {
   return "add sub mul div max min ge gt le lt eq ne prelu pow "

@@ -17,6 +17,7 @@ std::vector<Shape> infer_shapes(const Operator& op, std::span<const Shape> opera
 std::string operator_name(const Operator& op) {
   if (const auto* unary = kernel_if<Unary>(op)) return name(unary->function);
   if (const auto* binary = kernel_if<Binary>(op)) return name(binary->function);
+  if (const auto* word = std::get_if<WordOperation>(&op)) return name(word->function);
   return visit_operator([](const auto& kind) { return json_tag(kind); }, op);
 }
 

@@ -5,6 +5,7 @@
 
 #include "reference/operators/accumulation.h"
 #include "reference/operators/fixed_point.h"
+#include "reference/operators/floats.h"
 #include "reference/operators/fourier.h"
 #include "reference/operators/gradient.h"
 #include "reference/operators/indexing.h"
@@ -14,15 +15,18 @@
 #include "reference/operators/quantization.h"
 #include "reference/operators/remainder.h"
 #include "reference/operators/resize.h"
+#include "reference/operators/words.h"
 
 namespace tensorcheck {
 
 /// What a node of a graph computes. Any alternative of `KernelOperator` converts to it.
-using Operator = std::variant<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, ArgMax,
-                              Gather, Scatter, Table, Rescale, ShiftedProduct, FixedPointAverage,
-                              Resize, Fourier, Remainder, Dequantize, Quantize, AddBias, Accumulate,
-                              LayerGradient, BiasGradient, UnaryGradient, Gradient, Narrow, Take,
-                              Put, Sort, Truncate, FloorDivision, Reinterpret>;
+using Operator =
+    std::variant<KernelOperator, Reshape, Transpose, Slice, Pad, Reverse, Tile, ArgMax, Gather,
+                 Scatter, Table, Rescale, ShiftedProduct, FixedPointAverage, Resize, Fourier,
+                 Remainder, Dequantize, Quantize, AddBias, Accumulate, LayerGradient, BiasGradient,
+                 UnaryGradient, Gradient, Narrow, Take, Put, Sort, Truncate, FloorDivision,
+                 Reinterpret, WordOperation, Precondition, Assumed, Either, CopySign,
+                 FusedMultiplyAdd, DirectedCast>;
 
 /// `op` as the kernel operator `Kind`, or null.
 template <class Kind>

@@ -34,6 +34,9 @@ constexpr const char* spellings(FloatMath) { return "strict bf16 f16 any tf32"; 
 /// Whose accuracy the elementary functions are held to; see reference/bounds/function_errors.h.
 enum class Accuracy { tosa, library };
 
+/// How much of an operation of IEEE 754 on single numbers a dialect fixes.
+enum class Determinacy { none, zero_sign, rounding };
+
 /// A function that is further off is another function.
 inline constexpr double most_declared_error = 0.125;
 
@@ -61,6 +64,11 @@ struct Numerics {
 
   /// sin and cos are held to a few roundings. TOSA's bound says nothing of an angle of thousands.
   bool close_sinusoids = false;
+
+  Determinacy determinacy = Determinacy::none;  ///< For the nodes that are marked `ieee`.
+  /// What is unpredictable is a value like any other, which a select may pass over. Only a
+  /// `Precondition` speaks for the whole program.
+  bool has_poison = false;
 
   // Declared precision. A type that is no narrower than the arithmetic says nothing.
   DType accumulates = DType::f64;    ///< Sums may be kept in this type.

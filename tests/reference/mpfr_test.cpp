@@ -82,6 +82,16 @@ Big exact(const Unary& op, const Big& x) {
     case F::erfc: return x(mpfr_erfc);
     case F::erfinv: return inverse_erf(x);
     case F::lgamma: return x(log_gamma);
+    case F::exp2: return x(mpfr_exp2);
+    case F::expm1: return x(mpfr_expm1);
+    case F::log2: return x(mpfr_log2);
+    case F::log10: return x(mpfr_log10);
+    case F::log1p: return x(mpfr_log1p);
+    case F::cbrt: return x(mpfr_cbrt);
+    case F::sinh: return x(mpfr_sinh);
+    case F::cosh: return x(mpfr_cosh);
+    case F::trunc: return x(mpfr_rint_trunc);
+    case F::round_away: return x(mpfr_rint_round);
     default: throw Unsupported(name(op.function));
   }
 }
@@ -202,8 +212,10 @@ std::string place(const Unary& op, DType type, double x) {
 }
 
 TEST(Mpfr, AgreesOnEveryUnaryFunction) {
-  for (const F function : up_to(F::sign, {F::asin, F::acos, F::atan, F::asinh, F::acosh, F::atanh,
-                                          F::erfc, F::erfinv, F::lgamma})) {
+  for (const F function :
+       up_to(F::sign, {F::asin, F::acos, F::atan, F::asinh, F::acosh, F::atanh, F::erfc, F::erfinv,
+                       F::lgamma, F::exp2, F::expm1, F::log2, F::log10, F::log1p, F::cbrt, F::sinh,
+                       F::cosh, F::trunc, F::round_away})) {
     const bool in_tosa = function >= F::negate || function == F::tanh || function == F::sigmoid ||
                          function == F::exp || function == F::log || function == F::abs;
     for (const Arithmetic& arithmetic : arithmetics(in_tosa)) {

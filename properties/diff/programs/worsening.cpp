@@ -39,7 +39,7 @@ std::optional<Graph> in_place_of(const Graph& source, const Function& rewritten)
     return types;
   };
   try {
-    Graph graph = rewritten.import(source.argument_shapes());
+    Graph graph = rewritten.import_like(source);
     if (result_types(graph) == result_types(source)) return graph;
   } catch (const ShapeError&) {
     return std::nullopt;

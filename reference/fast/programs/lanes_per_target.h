@@ -193,9 +193,9 @@ HWY_INLINE Bounds over_corners(const Bounds& a, const Bounds& b) {
 HWY_INLINE Numbers plus(Numbers a, Numbers b) { return a + b; }
 HWY_INLINE Numbers times(Numbers a, Numbers b) { return a * b; }
 HWY_INLINE Numbers over(Numbers a, Numbers b) { return a / b; }
-/// As std::fmax.
+/// As std::fmax. Of two zeros the positive one is the larger.
 HWY_INLINE Numbers greater_number(Numbers a, Numbers b) {
-  return pick(is_nan(a), b, highest(a, b));
+  return pick(is_nan(a), b, pick(a == b, hn::And(a, b), highest(a, b)));
 }
 
 HWY_INLINE Bounds unrounded_sum(const Bounds& a, const Bounds& b) {

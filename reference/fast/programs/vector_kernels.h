@@ -2,7 +2,8 @@
 
 // The operators of large programs in vector code. Each lane takes the steps of the naive kernel, in
 // its order and in f64, so the bounds are the same to the last bit and have no error of their own.
-// Only the sign and payload of a NaN may differ, and which zero is the value of max(+0, -0).
+// Only the sign and payload of a NaN may differ, and which zero is the value of a maximum over
+// many.
 
 #include <vector>
 
