@@ -72,6 +72,8 @@ void CampaignFlags::declare(CLI::App& command) {
   command.add_option(
       "--narrows-to", narrows_to_,
       "The optimizer is meant to narrow or quantize to this type, such as bf16 or i8");
+  command.add_option("--proof-limit", proof_limit_,
+                     "Steps of the solver for each function of integers; 0 for no proofs");
   command.add_flag("--strict", strict_, "Known faults fail the run too");
   command.add_option("--timeout", timeout_,
                      "A longer call is a hang (default 5s for a kernel, 20s for an optimizer)");
@@ -103,9 +105,12 @@ CampaignOptions CampaignFlags::options() const {
     const CLI::Option* const option = command_->get_option_no_throw(flag);
     return option != nullptr && option->count() > 0;
   };
-  if (!narrows_to_.empty() && command_->get_name() != "verify" && !is_given("--optimizer") &&
+  if (command_->get_name() != "verify" && !is_given("--optimizer") &&
       !is_given("--head-optimizer")) {
-    throw InputError("--narrows-to applies to optimizers, not to kernels");
+    if (!narrows_to_.empty())
+      throw InputError("--narrows-to applies to optimizers, not to kernels");
+    if (!proof_limit_.empty())
+      throw InputError("--proof-limit applies to optimizers, not to kernels");
   }
   CampaignOptions options{.seed = parse_flag("--seed", seed_, parse_seed),
                           .ops = ops_,
@@ -122,6 +127,8 @@ CampaignOptions CampaignFlags::options() const {
     options.values.push_back(parse_flag("--values", word, parse_named<ValueFamily>));
   if (!narrows_to_.empty())
     options.narrows_to = parse_flag("--narrows-to", narrows_to_, parse_dtype);
+  if (!proof_limit_.empty())
+    options.proof_limit = integer_flag("--proof-limit", proof_limit_, 0, UINT32_MAX);
   if (!timeout_.empty()) options.timeout = parse_flag("--timeout", timeout_, parse_duration);
   if (!shrink_time_.empty())
     options.shrink_time = parse_flag("--shrink-time", shrink_time_, parse_duration);

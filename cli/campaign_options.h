@@ -13,7 +13,8 @@ namespace tensorcheck {
 /// The flags that `fuzz`, `check`, `verify` and `diff` share, as they were typed.
 class CampaignFlags {
  public:
-  /// --seed --jobs --time --shard --resume --values --assume-finite --narrows-to --strict --timeout
+  /// --seed --jobs --time --shard --resume --values --assume-finite --narrows-to --proof-limit
+  /// --strict --timeout
   /// --shrink-time --known-faults --no-known-faults, and the `ReportFlags`. The flags must outlive
   /// the command.
   void declare(CLI::App& command);
@@ -33,6 +34,7 @@ class CampaignFlags {
   std::string timeout_;
   std::string shrink_time_;
   std::string narrows_to_;
+  std::string proof_limit_;
   std::vector<std::string> ops_;
   std::vector<std::string> dtypes_;
   std::vector<std::string> values_;

@@ -22,11 +22,11 @@ namespace tensorcheck {
 namespace {
 
 /// A backend is not among them: its path may differ from node to node, and its version is recorded.
-constexpr std::array<std::string_view, 18> deciding_flags{
-    "--split-input-file", "--benchdnn",       "--cases",     "--op",       "--dtype",
-    "--values",           "--assume-finite",  "--threads",   "--isa",      "--impl",
-    "--dialect",          "--syntax",         "--optimizer", "--function", "--draw-weights",
-    "--base-optimizer",   "--head-optimizer", "--narrows-to"};
+constexpr std::array<std::string_view, 19> deciding_flags{
+    "--split-input-file", "--benchdnn",       "--cases",      "--op",         "--dtype",
+    "--values",           "--assume-finite",  "--threads",    "--isa",        "--impl",
+    "--dialect",          "--syntax",         "--optimizer",  "--function",   "--draw-weights",
+    "--base-optimizer",   "--head-optimizer", "--narrows-to", "--proof-limit"};
 
 /// Line by line, since a log may be far larger than the memory that its problems need.
 std::string digest_of_text(const std::string& file) {

@@ -2,7 +2,8 @@
 
 namespace tensorcheck {
 
-void Counts::add(Status status) {
+void Counts::add(Status status, bool is_proved) {
+  if (is_proved && status == Status::passed) ++proved;
   switch (status) {
     case Status::passed: ++passed; break;
     case Status::failed: ++failed; break;
@@ -16,6 +17,7 @@ Counts& Counts::operator+=(const Counts& other) {
   failed += other.failed;
   unsupported += other.unsupported;
   undetermined += other.undetermined;
+  proved += other.proved;
   return *this;
 }
 

@@ -13,8 +13,10 @@ struct Counts {
   Int failed = 0;
   Int unsupported = 0;
   Int undetermined = 0;
+  Int proved =
+      0;  ///< Those of `passed` that hold for every input, and not only for the drawn ones.
 
-  void add(Status status);
+  void add(Status status, bool is_proved = false);
   Counts& operator+=(const Counts& other);
   Int total() const { return passed + failed + unsupported + undetermined; }
 };

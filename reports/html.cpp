@@ -71,7 +71,9 @@ std::string header_of(const Result& result) {
       status == ExitStatus::clean     ? "good"
       : status == ExitStatus::finding ? "bad"
                                       : "unsure",
-      verdict_of(result), escaped(run), list_of(lines, "lines"), tile(counts.passed, "passed"),
+      verdict_of(result), escaped(run), list_of(lines, "lines"),
+      tile(counts.passed, "passed") +
+          (counts.proved > 0 ? tile(counts.proved, "of them proved") : ""),
       tile(counts.failed, "failed"), tile(counts.unsupported, "unsupported"),
       tile(counts.undetermined, "undetermined"));
 }

@@ -99,6 +99,10 @@ void validate(Int count, const Json&, const std::string& path) {
   if (count < 0 || count > largest_count) fail(path, "expected an integer from 0 to 2^50");
 }
 
+void validate(const Counts& counts, const Json&, const std::string& path) {
+  if (counts.proved > counts.passed) fail(path, "\"proved\" must not be more than \"passed\"");
+}
+
 void validate(const Invocation& run, const Json&, const std::string& path) {
   if (run.shard.index >= run.shard.count) fail(path, "\"shard\" must be less than \"shards\"");
 }

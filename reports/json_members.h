@@ -18,6 +18,7 @@ void members(auto& io, Is<Counts> auto& counts) {
   io("failed", counts.failed);
   io("unsupported", counts.unsupported);
   io("undetermined", counts.undetermined);
+  io("proved", counts.proved);
 }
 
 void members(auto& io, Is<ErrorMap> auto& map) {

@@ -41,6 +41,9 @@ TestCase of_finding(const Result& result, const Finding& finding) {
 }
 
 void add_passed(const Result& result, std::vector<TestCase>& tests) {
+  if (result.counts.proved > 0)
+    tests.push_back(
+        {"proved", "the cases that are proved", Mark::passed, "", proved_line(result.counts)});
   if (result.coverage.empty() && result.counts.passed > 0)
     tests.push_back({"passed", "the cases that passed", Mark::passed, "", describe(result.counts)});
   for (const auto& [op, coverage] : result.coverage) {
@@ -105,6 +108,7 @@ void add_test(pugi::xml_node suite, const TestCase& test) {
 std::string junit_summary(const Result& result) {
   std::string summary = fmt::format("{}\n{}: {}\n", verdict_of(result), describe_run(result),
                                     describe(result.counts));
+  summary += proved_line(result.counts);
   summary += "not judged: " + tally_not_judged(result) + "\n";
   if (result.comparison) {
     for (const std::string& line : summarize(*result.comparison)) summary += line + "\n";

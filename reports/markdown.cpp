@@ -137,6 +137,7 @@ std::string opening_of(const Result& result) {
       fmt::format("### {} tensorcheck: {}\n\n{}\n\n- cases: {}\n- findings: {}\n- not judged: {}\n",
                   sign, verdict_of(result), code(result.command + " " + describe_run(result)),
                   describe(result.counts), tally_findings(result), tally_not_judged(result));
+  if (result.counts.proved > 0) text += "- " + proved_line(result.counts);
   if (result.comparison) {
     for (const std::string& line : summarize(*result.comparison)) {
       const std::size_t colon = line.find(": ") + 2;

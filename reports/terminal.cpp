@@ -143,6 +143,7 @@ std::string render_terminal(const Result& result, const std::string& pointers) {
     text += fmt::format("base {}: {}\n", describe(sides->base, sides->head),
                         describe(sides->base.counts));
   }
+  text += proved_line(result.counts);
   text += fmt::format("{}: {}\n", describe_run(result), describe(result.counts));
   text += fmt::format("findings: {}\n", tally_findings(result));
   return printable(fmt::format("{}{}not judged: {}\n", text, pointers, tally_not_judged(result)));

@@ -96,6 +96,12 @@ std::string describe(const Counts& counts) {
                      counts.failed, counts.unsupported, counts.undetermined);
 }
 
+std::string proved_line(const Counts& counts) {
+  if (counts.proved == 0) return "";
+  return fmt::format("proved: {} of the {} that passed\n", counts.proved,
+                     counted(counts.passed, "case"));
+}
+
 std::string describe(const ComparedSubject& side, const ComparedSubject& other) {
   const std::string text = with_version(side.subject, side.version);
   const bool ambiguous =

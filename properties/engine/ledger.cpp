@@ -29,19 +29,19 @@ void Ledger::begin_case(Int number) {
 }
 
 void Ledger::count(const Standing& standing, const OperatorUses& uses) {
-  result_.counts.add(standing.status);
+  result_.counts.add(standing.status, standing.proved);
   if (!standing.judged()) ++result_.not_judged[standing.reason];
   for (const auto& [op, use] : uses) {
     Coverage& coverage = result_.coverage[op];
-    coverage.counts.add(use.status.value_or(standing.status));
+    coverage.counts.add(use.status.value_or(standing.status), standing.proved);
     if (use.changed) coverage.changed = coverage.changed.value_or(0) + (*use.changed ? 1 : 0);
     for (const std::string& judged : use.implementations) ++coverage.implementations[judged];
   }
 }
 
 void Ledger::count(const Standing& base, const Standing& head, const OperatorUses& uses) {
-  result_.comparison->base.counts.add(base.status);
-  result_.comparison->head.counts.add(head.status);
+  result_.comparison->base.counts.add(base.status, base.proved);
+  result_.comparison->head.counts.add(head.status, head.proved);
   const bool only_head = head.status == Status::passed && !base.judged();
   count(only_head ? Standing{base.status, base.reason + " (base)"} : head, uses);
 }

@@ -17,6 +17,7 @@ namespace tensorcheck {
 struct Standing {
   Status status = Status::passed;
   std::string reason;  ///< Why it is unsupported or undetermined.
+  bool proved = false;
 
   bool judged() const { return status == Status::passed || status == Status::failed; }
 };

@@ -52,6 +52,8 @@ struct CampaignOptions {
   std::vector<std::string> near;  ///< Files around whose problems the cases are drawn.
   /// The type that the optimizer is meant to narrow or quantize to.
   std::optional<DType> narrows_to;
+  /// The steps that the solver may take on one function, if not the usual number. 0 for no proofs.
+  std::optional<Int> proof_limit;
 };
 
 }  // namespace tensorcheck

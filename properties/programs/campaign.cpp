@@ -81,6 +81,7 @@ class ProgramTester : public Tester<CompositeCase> {
     Standing worst;
     OperatorUses uses;
     bool changed = false;
+    bool proved = true;
     for (const auto& [test, trial] : pieces) {
       const Standing standing = trial.failed()
                                     ? triage_.record(test, trial)
@@ -93,8 +94,9 @@ class ProgramTester : public Tester<CompositeCase> {
         use.changed = use.changed.value_or(false) || trial.changed_ops.contains(op);
       }
       changed = changed || trial.changed;
+      proved = proved && trial.outcome.proved;
     }
-    ledger_.count({worst.status, without_place(worst.reason)}, uses);
+    ledger_.count({worst.status, without_place(worst.reason), proved}, uses);
     changed_ += changed ? 1 : 0;
   }
 

@@ -218,7 +218,8 @@ CompareOptions TrialRunner::compare_options(std::uint64_t seed, const Effort& ef
           options_->values,
           options_->assume_finite,
           effort.thorough,
-          options_->narrows_to};
+          options_->narrows_to,
+          options_->proof_limit};
 }
 
 Seconds TrialRunner::time_limit(Int steps, const Effort& effort) const {

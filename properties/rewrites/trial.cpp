@@ -63,7 +63,8 @@ CompareOptions RewriteRunner::compare_options(const RewriteCase& one) const {
           .values = options_->values,
           .assume_finite = options_->assume_finite || one.pattern->assumes_finite,
           .shrink_inputs = false,
-          .narrows_to = narrowing_of(optimizer_->command(), options_->narrows_to)};
+          .narrows_to = narrowing_of(optimizer_->command(), options_->narrows_to),
+          .proof_limit = options_->proof_limit};
 }
 
 /// The two programs' bounds meet, and the backend's results of each lie within its own.

@@ -26,6 +26,7 @@ struct CompareOptions {
   bool shrink_inputs = true;
   /// The rewrite is meant to narrow or quantize to this type, and may lose what that loses.
   std::optional<DType> narrows_to;
+  std::optional<Int> proof_limit;  ///< See `CampaignOptions`.
 };
 
 /// The type that the optimizer `command` may narrow to: the `given` one, or else that of the
@@ -47,6 +48,7 @@ struct FunctionOutcome {
   /// as text in `shown.description`, the mismatch, the detail, and `beyond_specification`.
   Finding finding;
   std::vector<Tensor> inputs;  ///< The counterexample.
+  bool proved = false;         ///< It passed, and the solver has shown that it does on every input.
 };
 
 /// `after` is null when the rewritten module lacks the function.

@@ -17,6 +17,7 @@ std::string judging_flags(Verdict verdict, const CampaignOptions& options) {
   for (const ValueFamily family : options.values) flags += " --values " + name(family);
   if (options.assume_finite) flags += " --assume-finite";
   flags += narrowing_flag(options.narrows_to);
+  if (options.proof_limit) flags += fmt::format(" --proof-limit {}", *options.proof_limit);
   if (verdict == Verdict::hang) flags += fmt::format(" --timeout {:g}s", options.timeout.count());
   return flags;
 }

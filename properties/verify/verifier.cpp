@@ -49,7 +49,8 @@ Verifier::Verifier(const VerifyOptions& options, const std::string& subject)
                .cases = options.cases,
                .values = options.campaign.values,
                .assume_finite = options.campaign.assume_finite,
-               .narrows_to = narrowing_of(options.optimizer, options.campaign.narrows_to)},
+               .narrows_to = narrowing_of(options.optimizer, options.campaign.narrows_to),
+               .proof_limit = options.campaign.proof_limit},
       optimizer_(optimizer_of(options)),
       evidence_(options.campaign.known_faults, subject, optimizer_ ? &*optimizer_ : nullptr),
       parsed_(options.campaign.schedule.jobs) {}

@@ -38,7 +38,7 @@ class FunctionTester : public Tester<GivenFunction> {
   void record(const GivenModule& module, const VerifiedFunction& one) {
     const FunctionOutcome& outcome = one.outcome;
     Result& result = ledger_.result();
-    ledger_.count({outcome.status, reason_with_place(one)});
+    ledger_.count({outcome.status, reason_with_place(one), outcome.proved});
     unchanged_.add(module.before.file, one);
     if (outcome.malformed) result.input_errors.push_back(outcome.reason);
     if (one.failed()) ledger_.charge(ledger_.open_group(verifier_.finding_for(one, ledger_)));

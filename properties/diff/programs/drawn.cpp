@@ -148,7 +148,7 @@ class ProgramPairTester : public Tester<ProgramCase> {
   Standing standing_of(Side side, const ProgramCase& test, const Trial& trial) {
     if (const auto reason = reason_to_refuse(contenders_[side].runner, test, trial))
       return {Status::unsupported, without_place(*reason)};
-    return {trial.outcome.status, without_place(trial.outcome.reason)};
+    return {trial.outcome.status, without_place(trial.outcome.reason), trial.outcome.proved};
   }
 
   /// What `side` makes of a program in either spelling.

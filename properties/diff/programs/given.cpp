@@ -71,7 +71,8 @@ class FunctionPairTester : public Tester<GivenFunction> {
     ComparedFunction compared{{verify(Side::base, 0), verify(Side::head, 0)}};
     const Pair<VerifiedFunction>& sides = compared.sides;
     for (const Side side : both_sides)
-      compared.standings[side] = {sides[side].outcome.status, sides[side].outcome.reason};
+      compared.standings[side] = {sides[side].outcome.status, sides[side].outcome.reason,
+                                  sides[side].outcome.proved};
     const Side suspect = compared.shown = sides.head.failed() ? Side::head : Side::base;
     // To decline a function is not to fix it.
     if (!sides[suspect].failed() ||
