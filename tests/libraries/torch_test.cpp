@@ -85,6 +85,44 @@ TEST_F(Torch, GetsScalesOfZeroAndBelow) {
   }
 }
 
+TEST_F(Torch, AllowsFlashAttentionItsCubicExponentialAndLittleMore) {
+  // The keys fill one vector of AVX-512, and v is the identity, so the results are the weights.
+  const std::size_t keys = 16;
+  std::vector<int> identity(keys * keys);
+  for (std::size_t i = 0; i < keys; ++i) identity[i * keys + i] = 1;
+  Json weights = Json::parse(R"({
+    "format": 4,
+    "problem": {
+      "op": {"attention": {"scale": 0.25}},
+      "pass": "inference",
+      "operands": [{"dtype": "f16", "shape": [1, 1, 1024, 16]},
+                   {"dtype": "f16", "shape": [1, 1, 16, 16]},
+                   {"dtype": "f16", "shape": [1, 1, 16, 16]}],
+      "results": [{"dtype": "f16", "shape": [1, 1, 1024, 16]}]},
+    "execution": {"threads": 1, "implementation": "flash"},
+    "values": "exact",
+    "fills": {
+      "q": {"distribution": "integers", "seed": 1, "low": -16, "high": 16, "step": 0.0625},
+      "k": {"distribution": "integers", "seed": 2, "low": -16, "high": 16, "step": 0.0625}}})");
+  weights["fills"]["v"] = {{"distribution", "literal"}, {"values", identity}};
+  write("weights.json", weights.dump());
+  // With this CPU's own vector code.
+  const std::string check =
+      "tensorcheck check weights.json --shrink-time 50ms --out out --backend " +
+      shell_quote(std::string("torch:") + TORCH_PYTHON);
+  const Ran real = run(check);
+  ASSERT_EQ(real.status, 0) << real.output;
+  EXPECT_THAT(real.output, HasSubstr(" 1 passed, 0 failed"));
+
+  write("sitecustomize.py",
+        "import torch.nn.functional as F\n"
+        "real = F.scaled_dot_product_attention\n"
+        "F.scaled_dot_product_attention = lambda *x, **rest: real(*x, **rest) * (1 + 2**-9)\n");
+  const Ran planted = run("PYTHONPATH=. " + check);
+  EXPECT_EQ(planted.status, 1) << planted.output;
+  EXPECT_THAT(planted.output, HasSubstr("wrong: attention on sdpa:flash"));
+}
+
 TEST_F(Torch, SaysHowToInstallIt) {
   // Without its site directory, it has no packages.
   write("bare", "#!/bin/sh\nexec " + shell_quote(TORCH_PYTHON) + " -I -S \"$@\"\n");

@@ -54,6 +54,23 @@ def flash_limits(call: Call) -> str | None:
     return None
 
 
+def flash_exponential() -> str:
+    """The contract of `fexp_u20` (ATen/cpu/vec/vec256/vec256_float.h, and the same in vec512).
+
+    `_exp_reduce_sum_fusion_kernel`, in native/cpu/FlashAttentionKernel.cpp, calls it for weights
+    that it stores in 16 bits. With x log2(e) = n + f, it takes 2^f to be 1 + f - p(f) for a cubic
+    p, and gets the result's bits by converting 2^23 (n + f - p(f) + 127) to an integer.
+    """
+    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        return ""  # Elsewhere it is the usual exponential.
+    # |(1 + f - p(f)) / 2^f - 1| is largest at f = 0, where it is p's constant term.
+    of_cubic = 0.00010703434948458272
+    # For x <= 0 the bits are first an f32 below 2^30, so rounded by up to 2^5 of a mantissa's 2^23.
+    of_bits = 2**-18
+    # The other roundings grow with |x|, and are within what any exponential is allowed.
+    return f"relative_error={of_cubic + of_bits}"
+
+
 def attention_kernels(features: str, dtypes: str) -> list[Kernel]:
     features += " groups scale"
     return [
@@ -64,6 +81,7 @@ def attention_kernels(features: str, dtypes: str) -> list[Kernel]:
             dtypes=dtypes,
             layouts="strided",
             features=features,
+            narrow=flash_exponential(),
             bf16=BF16_PRODUCTS,
             decline=flash_limits,
         ),
