@@ -35,7 +35,8 @@ Cause program_cause(const Finding& failure) {
                         text.substr(0, text.find('\n')))};
   }
   const auto is_a_feature = [&](const std::string& op) {
-    return std::ranges::count(failure.features, op.substr(op.find('.') + 1)) > 0;
+    return std::ranges::count(failure.features, op) > 0 ||
+           std::ranges::count(failure.features, op.substr(op.find('.') + 1)) > 0;
   };
   return std::ranges::any_of(failure.ops, is_a_feature) ? cause_by_features(failure)
                                                         : cause_by_operators(failure);

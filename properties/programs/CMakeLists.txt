@@ -1,4 +1,4 @@
-# Drawing TOSA programs, passing them through an optimizer, and shrinking those that it breaks.
+# Drawing programs, passing them through an optimizer, and shrinking those that it breaks.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorcheck_programs STATIC ${sources})
 # The time goes to parsing and to the interpreter.

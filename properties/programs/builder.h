@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "properties/programs/operators/operator.h"
+#include "properties/programs/dialect.h"
 #include "properties/values/fill.h"
 
 namespace tensorcheck::programs {
 
 /// What the programs of a campaign may contain.
 struct Palette {
+  const DrawnDialect* dialect = nullptr;
   int release = newest_release;
   Operators operators;
   std::vector<DType> dtypes;
@@ -23,7 +24,7 @@ struct Palette {
 struct Style {
   Int constant_percent = 0;  ///< Of the leaves.
   Int splat_percent = 0;     ///< Of the constants.
-  /// It may use what MLIR accepts beyond TOSA 1.0.
+  /// It may use what MLIR accepts beyond the specification.
   bool extended = false;
   /// Constants are small enough for sums and products.
   bool modest = true;
@@ -33,12 +34,17 @@ struct Style {
 class Builder {
  public:
   Builder(const Palette& palette, const Style& style);
+  /// For a region whose first values are arguments of these types. Where a function would get
+  /// another argument, it takes one of those or a constant.
+  Builder region(const std::vector<Type>& arguments, const Style& style) const;
+  /// The region, without what these results do not need.
+  Program yielding(List results);
 
   const Palette& palette() const { return *palette_; }
   const Style& style() const { return style_; }
   Program& program() { return program_; }
   /// Copies, since a new step moves the others.
-  TensorType type(Int value) const { return program_.steps[value].type; }
+  Type type(Int value) const { return program_.steps[value].type; }
   /// The operation that gives `value`, if it is one of the operator `name`.
   std::optional<Step> producer(Int value, std::string_view name) const;
   /// The last operation of the operator `name`.
@@ -46,35 +52,30 @@ class Builder {
 
   /// The operator that will take the value being drawn, if that is known.
   std::string_view consumer() const { return consumer_; }
-  /// Draws an operation on `value`. Nothing when it does not fit.
+  /// Draws an operation on `value`, and gives any of its results. Nothing when it does not fit.
   std::optional<Int> apply(const OperatorInfo& op, Int value, std::string_view consumer = {});
   /// Any operator of the palette that takes `value`, by weight. Null if there is none.
   const OperatorInfo* operator_for(Int value, bool elementwise = false) const;
-  /// Throws ShapeError.
+  /// The further results of an operation become the values after the one that this gives. Throws
+  /// ShapeError.
   Int append(Step step);
+  /// The same for an operation of the operator `name`, with the rest taken from `step`.
+  Int append(std::string_view name, List operands, Step step = {});
 
-  Int argument(const TensorType& type);
-  Int constant(const TensorType& type, std::vector<double> values);
+  Int argument(const Type& type);
+  Int constant(const Type& type, Numbers values);
   /// An argument or a constant, often a splat of one of the `favourites`.
-  Int leaf(const TensorType& type, const std::vector<double>& favourites = {});
+  Int leaf(const Type& type, const Numbers& favourites = {});
   /// Mostly a constant, with elements from `low` to `high`: for an operand with a small domain.
-  Int bounded_leaf(const TensorType& type, Int low, Int high);
+  Int bounded_leaf(const Type& type, Int low, Int high);
   /// A leaf, or an earlier value of this type.
-  Int operand(const TensorType& type, const std::vector<double>& favourites = {});
-  /// A type that broadcasts with that of `value`, and mostly is the same.
-  TensorType broadcasting(Int value) const;
-  /// A second operand for an elementwise operation on `value`.
-  Int partner(Int value, const std::vector<double>& favourites = {});
+  Int operand(const Type& type, const Numbers& favourites = {});
   /// One element for a constant.
-  double element(DType type) const;
-  /// A zero point for a tensor of `type`.
-  Int zero_point(DType type) const;
-  /// Draws nan_mode where the release has it.
-  void draw_nan_mode(Step& step) const;
+  Number element(const Type& type) const;
 
  private:
-  double element(DType type, ValueFamily family) const;
-  std::optional<Int> rearranged_partner(const TensorType& type);
+  Number element(const Type& type, ValueFamily family) const;
+  List values_of(const Type& type) const;
 
   const Palette* palette_;
   Style style_;
@@ -84,5 +85,7 @@ class Builder {
 
 /// A small size, often 1.
 Int draw_size();
+/// Of up to 30 elements, and seldom up to 400.
+Shape draw_shape(Int least_rank, Int most_rank);
 
 }  // namespace tensorcheck::programs

@@ -108,19 +108,19 @@ class ProgramTester : public Tester<CompositeCase> {
 
 }  // namespace
 
-Result fuzz_optimizer(const std::string& command, std::optional<int> release,
-                      const CampaignOptions& options) {
+Result fuzz_optimizer(const DrawnDialect& dialect, const std::string& command,
+                      std::optional<int> release, const CampaignOptions& options) {
   spare_stack_traces();
   const Optimizer optimizer(command, options.timeout, options.assume_finite);
-  const Probe probed = probe(optimizer, release);
-  const ProgramGenerator generator(options, probed.release);
+  const Probe probed = probe(dialect, optimizer, release);
+  const ProgramGenerator generator(dialect, options, probed.release);
   const TrialRunner runner(command, options, probed);
   const Identity identity = identity_of(optimizer, options.timeout);
   Ledger ledger(options,
                 {.command = "fuzz",
                  .subject = command,
                  .version = identity.version,
-                 .notes = {fmt::format("programs are in the TOSA of LLVM {}", probed.release)}},
+                 .notes = {"programs are in " + syntax_name(dialect, probed.release)}},
                 program_cause);
   ProgramTriage triage(runner, ledger);
   ledger.result().stale_faults = triage.replay_known_faults(identity);

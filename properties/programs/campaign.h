@@ -4,13 +4,14 @@
 #include <string>
 
 #include "properties/engine/options.h"
+#include "properties/programs/dialect.h"
 
 namespace tensorcheck::programs {
 
-/// Draws programs, passes them through `command` and compares. They are written in the TOSA of
+/// Draws programs, passes them through `command` and compares. They are written in the `dialect` of
 /// LLVM `release`, or else of the newest one that the command reads. Throws InputError when it
 /// cannot run or reads none.
-Result fuzz_optimizer(const std::string& command, std::optional<int> release,
-                      const CampaignOptions& options);
+Result fuzz_optimizer(const DrawnDialect& dialect, const std::string& command,
+                      std::optional<int> release, const CampaignOptions& options);
 
 }  // namespace tensorcheck::programs

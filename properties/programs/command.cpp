@@ -7,8 +7,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "properties/programs/operators/operator.h"
-#include "properties/programs/printer.h"
+#include "properties/programs/dialect.h"
 #include "properties/programs/trials.h"
 #include "support/text.h"
 
@@ -117,25 +116,6 @@ std::vector<Stage> command_stages(const Words& words) {
   return stages;
 }
 
-/// Uses, with `strict`, what only `release` reads of the releases up to it. No directory changes
-/// it.
-std::string probe_text(int release, bool strict) {
-  Program program{.release = release};
-  const TensorType type{DType::f32, {2}};
-  program.steps = {{.type = type}, {.type = type, .values = {2, 3}}};
-  if (strict && release >= 21) {
-    program.steps.push_back({.op = &operator_named("maximum"),
-                             .operands = {0, 1},
-                             .parameters = {{Key::ignore_nan, {1}}}});
-  } else if (strict) {
-    program.steps.push_back(
-        {.op = &operator_named("tile"), .operands = {0}, .parameters = {{Key::multiples, {2}}}});
-  }
-  program.results = {1, std::ssize(program.steps) - 1};
-  infer(program);
-  return program_text(program);
-}
-
 }  // namespace
 
 std::vector<Stage> stages_of(const std::string& command) {
@@ -183,7 +163,7 @@ Identity identity_of(const Optimizer& optimizer, Seconds timeout) {
 
 void spare_stack_traces() { setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0); }
 
-Probe probe(const Optimizer& optimizer, std::optional<int> given) {
+Probe probe(const DrawnDialect& dialect, const Optimizer& optimizer, std::optional<int> given) {
   const auto start = Clock::now();
   std::optional<Module> output;
   const Source empty{
@@ -195,17 +175,17 @@ Probe probe(const Optimizer& optimizer, std::optional<int> given) {
     throw InputError(fmt::format("the optimizer '{}' fails on a function without operators: {}",
                                  optimizer.command(), plain.detail));
   }
+  if (dialect.probe == nullptr) return {newest_release, startup};
   std::string complaints;
   for (int release = given.value_or(newest_release); release >= given.value_or(oldest_release);
        --release) {
-    const OptimizerRun run = run_and_parse(optimizer, {probe_text(release, !given)}, output);
+    const OptimizerRun run = run_and_parse(optimizer, {dialect.probe(release, !given)}, output);
     // A crash or a hang is for the campaign to report.
     if (run.failure != Verdict::invalid) return {release, startup};
     complaints += fmt::format("\nLLVM {}: {}", release, run.detail);
   }
-  throw InputError(fmt::format("the optimizer '{}' reads {}{}", optimizer.command(),
-                               given ? "another syntax of TOSA" : "no known syntax of TOSA",
-                               complaints));
+  throw InputError(fmt::format("the optimizer '{}' reads {} syntax of {}{}", optimizer.command(),
+                               given ? "another" : "no known", dialect.title, complaints));
 }
 
 }  // namespace tensorcheck::programs

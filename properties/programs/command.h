@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "properties/programs/program.h"
 #include "properties/verify/optimizer.h"
 
 namespace tensorcheck::programs {
@@ -36,8 +37,8 @@ struct Probe {
   Seconds startup{0};  ///< How long a call takes at least.
 };
 
-/// Finds the newest release whose TOSA the optimizer reads, or checks that it reads the constants
-/// of `given`. Throws InputError with the cause when it does not.
-Probe probe(const Optimizer& optimizer, std::optional<int> given);
+/// Finds the newest release whose `dialect` the optimizer reads, or checks that it reads the
+/// constants of `given`. Throws InputError with the cause when it does not.
+Probe probe(const DrawnDialect& dialect, const Optimizer& optimizer, std::optional<int> given);
 
 }  // namespace tensorcheck::programs

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "ir/program.h"
-#include "properties/programs/operators/operator.h"
+#include "properties/programs/dialect.h"
 #include "properties/programs/printer.h"
 #include "reference/fast/programs/executors.h"
 #include "reference/interpreter/interpreter.h"
@@ -16,121 +16,81 @@ const char* kind_of(DType type) {
   return is_float(type) ? "float" : type == DType::boolean ? "bool" : "integer";
 }
 
-/// A word for the numbers that directories single out, or "".
-std::string_view landmark(double value, DType type) {
+/// A word for the numbers that rewrites single out, or "".
+std::string_view landmark(Number value, const Type& type) {
   if (std::isnan(value)) return "nan";
   if (std::isinf(value)) return value > 0 ? "infinity" : "minus-infinity";
-  if (type == DType::boolean) return "";
+  if (type.dtype == DType::boolean) return "";
   if (value == 0) return "zero";
   if (value == 1) return "one";
   return value == lowest_value(type) ? "lowest" : value == highest_value(type) ? "highest" : "";
 }
 
-/// The features of one operation.
-class FeatureCollector {
- public:
-  FeatureCollector(const Program& program, const Step& step, std::vector<std::string>& features)
-      : program_(&program), step_(&step), features_(&features) {}
+void describe_types(Description& d) {
+  const Type& to = d.step.type;
+  const Type& from = d.step.operands.empty() ? to : d.operand(0).type;
+  d.add_if(true, kind_of(from.dtype));
+  d.add_if(from.dtype != DType::boolean && from.width() < 32, "narrow");
+  d.add_if(from.width() == 16, "16-bit");
+  d.add_if(from.width() > 32, "wide");
+  d.add_if(from.odd_width != 0, "odd-width");
+  d.add_if(from.is_index, "index");
+  d.add_if(from.container == Container::vector, "vector");
+  d.add_if(unsigned_integers.has(from.dtype) || unsigned_integers.has(to.dtype), "unsigned");
+  d.add_if(from.element() != to.element(), "to-", kind_of(to.dtype));
+}
 
-  void run() {
-    features_->emplace_back(step_->op->name);
-    add_types();
-    for (const Int operand : step_->operands) add_operand(operand);
-    const auto computable = [&](Int operand) { return is_computable(*program_, operand); };
-    add_if(std::ranges::all_of(step_->operands, computable), "of-constants");
-    add_if(step_->dynamic != 0, "dynamic-result");
-    add_if(step_->hidden != 0, "hidden-size");
-    add_parameters();
-    if (step_->op->name == "clamp") return add_limits();
-    for (const double value : step_->values) add_landmark("with-", value, step_->type.dtype);
-  }
-
- private:
-  void add_if(bool holds, std::string_view word, std::string_view suffix = {}) {
-    if (holds) features_->emplace_back(step_->op->name).append(":").append(word).append(suffix);
-  }
-
-  void add_landmark(std::string_view prefix, double value, DType type) {
-    const std::string_view word = landmark(value, type);
-    add_if(!word.empty(), prefix, word);
-  }
-
-  void add_types() {
-    const DType from = program_->steps[step_->operands[0]].type.dtype;
-    const DType to = step_->type.dtype;
-    add_if(true, kind_of(from));
-    add_if(from != DType::boolean && bit_width(from) < 32, "narrow");
-    add_if(bit_width(from) == 16, "16-bit");
-    add_if(bit_width(from) > 32, "wide");
-    add_if(unsigned_integers.has(from) || unsigned_integers.has(to), "unsigned");
-    add_if(from != to, "to-", kind_of(to));
-  }
-
-  void add_operand(Int value) {
-    const Step& operand = program_->steps[value];
-    if (operand.op != nullptr) add_if(true, "of-", operand.op->name);
-    add_if(operand.dynamic != 0, "dynamic-operand");
-    const Int own_uses = std::ranges::count(step_->operands, value);
-    // Directories merge equal constants.
-    const auto is_same = [&](Int other) {
-      return other == value || (operand.is_constant() && program_->steps[other] == operand);
-    };
-    add_if(std::ranges::count_if(step_->operands, is_same) > 1, "of-same");
-    add_if(use_count(*program_, value) > own_uses, "of-shared");
-    if (step_->op->elementwise && step_->op->name != "table") {
-      add_if(operand.type.shape != step_->type.shape, "broadcast");
-      add_if(rank(operand.type.shape) != rank(step_->type.shape), "unequal-ranks");
-    }
-    if (!operand.is_constant()) return;
-    const auto is_first = [&](double element) {
-      return element == operand.values[0] || (std::isnan(element) && std::isnan(operand.values[0]));
-    };
-    const bool splat = std::ranges::all_of(operand.values, is_first);
-    add_if(true, splat ? "of-splat" : "of-dense");
-    if (splat) add_landmark("of-", operand.values[0], operand.type.dtype);
-  }
-
-  void add_parameters() {
-    for (const auto& [key, list] : step_->parameters) {
-      const std::optional<Int> neutral = neutral_entry(key);
-      add_if(neutral && std::ranges::count(list, *neutral) < std::ssize(list), name(key));
-      add_if(!neutral && std::ranges::count(list, open_size) > 0, "open-size");
-    }
-  }
-
-  void add_limits() {
-    const std::vector<double>& limits = step_->values;
-    add_landmark("min-", limits[0], step_->type.dtype);
-    add_landmark("max-", limits[1], step_->type.dtype);
-    add_if(limits[0] < 0, "min-negative");
-    const Step& inner = program_->steps[step_->operands[0]];
-    add_if(inner.op == step_->op && (inner.values[1] < limits[0] || limits[1] < inner.values[0]),
-           "disjoint");
-  }
-
-  const Program* program_;
-  const Step* step_;
-  std::vector<std::string>* features_;
-};
-
-/// The number that fills the result of an operation on integers whatever the arguments are, as
-/// with x == x or x * 0.
-std::optional<double> settled_value(const Program& program, const Step& step) {
-  if (step.operands.size() != 2 || step.dynamic != 0) return std::nullopt;
-  if (is_float(program.steps[step.operands[0]].type.dtype)) return std::nullopt;
-  const auto is_zero = [&](Int k) {
-    const Step& operand = program.steps[step.operands[k]];
-    return operand.is_constant() &&
-           std::ranges::count(operand.values, 0.0) == std::ssize(operand.values);
+void describe_operand(Description& d, Int value) {
+  const auto& [program, step, features] = d;
+  const Step& operand = program.steps[value];
+  const Step& source = operand.part > 0 ? program.steps[operand.operands[0]] : operand;
+  if (source.op != nullptr) d.add_if(true, "of-", source.op->name);
+  d.add_if(operand.dynamic != 0, "dynamic-operand");
+  d.add_if(operand.unranked, "unranked-operand");
+  // Optimizers merge equal constants.
+  const auto is_same = [&](Int other) {
+    return other == value || (operand.is_constant() && d.program.steps[other] == operand);
   };
-  const std::string_view op = step.op->name;
-  if (step.operands[0] == step.operands[1]) {
-    if (op == "equal" || op == "greater_equal") return 1;
-    if (op == "greater" || op == "sub" || op.ends_with("_xor")) return 0;
+  d.add_if(std::ranges::count_if(step.operands, is_same) > 1, "of-same");
+  d.add_if(use_count(program, value) > std::ranges::count(step.operands, value), "of-shared");
+  if (!operand.is_constant()) return;
+  const auto is_first = [&](Number element) {
+    return element == operand.values[0] || (std::isnan(element) && std::isnan(operand.values[0]));
+  };
+  const bool splat = std::ranges::all_of(operand.values, is_first);
+  d.add_if(true, splat ? "of-splat" : "of-dense");
+  if (splat) d.add_landmark("of-", operand.values[0], operand.type);
+}
+
+void describe_parameters(Description& d) {
+  using enum Key::Kind;
+  for (const auto& [key, list] : d.step.parameters) {
+    if (key.kind == amount || key.kind == axis) {
+      d.add_if(std::ranges::count(list, key.neutral) < std::ssize(list), key.name);
+    } else if (key.kind == flags || (key.kind == choice && list[0] != key.neutral)) {
+      for (const std::string& word : key.words_for(list[0])) d.add_if(true, word);
+    } else {
+      d.add_if(std::ranges::count(list, open_size) > 0, "open-size");
+    }
   }
-  const bool absorbs = op == "mul" || op.ends_with("_and");
-  if ((absorbs && (is_zero(0) || is_zero(1))) || (op == "intdiv" && is_zero(0))) return 0;
-  return std::nullopt;
+  for (const AffineMap& map : d.step.maps) {
+    for (const std::string_view trait : traits_of(map)) d.add_if(true, trait);
+  }
+}
+
+void describe(Description d) {
+  const Step& step = d.step;
+  d.features.emplace_back(step.op->name);
+  describe_types(d);
+  for (const Int operand : step.operands) describe_operand(d, operand);
+  const auto computable = [&](Int operand) { return is_computable(d.program, operand); };
+  d.add_if(std::ranges::all_of(step.operands, computable), "of-constants");
+  d.add_if(step.dynamic != 0, "dynamic-result");
+  d.add_if(step.hidden != 0, "hidden-size");
+  d.add_if(step.unranked, "unranked-result");
+  describe_parameters(d);
+  if (step.values.size() == 1) d.add_landmark("with-", step.values[0], step.type);
+  if (step.op->describe != nullptr) step.op->describe(d);
 }
 
 /// With `fold`, each operation is described again with its computable operands as constants.
@@ -138,12 +98,13 @@ void collect(const Program& program, bool fold, std::vector<std::string>& featur
   std::optional<Program> folded;
   for (Int value = 0; value < std::ssize(program.steps); ++value) {
     const Step& step = program.steps[value];
-    if (step.op == nullptr) continue;
-    FeatureCollector(program, step, features).run();
+    if (step.is_leaf()) continue;
+    if (step.op != nullptr) describe({program, step, features});
     for (const Program& region : step.regions) collect(region, fold, features);
-    if (folded) FeatureCollector(*folded, step, features).run();
+    if (folded && step.op != nullptr) describe({*folded, step, features});
     if (std::optional<Step> constant =
-            fold ? as_constant(folded ? *folded : program, value) : std::nullopt) {
+            fold ? as_constant(folded && step.part == 0 ? *folded : program, value)
+                 : std::nullopt) {
       if (!folded) folded = program;
       folded->steps[value] = *std::move(constant);
     }
@@ -160,6 +121,15 @@ std::vector<std::string> sorted_features(const Program& program, bool fold) {
 
 }  // namespace
 
+void Description::add_if(bool holds, std::string_view word, std::string_view suffix) {
+  if (holds) features.emplace_back(step.op->name).append(":").append(word).append(suffix);
+}
+
+void Description::add_landmark(std::string_view prefix, Number value, const Type& type) {
+  const std::string_view word = landmark(value, type);
+  add_if(!word.empty(), prefix, word);
+}
+
 std::vector<std::string> features_of(const Program& program) {
   return sorted_features(program, false);
 }
@@ -171,25 +141,33 @@ std::vector<std::string> folded_features_of(const Program& program) {
 std::vector<std::string> operators_in(const std::vector<std::string>& features) {
   std::vector<std::string> ops;
   for (const std::string& feature : features) {
-    if (feature.find(':') == std::string::npos) ops.push_back("tosa." + feature);
+    if (feature.find(':') == std::string::npos)
+      ops.push_back(feature.find('.') == std::string::npos ? "tosa." + feature : feature);
   }
   return ops;
 }
 
 std::optional<Step> as_constant(const Program& program, Int value) {
   const Step& step = program.steps[value];
-  if (step.op == nullptr) return std::nullopt;
+  if (step.is_leaf()) return std::nullopt;
   if (!is_computable(program, value)) {
-    const std::optional<double> settled = settled_value(program, step);
+    if (step.op == nullptr || program.dialect->settled_value == nullptr) return std::nullopt;
+    const std::optional<Number> settled = program.dialect->settled_value(program, step);
     return settled ? std::optional(Step{.type = step.type, .values = {*settled}}) : std::nullopt;
   }
   Program part = program;
   part.results = {value};
+  part.is_region = false;
   try {
     const Module module(Source{program_text(pruned(part))});
     ReferenceExecutor executor;
     const Tensor tensor = execute(functions_of(module)[0].import({}), executor, {})[0];
-    return Step{.type = tensor.type(), .values = tensor.values()};
+    Step constant{.type = step.type};
+    for (Int i = 0; i < tensor.size(); ++i) {
+      constant.values.push_back(
+          is_float(tensor.dtype()) ? tensor.at(i) : static_cast<Number>(tensor.integer_at(i)));
+    }
+    return constant;
   } catch (const InputError&) {
     return std::nullopt;
   } catch (const Unsupported&) {

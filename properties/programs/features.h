@@ -2,11 +2,26 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "properties/programs/program.h"
 
 namespace tensorcheck::programs {
+
+/// The features of one operation, to which its operator's `describe` may add.
+class Description {
+ public:
+  const Program& program;
+  const Step& step;
+  std::vector<std::string>& features;
+
+  const Step& operand(Int k) const { return program.steps[step.operands[k]]; }
+  /// Adds "operator:word".
+  void add_if(bool holds, std::string_view word, std::string_view suffix = {});
+  /// Adds such as "operator:with-zero", if it is a number that rewrites single out.
+  void add_landmark(std::string_view prefix, Number value, const Type& type);
+};
 
 /// What a program has, such as "mul", "mul:float" and "mul:of-zero", sorted. Failures are grouped
 /// in these terms, and known faults are written in them.

@@ -11,12 +11,12 @@ namespace tensorcheck::programs {
 /// often. Later ones have a single site, whose verdict no undetermined neighbour can spoil.
 inline constexpr Int opening_programs = 1000;
 
-/// Draws well-typed programs, towards the patterns that directories match.
+/// Draws well-typed programs, towards the patterns that rewrites match.
 class ProgramGenerator {
  public:
   /// Heeds the operators, types and values of `options`. Throws InputError when they name an
   /// unknown operator, or leave nothing to draw.
-  ProgramGenerator(const CampaignOptions& options, int release);
+  ProgramGenerator(const DrawnDialect& dialect, const CampaignOptions& options, int release);
 
   // These depend on nothing but their arguments and those of the constructor. Any thread may call
   // them.
@@ -29,20 +29,22 @@ class ProgramGenerator {
  private:
   /// Operators that each take the result of the one before. Null stands for any elementwise one.
   using Chain = Operators;
+  struct Plan {
+    Chain chain;
+    decltype(Motif::draw) draw = nullptr;
+  };
 
-  void add_to_rotation(const Chain& chain, Int weight);
+  void add_to_rotation(const Plan& plan, Int weight);
   std::vector<DType> dtypes_for(const Chain& chain, bool extended) const;
   Style draw_style(const Chain& chain) const;
-  TensorType draw_input(const Chain& chain, bool extended,
-                        const std::optional<TensorType>& shared) const;
-  std::optional<Program> try_chain(const Chain& chain,
-                                   const std::optional<TensorType>& shared) const;
+  Type draw_input(const Chain& chain, bool extended, const std::optional<Type>& shared) const;
+  std::optional<Program> try_plan(const Plan& plan, const std::optional<Type>& shared) const;
   /// Reads an argument of the type `shared` if that suits it.
-  Program draw_site(std::uint64_t seed, Int number, const std::optional<TensorType>& shared) const;
+  Program draw_site(std::uint64_t seed, Int number, const std::optional<Type>& shared) const;
 
   Palette palette_;
   /// The sites take these in turn.
-  std::vector<Chain> rotation_;
+  std::vector<Plan> rotation_;
 };
 
 }  // namespace tensorcheck::programs

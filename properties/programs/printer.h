@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,8 +10,8 @@
 
 namespace tensorcheck::programs {
 
-/// The program as a function in the syntax of its release, after the variables that it declares.
-/// The texts of functions with different names can be joined into one module.
+/// The program as a function in the syntax of its release, after what it declares. The texts of
+/// functions with different names can be joined into one module.
 std::string program_text(const Program& program, std::string_view function = "f");
 
 /// A value as the text names it.
@@ -18,10 +20,17 @@ struct Symbol {
   std::string type;
 };
 
+// With commas between them: "%0, %1", "f32, i1", "%0: f32, %1: i1" and "2, 3".
+std::string names_of(std::span<const Symbol> symbols);
+std::string types_of(std::span<const Symbol> symbols);
+std::string declarations_of(std::span<const Symbol> symbols);
+std::string list_text(const List& list);
+
 /// The text of one function while it is being written.
 class Printer {
  public:
-  Printer(int release, std::string_view function) : release_(release), function_(function) {}
+  Printer(const DrawnDialect& dialect, int release, std::string_view function)
+      : dialect_(&dialect), release_(release), function_(function) {}
 
   std::string function_text(const Program& program);
   int release() const { return release_; }
@@ -29,26 +38,25 @@ class Printer {
   /// A value that has not been named yet.
   Symbol fresh(std::string type);
   void line(std::string_view text);
-  /// A line that opens a region, and one that closes it.
+  /// A line that opens a region, and one that closes it. That may open another, or be a label.
   void open(std::string_view text);
   void close(std::string_view text);
+  /// The line "%N = text".
+  Symbol define(std::string_view text, std::string type);
 
-  Symbol constant(const TensorType& type, const std::vector<double>& values);
-  Symbol shape(const List& sizes);
-  /// `tosa.NAME operands {attributes} : (types) -> type`. Of several results it gives the
-  /// `part`-th.
-  Symbol operation(std::string_view name, const std::vector<Symbol>& operands,
-                   std::string_view attributes, const std::string& type, Int results = 1,
-                   Int part = 0);
+  Symbol constant(const Type& type, const Numbers& values);
   /// Writes the steps of `program` with these arguments, and gives its results.
   std::vector<Symbol> body(const Program& program, const std::vector<Symbol>& arguments);
-  /// Declares a variable, and gives its symbol.
-  std::string variable(const TensorType& type, const std::vector<double>& values);
+  /// Writes "operation @symbol rest" ahead of the function, and gives the symbol.
+  std::string declare(std::string_view operation, std::string_view rest);
 
  private:
+  Symbol operation(const Program& program, const Step& step, const std::vector<Symbol>& values);
+
+  const DrawnDialect* dialect_;
   int release_;
   std::string function_;
-  std::string variables_;
+  std::string declared_;
   std::string text_;
   Int next_name_ = 0;
   Int depth_ = 1;
@@ -58,37 +66,30 @@ class Printer {
 class Statement {
  public:
   Printer& printer;
+  const Program& program;
   const Step& step;
-  const TensorType& input;  ///< The type of the first operand.
+  const Type& input;  ///< The type of the first operand, or without one, of the result.
   std::string name;
   std::vector<Symbol> operands;
   std::string attributes;
-  Int results = 1;
-  /// Set by an operator that writes its text itself.
+  /// The first result, once the operation has been written. Of several, its name ends in "#0".
   std::optional<Symbol> written;
 
   int release() const { return printer.release(); }
   void attribute(std::string_view key, std::string_view value);
   void flag(std::string_view key, bool value);
   void array(std::string_view key, const List& list, std::string_view element = "i64");
-  void array(Key key);
-  /// A shape operand from release `since` on, and an array before.
-  void list(Key key, int since);
-  /// A word of an enumeration: bare in LLVM 22, and a string before.
-  void word(std::string_view key, std::string_view value);
-  void axis();
-  void nan_mode();
-  /// A constant operand of shape 1.
-  void scalar(DType type, double value);
-  /// `input_zp` and `other_zp`: operands of these types, or before LLVM 21 the fields `first` and
-  /// `second` of a quantization_info of this `kind`.
-  void zero_points(DType first_type, DType second_type, std::string_view kind,
-                   std::string_view first, std::string_view second);
-};
+  void array(const Key& key);
+  /// The word of a choice, or those of the flags with commas between them.
+  std::string words(const Key& key) const;
 
-/// "tensor<2x?xf32>", for a mask of dynamic dimensions.
-std::string type_text(const TensorType& type, Int dynamic = 0);
-/// A literal of MLIR, without its type.
-std::string element_text(double value, DType type);
+  /// Those of all results, in parentheses if there are several.
+  std::string result_types() const;
+  /// "%0, %1" and what follows in generic form: " {attributes} : (types) -> results".
+  std::string operand_names() const { return names_of(operands); }
+  std::string signature() const;
+  /// Names the results and writes "%N = text". If `text` ends in '{', `Printer::close` must follow.
+  void write(std::string_view text);
+};
 
 }  // namespace tensorcheck::programs

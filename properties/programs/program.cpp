@@ -1,10 +1,10 @@
 #include "properties/programs/program.h"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <utility>
 
-#include "properties/programs/operators/operator.h"
+#include "properties/programs/operator.h"
 
 namespace tensorcheck::programs {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 constexpr Int most_elements = 4096;
 constexpr Int highest_rank = 6;
 
-std::vector<TensorType> operand_types(const Step& step, const Program& program) {
-  std::vector<TensorType> types;
+std::vector<Type> operand_types(const Step& step, const Program& program) {
+  std::vector<Type> types;
   types.reserve(step.operands.size());
   for (const Int operand : step.operands) types.push_back(program.steps[operand].type);
   return types;
@@ -23,13 +23,13 @@ std::vector<TensorType> operand_types(const Step& step, const Program& program) 
 /// when the operation is valid for one size only, since its result is then known.
 Int dimensions_following(const Step& step, const Program& program, Int d) {
   constexpr Int growth = 12;  // Every stride and scale that is drawn divides it.
-  std::vector<TensorType> types = operand_types(step, program);
+  std::vector<Type> types = operand_types(step, program);
   for (std::size_t i = 0; i < types.size(); ++i) {
     if (has_bit(program.steps[step.operands[i]].dynamic, d)) types[i].shape[d] += growth;
   }
   Step grown = step;
   try {
-    const Shape shape = step.op->infer(grown, {types, program.release, 0}).shape;
+    const Shape shape = step.op->infer(grown, {types, program.release, 0, program}).shape;
     Int mask = 0;
     for (Int k = 0; k < rank(shape); ++k) mask |= shape[k] != step.type.shape[k] ? 1 << k : 0;
     return grown.parameters == step.parameters ? mask : 0;
@@ -38,69 +38,74 @@ Int dimensions_following(const Step& step, const Program& program, Int d) {
   }
 }
 
-void infer_regions(Step& step, const TensorType& type) {
-  for (Program& region : step.regions) {
-    region.steps[0].type = type;
-    require(infer(region), "a region is not valid");
-    const Step& result = region.steps[region.results[0]];
-    require(result.type == type && result.dynamic == 0, "a region must keep the type");
+/// The dimensions that are dynamic because those of an operand are.
+Int inherited_dimensions(const Step& step, const Program& program) {
+  if (step.op == nullptr) return step.part > 0 ? program.steps[step.operands[0]].dynamic : 0;
+  if (step.op->dynamic != nullptr) return step.op->dynamic(step, program);
+  Int of_operands = 0;
+  for (const Int operand : step.operands) of_operands |= program.steps[operand].dynamic;
+  require(!step.op->needs_static_types || (of_operands | step.hidden) == 0,
+          "its types must be static");
+  Int inherited = 0;
+  for (Int d = 0; d < highest_rank; ++d) {
+    if (has_bit(of_operands, d)) inherited |= dimensions_following(step, program, d);
   }
+  return inherited;
 }
 
 }  // namespace
 
-std::optional<Int> neutral_entry(Key key) {
-  switch (key) {
-    case Key::perms:
-    case Key::new_shape:
-    case Key::size: return std::nullopt;
-    case Key::multiples:
-    case Key::kernel:
-    case Key::stride:
-    case Key::dilation:
-    case Key::scale:
-    case Key::trips: return 1;
-    case Key::multiplier: return 1 << 14;
-    case Key::scale_shift: return 14;
-    default: return 0;
-  }
-}
-
-Int Step::number(Key key) const {
+Int Step::number(const Key& key) const {
   const auto found = parameters.find(key);
-  return found == parameters.end() ? 0 : found->second[0];
+  return found == parameters.end() ? key.neutral : found->second[0];
 }
 
 bool Step::operator==(const Step& other) const {
-  const auto same_bits = [](double a, double b) {
-    return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+  const auto is_same = [](Number a, Number b) {
+    return (a == b || (std::isnan(a) && std::isnan(b))) && std::signbit(a) == std::signbit(b);
   };
   return op == other.op && operands == other.operands && type == other.type &&
-         parameters == other.parameters && hidden == other.hidden && regions == other.regions &&
-         std::ranges::equal(values, other.values, same_bits);
+         parameters == other.parameters && hidden == other.hidden && unranked == other.unranked &&
+         regions == other.regions && maps == other.maps && part == other.part &&
+         std::ranges::equal(values, other.values, is_same);
 }
 
 void infer(Step& step, const Program& program) {
+  const Step* const first = step.operands.empty() ? nullptr : &program.steps[step.operands[0]];
   if (step.op != nullptr) {
-    const std::vector<TensorType> types = operand_types(step, program);
-    require(step.op->takes(types[0], true), "the operator does not take this type");
-    step.type =
-        step.op->infer(step, {types, program.release, program.steps[step.operands[0]].dynamic});
-    infer_regions(step, types[0]);
+    require(step.op->is_in(program.release), "the release lacks this operator");
+    require(first == nullptr || step.op->takes(first->type, true),
+            "the operator does not take this type");
+    step.further.clear();
+    step.type = step.op->infer(step, {operand_types(step, program), program.release,
+                                      first == nullptr ? 0 : first->dynamic, program});
+  } else if (first != nullptr) {
+    require(step.part <= std::ssize(first->further), "there is no such result");
+    step.type = first->further[step.part - 1];
+    step.hidden = 0;
+    step.unranked = first->unranked;
   }
   const Shape& shape = step.type.shape;
   require(rank(shape) <= highest_rank && std::ranges::all_of(shape, [](Int n) { return n > 0; }) &&
               element_count(shape) <= most_elements,
           "the result is empty or too large");
-  step.hidden &= step.is_constant() ? 0 : (1 << rank(shape)) - 1;
-  Int inherited = 0;
-  for (const Int operand : step.operands) inherited |= program.steps[operand].dynamic;
-  step.dynamic = step.hidden;
-  for (Int d = 0; d < highest_rank; ++d) {
-    if (has_bit(inherited, d)) step.dynamic |= dimensions_following(step, program, d);
-  }
-  require(step.op == nullptr || !step.op->needs_static_types || (inherited | step.dynamic) == 0,
-          "its types must be static");
+  require(shape.empty() || step.type.container != Container::scalar, "a scalar has no shape");
+  const bool may_hide = !step.is_constant() && step.type.container == Container::tensor;
+  const Int all = may_hide ? (1 << rank(shape)) - 1 : 0;
+  step.unranked = step.unranked && may_hide;
+  step.hidden = step.unranked ? all : step.hidden & all;
+  step.dynamic = (step.hidden | inherited_dimensions(step, program)) & all;
+}
+
+std::vector<Type> infer_region(Program& region, const std::vector<Type>& arguments) {
+  require(std::ranges::count_if(region.steps, &Step::is_argument) == std::ssize(arguments),
+          "a region has other arguments");
+  for (std::size_t i = 0; i < arguments.size(); ++i) region.steps[i].type = arguments[i];
+  require(infer(region), "a region is not valid");
+  std::vector<Type> results;
+  results.reserve(region.results.size());
+  for (const Int result : region.results) results.push_back(region.steps[result].type);
+  return results;
 }
 
 bool infer(Program& program) {
@@ -112,7 +117,7 @@ bool infer(Program& program) {
   }
 }
 
-Program pruned(const Program& program, Int kept) {
+Program pruned(const Program& program) {
   const Int count = std::ssize(program.steps);
   std::vector<bool> needed(count);
   for (const Int result : program.results) needed[result] = true;
@@ -120,24 +125,27 @@ Program pruned(const Program& program, Int kept) {
     if (!needed[i]) continue;
     for (const Int operand : program.steps[i].operands) needed[operand] = true;
   }
-  Program rest{.release = program.release};
+  Program rest = program;
+  rest.steps.clear();
+  rest.results.clear();
   List position(count);
   for (Int i = 0; i < count; ++i) {
-    if (!needed[i] && i >= kept) continue;
+    if (!needed[i] && !(program.is_region && program.steps[i].is_argument())) continue;
     position[i] = std::ssize(rest.steps);
     for (Int& operand : rest.steps.emplace_back(program.steps[i]).operands) {
       operand = position[operand];
     }
   }
   for (const Int result : program.results) {
-    if (std::ranges::count(rest.results, position[result]) == 0)
+    if (program.is_region || std::ranges::count(rest.results, position[result]) == 0)
       rest.results.push_back(position[result]);
   }
   return rest;
 }
 
 Program side_by_side(const std::vector<Program>& sites) {
-  Program whole{.release = sites.at(0).release};
+  if (sites.size() == 1) return sites[0];
+  Program whole{sites.at(0).dialect, sites[0].release};
   for (const Program& site : sites) {
     const Int shared = std::ranges::find_if(whole.steps, &Step::is_argument) - whole.steps.begin();
     bool shares = first_argument(whole) == first_argument(site);
@@ -155,7 +163,7 @@ Program side_by_side(const std::vector<Program>& sites) {
   return whole;
 }
 
-std::optional<TensorType> first_argument(const Program& program) {
+std::optional<Type> first_argument(const Program& program) {
   const auto found = std::ranges::find_if(program.steps, &Step::is_argument);
   return found == program.steps.end() ? std::nullopt : std::optional(found->type);
 }
@@ -171,29 +179,21 @@ Int operation_count(const Program& program) {
 
 Int use_count(const Program& program, Int value) {
   Int count = std::ranges::count(program.results, value);
-  for (const Step& step : program.steps) count += std::ranges::count(step.operands, value);
+  for (const Step& step : program.steps)
+    count += step.part > 0 ? 0 : std::ranges::count(step.operands, value);
   return count;
 }
 
 bool is_computable(const Program& program, Int value) {
   const Step& step = program.steps[value];
-  return !step.is_argument() && std::ranges::all_of(step.operands, [&](Int operand) {
-    return is_computable(program, operand);
-  });
+  if (step.operands.empty()) return step.is_constant();
+  return std::ranges::all_of(step.operands,
+                             [&](Int operand) { return is_computable(program, operand); });
 }
 
-std::string element_name(DType type) {
-  if (is_float(type)) return name(type);
-  const bool signless = type == DType::boolean || is_signed_integer(type);
-  return (signless ? "i" : "ui") + std::to_string(bit_width(type));
-}
-
-double lowest_value(DType type) {
-  return is_float(type) ? -float_format(type).max_finite : static_cast<double>(min_integer(type));
-}
-
-double highest_value(DType type) {
-  return is_float(type) ? float_format(type).max_finite : static_cast<double>(max_integer(type));
+std::string type_text(const Step& step) {
+  return step.unranked ? "tensor<*x" + element_name(step.type) + ">"
+                       : type_text(step.type, step.dynamic);
 }
 
 }  // namespace tensorcheck::programs

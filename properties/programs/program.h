@@ -1,98 +1,60 @@
 #pragma once
 
-// A drawn TOSA program as a plain value. Only its leaves have types of their own: the rest follow,
-// so that any change to a program is checked by inferring them again.
+// A drawn program as a plain value. Only its leaves have types of their own: the rest follow, so
+// that any change to a program is checked by inferring them again.
 
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "reference/tensor/tensor.h"
+#include "properties/programs/parameters.h"
 
 namespace tensorcheck::programs {
 
 inline constexpr int oldest_release = 19;
 inline constexpr int newest_release = 22;
-/// A size of a slice or a reshape that is left to follow from the operand.
-inline constexpr Int open_size = -1;
 
-/// The parameters of all operators. Each is a list of integers, whichever way a release spells it.
-enum class Key {
-  axis,
-  perms,
-  new_shape,
-  start,
-  size,
-  multiples,
-  padding,
-  kernel,
-  stride,
-  dilation,
-  pad,
-  scale,
-  offset,
-  border,
-  bilinear,
-  ignore_nan,
-  round,
-  shift,
-  input_zp,
-  other_zp,  ///< Of the weights, the second factor or the output.
-  widen,     ///< f16 is summed in f32.
-  multiplier,
-  scale_shift,
-  scale16,
-  rounding,
-  unsigned_input,
-  unsigned_output,
-  inverse,
-  imaginary,
-  trips,
-  block_arguments,
-  read_first,
-};
-constexpr const char* spellings(Key) {
-  return "axis perms new_shape start size multiples padding kernel stride dilation pad scale "
-         "offset "
-         "border bilinear ignore_nan round shift input_zp other_zp widen multiplier scale_shift "
-         "scale16 rounding unsigned_input unsigned_output inverse imaginary trips block_arguments "
-         "read_first";
-}
-
-/// The entry with which a parameter does least. Nothing for those that depend on a shape.
-std::optional<Int> neutral_entry(Key key);
-
-using List = std::vector<Int>;
-
+struct DrawnDialect;
 struct OperatorInfo;
 struct Program;
 
-/// An argument, a constant or an operation. Each gives one value, which later steps name by its
-/// position.
+/// An argument, a constant, an operation, or a further result of one. Each gives one value, which
+/// later steps name by its position.
 struct Step {
-  const OperatorInfo* op = nullptr;  ///< Null for a leaf.
+  const OperatorInfo* op = nullptr;  ///< Null for all but an operation.
   List operands;
-  /// Of an operation it is inferred, but for an element type that the operator leaves free.
-  TensorType type;
+  /// Of an operation it is inferred, but for what the operator leaves free.
+  Type type;
   std::map<Key, List> parameters;
-  /// A constant's elements, repeated as often as needed; the limits of a clamp; a pad's value.
-  std::vector<double> values;
-  Int hidden = 0;   ///< Bit d is set if dimension d is declared as `?` by choice.
-  Int dynamic = 0;  ///< Inferred: those, and the dimensions that depend on such a one.
-  /// Each takes the first operand as its first step, and gives a value of the same type.
+  /// A constant's elements, repeated as often as needed; or numbers of an operation that have its
+  /// element type, such as the limits of a clamp.
+  Numbers values;
+  Int hidden = 0;         ///< Bit d is set if dimension d is declared as `?` by choice.
+  Int dynamic = 0;        ///< Inferred: those, and the dimensions that depend on such a one.
+  bool unranked = false;  ///< It is declared as `tensor<*x...>`, and all its sizes are hidden.
   std::vector<Program> regions;
+  std::vector<AffineMap> maps;
+  /// Inferred: the results of an operation after its first. They have its dynamic dimensions.
+  std::vector<Type> further;
+  /// From 1 on, the step stands for that result of the operation that is its only operand.
+  Int part = 0;
 
-  bool is_argument() const { return op == nullptr && values.empty(); }
-  bool is_constant() const { return op == nullptr && !values.empty(); }
-  /// The first entry of a parameter, or 0.
-  Int number(Key key) const;
+  bool is_leaf() const { return op == nullptr && part == 0; }
+  bool is_argument() const { return is_leaf() && values.empty(); }
+  bool is_constant() const { return is_leaf() && !values.empty(); }
+  /// The first entry of a parameter, or else its neutral one.
+  Int number(const Key& key) const;
   bool operator==(const Step&) const;
 };
 
 struct Program {
+  const DrawnDialect* dialect = nullptr;
   int release = newest_release;  ///< Of LLVM: it decides what is valid, and how it is spelled.
   std::vector<Step> steps;
   List results;
+  /// The arguments of a region are its first steps. Shrinking keeps them, and the number of
+  /// results.
+  bool is_region = false;
 
   bool operator==(const Program&) const = default;
 };
@@ -102,25 +64,26 @@ struct Program {
 void infer(Step& step, const Program& program);
 /// The same for every step. Returns whether the program is valid.
 bool infer(Program& program);
+/// For the type rule of an operator: gives the arguments of one of its regions these types, and
+/// returns those of the results. Throws ShapeError.
+std::vector<Type> infer_region(Program& region, const std::vector<Type>& arguments);
 
-/// Without the steps that no result needs. The first `kept` steps stay.
-Program pruned(const Program& program, Int kept = 0);
+/// Without the steps that no result needs.
+Program pruned(const Program& program);
 
 /// One program that computes what all of these do. Those whose first argument has the type of the
 /// very first share it.
 Program side_by_side(const std::vector<Program>& sites);
 
-std::optional<TensorType> first_argument(const Program& program);
+std::optional<Type> first_argument(const Program& program);
 /// Those in regions included.
 Int operation_count(const Program& program);
 /// How many steps and results use a value.
 Int use_count(const Program& program, Int value);
-/// Whether a value depends on no argument.
+/// Whether a value depends on constants alone.
 bool is_computable(const Program& program, Int value);
 
-/// The element type as MLIR spells it: "i1", "i8", "ui8", "f32".
-std::string element_name(DType type);
-double lowest_value(DType type);
-double highest_value(DType type);
+/// The type as it is declared, with what is dynamic in it.
+std::string type_text(const Step& step);
 
 }  // namespace tensorcheck::programs

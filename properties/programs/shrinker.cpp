@@ -6,16 +6,15 @@
 #include <functional>
 #include <set>
 
+#include "properties/programs/dialect.h"
 #include "properties/programs/features.h"
-#include "properties/programs/operators/operator.h"
 
 namespace tensorcheck::programs {
 namespace {
 
-/// From the simplest on. 0 and 1 are not here: directories treat them apart, so they would lead to
+/// From the simplest on. 0 and 1 are not here: rewrites treat them apart, so they would lead to
 /// another fault.
 constexpr std::array plain_numbers{2.0, 3.0, -2.0, 100.0, 0.5, 1.5};
-constexpr std::array plain_types{DType::f32, DType::s32, DType::s8};
 
 void for_each_step(Program& program, const std::function<void(Step&)>& visit) {
   for (Step& step : program.steps) {
@@ -26,26 +25,32 @@ void for_each_step(Program& program, const std::function<void(Step&)>& visit) {
 
 Int nonstandard_operations(const Program& program) {
   return std::ranges::count_if(program.steps, [&](const Step& step) {
-    return step.op != nullptr && !step.op->standard.has(program.steps[step.operands[0]].type.dtype);
+    return step.op != nullptr && !step.operands.empty() &&
+           !step.op->standard.has(program.steps[step.operands[0]].type.dtype);
   });
 }
 
 void redirect(Program& program, Int from, Int to) {
-  for (Step& step : program.steps) std::ranges::replace(step.operands, from, to);
+  for (Step& step : program.steps) {
+    if (step.part == 0) std::ranges::replace(step.operands, from, to);
+  }
   std::ranges::replace(program.results, from, to);
 }
 
 /// Puts the steps of `region` in front of the operation `at`, and gives their result to its users.
 void inline_region(Program& program, Int at, const Program& region) {
-  const Int input = program.steps[at].operands[0];
-  const Int added = std::ssize(region.steps) - 1;
+  const List inputs = program.steps[at].operands;
+  const Int arguments = std::ranges::count_if(region.steps, &Step::is_argument);
+  const Int added = std::ssize(region.steps) - arguments;
   const auto shift = [&](List& values) {
     for (Int& value : values) value += value >= at ? added : 0;
   };
   for (Step& step : program.steps) shift(step.operands);
   shift(program.results);
-  const auto moved = [&](Int value) { return value == 0 ? input : at + value - 1; };
-  for (Int value = 1; value <= added; ++value) {
+  const auto moved = [&](Int value) {
+    return value < arguments ? inputs[value] : at + value - arguments;
+  };
+  for (Int value = arguments; value < arguments + added; ++value) {
     Step step = region.steps[value];
     std::ranges::transform(step.operands, step.operands.begin(), moved);
     program.steps.insert(program.steps.begin() + moved(value), std::move(step));
@@ -64,28 +69,48 @@ void drop_axis(Step& step, Int axes, Int axis) {
     step.hidden = (step.hidden & ((1 << axis) - 1)) | (step.hidden >> (axis + 1) << axis);
   }
   for (auto& [key, list] : step.parameters) {
-    const Int each = key == Key::padding ? 2 : 1;
-    if (key == Key::axis) list[0] -= list[0] >= axis && list[0] > 0 ? 1 : 0;
-    if (key == Key::axis || key > Key::padding || std::ssize(list) != each * axes) continue;
+    if (key.kind == Key::Kind::axis) {
+      for (Int& d : list) d -= d >= axis && d > 0 ? 1 : 0;
+    }
+    if (key.per_axis == 0 || std::ssize(list) != key.per_axis * axes) continue;
     const Int source = list[axis];
-    erase_axis(list, axis, each);
-    if (key != Key::perms) continue;
+    erase_axis(list, axis, key.per_axis);
+    if (key.kind != Key::Kind::permutation) continue;
     for (Int& d : list) d -= d > source ? 1 : 0;
   }
+  for (AffineMap& map : step.maps) {
+    if (map.dimensions == axes) map = without_dimension(map, axis);
+  }
+}
+
+/// What an entry of a parameter may shrink to. `size` is that of the result at its place.
+List simpler_entries(const Key& key, Int entry, Int size) {
+  using enum Key::Kind;
+  const Int neutral = key.neutral;
+  List entries;
+  if (key.kind == flags) {
+    for (Int bit = 1; bit <= entry; bit *= 2) entries.push_back(entry & ~bit);
+  } else if ((key.kind == amount || key.kind == axis) && entry != neutral) {
+    entries = {neutral, neutral + (entry > neutral ? 1 : -1), neutral + (entry - neutral) / 2};
+  } else if ((key.kind == extents || key.kind == shape) && entry == open_size) {
+    entries = {size};
+  } else if (key.kind == extents) {
+    entries = {1, std::max<Int>(entry - 1, 1)};
+  }
+  return entries;
 }
 
 /// Collects the valid variants of one program.
 class Variants {
  public:
-  /// `kept` is 1 for a region, whose argument must stay.
-  explicit Variants(const Program& program, Int kept = 0) : program_(program), kept_(kept) {}
+  explicit Variants(const Program& program) : program_(program) {}
 
   std::vector<Program> take() { return std::move(found_); }
 
   void drop_operations() {
     offer([](Program&) {});
     for (Int value = 0; value < std::ssize(program_.steps); ++value) {
-      if (program_.steps[value].op != nullptr) drop_operation(value);
+      if (!program_.steps[value].is_leaf()) drop_operation(value);
     }
     std::ranges::stable_sort(found_, {}, operation_count);
   }
@@ -93,19 +118,34 @@ class Variants {
   void simplify() {
     simplify_types();
     simplify_shapes();
+    simplify_steps();
+  }
+
+ private:
+  void simplify_steps() {
     for (Int value = 0; value < std::ssize(program_.steps); ++value) {
       simplify_step(value);
       simplify_parameters(value);
       simplify_values(value);
+      offer_regions(value, &Variants::simplify_steps);
     }
   }
 
- private:
+  void offer_regions(Int value, void (Variants::*vary)()) {
+    const std::vector<Program>& regions = program_.steps[value].regions;
+    for (std::size_t r = 0; r < regions.size(); ++r) {
+      Variants inner(regions[r]);
+      (inner.*vary)();
+      for (const Program& region : inner.take())
+        offer_at(value, [&](Step& owner) { owner.regions[r] = region; });
+    }
+  }
+
   void offer(const std::function<void(Program&)>& change) {
     Program variant = program_;
     change(variant);
-    variant = pruned(variant, kept_);
-    if (!infer(variant) || (kept_ == 0 && operation_count(variant) == 0)) return;
+    variant = pruned(variant);
+    if (!infer(variant) || (!variant.is_region && operation_count(variant) == 0)) return;
     for_each_step(variant, [](Step& step) {
       if (!step.is_constant()) return;
       step.values.resize(std::min(std::ssize(step.values), element_count(step.type.shape)));
@@ -125,41 +165,59 @@ class Variants {
   }
 
   void offer_argument(Int value) {
-    if (kept_ > 0) return;
-    offer_at(value, [](Step& step) { step = {.type = step.type, .hidden = step.dynamic}; });
+    if (!program_.is_region) {
+      return offer_at(value, [](Step& step) {
+        step = {.type = step.type, .hidden = step.dynamic, .unranked = step.unranked};
+      });
+    }
+    for (Int argument = 0; argument < value && program_.steps[argument].is_argument(); ++argument)
+      offer([&](Program& program) { redirect(program, value, argument); });
   }
 
   void drop_operation(Int value) {
     const Step& step = program_.steps[value];
-    offer([&](Program& program) { program.results = {value}; });
+    if (program_.is_region) {
+      for (std::size_t r = 0; r < program_.results.size(); ++r) {
+        if (value < program_.results[r])
+          offer([&](Program& program) { program.results[r] = value; });
+      }
+    } else {
+      offer([&](Program& program) { program.results = {value}; });
+    }
     offer_argument(value);
     if (const std::optional<Step> constant = as_constant(program_, value))
       offer_at(value, [&](Step& replaced) { replaced = *constant; });
+    if (step.op == nullptr) return;
     for (const Int operand : step.operands)
       offer([&](Program& program) { redirect(program, value, operand); });
-    for (std::size_t r = 0; r < step.regions.size(); ++r) {
-      offer([&](Program& program) { inline_region(program, value, step.regions[r]); });
-      Variants inner(step.regions[r], 1);
-      inner.drop_operations();
-      for (const Program& region : inner.take())
-        offer_at(value, [&](Step& owner) { owner.regions[r] = region; });
+    for (const Program& region : step.regions) {
+      if (step.op->inlines) offer([&](Program& program) { inline_region(program, value, region); });
     }
+    offer_regions(value, &Variants::drop_operations);
+  }
+
+  void replace_element_type(const Type& from, const Type& to) {
+    offer_everywhere([&](Step& step) {
+      if (step.type.element() != from) return;
+      step.type = step.type.with_element(to);
+      for (Number& value : step.values)
+        value = value == lowest_value(from) && value != 0 ? lowest_value(to) : fitted(value, to);
+    });
   }
 
   void simplify_types() {
-    std::set<DType> types;
-    for (const Step& step : program_.steps) types.insert(step.type.dtype);
-    for (const DType from : types) {
-      for (const DType to : plain_types) {
-        if (to == from) break;
-        offer_everywhere([&](Step& step) {
-          if (step.type.dtype != from) return;
-          step.type.dtype = to;
-          for (double& value : step.values) {
-            const bool lowest = value == lowest_value(from) && value != 0;
-            value = lowest ? lowest_value(to) : round_to(value, to);
-          }
-        });
+    if (program_.dialect->has_scalars)
+      offer_everywhere([](Step& step) { step.type = step.type.element(); });
+    std::vector<Type> elements;
+    Program visited = program_;
+    for_each_step(visited, [&](const Step& step) {
+      if (std::ranges::count(elements, step.type.element()) == 0)
+        elements.push_back(step.type.element());
+    });
+    for (const Type& from : elements) {
+      for (const Type& to : program_.dialect->plain_types) {
+        if (to.element() == from) break;
+        replace_element_type(from, to);
       }
     }
   }
@@ -169,7 +227,7 @@ class Variants {
     for (const Int smaller : std::set<Int>{1, 2, size / 2, size - 1}) {
       if (smaller < 1 || smaller >= size) continue;
       offer_everywhere([&](Step& step) {
-        for (Int d = 0; d < rank(step.type.shape) && step.op == nullptr; ++d) {
+        for (Int d = 0; d < rank(step.type.shape) && step.operands.empty(); ++d) {
           if (step.type.shape[d] == size && chosen(step, d)) step.type.shape[d] = smaller;
         }
       });
@@ -177,10 +235,13 @@ class Variants {
   }
 
   void simplify_shapes() {
-    offer_everywhere([](Step& step) { step.hidden = 0; });
+    offer_everywhere([](Step& step) {
+      step.hidden = 0;
+      step.unranked = false;
+    });
     offer_everywhere([](Step& step) { std::ranges::fill(step.type.shape, 1); });
     for (const Step& leaf : program_.steps) {
-      if (leaf.op != nullptr) continue;
+      if (!leaf.operands.empty()) continue;
       const Shape& shape = leaf.type.shape;
       for (Int axis = 0; axis < rank(shape); ++axis) {
         if (rank(shape) > 1)
@@ -196,23 +257,21 @@ class Variants {
   void simplify_step(Int value) {
     const Step& step = program_.steps[value];
     if (step.is_constant()) offer_argument(value);
-    if (program_.results.size() > 1)
+    if (step.unranked) offer_at(value, [](Step& s) { s.unranked = false; });
+    if (program_.results.size() > 1 && !program_.is_region)
       offer([&](Program& program) { std::erase(program.results, value); });
     for (Int d = 0; d < rank(step.type.shape); ++d) {
       if (has_bit(step.hidden, d)) offer_at(value, [&](Step& s) { s.hidden &= ~(1 << d); });
     }
-    // The choices of a select need not keep the type of its condition.
-    if (step.op != nullptr && step.op->name == "select" && step.type.dtype == DType::boolean) {
-      offer([&](Program& program) {
-        for (Int k = 0; k < 2; ++k) program.steps[step.operands[k]].type.dtype = plain_types[0];
-      });
-    }
+    if (step.op == nullptr) return;
+    if (step.op->simplify != nullptr)
+      step.op->simplify(program_, value, std::bind_front(&Variants::offer, this));
     for (Int k = 0; k < std::ssize(step.operands); ++k) {
-      if (step.op->name == "concat" && step.operands.size() > 1)
+      if (step.op->variadic && step.operands.size() > 1)
         offer_at(value, [&](Step& s) { s.operands.erase(s.operands.begin() + k); });
       // Where no broadcast is needed, none is left.
       const Step& operand = program_.steps[step.operands[k]];
-      if (step.op->elementwise && operand.op == nullptr && step.operands.size() > 1)
+      if (step.op->elementwise && operand.is_leaf() && step.operands.size() > 1)
         offer_at(step.operands[k], [&](Step& s) { s.type.shape = step.type.shape; });
     }
   }
@@ -220,34 +279,28 @@ class Variants {
   void simplify_parameters(Int value) {
     const Step& step = program_.steps[value];
     for (const auto& entry : step.parameters) {
-      const Key key = entry.first;
+      using enum Key::Kind;
+      const Key& key = entry.first;
       const List& list = entry.second;
-      const std::optional<Int> neutral = neutral_entry(key);
-      if (neutral)
-        offer_at(value, [&](Step& s) { std::ranges::fill(s.parameters[key], *neutral); });
-      for (Int i = 0; i < std::ssize(list) && key != Key::perms; ++i) {
-        const auto set = [&](Int number) {
-          offer_at(value, [&](Step& s) { s.parameters[key][i] = number; });
-        };
-        if (neutral) {
-          set(*neutral);
-          if (list[i] != *neutral) set(*neutral + (list[i] > *neutral ? 1 : -1));
-          set(*neutral + (list[i] - *neutral) / 2);
-        } else if (list[i] == open_size) {
-          set(step.type.shape[i]);
-        } else if (key == Key::size) {
-          set(1);
-          set(std::max<Int>(list[i] - 1, 1));
-        } else if (list[i] == 1 && list.size() > 1) {
+      if (key.kind != permutation && key.kind != extents && key.kind != shape)
+        offer_at(value, [&](Step& s) { std::ranges::fill(s.parameters[key], key.neutral); });
+      for (Int i = 0; i < std::ssize(list); ++i) {
+        const Int size = i < rank(step.type.shape) ? step.type.shape[i] : 1;
+        for (const Int simpler : simpler_entries(key, list[i], size))
+          offer_at(value, [&](Step& s) { s.parameters[key][i] = simpler; });
+        if (key.kind == shape && list[i] == 1 && list.size() > 1)
           offer_at(value, [&](Step& s) { erase_axis(s.parameters[key], i); });
-        }
       }
+    }
+    for (std::size_t m = 0; m < step.maps.size(); ++m) {
+      for (const AffineMap& map : simpler_maps(step.maps[m]))
+        offer_at(value, [&](Step& s) { s.maps[m] = map; });
     }
   }
 
   void simplify_values(Int value) {
     const Step& step = program_.steps[value];
-    const std::vector<double>& values = step.values;
+    const Numbers& values = step.values;
     constexpr std::size_t most_tried = 6;
     if (step.is_constant() && values.size() > 1) {
       for (std::size_t i = 0; i < std::min(values.size(), most_tried); ++i)
@@ -261,14 +314,13 @@ class Variants {
     for (std::size_t i = 0; i < values.size() && values.size() <= most_tried; ++i) {
       for (const double number : plain_numbers) {
         if (number == values[i]) break;
-        if (round_to(number, step.type.dtype) == number)
+        if (fitted(number, step.type) == number)
           offer_at(value, [&](Step& s) { s.values[i] = number; });
       }
     }
   }
 
   const Program& program_;
-  Int kept_;
   std::vector<Program> found_;
 };
 

@@ -24,7 +24,9 @@ TEST_F(MutantFolds, TheCountIsThatOfTheCampaign) {
   CampaignOptions options{.seed = 1, .destination = {directory}};
   const auto failures = [&](Int cases) {
     options.schedule.cases = cases;
-    return programs::fuzz_optimizer(folder_command(fold.name), {}, options).counts.failed;
+    return programs::fuzz_optimizer(programs::drawn_dialect("tosa"), folder_command(fold.name), {},
+                                    options)
+        .counts.failed;
   };
   const Int cases = hunt(fold, Filter::none, options.seed).value().cases;
   EXPECT_EQ(failures(cases), 1);
@@ -33,7 +35,8 @@ TEST_F(MutantFolds, TheCountIsThatOfTheCampaign) {
 
 TEST_F(MutantFolds, TheirSoundFormsRaiseNoAlarm) {
   const CampaignOptions options{.seed = 1, .schedule = {.cases = 500}, .destination = {directory}};
-  const Result result = programs::fuzz_optimizer(folder_command("sound"), {}, options);
+  const Result result = programs::fuzz_optimizer(programs::drawn_dialect("tosa"),
+                                                 folder_command("sound"), {}, options);
   EXPECT_EQ(result.counts.failed + result.counts.unsupported, 0) << render_terminal(result);
   EXPECT_GT(result.coverage.at("tosa.mul").changed, 0);
 }

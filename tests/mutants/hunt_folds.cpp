@@ -18,7 +18,7 @@ std::optional<Detection> hunt(const Fold& fold, Filter filter, std::uint64_t see
   const Probe probed{.release = 22, .startup = options.timeout};
   const TrialRunner runner(folder_command(fold.name), options, probed);
 
-  const ProgramGenerator generator(options, probed.release);
+  const ProgramGenerator generator(drawn_dialect("tosa"), options, probed.release);
   const CaseSource<CompositeCase> source = composite_programs(generator, options.seed);
 
   Int cases = 0;

@@ -42,7 +42,9 @@ class FuzzOptimizer : public testing::Test {
     return "sh " + shell_quote(file.string());
   }
 
-  Result fuzz(const std::string& command) const { return fuzz_optimizer(command, {}, options); }
+  Result fuzz(const std::string& command) const {
+    return fuzz_optimizer(drawn_dialect("tosa"), command, {}, options);
+  }
 
   Finding only_finding(const std::string& command) const {
     const Result result = fuzz(command);
@@ -55,7 +57,7 @@ class FuzzOptimizer : public testing::Test {
 
   std::string refusal(const std::string& command, std::optional<int> release = {}) const {
     try {
-      fuzz_optimizer(command, release, options);
+      fuzz_optimizer(drawn_dialect("tosa"), command, release, options);
     } catch (const InputError& error) {
       return error.what();
     }
@@ -288,7 +290,7 @@ INSTANTIATE_TEST_SUITE_P(MlirOpt, RealOptimizer, testing::Values(19, 22),
                          testing::PrintToStringParamName());
 
 TEST_P(RealOptimizer, ReadsEveryProgramInTheSyntaxFoundForIt) {
-  EXPECT_EQ(probe(Optimizer(tool, options.timeout), {}).release, GetParam());
+  EXPECT_EQ(probe(drawn_dialect("tosa"), Optimizer(tool, options.timeout), {}).release, GetParam());
   options.schedule.cases = 248;
   const Result result = fuzz(tool);
   EXPECT_EQ(result.counts.failed + result.counts.unsupported, 0) << render_terminal(result);

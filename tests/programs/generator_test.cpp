@@ -9,13 +9,14 @@
 #include "properties/programs/features.h"
 #include "properties/programs/printer.h"
 #include "properties/programs/shrinker.h"
+#include "properties/programs/tosa/dialect.h"
 #include "properties/programs/triage.h"
 
 namespace tensorcheck::programs {
 namespace {
 
 std::vector<ProgramCase> drawn(const CampaignOptions& options, int release, Int count) {
-  const ProgramGenerator generator(options, release);
+  const ProgramGenerator generator(tosa::dialect(), options, release);
   std::vector<ProgramCase> cases;
   cases.reserve(count);
   for (Int i = 0; i < count; ++i) cases.push_back({generator.draw(options.seed, i), mix(1, i)});
@@ -101,7 +102,7 @@ TEST(ProgramGenerator, ReachesWhatKnownMiscompilesNeed) {
 }
 
 TEST(ProgramGenerator, AProgramDependsOnTheSeedAndItsNumberAlone) {
-  const ProgramGenerator generator({}, newest_release);
+  const ProgramGenerator generator(tosa::dialect(), {}, newest_release);
   const std::vector<ProgramCase> cases = drawn({.seed = 7}, newest_release, 50);
   for (Int i = 49; i >= 0; --i) {
     EXPECT_EQ(program_text(generator.draw(7, i)), program_text(cases[i].program));
@@ -110,7 +111,7 @@ TEST(ProgramGenerator, AProgramDependsOnTheSeedAndItsNumberAlone) {
 }
 
 TEST(ProgramGenerator, SoDoItsSites) {
-  const ProgramGenerator generator({}, newest_release);
+  const ProgramGenerator generator(tosa::dialect(), {}, newest_release);
   std::vector<std::vector<Program>> sites;
   sites.reserve(10);
   for (Int i = 0; i < 10; ++i) sites.push_back(generator.draw_sites(7, i));
@@ -121,7 +122,7 @@ TEST(ProgramGenerator, SoDoItsSites) {
 }
 
 TEST(ProgramGenerator, OnlyTheOpeningHasSeveralSitesToAProgram) {
-  const ProgramGenerator generator({}, newest_release);
+  const ProgramGenerator generator(tosa::dialect(), {}, newest_release);
   const auto sites_in_ten = [&](Int first) {
     Int sites = 0;
     for (Int i = first; i < first + 10; ++i) sites += std::ssize(generator.draw_sites(7, i));
@@ -133,7 +134,7 @@ TEST(ProgramGenerator, OnlyTheOpeningHasSeveralSitesToAProgram) {
 }
 
 TEST(ProgramGenerator, SitesSideBySideKeepWhatTheyCompute) {
-  const ProgramGenerator generator({}, newest_release);
+  const ProgramGenerator generator(tosa::dialect(), {}, newest_release);
   for (Int i = 0; i < 100; ++i) {
     const std::vector<Program> sites = generator.draw_sites(3, i);
     Program whole = side_by_side(sites);
@@ -151,11 +152,13 @@ TEST(ProgramGenerator, SitesSideBySideKeepWhatTheyCompute) {
 
 TEST(Features, TakeAResultThatIgnoresTheArgumentsForAConstant) {
   const auto casts_a_splat = [](DType type) {
-    Program program{
-        .steps = {{.type = {type, {2}}},
-                  {.op = &operator_named("equal"), .operands = {0, 0}},
-                  {.op = &operator_named("cast"), .operands = {1}, .type = {DType::s8}}},
-        .results = {2}};
+    Program program{.dialect = &tosa::dialect(),
+                    .steps = {{.type = {type, {2}}},
+                              {.op = &tosa::dialect().operator_named("equal"), .operands = {0, 0}},
+                              {.op = &tosa::dialect().operator_named("cast"),
+                               .operands = {1},
+                               .type = {DType::s8}}},
+                    .results = {2}};
     EXPECT_TRUE(infer(program));
     return std::ranges::count(folded_features_of(program), "cast:of-splat") > 0;
   };
@@ -170,13 +173,13 @@ TEST(ProgramGenerator, HeedsTheFilters) {
     for (const Step& step : one.program.steps) {
       EXPECT_TRUE(step.op == nullptr || step.op->name == "mul" || step.op->name == "transpose");
       EXPECT_EQ(step.type.dtype, DType::f16);
-      for (const double value : step.values) EXPECT_TRUE(std::isfinite(value));
+      for (const Number value : step.values) EXPECT_TRUE(std::isfinite(value));
     }
   }
 }
 
 TEST(ProgramGenerator, AnyOneOperatorAndTypeIsDrawnOrRefused) {
-  for (const OperatorInfo* op : all_operators()) {
+  for (const OperatorInfo* op : tosa::dialect().operators) {
     for (const DType type : every<DType>()) {
       const CampaignOptions options{.ops = {std::string(op->name)}, .dtypes = {type}};
       for (const int release : {oldest_release, newest_release}) {
@@ -188,7 +191,7 @@ TEST(ProgramGenerator, AnyOneOperatorAndTypeIsDrawnOrRefused) {
       }
     }
   }
-  EXPECT_THROW(ProgramGenerator({.ops = {"softmax"}}, newest_release), InputError);
+  EXPECT_THROW(ProgramGenerator(tosa::dialect(), {.ops = {"softmax"}}, newest_release), InputError);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 #include "properties/diff/programs/worsening.h"
 #include "properties/diff/reruns.h"
 #include "properties/programs/blame.h"
-#include "properties/programs/operators/operator.h"
 #include "properties/programs/printer.h"
+#include "properties/programs/tosa/dialect.h"
 #include "properties/programs/triage.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -26,28 +26,25 @@ using namespace programs;
 constexpr double share_for_a_finding = 1.0 / 60;
 constexpr Seconds least_for_a_finding{2};
 
-/// Returns whether that release has all of its operators.
-bool move_to_release(Program& program, int release) {
+void move_to_release(Program& program, int release) {
   program.release = release;
   for (Step& step : program.steps) {
-    if (step.op != nullptr && release > step.op->last_release) return false;
-    for (Program& region : step.regions) {
-      if (!move_to_release(region, release)) return false;
-    }
+    for (Program& region : step.regions) move_to_release(region, release);
   }
-  return true;
 }
 
 /// One of the two optimizers.
 struct Contender {
   Contender(const std::string& command, const CampaignOptions& options)
-      : probed(probe({command, options.timeout, options.assume_finite}, std::nullopt)),
+      : probed(probe(programs::tosa::dialect(), {command, options.timeout, options.assume_finite},
+                     std::nullopt)),
         runner(command, options, probed) {}
 
   /// Nothing if the TOSA of its release does not allow the program.
   std::optional<ProgramCase> spelled(ProgramCase test) const {
     if (test.program.release == probed.release) return test;
-    if (!move_to_release(test.program, probed.release) || !infer(test.program)) return std::nullopt;
+    move_to_release(test.program, probed.release);
+    if (!infer(test.program)) return std::nullopt;
     return test;
   }
 
@@ -306,7 +303,8 @@ Result diff_drawn_programs(const Pair<std::string>& commands, const CampaignOpti
   spare_stack_traces();
   const Pair<Contender> contenders{{commands.base, options}, {commands.head, options}};
   const Pair<int> releases{contenders.base.probed.release, contenders.head.probed.release};
-  const ProgramGenerator generator(options, std::min(releases.base, releases.head));
+  const ProgramGenerator generator(programs::tosa::dialect(), options,
+                                   std::min(releases.base, releases.head));
   Ledger ledger(options, result_for(commands, options), program_cause);
   ledger.result().notes.push_back(
       fmt::format("programs are in the TOSA of LLVM {} for the base, and of LLVM {} for the head",

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "properties/engine/draw.h"
-#include "properties/programs/builder.h"
-#include "properties/programs/printer.h"
+#include "properties/programs/features.h"
+#include "properties/programs/tosa/operators.h"
 
-namespace tensorcheck::programs {
+namespace tensorcheck::programs::tosa {
 namespace {
 
 using draw::between;
@@ -19,24 +19,24 @@ DType input_type(const Builder& builder, const Step& step) {
 
 Shape common_shape(const Operands& operands) {
   Shape shape = operands[0].shape;
-  for (const TensorType& type : operands.types) {
+  for (const Type& type : operands.types) {
     require(operands.release == 19 || rank(type.shape) == rank(shape), "the ranks differ");
     shape = broadcast_shape(shape, type.shape);
   }
   return shape;
 }
 
-TensorType infer_binary(Step& /*step*/, const Operands& operands) {
+Type infer_binary(Step& /*step*/, const Operands& operands) {
   require(operands[0].dtype == operands[1].dtype, "the element types differ");
   return {operands[0].dtype, common_shape(operands)};
 }
 
-TensorType infer_comparison(Step& step, const Operands& operands) {
+Type infer_comparison(Step& step, const Operands& operands) {
   return {DType::boolean, infer_binary(step, operands).shape};
 }
 
-void add_partner(Builder& builder, Step& step, const std::vector<double>& favourites) {
-  step.operands.push_back(builder.partner(step.operands[0], favourites));
+void add_partner(Builder& builder, Step& step, const Numbers& favourites) {
+  step.operands.push_back(partner(builder, step.operands[0], favourites));
   if (percent(35)) std::swap(step.operands[0], step.operands[1]);
 }
 
@@ -51,13 +51,12 @@ void draw_bitwise(Builder& builder, Step& step) { add_partner(builder, step, {0,
 
 /// Floats that are equal with other bits or unordered, and integers whose order rests on their
 /// sign.
-Int awkward_constant(Builder& builder, const TensorType& type) {
-  std::vector<double> values(std::min<Int>(element_count(type.shape), 7));
+Int awkward_constant(Builder& builder, const Type& type) {
+  Numbers values(std::min<Int>(element_count(type.shape), 7));
   const double odd = builder.palette().finite ? 1 : std::nan("");
-  for (double& value : values) {
-    value = is_float(type.dtype)
-                ? one_of({0.0, -0.0, odd})
-                : one_of({1.0, lowest_value(type.dtype), highest_value(type.dtype)});
+  for (Number& value : values) {
+    value = is_float(type.dtype) ? one_of({0.0, -0.0, odd})
+                                 : one_of<Number>({1.0, lowest_value(type), highest_value(type)});
   }
   return builder.constant(type, values);
 }
@@ -66,12 +65,12 @@ Int awkward_constant(Builder& builder, const TensorType& type) {
 void draw_ordering(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
   const Step first = builder.program().steps[step.operands[0]];
-  if (first.op == nullptr && !first.is_argument() &&
+  if (first.is_constant() &&
       std::ranges::count(builder.palette().families, ValueFamily::special) > 0 && percent(40)) {
     step.operands = {awkward_constant(builder, first.type), awkward_constant(builder, first.type)};
     return;
   }
-  std::vector<double> favourites{0, lowest_value(type), highest_value(type)};
+  Numbers favourites{0, lowest_value({type}), highest_value({type})};
   if (!builder.palette().finite) favourites.insert(favourites.end(), {-HUGE_VAL, HUGE_VAL});
   // Two constants are seldom equal by chance.
   if (!first.values.empty()) favourites.insert(favourites.end(), 4, first.values[0]);
@@ -79,22 +78,20 @@ void draw_ordering(Builder& builder, Step& step) {
 }
 
 void draw_extremum(Builder& builder, Step& step) {
-  builder.draw_nan_mode(step);
+  draw_nan_mode(builder, step);
   draw_ordering(builder, step);
 }
 
-void spell_nan_mode(Statement& s) { s.nan_mode(); }
-
 void draw_shift(Builder& builder, Step& step) {
-  const TensorType type = builder.broadcasting(step.operands[0]);
+  const Type type = broadcasting(builder, step.operands[0]);
   step.operands.push_back(builder.bounded_leaf(type, 0, bit_width(type.dtype) - 1));
-  if (step.op->name == "arithmetic_right_shift") step.parameters[Key::round] = {between(0, 1)};
+  if (step.op->name == "arithmetic_right_shift") step.parameters[key::round] = {between(0, 1)};
 }
 
-void spell_rounded_shift(Statement& s) { s.flag("round", s.step.number(Key::round) != 0); }
+void spell_rounded_shift(Statement& s) { s.flag("round", s.step.number(key::round) != 0); }
 
 void draw_division(Builder& builder, Step& step) {
-  const TensorType type = builder.broadcasting(step.operands[0]);
+  const Type type = broadcasting(builder, step.operands[0]);
   if (builder.program().steps[step.operands[0]].is_argument() && percent(30)) {
     step.operands.insert(step.operands.begin(), builder.leaf(type, {0}));
     return;
@@ -108,7 +105,7 @@ void spell_division(Statement& s) { s.name = s.release() >= 21 ? "intdiv" : "int
 
 /// TOSA defines it only for a base that is not negative.
 void draw_power(Builder& builder, Step& step) {
-  const TensorType type = builder.broadcasting(step.operands[0]);
+  const Type type = broadcasting(builder, step.operands[0]);
   if (builder.program().steps[step.operands[0]].is_argument() && percent(70)) {
     step.operands.push_back(percent(70)
                                 ? builder.constant(type, {one_of({0.0, 0.5, 1.0, 2.0, -1.0})})
@@ -121,60 +118,61 @@ void draw_power(Builder& builder, Step& step) {
 void draw_product(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
   const Int shift = type == DType::s32 && percent(45) ? one_of<Int>({1, 2, 3, 8, 15, 30, 31}) : 0;
-  step.parameters[Key::shift] = {shift};
+  step.parameters[key::shift] = {shift};
   step.type.dtype = builder.style().extended && percent(40) ? type : DType::s32;
   const double unit = std::ldexp(1, static_cast<int>(shift));
   // With a shift, 1 only looks like the neutral factor.
   if (shift > 0 && percent(20))
-    return step.operands.push_back(builder.constant(builder.broadcasting(step.operands[0]), {1}));
+    return step.operands.push_back(builder.constant(broadcasting(builder, step.operands[0]), {1}));
   add_partner(builder, step, {0, 0, unit, unit, 1, -1, 2});
 }
 
-TensorType infer_product(Step& step, const Operands& operands) {
-  TensorType type = infer_binary(step, operands);
-  if (type.dtype != DType::s32) step.parameters.erase(Key::shift);
+Type infer_product(Step& step, const Operands& operands) {
+  Type type = infer_binary(step, operands);
+  if (type.dtype != DType::s32) step.parameters.erase(key::shift);
   if (narrow_integers.has(type.dtype) && step.type.dtype != type.dtype) type.dtype = DType::s32;
   return type;
 }
 
 void spell_product(Statement& s) {
-  const Int shift = s.step.number(Key::shift);
+  const Int shift = s.step.number(key::shift);
   if (s.release() == 19) return s.attribute("shift", std::to_string(shift) + " : i8");
-  s.scalar(DType::s8, static_cast<double>(shift));
+  spell_scalar(s, DType::s8, static_cast<double>(shift));
 }
 
 void draw_negate(Builder& builder, Step& step) {
   if (percent(50)) return;
-  for (const Key key : {Key::input_zp, Key::other_zp})
-    step.parameters[key] = {builder.zero_point(input_type(builder, step))};
+  for (const Key& key : {key::input_zp, key::other_zp})
+    step.parameters[key] = {draw_zero_point(input_type(builder, step))};
 }
 
-TensorType infer_negate(Step& step, const Operands& operands) {
-  for (const Key key : {Key::input_zp, Key::other_zp}) fit_zero_point(step, key, operands[0].dtype);
+Type infer_negate(Step& step, const Operands& operands) {
+  for (const Key& key : {key::input_zp, key::other_zp})
+    fit_zero_point(step, key, operands[0].dtype);
   return operands[0];
 }
 
 void spell_negate(Statement& s) {
-  s.zero_points(s.input.dtype, s.input.dtype, "unary", "input_zp", "output_zp");
+  spell_zero_points(s, s.input.dtype, s.input.dtype, "unary", "input_zp", "output_zp");
 }
 
 void draw_clamp(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
   const bool whole = percent(20);
   const Int infinite_percent = one_of<Int>({0, 65, 100});
-  for (const double end : {lowest_value(type), highest_value(type)}) {
-    const double drawn = builder.element(type);
-    const double outermost = is_float(type) && percent(infinite_percent) ? end * HUGE_VAL : end;
+  for (const Number end : {lowest_value({type}), highest_value({type})}) {
+    const Number drawn = builder.element({type});
+    const Number outermost = is_float(type) && percent(infinite_percent) ? end * HUGE_VAL : end;
     step.values.push_back(whole || percent(15) || std::isnan(drawn) ? outermost : drawn);
   }
   std::ranges::sort(step.values);
-  builder.draw_nan_mode(step);
+  draw_nan_mode(builder, step);
 }
 
-TensorType infer_clamp(Step& step, const Operands& operands) {
+Type infer_clamp(Step& step, const Operands& operands) {
   const DType type = operands[0].dtype;
   require(type != DType::f64 || operands.release >= 21, "before LLVM 21, the limits are f32");
-  for (double& limit : step.values) limit = round_to(limit, type);
+  for (Number& limit : step.values) limit = fitted(limit, operands[0]);
   require(step.values[0] <= step.values[1], "the limits are out of order");
   return operands[0];
 }
@@ -182,8 +180,8 @@ TensorType infer_clamp(Step& step, const Operands& operands) {
 void spell_clamp(Statement& s) {
   for (const std::string end : {"min", "max"}) {
     const auto limit = [&](const char* suffix, DType type) {
-      const double value = s.step.values[end == "min" ? 0 : 1];
-      s.attribute(end + suffix, element_text(value, type) + " : " + element_name(type));
+      const Number value = s.step.values[end == "min" ? 0 : 1];
+      s.attribute(end + suffix, element_text(value, {type}) + " : " + element_name({type}));
     };
     if (s.release() >= 21) {
       limit("_val", s.input.dtype);
@@ -192,7 +190,17 @@ void spell_clamp(Statement& s) {
       limit("_int", DType::s64);
     }
   }
-  s.nan_mode();
+  spell_nan_mode(s);
+}
+
+void describe_clamp(Description& d) {
+  const Numbers& limits = d.step.values;
+  d.add_landmark("min-", limits[0], d.step.type);
+  d.add_landmark("max-", limits[1], d.step.type);
+  d.add_if(limits[0] < 0, "min-negative");
+  const Step& inner = d.operand(0);
+  d.add_if(inner.op == d.step.op && (inner.values[1] < limits[0] || limits[1] < inner.values[0]),
+           "disjoint");
 }
 
 /// The operands are kept as the two choices and then the condition, so that the first has the
@@ -201,8 +209,8 @@ void draw_select(Builder& builder, Step& step) {
   const Int value = step.operands[0];
   const Step source = builder.program().steps[value];
   if (source.type.dtype != DType::boolean || source.op == nullptr) {
-    step.operands.push_back(builder.partner(value));
-    const TensorType condition{DType::boolean, builder.broadcasting(value).shape};
+    step.operands.push_back(partner(builder, value));
+    const Type condition{DType::boolean, broadcasting(builder, value).shape};
     const bool fits = builder.type(step.operands[1]).shape == source.type.shape;
     step.operands.push_back(
         builder.leaf({DType::boolean, fits ? condition.shape : source.type.shape}, {0, 1}));
@@ -211,15 +219,24 @@ void draw_select(Builder& builder, Step& step) {
   } else {
     const DType type = one_of(builder.palette().dtypes);
     require(step.op->takes(type, builder.style().extended), "it cannot select this type");
-    const Int choice = builder.leaf({type, builder.broadcasting(value).shape});
-    step.operands = {choice, builder.partner(choice), value};
+    const Int choice = builder.leaf({type, broadcasting(builder, value).shape});
+    step.operands = {choice, partner(builder, choice), value};
   }
   if (percent(50)) std::swap(step.operands[0], step.operands[1]);
 }
 
-TensorType infer_select(Step& step, const Operands& operands) {
+Type infer_select(Step& step, const Operands& operands) {
   require(operands[2].dtype == DType::boolean, "the condition must be i1");
   return infer_binary(step, operands);
+}
+
+/// The choices need not keep the type of the condition.
+void simplify_select(const Program& program, Int value, const Offer& offer) {
+  const Step& step = program.steps[value];
+  if (step.type.dtype != DType::boolean) return;
+  offer([&](Program& variant) {
+    for (Int k = 0; k < 2; ++k) variant.steps[step.operands[k]].type.dtype = DType::f32;
+  });
 }
 
 void spell_select(Statement& s) { std::ranges::rotate(s.operands, s.operands.end() - 1); }
@@ -244,7 +261,7 @@ void draw_cast(Builder& builder, Step& step) {
   step.type.dtype = inner && percent(60) ? input_type(builder, *inner) : one_of(targets);
 }
 
-TensorType infer_cast(Step& step, const Operands& operands) {
+Type infer_cast(Step& step, const Operands& operands) {
   return {step.type.dtype, operands[0].shape};
 }
 
@@ -257,14 +274,14 @@ void draw_table(Builder& builder, Step& step) {
   step.operands.push_back(builder.bounded_leaf({type, {table_size(type)}}, -limit - 1, limit));
 }
 
-TensorType infer_table(Step& /*step*/, const Operands& operands) {
+Type infer_table(Step& /*step*/, const Operands& operands) {
   const DType type = operands[0].dtype;
-  require(operands[1] == TensorType{type, {table_size(type)}}, "the table has the wrong type");
+  require(operands[1] == Type{type, {table_size(type)}}, "the table has the wrong type");
   return {type == DType::s8 ? type : DType::s32, operands[0].shape};
 }
 
 void draw_rescale(Builder& builder, Step& step) {
-  const TensorType input = builder.type(step.operands[0]);
+  const Type input = builder.type(step.operands[0]);
   const bool unit = percent(35);
   // One that keeps the scale and the type looks like an identity.
   const bool keeps_type = unit && input.dtype != DType::s48 && percent(70);
@@ -275,74 +292,93 @@ void draw_rescale(Builder& builder, Step& step) {
   const Int channels = !input.shape.empty() && percent(30) ? input.shape.back() : 1;
   auto& parameters = step.parameters;
   for (Int c = 0; c < channels; ++c) {
-    parameters[Key::multiplier].push_back((Int{1} << bits) +
+    parameters[key::multiplier].push_back((Int{1} << bits) +
                                           (unit ? 0 : between(0, (1 << bits) - 1)));
-    parameters[Key::scale_shift].push_back(bits + (unit ? 0 : between(-2, 8)));
+    parameters[key::scale_shift].push_back(bits + (unit ? 0 : between(-2, 8)));
   }
-  parameters[Key::scale16] = {scale16 ? 1 : 0};
-  parameters[Key::rounding] = {draw::weighted<Int>({{6, 0}, {3, 1}, {1, 2}})};
-  parameters[Key::input_zp] = {builder.zero_point(input.dtype)};
-  parameters[Key::other_zp] = {builder.zero_point(result)};
-  if (percent(20)) parameters[one_of({Key::unsigned_input, Key::unsigned_output})] = {1};
+  parameters[key::scale16] = {scale16 ? 1 : 0};
+  parameters[key::rounding] = {draw::weighted<Int>({{6, 0}, {3, 1}, {1, 2}})};
+  parameters[key::input_zp] = {draw_zero_point(input.dtype)};
+  parameters[key::other_zp] = {draw_zero_point(result)};
+  if (percent(20)) parameters[one_of({key::unsigned_input, key::unsigned_output})] = {1};
 }
 
-TensorType infer_rescale(Step& step, const Operands& operands) {
-  const TensorType& input = operands[0];
+Type infer_rescale(Step& step, const Operands& operands) {
+  const Type& input = operands[0];
   const DType result = step.type.dtype;
   auto& parameters = step.parameters;
   require(integers.has(result), "it gives integers");
-  fit_zero_point(step, Key::input_zp, input.dtype);
-  fit_zero_point(step, Key::other_zp, result);
+  fit_zero_point(step, key::input_zp, input.dtype);
+  fit_zero_point(step, key::other_zp, result);
   if (operands.release < 21 || !narrow_integers.has(input.dtype) || !narrow_integers.has(result)) {
-    parameters.erase(Key::unsigned_input);
-    parameters.erase(Key::unsigned_output);
+    parameters.erase(key::unsigned_input);
+    parameters.erase(key::unsigned_output);
   }
-  const bool scale16 = step.number(Key::scale16) != 0;
+  const bool scale16 = step.number(key::scale16) != 0;
   require(scale16 || input.dtype != DType::s48, "48 bits take a 16-bit multiplier");
-  const Int rounding = step.number(Key::rounding);
+  const Int rounding = step.number(key::rounding);
   if ((rounding == 1 && scale16) || (rounding == 2 && operands.release < 21))
-    parameters.erase(Key::rounding);
-  for (const Key key : {Key::multiplier, Key::scale_shift}) {
+    parameters.erase(key::rounding);
+  for (const Key& key : {key::multiplier, key::scale_shift}) {
     List& list = parameters[key];
     if (list.size() > 1) list.resize(input.shape.empty() ? 1 : input.shape.back(), Int{list[0]});
   }
   require(
-      parameters[Key::multiplier].size() == 1 || !has_bit(operands.dynamic, rank(input.shape) - 1),
+      parameters[key::multiplier].size() == 1 || !has_bit(operands.dynamic, rank(input.shape) - 1),
       "MLIR needs to know the number of channels");
   return {result, input.shape};
 }
 
 void spell_rescale(Statement& s) {
   const Step& step = s.step;
-  const List& multipliers = step.parameters.at(Key::multiplier);
-  const List& shifts = step.parameters.at(Key::scale_shift);
-  const bool scale32 = step.number(Key::scale16) == 0;
+  const List& multipliers = step.parameters.at(key::multiplier);
+  const List& shifts = step.parameters.at(key::scale_shift);
+  const bool scale32 = step.number(key::scale16) == 0;
   s.flag("scale32", scale32);
   s.flag("per_channel", multipliers.size() > 1);
   if (s.release() < 21) {
     s.array("multiplier", multipliers, "i32");
     s.array("shift", shifts, "i8");
-    s.attribute("input_zp", std::to_string(step.number(Key::input_zp)) + " : i32");
-    s.attribute("output_zp", std::to_string(step.number(Key::other_zp)) + " : i32");
-    return s.flag("double_round", step.number(Key::rounding) == 1);
+    s.attribute("input_zp", std::to_string(step.number(key::input_zp)) + " : i32");
+    s.attribute("output_zp", std::to_string(step.number(key::other_zp)) + " : i32");
+    return s.flag("double_round", step.number(key::rounding) == 1);
   }
   for (const auto& [list, type] :
        {std::pair{multipliers, scale32 ? DType::s32 : DType::s16}, {shifts, DType::s8}}) {
     s.operands.push_back(
         s.printer.constant({type, {std::ssize(list)}}, {list.begin(), list.end()}));
   }
-  s.zero_points(s.input.dtype, step.type.dtype, "", "", "");
+  spell_zero_points(s, s.input.dtype, step.type.dtype, "", "", "");
   constexpr std::array modes{"SINGLE_ROUND", "DOUBLE_ROUND", "INEXACT_ROUND"};
-  s.word("rounding_mode", modes.at(step.number(Key::rounding)));
-  s.flag("input_unsigned", step.number(Key::unsigned_input) != 0);
-  s.flag("output_unsigned", step.number(Key::unsigned_output) != 0);
+  spell_word(s, "rounding_mode", modes.at(step.number(key::rounding)));
+  s.flag("input_unsigned", step.number(key::unsigned_input) != 0);
+  s.flag("output_unsigned", step.number(key::unsigned_output) != 0);
+}
+
+void describe_broadcast(Description& d) {
+  for (Int k = 0; k < std::ssize(d.step.operands); ++k) {
+    d.add_if(d.operand(k).type.shape != d.step.type.shape, "broadcast");
+    d.add_if(rank(d.operand(k).type.shape) != rank(d.step.type.shape), "unequal-ranks");
+  }
 }
 
 constexpr OperatorInfo row(std::string_view name, Int weight, Types standard, Types extended,
                            decltype(OperatorInfo::draw) draw = nullptr,
                            decltype(OperatorInfo::infer) infer = same_type,
-                           decltype(OperatorInfo::spell) spell = nullptr) {
-  return {name, weight, standard, extended, 0, 6, draw, infer, spell, false, true};
+                           decltype(OperatorInfo::spell) spell = nullptr,
+                           decltype(OperatorInfo::describe) describe = describe_broadcast,
+                           decltype(OperatorInfo::simplify) simplify = nullptr) {
+  OperatorInfo op{name, weight, standard, extended, 0, 6, draw, infer, spell, false, true};
+  op.describe = describe;
+  op.simplify = simplify;
+  return op;
+}
+
+constexpr OperatorInfo comparison(std::string_view name) {
+  OperatorInfo op =
+      row(name, 3, int32 | floats, narrow_integers | other_types, draw_ordering, infer_comparison);
+  op.changes_element_type = true;
+  return op;
 }
 
 constexpr OperatorInfo overflowing(OperatorInfo op) {
@@ -367,16 +403,15 @@ constexpr std::array elementwise_table{
     row("cast", 8, castable, other_types, draw_cast, infer_cast),
     row("ceil", 1, floats, float64),
     row("clamp", 4, narrow_integers | floats, int32 | other_types, draw_clamp, infer_clamp,
-        spell_clamp),
+        spell_clamp, describe_clamp),
     row("clz", 1, int32, {}),
     overflowing(row("cos", 1, floats, float64)),
-    row("equal", 3, numbers, narrow_integers | other_types, draw_ordering, infer_comparison),
+    comparison("equal"),
     row("erf", 1, floats, float64),
     row("exp", 1, floats, float64),
     row("floor", 1, floats, float64),
-    row("greater", 3, numbers, narrow_integers | other_types, draw_ordering, infer_comparison),
-    row("greater_equal", 3, numbers, narrow_integers | other_types, draw_ordering,
-        infer_comparison),
+    comparison("greater"),
+    comparison("greater_equal"),
     row("identity", 1, castable | Types{DType::s48}, other_types),
     overflowing(row("intdiv", 3, int32, {}, draw_division, infer_binary, spell_division)),
     row("log", 1, floats, float64),
@@ -399,11 +434,12 @@ constexpr std::array elementwise_table{
     overflowing(row("rescale", 3, integers | Types{DType::s48}, {}, draw_rescale, infer_rescale,
                     spell_rescale)),
     row("rsqrt", 1, floats, float64),
-    row("select", 5, castable, other_types, draw_select, infer_select, spell_select),
+    row("select", 5, castable, other_types, draw_select, infer_select, spell_select,
+        describe_broadcast, simplify_select),
     row("sigmoid", 1, floats, float64),
     overflowing(row("sin", 1, floats, float64)),
     overflowing(row("sub", 4, numbers, other_numbers, draw_sum, infer_binary)),
-    row("table", 1, narrow_integers, {}, draw_table, infer_table),
+    row("table", 1, narrow_integers, {}, draw_table, infer_table, nullptr, nullptr),
     row("tanh", 1, floats, float64),
 };
 
@@ -411,4 +447,4 @@ constexpr std::array elementwise_table{
 
 std::span<const OperatorInfo> elementwise_operators() { return elementwise_table; }
 
-}  // namespace tensorcheck::programs
+}  // namespace tensorcheck::programs::tosa

@@ -6,10 +6,9 @@
 #include <numeric>
 
 #include "properties/engine/draw.h"
-#include "properties/programs/builder.h"
-#include "properties/programs/printer.h"
+#include "properties/programs/tosa/operators.h"
 
-namespace tensorcheck::programs {
+namespace tensorcheck::programs::tosa {
 namespace {
 
 using draw::between;
@@ -24,61 +23,61 @@ Shape input_shape(const Builder& builder, const Step& step) {
 void draw_axis(Builder& builder, Step& step) {
   const Step& source = builder.program().steps[step.operands[0]];
   const Int last = rank(source.type.shape) - 1;
-  const bool follows = source.parameters.contains(Key::axis) && percent(55);
+  const bool follows = source.parameters.contains(key::axis) && percent(55);
   Int axis = between(0, last);
   // Along a size of 1 there is little to get wrong, and it would be a third of all.
   if (source.type.shape[axis] == 1) axis = between(0, last);
-  step.parameters[Key::axis] = {follows ? std::min(source.number(Key::axis), last) : axis};
+  step.parameters[key::axis] = {follows ? std::min(source.number(key::axis), last) : axis};
 }
 
 void draw_ordered_axis(Builder& builder, Step& step) {
   draw_axis(builder, step);
-  builder.draw_nan_mode(step);
+  draw_nan_mode(builder, step);
 }
 
 Int axis_of(const Step& step, const Operands& operands) {
-  require(step.number(Key::axis) < rank(operands[0].shape), "there is no such axis");
-  return step.number(Key::axis);
+  require(step.number(key::axis) < rank(operands[0].shape), "there is no such axis");
+  return step.number(key::axis);
 }
 
 void spell_axis(Statement& s) {
   if (s.name == "reduce_product" && s.release() < 21) s.name = "reduce_prod";
-  s.axis();
-  s.nan_mode();
+  s.attribute("axis", std::to_string(s.step.number(key::axis)) + " : i32");
+  spell_nan_mode(s);
 }
 
-TensorType infer_reduction(Step& step, const Operands& operands) {
-  TensorType type = operands[0];
+Type infer_reduction(Step& step, const Operands& operands) {
+  Type type = operands[0];
   type.shape[axis_of(step, operands)] = 1;
   return type;
 }
 
-TensorType infer_argmax(Step& step, const Operands& operands) {
+Type infer_argmax(Step& step, const Operands& operands) {
   Shape shape = operands[0].shape;
   shape.erase(shape.begin() + axis_of(step, operands));
   return {DType::s32, shape};
 }
 
-TensorType infer_reverse(Step& step, const Operands& operands) {
+Type infer_reverse(Step& step, const Operands& operands) {
   axis_of(step, operands);
   return operands[0];
 }
 
 void draw_concat(Builder& builder, Step& step) {
   draw_axis(builder, step);
-  TensorType type = builder.type(step.operands[0]);
+  Type type = builder.type(step.operands[0]);
   for (Int more = draw::weighted<Int>({{1, 0}, {6, 1}, {3, 2}, {1, 3}}); more > 0; --more) {
-    if (percent(60)) type.shape[step.number(Key::axis)] = between(1, 3);
+    if (percent(60)) type.shape[step.number(key::axis)] = between(1, 3);
     const Int other = builder.operand(type);
     step.operands.insert(step.operands.begin() + between(0, std::ssize(step.operands)), other);
   }
 }
 
-TensorType infer_concat(Step& step, const Operands& operands) {
+Type infer_concat(Step& step, const Operands& operands) {
   const Int axis = axis_of(step, operands);
-  TensorType type = operands[0];
+  Type type = operands[0];
   Int total = 0;
-  for (const TensorType& part : operands.types) {
+  for (const Type& part : operands.types) {
     require(rank(part.shape) == rank(type.shape), "the ranks differ");
     total += type.shape[axis] = part.shape[axis];
     require(part == type, "the operands differ off the axis");
@@ -88,20 +87,20 @@ TensorType infer_concat(Step& step, const Operands& operands) {
 }
 
 /// A parameter with `each` entries for every axis.
-List& per_axis(Step& step, Key key, const Operands& operands, Int each = 1) {
+List& per_axis(Step& step, const Key& key, const Operands& operands, Int each = 1) {
   List& list = step.parameters[key];
   require(std::ssize(list) == each * rank(operands[0].shape), "the rank has changed");
   return list;
 }
 
-double pad_value(Builder& builder, const Step& step) {
+Number pad_value(Builder& builder, const Step& step) {
   const DType type = builder.type(step.operands[0]).dtype;
   const std::optional<Step> inner = builder.producer(step.operands[0], "pad");
   if (inner && percent(65)) return inner->values[0];
   if (builder.consumer() == "max_pool2d" && percent(75)) {
-    return builder.palette().finite || percent(60) ? lowest_value(type) : -HUGE_VAL;
+    return builder.palette().finite || percent(60) ? lowest_value({type}) : -HUGE_VAL;
   }
-  return percent(is_float(type) ? 55 : 35) ? 0 : builder.element(type);
+  return percent(is_float(type) ? 55 : 35) ? 0 : builder.element({type});
 }
 
 void draw_pad(Builder& builder, Step& step) {
@@ -111,27 +110,27 @@ void draw_pad(Builder& builder, Step& step) {
   const Int chance = percent(8) ? 0 : spatial || axes < 3 ? 50 : 25;
   for (Int i = 0; i < 2 * axes; ++i) {
     const bool allowed = !spatial || (i >= 2 && i < 2 * axes - 2);
-    step.parameters[Key::padding].push_back(allowed && percent(chance) ? one_of<Int>({1, 1, 2})
+    step.parameters[key::padding].push_back(allowed && percent(chance) ? one_of<Int>({1, 1, 2})
                                                                        : 0);
   }
   step.values = {pad_value(builder, step)};
 }
 
-TensorType infer_pad(Step& step, const Operands& operands) {
-  const List& padding = per_axis(step, Key::padding, operands, 2);
-  TensorType type = operands[0];
+Type infer_pad(Step& step, const Operands& operands) {
+  const List& padding = per_axis(step, key::padding, operands, 2);
+  Type type = operands[0];
   for (Int i = 0; i < std::ssize(padding); ++i) type.shape[i / 2] += padding[i];
-  step.values[0] = round_to(step.values[0], type.dtype);
+  step.values[0] = fitted(step.values[0], type);
   return type;
 }
 
 void spell_pad(Statement& s) {
-  const List& padding = s.step.parameters.at(Key::padding);
-  const double value = s.step.values[0];
-  s.operands.push_back(s.release() > 19 ? s.printer.shape(padding)
+  const List& padding = s.step.parameters.at(key::padding);
+  const Number value = s.step.values[0];
+  s.operands.push_back(s.release() > 19 ? write_shape(s.printer, padding)
                                         : s.printer.constant({DType::s32, {rank(s.input.shape), 2}},
                                                              {padding.begin(), padding.end()}));
-  if (s.release() >= 21) return s.scalar(s.input.dtype, value);
+  if (s.release() >= 21) return spell_scalar(s, s.input.dtype, value);
   if (value != 0) s.operands.push_back(s.printer.constant({s.input.dtype, {}}, {value}));
 }
 
@@ -149,12 +148,12 @@ void draw_reshape(Builder& builder, Step& step) {
   }
   if (builder.style().extended && !shape.empty() && percent(70))
     shape[between(0, rank(shape) - 1)] = open_size;
-  step.parameters[Key::new_shape] = shape;
+  step.parameters[key::new_shape] = shape;
 }
 
 /// After the operand has shrunk, each size keeps what it can and one takes the rest.
-TensorType infer_reshape(Step& step, const Operands& operands) {
-  List& sizes = step.parameters[Key::new_shape];
+Type infer_reshape(Step& step, const Operands& operands) {
+  List& sizes = step.parameters[key::new_shape];
   Int left = element_count(operands[0].shape);
   for (Int& size : sizes) {
     if (size != open_size) left /= size = std::gcd(size, left);
@@ -166,7 +165,7 @@ TensorType infer_reshape(Step& step, const Operands& operands) {
   return {operands[0].dtype, shape};
 }
 
-void spell_reshape(Statement& s) { s.list(Key::new_shape, 21); }
+void spell_reshape(Statement& s) { spell_list(s, key::new_shape, 21); }
 
 /// The shape of an operand from which the operation before has made a tensor at least as large.
 std::optional<Shape> part_shape(Builder& builder, const Step& step) {
@@ -180,9 +179,9 @@ std::optional<Shape> part_shape(Builder& builder, const Step& step) {
 void draw_slice(Builder& builder, Step& step) {
   // It looks like undoing the operation before, and does so from one start only.
   if (const std::optional<Shape> part = percent(25) ? part_shape(builder, step) : std::nullopt) {
-    step.parameters[Key::size] = *part;
+    step.parameters[key::size] = *part;
     for (Int d = 0; d < rank(*part); ++d)
-      step.parameters[Key::start].push_back(between(0, input_shape(builder, step)[d] - (*part)[d]));
+      step.parameters[key::start].push_back(between(0, input_shape(builder, step)[d] - (*part)[d]));
     return;
   }
   const Int whole_percent = draw::weighted<Int>({{1, 100}, {7, 45}, {2, 0}});
@@ -192,15 +191,15 @@ void draw_slice(Builder& builder, Step& step) {
     const bool whole = !single && percent(whole_percent);
     const Int start = whole ? 0 : between(0, extent - 1);
     const Int size = whole ? extent : single ? 1 : between(1, extent - start);
-    step.parameters[Key::start].push_back(start);
-    step.parameters[Key::size].push_back(open && percent(50) ? open_size : size);
+    step.parameters[key::start].push_back(start);
+    step.parameters[key::size].push_back(open && percent(50) ? open_size : size);
   }
 }
 
-TensorType infer_slice(Step& step, const Operands& operands) {
-  List& starts = per_axis(step, Key::start, operands);
-  List& sizes = per_axis(step, Key::size, operands);
-  TensorType type = operands[0];
+Type infer_slice(Step& step, const Operands& operands) {
+  List& starts = per_axis(step, key::start, operands);
+  List& sizes = per_axis(step, key::size, operands);
+  Type type = operands[0];
   for (Int d = 0; d < rank(type.shape); ++d) {
     starts[d] = std::min(starts[d], type.shape[d] - 1);
     type.shape[d] -= starts[d];
@@ -210,41 +209,41 @@ TensorType infer_slice(Step& step, const Operands& operands) {
 }
 
 void spell_slice(Statement& s) {
-  s.list(Key::start, 21);
-  s.list(Key::size, 21);
+  spell_list(s, key::start, 21);
+  spell_list(s, key::size, 21);
 }
 
 void draw_tile(Builder& builder, Step& step) {
-  List& multiples = step.parameters[Key::multiples];
+  List& multiples = step.parameters[key::multiples];
   multiples.resize(input_shape(builder, step).size());
   for (Int& multiple : multiples) multiple = draw::weighted<Int>({{6, 1}, {3, 2}, {1, 3}});
 }
 
-TensorType infer_tile(Step& step, const Operands& operands) {
-  TensorType type = operands[0];
-  std::ranges::transform(type.shape, per_axis(step, Key::multiples, operands), type.shape.begin(),
+Type infer_tile(Step& step, const Operands& operands) {
+  Type type = operands[0];
+  std::ranges::transform(type.shape, per_axis(step, key::multiples, operands), type.shape.begin(),
                          std::multiplies());
   return type;
 }
 
-void spell_tile(Statement& s) { s.list(Key::multiples, 20); }
+void spell_tile(Statement& s) { spell_list(s, key::multiples, 20); }
 
 void draw_transpose(Builder& builder, Step& step) {
-  List& perms = step.parameters[Key::perms] = draw::permutation(rank(input_shape(builder, step)));
+  List& perms = step.parameters[key::perms] = draw::permutation(rank(input_shape(builder, step)));
   const std::optional<Step> earlier = builder.latest("transpose");
   if (!earlier || earlier->type.shape.size() != perms.size() || percent(35)) return;
-  for (Int d = 0; d < std::ssize(perms); ++d) perms[earlier->parameters.at(Key::perms)[d]] = d;
+  for (Int d = 0; d < std::ssize(perms); ++d) perms[earlier->parameters.at(key::perms)[d]] = d;
 }
 
-TensorType infer_transpose(Step& step, const Operands& operands) {
-  TensorType type{operands[0].dtype};
-  for (const Int d : per_axis(step, Key::perms, operands))
+Type infer_transpose(Step& step, const Operands& operands) {
+  Type type{operands[0].dtype};
+  for (const Int d : per_axis(step, key::perms, operands))
     type.shape.push_back(operands[0].shape[d]);
   return type;
 }
 
 void spell_transpose(Statement& s) {
-  const List& perms = s.step.parameters.at(Key::perms);
+  const List& perms = s.step.parameters.at(key::perms);
   if (s.release() >= 21) return s.array("perms", perms, "i32");
   s.operands.push_back(
       s.printer.constant({DType::s32, {std::ssize(perms)}}, {perms.begin(), perms.end()}));
@@ -256,9 +255,9 @@ void draw_gather(Builder& builder, Step& step) {
       builder.bounded_leaf({DType::s32, {shape[0], draw_size()}}, 0, shape[1] - 1));
 }
 
-TensorType infer_gather(Step& /*step*/, const Operands& operands) {
-  TensorType type = operands[0];
-  const TensorType& indices = operands[1];
+Type infer_gather(Step& /*step*/, const Operands& operands) {
+  Type type = operands[0];
+  const Type& indices = operands[1];
   require(
       indices.dtype == DType::s32 && rank(indices.shape) == 2 && indices.shape[0] == type.shape[0],
       "the indices do not fit");
@@ -268,10 +267,10 @@ TensorType infer_gather(Step& /*step*/, const Operands& operands) {
 
 /// No index may be repeated within a batch.
 void draw_scatter(Builder& builder, Step& step) {
-  TensorType updates = builder.type(step.operands[0]);
+  Type updates = builder.type(step.operands[0]);
   const Int rows = updates.shape[1];
   const Int written = updates.shape[1] = between(1, rows);
-  std::vector<double> indices;
+  Numbers indices;
   for (Int batch = 0; batch < updates.shape[0]; ++batch) {
     const List order = draw::permutation(rows);
     indices.insert(indices.end(), order.begin(), order.begin() + written);
@@ -280,7 +279,7 @@ void draw_scatter(Builder& builder, Step& step) {
   step.operands.push_back(builder.operand(updates));
 }
 
-TensorType infer_scatter(Step& step, const Operands& operands) {
+Type infer_scatter(Step& step, const Operands& operands) {
   require(
       infer_gather(step, operands) == operands[2] && operands[2].shape[1] <= operands[0].shape[1],
       "the updates do not fit");
@@ -291,10 +290,15 @@ constexpr Types ordered = integers | floats;
 constexpr Types movable = ordered | booleans;
 constexpr Types others = unsigned_integers | wide_types;
 
+constexpr OperatorInfo variadic(OperatorInfo op) {
+  op.variadic = true;
+  return op;
+}
+
 constexpr auto layout_table = std::to_array<OperatorInfo>({
     {"argmax", 2, narrow_integers | floats, int32 | wide_types, 1, 6, draw_ordered_axis,
      infer_argmax, spell_axis},
-    {"concat", 4, movable, others, 1, 6, draw_concat, infer_concat, spell_axis},
+    variadic({"concat", 4, movable, others, 1, 6, draw_concat, infer_concat, spell_axis}),
     {"gather", 1, ordered, wide_types, 3, 3, draw_gather, infer_gather},
     {"pad", 4, movable, others, 1, 6, draw_pad, infer_pad, spell_pad},
     {"reduce_all", 1, booleans, {}, 1, 6, draw_axis, infer_reduction, spell_axis},
@@ -317,4 +321,4 @@ constexpr auto layout_table = std::to_array<OperatorInfo>({
 
 std::span<const OperatorInfo> layout_operators() { return layout_table; }
 
-}  // namespace tensorcheck::programs
+}  // namespace tensorcheck::programs::tosa

@@ -1,18 +1,11 @@
 #pragma once
 
 #include <array>
-#include <string_view>
 
-#include "reference/tensor/shape.h"
+#include "properties/programs/dialect.h"
 
-namespace tensorcheck::programs {
+namespace tensorcheck::programs::tosa {
 
-struct Motif {
-  std::string_view operators;  ///< '*' is any elementwise operator.
-  Int weight;
-};
-
-/// Operators that rewrites look at together.
 inline constexpr auto motifs = std::to_array<Motif>({
     {"abs abs", 1},
     {"add add", 1},
@@ -79,4 +72,4 @@ inline constexpr auto motifs = std::to_array<Motif>({
     {"transpose transpose", 3},
 });
 
-}  // namespace tensorcheck::programs
+}  // namespace tensorcheck::programs::tosa
