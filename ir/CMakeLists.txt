@@ -9,6 +9,12 @@ foreach(component IN ITEMS
         MLIRInferIntRangeCommon MLIRInferIntRangeInterface MLIRInferTypeOpInterface
         MLIRShapedOpInterfaces MLIRSideEffectInterfaces MLIRTransformUtils MLIRRewrite MLIRRewritePDL
         MLIRPDLDialect MLIRPDLInterpDialect MLIRPDLToPDLInterp MLIRPass MLIRAnalysis
+        MLIRAffineDialect MLIRIndexDialect MLIRLinalgDialect MLIRMathDialect MLIRSCFDialect
+        MLIRTensorDialect MLIRMemRefDialect MLIRComplexDialect MLIRControlFlowDialect
+        MLIRBufferizationDialect MLIRSparseTensorDialect MLIRArithUtils MLIRDialectUtils
+        MLIRDataLayoutInterfaces MLIRDestinationStyleOpInterface MLIRIndexingMapOpInterface
+        MLIRLoopLikeInterface MLIRMemOpInterfaces MLIRMemorySlotInterfaces MLIRParallelCombiningOpInterface
+        MLIRPresburger MLIRSubsetOpInterface MLIRValueBoundsOpInterface MLIRViewLikeInterface
         LLVMSupport LLVMDemangle)
   find_library(${component}_ARCHIVE lib${component}.a HINTS ${MLIR_INCLUDE_DIR}/../lib
                NO_DEFAULT_PATH REQUIRED)

@@ -38,7 +38,7 @@ void check_program(const Module& module, bool allow_unregistered) {
   mlir::SymbolTableCollection symbols;
   module.root()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
     if (const Dialect* const dialect = find_dialect(name_of(op))) {
-      check_operation(op, *dialect, symbols);
+      if (dialect->upstream == nullptr) check_operation(op, *dialect, symbols);
     } else if (name_of(op) == "func.func") {
       check_function_end(op);
     } else if (!allow_unregistered && !is_known_dialect(dialect_of(op))) {

@@ -1,7 +1,10 @@
 #include "ir/constants.h"
 
+#include <mlir/IR/TypeUtilities.h>
+
 #include <algorithm>
 
+#include "reference/operators/words.h"
 #include "reference/tensor/limits.h"
 
 namespace tensorcheck {
@@ -17,12 +20,14 @@ Tensor constant_tensor(mlir::Attribute elements, DType dtype) {
     return Tensor({dtype, {}}, {real.getValueAsDouble()});
   }
   const auto dense = mlir::dyn_cast<mlir::DenseIntElementsAttr>(elements);
-  if (dense && has_4_bits(dense.getType())) {
-    Tensor tensor(TensorType{DType::s8, dense.getType().getShape().vec()});
+  if (dense && narrow_bits_of(dense.getType()) > 0) {
+    Tensor tensor(
+        TensorType{word_type(narrow_bits_of(dense.getType())), dense.getType().getShape().vec()});
     Int i = 0;
     for (const llvm::APInt& bits : dense) tensor.set_integer(i++, bits.getSExtValue());
     return tensor;
   }
+  if (mlir::isa<mlir::SparseElementsAttr>(elements)) throw Unsupported("its elements are sparse");
   Tensor tensor = to_tensor(elements);
   if (tensor.dtype() == dtype || is_float(dtype) || is_float(tensor.dtype()) ||
       bit_width(tensor.dtype()) != bit_width(dtype)) {
@@ -35,6 +40,13 @@ Tensor constant_tensor(mlir::Attribute elements, DType dtype) {
 }
 
 }  // namespace
+
+int narrow_bits_of(mlir::Type type) {
+  const mlir::Type element = mlir::getElementTypeOrSelf(type);
+  if (!element.isSignlessInteger() || find_dtype(element)) return 0;
+  const unsigned bits = element.getIntOrFloatBitWidth();
+  return bits < 64 ? static_cast<int>(bits) : 0;
+}
 
 bool has_4_bits(mlir::Type type) {
   const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);

@@ -13,6 +13,7 @@
 #include "ir/lowering.h"
 
 namespace mlir {
+class DialectRegistry;
 class OpAsmParser;
 class OpAsmPrinter;
 struct OperationState;
@@ -78,6 +79,8 @@ struct Dialect {
   /// What the names of its operators and types begin with.
   std::vector<std::string_view> prefixes;
   OpenSyntax syntax;
+  /// In place of that, adds MLIR's own dialects, whose verifiers then check each operation.
+  void (*upstream)(mlir::DialectRegistry&) = nullptr;
   /// How a graph holds one of its own types, such as "tosa.shape<2>". Nothing if it cannot.
   std::optional<DeclaredType> (*own_type)(const std::string& text) = nullptr;
 
@@ -108,6 +111,7 @@ struct Dialect {
 };
 
 /// A function has the numerics of the last of these that it computes with, or else of the first.
+/// Those of upstream count only where they are alone.
 std::span<const Dialect> dialects();
 
 /// By the name of an operator or a type, by a prefix, or by `Graph::dialect`. Null if none has it.

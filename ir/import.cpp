@@ -4,6 +4,7 @@
 #include "ir/importer.h"
 #include "ir/inlined_size.h"
 #include "ir/quantization.h"
+#include "reference/graph/unread_nodes.h"
 #include "reference/tensor/limits.h"
 
 namespace tensorcheck {
@@ -124,8 +125,16 @@ void Importer::import_alone(mlir::Operation* op) {
 }
 
 Graph Importer::finished(Results results) {
-  const Dialect& dialect = computes_with_.empty() ? dialects().front() : **computes_with_.rbegin();
   graph().body.results = std::move(results);
+  const auto is_upstream = [](const Dialect* dialect) { return dialect->upstream != nullptr; };
+  if (std::ranges::any_of(computes_with_, is_upstream)) {
+    drop_unread_nodes(graph(), [&](const Node& node) {
+      const Dialect* const own = find_dialect(graph().origins[node.origin].op);
+      return own == nullptr || is_upstream(own);
+    });
+    if (computes_with_.size() > 1) std::erase_if(computes_with_, is_upstream);
+  }
+  const Dialect& dialect = computes_with_.empty() ? dialects().front() : **computes_with_.rbegin();
   graph().dialect = dialect.name;
   graph().numerics = dialect.numerics;
   if (dialect.specification.empty()) graph().extensions.clear();
@@ -145,11 +154,11 @@ ValueId Importer::argument(mlir::Type declared, const Shape& shape) {
       type && type->most - type->least < (Int{1} << bit_width(type->storage)) - 1) {
     graph().narrow_ranges[value] = {type->least, type->most};
   }
-  if (!has_4_bits(declared)) return value;
-  // Whatever byte is given, its low half is the argument.
-  const ValueId four = builder_.integer(DType::s8, 4);
-  const ValueId high = builder_.apply(Binary{BinaryFunction::shift_left}, {value, four});
-  return builder_.apply(Binary{BinaryFunction::shift_right_arithmetic}, {high, four});
+  const int bits = to_declared(declared).narrow_bits;
+  if (bits == 0) return value;
+  graph().narrow_ranges[value] = {-(Int{1} << (bits - 1)), (Int{1} << (bits - 1)) - 1};
+  // Whatever number is given, its low bits are the argument.
+  return builder_.apply(WordOperation{WordFunction::resize_signed, bits}, {value});
 }
 
 ValueId Importer::contents(ValueId buffer) const {
@@ -165,12 +174,14 @@ void Importer::print(ValueId value) {
 Results Importer::operands_of(mlir::Operation* op) const {
   Results operands;
   operands.reserve(op->getNumOperands());
-  for (const mlir::Value operand : op->getOperands()) {
-    const auto found = values_.find(operand);
-    if (found == values_.end()) fail_at(op, "an operand is defined outside the function");
-    operands.push_back(found->second);
-  }
+  for (const mlir::Value operand : op->getOperands()) operands.push_back(value_of(op, operand));
   return operands;
+}
+
+ValueId Importer::value_of(mlir::Operation* user, mlir::Value name) const {
+  const auto found = values_.find(name);
+  if (found == values_.end()) fail_at(user, "an operand is defined outside the function");
+  return found->second;
 }
 
 void Importer::bind(mlir::Operation* op, mlir::ValueRange names, const Results& values,
@@ -180,7 +191,7 @@ void Importer::bind(mlir::Operation* op, mlir::ValueRange names, const Results& 
                      std::to_string(names.size()) + " " + what + "(s)");
   }
   for (std::size_t i = 0; i < values.size(); ++i) values_[names[i]] = values[i];
-  if (result_rule(op) == ResultTypes::ignored) return;
+  if (result_rule(op) == ResultTypes::ignored || nesting_.points) return;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const DeclaredType declared = to_declared(names[i].getType());
     const TensorType& type = graph().types[values[i]];
@@ -251,6 +262,12 @@ OperationSite Importer::site_of(mlir::Operation* op, Results operands) {
     throw Unsupported("tensorcheck cannot run this operator");
   }
   computes_with_.insert(dialect);
+  const auto is_upstream_only = [](mlir::Type type) {
+    return narrow_bits_of(type) > 0 && !has_4_bits(type);
+  };
+  if (dialect->upstream == nullptr && (llvm::any_of(op->getOperandTypes(), is_upstream_only) ||
+                                       llvm::any_of(op->getResultTypes(), is_upstream_only)))
+    throw Unsupported("an integer of this width is not supported");
   const bool typed = dialect->result_types != ResultTypes::ignored;
   return {op,    name_of(op),         builder_,
           *this, std::move(operands), typed ? result_types(op) : std::vector<DeclaredType>()};

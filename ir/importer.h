@@ -12,6 +12,17 @@
 
 namespace tensorcheck {
 
+/// What surrounds the operation that is being imported.
+struct Nesting {
+  /// Those of a structured operation, whose body is imported once for all of them: each scalar is
+  /// then a tensor that broadcasts to this shape.
+  std::optional<Shape> points;
+  Results loop_indices;           ///< At the points, for each loop.
+  std::optional<ValueId> active;  ///< The points that take this branch, unless all do.
+  bool conditional = false;       ///< It runs only on some inputs, or at some points.
+  Int copies = 1;                 ///< That unrolled loops make of it.
+};
+
 /// Builds one graph.
 class Importer {
  public:
@@ -32,6 +43,10 @@ class Importer {
   bool in_region() const { return depth_ > 0; }
   void note_origin(mlir::Operation* op);
   Results import_region(mlir::Operation* owner, unsigned index, const Results& arguments);
+  void import_bound(mlir::Operation* op);
+  void define(mlir::Value name, ValueId value) { values_[name] = value; }
+  ValueId value_of(mlir::Operation* user, mlir::Value name) const;
+  Nesting& nesting() { return nesting_; }
 
   // For a dialect whose tensors are buffers. The value that a buffer first holds stands for it.
   ValueId contents(ValueId buffer) const;
@@ -50,7 +65,6 @@ class Importer {
   ValueId argument(mlir::Type declared, const Shape& shape);
   Results operands_of(mlir::Operation* op) const;
   void bind(mlir::Operation* op, mlir::ValueRange names, const Results& values, const char* what);
-  void import_bound(mlir::Operation* op);
   Results results_of(mlir::Operation* op);
   OperationSite site_of(mlir::Operation* op, Results operands);
   Results lower(mlir::Operation* op, const Results& operands);
@@ -65,6 +79,7 @@ class Importer {
   Results printed_;
   std::set<const Dialect*> computes_with_;
   int depth_ = 0;
+  Nesting nesting_;
   double constant_elements_ = 0;
 
   bool measures_ = false;

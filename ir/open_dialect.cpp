@@ -1,6 +1,5 @@
 #include "ir/open_dialect.h"
 
-#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/DialectImplementation.h>
 
@@ -91,12 +90,18 @@ void load_dialects(mlir::MLIRContext& context) {
   static const auto ids = [] {
     std::map<std::string_view, mlir::SelfOwningTypeID> by_prefix;
     for (const Dialect& dialect : dialects()) {
+      if (dialect.upstream != nullptr) continue;
       for (const std::string_view prefix : dialect.prefixes) by_prefix.try_emplace(prefix);
     }
     return by_prefix;
   }();
   context.allowUnregisteredDialects();
-  context.loadDialect<mlir::func::FuncDialect, mlir::arith::ArithDialect>();
+  context.loadDialect<mlir::func::FuncDialect>();
+  mlir::DialectRegistry on_demand;
+  for (const Dialect& dialect : dialects()) {
+    if (dialect.upstream != nullptr) dialect.upstream(on_demand);
+  }
+  context.appendDialectRegistry(on_demand);
   mlir::RegisteredOperationName::insert<OldFunction>(*context.getLoadedDialect("builtin"));
   for (const auto& [prefix, id] : ids) {
     context.getOrLoadDialect(prefix, id, [&] {
@@ -106,7 +111,7 @@ void load_dialects(mlir::MLIRContext& context) {
 }
 
 bool is_known_dialect(std::string_view name) {
-  return name == "builtin" || name == "func" || name == "arith" || find_dialect(name) != nullptr;
+  return name == "builtin" || name == "func" || find_dialect(name) != nullptr;
 }
 
 }  // namespace tensorcheck

@@ -8,7 +8,7 @@ class MLIRContext;
 
 namespace tensorcheck {
 
-/// Loads func, arith and the prefixes of all `dialects`, and lets the generic form of any other
+/// Loads func and the prefixes of all `dialects`, and lets the generic form of any other
 /// through.
 void load_dialects(mlir::MLIRContext& context);
 

@@ -9,16 +9,18 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/constants.h"
 #include "ir/dialect.h"
 #include "ir/import.h"
 #include "ir/inlined_size.h"
+#include "ir/size_arguments.h"
 #include "ir/unread.h"
 
 namespace tensorcheck {
 namespace {
 
 DType storage_type(mlir::Type element) {
-  if (element.isSignlessInteger(4)) return DType::s8;
+  if (const int bits = narrow_bits_of(element); bits > 0) return word_type(bits);
   // A graph holds the stored integers of `!quant.uniform<i8:f32, ...>`.
   const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element);
   llvm::StringRef text =
@@ -76,8 +78,9 @@ std::optional<double> placeholder_value(mlir::Attribute elements) {
 }  // namespace
 
 DeclaredType to_declared(mlir::Type type) {
-  if (const auto tensor = mlir::dyn_cast<mlir::TensorType>(type)) {
-    DeclaredType declared{storage_type(tensor.getElementType())};
+  if (mlir::isa<mlir::TensorType, mlir::VectorType>(type)) {
+    const auto tensor = mlir::cast<mlir::ShapedType>(type);
+    DeclaredType declared{storage_type(tensor.getElementType()), {}, narrow_bits_of(type)};
     if (!tensor.hasRank()) return declared;
     declared.shape = tensor.getShape().vec();
     std::ranges::replace(*declared.shape, mlir::ShapedType::kDynamic, dynamic_size);
@@ -91,7 +94,8 @@ DeclaredType to_declared(mlir::Type type) {
       if (const auto declared = dialect->own_type(text)) return *declared;
     }
   }
-  if (const auto dtype = find_dtype(type)) return {*dtype, Shape{}};
+  if (find_dtype(type) || narrow_bits_of(type) > 0)
+    return {storage_type(type), Shape{}, narrow_bits_of(type)};
   if (mlir::isa<mlir::NoneType>(type)) return {DType::boolean, Shape{0}};
   throw Unsupported("the type " + type_text(type) + " is not supported");
 }
@@ -145,7 +149,7 @@ std::string to_string(const DeclaredType& type) {
   for (const Int size : type.shape.value_or(Shape())) {
     text += (size == dynamic_size ? "?" : std::to_string(size)) + "x";
   }
-  return text + name(type.dtype);
+  return text + (type.narrow_bits > 0 ? "s" + std::to_string(type.narrow_bits) : name(type.dtype));
 }
 
 std::string Function::name() const { return *word_attribute(op_, "sym_name"); }
@@ -195,7 +199,17 @@ Signature Function::signature() const {
     for (const mlir::Type result : type.getResults())
       signature.results.push_back(to_declared(result));
   });
+  signature.sizes = size_arguments(op_);
   return signature;
+}
+
+std::vector<Int> Function::stated_sizes() const { return tensorcheck::stated_sizes(op_); }
+
+bool Function::is_upstream() const {
+  const auto stop_at_open = [](mlir::Operation* op) {
+    return op->isRegistered() ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
+  };
+  return !op_->walk(stop_at_open).wasInterrupted();
 }
 
 Graph Function::import(const std::vector<Shape>& arguments, const SizeArguments& sizes) const {

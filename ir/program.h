@@ -67,6 +67,11 @@ class Function {
 
   /// Throws Unsupported for a type that tensorcheck cannot hold.
   Signature signature() const;
+  /// The static sizes within it, which a dynamic one may have to match.
+  std::vector<Int> stated_sizes() const;
+  /// Whether MLIR's own verifiers have checked all of it. Shapes that do not fit then make its
+  /// behaviour undefined, and not its text invalid.
+  bool is_upstream() const;
   /// The function for arguments of these shapes. Throws, with the place, ShapeError for shapes or
   /// types that do not fit, LimitError, another InputError for any other flaw, and Unsupported.
   Graph import(const std::vector<Shape>& arguments, const SizeArguments& sizes = {}) const;

@@ -31,6 +31,7 @@ Dialect stablehlo_dialect() {
           .operators = std::move(operators),
           .lower = stablehlo::lower_with_any_prefix,
           .fan_in = stablehlo::summed_length,
+          .numerics = {.determinacy = Determinacy::zero_sign},
           .sums_stepwise = true,
           .leaves_precision_open = true};
 }

@@ -216,7 +216,15 @@ Results lower_by_table(const OperationSite& site) {
   if (entry == nullptr) entry = find_in(others, site.name);
   if (entry == nullptr) throw Unsupported("tensorcheck lacks this operator");
   check_operands(*entry, site);
-  return entry->lower(site);
+  const Results results = entry->lower(site);
+  constexpr std::string_view of_ieee_754 =
+      "add|subtract|multiply|divide|remainder|sqrt|maximum|minimum|ceil|floor|round_nearest_even|"
+      "sign";
+  const bool converts = entry->name == "convert" && results[0] != site.operands[0];
+  if (!results.empty() && is_float(site.builder.dtype(results[0])) &&
+      (converts || matches(of_ieee_754, std::string(entry->name))))
+    site.builder.last_node().ieee = true;
+  return results;
 }
 
 }  // namespace

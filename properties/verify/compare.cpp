@@ -8,15 +8,19 @@
 
 #include "folding/optimize.h"
 #include "properties/verify/examination.h"
+#include "properties/verify/ieee_results.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/interface.h"
 #include "properties/verify/quantization_loss.h"
 #include "properties/verify/tensor_text.h"
+#include "properties/verify/undefined.h"
 
 namespace tensorcheck {
 namespace {
 
 constexpr Int most_instances = 8;
+/// A larger function has constants that take long to import.
+constexpr double most_shape_work = 0x1p24;
 
 FunctionOutcome not_judged(const Function& function, Status status, std::string reason) {
   return {.function = function.name(), .status = status, .reason = std::move(reason)};
@@ -37,15 +41,18 @@ class FunctionComparison {
 
   FunctionOutcome run() {
     const Signature signature = before_->signature();
-    std::vector<Graph> instances =
-        draw_instances(*before_, signature, options_->seed,
-                       std::clamp<Int>(options_->cases.value_or(default_cases), 3, most_instances));
+    const Int cases = options_->cases.value_or(default_cases);
+    std::vector<Graph> instances = draw_instances(
+        *before_, signature, options_->seed,
+        std::clamp<Int>(cases, 3, signature.sizes.empty() ? most_instances : 4 * most_instances));
     const Signature other = after_->signature();
     const auto fits = [&](const DeclaredType& before, const DeclaredType& after) {
-      return may_stand_for(before.dtype, after.dtype, options_->narrows_to);
+      return before.narrow_bits == after.narrow_bits &&
+             may_stand_for(before.dtype, after.dtype, options_->narrows_to);
     };
     if (!std::ranges::equal(signature.arguments, other.arguments, fits) ||
-        signature.results.size() != other.results.size()) {
+        !std::ranges::equal(signature.results, other.results, {}, &DeclaredType::narrow_bits,
+                            &DeclaredType::narrow_bits)) {
       for (const DeclaredType& type : other.arguments) {
         if (std::ranges::count(signature.arguments, type.dtype, &DeclaredType::dtype) == 0)
           narrowings_ = {type.dtype};
@@ -55,11 +62,21 @@ class FunctionComparison {
                                  type_list(signature.arguments), type_list(signature.results),
                                  type_list(other.arguments), type_list(other.results)));
     }
-    dynamic_ = !std::ranges::all_of(signature.arguments, &DeclaredType::is_static);
+    dynamic_ = !signature.is_static();
     for (Graph& source : instances) {
       if (auto failed = run_instance(source, std::ssize(instances))) {
         mark_extensions(*failed, source);
         return *failed;
+      }
+    }
+    // A type that shape inference has narrowed may hold for most sizes, and to import is cheap.
+    if (dynamic_ && instances.size() >= most_instances &&
+        instances.back().work() < most_shape_work) {
+      for (Graph& source : draw_instances(*before_, signature, ~options_->seed, cases)) {
+        if (auto failed = misfit(source)) {
+          mark_extensions(*failed, source);
+          return *failed;
+        }
       }
     }
     return conclusion();
@@ -73,10 +90,36 @@ class FunctionComparison {
   FunctionOutcome shape_failure(const Graph& source, Verdict verdict, std::string detail) const {
     FunctionOutcome outcome = failure(*before_, verdict, std::move(detail));
     for (std::size_t i = 0; dynamic_ && i < source.body.arguments.size(); ++i) {
+      const auto size = source.sizes.find(static_cast<Int>(i));
       outcome.finding.shown.description +=
-          fmt::format("%arg{} = any {}\n", i, to_string(source.types[source.body.arguments[i]]));
+          size != source.sizes.end()
+              ? fmt::format("%arg{} = {}\n", i, size->second)
+              : fmt::format("%arg{} = any {}\n", i,
+                            to_string(source.types[source.body.arguments[i]]));
     }
     return outcome;
+  }
+
+  /// The rewritten function does not fit the sizes of `source`. That is no fault where the source
+  /// is undefined too.
+  std::optional<FunctionOutcome> unfitting(const Graph& source, const ShapeError& error) const {
+    if (!after_->is_upstream())
+      return shape_failure(source, dynamic_ ? Verdict::wrong : Verdict::invalid, error.what());
+    if (!is_ever_defined(source, options_->seed)) return std::nullopt;
+    return shape_failure(source, Verdict::wrong, error.what());
+  }
+
+  /// Compares no more than the shapes of the results.
+  std::optional<FunctionOutcome> misfit(const Graph& source) const {
+    try {
+      Graph rewritten = after_->import_like(source);
+      adopt_types(rewritten, source, options_->narrows_to);
+      std::string difference = type_difference(Changes(source, rewritten));
+      if (difference.empty()) return std::nullopt;
+      return unfitting(source, ShapeError(difference));
+    } catch (const ShapeError& error) {
+      return unfitting(source, error);
+    }
   }
 
   std::optional<FunctionOutcome> run_instance(Graph& source, Int instances) {
@@ -86,7 +129,7 @@ class FunctionComparison {
     } catch (const LimitError&) {
       throw;
     } catch (const ShapeError& error) {
-      return shape_failure(source, dynamic_ ? Verdict::wrong : Verdict::invalid, error.what());
+      return unfitting(source, error);
     } catch (const InputError& error) {
       return failure(*before_, Verdict::invalid, error.what());
     }
@@ -96,6 +139,7 @@ class FunctionComparison {
     }
     narrowings_ = likely_narrowings(source, rewritten);
     adopt_types(rewritten, source, options_->narrows_to);
+    adopt_reassociation(rewritten, source);
     allow_quantization_loss(source, rewritten);
     if (!quantizes_unasked(source, rewritten, options_->narrows_to))
       allow_quantization_loss(rewritten, source);
@@ -127,6 +171,8 @@ class FunctionComparison {
   }
 
   FunctionOutcome conclusion() const {
+    if (!record_.ran && record_.endless_runs == 0)
+      return not_judged(*before_, Status::undetermined, "it is undefined on every input");
     if (!record_.ran) {
       FunctionOutcome endless = not_judged(*before_, Status::undetermined, record_.endless_loop);
       endless.malformed = true;

@@ -54,6 +54,7 @@ struct Hearing::Ideal {
   /// An f64 does not overflow where the real types do.
   static Tolerance without_overflow(Tolerance tolerance, DType coarsest) {
     tolerance.numerics.non_finite = false;
+    tolerance.numerics.determinacy = Determinacy::none;
     if (tolerance.narrows_to && is_float(*tolerance.narrows_to)) tolerance.narrows_to.reset();
     tolerance.coarsest = coarsest;
     return tolerance;
@@ -75,6 +76,7 @@ Hearing::Hearing(const Changes& changes, const CompareOptions& options, Record& 
       quickest_(quickest_kernels(*changes.source.graph)),
       judge_(changes, tolerance_),
       precision_(changes, tolerance_),
+      ieee_(changes),
       evidence_(changes.outputs.size()) {
   for (const Output& output : changes.outputs) {
     terms_.push_back(changes.untouched(output) || is_quantized(changes)
@@ -132,6 +134,8 @@ Judgement Hearing::judge(Model model, const std::vector<Tensor>& inputs, Kernels
   Judgement judgement = judge_.judge(arguments);
   if (!judgement.difference)
     judgement.difference = newly_undefined(*changes_, tolerance_.numerics, arguments, judgement);
+  if (!judgement.difference && !tolerance_.narrows_to && !is_quantized(*changes_))
+    judgement.difference = ieee_.judge(judgement);
   if (!judgement.difference) judgement.difference = precision_.judge(arguments);
   if (judgement.difference || judgement.doubt.empty()) return judgement;
   // Pieces may part only because they were paired wrongly, or a long sum lies between them.

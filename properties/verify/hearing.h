@@ -7,6 +7,7 @@
 
 #include "properties/verify/compare.h"
 #include "properties/verify/evidence.h"
+#include "properties/verify/ieee_results.h"
 #include "properties/verify/lost_precision.h"
 
 namespace tensorcheck {
@@ -82,6 +83,7 @@ class Hearing {
   fast::PlaneReuse plane_reuse_;
   Judge judge_;
   PrecisionCheck precision_;
+  IeeeCheck ieee_;
   std::vector<Int> terms_;
   std::vector<Evidence> evidence_;
   std::unique_ptr<Ideal> ideal_;  ///< Made when it is first needed.

@@ -2,109 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
-#include <map>
-#include <set>
 #include <utility>
 
 namespace tensorcheck {
 namespace {
-
-template <class List>
-auto pick(const List& list, std::uint64_t number) {
-  return list[number % list.size()];
-}
-
-/// The static sizes that a dynamic one may have to match.
-std::vector<Int> sizes_in(const Signature& signature) {
-  std::set<Int> sizes;
-  for (const auto* types : {&signature.arguments, &signature.results}) {
-    for (const DeclaredType& type : *types) {
-      for (const Int size : type.shape.value_or(Shape())) {
-        if (size > 0) sizes.insert(size);
-      }
-    }
-  }
-  return {sizes.begin(), sizes.end()};
-}
-
-/// The first attempts give all dynamic dimensions one size. Later ones let each take that size, 1,
-/// the size of the same dimension in another tensor, or any.
-std::vector<Shape> draw_shapes(const Signature& signature, const std::vector<Int>& sizes,
-                               std::uint64_t seed, Int attempt) {
-  constexpr std::array<Int, 3> first_sizes{1, 2, 5};
-  const bool uniform = attempt < std::ssize(first_sizes);
-  std::uint64_t state = mix(seed, attempt);
-  const auto next = [&] { return state = mix(state, 0); };
-  const auto any_size = [&] {
-    if (!sizes.empty() && next() % 3 == 0) return pick(sizes, next());
-    return static_cast<Int>(1 + next() % std::min<Int>(3 + attempt / 4, 40));
-  };
-  const auto declared_size = [&](Int d) {
-    const bool result = !signature.results.empty() && next() % 2 == 0;
-    const DeclaredType other = pick(result ? signature.results : signature.arguments, next());
-    return other.shape && d < rank(*other.shape) ? (*other.shape)[d] : dynamic_size;
-  };
-  const Int common_size = uniform ? first_sizes[attempt] : any_size();
-  const std::size_t common_rank = next() % 6;
-  std::vector<Shape> shapes;
-  for (const DeclaredType& type : signature.arguments) {
-    Shape shape =
-        type.shape.value_or(Shape(next() % 4 == 0 ? next() % 6 : common_rank, dynamic_size));
-    for (Int d = 0; d < rank(shape); ++d) {
-      if (shape[d] != dynamic_size) continue;
-      const std::uint64_t way = uniform ? 0 : next() % 6;
-      if (way == 1) shape[d] = 1;
-      if (way == 2) shape[d] = any_size();
-      if (way >= 3) shape[d] = declared_size(d);
-      if (shape[d] == dynamic_size) shape[d] = common_size;
-    }
-    shapes.push_back(std::move(shape));
-  }
-  return shapes;
-}
-
-/// The product of the sizes that `counts`, which may be past any integer type.
-template <class Predicate>
-double product_of(const Shape& shape, Predicate counts) {
-  double product = 1;
-  for (Int d = 0; d < rank(shape); ++d) product *= counts(d) ? static_cast<double>(shape[d]) : 1;
-  return product;
-}
-
-/// The most elements that the signature gives cause for: those of its largest tensor, or of its
-/// tensors of one rank broadcast together.
-double stated_elements(const Signature& signature) {
-  constexpr double largest_broadcast = 1 << 22;
-  const auto known_elements = [](const Shape& shape) {
-    return product_of(shape, [&](Int d) { return shape[d] > 0; });
-  };
-  double most = 0;
-  std::map<Int, Shape> broadcasts;
-  for (const auto* types : {&signature.arguments, &signature.results}) {
-    for (const DeclaredType& type : *types) {
-      const Shape shape = type.shape.value_or(Shape());
-      Shape& broadcast = broadcasts.try_emplace(rank(shape), shape).first->second;
-      for (Int d = 0; d < rank(shape); ++d) broadcast[d] = std::max(broadcast[d], shape[d]);
-      most = std::max(
-          {most, known_elements(shape), std::min(known_elements(broadcast), largest_broadcast)});
-    }
-  }
-  return most;
-}
-
-/// Whether the drawn sizes make some argument far larger than anything that the signature states.
-/// One long dimension, taken for all the dynamic ones, would need gigabytes.
-bool is_outsized(const Signature& signature, const std::vector<Shape>& shapes) {
-  const double most = std::max<double>(1 << 16, stated_elements(signature));
-  for (std::size_t i = 0; i < shapes.size(); ++i) {
-    const std::optional<Shape>& declared = signature.arguments[i].shape;
-    const auto is_drawn = [&](Int d) { return !declared || (*declared)[d] == dynamic_size; };
-    if (product_of(shapes[i], is_drawn) > most) return true;
-  }
-  return false;
-}
 
 /// The rows that `argument` picks from, where it is the indices of a gather or a scatter; else 0.
 Int indexed_rows(const Graph& graph, ValueId argument) {
@@ -168,47 +72,6 @@ void add_landmarks(const Graph& graph, std::vector<double>& landmarks) {
 }
 
 }  // namespace
-
-std::vector<Graph> draw_instances(const Function& function, const Signature& signature,
-                                  std::uint64_t seed, Int most) {
-  std::vector<Graph> graphs;
-  if (std::ranges::all_of(signature.arguments, &DeclaredType::is_static)) {
-    graphs.push_back(function.import(draw_shapes(signature, {}, seed, 0)));
-    return graphs;
-  }
-  constexpr Int attempts = 400;
-  const std::vector<Int> sizes = sizes_in(signature);
-  std::set<std::vector<Shape>> tried;
-  std::string first_error;
-  std::string unsupported;
-  for (Int attempt = 0; attempt < attempts; ++attempt) {
-    const std::vector<Shape> shapes = draw_shapes(signature, sizes, seed, attempt);
-    const bool last_resort = graphs.empty() && attempt >= attempts / 2;
-    if ((!last_resort && is_outsized(signature, shapes)) || !tried.insert(shapes).second) continue;
-    try {
-      Graph graph = function.import(shapes);
-      const std::size_t needs = graph.extensions.size();
-      if (!graphs.empty() && needs < graphs[0].extensions.size()) graphs.clear();
-      if (graphs.empty() || needs == graphs[0].extensions.size())
-        graphs.push_back(std::move(graph));
-    } catch (const ShapeError& error) {
-      if (first_error.empty()) first_error = error.what();
-    } catch (const Unsupported& error) {
-      if (unsupported.empty()) unsupported = error.what();
-    }
-    const Int found = std::ssize(graphs);
-    if (found >= most && (graphs[0].extensions.empty() || attempt >= 4 * most)) break;
-  }
-  if (graphs.empty()) {
-    throw Unsupported(unsupported.empty() ? "no drawn sizes fit: " + first_error : unsupported);
-  }
-  graphs.resize(std::min<Int>(std::ssize(graphs), most));
-  // The shapes break ties, so that the order is the same with every standard library.
-  std::ranges::sort(graphs, {}, [](const Graph& graph) {
-    return std::pair(graph.work(), graph.argument_shapes());
-  });
-  return graphs;
-}
 
 InputDrawer::InputDrawer(const Graph& graph, const Graph& rewritten, std::uint64_t seed,
                          bool finite)
@@ -336,8 +199,15 @@ std::vector<Tensor> InputDrawer::made_valid(std::vector<Tensor> inputs) const {
     if (std::ranges::count(graph_->required_zeros, argument) > 0) input = Tensor(input.type());
     if (!graph_->narrow_ranges.contains(argument)) continue;
     const auto [least, most] = graph_->narrow_ranges.at(argument);
+    // A narrow word keeps the low bits, so that not all large numbers become one of two.
+    const auto count = static_cast<std::uint64_t>(most - least) + 1;
+    const bool is_word = least == -most - 1 && std::has_single_bit(count);
     for (Int i = 0; i < input.size(); ++i) {
-      input.set_integer(i, std::clamp<WideInt>(input.integer_at(i), least, most));
+      const WideInt x = input.integer_at(i);
+      const bool extreme =
+          x <= min_integer(input.dtype()) + 1 || x >= max_integer(input.dtype()) - 1;
+      input.set_integer(i, is_word && !extreme ? as_signed(x, std::countr_zero(count))
+                                               : std::clamp<WideInt>(x, least, most));
     }
   }
   return inputs;

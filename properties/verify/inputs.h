@@ -5,14 +5,15 @@
 
 #include "ir/program.h"
 #include "properties/values/fill.h"
+#include "properties/verify/instances.h"
 
 namespace tensorcheck {
 
-/// `function` for up to `most` choices of its dynamic sizes, smallest first. A choice that does not
-/// fit its operators is dropped, and so is one that needs more beyond the specification than
-/// another. Throws as `Function::import` does, and Unsupported when no choice fits.
-std::vector<Graph> draw_instances(const Function& function, const Signature& signature,
-                                  std::uint64_t seed, Int most);
+/// One of `list`, in turn.
+template <class List>
+auto pick(const List& list, std::uint64_t number) {
+  return list[number % list.size()];
+}
 
 /// Draws the arguments of a graph. They depend on the graphs, the seed and the round alone.
 class InputDrawer {

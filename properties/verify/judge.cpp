@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "properties/verify/agreement.h"
+#include "properties/verify/ieee_results.h"
 #include "properties/verify/loop_control.h"
 #include "properties/verify/merged_constants.h"
 #include "properties/verify/nodes.h"
@@ -171,6 +172,11 @@ Judgement Judge::summarize(const Run& run, double& blur) const {
 }
 
 std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& arguments) const {
+  // Without fast-math flags, a dialect that fixes each rounding leaves no other choice.
+  const bool fixed = numerics_.determinacy == Determinacy::rounding;
+  const bool has_choices = !fixed || std::ranges::any_of(changes_->outputs, [&](const Output& one) {
+    return (liberties_behind(*source_, one.source) & may_reassociate) != 0;
+  });
   const std::vector<bool> merged = merged_constants(*source_, *rewritten_);
   const std::vector<bool> in_source =
       avoidable_overflows(changes_->source, widest_added_bits(changes_->rewritten));
@@ -178,9 +184,10 @@ std::optional<Difference> Judge::confirmed(const Run& strict, const Arguments& a
   const bool merges = std::ranges::count(merged, true) > 0;
   std::vector<Run> others;
   for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero}) {
+    if (!has_choices || (fixed && rounding != Rounding::nearest_even)) break;
     Numerics numerics = numerics_;
     numerics.to_float = rounding;
-    numerics.subnormals = Subnormals::may_flush;
+    if (!fixed) numerics.subnormals = Subnormals::may_flush;
     const auto adjust_source = [&, numerics](const Node& node, StoredBounds& result) {
       if (in_source[node.results[0]]) allow_no_overflow(editable(result));
       if (merges && may_be_merged(changes_->source, node))

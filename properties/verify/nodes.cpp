@@ -10,7 +10,8 @@ namespace {
 
 bool is_exact(const Unary& unary) {
   using enum UnaryFunction;
-  constexpr std::array exact{abs, clip, clip_v2, round, negate, floor, ceil, sign};
+  constexpr std::array exact{abs,   clip, clip_v2, round, negate,
+                             floor, ceil, sign,    trunc, round_away};
   return std::ranges::count(exact, unary.function) > 0 ||
          (unary.function == relu && unary.alpha == 0);
 }
@@ -28,7 +29,11 @@ bool is_exact(const Operator& op) {
     return resize->interpolation == Interpolation::nearest;
   }
   return is_movement(op) || kernel_if<Select>(op) || std::holds_alternative<Gather>(op) ||
-         std::holds_alternative<Scatter>(op) || std::holds_alternative<Remainder>(op);
+         std::holds_alternative<Scatter>(op) || std::holds_alternative<Remainder>(op) ||
+         std::holds_alternative<Take>(op) || std::holds_alternative<Put>(op) ||
+         std::holds_alternative<Truncate>(op) || std::holds_alternative<Reinterpret>(op) ||
+         std::holds_alternative<Assumed>(op) || std::holds_alternative<Either>(op) ||
+         std::holds_alternative<CopySign>(op);
 }
 
 /// What the nodes of `node`'s regions read and give counts as read and given by `node` itself.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "ir/dialect.h"
+#include "properties/verify/arguments.h"
 #include "properties/verify/assertions.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/loop_control.h"
@@ -136,10 +137,15 @@ class Runner {
     std::vector<Shape> shapes;
     shapes.reserve(inputs.size());
     for (const Tensor& input : inputs) shapes.push_back(input.shape());
+    SizeArguments sizes;
+    for (const Int k : drawn ? Shape() : signature.sizes)
+      sizes[k] = static_cast<Int>(inputs[k].integer_at(0));
     const Graph graph = drawn ? draw_instances(function, signature, options_->seed, 2).back()
-                              : function.import(shapes);
+                              : function.import(shapes, sizes);
     check_limits(graph);
     if (drawn) inputs = InputDrawer(graph, graph, options_->seed, false).draw(options_->values, 0);
+
+    if (graph.numerics.has_poison) warn_of_poison(function, graph, inputs);
 
     std::vector<TensorInterpreter::Shared> arguments;
     arguments.reserve(inputs.size());
@@ -179,6 +185,30 @@ class Runner {
     }
     check_assertions(graph, interpreter);
     ++ran_;
+  }
+
+  /// Poison counts only where it reaches a result, which takes bounds to tell.
+  void warn_of_poison(const Function& function, const Graph& graph,
+                      const std::vector<Tensor>& inputs) const {
+    ProgramInterpreter bounds =
+        Arguments(inputs, quickest_kernels(graph)).start(graph, graph.numerics);
+    bounds.finish();
+    if (const Node* const cause = bounds.undefined_by()) {
+      *log_ << printable(fmt::format("warning: the behaviour of @{} is undefined at {}",
+                                     function.name(), graph.place(*cause)))
+            << '\n';
+      return;
+    }
+    for (std::size_t k = 0; k < graph.body.results.size(); ++k) {
+      const BoundsView result = *bounds[graph.body.results[k]];
+      Int count = 0;
+      for (Int i = 0; i < result.size(); ++i) count += result[i].unpredictable ? 1 : 0;
+      if (count == 0) continue;
+      *log_ << printable(fmt::format(
+                   "warning: {} element(s) of result {} of @{} are poison or unspecified", count, k,
+                   function.name()))
+            << '\n';
+    }
   }
 
   void check_assertions(const Graph& graph, const TensorInterpreter& interpreter) {

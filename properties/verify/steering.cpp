@@ -10,15 +10,33 @@ namespace {
 
 constexpr long double no_target = std::numeric_limits<long double>::quiet_NaN();
 
+/// The function that `op` is while nothing wraps, if it has two operands.
+std::optional<BinaryFunction> binary_function(const Operator& op) {
+  if (const auto* binary = kernel_if<Binary>(op)) return binary->function;
+  if (std::holds_alternative<ShiftedProduct>(op)) return BinaryFunction::mul;
+  const auto* word = std::get_if<WordOperation>(&op);
+  if (word == nullptr) return std::nullopt;
+  switch (word->function) {
+    case WordFunction::add: return BinaryFunction::add;
+    case WordFunction::sub: return BinaryFunction::sub;
+    case WordFunction::mul: return BinaryFunction::mul;
+    case WordFunction::max_signed: return BinaryFunction::max;
+    case WordFunction::min_signed: return BinaryFunction::min;
+    default: return std::nullopt;
+  }
+}
+
 /// How many of the first operands of `op` its result can be steered through.
 std::size_t open_operands(const Operator& op, std::size_t all) {
   if (kernel_if<Concat>(op) != nullptr) return all;
-  if (const auto* binary = kernel_if<Binary>(op))
-    return binary->function <= BinaryFunction::min ? 2 : 0;
-  if (kernel_if<Select>(op) || std::holds_alternative<ShiftedProduct>(op)) return 2;
+  if (const auto function = binary_function(op)) return *function <= BinaryFunction::min ? 2 : 0;
+  if (kernel_if<Select>(op)) return 2;
+  if (const auto* word = std::get_if<WordOperation>(&op)) return is_unary(word->function) ? 1 : 0;
   if (const auto* reduce = kernel_if<Reduce>(op)) return reduce->kind <= ReduceKind::min ? 1 : 0;
   const bool passes_on = is_movement(op) || kernel_if<Unary>(op) || kernel_if<Cast>(op) ||
-                         std::holds_alternative<Gather>(op);
+                         std::holds_alternative<Gather>(op) ||
+                         std::holds_alternative<Assumed>(op) ||
+                         std::holds_alternative<Truncate>(op);
   return passes_on ? 1 : 0;
 }
 
@@ -159,12 +177,11 @@ Targets Steering::undone(const Node& node, std::size_t operand, Targets targets)
   if (const auto* unary = kernel_if<Unary>(op)) {
     for (long double& target : targets) target = inverse(unary->function, target);
   }
-  const auto* binary = kernel_if<Binary>(op);
-  if (binary == nullptr && !std::holds_alternative<ShiftedProduct>(op)) return targets;
+  const std::optional<BinaryFunction> function = binary_function(op);
+  if (!function) return targets;
   const Targets others = elements(node.operands[1 - operand], graph_->types[node.results[0]].shape);
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    targets[i] = inverse(binary != nullptr ? binary->function : BinaryFunction::mul, operand == 0,
-                         targets[i], others[i]);
+    targets[i] = inverse(*function, operand == 0, targets[i], others[i]);
   }
   return targets;
 }

@@ -38,6 +38,9 @@ bool has_threshold(const Unary& unary) {
 /// constant has such a place: a quotient's first step, a mask's first carry.
 bool has_threshold(const Operator& op, bool floats, bool other_varies) {
   const auto* binary = kernel_if<Binary>(op);
+  if (const auto* word = std::get_if<WordOperation>(&op))
+    return !is_unary(word->function) &&
+           (!other_varies || word->function >= WordFunction::max_signed);
   if (binary == nullptr) return std::holds_alternative<Remainder>(op);
   using enum BinaryFunction;
   if (binary->function >= max && binary->function <= ne) return true;

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "ir/dialect.h"
 #include "properties/verify/agreement.h"
+#include "properties/verify/inputs.h"
 #include "properties/verify/nodes.h"
 
 namespace tensorcheck {
@@ -35,6 +37,7 @@ class Execution {
     std::erase_if(found, [&](const Node* node) { return !behind[node->results[0]]; });
     return found;
   }
+  const Node* undefined_by() const { return run_.undefined_by(); }
   /// Whether an operator gave NaN or an infinity before the first of them.
   bool rests_on_non_finite() const { return non_finite_; }
 
@@ -45,11 +48,14 @@ class Execution {
   }
 
   void note(const Node& node, StoredBounds& result) {
-    const bool inherits =
-        std::ranges::any_of(node.operands, [&](ValueId id) { return spoiled_[id]; });
+    const bool inherits = std::ranges::any_of(node.operands, [&](ValueId id) {
+      return spoiled_[id] || (graph_->numerics.has_poison && has_unpredictable(*run_[id]));
+    });
     // These promise nothing once some order of their steps overflows, which a reordering may cause.
+    // The bits of a NaN are unknown, and no poison.
     if (!inherits && node.op() != nullptr &&
-        (summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr)) {
+        (summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr ||
+         std::holds_alternative<Reinterpret>(*node.op()))) {
       for (Bound& element : editable(result).elements) element.unpredictable = false;
     }
     keep_values(result);
@@ -90,7 +96,9 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
     }
     if (found.wrong == 0) continue;
     std::vector<const Node*> culprits = execution.culprits_behind(changes.outputs[k].rewritten);
-    if (!culprits.empty() && !judgement.source_defined) {
+    if (execution.undefined_by() != nullptr) {
+      culprits = {execution.undefined_by()};
+    } else if (!culprits.empty() && !judgement.source_defined && !numerics.has_poison) {
       // The source may break the same condition, and only select another element afterwards.
       const Graph& before = *changes.source.graph;
       const Execution own_faults(before, numerics, arguments);
@@ -104,12 +112,20 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
     }
     Mismatch mismatch = mismatch_of(changes.outputs[k].name, source, rewritten, found);
     mismatch.actual = "unpredictable";
-    return Difference{std::move(mismatch), culprits.empty() ? statement : blaming(culprits[0])};
+    if (!culprits.empty()) return Difference{std::move(mismatch), blaming(culprits[0])};
+    return Difference{
+        std::move(mismatch),
+        statement + (own.has_poison ? ": it gives poison, or an element that nothing wrote" : "")};
   }
   // TOSA gives up on the whole graph, even if a select then passes over the element.
-  if (execution.culprits().empty() || own.accuracy != Accuracy::tosa || !judgement.source_defined)
+  const auto culprit = std::ranges::find_if(execution.culprits(), [&](const Node* node) {
+    const Dialect* const dialect = find_dialect(graph.origins[node->origin].op);
+    return dialect == nullptr || !dialect->numerics.has_poison;
+  });
+  if (culprit == execution.culprits().end() || own.accuracy != Accuracy::tosa ||
+      !judgement.source_defined)
     return std::nullopt;
-  return Difference{.detail = blaming(execution.culprits()[0]) +
+  return Difference{.detail = blaming(*culprit) +
                               "\nno result shows it, but TOSA then promises nothing about any"};
 }
 
@@ -154,6 +170,24 @@ bool is_newly_unpredictable(const Judgement& judgement) {
   });
 }
 
+bool is_ever_defined(const Graph& graph, std::uint64_t seed) {
+  constexpr Int rounds = 16;
+  bool has_precondition = false;
+  for_each_node(graph.body, [&](const Node& node) {
+    has_precondition = has_precondition || std::get_if<Precondition>(node.op()) != nullptr;
+  });
+  if (!has_precondition) return true;
+  check_limits(graph);
+  const InputDrawer drawer(graph, graph, seed, true);
+  for (Int round = 0; round < rounds; ++round) {
+    const Arguments arguments(drawer.draw(ValueFamily::exact, round), quickest_kernels(graph));
+    ProgramInterpreter run = arguments.start(graph, graph.numerics);
+    run.finish();
+    if (run.undefined_by() == nullptr) return true;
+  }
+  return false;
+}
+
 std::optional<Difference> newly_undefined(const Changes& changes, const Numerics& numerics,
                                           const Arguments& arguments, const Judgement& judgement) {
   const Numerics own = changes.rewritten.graph->numerics;
@@ -161,7 +195,10 @@ std::optional<Difference> newly_undefined(const Changes& changes, const Numerics
   // Both ran with the promises of the source's dialect, and another one may promise less.
   const bool may_hide = own.accuracy != numerics.accuracy ||
                         (judgement.source_defined && !judgement.rewritten_defined);
-  if (!shows && !may_hide) return std::nullopt;
+  if (!shows && (own.has_poison || !may_hide)) return std::nullopt;
+  // Once TOSA has given up on a graph, its lowering may do anything.
+  if (own.has_poison && numerics.accuracy == Accuracy::tosa && !judgement.source_defined)
+    return std::nullopt;
   if (auto broken = broken_condition(changes, numerics, own, arguments, judgement)) return broken;
   if (!shows || numerics.integers_wrap) return std::nullopt;
   return wrong_once_wrapped(changes, numerics, arguments, judgement);

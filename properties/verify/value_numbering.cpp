@@ -13,7 +13,7 @@ bool same_step(const Graph& graph, const Node& a, const Graph& other, const Node
     return *constant->tensor == *std::get<Constant>(b.action).tensor;
   }
   if (a.op() == nullptr) return true;
-  return *a.op() == *b.op() &&
+  return *a.op() == *b.op() && a.liberties == b.liberties &&
          a.accumulator.value_or(type.dtype) == b.accumulator.value_or(type.dtype) &&
          graph.types[a.operands[0]].dtype == other.types[b.operands[0]].dtype &&
          a.slack.value_or(Slack()).relative == b.slack.value_or(Slack()).relative;
@@ -108,6 +108,9 @@ bool is_same_computation(const Graph& a, const Graph& b) {
     outputs.reserve(graph.body.results.size() + graph.variables.size());
     for (const ValueId result : graph.body.results) outputs.push_back(numbers[result]);
     for (const Variable& variable : graph.variables) outputs.push_back(numbers[variable.value]);
+    for_each_node(graph.body, [&](const Node& node) {
+      if (std::get_if<Precondition>(node.op())) outputs.push_back(numbers[node.results[0]]);
+    });
     return outputs;
   };
   const std::vector<Int> outputs = outputs_of(a);

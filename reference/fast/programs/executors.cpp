@@ -78,7 +78,7 @@ std::vector<Tensor> ReferenceExecutor::execute(const Operator& op,
     const BoundsView result = bounds;
     Int count = 0;
     for (Int i = 0; i < result.size(); ++i) count += result[i].unpredictable ? 1 : 0;
-    if (count > 0) unpredictable_[operator_name(op)] += count;
+    if (count > 0 && !numerics_.has_poison) unpredictable_[operator_name(op)] += count;
     tensors.push_back(result.values());
   }
   return tensors;

@@ -1,0 +1,77 @@
+#include "ir/size_arguments.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <mlir/IR/TypeUtilities.h>
+
+#include <set>
+
+#include "ir/operation.h"
+
+namespace tensorcheck {
+namespace {
+
+/// The operands that are no elements.
+mlir::ValueRange size_operands(mlir::Operation* op) {
+  const std::string_view name = name_of(op);
+  const mlir::ValueRange operands = op->getOperands();
+  if (name == "scf.for") return operands.take_front(3);
+  if (name == "tensor.insert" || name == "tensor.splat") return operands.drop_front();
+  const bool has_sizes = name == "scf.forall" || name == "scf.parallel" || name == "func.call" ||
+                         name == "linalg.pack" || name == "linalg.unpack" ||
+                         dialect_of(op) == "affine" ||
+                         (dialect_of(op) == "tensor" && name != "tensor.from_elements" &&
+                          name != "tensor.yield" && name != "tensor.cast");
+  return has_sizes ? operands : mlir::ValueRange();
+}
+
+}  // namespace
+
+std::vector<Int> size_arguments(mlir::Operation* function) {
+  llvm::SetVector<mlir::Value> behind;
+  function->walk([&](mlir::Operation* op) {
+    for (const mlir::Value operand : size_operands(op)) {
+      if (operand.getType().isIndex() || name_of(op) == "scf.for") behind.insert(operand);
+    }
+    if (name_of(op) == "tensor.reshape") behind.insert(op->getOperand(1));
+  });
+  std::set<Int> positions;
+  for (std::size_t i = 0; i < behind.size(); ++i) {
+    mlir::Value value = behind[i];
+    if (!mlir::getElementTypeOrSelf(value).isIntOrIndex()) continue;
+    const auto argument = mlir::dyn_cast<mlir::BlockArgument>(value);
+    mlir::Operation* const owner =
+        argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
+    if (owner == function) {
+      if (value.getType().isIntOrIndex() && argument.getOwner()->isEntryBlock())
+        positions.insert(argument.getArgNumber());
+    } else if (name_of(owner) != "tensor.dim" && dialect_of(owner) != "linalg") {
+      // An induction variable rests on its bounds alone, which are there already.
+      if (argument && argument.getArgNumber() == 0 && name_of(owner) == "scf.for") continue;
+      behind.insert_range(owner->getOperands());
+      for (mlir::Region& region : owner->getRegions()) {
+        if (!region.empty() && !region.front().empty())
+          behind.insert_range(region.front().back().getOperands());
+      }
+    }
+  }
+  return {positions.begin(), positions.end()};
+}
+
+std::vector<Int> stated_sizes(mlir::Operation* function) {
+  std::set<Int> sizes;
+  const auto add_shapes = [&](mlir::TypeRange types) {
+    for (const mlir::Type type : types) {
+      if (const auto ranked = mlir::dyn_cast<mlir::RankedTensorType>(type))
+        sizes.insert(ranked.getShape().begin(), ranked.getShape().end());
+    }
+  };
+  add_shapes(function->getRegion(0).getArgumentTypes());
+  function->walk([&](mlir::Operation* op) {
+    add_shapes(op->getResultTypes());
+    const auto constant = mlir::dyn_cast_if_present<mlir::IntegerAttr>(attribute(op, "value"));
+    if (constant && constant.getType().isIndex()) sizes.insert(constant.getInt());
+  });
+  return {sizes.upper_bound(0), sizes.upper_bound(max_parameter)};
+}
+
+}  // namespace tensorcheck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/attributes.h"
+
+namespace tensorcheck {
+
+/// The positions of the integer arguments of `function` that some shape, offset, index or trip
+/// count rests on.
+std::vector<Int> size_arguments(mlir::Operation* function);
+
+/// The sizes that the types, slices, tiles and index constants within `function` state, in order.
+std::vector<Int> stated_sizes(mlir::Operation* function);
+
+}  // namespace tensorcheck

@@ -1,0 +1,103 @@
+#include "properties/verify/ieee_results.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "properties/verify/agreement.h"
+#include "properties/verify/nodes.h"
+
+namespace tensorcheck {
+namespace {
+
+/// 1 or -1 for a bound that allows just one of the zeros; else 0.
+int zero_sign(const Bound& x) {
+  if (!x.definite() || x.low != 0 || std::signbit(x.low) != std::signbit(x.high)) return 0;
+  return std::signbit(x.low) ? -1 : 1;
+}
+
+/// A result that `rewritten` allows and `source` does not.
+std::optional<double> added_result(const Bound& source, const Bound& rewritten, DType type) {
+  if (!source.finite() || !rewritten.finite()) return std::nullopt;
+  if (zero_sign(source) != 0 && rewritten.definite() && zero_sign(rewritten) == 0)
+    return -source.low;
+  for (const double end : {rewritten.low, rewritten.high}) {
+    const double nearest = round_to(end, type);
+    if (rewritten.contains(nearest) && !source.contains(nearest)) return nearest;
+  }
+  return std::nullopt;
+}
+
+std::string flag_list(std::uint8_t liberties) {
+  constexpr std::array flags{"reassoc", "contract", "arcp", "afn", "nsz"};
+  std::vector<const char*> names;
+  for (std::size_t bit = 0; bit < flags.size(); ++bit) {
+    if ((liberties >> bit & 1) != 0) names.push_back(flags[bit]);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::uint8_t liberties_behind(const Graph& graph, ValueId result) {
+  const std::vector<bool> behind = values_behind(graph, result);
+  std::uint8_t liberties = 0;
+  for_each_node(graph.body, [&](const Node& node) {
+    if (node.op() != nullptr && behind[node.results[0]]) liberties |= node.liberties;
+  });
+  return liberties;
+}
+
+void adopt_reassociation(Graph& rewritten, const Graph& source) {
+  for (std::size_t k = 0; k < std::min(source.body.results.size(), rewritten.body.results.size());
+       ++k) {
+    if ((liberties_behind(source, source.body.results[k]) & may_reassociate) == 0) continue;
+    const std::vector<bool> behind = values_behind(rewritten, rewritten.body.results[k]);
+    edit_nodes(rewritten.body, [&](Node& node) {
+      if (node.ieee && behind[node.results[0]] && rounds(rewritten, node)) node.ieee = false;
+    });
+  }
+}
+
+IeeeCheck::IeeeCheck(const Changes& changes) : changes_(&changes), gained_(changes.outputs.size()) {
+  const Graph& source = *changes.source.graph;
+  if (source.numerics.determinacy != Determinacy::rounding) return;
+  for (std::size_t k = 0; k < gained_.size(); ++k) {
+    const Output& output = changes.outputs[k];
+    gained_[k] = liberties_behind(*changes.rewritten.graph, output.rewritten) &
+                 ~liberties_behind(source, output.source);
+  }
+}
+
+std::optional<Difference> IeeeCheck::judge(const Judgement& judgement) const {
+  if (changes_->source.graph->numerics.determinacy == Determinacy::none) return std::nullopt;
+  for (std::size_t k = 0; k < judgement.outputs.size(); ++k) {
+    const auto& [before, after] = judgement.outputs[k];
+    if (before == after || !is_float(before->type().dtype)) continue;
+    const BoundsView source = *before;
+    const BoundsView rewritten = *after;
+    const std::string& name = changes_->outputs[k].name;
+    Agreement found;
+    for (Int i = 0; i < source.size(); ++i) {
+      if (const int sign = zero_sign(source[i]); sign != 0 && zero_sign(rewritten[i]) == -sign)
+        found.add_wrong(i, source.size());
+    }
+    if (found.wrong > 0)
+      return Difference{mismatch_of(name, source, rewritten, found), "the sign of a zero differs"};
+    for (Int i = 0; gained_[k] != 0 && i < source.size(); ++i) {
+      const auto added = added_result(source[i], rewritten[i], source.type.dtype);
+      if (!added) continue;
+      found.add_wrong(i, source.size());
+      Mismatch mismatch = mismatch_of(name, source, rewritten, found);
+      mismatch.actual = number_text(*added, source.type.dtype);
+      return Difference{std::move(mismatch),
+                        "the rewritten program allows that, by fast-math flags that the source "
+                        "lacks: " +
+                            flag_list(gained_[k])};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace tensorcheck
