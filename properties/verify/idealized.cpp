@@ -84,7 +84,11 @@ void allow_merged_steps(Graph& ideal, const ComparedGraph& source) {
 /// Lets an operator, whose result is about to be an f64, err as it did in `type`.
 void keep_error(Node& node, const Graph& graph, bool varies) {
   const DType type = graph.types[node.results[0]].dtype;
-  if (rounds(graph, node)) {
+  if (std::holds_alternative<DirectedCast>(*node.op())) {
+    // Its operand is no longer a number of its type, which it may have left as it was.
+    node.action = Operator(Cast{});
+    node.slack = roundings(2, type);
+  } else if (rounds(graph, node)) {
     node.accumulator = coarser(type, node.accumulator.value_or(type));
     // A product first casts each factor to its accumulator, and they are no longer of that type.
     const auto* reduce = kernel_if<Reduce>(*node.op());
