@@ -18,10 +18,10 @@ void declare_optimizer(CLI::App& fuzz, OptimizerFlags& flags) {
       "Draw programs for a shell command that rewrites standard input, or for builtin");
   for (const char* kernel_flag : {"--threads", "--isa", "--impl"}) option->excludes(kernel_flag);
   fuzz.add_option("--dialect", flags.dialect,
-                  "Of the drawn programs: tosa (default), tf, tfl, stablehlo or pd")
+                  "Of the drawn programs: tosa (default), arith, linalg, tf, tfl, stablehlo or pd")
       ->needs(option);
   fuzz.add_option("--syntax", flags.syntax,
-                  "The LLVM release, 19 to 22, whose TOSA the optimizer reads")
+                  "The LLVM release, 19 to 22, whose syntax the optimizer reads")
       ->needs(option);
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "properties/programs/arith/dialect.h"
 #include "properties/programs/dialect.h"
+#include "properties/programs/linalg/dialect.h"
 #include "properties/programs/tosa/dialect.h"
 
 namespace tensorcheck::programs {
@@ -8,6 +10,8 @@ namespace tensorcheck::programs {
 const std::vector<const DrawnDialect*>& drawn_dialects() {
   static const std::vector<const DrawnDialect*> all{
       &tosa::dialect(),
+      &arith::dialect(),
+      &linalg::dialect(),
   };
   return all;
 }

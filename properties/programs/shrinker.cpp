@@ -90,6 +90,9 @@ List simpler_entries(const Key& key, Int entry, Int size) {
   List entries;
   if (key.kind == flags) {
     for (Int bit = 1; bit <= entry; bit *= 2) entries.push_back(entry & ~bit);
+  } else if (key.kind == choice) {
+    // Failures that several words give then meet at the first.
+    for (Int earlier = 0; earlier < entry; ++earlier) entries.push_back(earlier);
   } else if ((key.kind == amount || key.kind == axis) && entry != neutral) {
     entries = {neutral, neutral + (entry > neutral ? 1 : -1), neutral + (entry - neutral) / 2};
   } else if ((key.kind == extents || key.kind == shape) && entry == open_size) {
@@ -197,12 +200,20 @@ class Variants {
   }
 
   void replace_element_type(const Type& from, const Type& to) {
-    offer_everywhere([&](Step& step) {
-      if (step.type.element() != from) return;
-      step.type = step.type.with_element(to);
-      for (Number& value : step.values)
-        value = value == lowest_value(from) && value != 0 ? lowest_value(to) : fitted(value, to);
-    });
+    const auto replace = [&](int shift) {
+      offer_everywhere([&](Step& step) {
+        if (step.type.element() != from) return;
+        step.type = step.type.with_element(to);
+        for (Number& value : step.values) {
+          value = value == lowest_value(from) && value != 0 ? lowest_value(to)
+                                                            : fitted(std::ldexp(value, shift), to);
+        }
+      });
+    };
+    replace(0);
+    // A constant that makes a sum overflow must keep its place in the range.
+    if (is_signed_integer(from.dtype) && is_signed_integer(to.dtype))
+      replace(to.width() - from.width());
   }
 
   void simplify_types() {
