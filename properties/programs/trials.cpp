@@ -7,6 +7,7 @@
 #include "ir/dataflow.h"
 #include "properties/programs/printer.h"
 #include "properties/verify/inputs.h"
+#include "properties/verify/proof_limits.h"
 #include "properties/verify/respelling.h"
 #include "support/interrupts.h"
 
@@ -219,7 +220,7 @@ CompareOptions TrialRunner::compare_options(std::uint64_t seed, const Effort& ef
           options_->assume_finite,
           effort.thorough,
           options_->narrows_to,
-          options_->proof_limit};
+          options_->proof_limit.value_or(drawn_proof_limit)};
 }
 
 Seconds TrialRunner::time_limit(Int steps, const Effort& effort) const {

@@ -186,6 +186,7 @@ class FunctionComparison {
                         outputs_[i].name + " is unpredictable, or its bounds accept anything");
     }
     FunctionOutcome outcome{.function = before_->name(), .reason = record_.caveat};
+    outcome.proved = record_.proved && !dynamic_;
     if (outcome.reason.empty() && record_.endless_runs > 0) {
       outcome.reason = "some inputs were left out: " + record_.endless_loop;
     }

@@ -8,6 +8,7 @@
 
 #include "properties/verify/inputs.h"
 #include "properties/verify/needles.h"
+#include "properties/verify/proof.h"
 #include "properties/verify/thresholds.h"
 
 namespace tensorcheck {
@@ -52,11 +53,12 @@ class Examination {
     if (source.body.arguments.empty()) cases_ = 1;
   }
 
-  std::optional<Counterexample> run() {
+  std::optional<Counterexample> run(const CompareOptions& options, Int instances) {
     try_drawn();
     if (goes_on() && aimed_cases_ > 0 && draws(ValueFamily::special)) try_thresholds();
     if (goes_on() && hearing_.needs_ideal()) try_dense();
     if (goes_on() && hearing_.has_long_sum() && draws(ValueFamily::exact)) try_needles();
+    if (!hearing_.refuted()) seek_proof(*changes_, options, instances, hearing_, *record_);
     return hearing_.conclude();
   }
 
@@ -239,7 +241,7 @@ class Examination {
 
 std::optional<Counterexample> examine(const Changes& changes, const CompareOptions& options,
                                       Int instances, Record& record) {
-  return Examination(changes, options, instances, record).run();
+  return Examination(changes, options, instances, record).run(options, instances);
 }
 
 }  // namespace tensorcheck

@@ -28,6 +28,7 @@ struct Record {
   std::vector<bool> compared;  ///< For each output: whether the source ever promised something.
   std::string doubt;           ///< Why the function must not pass.
   std::string caveat;
+  bool proved = false;  ///< The latest instance is right on every input.
   Int endless_runs = 0;
   std::string endless_loop;
 };
@@ -54,6 +55,8 @@ class Hearing {
   /// Whether the real model has left room for a fault that the ideal one would show.
   bool needs_ideal() const;
   bool ideal_was_vague() const;
+  /// Whether the source has promised something about this output.
+  bool has_compared(std::size_t output) const { return evidence_[output].compared(); }
   bool refuted() const { return counterexample_.has_value(); }
 
   /// Nothing where the inputs refute the rewrite, or a loop is past its limit. Only the naive
