@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <limits>
 #include <new>
 #include <string_view>
+
+#include "properties/proofs/effort.h"
 
 namespace tensorcheck::proofs {
 namespace {
@@ -109,19 +110,16 @@ class Solver::Context {
     if (z3_ == nullptr) throw std::bad_alloc();
     // The default handler ends the process. Without one, a call that fails gives no answer.
     Z3_set_error_handler(z3_, nullptr);
-    tactic_ = held(Z3_mk_tactic(z3_, "qfbv"), Z3_tactic_inc_ref, Z3_tactic_dec_ref);
   }
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
-  ~Context() {
-    tactic_.reset();
-    Z3_del_context(z3_);
-  }
+  ~Context() { Z3_del_context(z3_); }
 
   Solution solve(const Question& question, Int limit) {
     const Translation translation(z3_, question);
+    const Tactic tactic = tactic_for(question, limit);
     const auto solver =
-        held(Z3_mk_solver_from_tactic(z3_, tactic_.get()), Z3_solver_inc_ref, Z3_solver_dec_ref);
+        held(Z3_mk_solver_from_tactic(z3_, tactic.get()), Z3_solver_inc_ref, Z3_solver_dec_ref);
     const auto settings = held(Z3_mk_params(z3_), Z3_params_inc_ref, Z3_params_dec_ref);
     // 0 would mean no limit.
     Z3_params_set_uint(z3_, settings.get(), Z3_mk_string_symbol(z3_, "rlimit"),
@@ -133,18 +131,42 @@ class Solver::Context {
     Z3_solver_assert(z3_, solver.get(), translation.root());
     const Z3_lbool found = Z3_solver_check(z3_, solver.get());
     const Int cost = steps_since_last(solver.get());
-    if (found == Z3_L_UNDEF) return {.cost = limit};
+    if (found == Z3_L_UNDEF) return {.cost = cost};
     if (found == Z3_L_FALSE) return {.answer = Answer::never, .cost = cost};
     return {Answer::sometimes, witness_of(solver.get(), question, translation), cost};
   }
 
  private:
+  using Tactic = std::shared_ptr<std::remove_pointer_t<Z3_tactic>>;
+
   template <class Object>
   std::shared_ptr<Object> held(Object* object, void (*hold)(Z3_context, Object*),
                                void (*release)(Z3_context, Object*)) {
     if (object == nullptr) throw std::bad_alloc();
     hold(z3_, object);
     return {object, [z3 = z3_, release](Object* own) { release(z3, own); }};
+  }
+
+  Tactic held(Z3_tactic tactic) { return held(tactic, Z3_tactic_inc_ref, Z3_tactic_dec_ref); }
+  Tactic named(const char* name) { return held(Z3_mk_tactic(z3_, name)); }
+
+  Tactic in_turn(const Tactic& first, const Tactic& second) {
+    return held(Z3_tactic_and_then(z3_, first.get(), second.get()));
+  }
+
+  Tactic simplifier(const char* option, bool value) {
+    const auto settings = held(Z3_mk_params(z3_), Z3_params_inc_ref, Z3_params_dec_ref);
+    Z3_params_set_bool(z3_, settings.get(), Z3_mk_string_symbol(z3_, option), value);
+    return held(Z3_tactic_using_params(z3_, named("simplify").get(), settings.get()));
+  }
+
+  Tactic tactic_for(const Question& question, Int limit) {
+    const bool flattens = may_be_flattened(question);
+    // Algebra alone, which multiplies polynomials out, settles many a large question.
+    if (!may_be_searched(question, limit))
+      return flattens ? in_turn(named("simplify"), simplifier("som", true)) : named("skip");
+    if (flattens) return named("qfbv");
+    return in_turn(simplifier("flat", false), in_turn(named("bit-blast"), named("sat")));
   }
 
   Int steps_since_last(Z3_solver solver) {
@@ -177,7 +199,6 @@ class Solver::Context {
   }
 
   Z3_context z3_;
-  std::shared_ptr<std::remove_pointer_t<Z3_tactic>> tactic_;
   Int steps_ = 0;
 };
 

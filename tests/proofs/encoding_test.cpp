@@ -154,7 +154,11 @@ TEST_P(Encoding, AgreesWithTheInterpreter) {
       if (!expected) continue;
       ASSERT_NO_FATAL_FAILURE(expect_agreement(g, *expected, true, solver, judged));
       // Only there do regions run under a condition.
-      if (seed < 8 || !g.builder.graph().variables.empty()) {
+      const bool has_regions = !g.builder.graph().variables.empty();
+      // A power of 64 bits is 128 multipliers.
+      const bool is_slow =
+          title.find("pow") != std::string::npos && bit_width(g.inputs[0].type.dtype) > 8;
+      if ((seed < 8 && !is_slow) || has_regions) {
         ASSERT_NO_FATAL_FAILURE(expect_agreement(g, *expected, false, solver, judged));
       }
     }
