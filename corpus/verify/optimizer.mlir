@@ -3,7 +3,7 @@
 // RUN: rm -rf %t && tensorcheck verify %s --split-input-file --optimizer cat | FileCheck %s --check-prefix=SAME
 // SAME: not judged:
 // SAME-DAG: @declined: {{.*}}'tosa.custom'
-// SAME-DAG: optimizer.mlir:{{.*}}custom op 'scf.yield'
+// SAME-DAG: optimizer.mlir:{{.*}}custom op 'gpu.barrier'
 // SAME: cat, seed 0, {{.*}}: 2 passed, 0 failed, 2 unsupported, 0 undetermined
 
 // A finding is saved with its inputs, and its replay command finds it again.
@@ -70,5 +70,5 @@ func.func @declined(%x: tensor<2xf32>) -> tensor<2xf32> {
 // -----
 
 func.func @in_another_dialect() {
-  scf.yield
+  gpu.barrier
 }

@@ -3,8 +3,8 @@
 // RUN: rm -rf %t && split-file %s %t && cd %t
 // RUN: %exits 1 tensorcheck verify foreign.mlir --optimizer 'sed s/tosa.ceil/tosa.floor/' | FileCheck %s
 // CHECK-DAG: @table: foreign.mlir:1:1: {{.*}}custom op 'memref.global'
-// CHECK-DAG: @loops: foreign.mlir:4:8: {{.*}}custom op 'scf.execute_region'
-// CHECK-DAG: @calls_it: foreign.mlir:4:8: {{.*}}custom op 'scf.execute_region'
+// CHECK-DAG: @loops: foreign.mlir:4:8: {{.*}}custom op 'shape.assuming'
+// CHECK-DAG: @calls_it: foreign.mlir:4:8: {{.*}}custom op 'shape.assuming'
 // CHECK-DAG: @root: foreign.mlir:{{.*}} custom op 'stablehlo.cbrt'
 // CHECK: wrong: tosa.ceil in @rounds
 // CHECK: 0 passed, 1 failed, 4 unsupported
@@ -29,8 +29,8 @@
 memref.global "private" @table : memref<2xf32> = uninitialized
 func.func @loops(%x: tensor<3xf32> {a.b = "}"}) -> tensor<3xf32> attributes {c.d} {
   // A brace { in a comment.
-  %0 = scf.execute_region -> tensor<3xf32> {
-    scf.yield %x : tensor<3xf32>
+  %0 = shape.assuming %x -> tensor<3xf32> {
+    shape.assuming_yield %x : tensor<3xf32>
   }
   return %0 : tensor<3xf32>
 }

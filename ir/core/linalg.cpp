@@ -2,7 +2,6 @@
 
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 
-#include <algorithm>
 #include <array>
 
 #include "ir/core/iteration_space.h"
@@ -67,14 +66,8 @@ Results packed(const Emitter& emit) {
 
 Results unpacked(const Emitter& emit) {
   const Shape plain = emit.shape(1);
-  Tiling tiling = tiling_of<mlir::linalg::UnPackOp>(emit, plain);
-  // It may drop whole tiles.
-  for (const Int d : mlir::cast<mlir::linalg::UnPackOp>(emit.op).getInnerDimsPos()) {
-    const auto place = std::ranges::find(tiling.packed_loops, 2 * d);
-    tiling.extents[2 * d] =
-        std::max(tiling.extents[2 * d], emit.shape(0)[place - tiling.packed_loops.begin()]);
-  }
-  require(tiling.packed_shape() == emit.shape(0), "its source lacks the tiles of its destination");
+  const Tiling tiling = tiling_of<mlir::linalg::UnPackOp>(emit, plain);
+  require(tiling.packed_shape() == emit.shape(0), "its source does not have just its tiles");
   ValueId x = ungrouped(emit, emit.operands[0], tiling.packed_loops, tiling.extents);
   x = emit.builder.reshape(x, tiling.padded_shape());
   for (Int d = 0; d < rank(plain); ++d) x = emit.strided(x, d, 0, plain[d]);

@@ -293,7 +293,14 @@ Judgement Judge::judge_piecewise(const Arguments& arguments) const {
   double blur = 0;
   Judgement judgement = summarize(run, blur);
   // Results that agree to nearly all the bits of an f64 come from one formula, paired wrongly.
-  const bool alike = largest_gap(judgement) < 0x1p-40;
+  // Past a suspect, bounds may have grown until they predict nothing, and show no gap either.
+  const bool alike =
+      largest_gap(judgement) < 0x1p-40 && std::ranges::none_of(
+                                              judgement.outputs,
+                                              [](const OutputBounds& output) {
+                                                return has_unpredictable(*output.source) ||
+                                                       has_unpredictable(*output.rewritten);
+                                              });
   if (!judgement.difference && (!divergence || blur <= 1 || alike)) return judgement;
   // A rewrite may rely on how a value came about, which a cut forgets, and a pair may be a wrong
   // guess. So a difference counts only if it shows without any cut, too.

@@ -29,7 +29,8 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 }
 
 /// Every layer is a convolution and then `usual`, but one ends in `changed`.
-Module network(const std::string& changed, const std::string& file) {
+Module network(const std::string& changed, const std::string& file,
+               const std::string& each = usual) {
   std::string text = "func.func @net(%y0: T) -> T {";
   for (int i = 1; i <= layers; ++i) {
     const std::string layer = R"(
@@ -37,7 +38,7 @@ Module network(const std::string& changed, const std::string& file) {
   %b# = "tosa.const"() <{values = dense<0.0> : B}> : () -> B
   %scale# = "tosa.const"() <{values = dense<0.5> : C}> : () -> C
   %c# = tosa.conv2d %IN, %w#, %b# {pad = array<i64: 1, 1, 1, 1>, stride = array<i64: 1, 1>, dilation = array<i64: 1, 1>} : (T, W, B) -> T)" +
-                              (i == changed_layer ? changed : usual);
+                              (i == changed_layer ? changed : each);
     text += replaced(replaced(layer, "#", std::to_string(i)), "IN", fmt::format("y{}", i - 1));
   }
   text += fmt::format("\n  return %y{} : T\n}}\n", layers);
@@ -117,6 +118,22 @@ TEST(DeepGraph, LocatesAWrongOperator) {
   ASSERT_EQ(outcome.status, Status::failed) << outcome.reason;
   EXPECT_EQ(outcome.finding.ops, (std::vector<std::string>{"tosa.add", "tosa.sub"}));
   EXPECT_NE(outcome.finding.detail.find(place(2)), std::string::npos) << outcome.finding.detail;
+}
+
+TEST(DeepGraph, LocatesAFaultAfterWhichBoundsPredictNothing) {
+  // A power of a base that may be negative is unpredictable.
+  const std::string each = replaced(usual, "%y# =", "%k# =") + R"(
+  %two# = "tosa.const"() <{values = dense<2.0> : tensor<1x1x1x1xf32>}> : () -> tensor<1x1x1x1xf32>
+  %square# = tosa.mul %k#, %k# : (T, T) -> T
+  %base# = tosa.add %square#, %two# : (T, tensor<1x1x1x1xf32>) -> T
+  %p# = tosa.pow %base#, %scale# : (T, C) -> T
+  %y# = tosa.sub %k#, %p# : (T, T) -> T)";
+  const FunctionOutcome outcome =
+      compare_modules(network(each, "before", each),
+                      network(replaced(each, "add %s#", "sub %s#"), "after", each),
+                      {.cases = 6, .shrink_inputs = false})
+          .at(0);
+  EXPECT_EQ(outcome.status, Status::failed) << outcome.reason;
 }
 
 TEST(DeepGraph, LocatesAnAttributeThatIsSlightlyOff) {

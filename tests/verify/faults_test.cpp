@@ -24,7 +24,7 @@ class OutsideSamples : public testing::Test {
 
   static std::vector<fs::path> directories(const std::string& prefix) {
     std::vector<fs::path> found;
-    for (const char* group : {"faults/tosa", "faults/verdicts"}) {
+    for (const char* group : {"faults/tosa", "faults/verdicts", "faults/core"}) {
       for (const auto& entry : fs::directory_iterator(shared / group)) {
         if (entry.path().filename().string().starts_with(prefix)) found.push_back(entry.path());
       }
@@ -50,11 +50,15 @@ TEST_F(OutsideSamples, WrongPairsAreFindings) { expect_on_every_seed("wrong-", S
 
 TEST_F(OutsideSamples, SoundPairsPass) { expect_on_every_seed("sound-", Status::passed); }
 
-TEST_F(OutsideSamples, CrashesAreFindings) {
+TEST_F(OutsideSamples, CrashesAndInvalidProgramsAreFindings) {
   if (run_shell("command -v mlir-opt-22", "", Seconds(60), 4096).status != 0) GTEST_SKIP();
   const Optimizer optimizer("mlir-opt-22 --canonicalize", Seconds(60));
   for (const fs::path& directory : directories("crash-")) {
     EXPECT_EQ(optimizer.run(read_source(directory / "before.mlir")).failure, Verdict::crash)
+        << directory;
+  }
+  for (const fs::path& directory : directories("invalid-")) {
+    EXPECT_EQ(optimizer.run(read_source(directory / "before.mlir")).failure, Verdict::invalid)
         << directory;
   }
 }

@@ -45,12 +45,13 @@ class BackendSupport {
     for (const DialectOperator& op : dialect.operators) {
       if (op.computes()) names.push_back(op.name);
     }
-    if (names.empty()) return "";
+    for (const std::string& op : names)
+      EXPECT_TRUE(shares_.contains(op)) << "no valid program of the corpus uses " << op;
+    if (dialect.upstream != nullptr) return "";
     std::ranges::sort(names);
     std::string text =
         fmt::format("\n## {}\n\n| operator | eigen | onednn |\n|---|---|---|\n", dialect.title);
     for (const std::string& op : names) {
-      EXPECT_TRUE(shares_.contains(op)) << "no valid program of the corpus uses " << op;
       text += "| `" + op + "` |";
       for (const Share share : shares_[op])
         text += fmt::format(" {} |", share_words[static_cast<int>(share)]);
@@ -117,6 +118,7 @@ says what ran where. A cell tells whether the backend itself does the operator's
 all of it, some of its steps, or none. Backends take only floating-point tensors, and of the operators that move elements only concatenation.
 
 Each dialect's page has the rest of what runs: constants, calls, TOSA's control flow and variables, and Paddle's runtime operators.
+[arith, linalg and their neighbours](core.md) are listed on their own page.
 The test `OperatorTable.IsCurrent` generates this page.
 )";
 
