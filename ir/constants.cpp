@@ -27,6 +27,13 @@ Tensor constant_tensor(mlir::Attribute elements, DType dtype) {
     for (const llvm::APInt& bits : dense) tensor.set_integer(i++, bits.getSExtValue());
     return tensor;
   }
+  if (const auto small = mlir::dyn_cast<mlir::DenseFPElementsAttr>(elements);
+      small && small_float_of(small.getType())) {
+    Tensor tensor(TensorType{dtype, small.getType().getShape().vec()});
+    Int i = 0;
+    for (const llvm::APFloat& number : small) tensor.set(i++, number.convertToDouble());
+    return tensor;
+  }
   if (mlir::isa<mlir::SparseElementsAttr>(elements)) throw Unsupported("its elements are sparse");
   Tensor tensor = to_tensor(elements);
   if (tensor.dtype() == dtype || is_float(dtype) || is_float(tensor.dtype()) ||
@@ -46,6 +53,12 @@ int narrow_bits_of(mlir::Type type) {
   if (!element.isSignlessInteger() || find_dtype(element)) return 0;
   const unsigned bits = element.getIntOrFloatBitWidth();
   return bits < 64 ? static_cast<int>(bits) : 0;
+}
+
+std::optional<DType> small_float_of(mlir::Type type) {
+  const mlir::Type element = mlir::getElementTypeOrSelf(type);
+  if (mlir::isa<mlir::Float8E4M3FNType>(element)) return DType::f8_e4m3;
+  return mlir::isa<mlir::Float8E5M2Type>(element) ? std::optional(DType::f8_e5m2) : std::nullopt;
 }
 
 bool has_4_bits(mlir::Type type) {

@@ -8,6 +8,8 @@ namespace tensorcheck {
 
 /// The width of signless integers that no element type has; else 0.
 int narrow_bits_of(mlir::Type type);
+/// The 8-bit float type of the elements, which only MLIR's own dialects take.
+std::optional<DType> small_float_of(mlir::Type type);
 /// A graph holds such a tensor as s8.
 bool has_4_bits(mlir::Type type);
 

@@ -18,6 +18,11 @@ ResultTypes result_rule(mlir::Operation* op) {
   return dialect != nullptr ? dialect->result_types : ResultTypes::checked;
 }
 
+void refuse_upstream_only(mlir::Type type) {
+  if ((narrow_bits_of(type) > 0 && !has_4_bits(type)) || small_float_of(type))
+    throw Unsupported("the type " + type_text(type) + " is not supported");
+}
+
 void check_work(mlir::Operation* function, const std::function<double()>& measure) {
   try {
     if (measure() <= static_cast<double>(limit(Limit::work))) return;
@@ -262,12 +267,10 @@ OperationSite Importer::site_of(mlir::Operation* op, Results operands) {
     throw Unsupported("tensorcheck cannot run this operator");
   }
   computes_with_.insert(dialect);
-  const auto is_upstream_only = [](mlir::Type type) {
-    return narrow_bits_of(type) > 0 && !has_4_bits(type);
-  };
-  if (dialect->upstream == nullptr && (llvm::any_of(op->getOperandTypes(), is_upstream_only) ||
-                                       llvm::any_of(op->getResultTypes(), is_upstream_only)))
-    throw Unsupported("an integer of this width is not supported");
+  if (dialect->upstream == nullptr) {
+    llvm::for_each(op->getOperandTypes(), refuse_upstream_only);
+    llvm::for_each(op->getResultTypes(), refuse_upstream_only);
+  }
   const bool typed = dialect->result_types != ResultTypes::ignored;
   return {op,    name_of(op),         builder_,
           *this, std::move(operands), typed ? result_types(op) : std::vector<DeclaredType>()};

@@ -20,6 +20,7 @@ namespace tensorcheck {
 namespace {
 
 DType storage_type(mlir::Type element) {
+  if (const std::optional<DType> small = small_float_of(element)) return *small;
   if (const int bits = narrow_bits_of(element); bits > 0) return word_type(bits);
   // A graph holds the stored integers of `!quant.uniform<i8:f32, ...>`.
   const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(element);
@@ -94,7 +95,7 @@ DeclaredType to_declared(mlir::Type type) {
       if (const auto declared = dialect->own_type(text)) return *declared;
     }
   }
-  if (find_dtype(type) || narrow_bits_of(type) > 0)
+  if (find_dtype(type) || narrow_bits_of(type) > 0 || small_float_of(type))
     return {storage_type(type), Shape{}, narrow_bits_of(type)};
   if (mlir::isa<mlir::NoneType>(type)) return {DType::boolean, Shape{0}};
   throw Unsupported("the type " + type_text(type) + " is not supported");

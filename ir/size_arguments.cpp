@@ -18,7 +18,6 @@ mlir::ValueRange size_operands(mlir::Operation* op) {
   if (name == "tensor.insert" || name == "tensor.splat") return operands.drop_front();
   const bool has_sizes = name == "scf.forall" || name == "scf.parallel" || name == "func.call" ||
                          name == "linalg.pack" || name == "linalg.unpack" ||
-                         dialect_of(op) == "affine" ||
                          (dialect_of(op) == "tensor" && name != "tensor.from_elements" &&
                           name != "tensor.yield" && name != "tensor.cast");
   return has_sizes ? operands : mlir::ValueRange();
@@ -69,7 +68,7 @@ std::vector<Int> stated_sizes(mlir::Operation* function) {
   function->walk([&](mlir::Operation* op) {
     add_shapes(op->getResultTypes());
     const auto constant = mlir::dyn_cast_if_present<mlir::IntegerAttr>(attribute(op, "value"));
-    if (constant && constant.getType().isIndex()) sizes.insert(constant.getInt());
+    if (constant) sizes.insert(constant.getValue().trySExtValue().value_or(0));
   });
   return {sizes.upper_bound(0), sizes.upper_bound(max_parameter)};
 }

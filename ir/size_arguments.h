@@ -10,7 +10,7 @@ namespace tensorcheck {
 /// count rests on.
 std::vector<Int> size_arguments(mlir::Operation* function);
 
-/// The sizes that the types, slices, tiles and index constants within `function` state, in order.
+/// The sizes that the types and integer constants within `function` state, in order.
 std::vector<Int> stated_sizes(mlir::Operation* function);
 
 }  // namespace tensorcheck

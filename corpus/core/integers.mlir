@@ -228,3 +228,16 @@ func.func @affine() -> (index, index, index, index, index, index, index) {
   // CHECK-NEXT: s64 11{{$}}
   return %0, %1, %2, %3#0, %3#1, %3#2, %4 : index, index, index, index, index, index, index
 }
+
+// 3 * 2^30 / 2^33 is 3/8, which rounding twice takes past a half.
+// CHECK-LABEL: @scales
+func.func @scales() -> (i32, i32) {
+  %x = arith.constant 3 : i32
+  %m = arith.constant 1073741824 : i32
+  %s = arith.constant 33 : i8
+  %0 = tosa.apply_scale %x, %m, %s {rounding_mode = SINGLE_ROUND} : (i32, i32, i8) -> i32
+  // CHECK-NEXT: s32 0{{$}}
+  %1 = tosa.apply_scale %x, %m, %s {rounding_mode = DOUBLE_ROUND} : (i32, i32, i8) -> i32
+  // CHECK-NEXT: s32 1{{$}}
+  return %0, %1 : i32, i32
+}

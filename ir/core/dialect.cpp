@@ -78,8 +78,10 @@ Dialect core_dialect() {
           .upstream = core::register_dialects,
           .operators = std::move(operators),
           .lower = core::lower,
-          .numerics = {
-              .close_sinusoids = true, .determinacy = Determinacy::rounding, .has_poison = true}};
+          .numerics = {.fp8_overflow = Fp8Overflow::non_finite,
+                       .close_sinusoids = true,
+                       .determinacy = Determinacy::rounding,
+                       .has_poison = true}};
 }
 
 }  // namespace tensorcheck

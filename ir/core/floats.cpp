@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "ir/constants.h"
 #include "ir/core/emitter.h"
 
 namespace tensorcheck::core {
@@ -24,20 +25,30 @@ bool has_flag(mlir::Operation* op, FastMathFlags flag) {
 ValueId ieee_step(const Emitter& emit, Operator step, Results operands,
                   std::optional<DType> result = {}, FastMathFlags loosening = FastMathFlags::none) {
   const ValueId value = emit.builder.apply(std::move(step), std::move(operands), result);
-  emit.builder.last_node().ieee = !has_flag(emit.op, loosening);
+  emit.builder.last_node().ieee =
+      !has_flag(emit.op, loosening) && !is_storage_only(emit.builder.dtype(value));
   return value;
+}
+
+/// Nothing computes in 8 bits. f32 has over twice their digits, so rounding twice does no harm.
+ValueId widened(const Emitter& emit, ValueId x) {
+  return is_storage_only(emit.builder.dtype(x)) ? ieee_step(emit, Cast{}, {x}, DType::f32) : x;
 }
 
 /// Lowers an operation between what its flags assume of its operands and of its results.
 template <Results (*Lower)(const Emitter&)>
 Results flagged(const Emitter& given) {
   Emitter emit = given;
-  for (ValueId& operand : emit.operands) operand = assumed(emit, emit.op, operand);
+  for (ValueId& operand : emit.operands) operand = assumed(emit, emit.op, widened(emit, operand));
+  for (DeclaredType& type : emit.results) {
+    if (is_storage_only(type.dtype) && given.name != "arith.truncf") type.dtype = DType::f32;
+  }
   std::vector<Node>& nodes = emit.builder.graph().body.nodes;
   const std::size_t first = nodes.size();
   Results results = Lower(emit);
   for (Node& node : std::span(nodes).subspan(first)) node.liberties = liberties_of(emit.op);
-  for (ValueId& result : results) result = assumed(emit, emit.op, result);
+  for (std::size_t k = 0; k < results.size(); ++k)
+    results[k] = assumed(emit, emit.op, emit.builder.cast(results[k], given.results[k].dtype));
   return results;
 }
 
@@ -46,7 +57,8 @@ mlir::Operation* contractible(const Emitter& emit, unsigned k, std::string_view 
   mlir::Operation* const producer = emit.op->getOperand(k).getDefiningOp();
   const bool both =
       has_flag(emit.op, FastMathFlags::contract) && has_flag(producer, FastMathFlags::contract);
-  return both && name_of(producer) == name ? producer : nullptr;
+  if (!both || name_of(producer) != name) return nullptr;
+  return small_float_of(producer->getOperand(0).getType()) ? nullptr : producer;
 }
 
 template <B Function>
@@ -214,8 +226,9 @@ Results against_largest(const Emitter& emit) {
 }
 
 Results is_normal(const Emitter& emit) {
+  const DType type = to_declared(emit.op->getOperand(0).getType()).dtype;
   return {both(emit, against_largest<B::le>(emit)[0],
-               size_is(emit, B::ge, emit.operands[0], float_format(emit.dtype()).min_normal))};
+               size_is(emit, B::ge, emit.operands[0], float_format(type).min_normal))};
 }
 
 Results extension(const Emitter& emit) {
@@ -231,6 +244,7 @@ Results narrowing(const Emitter& emit) {
   const auto mode =
       mlir::cast<mlir::arith::TruncFOp>(emit.op).getRoundingmode().value_or(to_nearest_even);
   if (mode == to_nearest_even) return fixed<Cast>(emit);
+  if (is_storage_only(emit.result_type())) throw Unsupported("it rounds to 8 bits in another way");
   const DirectedCast cast{mode == downward      ? RoundingDirection::down
                           : mode == upward      ? RoundingDirection::up
                           : mode == toward_zero ? RoundingDirection::toward_zero
@@ -257,7 +271,8 @@ template <bool Signed>
 Results to_integer(const Emitter& emit) {
   GraphBuilder& builder = emit.builder;
   const DType wide = Signed ? DType::s64 : DType::u64;
-  const ValueId whole = builder.cast(builder.apply(Truncate{wide}, emit.operands), wide);
+  const ValueId whole =
+      builder.cast(builder.apply(Truncate{wide}, {widened(emit, emit.operands[0])}), wide);
   return {
       emit.word({.function = Signed ? WordFunction::resize_signed : WordFunction::resize_unsigned,
                  .bits = index_bits,

@@ -2,6 +2,7 @@
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Index/IR/IndexOps.h>
+#include <mlir/IR/TypeUtilities.h>
 
 #include <array>
 
@@ -116,6 +117,38 @@ Results unrealized_cast(const Emitter& emit) {
   throw Unsupported("it has no meaning between these types");
 }
 
+/// What TOSA's lowerings leave of a rescale or a shifted product. Unlike the specification's helper
+/// of that name, it takes any operands, and computes in 64 bits.
+Results scaled(const Emitter& emit) {
+  emit.require_counts(3, 3);
+  const auto are_words = [](mlir::TypeRange types) {
+    return llvm::all_of(types, [](mlir::Type type) {
+      return mlir::getElementTypeOrSelf(type).isSignlessInteger();
+    });
+  };
+  require(are_words(emit.op->getOperandTypes()) && are_words(emit.op->getResultTypes()),
+          "it takes and gives signless integers");
+  const auto wide = [&](unsigned k, W resize) {
+    return emit.word({resize, bits_of(emit.op->getOperand(k).getType()), index_bits},
+                     {emit.operands[k]});
+  };
+  const ValueId x = wide(0, W::resize_signed);
+  const ValueId shift = wide(2, W::resize_unsigned);
+  const ValueId one = emit.index(1);
+  ValueId half =
+      emit.on_indices(W::shift_right_unsigned, emit.on_indices(W::shift_left, one, shift), one);
+  if (emit.flag("double_round") || word_attribute(emit.op, "rounding_mode") == "DOUBLE_ROUND") {
+    const ValueId outward = emit.select(emit.on_indices(W::lt_signed, x, emit.index(0)),
+                                        emit.index(-(1 << 30)), emit.index(1 << 30));
+    half = emit.select(emit.on_indices(W::lt_signed, emit.index(31), shift),
+                       emit.on_indices(W::add, half, outward), half);
+  }
+  const ValueId sum =
+      emit.on_indices(W::add, emit.on_indices(W::mul, x, wide(1, W::resize_signed)), half);
+  return {emit.word({W::resize_signed, index_bits, bits_of(emit.op->getResult(0).getType())},
+                    {emit.on_indices(W::shift_right_signed, sum, shift)})};
+}
+
 Results poison(const Emitter& emit) {
   if (!emit.results[0].is_static()) throw Unsupported("its shape is open");
   return {emit.unspecified({emit.result_type(), *emit.results[0].shape})};
@@ -184,6 +217,7 @@ constexpr auto integer_table = std::to_array<Rule>({
     {"math.cttz", on_words<W::count_trailing_zeros>, each},
     {"math.ipowi", on_words<W::power>, each},
     {"tensor.bitcast", same_bits, each},
+    {"tosa.apply_scale", scaled, each},
     {"ub.poison", poison},
 });
 

@@ -77,7 +77,8 @@ Results unpacked(const Emitter& emit) {
 Results softmax(const Emitter& emit) {
   if (emit.results.empty()) throw Unsupported("it does not work on tensors");
   require(emit.shape(0) == emit.shape(1), "the shapes of its operands differ");
-  if (emit.dtype(0) != emit.dtype(1)) throw Unsupported("the types of its operands differ");
+  if (emit.dtype(0) != emit.dtype(1) || is_storage_only(emit.dtype()) || !is_float(emit.dtype()))
+    throw Unsupported("its operands must have one float type of 16 bits or more");
   return {emit.builder.apply(Softmax{emit.integer("dimension")}, {emit.operands[0]})};
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "ir/constants.h"
 #include "ir/core/iteration_space.h"
 
 namespace tensorcheck::core {
@@ -41,7 +42,9 @@ std::optional<Reduce> reduce_by(mlir::Operation* combiner) {
                                                             {"arith.ori", {max}}};
   const auto& table = combiner->getResult(0).getType().isInteger(1) ? of_truths : of_numbers;
   const auto found = table.find(name_of(combiner));
-  if (found == table.end() || !may_overflow(combiner)) return std::nullopt;
+  if (found == table.end() || !may_overflow(combiner) ||
+      small_float_of(combiner->getResult(0).getType()))
+    return std::nullopt;
   return found->second;
 }
 

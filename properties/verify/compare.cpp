@@ -63,6 +63,12 @@ class FunctionComparison {
                                  type_list(other.arguments), type_list(other.results)));
     }
     dynamic_ = !signature.is_static();
+    const bool has_more =
+        dynamic_ && instances.size() >= most_instances && instances.back().work() < most_shape_work;
+    if (dynamic_) {
+      std::ranges::move(edge_instances(*before_, *after_, instances, std::max<Int>(cases / 4, 2)),
+                        std::back_inserter(instances));
+    }
     for (Graph& source : instances) {
       if (auto failed = run_instance(source, std::ssize(instances))) {
         mark_extensions(*failed, source);
@@ -70,8 +76,7 @@ class FunctionComparison {
       }
     }
     // A type that shape inference has narrowed may hold for most sizes, and to import is cheap.
-    if (dynamic_ && instances.size() >= most_instances &&
-        instances.back().work() < most_shape_work) {
+    if (has_more) {
       for (Graph& source : draw_instances(*before_, signature, ~options_->seed, cases)) {
         if (auto failed = misfit(source)) {
           mark_extensions(*failed, source);
@@ -140,6 +145,7 @@ class FunctionComparison {
     narrowings_ = likely_narrowings(source, rewritten);
     adopt_types(rewritten, source, options_->narrows_to);
     adopt_reassociation(rewritten, source);
+    let_affine_maps_wrap(rewritten);
     allow_quantization_loss(source, rewritten);
     if (!quantizes_unasked(source, rewritten, options_->narrows_to))
       allow_quantization_loss(rewritten, source);

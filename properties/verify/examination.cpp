@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "properties/verify/corners.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/needles.h"
 #include "properties/verify/proof.h"
@@ -36,6 +37,7 @@ class Examination {
   Examination(const Changes& changes, const CompareOptions& options, Int instances, Record& record)
       : changes_(&changes),
         seed_(options.seed),
+        finite_(options.assume_finite),
         record_(&record),
         families_(options.values.empty() ? every<ValueFamily>() : options.values),
         hearing_(changes, options, record),
@@ -47,8 +49,8 @@ class Examination {
       aimed_cases_ = cases_ / 3;
     } else {
       cases_ =
-          std::max(affordable_runs(source, 1, default_cases) / instances, std::ssize(families_));
-      aimed_cases_ = std::max<Int>(affordable_runs(source, 2, most_aimed) / instances, 3);
+          std::max(affordable_runs(changes, 1, default_cases) / instances, std::ssize(families_));
+      aimed_cases_ = std::max<Int>(affordable_runs(changes, 2, most_aimed) / instances, 3);
     }
     if (source.body.arguments.empty()) cases_ = 1;
   }
@@ -56,6 +58,7 @@ class Examination {
   std::optional<Counterexample> run(const CompareOptions& options, Int instances) {
     try_drawn();
     if (goes_on() && aimed_cases_ > 0 && draws(ValueFamily::special)) try_thresholds();
+    if (goes_on() && draws(ValueFamily::special)) try_corners();
     if (goes_on() && hearing_.needs_ideal()) try_dense();
     if (goes_on() && hearing_.has_long_sum() && draws(ValueFamily::exact)) try_needles();
     if (!hearing_.refuted()) seek_proof(*changes_, options, instances, hearing_, *record_);
@@ -133,6 +136,19 @@ class Examination {
     for (Int round = 0; round < std::min(aimed_cases_, thresholds.rounds()) && goes_on(); ++round) {
       const auto judgement = hearing_.attempt(
           Model::real, aimed(thresholds, round, drawer_.draw(ValueFamily::exact, round)));
+      if (judgement) hearing_.weigh(Model::real, *judgement, Weight::special);
+    }
+  }
+
+  /// Poison and undefined behaviour begin at the corners.
+  void try_corners() {
+    const Graph& source = *changes_->source.graph;
+    if (!changes_->rewritten.graph->numerics.has_poison && !source.numerics.has_poison) return;
+    const CornerInputs corners(source, finite_);
+    const Int rounds = std::min(corners.rounds(), std::max<Int>(aimed_cases_ / 4, cases_));
+    const Int first = static_cast<Int>(mix(seed_, 0) % corners.rounds() % (1 << 20));
+    for (Int round = first; round < first + rounds && goes_on(); ++round) {
+      const auto judgement = hearing_.attempt(Model::real, drawer_.made_valid(corners.draw(round)));
       if (judgement) hearing_.weigh(Model::real, *judgement, Weight::special);
     }
   }
@@ -229,6 +245,7 @@ class Examination {
 
   const Changes* changes_;
   std::uint64_t seed_;
+  bool finite_;
   Record* record_;
   std::vector<ValueFamily> families_;
   Hearing hearing_;

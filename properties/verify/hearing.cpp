@@ -38,10 +38,13 @@ Int longest_sum(const ComparedGraph& side, ValueId result) {
 
 }  // namespace
 
-Int affordable_runs(const Graph& graph, double weight, Int most) {
+Int affordable_runs(const Changes& changes, double weight, Int most) {
   constexpr double work_budget = 0x1p27;
-  return static_cast<Int>(
-      std::min(work_budget / (weight * graph.work() + 1), static_cast<double>(most)));
+  // A lowering spells its steps out, and those that only move elements cost little.
+  constexpr double usual_growth = 4;
+  const double work =
+      std::max(changes.source.graph->work(), changes.rewritten.graph->work() / usual_growth);
+  return static_cast<Int>(std::min(work_budget / (weight * work + 1), static_cast<double>(most)));
 }
 
 struct Hearing::Ideal {
@@ -221,7 +224,7 @@ Counterexample Hearing::shrunk(Model model, std::vector<Tensor> inputs, Differen
   };
   // A failing try runs both graphs three times.
   constexpr Int most_tries = 2000;
-  shrink_inputs(inputs, affordable_runs(*changes_->source.graph, 2, most_tries),
+  shrink_inputs(inputs, affordable_runs(*changes_, 2, most_tries),
                 [&](const std::vector<Tensor>& simpler) { return fails(model, simpler); });
   // What is left is often so sparse that the real bounds show it too.
   if (model == Model::ideal) fails(Model::real, inputs);

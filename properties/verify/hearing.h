@@ -12,9 +12,9 @@
 
 namespace tensorcheck {
 
-/// How many runs of `graph`, each as costly as `weight` plain ones, take about a second; at most
-/// `most`.
-Int affordable_runs(const Graph& graph, double weight, Int most);
+/// How many runs of the larger graph, each as costly as `weight` plain ones, take about a second;
+/// at most `most`.
+Int affordable_runs(const Changes& changes, double weight, Int most);
 
 struct Counterexample {
   std::vector<Tensor> inputs;

@@ -220,7 +220,78 @@ class InstanceSearch {
   std::string unsupported_;
 };
 
+/// The most telling first: what only the rewrite states may be a tile or a threshold.
+std::vector<Int> edge_sizes(const Function& function, const Function& other) {
+  constexpr Int largest = 1 << 12;
+  const std::vector<Int> own = function.stated_sizes();
+  std::vector<Int> stated = joined(other.stated_sizes(), own);
+  std::erase_if(stated, [](Int size) { return size < 2 || size > largest; });
+  std::ranges::stable_partition(stated,
+                                [&](Int size) { return !std::ranges::binary_search(own, size); });
+  std::vector<Int> sizes(function.is_upstream() ? 1 : 0, 0);
+  for (const Int size : stated) sizes.insert(sizes.end(), {size + 1, size});
+  for (const Int size : stated) sizes.insert(sizes.end(), {size - 1, 2 * size + 1, 2 * size});
+  return sizes;
+}
+
+/// Each dynamic size and size argument of `choice`.
+std::vector<Int*> open_sizes(const Signature& signature, Choice& choice) {
+  std::vector<Int*> sizes;
+  for (std::size_t i = 0; i < choice.first.size(); ++i) {
+    const std::optional<Shape>& declared = signature.arguments[i].shape;
+    for (Int d = 0; d < rank(choice.first[i]); ++d) {
+      if (!declared || (*declared)[d] == dynamic_size) sizes.push_back(&choice.first[i][d]);
+    }
+  }
+  for (auto& [position, number] : choice.second) {
+    if (signature.arguments[position].dtype == DType::s64 &&
+        signature.arguments[position].narrow_bits == 0)
+      sizes.push_back(&number);
+  }
+  return sizes;
+}
+
+/// `choice` with `size` in place of all its open sizes of one value, for each of their values.
+std::vector<Choice> with_size(const Signature& signature, Choice choice, Int size) {
+  std::set<Int> values;
+  for (const Int* const open : open_sizes(signature, choice)) values.insert(*open);
+  std::vector<Choice> choices;
+  for (const Int value : values) {
+    for (Int* const open : open_sizes(signature, choices.emplace_back(choice))) {
+      if (*open == value) *open = size;
+    }
+  }
+  return choices;
+}
+
 }  // namespace
+
+std::vector<Graph> edge_instances(const Function& function, const Function& other,
+                                  const std::vector<Graph>& fit, Int most) {
+  const Signature signature = function.signature();
+  std::set<Choice> tried;
+  for (const Graph& graph : fit) tried.emplace(graph.argument_shapes(), graph.sizes);
+  const Choice largest{fit.back().argument_shapes(), fit.back().sizes};
+  const double most_work = std::max(0x1p22, fit.back().work());
+  std::vector<Graph> graphs;
+  for (const Int size : edge_sizes(function, other)) {
+    for (const Choice& choice : with_size(signature, largest, size)) {
+      if (std::ssize(graphs) == most || std::ssize(tried) > 8 * most + std::ssize(fit))
+        return graphs;
+      if (is_outsized(signature, choice.first) || !tried.insert(choice).second) continue;
+      try {
+        Graph graph = function.import(choice.first, choice.second);
+        if (graph.extensions.size() <= fit[0].extensions.size() && graph.work() <= most_work)
+          graphs.push_back(std::move(graph));
+      } catch (const InputError&) {
+        continue;
+      } catch (const Unsupported&) {
+        continue;
+      }
+    }
+  }
+  return graphs;
+}
 
 std::vector<Graph> draw_instances(const Function& function, const Signature& signature,
                                   std::uint64_t seed, Int most) {

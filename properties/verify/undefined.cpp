@@ -82,6 +82,10 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
   const bool finite = !numerics.non_finite;
   const Execution execution(graph, own, arguments);
   if (finite && execution.rests_on_non_finite()) return std::nullopt;
+  // Once TOSA has given up on a graph, its lowering may do anything.
+  if ((own.has_poison || execution.undefined_by() != nullptr) &&
+      numerics.accuracy == Accuracy::tosa && !judgement.source_defined)
+    return std::nullopt;
   const std::string statement = "the source is defined there, and the rewritten program is not";
   const auto blaming = [&](const Node* culprit) {
     return statement + ":\n  " + graph.place(*culprit) + " gets operands that it does not allow";
@@ -156,6 +160,58 @@ std::optional<Difference> wrong_once_wrapped(const Changes& changes, Numerics nu
   return std::nullopt;
 }
 
+/// Bounds do not know the bits of a NaN. This takes them to be the largest or the least that an
+/// argument may have, and compares the results.
+std::optional<Difference> lost_nan(const Changes& changes, const Arguments& arguments,
+                                   const Judgement& judgement, bool signalling) {
+  const Graph& graph = *changes.rewritten.graph;
+  bool reads_bits = false;
+  const ProgramInterpreter* running = nullptr;
+  ProgramInterpreter run = arguments.start(
+      graph, changes.source.graph->numerics, [&](const Node& node, StoredBounds& result) {
+        const auto* cast = std::get_if<Reinterpret>(node.op());
+        if (cast == nullptr || is_float(result.type().dtype)) return;
+        // Arithmetic makes a signalling NaN quiet.
+        if (signalling && std::ranges::count(graph.body.arguments, node.operands[0]) == 0) return;
+        const BoundsView floats = *(*running)[node.operands[0]];
+        const WideInt ones = max_integer(result.type().dtype);
+        const WideInt fraction = (WideInt{1} << (float_format(cast->dtype).precision - 1)) - 1;
+        for (Int i = 0; i < floats.size(); ++i) {
+          if (floats[i].has_numbers() || !float_format(cast->dtype).has_infinity) continue;
+          editable(result)[i] = Bound::exactly_integer(signalling ? ones - fraction + 1 : ones);
+          reads_bits = true;
+        }
+      });
+  running = &run;
+  run.finish();
+  for (std::size_t k = 0; reads_bits && k < changes.outputs.size(); ++k) {
+    const BoundsView source = *judgement.outputs[k].source;
+    const BoundsView rewritten = *run[changes.outputs[k].rewritten];
+    Agreement found;
+    for (Int i = 0; i < source.size(); ++i) {
+      if (contradicts(source[i], rewritten[i], source.type.dtype, false))
+        found.add_wrong(i, source.size());
+    }
+    if (found.wrong == 0) continue;
+    return Difference{mismatch_of(changes.outputs[k].name, source, rewritten, found),
+                      signalling ? "where only the lowest bit of the NaN's fraction is set"
+                                 : "where all the bits of the NaN's fraction are set",
+                      {},
+                      true};
+  }
+  return std::nullopt;
+}
+
+bool has_nan(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.values, [](const ProgramInterpreter::Shared& argument) {
+    const BoundsView elements = *argument;
+    for (Int i = 0; i < elements.size(); ++i) {
+      if (elements[i].nan) return true;
+    }
+    return false;
+  });
+}
+
 }  // namespace
 
 bool is_newly_unpredictable(const Judgement& judgement) {
@@ -167,6 +223,14 @@ bool is_newly_unpredictable(const Judgement& judgement) {
       if (rewritten[i].unpredictable && !source[i].unpredictable) return true;
     }
     return false;
+  });
+}
+
+void let_affine_maps_wrap(Graph& rewritten) {
+  edit_nodes(rewritten.body, [&](Node& node) {
+    auto* const word = std::get_if<WordOperation>(std::get_if<Operator>(&node.action));
+    if (word != nullptr && rewritten.origins[node.origin].op.starts_with("affine."))
+      word->no_signed_wrap = false;
   });
 }
 
@@ -196,10 +260,12 @@ std::optional<Difference> newly_undefined(const Changes& changes, const Numerics
   const bool may_hide = own.accuracy != numerics.accuracy ||
                         (judgement.source_defined && !judgement.rewritten_defined);
   if (!shows && (own.has_poison || !may_hide)) return std::nullopt;
-  // Once TOSA has given up on a graph, its lowering may do anything.
-  if (own.has_poison && numerics.accuracy == Accuracy::tosa && !judgement.source_defined)
-    return std::nullopt;
   if (auto broken = broken_condition(changes, numerics, own, arguments, judgement)) return broken;
+  if (shows && own.has_poison && numerics.non_finite && has_nan(arguments)) {
+    for (const bool signalling : {false, true}) {
+      if (auto lost = lost_nan(changes, arguments, judgement, signalling)) return lost;
+    }
+  }
   if (!shows || numerics.integers_wrap) return std::nullopt;
   return wrong_once_wrapped(changes, numerics, arguments, judgement);
 }

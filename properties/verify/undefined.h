@@ -7,6 +7,10 @@ namespace tensorcheck {
 /// Whether only the rewritten program is unpredictable in some element of an output.
 bool is_newly_unpredictable(const Judgement& judgement);
 
+/// A rewrite may compose and reorder the terms of affine maps, which then overflow elsewhere. That
+/// is allowed if the wrapped results are right.
+void let_affine_maps_wrap(Graph& rewritten);
+
 /// Whether `graph` has no undefined behaviour on one of a few inputs.
 bool is_ever_defined(const Graph& graph, std::uint64_t seed);
 
