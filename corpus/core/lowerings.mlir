@@ -3,7 +3,7 @@
 // REQUIRES: mlir-opt-22
 // DEFINE: %{lower} = mlir-opt-22 -pass-pipeline=\"builtin.module(func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-tensor,tosa-to-scf,tosa-to-arith))\"
 // RUN: tensorcheck verify %s --optimizer "%{lower}" --out %t --cases 24 | FileCheck %s
-// RUN: tensorcheck verify %s --optimizer 'mlir-opt-22 -pass-pipeline="builtin.module(func.func(tosa-to-linalg))"' --out %t --cases 24 | FileCheck %s
+// RUN: tensorcheck verify %s --optimizer 'mlir-opt-22 -pass-pipeline="builtin.module(func.func(tosa-to-linalg-named))"' --out %t --cases 24 | FileCheck %s
 // RUN: tensorcheck verify %s --optimizer "%{lower} | mlir-opt-22 --linalg-generalize-named-ops --linalg-fuse-elementwise-ops --canonicalize" --out %t --cases 24 | FileCheck %s
 // CHECK: 4 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
 

@@ -8,9 +8,10 @@ func.func @custom(%x: tensor<2xf32>) -> tensor<2xf32> {
 }
 
 // RUN: %exits 3 tensorcheck run %s --function eight_bit_floats 2>&1 | FileCheck %s --check-prefix=FP8
-// FP8: the element type f8E4M3FN is not supported
+// FP8: type {{.*}}f8E4M3FN{{.*}} is not supported
 func.func @eight_bit_floats(%x: tensor<2xf8E4M3FN>) -> tensor<2xf8E4M3FN> {
-  return %x : tensor<2xf8E4M3FN>
+  %0 = tosa.identity %x : (tensor<2xf8E4M3FN>) -> tensor<2xf8E4M3FN>
+  return %0 : tensor<2xf8E4M3FN>
 }
 
 // RUN: %exits 2 tensorcheck run %s --function endless 2>&1 | FileCheck %s --check-prefix=TRIPS

@@ -217,7 +217,7 @@ constexpr auto integer_table = std::to_array<Rule>({
     {"math.cttz", on_words<W::count_trailing_zeros>, each},
     {"math.ipowi", on_words<W::power>, each},
     {"tensor.bitcast", same_bits, each},
-    {"tosa.apply_scale", scaled, each},
+    {"tosa.apply_scale", scaled, OperatorRole::other},
     {"ub.poison", poison},
 });
 
