@@ -98,8 +98,8 @@ std::string describe(const Counts& counts) {
 
 std::string proved_line(const Counts& counts) {
   if (counts.proved == 0) return "";
-  return fmt::format("proved: {} of the {} that passed\n", counts.proved,
-                     counted(counts.passed, "case"));
+  // Scripts find the summary by the word "passed", so this line lacks it.
+  return fmt::format("proved: {} of {}\n", counts.proved, counted(counts.total(), "case"));
 }
 
 std::string describe(const ComparedSubject& side, const ComparedSubject& other) {

@@ -15,7 +15,7 @@ std::string with_version(const std::string& subject, const std::string& version)
 /// "1 case", "2 cases".
 std::string counted(Int count, std::string_view noun);
 std::string describe(const Counts& counts);
-/// "proved: 3 of the 5 cases that passed" and a line end, or "" if none is.
+/// "proved: 3 of 5 cases" and a line end, or "" if none is.
 std::string proved_line(const Counts& counts);
 /// Its subject, and the argument that named it if the other side's subject reads the same.
 std::string describe(const ComparedSubject& side, const ComparedSubject& other);

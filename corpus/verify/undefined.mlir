@@ -3,9 +3,9 @@
 
 // RUN: split-file %s %t
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 0 | FileCheck %s --check-prefix=WRONG
-// RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
+// RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 --proof-limit 500000 | FileCheck %s --check-prefix=SOUND
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 7 | FileCheck %s --check-prefix=WRONG
-// RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 7 | FileCheck %s --check-prefix=SOUND
+// RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 7 --proof-limit 0 | FileCheck %s --check-prefix=SOUND
 // WRONG: {{^| }}0 passed, 8 failed, 0 unsupported, 0 undetermined
 // SOUND: 8 passed, 0 failed, 0 unsupported, 0 undetermined
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --assume-finite --function masks_a_shift | FileCheck %s

@@ -50,8 +50,8 @@ bool may_be_flattened(const Question& question) {
 }
 
 bool may_be_searched(const Question& question, Int limit) {
-  // A 64-bit product with its test of overflow always is. Measured: a circuit of 250,000 cells ran
-  // for over six minutes within 8,000,000 steps.
+  // A 64-bit product with its test of overflow always is. Within 8,000,000 steps, circuits of
+  // 60,000 cells have taken 5 seconds, and one of 250,000 over five minutes.
   constexpr Int always = 12'000;
   constexpr Int steps_for_each_cell = 200;
   Int cells = 0;

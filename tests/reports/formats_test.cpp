@@ -27,6 +27,9 @@ TEST_F(Reports, AResultOfTheFirstReleaseSurvivesWhole) {
   EXPECT_EQ(run("tensorcheck report old.json --json new.json").status, 2);
   Json written = Json::parse(read_text(directory / "new.json"));
   written.erase("runs");
+  EXPECT_EQ(written["counts"]["proved"], 0);
+  written["counts"].erase("proved");
+  for (Json& coverage : written["coverage"]) coverage["counts"].erase("proved");
   EXPECT_EQ(written, Json::parse(old));
   EXPECT_FALSE(exists(directory / "tensorcheck-out"));
 }
