@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "properties/verify/corners.h"
+#include "properties/verify/ieee_results.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/needles.h"
 #include "properties/verify/proof.h"
@@ -109,6 +110,10 @@ class Examination {
   }
 
   std::optional<Mismatch> cancels(const Judgement& judgement, std::size_t output) const {
+    // Then only the source's steps are held to one result each, so the widths say nothing.
+    if ((liberties_behind(*changes_->source.graph, changes_->outputs[output].source) &
+         may_reassociate) != 0)
+      return std::nullopt;
     return far_wider(changes_->outputs[output], judgement.outputs[output],
                      hearing_.terms()[output]);
   }

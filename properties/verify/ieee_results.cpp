@@ -38,15 +38,21 @@ std::string flag_list(std::uint8_t liberties) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-}  // namespace
-
-std::uint8_t liberties_behind(const Graph& graph, ValueId result) {
+/// Leaves out the liberties `of_any_sum` where a sum has them.
+std::uint8_t liberties_but(const Graph& graph, ValueId result, std::uint8_t of_any_sum) {
   const std::vector<bool> behind = values_behind(graph, result);
   std::uint8_t liberties = 0;
   for_each_node(graph.body, [&](const Node& node) {
-    if (node.op() != nullptr && behind[node.results[0]]) liberties |= node.liberties;
+    if (node.op() != nullptr && behind[node.results[0]])
+      liberties |= node.liberties & ~(summed_terms(graph, node) > 0 ? of_any_sum : 0);
   });
   return liberties;
+}
+
+}  // namespace
+
+std::uint8_t liberties_behind(const Graph& graph, ValueId result) {
+  return liberties_but(graph, result, 0);
 }
 
 void adopt_reassociation(Graph& rewritten, const Graph& source) {
@@ -65,8 +71,10 @@ IeeeCheck::IeeeCheck(const Changes& changes) : changes_(&changes), gained_(chang
   if (source.numerics.determinacy != Determinacy::rounding) return;
   for (std::size_t k = 0; k < gained_.size(); ++k) {
     const Output& output = changes.outputs[k];
-    gained_[k] = liberties_behind(*changes.rewritten.graph, output.rewritten) &
-                 ~liberties_behind(source, output.source);
+    // A reduction has no order, also where the source's body was too odd to be taken for one.
+    gained_[k] =
+        liberties_but(*changes.rewritten.graph, output.rewritten, may_reassociate | may_contract) &
+        ~liberties_behind(source, output.source);
   }
 }
 
