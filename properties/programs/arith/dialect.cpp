@@ -90,13 +90,15 @@ const DrawnDialect& dialect() {
   static const DrawnDialect record{
       .name = "arith",
       .title = "arith",
-      .operators = operators_of({elementwise_operators(), cast_operators(), control_operators()}),
+      .operators = operators_of(
+          {elementwise_operators(), cast_operators(), branch_operators(), loop_operators()}),
       .motifs = motifs(),
       .constant = write_constant,
       .probe = probe_text,
       .vary_input = vary_input,
       .vary_style = vary_style,
       .hide = hide_everywhere,
+      .plain_types = {{DType::f32}, {DType::s32}, {DType::s16}, {DType::s8}},
       .has_scalars = true,
       .settled_value = settled_value};
   return record;

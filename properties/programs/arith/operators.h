@@ -24,7 +24,8 @@ inline constexpr Key rounding{
 
 std::span<const OperatorInfo> elementwise_operators();
 std::span<const OperatorInfo> cast_operators();
-std::span<const OperatorInfo> control_operators();
+std::span<const OperatorInfo> branch_operators();
+std::span<const OperatorInfo> loop_operators();
 std::span<const Motif> motifs();
 
 /// Often sets some of the flags of `key`, and mostly those that an operand's producer has.

@@ -117,9 +117,10 @@ const DrawnDialect& dialect() {
   static const DrawnDialect record{
       .name = "linalg",
       .title = "linalg",
-      .operators = operators_of({generic_operators(), named_operators(), product_operators(),
-                                 slice_operators(), shape_operators(), element_operators(),
-                                 packing_operators(), arith::control_operators()}),
+      .operators =
+          operators_of({generic_operators(), named_operators(), product_operators(),
+                        slice_operators(), shape_operators(), element_operators(),
+                        packing_operators(), arith::branch_operators(), arith::loop_operators()}),
       .motifs = pairs,
       .constant = arith::dialect().constant,
       .probe = arith::dialect().probe,
