@@ -15,6 +15,11 @@ using B = BinaryFunction;
 using U = UnaryFunction;
 using mlir::arith::FastMathFlags;
 
+/// `afn` names no error, so it gets what OpenCL's "ULP Values for Math Instructions with Unsafe
+/// Math Optimizations" has: 8,192 ulp of f32 at most, 2^-11 for a sinusoid and 2^-21 for a
+/// logarithm.
+constexpr double afn_error = 0x1p-10;
+
 bool has_flag(mlir::Operation* op, FastMathFlags flag) {
   auto flagged = mlir::dyn_cast_if_present<mlir::arith::ArithFastMathInterface>(op);
   const auto flags = flagged ? flagged.getFastMathFlagsAttr() : nullptr;
@@ -89,6 +94,7 @@ Results quotient(const Emitter& emit) {
   if (!has_flag(emit.op, FastMathFlags::arcp)) return {direct};
   const ValueId inverse =
       builder.apply(Binary{B::div}, {builder.integer(emit.dtype(), 1), emit.operands[1]});
+  if (has_flag(emit.op, FastMathFlags::afn)) builder.last_node().slack = {.relative = afn_error};
   return {builder.apply(Either{},
                         {direct, builder.apply(Binary{B::mul}, {emit.operands[0], inverse})})};
 }
@@ -120,14 +126,11 @@ Results exact_function(const Emitter& emit) {
 
 Results sign_copy(const Emitter& emit) { return {emit.builder.apply(CopySign{}, emit.operands)}; }
 
-/// `afn` names no error, so it gets what OpenCL's "ULP Values for Math Instructions with Unsafe
-/// Math Optimizations" has: 8,192 ulp of f32 at most, 2^-11 for a sinusoid and 2^-21 for a
-/// logarithm.
 ValueId library_step(const Emitter& emit, Operator step, const Results& operands,
                      double absolute = 0) {
   const ValueId value = emit.builder.apply(std::move(step), operands);
   if (has_flag(emit.op, FastMathFlags::afn))
-    emit.builder.last_node().slack = {.absolute = absolute, .relative = 0x1p-10};
+    emit.builder.last_node().slack = {.absolute = absolute, .relative = afn_error};
   return value;
 }
 
@@ -166,7 +169,15 @@ Results integer_power(const Emitter& emit) {
   builder.last_node().slack = {.relative = float_format(type).unit_roundoff};
   const int bits = bits_of(emit.op->getOperand(1).getType());
   const ValueId n = emit.word({WordFunction::resize_signed, bits, index_bits}, {emit.operands[1]});
-  const ValueId power = library_step(emit, Binary{B::pow}, {size, builder.cast(n, type)});
+  const ValueId exponent = builder.cast(n, type);
+  const ValueId direct = library_step(emit, Binary{B::pow}, {size, exponent});
+  // A negative power may be the reciprocal of a product that has left the range.
+  const ValueId inverse = builder.apply(
+      Binary{B::div},
+      {builder.integer(type, 1),
+       library_step(emit, Binary{B::pow}, {size, builder.apply(Unary{U::abs}, {exponent})})});
+  const ValueId negative = emit.word(WordFunction::lt_signed, index_bits, {n, emit.index(0)});
+  const ValueId power = builder.apply(Either{}, {direct, emit.select(negative, inverse, direct)});
   const ValueId odd = emit.word({WordFunction::resize_signed, index_bits, 1}, {n});
   return {emit.select(odd, builder.apply(CopySign{}, {power, emit.operands[0]}), power)};
 }

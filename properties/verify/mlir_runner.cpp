@@ -99,11 +99,12 @@ ShellRun execute(std::span<const PreparedJob> jobs, const std::string& module,
                  const RunnerTools& tools) {
   std::string input = module;
   for (const PreparedJob& prepared : jobs) input += prepared.input;
-  return run_shell(fmt::format(R"sh(runner=$(readlink -f "$(command -v {})") &&
-{{ head -c {} | "$runner" /dev/fd/5 5<&0 <&4 -e {} --entry-point-result=void \
+  return run_shell(
+      fmt::format(R"sh(runner=$(readlink -f "$(command -v {})") &&
+{{ head -c {} | "$runner" /dev/fd/5 5<&0 <&4 {} -e {} --entry-point-result=void \
   --shared-libs="${{runner%/*}}/../lib/libmlir_c_runner_utils.so"; }} 4<&0)sh",
-                               shell_quote(tools.runner), module.size(), harness_entry),
-                   input, tools.timeout, most_runner_output);
+                  shell_quote(tools.runner), module.size(), tools.runner_flags, harness_entry),
+      input, tools.timeout, most_runner_output);
 }
 
 bool take_results(std::span<const PreparedJob> jobs, std::string_view stream) {
@@ -132,7 +133,9 @@ void answer(std::span<PreparedJob> jobs, const RunnerTools& tools) {
     return answer(jobs.subspan(1), tools);
   }
   if (jobs.size() == 1) {
-    *jobs[0].answer = {lowered ? failed : not_lowered, complaint(run)};
+    // An operation that no pass has lowered keeps the runner from reading the module.
+    const bool was_read = lowered && !run.errors.starts_with("loc(");
+    *jobs[0].answer = {was_read ? failed : not_lowered, complaint(run)};
     return;
   }
   answer(jobs.first(jobs.size() / 2), tools);

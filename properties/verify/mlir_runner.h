@@ -14,8 +14,9 @@ namespace tensorcheck {
 
 struct RunnerTools {
   std::string optimizer = "mlir-opt-22";
-  std::string runner =
-      "mlir-runner-22";  ///< Its libraries lie in `../lib`, once links are followed.
+  /// Its libraries lie in `../lib`, once links are followed.
+  std::string runner = "mlir-runner-22";
+  std::string runner_flags;
   std::chrono::duration<double> timeout = std::chrono::minutes(2);  ///< For each command.
 };
 

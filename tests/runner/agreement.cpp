@@ -162,7 +162,9 @@ void compare_with_runner(const DrawnDialect& dialect, std::uint64_t seed, Int fi
           {index, job.text, std::string("we refuse it: ") + error.what()});
     }
   }
-  const std::vector<RunnerAnswer> answers = run_on_mlir_runner(jobs);
+  // With the cap, LLVM picks the same instructions on every x86 machine from AVX2 on.
+  const std::vector<RunnerAnswer> answers =
+      run_on_mlir_runner(jobs, {.runner_flags = "--mattr=-avx512f,-avxneconvert"});
   for (std::size_t k = 0; k < jobs.size(); ++k) {
     const Int judged = agreement.elements;
     if (answers[k].status == RunnerAnswer::Status::not_lowered) {
