@@ -171,6 +171,7 @@ class SymbolicInterpreter {
 
   void run(const Operator&, const Node& node) {
     std::vector<const SymbolicTensor*> operands;
+    operands.reserve(node.operands.size());
     for (const ValueId id : node.operands) operands.push_back(run_.values[id].get());
     const TensorType& type = graph_->types[node.results[0]];
     if (is_float(type.dtype) || std::ranges::count(operands, nullptr) > 0) return give_up(node);

@@ -88,6 +88,7 @@ std::optional<Interpreted> drawn_and_interpreted(const Drawing& drawing, DrawnGr
     const ValueId result = drawing(g);
     g.builder.graph().body.results = {result};
     std::vector<BoundInterpreter::Shared> arguments;
+    arguments.reserve(g.inputs.size());
     for (const BoundTensor& input : g.inputs)
       arguments.push_back(std::make_shared<BoundTensor>(input));
     BoundInterpreter run(g.builder.graph(), {.integers_wrap = g.wraps}, arguments);
