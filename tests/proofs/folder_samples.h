@@ -135,9 +135,9 @@ inline std::vector<Sample> chain_samples() {
        "%a = tosa.reverse %x {axis = 1 : i32} : (!t) -> !t\n%r = tosa.reverse %a {axis = $axis : "
        "i32} : (!t) -> !t",
        {{"$axis", {"0", "1"}}}},
-      {"negate-twice",
-       constant("%z", "0", "!one") + "%a = tosa.negate %x, %z, %z : (!t, !one, !one) -> !t\n%r = "
-                                     "tosa.negate %a, %z, %z : (!t, !one, !one) -> !t"},
+      {"negate-twice", constant("%z", "0", "!one") +
+                           "%a = tosa.negate %x, %z, %z : (!t, !one, !one) -> !t\n%r = "
+                           "tosa.negate %a, %z, %z : (!t, !one, !one) -> !t"},
       {"repeat", twice, {{"$T", {"i32"}}, {"$op", {"abs"}}}},
       {"select-not",
        "%a = tosa.logical_not %p : (!b) -> !b\n%r = tosa.select %a, %x, %y : (!b, !t, !t) -> !t"},
