@@ -19,7 +19,7 @@ if(TENSORCHECK_MLIR)
   file(GLOB program_sources CONFIGURE_DEPENDS programs/*.cpp)
   target_sources(tensorcheck PRIVATE ${program_sources})
   target_link_libraries(tensorcheck PRIVATE tensorcheck_folding tensorcheck_verify
-                                            tensorcheck_programs tensorcheck_rewrites
+                                            tensorcheck_programs
                                             tensorcheck_diff_programs)
 else()
   target_link_libraries(tensorcheck PRIVATE tensorcheck_without_mlir)

@@ -19,7 +19,7 @@ set(TENSORCHECK_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
 # Each directory that has a CMakeLists.txt tests one part of the product.
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 if(NOT TENSORCHECK_MLIR)
-  list(FILTER parts EXCLUDE REGEX "/(corpus|ir|programs|proofs|rewrites|runner|verify)/CMakeLists.txt$")
+  list(FILTER parts EXCLUDE REGEX "/(corpus|ir|programs|proofs|runner|verify)/CMakeLists.txt$")
 endif()
 foreach(part IN LISTS parts)
   cmake_path(GET part PARENT_PATH directory)

@@ -161,6 +161,11 @@ Number Builder::element(const Type& type) const {
   return element(type, one_of(palette_->families));
 }
 
+bool Builder::misses(Int chance) {
+  if (has_missed_) return false;
+  return has_missed_ = percent(chance);
+}
+
 List Builder::values_of(const Type& type) const {
   List alike;
   for (Int value = 0; value < std::ssize(program_.steps); ++value) {

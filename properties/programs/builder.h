@@ -72,6 +72,8 @@ class Builder {
   Int operand(const Type& type, const Numbers& favourites = {});
   /// One element for a constant.
   Number element(const Type& type) const;
+  /// Whether to break a precondition of a pass here. A program breaks one at most.
+  bool misses(Int chance = 12);
 
  private:
   Number element(const Type& type, ValueFamily family) const;
@@ -81,6 +83,7 @@ class Builder {
   Style style_;
   Program program_;
   std::string_view consumer_;
+  bool has_missed_ = false;
 };
 
 /// A small size, often 1.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "properties/programs/batches.h"
+#include "properties/programs/dialect.h"
 #include "properties/programs/printer.h"
 #include "properties/verify/replay_command.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace tensorcheck::programs {
@@ -57,13 +59,28 @@ void save_as(const std::string& stem, const std::string& content, const std::str
 }  // namespace
 
 void save_program(Finding& finding, const ProgramCase& test, const Trial& trial,
-                  const Effort& effort, const std::string& optimizer, Ledger& ledger) {
+                  const Effort& effort, const TrialRunner& runner, Ledger& ledger) {
   const std::string text = program_text(test.program);
+  CampaignOptions options = ledger.options();
+  options.assume_finite = runner.compare_options(test, effort).assume_finite;
   const std::string flags =
-      replay_flags(optimizer, finding.verdict, test.seed, effort, ledger.options());
+      replay_flags(runner.command(), finding.verdict, test.seed, effort, options);
   std::string content = lit_test(finding, flags, text);
-  if (!trial.output.empty()) content += "\n" + commented("The optimizer wrote:\n" + trial.output);
   finding.shown.description = text + finding.shown.description;
+  if (test.program.pattern != nullptr) {
+    const std::string directory =
+        fmt::format("{}-{}", test.program.dialect->name, short_hash(content));
+    save_as(directory + "/before", trial.backend().empty() ? content : text, flags, finding,
+            ledger);
+    if (!trial.output.empty())
+      ledger.save(options.destination.directory / directory / "after.mlir", trial.output);
+    if (trial.backend().empty()) return;
+    finding.shown.replay = fmt::format(
+        "{} run {} --backend {} --check --seed {}", shell_quote(invoked_program()),
+        shell_quote(as_operand(finding.shown.case_file)), shell_quote(runner.backend()), test.seed);
+    return;
+  }
+  if (!trial.output.empty()) content += "\n" + commented("The optimizer wrote:\n" + trial.output);
   const std::string op = finding.ops.empty() ? "function" : finding.ops.back();
   save_as(op.substr(op.find('.') + 1) + "-" + short_hash(content), content, flags, finding, ledger);
 }

@@ -9,9 +9,10 @@
 
 namespace tensorcheck::programs {
 
-/// Saves the program on which `trial` was made, and says so in `finding`.
+/// Saves the program on which `trial` was made, and says so in `finding`. One of a pattern gets a
+/// directory with before.mlir and after.mlir.
 void save_program(Finding& finding, const ProgramCase& test, const Trial& trial,
-                  const Effort& effort, const std::string& optimizer, Ledger& ledger);
+                  const Effort& effort, const TrialRunner& runner, Ledger& ledger);
 /// The same for a module that only fails as a whole.
 void save_module(Finding& finding, const std::string& text, const std::string& optimizer,
                  Ledger& ledger);

@@ -25,6 +25,7 @@ std::vector<Stage> stages_of(const std::string& command);
 struct Identity {
   std::string subject;  ///< The program's name without directory or release, such as "mlir-opt".
   std::string version;  ///< What an `opt` tool answers to --version, such as "22.1.8"; else "".
+  std::string command;  ///< As it was typed, if that is a name for it too.
 };
 Identity identity_of(const Optimizer& optimizer, Seconds timeout);
 

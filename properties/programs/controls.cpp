@@ -16,6 +16,11 @@ constexpr std::size_t most_controls = 6;
 std::vector<Program> controls_for(const Program& program, const KnownFault& fault,
                                   const std::vector<DType>& dtypes) {
   const auto has_trigger = [&](const std::vector<std::string>& features) {
+    // An entry that names nothing but operators is tried without any of them.
+    if (fault.trigger && fault.features.empty()) {
+      return std::ranges::any_of(
+          fault.ops, [&](const std::string& op) { return holds(op, operators_in(features)); });
+    }
     return fault.trigger
                ? all_hold(*fault.trigger, features)
                : all_hold(fault.ops, operators_in(features)) && all_hold(fault.features, features);

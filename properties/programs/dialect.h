@@ -35,6 +35,10 @@
 
 #include "properties/programs/operator.h"
 
+namespace tensorcheck {
+enum class PassKind;
+}
+
 namespace tensorcheck::programs {
 
 class Printer;
@@ -51,6 +55,17 @@ struct Motif {
   /// For what is no chain: builds the site on `input` and gives its result, or throws ShapeError.
   /// `operators` then only says what --op must allow, and by its first what `input` is.
   Int (*draw)(Builder&, Int input) = nullptr;
+};
+
+/// Whole programs that one pass matches, or just misses.
+struct Pattern {
+  PassKind pass;
+  /// Gives the last result, or throws ShapeError. It asks `Builder::misses` where to deviate.
+  Int (*draw)(Builder&);
+  /// Names the preconditions that an operation breaks. It sees shrunk programs too.
+  void (*note_misses)(Description&);
+  /// The pass promises nothing for NaN, infinities and overflow.
+  bool assumes_finite = true;
 };
 
 struct DrawnDialect {
@@ -76,6 +91,9 @@ struct DrawnDialect {
   void (*vary_style)(Style&, const Operators& chain) = nullptr;
   /// Makes sizes of a finished site dynamic, as dynamic_sizes.h does. Null if none ever are.
   void (*hide)(Program&) = nullptr;
+  Int hiding_percent = 8;  ///< Of the programs after the opening.
+  /// In its place in the opening, where a crash for each operator would use up a short run.
+  void (*hide_in_opening)(Program&) = nullptr;
   /// In a program of a campaign's opening. Undefined behaviour in one spoils them all.
   Int most_sites = 1;
 
@@ -86,6 +104,10 @@ struct DrawnDialect {
   /// The number that fills the result of an operation whatever the arguments are, as with x == x.
   /// Features take it for a constant, as a folder would. May be null.
   std::optional<Number> (*settled_value)(const Program&, const Step&) = nullptr;
+
+  /// A dialect that has these draws nothing else, and its programs also run on --backend. They are
+  /// in an order in which their passes can run.
+  std::vector<Pattern> patterns;
 
   /// With or without its dialect, or by an alias. Throws InputError.
   const OperatorInfo& operator_named(std::string_view wanted) const;

@@ -3,15 +3,19 @@
 #include "properties/programs/arith/dialect.h"
 #include "properties/programs/dialect.h"
 #include "properties/programs/linalg/dialect.h"
+#include "properties/programs/paddle/dialect.h"
+#include "properties/programs/stablehlo/dialect.h"
+#include "properties/programs/tensorflow/dialect.h"
 #include "properties/programs/tosa/dialect.h"
 
 namespace tensorcheck::programs {
 
 const std::vector<const DrawnDialect*>& drawn_dialects() {
   static const std::vector<const DrawnDialect*> all{
-      &tosa::dialect(),
-      &arith::dialect(),
-      &linalg::dialect(),
+      &tosa::dialect(),      &tensorflow::tf_dialect(), &tensorflow::tfl_dialect(),
+      &stablehlo::dialect(), &paddle::dialect(),
+
+      &arith::dialect(),     &linalg::dialect(),
   };
   return all;
 }

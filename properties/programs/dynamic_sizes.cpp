@@ -47,6 +47,41 @@ void hide_dimension(Program& program) {
   adopt_if_sizes_are_easy(program, std::move(changed));
 }
 
+/// In no order, since one that is hidden may rule out the others.
+void hide_in_any_argument(Program& program) {
+  constexpr Int least_rank_of_weights = 3;
+  for (const Int value : draw::permutation(std::ssize(program.steps))) {
+    const Step step = program.steps[value];
+    const Int axes = rank(step.type.shape);
+    if (!step.is_leaf() || (step.is_constant() && (axes < least_rank_of_weights || percent(50))))
+      continue;
+    for (const Int d : draw::permutation(axes)) {
+      if (percent(50)) continue;
+      Program changed = program;
+      changed.steps[value].values.clear();
+      changed.steps[value].hidden |= 1 << d;
+      adopt_if_sizes_are_easy(program, std::move(changed));
+    }
+  }
+}
+
+void hide_rank_of_argument(Program& program) {
+  Program changed = program;
+  Step& step = changed.steps[between(0, std::ssize(changed.steps) - 1)];
+  (step.is_argument() ? step : changed.steps[0]).unranked = true;
+  adopt_if_sizes_are_easy(program, std::move(changed));
+}
+
+void hide_results(Program& program, bool ranks) {
+  for (Int value = 0; value < std::ssize(program.steps); ++value) {
+    if (program.steps[value].op == nullptr || percent(20)) continue;
+    Program changed = program;
+    changed.steps[value].hidden = -1;
+    changed.steps[value].unranked = ranks;
+    adopt_if_sizes_are_easy(program, std::move(changed));
+  }
+}
+
 }  // namespace
 
 bool adopt_if_sizes_are_easy(Program& program, Program changed) {
@@ -57,6 +92,18 @@ bool adopt_if_sizes_are_easy(Program& program, Program changed) {
 
 void hide_dimensions(Program& program) {
   for (bool more = true; more; more = percent(30)) hide_dimension(program);
+}
+
+void hide_shapes(Program& program) {
+  const Int kind = between(0, 99);
+  if (kind < 35) {
+    hide_dimensions(program);
+  } else if (kind < 80) {
+    hide_in_any_argument(program);
+  } else if (kind < 86) {
+    hide_rank_of_argument(program);
+  }
+  if (kind >= 80 || percent(20)) hide_results(program, percent(35));
 }
 
 }  // namespace tensorcheck::programs

@@ -12,4 +12,8 @@ bool adopt_if_sizes_are_easy(Program& program, Program changed);
 /// declared. Sometimes it makes several.
 void hide_dimensions(Program& program);
 
+/// That, or hides sizes of any arguments, weights included, or a rank. It may also hide all sizes
+/// or the ranks of results, as they are before shape inference.
+void hide_shapes(Program& program);
+
 }  // namespace tensorcheck::programs

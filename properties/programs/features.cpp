@@ -12,6 +12,8 @@
 namespace tensorcheck::programs {
 namespace {
 
+constexpr std::string_view near_miss = "misses-";
+
 const char* kind_of(DType type) {
   return is_float(type) ? "float" : type == DType::boolean ? "bool" : "integer";
 }
@@ -34,6 +36,7 @@ void describe_types(Description& d) {
   d.add_if(from.width() == 16, "16-bit");
   d.add_if(from.width() > 32, "wide");
   d.add_if(from.odd_width != 0, "odd-width");
+  d.add_if(from.quantized.has_value(), "quantized");
   d.add_if(from.is_index, "index");
   d.add_if(from.container == Container::vector, "vector");
   d.add_if(unsigned_integers.has(from.dtype) || unsigned_integers.has(to.dtype), "unsigned");
@@ -100,6 +103,8 @@ void collect(const Program& program, bool fold, std::vector<std::string>& featur
     const Step& step = program.steps[value];
     if (step.is_leaf()) continue;
     if (step.op != nullptr) describe({program, step, features});
+    if (Description d{program, step, features}; program.pattern != nullptr && step.op != nullptr)
+      program.pattern->note_misses(d);
     for (const Program& region : step.regions) collect(region, fold, features);
     if (folded && step.op != nullptr) describe({*folded, step, features});
     if (std::optional<Step> constant =
@@ -130,6 +135,12 @@ void Description::add_landmark(std::string_view prefix, Number value, const Type
   add_if(!word.empty(), prefix, word);
 }
 
+void Description::misses_if(bool holds, std::string_view precondition) {
+  if (holds) features.emplace_back(near_miss).append(precondition);
+}
+
+bool is_near_miss(std::string_view feature) { return feature.starts_with(near_miss); }
+
 std::vector<std::string> features_of(const Program& program) {
   return sorted_features(program, false);
 }
@@ -141,7 +152,7 @@ std::vector<std::string> folded_features_of(const Program& program) {
 std::vector<std::string> operators_in(const std::vector<std::string>& features) {
   std::vector<std::string> ops;
   for (const std::string& feature : features) {
-    if (feature.find(':') == std::string::npos)
+    if (feature.find(':') == std::string::npos && !is_near_miss(feature))
       ops.push_back(feature.find('.') == std::string::npos ? "tosa." + feature : feature);
   }
   return ops;

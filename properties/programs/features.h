@@ -21,7 +21,11 @@ class Description {
   void add_if(bool holds, std::string_view word, std::string_view suffix = {});
   /// Adds such as "operator:with-zero", if it is a number that rewrites single out.
   void add_landmark(std::string_view prefix, Number value, const Type& type);
+  /// Adds "misses-precondition".
+  void misses_if(bool holds, std::string_view precondition);
 };
+
+bool is_near_miss(std::string_view feature);
 
 /// What a program has, such as "mul", "mul:float" and "mul:of-zero", sorted. Failures are grouped
 /// in these terms, and known faults are written in them.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "properties/engine/draw.h"
+#include "properties/programs/printer.h"
 #include "support/text.h"
 
 namespace tensorcheck::programs {
@@ -15,8 +16,6 @@ using draw::percent;
 
 /// The share of sites, in percent, that may go beyond the specification.
 constexpr Int extended_percent = 14;
-/// Of the programs that `draw` gives.
-constexpr Int dynamic_percent = 8;
 
 /// The opening comes in cycles: some programs that are full of sites, then some with one dynamic
 /// site. That stands alone since the comparison imports its function anew for each size it tries.
@@ -73,6 +72,15 @@ ProgramGenerator::ProgramGenerator(const DrawnDialect& dialect, const CampaignOp
   if (const auto type = std::ranges::find_if(options.dtypes, is_storage_only);
       type != options.dtypes.end())
     throw InputError("--dtype: no program has the type " + name(*type));
+  if (!dialect.patterns.empty()) {
+    if (!options.dtypes.empty())
+      throw InputError("--dtype does not apply to " + std::string(dialect.title));
+    palette_.operators = dialect.operators;
+    wanted_by_patterns_ = options.ops;
+    for (const std::string& op : options.ops)
+      draw::draw_case(options.seed, 0, [&] { draw_pattern(0, {op}); });
+    return;
+  }
   Operators wanted;
   try {
     for (const std::string& name : options.ops) wanted.push_back(&dialect.operator_named(name));
@@ -191,11 +199,35 @@ Program ProgramGenerator::draw_site(std::uint64_t seed, Int number,
   refuse_filters(palette_);
 }
 
+Program ProgramGenerator::draw_pattern(Int number, const std::vector<std::string>& ops) const {
+  constexpr Int most_tries = 5000;
+  const DrawnDialect& dialect = *palette_.dialect;
+  for (Int tries = 0; tries < most_tries; ++tries) {
+    Builder builder(palette_, {});
+    Program& program = builder.program();
+    program.pattern = &dialect.patterns[number % std::ssize(dialect.patterns)];
+    try {
+      program.results.push_back(program.pattern->draw(builder));
+    } catch (const ShapeError&) {
+      continue;
+    }
+    const auto is_there = [&](const std::string& op) {
+      const std::string prefix =
+          op.find('.') == std::string::npos ? std::string(dialect.name) + "." : "";
+      return matches("*[\" ]" + prefix + op + "[\" (]*", program_text(program));
+    };
+    if (ops.empty() || std::ranges::any_of(ops, is_there)) return std::move(program);
+    ++number;
+  }
+  throw InputError("--op: no drawn program has " + join(ops, " or "));
+}
+
 Program ProgramGenerator::draw(std::uint64_t seed, Int index) const {
   Program program;
   draw::draw_case(seed, index, [&] {
-    program = draw_site(seed, index, std::nullopt);
-    if (palette_.dialect->hide != nullptr && percent(dynamic_percent))
+    program = palette_.dialect->patterns.empty() ? draw_site(seed, index, std::nullopt)
+                                                 : draw_pattern(index, wanted_by_patterns_);
+    if (palette_.dialect->hide != nullptr && percent(palette_.dialect->hiding_percent))
       palette_.dialect->hide(program);
   });
   return program;
@@ -213,7 +245,8 @@ std::vector<Program> ProgramGenerator::draw_sites(std::uint64_t seed, Int index)
     if (place >= full_programs) {
       const Int number = cycle * dynamic_programs + place - full_programs;
       sites.push_back(draw_site(~seed, number, std::nullopt));
-      if (dialect.hide != nullptr) dialect.hide(sites[0]);
+      const auto hide = dialect.hide_in_opening != nullptr ? dialect.hide_in_opening : dialect.hide;
+      if (hide != nullptr) hide(sites[0]);
       return;
     }
     for (Int i = 0; i < most_sites; ++i) {

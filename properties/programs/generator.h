@@ -42,7 +42,11 @@ class ProgramGenerator {
   /// Reads an argument of the type `shared` if that suits it.
   Program draw_site(std::uint64_t seed, Int number, const std::optional<Type>& shared) const;
 
+  /// One that has any of `ops`, unless there are none. Throws InputError.
+  Program draw_pattern(Int number, const std::vector<std::string>& ops) const;
+
   Palette palette_;
+  std::vector<std::string> wanted_by_patterns_;
   /// The sites take these in turn.
   std::vector<Plan> rotation_;
 };

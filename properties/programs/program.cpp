@@ -43,8 +43,12 @@ Int inherited_dimensions(const Step& step, const Program& program) {
   if (step.op == nullptr) return step.part > 0 ? program.steps[step.operands[0]].dynamic : 0;
   if (step.op->dynamic != nullptr) return step.op->dynamic(step, program);
   Int of_operands = 0;
-  for (const Int operand : step.operands) of_operands |= program.steps[operand].dynamic;
-  require(!step.op->needs_static_types || (of_operands | step.hidden) == 0,
+  bool unranked = step.unranked;
+  for (const Int operand : step.operands) {
+    of_operands |= program.steps[operand].dynamic;
+    unranked = unranked || program.steps[operand].unranked;
+  }
+  require(!step.op->needs_static_types || ((of_operands | step.hidden) == 0 && !unranked),
           "its types must be static");
   Int inherited = 0;
   for (Int d = 0; d < highest_rank; ++d) {
@@ -90,6 +94,8 @@ void infer(Step& step, const Program& program) {
               element_count(shape) <= most_elements,
           "the result is empty or too large");
   require(shape.empty() || step.type.container != Container::scalar, "a scalar has no shape");
+  const std::optional<Quantization>& steps = step.type.quantized;
+  require(!steps || steps->axis < rank(shape), "the axis of its scales is gone");
   const bool may_hide = !step.is_constant() && step.type.container == Container::tensor;
   const Int all = may_hide ? (1 << rank(shape)) - 1 : 0;
   step.unranked = step.unranked && may_hide;

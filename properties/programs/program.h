@@ -16,6 +16,7 @@ inline constexpr int newest_release = 22;
 
 struct DrawnDialect;
 struct OperatorInfo;
+struct Pattern;
 struct Program;
 
 /// An argument, a constant, an operation, or a further result of one. Each gives one value, which
@@ -55,6 +56,7 @@ struct Program {
   /// The arguments of a region are its first steps. Shrinking keeps them, and the number of
   /// results.
   bool is_region = false;
+  const Pattern* pattern = nullptr;  ///< That it was drawn from, if its dialect has any.
 
   bool operator==(const Program&) const = default;
 };

@@ -12,11 +12,18 @@
 
 namespace tensorcheck::programs {
 
+Features failure_features(const Program& program, const Trial& trial) {
+  Features features = folded_features_of(program);
+  if (!trial.backend().empty()) features.push_back("on:" + trial.backend());
+  std::ranges::sort(features);
+  return features;
+}
+
 Reducer::Reducer(const TrialRunner& runner, const Causes& causes, Condition keeps)
     : runner_(&runner), causes_(&causes), keeps_(std::move(keeps)) {}
 
 std::vector<KnownFault> Reducer::suspects(const Program& program, const Trial& trial) const {
-  return causes_->suspects(trial.outcome.finding, folded_features_of(program));
+  return causes_->suspects(trial.outcome.finding, failure_features(program, trial));
 }
 
 FailedProgram Reducer::attributed(FailedProgram witness) const {
@@ -53,7 +60,7 @@ bool Reducer::spoils_batch(const FailedProgram& witness, const Program& variant)
 bool Reducer::is_alike(const FailedProgram& witness, const ProgramCase& variant,
                        const Trial& trial) const {
   return trial.failed() && trial.verdict() == witness.trial.verdict() &&
-         (trial.defined || !witness.trial.defined) &&
+         trial.backend() == witness.trial.backend() && (trial.defined || !witness.trial.defined) &&
          (!keeps_ || keeps_(variant, shrinking_effort));
 }
 

@@ -18,6 +18,9 @@ struct FailedProgram {
   std::string fault;  ///< The id of the known fault that it has been shown to be.
 };
 
+/// Those of the program, and "on:BACKEND" if it is a backend that has failed.
+Features failure_features(const Program& program, const Trial& trial);
+
 /// Tries simpler variants of a failed program: to shrink it, and to tell it from a known fault.
 class Reducer {
  public:

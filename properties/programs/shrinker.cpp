@@ -30,6 +30,13 @@ Int nonstandard_operations(const Program& program) {
   });
 }
 
+std::vector<std::string> near_misses(const Program& program) {
+  if (program.pattern == nullptr) return {};
+  std::vector<std::string> features = features_of(program);
+  std::erase_if(features, std::not_fn(is_near_miss));
+  return features;
+}
+
 void redirect(Program& program, Int from, Int to) {
   for (Step& step : program.steps) {
     if (step.part == 0) std::ranges::replace(step.operands, from, to);
@@ -153,9 +160,11 @@ class Variants {
       if (!step.is_constant()) return;
       step.values.resize(std::min(std::ssize(step.values), element_count(step.type.shape)));
     });
-    // A fault within the specification must not turn into one beyond it.
+    // A fault within the specification must not turn into one beyond it, nor may a
+    // finding name a precondition that only shrinking has broken.
     if (variant != program_ && std::ranges::count(found_, variant) == 0 &&
-        nonstandard_operations(variant) <= nonstandard_operations(program_))
+        nonstandard_operations(variant) <= nonstandard_operations(program_) &&
+        std::ranges::includes(near_misses(program_), near_misses(variant)))
       found_.push_back(std::move(variant));
   }
 
@@ -219,6 +228,10 @@ class Variants {
   void simplify_types() {
     if (program_.dialect->has_scalars)
       offer_everywhere([](Step& step) { step.type = step.type.element(); });
+    offer_everywhere([](Step& step) {
+      if (std::optional<Quantization>& steps = step.type.quantized)
+        steps = {{steps->scales[0]}, step.type.dtype == DType::u8 ? 128 : 0, {}, steps->range};
+    });
     std::vector<Type> elements;
     Program visited = program_;
     for_each_step(visited, [&](const Step& step) {

@@ -6,7 +6,6 @@
 #include "properties/programs/blame.h"
 #include "properties/programs/case_files.h"
 #include "properties/programs/controls.h"
-#include "properties/programs/features.h"
 #include "properties/programs/replayed_fault.h"
 #include "properties/programs/shrinker.h"
 #include "properties/verify/fault_evidence.h"
@@ -25,9 +24,16 @@ ProgramTriage::ProgramTriage(const TrialRunner& runner, Ledger& ledger,
 std::vector<std::string> ProgramTriage::replay_known_faults(const Identity& identity) {
   identity_ = identity;
   const std::vector<Stage> stages = stages_of(runner_.command());
-  const KnownFaults known(ledger_.options().known_faults, identity.subject, identity.version);
+  const auto& sources = ledger_.options().known_faults;
+  std::vector<KnownFault> known = KnownFaults(sources, identity.subject, identity.version).all();
+  if (!identity.command.empty()) {
+    const KnownFaults by_command(sources, identity.command, "");
+    std::ranges::copy_if(by_command.all(), std::back_inserter(known), [&](const KnownFault& fault) {
+      return !matches(fault.subject, identity.subject) && !holds("source=*", fault.features);
+    });
+  }
   std::vector<std::string> stale;
-  for (const KnownFault& fault : known.all()) {
+  for (const KnownFault& fault : known) {
     // An earlier pass may rewrite the saved case before the faulty one sees it.
     const bool expected = fault.implementation.empty() ||
                           (!stages.empty() && matches(fault.implementation, stages[0].pass));
@@ -59,8 +65,8 @@ void ProgramTriage::learn(const Causes::Pattern& pattern) {
 }
 
 std::optional<Int> ProgramTriage::group_of(const FailedProgram& witness, bool is_shrunk) {
-  Cause own =
-      cause(witness.trial.verdict(), folded_features_of(witness.test.program), witness.fault);
+  Cause own = cause(witness.trial.verdict(), failure_features(witness.test.program, witness.trial),
+                    witness.fault);
   if (!is_shrunk) own.kin.clear();
   const std::optional<Int> group = ledger_.group_of(own);
   // In a diff, the saved case would stand for the fault whatever the other side makes of it.
@@ -72,7 +78,7 @@ bool ProgramTriage::has_group(const ProgramCase& failed, const Trial& trial) con
   const auto is_found = [&](const KnownFault& fault) {
     return ledger_.group_of(cause(trial.verdict(), {}, fault.id)).has_value();
   };
-  Cause own = cause(trial.verdict(), folded_features_of(failed.program));
+  Cause own = cause(trial.verdict(), failure_features(failed.program, trial));
   own.kin.clear();
   return std::ranges::any_of(reducer_.suspects(failed.program, trial), is_found) ||
          ledger_.group_of(own);
@@ -82,13 +88,14 @@ Int ProgramTriage::report(const FailedProgram& witness, const Effort& effort, bo
   Finding finding = witness.trial.outcome.finding;
   finding.function.clear();
   finding.ops = witness.trial.ops;
-  finding.features = folded_features_of(witness.test.program);
+  finding.features = failure_features(witness.test.program, witness.trial);
   finding.change = change();
   finding.excuse.known_fault = witness.fault;
   if (const std::optional<Int> same = ledger_.group_of(finding); same && finding.known())
     return *same;
 
-  finding.implementation = first_breaking_pass(runner_, witness.test, {effort.inputs});
+  if (witness.trial.backend().empty())
+    finding.implementation = first_breaking_pass(runner_, witness.test, {effort.inputs});
   if (!finding.known() && !constraint_) {
     FaultDraft& draft = finding.excuse.draft.emplace(
         draft_for(finding, finding.features, identity_.subject, identity_.version));
@@ -97,7 +104,7 @@ Int ProgramTriage::report(const FailedProgram& witness, const Effort& effort, bo
   }
   finding.shown.reruns = 1;
   finding.shown.reproduced = reproduced ? 1 : 0;
-  save_program(finding, witness.test, witness.trial, effort, runner_.command(), ledger_);
+  save_program(finding, witness.test, witness.trial, effort, runner_, ledger_);
   if (constraint_) constraint_->amend(witness.test, finding);
   return ledger_.open_group(std::move(finding));
 }
@@ -110,10 +117,10 @@ std::optional<Int> ProgramTriage::investigate(FailedProgram& witness) {
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(limit);
 
   witness = reducer_.attributed(reducer_.shrunk(witness, fewer_operations, deadline));
-  const Features outline = folded_features_of(witness.test.program);
+  const Features outline = failure_features(witness.test.program, witness.trial);
   if (const std::optional<Int> group = group_of(witness)) return group;
   witness = reducer_.attributed(reducer_.shrunk(witness, simpler_programs, deadline));
-  const Features core = folded_features_of(witness.test.program);
+  const Features core = failure_features(witness.test.program, witness.trial);
   std::optional<Int> group = group_of(witness, true);
 
   for (const auto& [candidate, inputs] :
@@ -153,8 +160,8 @@ Standing ProgramTriage::record(const ProgramCase& failed, const Trial& trial) {
   if (!group && constraint_) return {Status::undetermined};
   if (!group) return {witness.trial.outcome.status, witness.trial.outcome.reason};
   if (std::optional<FaultDraft>& draft = ledger_.finding(*group).excuse.draft) {
-    draft->widen(
-        draft_for(shown.trial.outcome.finding, folded_features_of(shown.test.program), "", ""));
+    draft->widen(draft_for(shown.trial.outcome.finding,
+                           failure_features(shown.test.program, shown.trial), "", ""));
   }
   ledger_.charge(*group);
   return {Status::failed};

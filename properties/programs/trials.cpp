@@ -5,6 +5,8 @@
 #include <unordered_set>
 
 #include "ir/dataflow.h"
+#include "properties/programs/backend_check.h"
+#include "properties/programs/dialect.h"
 #include "properties/programs/printer.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/proof_limits.h"
@@ -96,6 +98,8 @@ class TrialRunner::Batch {
     OptimizerRun run;
     std::optional<Module> after;
     std::vector<Function> rewritten;
+    List sent;         ///< The position of the program of each function.
+    List first_lines;  ///< Of each of them.
   };
 
   static std::string function_name(Int position) {
@@ -119,24 +123,74 @@ class TrialRunner::Batch {
     call.rewritten = functions_of(*call.after);
   }
 
+  Call call_for(Int begin, Int end) const {
+    Call call;
+    for (Int i = begin, line = 1; i < end; ++i) {
+      if (refused_.contains(i)) continue;
+      const std::string text =
+          program_text(cases_[i].program, function_name(std::ssize(call.sent)));
+      call.source.text += text;
+      call.sent.push_back(i);
+      call.first_lines.push_back(line);
+      line += std::ranges::count(text, '\n');
+    }
+    return call;
+  }
+
+  /// A lowering refuses many programs of a batch. One call names them all, so they need none of
+  /// their own.
+  bool note_refused(const Call& call) {
+    const std::size_t known = refused_.size();
+    for (const Complaint& complaint : call.run.complaints) {
+      const Int after =
+          std::ranges::upper_bound(call.first_lines, complaint.line) - call.first_lines.begin();
+      if (after == 0) continue;
+      if (call.sent.size() == 1 && !complaint.declines) break;
+      refused_.emplace(call.sent[after - 1], complaint);
+    }
+    return refused_.size() > known;
+  }
+
+  /// Reports those from `begin` on, up to the next program that has not been refused, or to `end`.
+  void report_refused(Int begin, Int end) {
+    for (Int i = begin; i < end && going_on_ && refused_.contains(i); ++i) {
+      const Complaint& complaint = refused_[i];
+      const Source source{program_text(cases_[i].program), "before.mlir"};
+      if (!complaint.declines) {
+        judge({.source = source,
+               .run = {.failure = Verdict::invalid, .detail = complaint.text},
+               .sent = {i}},
+              i + 1);
+        continue;
+      }
+      const Module module(source);
+      going_on_ =
+          (*report_)(i, {.outcome = {.status = Status::unsupported, .reason = complaint.text},
+                         .ops = functions_of(module)[0].operators()});
+    }
+  }
+
   /// Reports the programs from `begin` to `end`. Returns whether the optimizer failed on them.
   bool settle(Int begin, Int end) {
     if (begin == end || !going_on_ || interrupted()) return false;
-    Call call;
-    for (Int i = begin; i < end; ++i)
-      call.source.text += program_text(cases_[i].program, function_name(i - begin));
-    call_optimizer(call, steps_in(begin, end));
-    if (!call.run.failure || end - begin == 1) {
-      judge(call, begin);
+    Call call = call_for(begin, end);
+    if (!call.sent.empty()) call_optimizer(call, steps_in(begin, end));
+    if (note_refused(call)) {
+      settle(begin, end);
+      return true;
+    }
+    if (!call.run.failure || call.sent.size() == 1) {
+      report_refused(begin, end);
+      if (!call.sent.empty()) judge(call, end);
       return call.run.failure.has_value();
     }
     // A message that names a line saves halving.
-    const Int blamed =
-        begin + std::max(function_at(call.source.text, blamed_line(call.run.detail, "<stdin>:")),
-                         function_at(call.run.text, blamed_line(call.run.detail, "after.mlir:")));
-    const bool pointed = blamed >= begin && blamed < end;
-    const Int middle = pointed ? blamed : (begin + end) / 2;
-    const Int rest = pointed ? blamed + 1 : middle;
+    const Int function =
+        std::max(function_at(call.source.text, blamed_line(call.run.detail, "<stdin>:")),
+                 function_at(call.run.text, blamed_line(call.run.detail, "after.mlir:")));
+    const bool pointed = function >= 0 && function < std::ssize(call.sent);
+    const Int middle = call.sent[pointed ? function : std::ssize(call.sent) / 2];
+    const Int rest = pointed ? middle + 1 : middle;
     bool explained = settle(begin, middle);
     explained = settle(middle, rest) || explained;
     explained = settle(rest, end) || explained;
@@ -148,14 +202,14 @@ class TrialRunner::Batch {
     return true;
   }
 
-  void judge(const Call& call, Int begin) {
+  void judge(const Call& call, Int end) {
     const Module before(call.source);
     const std::vector<Function> sources = functions_of(before);
     const std::vector<const Function*> others = counterparts(sources, call.rewritten);
     DataflowHasher hasher;
     for (Int i = 0; i < std::ssize(sources) && going_on_; ++i) {
       const Function& source = sources[i];
-      CompareOptions options = runner_->compare_options(cases_[begin + i].seed, effort_);
+      CompareOptions options = runner_->compare_options(cases_[call.sent[i]], effort_);
       Trial trial{.ops = source.operators(), .stopped = call.run.failure.has_value()};
       note_changes(trial, source, others[i], hasher);
       if (trial.stopped) {
@@ -164,9 +218,15 @@ class TrialRunner::Batch {
         trial.outcome = compare(source, others[i], trial.changed, options);
         if (trial.failed() && trial.verdict() == Verdict::wrong)
           trial.wrong_function = others[i]->whole_text_as(function_name(0));
+        if (runner_->backend_check_ && trial.outcome.status == Status::passed) {
+          trial.outcome = runner_->backend_check_->failure_on(source, *others[i], options.seed)
+                              .value_or(trial.outcome);
+        }
       }
+      if (i == 0) trial.fired = call.run.fired;
       if (sources.size() == 1) trial.output = call.run.text;
-      going_on_ = (*report_)(begin + i, std::move(trial));
+      going_on_ = (*report_)(call.sent[i], std::move(trial));
+      report_refused(call.sent[i] + 1, end);
     }
   }
 
@@ -196,11 +256,15 @@ class TrialRunner::Batch {
   Effort effort_;
   const Report* report_;
   bool going_on_ = true;
+  std::map<Int, Complaint> refused_;  ///< By position.
   std::vector<JointFailure> joint_failures_;
 };
 
-TrialRunner::TrialRunner(std::string command, const CampaignOptions& options, const Probe& probe)
-    : command_(std::move(command)), options_(&options), probe_(probe) {}
+TrialRunner::TrialRunner(std::string command, const CampaignOptions& options, const Probe& probe,
+                         const std::string& backend)
+    : command_(std::move(command)), options_(&options), probe_(probe), backend_(backend) {
+  if (backend != "reference") backend_check_ = std::make_shared<BackendCheck>(backend);
+}
 
 TrialRunner TrialRunner::with_command(std::string command) const {
   return {std::move(command), *options_, probe_};
@@ -213,13 +277,14 @@ Optimizer TrialRunner::optimizer(Seconds limit) const {
   return optimizer;
 }
 
-CompareOptions TrialRunner::compare_options(std::uint64_t seed, const Effort& effort) const {
-  return {seed,
+CompareOptions TrialRunner::compare_options(const ProgramCase& test, const Effort& effort) const {
+  const Pattern* const pattern = test.program.pattern;
+  return {test.seed,
           effort.inputs,
           options_->values,
-          options_->assume_finite,
+          options_->assume_finite || (pattern != nullptr && pattern->assumes_finite),
           effort.thorough,
-          options_->narrows_to,
+          narrowing_of(command_, options_->narrows_to),
           options_->proof_limit.value_or(drawn_proof_limit)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -12,6 +13,8 @@
 #include "properties/verify/compare.h"
 
 namespace tensorcheck::programs {
+
+class BackendCheck;
 
 /// A program, and the seed of the inputs on which it is compared.
 struct ProgramCase {
@@ -32,9 +35,12 @@ struct Trial {
   bool defined = true;
   std::string output;          ///< What the optimizer wrote, if it was given this program alone.
   std::string wrong_function;  ///< If the program was rewritten wrongly: what it became, as @f.
+  RuleCounts fired;            ///< By `builtin`, on the whole batch if the program is its first.
 
   bool failed() const { return outcome.status == Status::failed; }
   Verdict verdict() const { return outcome.finding.verdict; }
+  /// The backend that has failed on a rewrite that is right, or "".
+  const std::string& backend() const { return outcome.finding.implementation; }
 };
 
 struct Effort {
@@ -63,19 +69,22 @@ class TrialRunner {
   /// Told the position of a program and its trial, in order. Returns whether to go on.
   using Report = std::function<bool(Int, Trial)>;
 
-  TrialRunner(std::string command, const CampaignOptions& options, const Probe& probe);
+  /// Both forms of a program that passes also run on `backend`, unless that is the reference.
+  TrialRunner(std::string command, const CampaignOptions& options, const Probe& probe,
+              const std::string& backend = "reference");
 
   /// Splits a batch on which the optimizer fails until the programs to blame stand alone.
   std::vector<JointFailure> run(std::span<const ProgramCase> cases, const Effort& effort,
                                 const Report& report) const;
   Trial run_alone(const ProgramCase& one, const Effort& effort) const;
 
-  /// The same set-up for another command.
+  /// The same set-up for another command, without a backend.
   TrialRunner with_command(std::string command) const;
   const std::string& command() const { return command_; }
+  const std::string& backend() const { return backend_; }
   const CampaignOptions& options() const { return *options_; }
   Optimizer optimizer(Seconds limit) const;
-  CompareOptions compare_options(std::uint64_t seed, const Effort& effort) const;
+  CompareOptions compare_options(const ProgramCase& test, const Effort& effort) const;
 
  private:
   class Batch;
@@ -87,6 +96,8 @@ class TrialRunner {
   std::string command_;
   const CampaignOptions* options_;
   Probe probe_;
+  std::string backend_;
+  std::shared_ptr<BackendCheck> backend_check_;
   mutable std::atomic<double> seconds_per_step_ = 0.0025;
 };
 

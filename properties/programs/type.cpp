@@ -1,6 +1,6 @@
 #include "properties/programs/type.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -16,6 +16,16 @@ std::string bits_text(double value, DType type) {
   if (type == DType::f64) return fmt::format("0x{:016X}", std::bit_cast<std::uint64_t>(value));
   if (type != DType::f32) return fmt::format("0x{:04X}", encode_float(value, type));
   return fmt::format("0x{:08X}", std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+}
+
+std::string quantized_name(const Type& type, const Quantization& steps) {
+  std::vector<std::string> each(steps.axis ? type.shape.at(*steps.axis) : 1);
+  for (std::size_t i = 0; i < each.size(); ++i)
+    each[i] = fmt::format("{:#.17g}:{}", steps.scales[i % steps.scales.size()], steps.zero_point);
+  return fmt::format(
+      "!quant.uniform<{}{}{}:f32{}>", is_signed_integer(type.dtype) ? 'i' : 'u', type.width(),
+      steps.range,
+      steps.axis ? fmt::format(":{}, {{{}}}", *steps.axis, fmt::join(each, ",")) : ", " + each[0]);
 }
 
 }  // namespace
@@ -58,6 +68,7 @@ Number fitted(Number value, const Type& type) {
 }
 
 std::string element_name(const Type& type) {
+  if (type.quantized) return quantized_name(type, *type.quantized);
   if (type.is_index) return "index";
   if (is_float(type.dtype)) return name(type.dtype);
   return (is_unsigned_integer(type.dtype) ? "ui" : "i") + std::to_string(type.width());

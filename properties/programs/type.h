@@ -4,7 +4,9 @@
 
 #include <initializer_list>
 #include <limits>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reference/tensor/tensor.h"
@@ -40,6 +42,16 @@ enum class Container { tensor, vector, scalar };
 using Containers = SetOf<Container>;
 using Types = SetOf<DType>;
 
+/// A stored integer q stands for scale * (q - zero_point).
+struct Quantization {
+  std::vector<double> scales;  ///< Repeated along `axis` as often as needed.
+  Int zero_point = 0;
+  std::optional<Int> axis;
+  std::string_view range;  ///< Such as "<-127:127>", if it is not that of the storage.
+
+  bool operator==(const Quantization&) const = default;
+};
+
 /// The type of a value, with the sizes that it was drawn for.
 struct Type {
   /// For an integer of an odd width the next wider one, and for `index` s64.
@@ -48,10 +60,11 @@ struct Type {
   Container container = Container::tensor;
   int odd_width = 0;  ///< Of an integer that does not fill `dtype`.
   bool is_index = false;
+  std::optional<Quantization> quantized;
 
   int width() const { return odd_width != 0 ? odd_width : bit_width(dtype); }
   /// The scalar type of its elements.
-  Type element() const { return {dtype, {}, Container::scalar, odd_width, is_index}; }
+  Type element() const { return {dtype, {}, Container::scalar, odd_width, is_index, quantized}; }
   /// The same container and shape, with the elements of `other`.
   Type with_element(const Type& other) const;
   Type with_shape(Shape other) const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <filesystem>
 #include <utility>
@@ -16,6 +17,7 @@ namespace tensorcheck {
 namespace {
 
 constexpr std::string_view refusal = "it refused the program";
+constexpr std::string_view declining = "the optimizer declines it: ";
 
 /// As they are typed. A blank within quotes ends no word.
 std::vector<std::string> words_of(const std::string& command) {
@@ -63,6 +65,28 @@ std::string diagnostic_in(const std::string& detail) {
   return "";
 }
 
+/// Any conversion says this of an operator for which it has no rule.
+bool lacks_a_rule(const std::string& diagnostic) {
+  return diagnostic.starts_with("failed to legalize operation");
+}
+
+std::vector<Complaint> complaints_in(const std::string& errors, const std::string& how) {
+  constexpr std::string_view file = "<stdin>:";
+  std::vector<Complaint> complaints;
+  for (const std::string& line : split(errors, '\n')) {
+    const std::string diagnostic = line.starts_with(file) ? diagnostic_in(line) : "";
+    if (diagnostic.empty()) continue;
+    Complaint& complaint = complaints.emplace_back();
+    std::from_chars(&line[file.size()], line.data() + line.size(), complaint.line);
+    complaint.declines = lacks_a_rule(diagnostic);
+    // The operation follows its name, and would keep equal reasons apart.
+    complaint.text = complaint.declines
+                         ? std::string(declining) + diagnostic.substr(0, diagnostic.find(": \""))
+                         : how + first_lines(line);
+  }
+  return complaints;
+}
+
 OptimizerRun run_command(const std::string& command, const Source& source, Seconds timeout) {
   ShellRun shell = run_shell(command, source.text, timeout, max_optimizer_output);
   const auto failed = [&](Verdict verdict, const std::string& how) {
@@ -88,7 +112,10 @@ OptimizerRun run_command(const std::string& command, const Source& source, Secon
   if (shell.errors.find("Stack dump:") != std::string::npos)
     return failed(Verdict::crash, "it dumped its stack");
   if (shell.status != 0) {
-    return failed(Verdict::invalid, fmt::format("{}, with status {}", refusal, shell.status));
+    const std::string how = fmt::format("{}, with status {}", refusal, shell.status);
+    OptimizerRun run = failed(Verdict::invalid, how);
+    run.complaints = complaints_in(shell.errors, how);
+    return run;
   }
   return {.text = decode_text(shell.output)};
 }
@@ -118,7 +145,11 @@ Optimizer::Optimizer(std::string command, Seconds timeout, bool assume_finite)
 }
 
 OptimizerRun Optimizer::run(const Source& source) const {
-  if (!builtin_) return run_command(command_, source, timeout_);
+  if (!builtin_) {
+    OptimizerRun run = run_command(command_, source, timeout_);
+    if (!is_one_tool()) run.complaints.clear();
+    return run;
+  }
   Optimized result = optimize(source, *builtin_);
   if (!result.errors.empty()) {
     return {.failure = Verdict::invalid,
@@ -136,17 +167,19 @@ std::optional<Optimizer> Optimizer::without_passes() const {
   return Optimizer(open ? tool + " --allow-unregistered-dialect" : tool, timeout_);
 }
 
+bool Optimizer::is_one_tool() const {
+  return without_passes() && command_.find_first_of("|;&#\n") == std::string::npos;
+}
+
 std::optional<std::string> Optimizer::reason_to_decline(const Source& source,
                                                         const std::string& detail) const {
   const std::string diagnostic = diagnostic_in(detail);
   if (builtin_ || diagnostic.empty() || !detail.starts_with(refusal)) return std::nullopt;
-  std::string reason = "the optimizer declines it: " + diagnostic;
-  // Any conversion says this of an operator for which it has no rule.
-  if (diagnostic.starts_with("failed to legalize operation")) return reason;
-  // But this, where its own rules have left types that do not fit.
+  std::string reason = std::string(declining) + diagnostic;
+  if (lacks_a_rule(diagnostic)) return reason;
+  // A conversion says this where its own rules have left types that do not fit.
   if (diagnostic.starts_with("failed to legalize unresolved")) return std::nullopt;
-  if (!without_passes() || command_.find_first_of("|;&#\n") != std::string::npos)
-    return std::nullopt;
+  if (!is_one_tool()) return std::nullopt;
   const OptimizerRun unverified = run_command(command_ + " --verify-each=false", source, timeout_);
   if (unverified.failure != Verdict::invalid || diagnostic_in(unverified.detail) != diagnostic)
     return std::nullopt;

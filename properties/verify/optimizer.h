@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "folding/optimize.h"
 #include "ir/module.h"
@@ -15,13 +16,22 @@ inline constexpr std::size_t max_optimizer_output = std::size_t{1} << 29;
 /// Once a campaign's time is up, an optimizer's finding still gets this long to shrink.
 inline constexpr Seconds shrinking_overtime{4};
 
+/// An error at a line of the source.
+struct Complaint {
+  Int line = 0;
+  bool declines = false;  ///< A conversion has no rule for the operation there.
+  /// The reason to decline, or else the `detail` of a refusal with this error alone.
+  std::string text;
+};
+
 struct OptimizerRun {
   /// `crash`, `hang`, or `invalid` for a refusal or output past the limit. Nothing when it wrote a
   /// program, which may still be no valid one.
   std::optional<Verdict> failure;
-  std::string text;    ///< What it wrote.
-  std::string detail;  ///< How it failed, with the start of its standard error.
-  RuleCounts fired;    ///< Of `builtin` only.
+  std::string text;                   ///< What it wrote.
+  std::string detail;                 ///< How it failed, with the start of its standard error.
+  RuleCounts fired;                   ///< Of `builtin` only.
+  std::vector<Complaint> complaints;  ///< Of an `opt` tool that has refused the source.
 };
 
 /// What the optimizer wrote, unless it has failed. Output that does not parse becomes its failure.
@@ -54,6 +64,9 @@ class Optimizer {
                                                const std::string& detail) const;
 
  private:
+  /// Whether an `opt` tool reads the source itself, and has the last word.
+  bool is_one_tool() const;
+
   std::string command_;
   Seconds timeout_;
   std::optional<OptimizeOptions> builtin_;

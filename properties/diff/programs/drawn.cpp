@@ -160,7 +160,7 @@ class ProgramPairTester : public Tester<ProgramCase> {
     return worsening(program_text(test.program), "f",
                      {{trials.base.verdict(), trials.base.wrong_function},
                       {trials.head.verdict(), trials.head.wrong_function}},
-                     contenders_.head.runner.compare_options(test.seed, campaign_effort));
+                     contenders_.head.runner.compare_options(test, campaign_effort));
   }
 
   /// Runs a program in the head's spelling on both sides.

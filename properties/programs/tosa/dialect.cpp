@@ -81,7 +81,9 @@ const DrawnDialect& dialect() {
       .probe = probe_text,
       .vary_input = vary_input,
       .vary_style = vary_style,
-      .hide = hide_dimensions,
+      .hide = hide_shapes,
+      .hiding_percent = 20,
+      .hide_in_opening = hide_dimensions,
       .most_sites = 10,
       .settled_value = settled_value};
   return record;

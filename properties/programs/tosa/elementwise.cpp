@@ -119,7 +119,9 @@ void draw_product(Builder& builder, Step& step) {
   const DType type = input_type(builder, step);
   const Int shift = type == DType::s32 && percent(45) ? one_of<Int>({1, 2, 3, 8, 15, 30, 31}) : 0;
   step.parameters[key::shift] = {shift};
-  step.type.dtype = builder.style().extended && percent(40) ? type : DType::s32;
+  step.type.dtype = builder.style().extended && percent(55)
+                        ? one_of({type, type, DType::s16, DType::s64})
+                        : DType::s32;
   const double unit = std::ldexp(1, static_cast<int>(shift));
   // With a shift, 1 only looks like the neutral factor.
   if (shift > 0 && percent(20))
@@ -130,7 +132,11 @@ void draw_product(Builder& builder, Step& step) {
 Type infer_product(Step& step, const Operands& operands) {
   Type type = infer_binary(step, operands);
   if (type.dtype != DType::s32) step.parameters.erase(key::shift);
-  if (narrow_integers.has(type.dtype) && step.type.dtype != type.dtype) type.dtype = DType::s32;
+  // Beyond TOSA, a product of narrow integers may have any width from theirs on.
+  if (narrow_integers.has(type.dtype)) {
+    const DType drawn = step.type.dtype;
+    type.dtype = is_signed_integer(drawn) && bit_width(drawn) >= type.width() ? drawn : DType::s32;
+  }
   return type;
 }
 
@@ -284,7 +290,7 @@ void draw_rescale(Builder& builder, Step& step) {
   const Type input = builder.type(step.operands[0]);
   const bool unit = percent(35);
   // One that keeps the scale and the type looks like an identity.
-  const bool keeps_type = unit && input.dtype != DType::s48 && percent(70);
+  const bool keeps_type = unit && integers.has(input.dtype) && percent(70);
   const DType result = step.type.dtype =
       keeps_type ? input.dtype : one_of({DType::s8, DType::s16, DType::s32});
   const bool scale16 = input.dtype == DType::s48 || percent(30);
@@ -300,20 +306,41 @@ void draw_rescale(Builder& builder, Step& step) {
   parameters[key::rounding] = {draw::weighted<Int>({{6, 0}, {3, 1}, {1, 2}})};
   parameters[key::input_zp] = {draw_zero_point(input.dtype)};
   parameters[key::other_zp] = {draw_zero_point(result)};
-  if (percent(20)) parameters[one_of({key::unsigned_input, key::unsigned_output})] = {1};
+  if (percent(30)) parameters[one_of({key::unsigned_input, key::unsigned_output})] = {1};
+  if (builder.style().extended && percent(40)) step.type.dtype = one_of({DType::u8, DType::u16});
+  // The only zero point of unsigned 16-bit integers besides 0 is 32768, which is written as this.
+  for (const auto& [key, type] :
+       {std::pair{key::input_zp, input.dtype}, {key::other_zp, step.type.dtype}}) {
+    if (type != DType::s8 && percent(60))
+      parameters[key] = {bit_width(type) == 8 ? between(-128, 127) : -32768};
+  }
+}
+
+constexpr Types small_unsigned{DType::u8, DType::u16};
+
+/// One side may be unsigned, by a flag or by its type, if both are narrow.
+void fit_signedness(Step& step, DType input, DType result, int release) {
+  const bool may_be_unsigned = release >= 21 && bit_width(input) <= 16 && bit_width(result) <= 16;
+  const bool typed = small_unsigned.has(input) || small_unsigned.has(result);
+  require(!typed || (may_be_unsigned && small_unsigned.has(input) != small_unsigned.has(result)),
+          "it cannot be unsigned");
+  for (const auto& [flag, zero_point, type] :
+       {std::tuple{key::unsigned_input, key::input_zp, input},
+        {key::unsigned_output, key::other_zp, result}}) {
+    if (typed || !may_be_unsigned) step.parameters.erase(flag);
+    if (small_unsigned.has(type)) step.parameters[flag] = {1};
+    const bool is_middle = step.number(flag) != 0 && step.number(zero_point) == -32768;
+    if (bit_width(type) == 8 ? step.number(zero_point) < -128 : !is_middle)
+      step.parameters.erase(zero_point);
+  }
 }
 
 Type infer_rescale(Step& step, const Operands& operands) {
   const Type& input = operands[0];
   const DType result = step.type.dtype;
   auto& parameters = step.parameters;
-  require(integers.has(result), "it gives integers");
-  fit_zero_point(step, key::input_zp, input.dtype);
-  fit_zero_point(step, key::other_zp, result);
-  if (operands.release < 21 || !narrow_integers.has(input.dtype) || !narrow_integers.has(result)) {
-    parameters.erase(key::unsigned_input);
-    parameters.erase(key::unsigned_output);
-  }
+  require((integers | small_unsigned).has(result), "it gives integers");
+  fit_signedness(step, input.dtype, result, operands.release);
   const bool scale16 = step.number(key::scale16) != 0;
   require(scale16 || input.dtype != DType::s48, "48 bits take a 16-bit multiplier");
   const Int rounding = step.number(key::rounding);
@@ -431,8 +458,8 @@ constexpr std::array elementwise_table{
         row("negate", 2, integers | floats, wide_types, draw_negate, infer_negate, spell_negate)),
     overflowing(row("pow", 1, floats, float64, draw_power, infer_binary)),
     row("reciprocal", 2, floats, float64),
-    overflowing(row("rescale", 3, integers | Types{DType::s48}, {}, draw_rescale, infer_rescale,
-                    spell_rescale)),
+    overflowing(row("rescale", 3, integers | Types{DType::s48}, small_unsigned, draw_rescale,
+                    infer_rescale, spell_rescale)),
     row("rsqrt", 1, floats, float64),
     row("select", 5, castable, other_types, draw_select, infer_select, spell_select,
         describe_broadcast, simplify_select),

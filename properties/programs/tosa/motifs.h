@@ -13,6 +13,7 @@ inline constexpr auto motifs = std::to_array<Motif>({
     {"bitwise_not bitwise_not", 1},
     {"bitwise_xor bitwise_xor", 1},
     {"cast cast", 4},
+    {"cast cast cast", 1},
     {"cast clamp", 1},
     {"ceil floor", 1},
     {"clamp cast", 1},

@@ -109,9 +109,9 @@ void spell_zero_points(Statement& s, DType first_type, DType second_type, std::s
   const Int a = s.step.number(key::input_zp);
   const Int b = s.step.number(key::other_zp);
   if (s.release() >= 21) {
-    spell_scalar(s, first_type, a);
+    spell_scalar(s, first_type, static_cast<Number>(wrap(a, first_type)));
     if (first_type == second_type && a == b) return s.operands.push_back(Symbol(s.operands.back()));
-    spell_scalar(s, second_type, b);
+    spell_scalar(s, second_type, static_cast<Number>(wrap(b, second_type)));
   } else if (a != 0 || b != 0 || (kind == "conv" && !is_float(first_type))) {
     s.attribute("quantization_info",
                 fmt::format("#tosa.{}_quant<{} = {}, {} = {}>", kind, first, a, second, b));

@@ -104,7 +104,7 @@ void spell_pool(Statement& s) {
 
 void add_weights(Builder& builder, Step& step, const Shape& weights, Int channels) {
   const DType type = builder.type(step.operands[0]).dtype;
-  const bool shared_bias = builder.palette().release >= 21 && percent(15);
+  const bool shared_bias = builder.palette().release >= 21 && percent(25);
   step.operands.push_back(builder.leaf({weight_type(type), weights}, {1}));
   step.operands.push_back(builder.leaf({product_type(type), {shared_bias ? 1 : channels}}, {0}));
   draw_zero_points(builder, step, weight_type(type));
@@ -243,17 +243,21 @@ void spell_fourier(Statement& s) {
   if (s.name == "fft2d") s.flag("inverse", s.step.number(key::inverse) != 0);
 }
 
+/// Half of them align the centres of the pixels, as the converters of most models do.
 void draw_resize(Builder& /*builder*/, Step& step) {
-  const bool unit = percent(35);
-  const bool shifted = percent(unit ? 25 : 60);
+  const bool centred = percent(50);
+  const bool unit = !centred && percent(45);
+  const bool shifted = percent(unit ? 25 : 70);
   for (Int d = 0; d < 2; ++d) {
-    const Int numerator = between(1, 4);
-    step.parameters[key::scale].push_back(numerator);
-    step.parameters[key::scale].push_back(unit ? numerator : between(1, 4));
-    step.parameters[key::offset].push_back(shifted ? between(-numerator, numerator) : 0);
-    step.parameters[key::border].push_back(shifted ? between(-1, numerator - 1) : 0);
+    const Int up = between(centred ? 2 : 1, 4);
+    const Int down = unit ? up : between(1, centred ? 2 : 4);
+    const Int halves = centred ? 2 : 1;
+    step.parameters[key::scale].push_back(halves * up);
+    step.parameters[key::scale].push_back(halves * down);
+    step.parameters[key::offset].push_back(centred ? down - up : shifted ? between(-up, up) : 0);
+    step.parameters[key::border].push_back(centred ? up - down : shifted ? between(-1, up - 1) : 0);
   }
-  step.parameters[key::bilinear] = {between(0, 1)};
+  step.parameters[key::bilinear] = {percent(65) ? 1 : 0};
 }
 
 /// The border gives up what the scale does not divide.
@@ -311,7 +315,7 @@ constexpr auto windows_table = std::to_array<OperatorInfo>({
      20},
     {"matmul", 2, narrow, {}, 3, 3, draw_matmul, infer_matmul, spell_matmul, true},
     {"max_pool2d", 3, narrow, int32 | Types{DType::u8}, 4, 4, draw_pool, infer_pool, spell_pool},
-    {"resize", 2, narrow, {}, 4, 4, draw_resize, infer_resize, spell_resize},
+    {"resize", 6, narrow, {}, 4, 4, draw_resize, infer_resize, spell_resize},
     {"rfft2d", 1, float32, {}, 3, 3, draw_fourier, infer_fourier, spell_fourier, true},
     {"transpose_conv2d",
      3,

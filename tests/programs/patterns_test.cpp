@@ -6,13 +6,16 @@
 #include <algorithm>
 #include <set>
 
-#include "properties/rewrites/campaign.h"
-#include "properties/rewrites/patterns.h"
+#include "properties/programs/campaign.h"
+#include "properties/programs/generator.h"
+#include "properties/programs/printer.h"
+#include "properties/programs/shrinker.h"
+#include "properties/verify/compare.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "tests/mutants/folds/folds.h"
 
-namespace tensorcheck::rewrites {
+namespace tensorcheck::programs {
 namespace {
 
 class Rewrites : public testing::TestWithParam<std::string_view> {
@@ -23,7 +26,7 @@ class Rewrites : public testing::TestWithParam<std::string_view> {
               Int jobs = 1) const {
     CampaignOptions options{.seed = 1, .schedule = {.cases = cases, .jobs = jobs}};
     options.destination.directory = directory_;
-    return fuzz_rewrites(command, std::string(GetParam()), backend, options);
+    return fuzz_optimizer(drawn_dialect(GetParam()), command, {}, options, backend);
   }
 
  private:
@@ -46,7 +49,7 @@ TEST_P(Rewrites, HoldOnOneDnn) {
 
 TEST_P(Rewrites, CatchEachPreconditionThatAPassOverlooks) {
   std::set<PassKind> untested;
-  for (const Pattern& pattern : patterns_of(GetParam())) untested.insert(pattern.pass);
+  for (const Pattern& pattern : drawn_dialect(GetParam()).patterns) untested.insert(pattern.pass);
   for (const mutants::Oversight& oversight : mutants::all_oversights()) {
     if (oversight.dialect != GetParam()) continue;
     untested.erase(oversight.pass);
@@ -66,11 +69,25 @@ TEST_P(Rewrites, CatchEachPreconditionThatAPassOverlooks) {
   EXPECT_TRUE(untested.empty());
 }
 
+TEST_P(Rewrites, ShrinkToValidPrograms) {
+  const ProgramGenerator generator(drawn_dialect(GetParam()), {}, newest_release);
+  Int variants = 0;
+  for (Int i = 0; i < 24; ++i) {
+    for (const Program& variant : simpler_programs(generator.draw(5, i))) {
+      const Source source{program_text(variant)};
+      const FunctionOutcome outcome = compare_programs(source, source, {.cases = 1})[0];
+      EXPECT_FALSE(outcome.malformed) << source.text << outcome.reason;
+      ++variants;
+    }
+  }
+  EXPECT_GT(variants, 200);
+}
+
 TEST_P(Rewrites, DoNotDependOnTheJobs) {
   EXPECT_EQ(fuzz("builtin", 70).notes, fuzz("builtin", 70, "reference", 2).notes);
 }
 
-INSTANTIATE_TEST_SUITE_P(Dialects, Rewrites, testing::ValuesIn(dialects_with_patterns()),
+INSTANTIATE_TEST_SUITE_P(Dialects, Rewrites, testing::Values("tf", "tfl", "stablehlo", "pd"),
                          [](const auto& each) { return std::string(each.param); });
 
 TEST(TensorFlowManual, HasTheTablesOfListRules) {
@@ -81,4 +98,4 @@ TEST(TensorFlowManual, HasTheTablesOfListRules) {
 }
 
 }  // namespace
-}  // namespace tensorcheck::rewrites
+}  // namespace tensorcheck::programs

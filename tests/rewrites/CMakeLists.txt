@@ -1,3 +1,0 @@
-tensorcheck_test(rewrites_test SOURCES properties_test.cpp LIBRARIES tensorcheck_rewrites tensorcheck_folds)
-target_compile_definitions(rewrites_test PRIVATE TENSORCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-add_dependencies(rewrites_test tensorcheck_worker_programs mutant-folder)
