@@ -87,8 +87,8 @@ TEST(ArithPrograms, ReachWhatKnownMiscompilesNeed) {
 
 TEST(LinalgPrograms, ReachWhatKnownMiscompilesNeed) {
   EXPECT_THAT(never_drawn("linalg", 3000,
-                          {{"linalg.generic:reduces", "arith.addf:of-arith.mulf",
-                            "arith.mulf:of-math.absf"},
+                          {{"linalg.generic:reduces", "arith.addi:of-arith.muli",
+                            "arith.muli:of-math.absi"},
                            {"linalg.generic:computed-index", "arith.extui", "arith.extsi"},
                            {"linalg.generic:of-linalg.generic", "linalg.index"},
                            {"linalg.generic:dynamic-operand"},

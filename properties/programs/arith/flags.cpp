@@ -15,8 +15,11 @@ void draw_flags(Builder& builder, Step& step, const Key& key) {
     step.parameters[key] = {flags};
     return;
   }
-  // A body runs on many elements, and one broken promise spoils a whole sum.
-  if (!percent(builder.program().is_region ? 6 : key == key::fastmath ? 20 : 40)) return;
+  // A body runs on many elements, and one broken promise spoils a whole sum. Fast-math flags
+  // matter most where they let a constant operand go.
+  const bool has_constant = builder.program().steps[step.operands.back()].is_constant();
+  const bool often = key != key::fastmath || (has_constant && step.operands.size() > 1);
+  if (!percent(builder.program().is_region ? 6 : often ? 40 : 20)) return;
   const Int count = std::ranges::count(key.words, ' ') + 1;
   const Int all = (Int{1} << count) - 1;
   step.parameters[key] = {percent(55)   ? Int{1} << between(0, count - 1)

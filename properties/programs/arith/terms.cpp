@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "properties/engine/draw.h"
+#include "properties/programs/arith/dialect.h"
 #include "properties/programs/arith/operators.h"
 #include "support/text.h"
 
@@ -132,7 +133,7 @@ class TermDrawer {
   /// `value`, changed by one more operator or by a trip through another type.
   Int detour(Int value) {
     const Type type = builder_->type(value);
-    if (percent(15)) {
+    if (builder_->palette().has(dialect().operator_named("trunci")) && percent(15)) {
       const Int away = converted(*builder_, value, draw_element_type(), percent(50));
       return converted(*builder_, away, type, percent(50));
     }

@@ -36,7 +36,7 @@ Int draw_tiled_loop(Builder& builder, Int input) {
 /// Producers with the consumers that rewrites fold them into.
 // clang-format off
 constexpr auto pairs = std::to_array<Motif>({
-    {"generic", 60, draw_product_lookalike},
+    {"generic", 90, draw_product_lookalike},
     {"scf.for extract_slice insert_slice", 8, draw_tiled_loop},
 
     {"generic generic", 24}, {"generic generic generic", 6}, {"generic collapse_shape", 4},

@@ -245,7 +245,7 @@ std::vector<OperatorInfo> generic_table() {
 
 Int draw_product_lookalike(Builder& builder, Int input) {
   const Form& form =
-      forms[percent(45) ? one_of<Int>({0, 0, 1}) : between(0, std::ssize(forms) - 1)];
+      forms[percent(55) ? one_of<Int>({0, 0, 1}) : between(0, std::ssize(forms) - 1)];
   Step& leaf = builder.program().steps[input];
   require(builder.palette().has(leaf.type.dtype), "the palette lacks the type");
   leaf.type = tensor_of(leaf.type, draw_sizes(form.input_rank()));

@@ -245,6 +245,8 @@ void simplify_nest(const Program& program, Int value, const Offer& offer) {
 
 void describe_nest(Description& d) {
   d.add_if(has_destination(d.step), "destination");
+  const auto is_lone = [&](Int operand) { return is_scalar(d.program.steps[operand].type); };
+  d.add_if(std::ranges::any_of(d.step.operands, is_lone), "scalar-input");
   d.add_if(!loops_missing_from(d.step.maps.back()).empty(), "reduces");
 }
 
