@@ -72,6 +72,7 @@ class CallWriter {
       return define("bufferization.to_tensor {} restrict : {} to {}", buffer, memref, type.whole);
     }
     std::vector<std::string> elements;
+    elements.reserve(element_count(type.shape));
     for (Int i = 0; i < element_count(type.shape); ++i)
       elements.push_back(define("memref.load {}[{}] : {}", buffer, index(i), memref));
     if (type.container == Container::scalar) return elements[0];

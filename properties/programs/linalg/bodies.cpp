@@ -18,6 +18,7 @@ using draw::percent;
 /// Those of the first `count` operands.
 std::vector<Type> element_types_of(Builder& builder, const Step& step, Int count) {
   std::vector<Type> types;
+  types.reserve(count);
   for (Int k = 0; k < count; ++k) types.push_back(builder.type(step.operands[k]).element());
   return types;
 }
@@ -171,6 +172,7 @@ Type body_type(Step& step, const Operands& operands) {
   require(has_destination(step) ? std::ssize(operands.types) == count : !reads_outputs(step),
           "the destinations do not fit");
   std::vector<Type> arguments;
+  arguments.reserve(count);
   for (Int k = 0; k < count; ++k) {
     arguments.push_back(k < std::ssize(operands.types) ? operands[k].element()
                                                        : region.steps[k].type);
