@@ -126,7 +126,8 @@ const DrawnDialect& dialect() {
       .probe = arith::dialect().probe,
       .vary_input = vary_input,
       .vary_style = vary_style,
-      .hide = hide_size};
+      .hide = hide_size,
+      .hiding_percent = 20};
   return record;
 }
 
