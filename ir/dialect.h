@@ -110,7 +110,8 @@ struct Dialect {
   void (*run_module)(const Module&, const GraphRunner&, std::ostream&) = nullptr;
 };
 
-/// A function has the numerics of the last of these that it computes with, or else of the first.
+/// A function has the numerics of the last of these that it computes with, or else that its
+/// constants are of, or else of the first.
 /// Those of upstream count only where they are alone.
 std::span<const Dialect> dialects();
 

@@ -132,16 +132,19 @@ void Importer::import_alone(mlir::Operation* op) {
 Graph Importer::finished(Results results) {
   graph().body.results = std::move(results);
   const auto is_upstream = [](const Dialect* dialect) { return dialect->upstream != nullptr; };
-  if (std::ranges::any_of(computes_with_, is_upstream)) {
+  const bool has_poison = std::ranges::any_of(computes_with_, is_upstream);
+  if (has_poison) {
     drop_unread_nodes(graph(), [&](const Node& node) {
       const Dialect* const own = find_dialect(graph().origins[node.origin].op);
       return own == nullptr || is_upstream(own);
     });
-    if (computes_with_.size() > 1) std::erase_if(computes_with_, is_upstream);
   }
+  if (computes_with_.empty()) computes_with_ = constants_of_;
+  if (computes_with_.size() > 1) std::erase_if(computes_with_, is_upstream);
   const Dialect& dialect = computes_with_.empty() ? dialects().front() : **computes_with_.rbegin();
   graph().dialect = dialect.name;
   graph().numerics = dialect.numerics;
+  graph().numerics.has_poison |= has_poison;
   if (dialect.specification.empty()) graph().extensions.clear();
   return std::move(graph());
 }
@@ -280,6 +283,7 @@ Results Importer::lower(mlir::Operation* op, const Results& operands) {
   note_origin(op);
   if (const mlir::Attribute elements = constant_elements(op)) {
     require_counts(op, 0, 1);
+    constants_of_.insert(find_dialect(name_of(op)));
     const DType dtype = to_declared(op->getResult(0).getType()).dtype;
     return {builder_.constant(decode_constant(elements, dtype))};
   }

@@ -78,6 +78,7 @@ class Importer {
   std::map<ValueId, ValueId> contents_;
   Results printed_;
   std::set<const Dialect*> computes_with_;
+  std::set<const Dialect*> constants_of_;
   int depth_ = 0;
   Nesting nesting_;
   double constant_elements_ = 0;

@@ -116,6 +116,17 @@ void check_definition_order(mlir::Operation* op) {
   }
 }
 
+/// The verifier of tensor.concat indexes with a dimension that it has not checked for a sign.
+bool is_safe_to_verify(mlir::Operation* root) {
+  const auto check = [](mlir::Operation* op) -> mlir::WalkResult {
+    const auto dim =
+        name_of(op) == "tensor.concat" ? op->getAttrOfType<mlir::IntegerAttr>("dim") : nullptr;
+    if (dim && dim.getValue().isNegative()) return op->emitOpError("has a negative dimension");
+    return mlir::WalkResult::advance();
+  };
+  return !root->walk(check).wasInterrupted();
+}
+
 void declare_if_unread(mlir::Operation* op) {
   if (!unread_error(op)) return;
   op->getRegion(0).getBlocks().clear();
@@ -158,7 +169,7 @@ std::string Module::parse(const Source& source) {
   });
   mlir::Block block;
   if (parse_into(block, source, *context_)) root_.reset(as_module(block, start));
-  if (root_ && mlir::succeeded(mlir::verify(root()))) return "";
+  if (root_ && is_safe_to_verify(root()) && mlir::succeeded(mlir::verify(root()))) return "";
   return error.empty() ? location_text(start) + ": this is not valid MLIR" : error;
 }
 

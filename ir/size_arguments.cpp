@@ -3,9 +3,12 @@
 #include <llvm/ADT/SetVector.h>
 #include <mlir/IR/TypeUtilities.h>
 
+#include <map>
 #include <set>
 
+#include "ir/inlined_size.h"
 #include "ir/operation.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck {
 namespace {
@@ -16,18 +19,32 @@ mlir::ValueRange size_operands(mlir::Operation* op) {
   const mlir::ValueRange operands = op->getOperands();
   if (name == "scf.for") return operands.take_front(3);
   if (name == "tensor.insert" || name == "tensor.splat") return operands.drop_front();
-  const bool has_sizes = name == "scf.forall" || name == "scf.parallel" || name == "func.call" ||
-                         name == "linalg.pack" || name == "linalg.unpack" ||
+  const bool has_sizes = name == "scf.forall" || name == "scf.parallel" || name == "linalg.pack" ||
+                         name == "linalg.unpack" ||
                          (dialect_of(op) == "tensor" && name != "tensor.from_elements" &&
                           name != "tensor.yield" && name != "tensor.cast");
   return has_sizes ? operands : mlir::ValueRange();
 }
 
-}  // namespace
+class SizeSearch {
+ public:
+  std::vector<Int> of(mlir::Operation* function, Int depth = 0);
 
-std::vector<Int> size_arguments(mlir::Operation* function) {
+ private:
+  mlir::SymbolTableCollection symbols_;
+  std::map<mlir::Operation*, std::vector<Int>> known_;
+};
+
+std::vector<Int> SizeSearch::of(mlir::Operation* function, Int depth) {
+  // A function that calls itself, or too deeply, is refused on import.
+  if (function == nullptr || depth > limit(Limit::call_depth)) return {};
+  if (const auto [entry, fresh] = known_.try_emplace(function); !fresh) return entry->second;
   llvm::SetVector<mlir::Value> behind;
   function->walk([&](mlir::Operation* op) {
+    if (name_of(op) == "func.call") {
+      for (const Int position : of(find_callee(op, symbols_), depth + 1))
+        behind.insert(op->getOperand(position));
+    }
     for (const mlir::Value operand : size_operands(op)) {
       if (operand.getType().isIndex() || name_of(op) == "scf.for") behind.insert(operand);
     }
@@ -53,8 +70,12 @@ std::vector<Int> size_arguments(mlir::Operation* function) {
       }
     }
   }
-  return {positions.begin(), positions.end()};
+  return known_[function] = {positions.begin(), positions.end()};
 }
+
+}  // namespace
+
+std::vector<Int> size_arguments(mlir::Operation* function) { return SizeSearch().of(function); }
 
 std::vector<Int> stated_sizes(mlir::Operation* function) {
   std::set<Int> sizes;

@@ -69,8 +69,11 @@ void check_safe_to_parse(const Source& source) {
   const Int most = limit(Limit::nesting);
   std::string open;
   int signs = 0;  // The parser of affine maps also recurses on each sign in a row.
+  Int terms = 0;  // Each of an affine expression lies a level deeper than the next.
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
+    if (c == ',' || c == '<' || c == '>') terms = 0;
+    if (open.ends_with('(') && (c == '+' || c == '-' || c == '*')) ++terms;
     if (c == '-') {
       ++signs;
     } else if (c > ' ') {
@@ -101,7 +104,7 @@ void check_safe_to_parse(const Source& source) {
         break;
       default: break;
     }
-    if (std::ssize(open) + signs > most)
+    if (std::ssize(open) + signs > most || terms > 4 * most)
       throw LimitError(place(source, i) + ": the nesting is " + past_limit(Limit::nesting));
   }
 }

@@ -3,8 +3,8 @@
 // RUN: split-file %s %t
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 0 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed{{.*}} 7 failed, 0 unsupported, 0 undetermined
-// SOUND: 7 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed{{.*}} 10 failed, 0 unsupported, 0 undetermined
+// SOUND: 10 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
 
 //--- source.mlir
 
@@ -46,6 +46,25 @@ func.func @just_below_a_half(%x: f32) -> f32 {
 func.func @loses_a_nan(%x: f32) -> bf16 {
   %r = arith.truncf %x toward_zero : f32 to bf16
   return %r : bf16
+}
+
+func.func @negative_nan(%x: f32) -> i1 {
+  %r = math.isnan %x : f32
+  return %r : i1
+}
+
+func.func @high_indices(%x: tensor<500xf32>, %at: tensor<4x1xi32>) -> tensor<4xf32> {
+  %r = tensor.gather %x[%at] gather_dims([0]) : (tensor<500xf32>, tensor<4x1xi32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+func.func @least_size(%x: tensor<4xf32>, %n: index) -> f32 {
+  %z = arith.constant 0 : index
+  %t = arith.constant 3 : index
+  %l = arith.maxsi %n, %z : index
+  %i = arith.minsi %l, %t : index
+  %r = tensor.extract %x[%i] : tensor<4xf32>
+  return %r : f32
 }
 
 func.func @eight_bits(%x: f8E4M3FN, %y: f8E4M3FN) -> f8E4M3FN {
@@ -114,6 +133,33 @@ func.func @loses_a_nan(%x: f32) -> bf16 {
   %t = arith.trunci %u : i32 to i16
   %r = arith.bitcast %t : i16 to bf16
   return %r : bf16
+}
+
+func.func @negative_nan(%x: f32) -> i1 {
+  %i = arith.bitcast %x : f32 to i32
+  %c = arith.constant 0x7F800000 : i32
+  %r = arith.cmpi sgt, %i, %c : i32
+  return %r : i1
+}
+
+func.func @high_indices(%x: tensor<500xf32>, %at: tensor<4x1xi32>) -> tensor<4xf32> {
+  %m = arith.constant dense<255> : tensor<4x1xi32>
+  %i = arith.andi %at, %m : tensor<4x1xi32>
+  %r = tensor.gather %x[%i] gather_dims([0]) : (tensor<500xf32>, tensor<4x1xi32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+func.func @least_size(%x: tensor<4xf32>, %n: index) -> f32 {
+  %z = arith.constant 0 : index
+  %t = arith.constant 3 : index
+  %m = arith.subi %z, %n : index
+  %c = arith.cmpi slt, %m, %z : index
+  %w = arith.index_cast %n : index to i32
+  %v = arith.index_cast %w : i32 to index
+  %l = arith.select %c, %v, %z : index
+  %i = arith.minsi %l, %t : index
+  %r = tensor.extract %x[%i] : tensor<4xf32>
+  return %r : f32
 }
 
 func.func @eight_bits(%x: f8E4M3FN, %y: f8E4M3FN) -> f8E4M3FN {
@@ -186,6 +232,28 @@ func.func @loses_a_nan(%x: f32) -> bf16 {
   %q = arith.constant 0x7FC0 : bf16
   %r = arith.select %n, %q, %f : bf16
   return %r : bf16
+}
+
+func.func @negative_nan(%x: f32) -> i1 {
+  %r = arith.cmpf une, %x, %x : f32
+  return %r : i1
+}
+
+func.func @high_indices(%x: tensor<500xf32>, %at: tensor<4x1xi32>) -> tensor<4xf32> {
+  %m = arith.constant dense<511> : tensor<4x1xi32>
+  %i = arith.andi %at, %m : tensor<4x1xi32>
+  %r = tensor.gather %x[%i] gather_dims([0]) : (tensor<500xf32>, tensor<4x1xi32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+func.func @least_size(%x: tensor<4xf32>, %n: index) -> f32 {
+  %z = arith.constant 0 : index
+  %t = arith.constant 3 : index
+  %c = arith.cmpi sgt, %n, %z : index
+  %l = arith.select %c, %n, %z : index
+  %i = arith.minsi %l, %t : index
+  %r = tensor.extract %x[%i] : tensor<4xf32>
+  return %r : f32
 }
 
 func.func @eight_bits(%x: f8E4M3FN, %y: f8E4M3FN) -> f8E4M3FN {

@@ -3,8 +3,8 @@
 // RUN: split-file %s %t
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 0 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed{{.*}} 10 failed, 0 unsupported, 0 undetermined
-// SOUND: 10 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed{{.*}} 14 failed, 0 unsupported, 0 undetermined
+// SOUND: 14 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
 
 //--- source.mlir
 
@@ -18,6 +18,27 @@ func.func @zero_in_stablehlo(%x: tensor<f32>) -> tensor<f32> {
   %z = stablehlo.constant dense<0.0> : tensor<f32>
   %r = stablehlo.subtract %z, %x : tensor<f32>
   return %r : tensor<f32>
+}
+
+func.func @hands_on(%r: f32) -> f32 {
+  // Nothing here is of any dialect.
+  return %r : f32
+}
+
+func.func @constant() -> f32 {
+  %r = arith.constant -0.0 : f32
+  return %r : f32
+}
+
+func.func @larger_zero(%x: f32, %y: f32) -> f32 {
+  %r = arith.maximumf %x, %y fastmath<nnan> : f32
+  return %r : f32
+}
+
+func.func @rounds_an_integer_once() -> f32 {
+  %n = arith.constant 1152921573326323713 : i64
+  %r = arith.sitofp %n : i64 to f32
+  return %r : f32
 }
 
 func.func @nsz(%x: f32) -> f32 {
@@ -81,6 +102,27 @@ func.func @zero_in_stablehlo(%x: tensor<f32>) -> tensor<f32> {
   return %r : tensor<f32>
 }
 
+func.func @hands_on(%r: f32) -> f32 {
+  %z = arith.constant 0.0 : f32
+  %s = arith.addf %r, %z : f32
+  return %s : f32
+}
+
+func.func @constant() -> f32 {
+  %r = arith.constant 0.0 : f32
+  return %r : f32
+}
+
+func.func @larger_zero(%x: f32, %y: f32) -> f32 {
+  %r = arith.maxnumf %x, %y : f32
+  return %r : f32
+}
+
+func.func @rounds_an_integer_once() -> f32 {
+  %r = arith.constant 0x5D800000 : f32
+  return %r : f32
+}
+
 func.func @nsz(%x: f32) -> f32 {
   %r = arith.negf %x fastmath<nnan> : f32
   return %r : f32
@@ -139,6 +181,28 @@ func.func @zero_in_stablehlo(%x: tensor<f32>) -> tensor<f32> {
   %n = stablehlo.negate %x : tensor<f32>
   %r = stablehlo.add %n, %z : tensor<f32>
   return %r : tensor<f32>
+}
+
+func.func @hands_on(%r: f32) -> f32 {
+  %z = arith.constant -0.0 : f32
+  %s = arith.addf %r, %z : f32
+  return %s : f32
+}
+
+func.func @constant() -> f32 {
+  %z = arith.constant 0.0 : f32
+  %r = arith.negf %z : f32
+  return %r : f32
+}
+
+func.func @larger_zero(%x: f32, %y: f32) -> f32 {
+  %r = arith.maximumf %y, %x : f32
+  return %r : f32
+}
+
+func.func @rounds_an_integer_once() -> f32 {
+  %r = arith.constant 0x5D800001 : f32
+  return %r : f32
 }
 
 func.func @nsz(%x: f32) -> f32 {

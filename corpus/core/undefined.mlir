@@ -3,8 +3,8 @@
 // RUN: split-file %s %t
 // RUN: %exits 1 tensorcheck verify %t/source.mlir %t/wrong.mlir --out %t --seed 0 | FileCheck %s --check-prefix=WRONG
 // RUN: tensorcheck verify %t/source.mlir %t/sound.mlir --out %t --seed 0 | FileCheck %s --check-prefix=SOUND
-// WRONG: {{^| }}0 passed{{.*}} 8 failed, 0 unsupported, 0 undetermined
-// SOUND: 8 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
+// WRONG: {{^| }}0 passed{{.*}} 11 failed, 0 unsupported, 0 undetermined
+// SOUND: 11 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
 
 //--- source.mlir
 
@@ -59,6 +59,25 @@ func.func @starts_from_zero(%x: tensor<40xf32>) -> tensor<f32> {
   return %r : tensor<f32>
 }
 
+func.func @branches_on_poison(%x: i8, %n: i8) -> i8 {
+  %s = arith.shli %x, %n : i8
+  %c = arith.trunci %s : i8 to i1
+  %r = arith.select %c, %x, %n : i8
+  return %r : i8
+}
+
+func.func @beside_tosa(%x: tensor<2xi8>) -> tensor<3xi8> {
+  %a = tosa.bitwise_not %x : (tensor<2xi8>) -> tensor<2xi8>
+  %e = tensor.empty() : tensor<3xi8>
+  %r = tensor.insert_slice %a into %e[0] [2] [1] : tensor<2xi8> into tensor<3xi8>
+  return %r : tensor<3xi8>
+}
+
+func.func @threads_race(%x: tensor<2xi8>) -> tensor<2xi8> {
+  %r = tensor.cast %x : tensor<2xi8> to tensor<2xi8>
+  return %r : tensor<2xi8>
+}
+
 func.func @reads_past_the_end(%x: tensor<?xf32>, %i: index) -> f32 {
   %r = tensor.extract %x[%i] : tensor<?xf32>
   return %r : f32
@@ -107,6 +126,35 @@ func.func @starts_from_zero(%x: tensor<40xf32>) -> tensor<f32> {
   %z = tensor.empty() : tensor<f32>
   %r = linalg.dot ins(%x, %x : tensor<40xf32>, tensor<40xf32>) outs(%z : tensor<f32>) -> tensor<f32>
   return %r : tensor<f32>
+}
+
+func.func @branches_on_poison(%x: i8, %n: i8) -> i8 {
+  %s = arith.shli %x, %n : i8
+  %c = arith.trunci %s : i8 to i1
+  %r = scf.if %c -> i8 {
+    scf.yield %x : i8
+  } else {
+    scf.yield %n : i8
+  }
+  return %r : i8
+}
+
+func.func @beside_tosa(%x: tensor<2xi8>) -> tensor<3xi8> {
+  %a = tosa.bitwise_not %x : (tensor<2xi8>) -> tensor<2xi8>
+  %e = tensor.empty() : tensor<3xi8>
+  %u = tensor.empty() : tensor<2xi8>
+  %r = tensor.insert_slice %u into %e[0] [2] [1] : tensor<2xi8> into tensor<3xi8>
+  return %r : tensor<3xi8>
+}
+
+func.func @threads_race(%x: tensor<2xi8>) -> tensor<2xi8> {
+  %r = scf.forall (%i) in (2) shared_outs(%o = %x) -> tensor<2xi8> {
+    %s = tensor.extract_slice %x[%i] [1] [1] : tensor<2xi8> to tensor<1xi8>
+    scf.forall.in_parallel {
+    tensor.parallel_insert_slice %x into %o[0] [2] [1] : tensor<2xi8> into tensor<2xi8>
+    }
+  }
+  return %r : tensor<2xi8>
 }
 
 func.func @reads_past_the_end(%x: tensor<?xf32>, %i: index) -> f32 {
@@ -160,6 +208,32 @@ func.func @starts_from_zero(%x: tensor<40xf32>) -> tensor<f32> {
   %s = arith.mulf %x, %x : tensor<40xf32>
   %r = linalg.reduce { arith.addf } ins(%s : tensor<40xf32>) outs(%z : tensor<f32>) dimensions = [0]
   return %r : tensor<f32>
+}
+
+func.func @branches_on_poison(%x: i8, %n: i8) -> i8 {
+  %s = arith.shli %x, %n : i8
+  %c = arith.trunci %s : i8 to i1
+  %t = arith.constant true
+  %d = arith.xori %c, %t : i1
+  %r = arith.select %d, %n, %x : i8
+  return %r : i8
+}
+
+func.func @beside_tosa(%x: tensor<2xi8>) -> tensor<3xi8> {
+  %a = tosa.bitwise_not %x : (tensor<2xi8>) -> tensor<2xi8>
+  %e = arith.constant dense<0> : tensor<3xi8>
+  %r = tensor.insert_slice %a into %e[0] [2] [1] : tensor<2xi8> into tensor<3xi8>
+  return %r : tensor<3xi8>
+}
+
+func.func @threads_race(%x: tensor<2xi8>) -> tensor<2xi8> {
+  %r = scf.forall (%i) in (2) shared_outs(%o = %x) -> tensor<2xi8> {
+    %s = tensor.extract_slice %x[%i] [1] [1] : tensor<2xi8> to tensor<1xi8>
+    scf.forall.in_parallel {
+    tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi8> into tensor<2xi8>
+    }
+  }
+  return %r : tensor<2xi8>
 }
 
 func.func @reads_past_the_end(%x: tensor<?xf32>, %i: index) -> f32 {

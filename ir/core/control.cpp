@@ -102,8 +102,9 @@ Results without_first(const Results& values, Int count = 1) {
   return dims(values, count, std::ssize(values));
 }
 
-/// Whether the shapes within `op` may change from one trip to the next.
-bool has_dynamic_shapes(mlir::Operation* op) {
+/// Whether each trip must know its number: for a shape that may change, or to tell where it writes.
+bool must_unroll(mlir::Operation* op) {
+  if (name_of(op) == "scf.forall") return true;
   const auto is_dynamic = [](mlir::Type type) {
     const auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);
     return shaped && !shaped.hasStaticShape();
@@ -192,24 +193,49 @@ Results while_loop(const Emitter& emit) {
   return without_first(emit.known(state[0]) == 0 ? state : looped(emit, state, step));
 }
 
-/// Its threads run in order, which is one of the orders that it allows.
+/// Its threads run in order. An element that several of them write is unspecified.
 Results for_all(const Emitter& emit) {
+  GraphBuilder& builder = emit.builder;
   auto op = mlir::cast<mlir::scf::ForallOp>(emit.op);
   const Ranges ranges{emit.values(op.getMixedLowerBound()), emit.values(op.getMixedUpperBound()),
                       emit.values(op.getMixedStep())};
-  return nest(emit, ranges, emit.values(op.getOutputs()), [&](const Results& arguments) {
-    emit.body(0, arguments);
+  const Results initial = emit.values(op.getOutputs());
+  std::vector<Tensor> writes;  // To each element, counted up to two.
+  for (const ValueId output : initial)
+    writes.emplace_back(TensorType{DType::s8, builder.shape(output)});
+  Results results = nest(emit, ranges, initial, [&](const Results& arguments) {
+    emit.body(0, joined(dims(arguments, 0, op.getRank()), initial));
     Results outputs = without_first(arguments, op.getRank());
     for (mlir::Operation& insertion : op.getTerminator().getYieldingOps()) {
       const auto place = name_of(&insertion) == "tensor.parallel_insert_slice"
                              ? llvm::find(op.getRegionOutArgs(), insertion.getOperand(1))
                              : op.getRegionOutArgs().end();
       if (place == op.getRegionOutArgs().end()) throw Unsupported("it combines in an unknown way");
-      ValueId& output = outputs[place - op.getRegionOutArgs().begin()];
-      output = with_slice(emit, &insertion, output);
+      const std::size_t k = place - op.getRegionOutArgs().begin();
+      outputs[k] = with_slice(emit, &insertion, outputs[k]);
+      for (const Int i : inserted_positions(emit, &insertion, writes[k].shape()))
+        writes[k].set_integer(i, writes[k].integer_at(i) == 0 ? 1 : 2);
     }
     return outputs;
   });
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    if (std::ranges::count(writes[k].bytes(), std::byte{2}) == 0) continue;
+    const ValueId raced = emit.word(WordFunction::eq, 8,
+                                    {builder.constant(writes[k]), builder.integer(DType::s8, 2)});
+    results[k] = emit.select(
+        raced, emit.unspecified({builder.dtype(results[k]), writes[k].shape()}), results[k]);
+  }
+  return results;
+}
+
+/// Whether it is one associative and commutative operator of its two arguments.
+bool goes_in_any_order(mlir::Region& reduction) {
+  mlir::Block& body = reduction.front();
+  mlir::Operation& combiner = body.front();
+  return body.getOperations().size() == 2 && combiner.hasTrait<mlir::OpTrait::IsCommutative>() &&
+         combiner.getNumResults() == 1 && body.back().getOperand(0) == combiner.getResult(0) &&
+         llvm::all_of(body.getArguments(),
+                      [](mlir::Value argument) { return argument.hasOneUse(); });
 }
 
 Results parallel_loop(const Emitter& emit) {
@@ -217,6 +243,8 @@ Results parallel_loop(const Emitter& emit) {
   const Ranges ranges{emit.values(op.getLowerBound()), emit.values(op.getUpperBound()),
                       emit.values(op.getStep())};
   const Int depth = op.getNumLoops();
+  if (!llvm::all_of(op.getBody()->getTerminator()->getRegions(), goes_in_any_order))
+    throw Unsupported("its result may rest on the order of its reduction");
   return nest(emit, ranges, emit.values(op.getInitVals()), [&](const Results& arguments) {
     Results totals = emit.body(0, dims(arguments, 0, depth));
     const std::size_t first = emit.builder.graph().body.nodes.size();
@@ -252,13 +280,10 @@ Results repeated(const Emitter& emit, ValueId count, Results carried, const Trip
   if (trips && (*trips < 0 || *trips > limit(Limit::loop_trips)))
     throw LimitError("it is " + past_limit(Limit::loop_trips));
   Nesting inner = emit.nesting();
-  if (trips &&
-      (*trips <= std::max<Int>(most_copies / inner.copies, 1) || has_dynamic_shapes(emit.op))) {
+  if (trips && (*trips <= std::max<Int>(most_copies / inner.copies, 1) || must_unroll(emit.op))) {
     inner.copies = std::min(inner.copies * std::max<Int>(*trips, 1), most_copies);
     for (Int number = 0; number < *trips; ++number) {
-      if (std::ssize(emit.builder.graph().origins) > limit(Limit::operations))
-        throw LimitError("with its loops unrolled, the function is " +
-                         past_limit(Limit::operations));
+      emit.check_length();
       carried = emit.within(inner, [&] { return trip(emit.index(number), carried); });
     }
     return carried;

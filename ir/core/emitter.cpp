@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/constants.h"
+#include "reference/tensor/limits.h"
 
 namespace tensorcheck::core {
 namespace {
@@ -119,7 +120,13 @@ ValueId Emitter::unspecified(const TensorType& type) const {
   return contents;
 }
 
+void Emitter::check_length() const {
+  if (std::ssize(builder.graph().types) > 2 * limit(Limit::operations))
+    throw LimitError("with its loops unrolled, the function is " + past_limit(Limit::operations));
+}
+
 Results Emitter::body(unsigned number, const Results& arguments) const {
+  check_length();
   Results yielded = importer.import_region(op, number, arguments);
   importer.note_origin(op);
   return yielded;

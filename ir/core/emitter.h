@@ -66,6 +66,9 @@ class Emitter : public OperationSite {
   /// The same, with each scalar standing for one element at each point of `shape`.
   Results body_at_points(const Shape& shape) const;
 
+  /// Throws LimitError once unrolled loops have made the graph too long.
+  void check_length() const;
+
   Nesting& nesting() const { return importer.nesting(); }
   template <class Action>
   auto within(Nesting inner, Action action) const {
@@ -99,11 +102,16 @@ std::optional<Results> lower_structured(const Emitter& emit);
 ValueId affine_value(const Emitter& emit, mlir::AffineExpr expression, const Results& dimensions,
                      const Results& symbols = {});
 
+Assumed assumption_of(mlir::Operation* op);
 /// `x` as the fast-math flags of `op` let it see or give it.
 ValueId assumed(const Emitter& emit, mlir::Operation* op, ValueId x);
 /// The other flags of `op`, as `Liberties`.
 std::uint8_t liberties_of(mlir::Operation* op);
 
+/// The row-major positions in `shape` that `insertion` writes. Throws Unsupported unless they are
+/// known.
+std::vector<Int> inserted_positions(const Emitter& emit, mlir::Operation* insertion,
+                                    const Shape& shape);
 /// `destination` with the slice that `insertion` inserts.
 ValueId with_slice(const Emitter& emit, mlir::Operation* insertion, ValueId destination);
 

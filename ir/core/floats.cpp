@@ -51,7 +51,7 @@ Results flagged(const Emitter& given) {
   std::vector<Node>& nodes = emit.builder.graph().body.nodes;
   const std::size_t first = nodes.size();
   Results results = Lower(emit);
-  for (Node& node : std::span(nodes).subspan(first)) node.liberties = liberties_of(emit.op);
+  for (Node& node : std::span(nodes).subspan(first)) node.liberties |= liberties_of(emit.op);
   for (std::size_t k = 0; k < results.size(); ++k)
     results[k] = assumed(emit, emit.op, emit.builder.cast(results[k], given.results[k].dtype));
   return results;
@@ -116,7 +116,9 @@ Results extreme(const Emitter& emit) {
 /// Of two zeros it gives either.
 template <B Function>
 Results extreme_number(const Emitter& emit) {
-  return {emit.builder.apply(Binary{Function, NanMode::ignore}, emit.operands)};
+  const ValueId value = emit.builder.apply(Binary{Function, NanMode::ignore}, emit.operands);
+  emit.builder.last_node().liberties = may_ignore_zero_sign;
+  return {value};
 }
 
 template <U Function>
@@ -263,17 +265,32 @@ Results narrowing(const Emitter& emit) {
   return {emit.builder.apply(cast, emit.operands, emit.result_type())};
 }
 
+/// Past 2^53, its last 11 bits become one. f64 then holds it, and a narrower type rounds it as it
+/// would the whole, since this is rounding to odd.
+ValueId within_f64(const Emitter& emit, ValueId x, bool is_signed) {
+  using enum WordFunction;
+  constexpr Int last = 0x7FF;
+  const ValueId carry =
+      emit.on_indices(add, emit.on_indices(bitwise_and, x, emit.index(last)), emit.index(last));
+  const ValueId odd =
+      emit.on_indices(bitwise_and, emit.on_indices(bitwise_or, x, carry), emit.index(~last));
+  const ValueId least = emit.index(is_signed ? -(Int{1} << 53) : -1);
+  return emit.select(both(emit, emit.on_indices(lt_signed, least, x),
+                          emit.on_indices(lt_signed, x, emit.index(Int{1} << 53))),
+                     x, odd);
+}
+
 template <bool Signed>
 Results from_integer(const Emitter& emit) {
   const int bits = bits_of(emit.op->getOperand(0).getType());
   ValueId x = emit.operands[0];
-  if (!Signed && bits == index_bits) {
-    x = emit.builder.cast(x, DType::u64);
-  } else if (Signed ? bits == 1 : bits > 1) {
+  if (bits < index_bits && (Signed ? bits == 1 : bits > 1)) {
     x = emit.word(
         {Signed ? WordFunction::resize_signed : WordFunction::resize_unsigned, bits, index_bits},
         {x});
   }
+  if (bits > 53 && emit.result_type() != DType::f64) x = within_f64(emit, x, Signed);
+  if (!Signed && bits == index_bits) x = emit.builder.cast(x, DType::u64);
   return {ieee_step(emit, Cast{}, {x}, emit.result_type())};
 }
 
@@ -357,9 +374,13 @@ constexpr auto float_table = std::to_array<Rule>({
 
 std::span<const Rule> float_rules() { return float_table; }
 
+Assumed assumption_of(mlir::Operation* op) {
+  return {has_flag(op, FastMathFlags::nnan), has_flag(op, FastMathFlags::ninf),
+          has_flag(op, FastMathFlags::nsz)};
+}
+
 ValueId assumed(const Emitter& emit, mlir::Operation* op, ValueId x) {
-  const Assumed assumption{has_flag(op, FastMathFlags::nnan), has_flag(op, FastMathFlags::ninf),
-                           has_flag(op, FastMathFlags::nsz)};
+  const Assumed assumption = assumption_of(op);
   if (assumption == Assumed() || !is_float(emit.builder.dtype(x))) return x;
   return emit.builder.apply(assumption, {x});
 }

@@ -110,7 +110,8 @@ Results unrealized_cast(const Emitter& emit) {
     const DeclaredType from = to_declared(emit.op->getOperand(0).getType());
     const DeclaredType& to = emit.results[0];
     const bool words = !is_float(from.dtype) && !is_float(to.dtype);
-    if (from.narrow_bits == to.narrow_bits && to.admits({to.dtype, emit.shape()}) &&
+    if (from.narrow_bits == to.narrow_bits &&
+        (emit.nesting().points || to.admits({to.dtype, emit.shape()})) &&
         (words ? bit_width(from.dtype) == bit_width(to.dtype) : from.dtype == to.dtype))
       return same_bits(emit);
   }

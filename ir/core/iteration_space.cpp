@@ -99,7 +99,12 @@ Shape loop_extents(llvm::ArrayRef<mlir::AffineMap> maps, const std::vector<Shape
 
 ValueId at_points(const Emitter& emit, ValueId x, mlir::AffineMap map, const Shape& extents) {
   const auto forms = windows_of(map, extents);
-  if (!forms) return emit.gathered(x, indices_of(emit, map, extents));
+  // Each tap of a window takes a few nodes.
+  const auto is_long = [&](const LinearForm& form) {
+    return form.terms.size() == 2 && extents[form.terms[0].loop] > 1024;
+  };
+  if (!forms || std::ranges::any_of(*forms, is_long))
+    return emit.gathered(x, indices_of(emit, map, extents));
   std::vector<Int> loops;
   for (Int axis = 0; axis < std::ssize(*forms); ++axis) {
     const auto& [terms, offset] = (*forms)[axis];

@@ -152,6 +152,28 @@ constexpr auto slice_table = std::to_array<Rule>({
 
 std::span<const Rule> slice_rules() { return slice_table; }
 
+std::vector<Int> inserted_positions(const Emitter& emit, mlir::Operation* insertion,
+                                    const Shape& shape) {
+  const Part part = part_of(emit, insertion);
+  if (element_count(part.sizes) == 0) return {};
+  if (!all_known(emit, joined(part.offsets, part.strides)))
+    throw Unsupported("where its threads write rests on what the program computes from its data");
+  std::vector<Int> strides = row_major_strides(shape);
+  Int first = 0;
+  for (Int d = 0; d < rank(shape); ++d) {
+    const Int offset = *emit.known(part.offsets[d]);
+    const Int step = part.sizes[d] == 1 ? 0 : *emit.known(part.strides[d]);
+    const WideInt last = offset + WideInt{part.sizes[d] - 1} * step;
+    require(offset >= 0 && offset < shape[d] && last >= 0 && last < shape[d],
+            "it goes out of bounds");
+    first += offset * strides[d];
+    strides[d] *= step;
+  }
+  std::vector<Int> positions = strided_offsets(part.sizes, strides);
+  for (Int& position : positions) position += first;
+  return positions;
+}
+
 ValueId with_slice(const Emitter& emit, mlir::Operation* insertion, ValueId destination) {
   const Part part = part_of(emit, insertion);
   const mlir::Value source = insertion->getOperand(0);

@@ -59,7 +59,8 @@ std::optional<Reduction> reduction_of(mlir::BlockArgument total, mlir::Value yie
   mlir::Operation* const producer = found.term.getDefiningOp();
   if (reduce->kind == ReduceKind::sum && found.term.hasOneUse() &&
       mlir::isa_and_present<mlir::arith::MulFOp, mlir::arith::MulIOp>(producer) &&
-      producer->getBlock() == combiner->getBlock() && may_overflow(producer))
+      producer->getBlock() == combiner->getBlock() && may_overflow(producer) &&
+      assumption_of(producer) == assumption_of(combiner))
     found.product = producer;
   return found;
 }
@@ -81,10 +82,11 @@ class LoopNest {
     std::vector<std::optional<Reduction>> reductions(outputs.size());
     bool in_any_order = true;
     for (unsigned k = 0; k < outputs.size(); ++k) {
-      if (extents_of_output(maps_[inputs_ + k], extents_) == extents_) continue;
+      if (mlir::getUnusedDimsBitVector(maps_[inputs_ + k]).none()) continue;
       if (inputs_ + k < block_->getNumArguments())
         reductions[k] = reduction_of(block_->getArgument(inputs_ + k), yield()->getOperand(k));
-      in_any_order = in_any_order && reductions[k];
+      in_any_order = in_any_order &&
+                     (reductions[k] || extents_of_output(maps_[inputs_ + k], extents_) == extents_);
     }
     const Results values = in_any_order ? at_once(reductions) : in_order();
     for (std::size_t k = 0; k < outputs.size(); ++k)
@@ -132,7 +134,7 @@ class LoopNest {
     const Shape own = extents_of_output(maps_[operand], extents_);
     const ValueId initial = assumed(emit, reduction.combiner, elements_[operand]);
     const auto term = [&](mlir::Value value) {
-      return assumed(emit, reduction.combiner, assumed(emit, reduction.product, emit.value(value)));
+      return assumed(emit, reduction.combiner, emit.value(value));
     };
     std::vector<Int> kept;
     std::vector<Int> combined;
@@ -155,7 +157,7 @@ class LoopNest {
         liberties_of(reduction.combiner) | liberties_of(reduction.product);
     if (is_float(builder.dtype(total)) && reduction.reduce.kind <= ReduceKind::product)
       builder.last_node().liberties |= may_reassociate | may_contract;
-    total = assumed(emit, reduction.product, assumed(emit, reduction.combiner, total));
+    total = assumed(emit, reduction.combiner, total);
     if (const int bits = to_declared(reduction.term.getType()).narrow_bits; bits > 0)
       total = emit.word(WordFunction::resize_signed, bits, {total});
     return ungrouped(emit, total, kept, extents_);

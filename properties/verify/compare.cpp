@@ -65,14 +65,20 @@ class FunctionComparison {
     dynamic_ = !signature.is_static();
     const bool has_more =
         dynamic_ && instances.size() >= most_instances && instances.back().work() < most_shape_work;
+    const std::size_t usual = instances.size();
     if (dynamic_) {
       std::ranges::move(edge_instances(*before_, *after_, instances, std::max<Int>(cases / 4, 2)),
                         std::back_inserter(instances));
     }
-    for (Graph& source : instances) {
-      if (auto failed = run_instance(source, std::ssize(instances))) {
-        mark_extensions(*failed, source);
-        return *failed;
+    for (std::size_t i = 0; i < instances.size(); ++i) {
+      try {
+        if (auto failed = run_instance(instances[i], std::ssize(instances))) {
+          mark_extensions(*failed, instances[i]);
+          return *failed;
+        }
+      } catch (const LimitError& error) {
+        if (i < usual) throw;
+        record_.doubt = std::string("for a size at an edge, ") + error.what();
       }
     }
     // A type that shape inference has narrowed may hold for most sizes, and to import is cheap.
@@ -138,6 +144,8 @@ class FunctionComparison {
     } catch (const InputError& error) {
       return failure(*before_, Verdict::invalid, error.what());
     }
+    // A function that only hands its arguments on is in any dialect.
+    if (source.origins.size() == 1) source.numerics = rewritten.numerics;
     if (changes_quantized_type(source, rewritten)) {
       return failure(*before_, Verdict::invalid,
                      "the quantized type of an argument or a result changed");
@@ -160,6 +168,16 @@ class FunctionComparison {
     check_limits(source);
     check_limits(rewritten);
     std::optional<Counterexample> found = examine(changes, *options_, instances, record_);
+    // Where a result has elements for some sizes, it is not enough to have compared it for others.
+    has_elements_.resize(outputs_.size());
+    compared_elements_.resize(outputs_.size());
+    for (std::size_t k = 0; k < outputs_.size(); ++k) {
+      if (element_count(source.types[outputs_[k].source].shape) > 0) {
+        has_elements_[k] = true;
+        compared_elements_[k] = compared_elements_[k] || record_.compared[k];
+      }
+      record_.compared[k] = compared_elements_[k];
+    }
     return found ? std::optional(refuted(std::move(*found))) : std::nullopt;
   }
 
@@ -187,7 +205,7 @@ class FunctionComparison {
     if (!record_.doubt.empty()) return not_judged(*before_, Status::undetermined, record_.doubt);
     if (outputs_.empty()) return not_judged(*before_, Status::undetermined, "it has no result");
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      if (record_.compared[i]) continue;
+      if (record_.compared[i] || !has_elements_[i]) continue;
       return not_judged(*before_, Status::undetermined,
                         outputs_[i].name + " is unpredictable, or its bounds accept anything");
     }
@@ -205,6 +223,8 @@ class FunctionComparison {
   bool dynamic_ = false;
   std::vector<Output> outputs_;
   Record record_;
+  std::vector<bool> has_elements_;
+  std::vector<bool> compared_elements_;
   std::vector<DType> narrowings_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "properties/verify/idealized.h"
+#include "properties/verify/nan_bits.h"
 #include "properties/verify/needles.h"
 #include "properties/verify/nodes.h"
 #include "properties/verify/shrink_inputs.h"
@@ -16,9 +17,22 @@ bool is_quantized(const Changes& changes) {
          !changes.rewritten.graph->quantizations.empty();
 }
 
+bool has_sinusoid(const Graph& graph) {
+  bool found = false;
+  for_each_node(graph.body, [&](const Node& node) {
+    const Unary* const unary = node.op() != nullptr ? kernel_if<Unary>(*node.op()) : nullptr;
+    found = found || (unary != nullptr && (unary->function == UnaryFunction::sin ||
+                                           unary->function == UnaryFunction::cos));
+  });
+  return found;
+}
+
 Tolerance tolerance_of(const Changes& changes, const CompareOptions& options) {
   Numerics numerics = changes.source.graph->numerics;
   numerics.non_finite = !options.assume_finite;
+  // Sinusoids that only a lowering has are as accurate as its own dialect says.
+  numerics.close_sinusoids |=
+      changes.rewritten.graph->numerics.close_sinusoids && !has_sinusoid(*changes.source.graph);
   const std::optional<DType> type = options.narrows_to;
   if (type && is_float(*type)) return {numerics, type, *type};
   // In a quantized program it is the type of the stored integers, whose sums are wider.
@@ -139,6 +153,8 @@ Judgement Hearing::judge(Model model, const std::vector<Tensor>& inputs, Kernels
     judgement.difference = newly_undefined(*changes_, tolerance_.numerics, arguments, judgement);
   if (!judgement.difference && !tolerance_.narrows_to && !is_quantized(*changes_))
     judgement.difference = ieee_.judge(judgement);
+  if (!judgement.difference && !tolerance_.narrows_to)
+    judgement.difference = differs_by_nan_bits(*changes_, tolerance_.numerics, arguments);
   if (!judgement.difference) judgement.difference = precision_.judge(arguments);
   if (judgement.difference || judgement.doubt.empty()) return judgement;
   // Pieces may part only because they were paired wrongly, or a long sum lies between them.

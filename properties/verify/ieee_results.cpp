@@ -18,10 +18,11 @@ int zero_sign(const Bound& x) {
 }
 
 /// A result that `rewritten` allows and `source` does not.
-std::optional<double> added_result(const Bound& source, const Bound& rewritten, DType type) {
+std::optional<double> added_result(const Bound& source, const Bound& rewritten, DType type,
+                                   std::uint8_t gained) {
   if (!source.finite() || !rewritten.finite()) return std::nullopt;
   if (zero_sign(source) != 0 && rewritten.definite() && zero_sign(rewritten) == 0)
-    return -source.low;
+    return (gained & may_ignore_zero_sign) != 0 ? std::optional(-source.low) : std::nullopt;
   for (const double end : {rewritten.low, rewritten.high}) {
     const double nearest = round_to(end, type);
     if (rewritten.contains(nearest) && !source.contains(nearest)) return nearest;
@@ -30,7 +31,7 @@ std::optional<double> added_result(const Bound& source, const Bound& rewritten, 
 }
 
 std::string flag_list(std::uint8_t liberties) {
-  constexpr std::array flags{"reassoc", "contract", "arcp", "afn", "nsz"};
+  constexpr std::array flags{"reassoc", "contract", "arcp", "afn", "nsz (or maxnumf, minnumf)"};
   std::vector<const char*> names;
   for (std::size_t bit = 0; bit < flags.size(); ++bit) {
     if ((liberties >> bit & 1) != 0) names.push_back(flags[bit]);
@@ -94,7 +95,7 @@ std::optional<Difference> IeeeCheck::judge(const Judgement& judgement) const {
     if (found.wrong > 0)
       return Difference{mismatch_of(name, source, rewritten, found), "the sign of a zero differs"};
     for (Int i = 0; gained_[k] != 0 && i < source.size(); ++i) {
-      const auto added = added_result(source[i], rewritten[i], source.type.dtype);
+      const auto added = added_result(source[i], rewritten[i], source.type.dtype, gained_[k]);
       if (!added) continue;
       found.add_wrong(i, source.size());
       Mismatch mismatch = mismatch_of(name, source, rewritten, found);

@@ -5,10 +5,37 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <set>
 #include <utility>
 
 namespace tensorcheck {
 namespace {
+
+/// The least size that the elements of `argument`, moved or resized, must stay below; else 0.
+Int required_range(const Graph& graph, ValueId argument) {
+  std::set<ValueId> indices{argument};
+  std::map<ValueId, Int> sizes;   // Of the constants.
+  std::map<ValueId, Int> ranges;  // Of the comparisons of indices with those.
+  Int least = 0;
+  for (const Node& node : graph.body.nodes) {
+    const auto* constant = std::get_if<Constant>(&node.action);
+    if (constant != nullptr && constant->tensor->type() == TensorType{DType::s64, {}})
+      sizes[node.results[0]] = static_cast<Int>(constant->tensor->integer_at(0));
+    if (node.op() == nullptr) continue;
+    if (const auto range = ranges.find(node.operands[0]);
+        range != ranges.end() && std::holds_alternative<Precondition>(*node.op()))
+      least = least == 0 ? range->second : std::min(least, range->second);
+    if (!indices.contains(node.operands[0])) continue;
+    const auto* word = std::get_if<WordOperation>(node.op());
+    if (word != nullptr ? word->function >= WordFunction::resize_signed : is_movement(*node.op()))
+      indices.insert(node.results[0]);
+    if (word != nullptr && word->function == WordFunction::lt_unsigned &&
+        sizes.contains(node.operands[1]))
+      ranges[node.results[0]] = sizes[node.operands[1]];
+  }
+  return least;
+}
 
 /// The rows that `argument` picks from, where it is the indices of a gather or a scatter; else 0.
 Int indexed_rows(const Graph& graph, ValueId argument) {
@@ -16,7 +43,9 @@ Int indexed_rows(const Graph& graph, ValueId argument) {
     const bool indexes = std::get_if<Gather>(node.op()) || std::get_if<Scatter>(node.op());
     if (indexes && node.operands[1] == argument) return graph.types[node.operands[0]].shape[1];
   }
-  return 0;
+  return graph.numerics.has_poison && !is_float(graph.types[argument].dtype)
+             ? required_range(graph, argument)
+             : 0;
 }
 
 /// Indices below `rows`, none repeated before all have had their turn.
@@ -76,6 +105,8 @@ void add_landmarks(const Graph& graph, std::vector<double>& landmarks) {
 InputDrawer::InputDrawer(const Graph& graph, const Graph& rewritten, std::uint64_t seed,
                          bool finite)
     : graph_(&graph), seed_(seed), finite_(finite) {
+  for (const ValueId argument : graph.body.arguments)
+    rows_.push_back(indexed_rows(graph, argument));
   add_landmarks(graph, landmarks_);
   add_landmarks(rewritten, landmarks_);
 }
@@ -163,7 +194,7 @@ std::vector<Tensor> InputDrawer::draw(ValueFamily family, Int round) const {
     const TensorType& type = graph_->types[argument];
     const Int position = std::ssize(inputs);
     const std::uint64_t seed = mix(base, position);
-    const Int rows = indexed_rows(*graph_, argument);
+    const Int rows = rows_[position];
     const Fill fill = rows > 0               ? shuffled_indices(rows, seed)
                       : is_float(type.dtype) ? float_fill(type.dtype, family, round, position, seed)
                                              : integer_fill(type.dtype, family, round, seed);

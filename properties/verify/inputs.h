@@ -35,6 +35,7 @@ class InputDrawer {
   std::vector<double> edges(DType type) const;
 
   const Graph* graph_;
+  std::vector<Int> rows_;  ///< For each argument that holds indices, their range; else 0.
   std::vector<double> landmarks_;
   std::uint64_t seed_;
   bool finite_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "properties/verify/inputs.h"
@@ -264,6 +265,21 @@ std::vector<Choice> with_size(const Signature& signature, Choice choice, Int siz
   return choices;
 }
 
+/// `choice` with one size argument at an edge of its type, or where 32 bits end.
+std::vector<Choice> with_extremes(const Signature& signature, const Choice& choice) {
+  std::vector<Choice> choices;
+  for (const auto& [position, number] : choice.second) {
+    const DeclaredType& type = signature.arguments[position];
+    const int bits = type.narrow_bits > 0 ? type.narrow_bits : bit_width(type.dtype);
+    const WideInt half = WideInt{1} << (bits - 1);
+    for (const WideInt extreme :
+         {-half, half - 1, WideInt{-1}, WideInt{1} << 31, (WideInt{1} << 32) + number})
+      choices.emplace_back(choice).second[position] =
+          static_cast<Int>(wrap(as_signed(extreme, bits), type.dtype));
+  }
+  return choices;
+}
+
 }  // namespace
 
 std::vector<Graph> edge_instances(const Function& function, const Function& other,
@@ -274,10 +290,10 @@ std::vector<Graph> edge_instances(const Function& function, const Function& othe
   const Choice largest{fit.back().argument_shapes(), fit.back().sizes};
   const double most_work = std::max(0x1p22, fit.back().work());
   std::vector<Graph> graphs;
-  for (const Int size : edge_sizes(function, other)) {
-    for (const Choice& choice : with_size(signature, largest, size)) {
-      if (std::ssize(graphs) == most || std::ssize(tried) > 8 * most + std::ssize(fit))
-        return graphs;
+  const auto try_all = [&](const std::vector<Choice>& choices) {
+    const Int enough = std::ssize(graphs) + most;
+    for (const Choice& choice : choices | std::views::take(8 * most)) {
+      if (std::ssize(graphs) == enough) return;
       if (is_outsized(signature, choice.first) || !tried.insert(choice).second) continue;
       try {
         Graph graph = function.import(choice.first, choice.second);
@@ -289,7 +305,12 @@ std::vector<Graph> edge_instances(const Function& function, const Function& othe
         continue;
       }
     }
-  }
+  };
+  std::vector<Choice> choices;
+  for (const Int size : edge_sizes(function, other))
+    std::ranges::move(with_size(signature, largest, size), std::back_inserter(choices));
+  try_all(choices);
+  try_all(with_extremes(signature, largest));
   return graphs;
 }
 

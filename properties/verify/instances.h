@@ -14,9 +14,9 @@ namespace tensorcheck {
 std::vector<Graph> draw_instances(const Function& function, const Signature& signature,
                                   std::uint64_t seed, Int most);
 
-/// Up to `most` further choices, near those that `fit`. They have the sizes at which code is likely
-/// to change its ways: none, where that is valid, and those around what `other` or `function`
-/// states.
+/// Further choices, near those that `fit`. Up to `most` have size arguments at the edges of their
+/// types, and as many the sizes at which code is likely to change its ways: none, where that is
+/// valid, and those around what `other` or `function` states.
 std::vector<Graph> edge_instances(const Function& function, const Function& other,
                                   const std::vector<Graph>& fit, Int most);
 

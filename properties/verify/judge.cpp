@@ -154,7 +154,9 @@ Judge::Run Judge::start(const Arguments& arguments, const Numerics& numerics,
 
 Judgement Judge::summarize(const Run& run, double& blur) const {
   Judgement judgement{.source_defined = !run.source.met_unpredictable(),
-                      .rewritten_defined = !run.rewritten.met_unpredictable()};
+                      .rewritten_defined = !run.rewritten.met_unpredictable(),
+                      .only_rewritten_traps = run.rewritten.undefined_by() != nullptr &&
+                                              run.source.undefined_by() == nullptr};
   for (const Output& output : changes_->outputs) {
     const auto& [source, rewritten] = judgement.outputs.emplace_back(
         OutputBounds{run.source[output.source], run.rewritten[output.rewritten]});
@@ -230,8 +232,11 @@ Judgement Judge::judge_whole(const Arguments& arguments, double& blur) const {
     count_trips(rewritten_control_, numerics_, arguments);
     run.rewritten.finish();
   } catch (const TripLimitError&) {
-    // No rewrite makes a loop a hundred times as long on purpose.
-    if (run.source.trips() > limit(Limit::loop_trips) / 100) throw;
+    // No rewrite makes a loop a hundred times as long on purpose. A lowering turns work into trips.
+    const double lowered = rewritten_->numerics.has_poison ? source_->work() / 8 : 0;
+    if (static_cast<double>(run.source.trips()) + lowered >
+        static_cast<double>(limit(Limit::loop_trips)) / 100)
+      throw;
     const std::string detail =
         fmt::format("it still loops after {} trips, where the source ends after {}",
                     limit(Limit::loop_trips), run.source.trips());

@@ -31,6 +31,8 @@ struct Judgement {
   /// No operator gave an unpredictable element.
   bool source_defined = true;
   bool rewritten_defined = true;
+  bool only_rewritten_traps =
+      false;          ///< One of its preconditions may fail, and none of the source's.
   std::string doubt;  ///< Why the input must not count as passed.
 };
 

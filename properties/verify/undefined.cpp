@@ -9,6 +9,7 @@
 #include "properties/verify/agreement.h"
 #include "properties/verify/inputs.h"
 #include "properties/verify/nodes.h"
+#include "support/text.h"
 
 namespace tensorcheck {
 namespace {
@@ -52,11 +53,15 @@ class Execution {
       return spoiled_[id] || (graph_->numerics.has_poison && has_unpredictable(*run_[id]));
     });
     // These promise nothing once some order of their steps overflows, which a reordering may cause.
-    // The bits of a NaN are unknown, and no poison.
     if (!inherits && node.op() != nullptr &&
-        (summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr ||
-         std::holds_alternative<Reinterpret>(*node.op()))) {
+        (summed_terms(*graph_, node) > 0 || kernel_if<Normalization>(*node.op()) != nullptr)) {
       for (Bound& element : editable(result).elements) element.unpredictable = false;
+    }
+    // The bits of a NaN are unknown, and no poison.
+    if (std::get_if<Reinterpret>(node.op()) != nullptr) {
+      const BoundsView operand = *run_[node.operands[0]];
+      for (Int i = 0; i < operand.size(); ++i)
+        editable(result)[i].unpredictable = operand[i].unpredictable;
     }
     keep_values(result);
     if (has_unpredictable(result)) {
@@ -75,6 +80,23 @@ class Execution {
   ProgramInterpreter run_;
 };
 
+/// The first culprit whose dialect has no poison, or null.
+const Node* first_outside_poison(const Graph& graph, const Execution& execution) {
+  const auto culprit = std::ranges::find_if(execution.culprits(), [&](const Node* node) {
+    const Dialect* const dialect = find_dialect(graph.origins[node->origin].op);
+    return dialect == nullptr || !dialect->numerics.has_poison;
+  });
+  return culprit == execution.culprits().end() ? nullptr : *culprit;
+}
+
+/// Whether TOSA promises nothing about the whole source.
+bool tosa_gave_up(const Graph& source, const Numerics& numerics, const Arguments& arguments,
+                  const Judgement& judgement) {
+  if (numerics.accuracy != Accuracy::tosa || judgement.source_defined) return false;
+  return !numerics.has_poison ||
+         first_outside_poison(source, Execution(source, numerics, arguments)) != nullptr;
+}
+
 std::optional<Difference> broken_condition(const Changes& changes, const Numerics& numerics,
                                            const Numerics& own, const Arguments& arguments,
                                            const Judgement& judgement) {
@@ -83,8 +105,7 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
   const Execution execution(graph, own, arguments);
   if (finite && execution.rests_on_non_finite()) return std::nullopt;
   // Once TOSA has given up on a graph, its lowering may do anything.
-  if ((own.has_poison || execution.undefined_by() != nullptr) &&
-      numerics.accuracy == Accuracy::tosa && !judgement.source_defined)
+  if (own.has_poison && tosa_gave_up(*changes.source.graph, numerics, arguments, judgement))
     return std::nullopt;
   const std::string statement = "the source is defined there, and the rewritten program is not";
   const auto blaming = [&](const Node* culprit) {
@@ -121,15 +142,17 @@ std::optional<Difference> broken_condition(const Changes& changes, const Numeric
         std::move(mismatch),
         statement + (own.has_poison ? ": it gives poison, or an element that nothing wrote" : "")};
   }
+  if (execution.undefined_by() != nullptr && judgement.only_rewritten_traps) {
+    return Difference{.detail =
+                          "the source at worst gives poison there, but the behaviour of the "
+                          "rewritten program is undefined:\n  " +
+                          graph.place(*execution.undefined_by())};
+  }
   // TOSA gives up on the whole graph, even if a select then passes over the element.
-  const auto culprit = std::ranges::find_if(execution.culprits(), [&](const Node* node) {
-    const Dialect* const dialect = find_dialect(graph.origins[node->origin].op);
-    return dialect == nullptr || !dialect->numerics.has_poison;
-  });
-  if (culprit == execution.culprits().end() || own.accuracy != Accuracy::tosa ||
-      !judgement.source_defined)
+  const Node* const culprit = first_outside_poison(graph, execution);
+  if (culprit == nullptr || own.accuracy != Accuracy::tosa || !judgement.source_defined)
     return std::nullopt;
-  return Difference{.detail = blaming(*culprit) +
+  return Difference{.detail = blaming(culprit) +
                               "\nno result shows it, but TOSA then promises nothing about any"};
 }
 
@@ -160,58 +183,6 @@ std::optional<Difference> wrong_once_wrapped(const Changes& changes, Numerics nu
   return std::nullopt;
 }
 
-/// Bounds do not know the bits of a NaN. This takes them to be the largest or the least that an
-/// argument may have, and compares the results.
-std::optional<Difference> lost_nan(const Changes& changes, const Arguments& arguments,
-                                   const Judgement& judgement, bool signalling) {
-  const Graph& graph = *changes.rewritten.graph;
-  bool reads_bits = false;
-  const ProgramInterpreter* running = nullptr;
-  ProgramInterpreter run = arguments.start(
-      graph, changes.source.graph->numerics, [&](const Node& node, StoredBounds& result) {
-        const auto* cast = std::get_if<Reinterpret>(node.op());
-        if (cast == nullptr || is_float(result.type().dtype)) return;
-        // Arithmetic makes a signalling NaN quiet.
-        if (signalling && std::ranges::count(graph.body.arguments, node.operands[0]) == 0) return;
-        const BoundsView floats = *(*running)[node.operands[0]];
-        const WideInt ones = max_integer(result.type().dtype);
-        const WideInt fraction = (WideInt{1} << (float_format(cast->dtype).precision - 1)) - 1;
-        for (Int i = 0; i < floats.size(); ++i) {
-          if (floats[i].has_numbers() || !float_format(cast->dtype).has_infinity) continue;
-          editable(result)[i] = Bound::exactly_integer(signalling ? ones - fraction + 1 : ones);
-          reads_bits = true;
-        }
-      });
-  running = &run;
-  run.finish();
-  for (std::size_t k = 0; reads_bits && k < changes.outputs.size(); ++k) {
-    const BoundsView source = *judgement.outputs[k].source;
-    const BoundsView rewritten = *run[changes.outputs[k].rewritten];
-    Agreement found;
-    for (Int i = 0; i < source.size(); ++i) {
-      if (contradicts(source[i], rewritten[i], source.type.dtype, false))
-        found.add_wrong(i, source.size());
-    }
-    if (found.wrong == 0) continue;
-    return Difference{mismatch_of(changes.outputs[k].name, source, rewritten, found),
-                      signalling ? "where only the lowest bit of the NaN's fraction is set"
-                                 : "where all the bits of the NaN's fraction are set",
-                      {},
-                      true};
-  }
-  return std::nullopt;
-}
-
-bool has_nan(const Arguments& arguments) {
-  return std::ranges::any_of(arguments.values, [](const ProgramInterpreter::Shared& argument) {
-    const BoundsView elements = *argument;
-    for (Int i = 0; i < elements.size(); ++i) {
-      if (elements[i].nan) return true;
-    }
-    return false;
-  });
-}
-
 }  // namespace
 
 bool is_newly_unpredictable(const Judgement& judgement) {
@@ -229,7 +200,8 @@ bool is_newly_unpredictable(const Judgement& judgement) {
 void let_affine_maps_wrap(Graph& rewritten) {
   edit_nodes(rewritten.body, [&](Node& node) {
     auto* const word = std::get_if<WordOperation>(std::get_if<Operator>(&node.action));
-    if (word != nullptr && rewritten.origins[node.origin].op.starts_with("affine."))
+    if (word != nullptr && word->no_signed_wrap &&
+        matches("affine.apply|affine.min|affine.max", rewritten.origins[node.origin].op))
       word->no_signed_wrap = false;
   });
 }
@@ -259,13 +231,9 @@ std::optional<Difference> newly_undefined(const Changes& changes, const Numerics
   // Both ran with the promises of the source's dialect, and another one may promise less.
   const bool may_hide = own.accuracy != numerics.accuracy ||
                         (judgement.source_defined && !judgement.rewritten_defined);
-  if (!shows && (own.has_poison || !may_hide)) return std::nullopt;
+  const bool spreads = !own.has_poison || own.accuracy == Accuracy::tosa;
+  if (!shows && !judgement.only_rewritten_traps && !(may_hide && spreads)) return std::nullopt;
   if (auto broken = broken_condition(changes, numerics, own, arguments, judgement)) return broken;
-  if (shows && own.has_poison && numerics.non_finite && has_nan(arguments)) {
-    for (const bool signalling : {false, true}) {
-      if (auto lost = lost_nan(changes, arguments, judgement, signalling)) return lost;
-    }
-  }
   if (!shows || numerics.integers_wrap) return std::nullopt;
   return wrong_once_wrapped(changes, numerics, arguments, judgement);
 }

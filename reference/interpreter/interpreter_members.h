@@ -32,10 +32,11 @@ inline bool has_unpredictable(const BoundTensor& tensor) {
 }
 /// Whether each predictable element is one number, which a double holds, or NaN.
 inline bool has_single_values(const BoundTensor& tensor) {
-  const double most = is_float(tensor.type.dtype) ? infinity : 0x1p53 - 1;
+  const DType type = tensor.type.dtype;
   return std::ranges::all_of(tensor.elements, [&](const Bound& x) {
     return x.unpredictable || !x.has_numbers() ||
-           (x.definite() && std::signbit(x.low) == std::signbit(x.high) && x.magnitude() <= most);
+           (x.definite() && std::signbit(x.low) == std::signbit(x.high) &&
+            (is_float(type) || static_cast<WideInt>(x.low) == x.integer_in(type)));
   });
 }
 /// Leaves the result of an operation of IEEE 754 on single values no more than `determinacy` does.
