@@ -214,7 +214,7 @@ Program ProgramGenerator::draw_pattern(Int number, const std::vector<std::string
     const auto is_there = [&](const std::string& op) {
       const std::string prefix =
           op.find('.') == std::string::npos ? std::string(dialect.name) + "." : "";
-      return matches("*[\" ]" + prefix + op + "[\" (]*", program_text(program));
+      return matches(join({"*[\" ]", prefix, op, "[\" (]*"}, ""), program_text(program));
     };
     if (ops.empty() || std::ranges::any_of(ops, is_there)) return std::move(program);
     ++number;

@@ -74,7 +74,8 @@ class Released : public InScratch, public testing::WithParamInterface<std::strin
     EXPECT_EQ(extended.status, 1) << extended.output;
     Json result = json_in("out/result.json");
     Int total = 0;
-    for (const Int count : result["counts"]) total += count;
+    for (const char* status : {"passed", "failed", "unsupported", "undetermined"})
+      total += result["counts"][status].get<Int>();
     EXPECT_EQ(total, cases);
     EXPECT_GT(result["counts"]["passed"], stored["counts"]["passed"]);
     // Later failures have joined the stored finding.
