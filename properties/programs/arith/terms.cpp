@@ -66,6 +66,10 @@ class TermDrawer {
     if (slips) return builder_->operand(type, edges_of(*builder_, type));
     if (std::isalpha(letter) == 0) return builder_->constant(type, {parse_real(name)});
     if (letter == 'c') return edge_constant(*builder_, type);
+    if (letter == 'b') {
+      const Number share = between(50, 100) * (percent(50) ? 0.01L : -0.01L);
+      return builder_->constant(type, {share * highest_value(type)});
+    }
     if (letter == 'w') return builder_->constant(type, {static_cast<Number>(input_type().width())});
     if (!variables_.contains(letter)) {
       variables_[letter] = letter == 'k'   ? nonzero_constant(*builder_, type)

@@ -9,6 +9,7 @@
 //   x y z u v     variables. One that is not bound yet has the type of the operand before it
 //   p q           truth values in the shape of x
 //   c             a new constant
+//   b             one so big that its sum with another often overflows
 //   k s           a constant that is not zero, and a shift amount: the same each time
 //   w             the width of x
 //   -1, 0.5       that number

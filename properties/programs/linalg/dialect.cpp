@@ -53,7 +53,7 @@ constexpr auto pairs = std::to_array<Motif>({
     {"fill collapse_shape"}, {"fill expand_shape"}, {"fill extract"}, {"fill extract_slice"},
     {"fill cast"}, {"empty fill"}, {"empty pad"}, {"empty concat"}, {"empty insert_slice"},
 
-    {"pack unpack", 4}, {"unpack pack", 4}, {"unpack extract_slice", 8}, {"pad pack", 4},
+    {"pack unpack", 4}, {"unpack pack", 4}, {"unpack extract_slice", 14}, {"pad pack", 4},
     {"cast pack", 2}, {"cast unpack", 2}, {"pack cast"}, {"unpack cast"}, {"transpose pack", 2},
     {"pack transpose", 2}, {"transpose unpack", 2}, {"unpack transpose", 2}, {"unpack * pack"},
     {"collapse_shape pack"}, {"unpack expand_shape"}, {"cast pack dim"}, {"cast unpack dim"},

@@ -36,9 +36,8 @@ void require_motion(const Operands& operands, std::size_t others) {
           "only an index moves the offsets");
 }
 
-/// Draws a slice of `whole`, and gives the type of the part.
-Type draw_slice(Step& step, const Type& whole) {
-  const bool leading = percent(30);
+/// Draws a slice of `whole`, and gives the type of the part. A `leading` one only cuts ends off.
+Type draw_slice(Step& step, const Type& whole, bool leading) {
   const bool drops = percent(25);
   Shape part;
   for (const Key& key : {offsets, slice_sizes, slice_strides, dropped}) step.parameters[key] = {};
@@ -120,7 +119,11 @@ std::string slice_text(Statement& s, bool moved, const std::function<std::string
 void draw_extract_slice(Builder& builder, Step& step) {
   const auto earlier = builder.producer(step.operands[0], "tensor.insert_slice");
   if (earlier && percent(65)) return copy_slice(step, *earlier);
-  step.hidden = draw_hidden(rank(draw_slice(step, builder.type(step.operands[0])).shape), 5);
+  // Rewrites look for a slice that takes padding off again.
+  const bool is_padded = builder.producer(step.operands[0], "linalg.unpack") ||
+                         builder.producer(step.operands[0], "tensor.pad");
+  const Type part = draw_slice(step, builder.type(step.operands[0]), percent(is_padded ? 65 : 30));
+  step.hidden = draw_hidden(rank(part.shape), 5);
   draw_motion(builder, step);
 }
 
@@ -193,7 +196,7 @@ void draw_insert_slice(Builder& builder, Step& step) {
     return copy_slice(step, *put);
   }
   if (percent(50)) {
-    step.operands = {builder.operand(draw_slice(step, type)), value};
+    step.operands = {builder.operand(draw_slice(step, type, percent(30))), value};
   } else {
     draw_surroundings(builder, step, type);
   }
