@@ -218,12 +218,10 @@ void spell_map_or_reduce(Statement& s) {
   std::vector<Symbol> arguments;
   for (Int k = 0; k <= input_count(s.step); ++k)
     arguments.push_back(s.printer.fresh(type_text(region.steps[k])));
-  const bool lists_output = reduces || s.release() >= 22;
   const std::string dimensions =
       fmt::format(" dimensions = [{}]", list_text(loops_missing_from(s.step.maps.back())));
-  s.write(fmt::format(
-      "{} {}{} ({}) {{", s.name, operands, reduces ? dimensions : "",
-      declarations_of(std::span(arguments).first(arguments.size() - (lists_output ? 0 : 1)))));
+  s.write(fmt::format("{} {}{} ({}) {{", s.name, operands, reduces ? dimensions : "",
+                      declarations_of(arguments)));
   write_block(s.printer, region, arguments, "linalg.yield");
   s.printer.close("}");
 }
@@ -236,6 +234,8 @@ std::vector<OperatorInfo> generic_table() {
   OperatorInfo reduce = structured("linalg.reduce", 4, draw_reduce, reduce_type,
                                    spell_map_or_reduce, strict_nest_dynamic);
   reduce.least_rank = 1;
+  // Before, its body had no argument for the output, and our parser does not read that.
+  map.first_release = 22;
   std::vector<OperatorInfo> table{generic, map, reduce};
   for (OperatorInfo& op : table) op.simplify = simplify_with_body;
   return table;
