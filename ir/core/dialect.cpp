@@ -22,8 +22,8 @@ namespace {
 const std::map<std::string_view, Rule>& rules() {
   static const auto by_name = [] {
     std::map<std::string_view, Rule> all;
-    for (const auto table : {integer_rules(), float_rules(), affine_rules(), tensor_rules(),
-                             slice_rules(), linalg_rules(), scf_rules()}) {
+    for (const auto table : {integer_rules(), float_rules(), conversion_rules(), affine_rules(),
+                             tensor_rules(), slice_rules(), linalg_rules(), scf_rules()}) {
       for (const Rule& rule : table) all.emplace(rule.name, rule);
     }
     return all;

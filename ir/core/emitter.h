@@ -90,6 +90,7 @@ inline constexpr OperatorRole each = OperatorRole::elementwise;
 
 std::span<const Rule> integer_rules();
 std::span<const Rule> float_rules();
+std::span<const Rule> conversion_rules();
 std::span<const Rule> affine_rules();
 std::span<const Rule> tensor_rules();
 std::span<const Rule> slice_rules();
@@ -101,12 +102,6 @@ std::optional<Results> lower_structured(const Emitter& emit);
 
 ValueId affine_value(const Emitter& emit, mlir::AffineExpr expression, const Results& dimensions,
                      const Results& symbols = {});
-
-Assumed assumption_of(mlir::Operation* op);
-/// `x` as the fast-math flags of `op` let it see or give it.
-ValueId assumed(const Emitter& emit, mlir::Operation* op, ValueId x);
-/// The other flags of `op`, as `Liberties`.
-std::uint8_t liberties_of(mlir::Operation* op);
 
 /// The row-major positions in `shape` that `insertion` writes. Throws Unsupported unless they are
 /// known.

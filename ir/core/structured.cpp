@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "ir/constants.h"
+#include "ir/core/fast_math.h"
 #include "ir/core/iteration_space.h"
 
 namespace tensorcheck::core {
