@@ -111,7 +111,9 @@ bool Hearing::has_long_sum() const {
 }
 
 bool Hearing::has_plain_bounds() const {
-  return !judge_.is_deep() && !options_->narrows_to && !is_quantized(*changes_);
+  // The twiddles of a lowered Fourier transform are as wide as a library's sine may be wrong.
+  return !judge_.is_deep() && !options_->narrows_to && !is_quantized(*changes_) &&
+         (has_sinusoid(*changes_->source.graph) || !has_sinusoid(*changes_->rewritten.graph));
 }
 
 bool Hearing::ideal_was_vague() const {

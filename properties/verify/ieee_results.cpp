@@ -57,14 +57,21 @@ std::uint8_t liberties_behind(const Graph& graph, ValueId result) {
 }
 
 void adopt_reassociation(Graph& rewritten, const Graph& source) {
-  for (std::size_t k = 0; k < std::min(source.body.results.size(), rewritten.body.results.size());
-       ++k) {
-    if ((liberties_behind(source, source.body.results[k]) & may_reassociate) == 0) continue;
+  if (source.body.results.size() != rewritten.body.results.size()) return;
+  // A step that another result shares is held to that one's rules.
+  std::vector<bool> fixed(rewritten.types.size());
+  bool any = false;
+  for (std::size_t k = 0; k < source.body.results.size(); ++k) {
+    if ((liberties_behind(source, source.body.results[k]) & may_reassociate) != 0) {
+      any = true;
+      continue;
+    }
     const std::vector<bool> behind = values_behind(rewritten, rewritten.body.results[k]);
-    edit_nodes(rewritten.body, [&](Node& node) {
-      if (node.ieee && behind[node.results[0]] && rounds(rewritten, node)) node.ieee = false;
-    });
+    for (std::size_t id = 0; id < fixed.size(); ++id) fixed[id] = fixed[id] || behind[id];
   }
+  edit_nodes(rewritten.body, [&](Node& node) {
+    if (any && node.ieee && !fixed[node.results[0]] && rounds(rewritten, node)) node.ieee = false;
+  });
 }
 
 IeeeCheck::IeeeCheck(const Changes& changes) : changes_(&changes), gained_(changes.outputs.size()) {
