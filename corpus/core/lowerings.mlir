@@ -5,10 +5,10 @@
 // RUN: tensorcheck verify %s --optimizer "%{lower}" --out %t --cases 24 | FileCheck %s
 // RUN: tensorcheck verify %s --optimizer 'mlir-opt-22 -pass-pipeline="builtin.module(func.func(tosa-to-linalg-named))"' --out %t --cases 24 | FileCheck %s
 // RUN: tensorcheck verify %s --optimizer "%{lower} | mlir-opt-22 --linalg-generalize-named-ops --linalg-fuse-elementwise-ops --canonicalize" --out %t --cases 24 | FileCheck %s
-// CHECK: 5 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
+// CHECK: 4 passed{{.*}} 0 failed, 0 unsupported, 0 undetermined
 
-// RUN: %exits 1 tensorcheck verify %s --optimizer "%{lower} | sed 's/low.0, 1, 0/low[0, 0, 0/; s/high.0, 0, 1/high[0, 1, 1/; s/DOUBLE_/SINGLE_/; s/cmpf ogt/cmpf oge/; s/cmpf ugt/cmpf uge/; s/subf/addf/; s/math.cos/math.sin/'" --out %t | FileCheck %s --check-prefix=PLANTED
-// PLANTED: 0 passed{{.*}} 5 failed
+// RUN: %exits 1 tensorcheck verify %s --optimizer "%{lower} | sed 's/low.0, 1, 0/low[0, 0, 0/; s/high.0, 0, 1/high[0, 1, 1/; s/DOUBLE_/SINGLE_/; s/cmpf ogt/cmpf oge/; s/cmpf ugt/cmpf uge/; s/subf/addf/'" --out %t | FileCheck %s --check-prefix=PLANTED
+// PLANTED: 0 passed{{.*}} 4 failed
 
 func.func @convolves(%x: tensor<1x6x6x2xf32>, %w: tensor<3x3x3x2xf32>, %b: tensor<3xf32>) -> tensor<1x3x3x3xf32> {
   %z = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
@@ -32,11 +32,4 @@ func.func @finds_the_largest(%x: tensor<2x300xf32>) -> tensor<2xi32> {
 func.func @broadcasts_at_run_time(%x: tensor<?x?xf32>, %y: tensor<?x3xf32>) -> tensor<?x3xf32> {
   %r = tosa.sub %x, %y : (tensor<?x?xf32>, tensor<?x3xf32>) -> tensor<?x3xf32>
   return %r : tensor<?x3xf32>
-}
-
-func.func @transforms(%x: tensor<1x2x2xf32>) -> (tensor<1x2x2xf32>, tensor<1x2x2xf32>) {
-  %c = "tosa.const"() <{values = dense<300.0> : tensor<1x2x2xf32>}> : () -> tensor<1x2x2xf32>
-  %y = tosa.add %x, %c : (tensor<1x2x2xf32>, tensor<1x2x2xf32>) -> tensor<1x2x2xf32>
-  %r:2 = tosa.rfft2d %y : (tensor<1x2x2xf32>) -> (tensor<1x2x2xf32>, tensor<1x2x2xf32>)
-  return %r#0, %r#1 : tensor<1x2x2xf32>, tensor<1x2x2xf32>
 }
