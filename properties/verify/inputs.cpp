@@ -232,7 +232,7 @@ std::vector<Tensor> InputDrawer::made_valid(std::vector<Tensor> inputs) const {
     const auto [least, most] = graph_->narrow_ranges.at(argument);
     // A narrow word keeps the low bits, so that not all large numbers become one of two.
     const auto count = static_cast<std::uint64_t>(most - least) + 1;
-    const bool is_word = least == -most - 1 && std::has_single_bit(count);
+    const bool is_word = least == ~most && std::has_single_bit(count);
     for (Int i = 0; i < input.size(); ++i) {
       const WideInt x = input.integer_at(i);
       const bool extreme =
