@@ -71,7 +71,7 @@ class Emitter : public OperationSite {
 
   Nesting& nesting() const { return importer.nesting(); }
   template <class Action>
-  auto within(Nesting inner, Action action) const {
+  auto within(Nesting inner, const Action& action) const {
     const Nesting outer = std::exchange(nesting(), std::move(inner));
     auto result = action();
     nesting() = outer;

@@ -15,7 +15,7 @@ namespace {
 
 /// From the simplest on. 0 and 1 are not here: rewrites treat them apart, so they would lead to
 /// another fault.
-constexpr std::array plain_numbers{2.0, 3.0, -2.0, 100.0, 0.5, 1.5};
+constexpr std::array simple_numbers{2.0, 3.0, -2.0, 100.0, 0.5, 1.5};
 
 void for_each_step(Program& program, const std::function<void(Step&)>& visit) {
   for (Step& step : program.steps) {
@@ -257,14 +257,14 @@ class Variants {
     if (step.is_constant() && values.size() > 1) {
       for (std::size_t i = 0; i < std::min(values.size(), most_tried); ++i)
         offer_at(value, [&](Step& s) { s.values = {values[i]}; });
-      offer_at(value, [](Step& s) { s.values = {plain_numbers[0], plain_numbers[1]}; });
+      offer_at(value, [](Step& s) { s.values = {simple_numbers[0], simple_numbers[1]}; });
       offer_at(value, [&](Step& s) { s.values.resize(values.size() / 2); });
       offer_at(value, [&](Step& s) {
         s.values.assign(values.begin() + std::ssize(values) / 2, values.end());
       });
     }
     for (std::size_t i = 0; i < values.size() && values.size() <= most_tried; ++i) {
-      for (const double number : plain_numbers) {
+      for (const double number : simple_numbers) {
         if (number == values[i]) break;
         if (fitted(number, step.type) == number)
           offer_at(value, [&](Step& s) { s.values[i] = number; });

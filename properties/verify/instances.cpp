@@ -207,7 +207,7 @@ class InstanceSearch {
   Int line_of(const std::string& message) const {
     const std::string place = function_->place();
     const std::size_t start = place.rfind(':', place.rfind(':') - 1) + 1;
-    return start < message.size() ? std::atoll(&message[start]) : 0;
+    return start < message.size() ? std::strtoll(&message[start], nullptr, 10) : 0;
   }
 
   const Function* function_;
