@@ -108,7 +108,7 @@ constexpr int bit_width(DType type) { return row_of(type).bits; }
 constexpr bool is_8bit(DType type) { return !is_float(type) && bit_width(type) == 8; }
 /// A kernel's buffer has two elements in each byte; see packing.h.
 constexpr bool is_packed(DType type) { return bit_width(type) == 4; }
-/// Kernels load and store it, but nothing computes in it, and no program has it.
+/// It is loaded, stored and converted, but nothing computes in it.
 constexpr bool is_storage_only(DType type) {
   return is_packed(type) || (is_float(type) && bit_width(type) == 8);
 }
